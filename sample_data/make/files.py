@@ -1,0 +1,67 @@
+"""What a sample holds, and how it is written to disk."""
+
+import gzip
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from nibabel.nifti1 import Nifti1Image
+from PIL import Image
+
+from .grid import Array, Grid
+
+
+@dataclass(frozen=True)
+class Sample:
+    id: str
+    title: str
+    description: str
+    names: Sequence[str]  # of labels 1, 2, ...
+    label: int
+    tau: str
+    grid: Grid
+    reference: Array
+    prediction: Array
+    image: Array
+
+
+def write_sample(sample: Sample, root: Path) -> dict[str, object]:
+    """Write the three files of a sample and return its catalogue entry."""
+    (root / sample.id).mkdir(exist_ok=True)
+    paths = {}
+    for role in ("reference", "prediction", "image"):
+        stem, data = root / sample.id / role, getattr(sample, role)
+        if len(sample.grid.shape) == 3:
+            path = write_volume(stem, data, sample.grid)
+        else:
+            path = write_picture(stem, data)
+        paths[role] = path.relative_to(root).as_posix()
+    return {
+        "id": sample.id,
+        "title": sample.title,
+        "description": sample.description,
+        **paths,
+        "names": {str(label): name for label, name in enumerate(sample.names, start=1)},
+        "label": sample.label,
+        "tau": sample.tau,
+    }
+
+
+def write_picture(stem: Path, data: Array) -> Path:
+    """Write a colour photograph as JPEG and a mask as PNG."""
+    path = stem.with_suffix(".jpg" if data.ndim == 3 else ".png")
+    Image.fromarray(data.clip(0, 255).astype(np.uint8)).save(path, quality=92, optimize=True)
+    return path
+
+
+def write_volume(stem: Path, data: Array, grid: Grid) -> Path:
+    affine = np.diag([*grid.spacing, 1])
+    affine[:3, 3] = grid.origin
+    volume = Nifti1Image(data, affine)
+    volume.set_sform(affine, code="scanner")
+    volume.set_qform(affine, code="scanner")
+    volume.header.set_xyzt_units("mm")
+    path = stem.with_suffix(".nii.gz")
+    path.write_bytes(gzip.compress(volume.to_bytes(), mtime=0))
+    return path
