@@ -1,0 +1,16 @@
+"""See why a segmentation scores what it does."""
+
+from segviz.analysis.api import Pair, score
+from segviz.analysis.results import Results
+from segviz.core.errors import InputError
+from segviz.core.grid import Grid
+from segviz.core.segmentation import Segmentation
+from segviz.io.loading import load
+from segviz.metrics.base import Metric, Score
+from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
+from segviz.metrics.overlap import MCC, Dice, IoU, Precision, Recall, Tversky, VolumeError
+from segviz.metrics.topology import ClDice
+from segviz.viz.figures import plot
+
+__version__ = "0.1.0"
+__all__ = ['ASSD', 'ClDice', 'Dice', 'Grid', 'HD', 'HD95', 'InputError', 'IoU', 'MCC', 'Metric', 'Pair', 'Precision', 'Recall', 'Results', 'Score', 'Segmentation', 'SurfaceDice', 'Tversky', 'VolumeError', 'load', 'plot', 'score']

@@ -1,0 +1,1 @@
+"""Scores of whole cases, and what can be said about them."""

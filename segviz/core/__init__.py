@@ -1,0 +1,1 @@
+"""Masks, their geometry, and the evidence that metrics reduce and pictures colour."""

@@ -1,0 +1,20 @@
+"""Names for the kinds of array that segviz passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Points = NDArray[np.int32]
+"""Shape (n, ndim): indices of voxels, or of voxel corners."""
+
+
+def points_at(flat: Array, shape: tuple[int, ...], origin: tuple[int, ...]) -> Points:
+    """Turn flat indices into an array of ``shape``, which starts at ``origin``, into points."""
+    points = np.empty((len(flat), len(shape)), np.int32)
+    for axis, index in enumerate(np.unravel_index(flat, shape)):
+        points[:, axis] = index + origin[axis]
+    return points

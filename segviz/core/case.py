@@ -1,0 +1,51 @@
+"""A reference and a prediction on one grid, ready to be scored label by label."""
+
+from dataclasses import dataclass
+
+from segviz.core.arrays import Array
+from segviz.core.grid import Grid
+from segviz.core.pair import RegionPair
+from segviz.core.segmentation import BACKGROUND, Note, Segmentation
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """Two segmentations that share their label numbers, their ignored voxels and their grid.
+
+    ``grid`` is what they are measured on. It differs from ``stored_grid``, by which other files
+    are placed, where the user overruled the spacing.
+    """
+
+    reference: Segmentation
+    prediction: Segmentation
+    labels: tuple[int, ...]
+    grid: Grid
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def stored_grid(self) -> Grid:
+        return self.reference.grid
+
+    def name(self, label: int) -> str:
+        if label == BACKGROUND:
+            return "background"
+        return self.reference.names.get(label) or self.prediction.names.get(label, "")
+
+    def pair(self, label: int) -> RegionPair:
+        return RegionPair(
+            self.reference.region(label),
+            self.prediction.region(label),
+            self.grid,
+            label=label,
+            name=self.name(label),
+            ignored=self.reference.ignored,
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Image:
+    """The scan or photograph behind a case, on its grid. Colour is a last axis of three."""
+
+    values: Array
+    is_colour: bool = False
+    notes: tuple[Note, ...] = ()

@@ -1,0 +1,101 @@
+"""One label of a reference and a prediction, with everything measured on it."""
+
+import threading
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Generic, NamedTuple, TypeVar
+
+from segviz.core import boxes
+from segviz.core.boxes import Box
+from segviz.core.errors import RefusalError
+from segviz.core.grid import Grid
+from segviz.core.lazy import lazy
+from segviz.core.region import Region
+from segviz.core.skeleton import Method, Skeleton, trace_skeleton
+from segviz.core.surface import Surface, measure_surfaces
+
+T = TypeVar("T")
+
+
+class Both(NamedTuple, Generic[T]):
+    reference: T
+    prediction: T
+
+
+class Status(StrEnum):
+    OK = "ok"
+    MISSED = "missed"
+    SPURIOUS = "spurious"
+    ABSENT = "absent"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Voxels in both masks, in the prediction only, in the reference only, and in neither."""
+
+    tp: int
+    fp: int
+    fn: int
+    tn: int
+
+
+class RegionPair:
+    """Two regions on one grid. Each piece of evidence is measured once, when first asked for."""
+
+    def __init__(
+        self,
+        reference: Region,
+        prediction: Region,
+        grid: Grid,
+        *,
+        label: int = 1,
+        name: str = "",
+        ignored: Region | None = None,
+    ) -> None:
+        self.reference = reference
+        self.prediction = prediction
+        self.grid = grid
+        self.label = label
+        self.name = name
+        self.ignored = ignored or Region.empty(grid.ndim)
+        self._skeletons: dict[Method, Both[Skeleton]] = {}
+        self._tracing = threading.Lock()  # a page that reruns waits, rather than thin again
+
+    @property
+    def status(self) -> Status:
+        if self.reference.size:
+            return Status.OK if self.prediction.size else Status.MISSED
+        return Status.SPURIOUS if self.prediction.size else Status.ABSENT
+
+    @property
+    def box(self) -> Box:
+        return boxes.hull(self.reference.box, self.prediction.box)
+
+    @lazy
+    def counts(self) -> Counts:
+        tp = self.reference.overlap(self.prediction)
+        fp, fn = self.prediction.size - tp, self.reference.size - tp
+        return Counts(tp, fp, fn, self.grid.size - self.ignored.size - tp - fp - fn)
+
+    @lazy
+    def surfaces(self) -> Both[Surface]:
+        if self.grid.is_sheared:
+            raise RefusalError(
+                "the grid is sheared, so distances along its axes would be wrong; "
+                "resample both masks to a rectangular grid"
+            )
+        return Both(*measure_surfaces(self.reference, self.prediction, self.grid))
+
+    def skeletons(self, method: Method = "thinning") -> Both[Skeleton]:
+        with self._tracing:
+            if method not in self._skeletons:
+                self._skeletons[method] = Both(
+                    trace_skeleton(self.reference, self.prediction, self.grid, method),
+                    trace_skeleton(self.prediction, self.reference, self.grid, method),
+                )
+        return self._skeletons[method]
+
+    def __repr__(self) -> str:
+        name = f" ({self.name})" if self.name else ""
+        return f"<Pair of label {self.label}{name}: {self.status}, {self.counts}, {self.grid}>"

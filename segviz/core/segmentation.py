@@ -1,0 +1,140 @@
+"""A set of labelled regions on a grid."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.arrays import Mask
+from segviz.core.grid import Grid
+from segviz.core.lazy import lazy
+from segviz.core.region import Region
+
+BACKGROUND = 0
+
+
+class Note(str):
+    """Something that a reader assumed or noticed, about ``labels`` or else the whole mask.
+
+    ``remedies`` are option values that would overrule it.
+    """
+
+    remedies: tuple[tuple[str, str], ...]
+    labels: tuple[int, ...]
+
+    def __new__(cls, text: str, *remedies: tuple[str, str], labels: tuple[int, ...] = ()) -> "Note":
+        note = super().__new__(cls, text)
+        note.remedies, note.labels = remedies, labels
+        return note
+
+
+class Coding(StrEnum):
+    """How a file writes its labels."""
+
+    NUMBERS = "numbers"
+    GREYS = "greys"  # numbers in a picture or bare array, where 255 may mean void
+    PALETTE = "palette"
+    COLOURS = "colours"
+    STRUCTURES = "structures"  # one file per name; the numbers are ours
+    PROBABILITY = "probability"
+
+
+@dataclass(frozen=True)
+class Storage:
+    """What is remembered of a file in order to pair it with another.
+
+    ``white`` is the lone value that was read as label 1. ``kept_axes`` says which of the file's
+    spatial axes remain. A ``cropped`` format leaves out empty space. ``doubt`` is why the spacing
+    cannot be trusted.
+    """
+
+    coding: Coding = Coding.NUMBERS
+    white: int | None = None
+    kept_axes: tuple[bool, ...] = ()
+    cropped: bool = False
+    doubt: str = ""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation:
+    """Read-only labels with their grid, their names and notes on what the reader assumed.
+
+    Regions may overlap. ``ignored`` voxels belong to no label and not to the background.
+    """
+
+    regions: Mapping[int, Region]
+    grid: Grid
+    source: str = "array"
+    names: Mapping[int, str] = field(default_factory=dict)
+    colours: Mapping[int, str] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+    ignored: Region | None = None
+    storage: Storage = Storage()
+
+    @property
+    def labels(self) -> tuple[int, ...]:
+        """The labels that hold at least one voxel, ascending, without the background."""
+        return tuple(sorted(label for label, region in self.regions.items() if region.size))
+
+    def mask(self, label: int = 1) -> Mask:
+        """A new boolean array of the whole grid. Label 0 is the background."""
+        return self.region(label).mask(boxes.whole(self.grid.shape))
+
+    def region(self, label: int) -> Region:
+        if label == BACKGROUND:
+            return self._background
+        return self.regions.get(label) or Region.empty(self.grid.ndim)
+
+    @lazy
+    def _background(self) -> Region:
+        mask = np.ones(self.grid.shape, bool)
+        for region in (*self.regions.values(), *filter(None, [self.ignored])):
+            mask[region.box] &= ~region.mask()
+        return Region.of_mask(mask)
+
+    def noting(self, text: str, *remedies: tuple[str, str]) -> "Segmentation":
+        return replace(self, notes=(*self.notes, Note(text, *remedies)))
+
+    def relabelled(self, new_labels: Mapping[int, int]) -> "Segmentation":
+        """Renumber all at once. Labels sent to one number merge; those sent to 0 are dropped."""
+        parts = defaultdict(list)
+        for label, region in self.regions.items():
+            parts[new_labels.get(label, label)].append(region)
+        parts.pop(BACKGROUND, None)
+
+        def carried(facts: Mapping[int, str]) -> dict[int, str]:
+            kept = {label: fact for label, fact in facts.items() if label not in new_labels}
+            return {new: facts[old] for old, new in new_labels.items() if new and old in facts} | kept
+
+        return replace(
+            self,
+            regions={label: Region.union(regions) for label, regions in parts.items()},
+            names=carried(self.names),
+            colours=carried(self.colours),
+        )
+
+    def ignoring(self, region: Region) -> "Segmentation":
+        """Take a region out of every label and out of the background."""
+        if not region.size:
+            return self
+        return replace(
+            self,
+            regions={label: kept.without(region) for label, kept in self.regions.items()},
+            ignored=Region.union([self.ignored, region]) if self.ignored else region,
+        )
+
+    def reoriented(self, order: tuple[int, ...], flipped: tuple[int, ...] = ()) -> "Segmentation":
+        """The same labels with their axes transposed, then flipped."""
+        grid = self.grid.reoriented(order, flipped)
+        return self.moved(grid, lambda region: region.reoriented(order, flipped, grid.shape))
+
+    def moved(self, grid: Grid, move: Callable[[Region], Region]) -> "Segmentation":
+        """The labels on another grid, to which ``move`` takes each region."""
+        regions = {label: move(region) for label, region in self.regions.items()}
+        return replace(self, grid=grid, regions=regions, ignored=self.ignored and move(self.ignored))
+
+    def __repr__(self) -> str:
+        return f"<Segmentation {self.source}: {self.grid}; labels {list(self.labels)}>"

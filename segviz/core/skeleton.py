@@ -1,0 +1,79 @@
+"""The three skeletons that clDice can be taken on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.arrays import Array, Mask, Points, points_at
+from segviz.core.grid import Grid, closest_rows
+from segviz.core.region import Region
+
+Method = Literal["thinning", "skimage", "peeled"]
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    """Skeleton voxels, and whether the other mask covers each.
+
+    ``erosions`` is how many the peeled skeleton needs to reach the thickest structure's centre.
+    """
+
+    points: Points
+    covered: Mask
+    erosions: float = 0
+
+    @property
+    def size(self) -> int:
+        return len(self.points)
+
+    @property
+    def covered_size(self) -> int:
+        return int(np.count_nonzero(self.covered))
+
+
+def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) -> Skeleton:
+    box, erosions = boxes.grown(region.box, 1), 0.0
+    if not region.size:
+        skeleton = region.mask(box)
+    elif method == "peeled":
+        # As in the clDice loss, nothing erodes from the edge of the picture.
+        box = boxes.intersection(box, boxes.whole(grid.shape))
+        skeleton, erosions = _peeled(region.mask(box))
+    elif method == "skimage" or grid.ndim == 2:
+        from skimage.morphology import skeletonize
+
+        skeleton = skeletonize(region.mask(box))
+    else:
+        skeleton = _thinned(region.mask(box), grid)
+    points = points_at(np.flatnonzero(skeleton), skeleton.shape, boxes.origin(box))
+    return Skeleton(points, other.contains(points), erosions)
+
+
+def _thinned(mask: Mask, grid: Grid) -> Mask:
+    """Thin along anatomical axes, so that the score does not depend on how a file stores them."""
+    from segviz.core.thinning import thin
+
+    if (directions := grid.directions) is None:
+        return thin(mask)
+    worlds = closest_rows(directions)
+    flipped = tuple(axis for axis, world in enumerate(worlds) if directions[world, axis] < 0)
+    order = np.argsort(worlds)[::-1]
+    thinned = thin(np.flip(mask, flipped).transpose(order))
+    return np.flip(thinned.transpose(np.argsort(order)), flipped)
+
+
+def _peeled(mask: Mask) -> tuple[Mask, float]:
+    """What an opening removes from the mask and from each of its erosions, and their number.
+
+    The k-th erosion by a cross is where the city-block depth exceeds k, so these voxels are the
+    ones with no deeper voxel in the box around them.
+    """
+    from scipy import ndimage
+
+    if mask.all():
+        return np.zeros_like(mask), np.inf
+    depth: Array = ndimage.distance_transform_cdt(mask, metric="taxicab")
+    ridge = mask & (depth == ndimage.maximum_filter(depth, size=3, mode="nearest"))
+    return ridge, int(depth.max()) - 1

@@ -1,0 +1,144 @@
+"""Topology-preserving 3D thinning that keeps rods and ribbons of even width.
+
+A 3×3×3 neighbourhood is held as 27 bits in C order, so flood fills are a few shifts.
+"""
+
+import numpy as np
+from numba import njit
+
+from segviz.core.arrays import Array, Mask
+
+_STEPS = np.indices((3, 3, 3)).reshape(3, 27).T - 1
+
+
+def _bits(chosen: Array) -> int:
+    return sum(1 << int(index) for index in np.flatnonzero(chosen))
+
+
+_AROUND = _bits(np.abs(_STEPS).sum(axis=1) > 0)
+_FACES = _bits(np.abs(_STEPS).sum(axis=1) == 1)
+_FACES_AND_EDGES = _FACES | _bits(np.abs(_STEPS).sum(axis=1) == 2)
+_NOT_LEFT, _NOT_RIGHT = _bits(_STEPS[:, 2] > -1), _bits(_STEPS[:, 2] < 1)
+_NOT_TOP, _NOT_BOTTOM = _bits(_STEPS[:, 1] > -1), _bits(_STEPS[:, 1] < 1)
+# Opposite directions follow each other, which keeps the skeleton centred.
+_DIRECTIONS = np.array([(axis, sign) for axis in range(3) for sign in (-1, 1)])
+_BEHIND = np.array([_bits(_STEPS[:, axis] == -sign) for axis, sign in _DIRECTIONS])
+
+_SETTLED, _QUEUED = 1, 3  # states of a mask voxel; bit 0 is "inside"
+
+
+def thin(mask: Mask) -> Mask:
+    """The centreline of a mask that has a margin of background all round."""
+    voxels = np.array(mask, np.uint8, order="C")
+    strides = np.array(voxels.strides)
+    forwards = strides[_DIRECTIONS[:, 0]] * _DIRECTIONS[:, 1]
+    # Peeling only where something lies behind stops flat ribbons from unzipping lengthwise.
+    for behind in (_BEHIND, np.full(6, _AROUND)):
+        _peel(voxels.ravel(), strides, _STEPS @ strides, forwards, behind)
+    return voxels.view(bool)
+
+
+@njit(cache=True, nogil=True)
+def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind: Array) -> None:
+    """Delete voxels from one direction at a time until none can go."""
+    queue, count = _border(voxels, forwards)
+    idle_passes = 0
+    while idle_passes < 6:
+        for direction in range(6):
+            doomed = np.empty(count, np.int64)
+            kept = found = 0
+            for voxel in queue[:count]:
+                if not voxels[voxel + forwards[direction]]:
+                    around = _neighbours(voxels, voxel, offsets)
+                    if not _is_deletable(around):
+                        voxels[voxel] = _SETTLED  # until a neighbour goes
+                        continue
+                    if around & behind[direction]:
+                        doomed[found] = voxel
+                        found += 1
+                        continue
+                queue[kept] = voxel
+                kept += 1
+            count = kept
+            idle_passes += 1
+            for voxel in _interleaved(doomed[:found], strides):
+                # Earlier deletions in this pass may have made it an end or a bridge.
+                if not _is_deletable(_neighbours(voxels, voxel, offsets)):
+                    voxels[voxel] = _SETTLED
+                    continue
+                voxels[voxel] = 0
+                idle_passes = 0
+                if count + 26 > len(queue):
+                    queue = np.concatenate((queue, np.empty(len(queue) + 26, np.int64)))
+                for offset in offsets:
+                    if voxels[voxel + offset] == _SETTLED:
+                        voxels[voxel + offset] = _QUEUED
+                        queue[count] = voxel + offset
+                        count += 1
+    voxels[queue[:count]] = _SETTLED
+
+
+@njit(cache=True, nogil=True)
+def _interleaved(voxels: Array, strides: Array) -> Array:
+    """Order voxels by the parity of their indices, so that neighbours never follow each other.
+
+    In reading order, each deletion would free the next and an oblique tube would be eaten whole.
+    """
+    parities = np.empty(len(voxels), np.uint8)
+    starts = np.zeros(9, np.int64)
+    for index, voxel in enumerate(voxels):
+        plane, rest = divmod(voxel, strides[0])
+        row, column = divmod(rest, strides[1])
+        parities[index] = (plane & 1) << 2 | (row & 1) << 1 | column & 1
+        starts[parities[index] + 1] += 1
+    starts = starts.cumsum()
+    ordered = np.empty_like(voxels)
+    for index, voxel in enumerate(voxels):
+        ordered[starts[parities[index]]] = voxel
+        starts[parities[index]] += 1
+    return ordered
+
+
+@njit(cache=True, nogil=True)
+def _border(voxels: Array, forwards: Array) -> tuple[Array, int]:
+    border = []
+    for voxel in range(len(voxels)):
+        if voxels[voxel]:
+            for step in forwards:
+                if not voxels[voxel + step]:
+                    voxels[voxel] = _QUEUED
+                    border.append(voxel)
+                    break
+    return np.array(border), len(border)
+
+
+@njit(inline="always")
+def _neighbours(voxels: Array, voxel: int, offsets: Array) -> int:
+    around = 0
+    for bit in range(27):
+        around |= (voxels[voxel + offsets[bit]] & 1) << bit
+    return around & _AROUND
+
+
+@njit(inline="always")
+def _is_deletable(around: int) -> bool:
+    """Not an end, and simple: one 26-connected piece of mask and one 6-connected of background."""
+    if around & (around - 1) == 0:
+        return False
+    piece, before = around & -around, 0
+    while piece != before:
+        before = piece
+        piece |= (piece << 1) & _NOT_LEFT | (piece >> 1) & _NOT_RIGHT
+        piece |= (piece << 3) & _NOT_TOP | (piece >> 3) & _NOT_BOTTOM
+        piece = (piece | piece << 9 | piece >> 9) & around
+    if piece != around:
+        return False
+    outside = ~around & _FACES_AND_EDGES
+    faces = outside & _FACES
+    piece, before = faces & -faces, 0
+    while piece != before:
+        before = piece
+        sideways = (piece << 1) & _NOT_LEFT | (piece >> 1) & _NOT_RIGHT
+        upright = (piece << 3) & _NOT_TOP | (piece >> 3) & _NOT_BOTTOM
+        piece = (piece | sideways | upright | piece << 9 | piece >> 9) & outside
+    return faces != 0 and piece & faces == faces

@@ -1,0 +1,1 @@
+"""From files and arrays, as people save them, to aligned segmentations."""

@@ -1,0 +1,188 @@
+"""Putting one grid's voxels on another: exactly where that is possible, and never by guess."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.arrays import Array, Floats
+from segviz.core.boxes import Box
+from segviz.core.errors import InputError
+from segviz.core.grid import Grid, closest_rows
+from segviz.core.region import Region
+from segviz.core.segmentation import Note, Segmentation
+from segviz.io.options import AS_STORED, Reading
+
+_SAME_STEP = 1e-3  # relative; headers round their spacing and directions
+_SAME_PLACE = 0.1  # of a voxel
+_AS_STORED = ("axes", AS_STORED)
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A transpose, then flips."""
+
+    order: tuple[int, ...]
+    flipped: tuple[int, ...] = ()
+    note: Note | None = None
+
+
+def turn_towards(moving: Grid, fixed: Grid, reading: Reading) -> Turn:
+    """How to store ``moving`` so that its axes run like those of ``fixed``."""
+    ndim = moving.ndim
+    still = Turn(tuple(range(ndim)))
+    if reading.as_stored or ndim != fixed.ndim:
+        return still
+    if moving.affine is not None and fixed.affine is not None:
+        steps = np.linalg.inv(_index_map(moving, fixed))[:ndim, :ndim]
+        order = closest_rows(steps)
+        flipped = tuple(axis for axis in range(ndim) if steps[order[axis], axis] < 0)
+        note = Note(f"was reoriented from {moving.orientation} to {fixed.orientation}.", _AS_STORED)
+        return still if Turn(order, flipped) == still else Turn(order, flipped, note)
+    if moving.axes and fixed.axes and sorted(moving.axes) == sorted(fixed.axes):
+        order = tuple(moving.axes.index(letter) for letter in fixed.axes)
+        fits = moving.reoriented(order).shape == fixed.shape
+        if order != still.order and (fits or moving.shape != fixed.shape):
+            text = (
+                f"had its axes matched by name ({moving.axes} to {fixed.axes}). "
+                "One of the files records no orientation, so a flip would go unnoticed."
+            )
+            return Turn(order, note=Note(text, _AS_STORED))
+    return still
+
+
+def coincide(moving: Grid, fixed: Grid, reading: Reading) -> bool:
+    """Whether two grids, turned alike, hold the same voxels as far as their headers tell."""
+    if moving.shape != fixed.shape:
+        return False
+    if reading.as_stored or not (moving.is_physical and fixed.is_physical):
+        return True
+    if moving.affine is not None and fixed.affine is not None:
+        return lattice_offset(moving, fixed) == (0,) * fixed.ndim
+    steps = moving.in_unit(fixed.unit).spacing
+    return reading.spacing is not None or np.allclose(steps, fixed.spacing, _SAME_STEP, atol=0)
+
+
+def lattice_offset(moving: Grid, fixed: Grid) -> tuple[int, ...] | None:
+    """Where ``moving`` starts on ``fixed``, if its voxels are voxels of that lattice."""
+    if moving.affine is None or fixed.affine is None or moving.ndim != fixed.ndim:
+        return None
+    matrix, ndim = _index_map(moving, fixed), fixed.ndim
+    corners = np.array(list(product(*((0, length - 1) for length in moving.shape))))
+    shifts = corners @ (matrix[:3, :ndim] - np.eye(3)[:, :ndim]).T + matrix[:3, 3]
+    offset = np.rint(shifts.mean(axis=0))
+    errors = np.abs(shifts - offset).max(axis=1)
+    is_parallel = np.allclose(matrix[:3, :ndim], np.eye(3)[:, :ndim], rtol=0, atol=2 * _SAME_STEP)
+    if not is_parallel or errors.min() > _SAME_PLACE or errors.max() >= 0.5 or offset[ndim:].any():
+        return None
+    return tuple(int(step) for step in offset[:ndim])
+
+
+def aligned(moving: Segmentation, fixed: Grid, fixed_name: str, reading: Reading) -> Segmentation:
+    """``moving`` with the voxels of ``fixed``, or an error that shows both grids."""
+    stored = moving.grid
+    moving = turned(moving, fixed, reading)
+    if coincide(moving.grid, fixed, reading):
+        return moving
+    if not reading.resample or stored.ndim != fixed.ndim:
+        raise mismatch(moving.source, stored, fixed_name, fixed)
+    resampled = moving.moved(fixed, lambda region: _resampled(region, moving.grid, fixed))
+    if moving.labels and not resampled.labels:
+        raise InputError(
+            f"{moving.source} has no labelled voxel left on the grid of {fixed_name}: "
+            f"{_described(stored)} against {_described(fixed)}. Check that they are one case."
+        )
+    return resampled.noting(f"was resampled from {stored} by nearest neighbour.")
+
+
+def turned(moving: Segmentation, fixed: Grid, reading: Reading) -> Segmentation:
+    turn = turn_towards(moving.grid, fixed, reading)
+    if turn.note is None:
+        return moving
+    return replace(moving.reoriented(turn.order, turn.flipped), notes=(*moving.notes, turn.note))
+
+
+def padded(segmentation: Segmentation, box: Box) -> Segmentation:
+    """The same labels on a larger part of their lattice; ``box`` is in today's indices."""
+    grid, start = segmentation.grid, np.array(boxes.origin(box))
+    if boxes.shape(box) == grid.shape or grid.affine is None:
+        return segmentation
+    affine = grid.affine.copy()
+    affine[:3, 3] += affine[:3, : grid.ndim] @ start
+    return segmentation.moved(
+        replace(grid, shape=boxes.shape(box), affine=affine),
+        lambda region: replace(region, box=boxes.within(region.box, box)),
+    )
+
+
+def sampled(array: Array, moving: Grid, fixed: Grid, order: int, fill: float = 0) -> Array:
+    """An array of ``moving``, interpolated at the voxels of ``fixed``."""
+    from scipy import ndimage
+
+    is_placed = moving.affine is not None and fixed.affine is not None
+    return np.asarray(
+        ndimage.affine_transform(
+            array,
+            _sampling_map(moving, fixed),
+            output_shape=fixed.shape,
+            order=order,
+            mode="grid-constant" if is_placed else "nearest",
+            cval=fill,
+        )
+    )
+
+
+def mismatch(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> InputError:
+    text = f"The grids differ: {fixed_name} is {_described(fixed)}, but {name} is {_described(grid)}."
+    if grid.ndim != fixed.ndim:
+        return InputError(f"{text} If an axis holds classes, name the axes with --axes, such as CHW.")
+    remedies = [("resample", "true")]
+    text += " Give --resample to put it on the reference's grid"
+    if grid.shape == fixed.shape:
+        text += f", or --axes {AS_STORED} if only its header is wrong"
+        remedies.append(_AS_STORED)
+    elif grid.shape == fixed.shape[::-1] and not grid.axes and fixed.axes:
+        text += f", or --axes {fixed.axes[::-1]} if its axes are reversed"
+        remedies.insert(0, ("axes", fixed.axes[::-1]))
+    return InputError(f"{text}.", *remedies)
+
+
+def _described(grid: Grid) -> str:
+    if grid.affine is None:
+        return str(grid)
+    return f"{grid}, from ({', '.join(f'{place + 0:.6g}' for place in grid.affine[:3, 3])})"
+
+
+def _index_map(moving: Grid, fixed: Grid) -> Floats:
+    """4×4, from indices of ``moving`` to those of ``fixed``. Both have an affine."""
+    return np.linalg.solve(np.asarray(fixed.affine), np.asarray(moving.in_unit(fixed.unit).affine))
+
+
+def _sampling_map(moving: Grid, fixed: Grid) -> Floats:
+    """From indices of ``fixed`` to those of ``moving``; without headers both span one view."""
+    kept = [*range(fixed.ndim), 3]
+    if moving.affine is not None and fixed.affine is not None:
+        return _index_map(fixed, moving)[np.ix_(kept, kept)]
+    scale = np.divide(moving.shape, fixed.shape)
+    matrix = np.diag([*scale, 1.0])
+    matrix[:-1, -1] = (scale - 1) / 2
+    return matrix
+
+
+def _resampled(region: Region, moving: Grid, fixed: Grid) -> Region:
+    from scipy import ndimage
+
+    matrix = _sampling_map(moving, fixed)
+    corners = np.array([(*c, 1) for c in product(*((s.start - 1, s.stop) for s in region.box))])
+    reach = (corners @ np.linalg.inv(matrix).T)[:, :-1]
+    box = boxes.between(np.floor(reach.min(axis=0)), np.ceil(reach.max(axis=0)) + 1)
+    box = boxes.intersection(box, boxes.whole(fixed.shape))
+    if not region.size or boxes.is_empty(box):
+        return Region.empty(fixed.ndim)
+    # The nudge sends a voxel that falls midway to the same side for every label.
+    offset = matrix[:-1] @ (*boxes.origin(box), 1) - boxes.origin(region.box) + 1e-6
+    mask = ndimage.affine_transform(
+        region.mask(), matrix[:-1, :-1], offset, boxes.shape(box), order=0, mode="grid-constant"
+    )
+    return Region.of_mask(np.asarray(mask, bool), boxes.origin(box))

@@ -1,0 +1,97 @@
+"""NIfTI-1 and NIfTI-2, through nibabel."""
+
+import gzip
+import logging
+from contextlib import suppress
+from typing import Any
+from xml.etree import ElementTree
+
+import nibabel
+import numpy as np
+
+from segviz.core.arrays import Floats
+from segviz.core.errors import InputError
+from segviz.io.file import File
+from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, hex_colour, ras_affine
+
+_UNITS = {1: "m", 3: "µm"}  # by the low bits of xyzt_units; 2 is mm, and so is "unknown"
+
+
+def read(file: File) -> Raster:
+    is_packed = file.suffix.endswith(".gz")
+    with file.open() as raw, gzip.open(raw) if is_packed else raw as stream:
+        start = stream.read(540)
+        is_second = nibabel.Nifti2Header.may_contain_header(start)
+        kind: Any = nibabel.Nifti2Image if is_second else nibabel.Nifti1Image
+        stream.seek(0)
+        # Unchecked at first: nibabel's check replaces a spacing of 0 by 1 without telling.
+        header = kind.header_class.from_fileobj(stream, check=False)
+        stated_sizes = np.abs(header["pixdim"][1:4]).astype(float)
+        header.check_fix(logger=_silent_logger())
+        shape = header.get_data_shape()
+        room = file.size * (DEFLATE_RATIO if is_packed else 1)
+        check_size(shape, header.get_data_dtype().itemsize, room)
+        if header.get_data_offset() < header.sizeof_hdr:
+            raise InputError("is a header without its data. Save it as one .nii or .nii.gz file.")
+        array = np.asarray(nibabel.arrayproxy.ArrayProxy(stream, header, mmap=False))
+        stream.read(1)  # reaching the end makes gzip verify its checksum
+    if array.ndim > 4:
+        array = array.squeeze(tuple(axis for axis in range(3, array.ndim) if shape[axis] == 1))
+    if not 2 <= array.ndim <= 4:
+        raise InputError(f"has {array.ndim} axes; a mask has two or three, and one for classes.")
+    spacing, affine, doubt = _geometry(header, stated_sizes[: array.ndim])
+    names, colours = _label_table(header)
+    return Raster(
+        array,
+        "xyzc"[: array.ndim],
+        Medium.SCAN,
+        spacing=spacing,
+        unit=_UNITS.get(int(header["xyzt_units"]) & 7, "mm"),
+        affine=affine,
+        names=names,
+        colours=colours,
+        doubt=doubt,
+    )
+
+
+def _silent_logger() -> logging.Logger:
+    logger = logging.getLogger(__name__)
+    logger.disabled = True
+    return logger
+
+
+def _geometry(header: Any, sizes: Floats) -> tuple[tuple[float, ...] | None, Floats | None, str]:
+    """The spacing, the affine, and any doubt about the spacing."""
+    has_sizes = bool((np.isfinite(sizes) & (sizes > 0)).all())
+    if not header["sform_code"] and not (header["qform_code"] and has_sizes):
+        return tuple(sizes.tolist()) if has_sizes else None, None, ""
+    stored = header.get_best_affine()
+    affine = ras_affine(stored[:3, : len(sizes)], stored[:3, 3], "RAS")
+    steps = np.linalg.norm(affine[:3, : len(sizes)], axis=0)
+    if has_sizes and np.allclose(steps, sizes, rtol=1e-3, atol=0):
+        return tuple(sizes.tolist()), affine, ""
+    # All ones is what writers leave in the field that they did not set.
+    if not has_sizes or (sizes == 1).all():
+        return tuple(steps.tolist()), affine, ""
+    if np.allclose(steps, 1):
+        affine[:3, : len(sizes)] *= sizes
+        return tuple(sizes.tolist()), affine, ""
+    first, second = ("×".join(f"{step:.4g}" for step in each) for each in (sizes, steps))
+    return tuple(steps.tolist()), affine, f"states two spacings: {first} (pixdim), {second} (sform)"
+
+
+def _label_table(header: Any) -> tuple[dict[int, str], dict[int, str]]:
+    """Names and colours from the XML label table that TotalSegmentator and Workbench write."""
+    names, colours = {}, {}
+    for extension in header.extensions:
+        content = extension.content.rstrip(b"\0")
+        if b"<LabelTable" not in content:
+            continue
+        for entry in ElementTree.fromstring(content).iter("Label"):
+            label = int(entry.attrib["Key"])
+            names[label] = (entry.text or "").strip()
+            with suppress(KeyError):
+                channels = [float(entry.attrib[key]) for key in ("Red", "Green", "Blue")]
+                colours[label] = hex_colour(channels, 255)
+    names.pop(0, None)
+    return names, colours

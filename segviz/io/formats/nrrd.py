@@ -1,0 +1,77 @@
+"""NRRD, through pynrrd."""
+
+import math
+from typing import Any
+
+import nrrd
+import numpy as np
+
+from segviz.core.arrays import Array, Floats
+from segviz.core.errors import InputError
+from segviz.core.segmentation import Note
+from segviz.io.file import File
+from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, length_unit, ras_affine
+
+_SPATIAL_KINDS = ("domain", "space", "none", "???")
+_RATIOS = {"raw": 1, "gzip": DEFLATE_RATIO, "gz": DEFLATE_RATIO}
+
+
+def read(file: File) -> Raster:
+    array, header = _contents(file)
+    spatial = _spatial_axes(header, array.ndim)
+    if len(spatial) not in (2, 3) or array.ndim > len(spatial) + 1:
+        raise InputError(f"has {array.ndim} axes; a mask has two or three, and one for classes.")
+    kinds = header.get("kinds", [""] * array.ndim)
+    axes = "".join(
+        "xyz"[spatial.index(axis)] if axis in spatial else "s" if "color" in kinds[axis] else "c"
+        for axis in range(array.ndim)
+    )
+    spacing, affine, notes = _geometry(header, spatial)
+    return Raster(
+        array, axes, Medium.SCAN, spacing=spacing, unit=_unit(header), affine=affine, notes=notes
+    )
+
+
+def _contents(file: File) -> tuple[Array, dict[str, Any]]:
+    with file.open() as stream:
+        # Given bytes, pynrrd would drop every non-ASCII letter of a segment's name.
+        header = nrrd.read_header(line.decode(errors="replace") for line in stream)
+        # Left in, pynrrd would follow it, also for an upload.
+        pointers = [header.pop(key) for key in ("data file", "datafile") if key in header]
+        data = file.companion(pointers[0]) if pointers else file
+        check_size(header["sizes"], 1, data.size * _RATIOS.get(header["encoding"], math.inf))
+        if max(header.get("line skip", 0), header.get("lineskip", 0)) > data.size:
+            raise ValueError("it skips more lines than it has")
+        with data.open() if pointers else stream as values:
+            return nrrd.read_data(header, values), header
+
+
+def _spatial_axes(header: dict[str, Any], ndim: int) -> list[int]:
+    if "space directions" in header:
+        return [axis for axis in range(ndim) if np.isfinite(header["space directions"][axis]).all()]
+    kinds = header.get("kinds", ["domain"] * ndim)
+    return [axis for axis in range(ndim) if kinds[axis] in _SPATIAL_KINDS]
+
+
+def _geometry(
+    header: dict[str, Any], spatial: list[int]
+) -> tuple[tuple[float, ...] | None, Floats | None, tuple[Note, ...]]:
+    if "space directions" not in header:
+        steps = np.abs(header.get("spacings", np.full(spatial[-1] + 1, np.nan))[spatial])
+        return tuple(steps.tolist()) if np.isfinite(steps).all() else None, None, ()
+    columns = np.array(header["space directions"])[spatial].T
+    words = header.get("space", "").upper().split("-")
+    space = "".join(word[0] for word in words) if len(words) == 3 else words[0]
+    notes: tuple[Note, ...] = ()
+    if space not in ("RAS", "LAS", "LPS"):
+        space, notes = "LPS", (Note("names no anatomical space; LPS was assumed, as ITK does."),)
+    affine = ras_affine(columns, header.get("space origin", np.zeros(3)), space)
+    return tuple(np.linalg.norm(columns, axis=0).tolist()), affine, notes
+
+
+def _unit(header: dict[str, Any]) -> str:
+    stated = {text for text in header.get("space units", header.get("units", [])) if text}
+    units = {length_unit(text) for text in stated} or {"mm"}
+    if len(units) > 1 or (unit := units.pop()) is None:
+        raise InputError(f"states its spacing in {sorted(stated)}. Use one of m, cm, mm, µm or nm.")
+    return unit

@@ -1,0 +1,69 @@
+"""Flat pictures, through Pillow."""
+
+import threading
+from typing import BinaryIO
+
+import numpy as np
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
+
+from segviz.core.arrays import Array
+from segviz.core.errors import InputError
+from segviz.core.segmentation import Note
+from segviz.io.file import File
+from segviz.io.raster import Medium, Raster, check_size
+
+_FORMATS = ("PNG", "GIF", "BMP", "JPEG", "PPM")
+_PIXEL_LIMIT_LOCK = threading.Lock()
+
+
+def read(file: File) -> Raster:
+    with file.open() as stream, _open(stream) as picture:
+        check_size(picture.size[::-1])
+        is_lossy = picture.format in ("JPEG", "MPO")
+        if not is_lossy and getattr(picture, "n_frames", 1) > 1:
+            raise InputError("is an animation. Save a volume as TIFF, NIfTI or NPY.")
+        decoder = picture.tile[0]
+        if decoder.args in ("RGB;16B", "RGBA;16B", "LA;16B"):
+            raise InputError("has 16 bits in several channels. Save it with one grey channel.")
+        notes = []
+        if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+            ImageOps.exif_transpose(picture, in_place=True)
+            notes.append(Note("was turned upright, as its EXIF orientation asks."))
+        array, palette = _pixels(picture)
+        if decoder.codec_name.startswith("ppm") and isinstance(decoder.args, tuple):
+            # Pillow stretches a PGM's values to the full range, which would renumber labels.
+            largest = decoder.args[1]
+            array = np.rint(array * (largest / (255 if largest < 256 else 65535))).astype(array.dtype)
+    medium = Medium.LOSSY_PICTURE if is_lossy else Medium.PICTURE
+    return Raster(array, "yxs"[: array.ndim], medium, palette=palette, notes=tuple(notes))
+
+
+def _open(stream: BinaryIO) -> ImageFile.ImageFile:
+    # Pillow's own limit is below a 16k² picture. Ours is checked before any pixel is decoded.
+    with _PIXEL_LIMIT_LOCK:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return Image.open(stream, formats=_FORMATS)
+        except UnidentifiedImageError:
+            raise ValueError(f"its content is none of {', '.join(_FORMATS)}") from None
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def _pixels(picture: Image.Image) -> tuple[Array, Array | None]:
+    """The values, and the palette if they are indices into one."""
+    if picture.mode == "1":
+        return np.asarray(picture.convert("L")), None
+    if picture.mode in ("CMYK", "YCbCr"):
+        return np.asarray(picture.convert("RGB")), None
+    array = np.asarray(picture)
+    if picture.mode == "I":
+        return array.astype(np.uint16), None
+    if picture.mode != "P":
+        return array, None
+    palette = np.resize(np.array(picture.getpalette() or [0], np.uint8), (256, 3))
+    used = palette[np.flatnonzero(picture.histogram())]
+    # GIF has no grey mode, so its indices are the encoder's choice.
+    if picture.format == "GIF" and (used == used[:, :1]).all():
+        return palette[:, 0][array], None
+    return array, palette

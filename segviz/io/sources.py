@@ -1,0 +1,114 @@
+"""From whatever the user passed to one segmentation."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from segviz.core.errors import InputError
+from segviz.core.region import Region
+from segviz.core.segmentation import Segmentation
+from segviz.io import axes, formats
+from segviz.io.file import File, Folder, locate
+from segviz.io.options import Reading, Role
+from segviz.io.raster import Medium, Raster, check_size
+from segviz.io.values import interpret
+
+Source = Any
+"""A path, an array, a tensor, an upload, or what :func:`segviz.load` returned."""
+
+Content = Raster | Segmentation
+
+
+def located(source: Source) -> Any:
+    return locate(source) if isinstance(source, str | os.PathLike) else source
+
+
+def short_name(source: Source, default: str) -> str:
+    """What a table calls a source: its file's name without the suffix."""
+    if isinstance(source, Segmentation):
+        return File(source.source).stem if Path(source.source).suffix else default
+    source = located(source)
+    return source.stem if isinstance(source, File | Folder) else default
+
+
+def snapshot(source: Source) -> Source:
+    """A source that later changes to the caller's array cannot reach."""
+    source = located(source)
+    return source if isinstance(source, File | Folder | Segmentation) else _array(source).copy("K")
+
+
+def read(source: Source, called: str) -> Content:
+    """What a source holds. ``called`` names it in messages if it is no file."""
+    source = located(source)
+    if isinstance(source, Segmentation):
+        return source
+    if isinstance(source, File):
+        return formats.read(source)
+    if isinstance(source, Folder):
+        raise InputError(f"{source.name} is a folder. Give one file for {called}.")
+    with formats.blaming(called, "an array"):
+        array = _array(source)
+        if array.dtype == object:
+            raise InputError(f"is a {type(source).__name__}; give a path or an array of numbers.")
+        check_size(array.shape)
+    return Raster(array, source=called)
+
+
+def with_stated_axes(content: Content, role: Role, reading: Reading) -> Content:
+    """Apply the ``axes`` option, if it speaks of this side."""
+    letters, is_addressed = reading.axes_of(role)
+    if letters is None or isinstance(content, Segmentation):
+        return content
+    is_open = content.medium is Medium.ARRAY or (content.medium is Medium.PICTURE and "z" in content.axes)
+    if not is_addressed and not (is_open and len(letters) == content.array.ndim):
+        return content
+    with formats.naming(content.source):
+        return axes.named(content, letters)
+
+
+def spatial_shape(content: Content) -> tuple[int, ...]:
+    if isinstance(content, Raster) and not content.axes:
+        return content.array.shape
+    with formats.naming(content.source):
+        return content.grid.shape
+
+
+def to_segmentation(
+    content: Content, role: Role, reading: Reading, other_shape: tuple[int, ...] | None = None
+) -> Segmentation:
+    if isinstance(content, Segmentation):
+        ignored = [content.region(int(v)) for v in reading.ignored_values() or () if v in content.regions]
+        if not ignored:
+            return content
+        dropped = {label: 0 for label in content.regions if label in (reading.ignored_values() or ())}
+        return content.relabelled(dropped).ignoring(Region.union(ignored))
+    with formats.naming(content.source):
+        return flattened(interpret(axes.tidied(axes.inferred(content, other_shape)), role, reading))
+
+
+def flattened(mask: Segmentation) -> Segmentation:
+    """A volume one slice thick as 2D."""
+    grid, shape = mask.grid.flattened(), mask.grid.shape
+    if grid is mask.grid:
+        return mask
+    thin = max(axis for axis, length in enumerate(shape) if length == 1)
+
+    def flatten(region: Region) -> Region:
+        if not region.size:
+            return Region.empty(2)
+        box = region.box[:thin] + region.box[thin + 1 :]
+        return replace(region, box=box, crop=region.crop.squeeze(thin))
+
+    storage = replace(mask.storage, kept_axes=tuple(axis != thin for axis in range(3)))
+    return replace(mask.moved(grid, flatten), storage=storage)
+
+
+def _array(source: Any) -> Any:
+    if hasattr(source, "detach"):  # a PyTorch tensor, on any device, perhaps with a gradient
+        source = source.detach().cpu()
+        source = source.float() if "bfloat" in str(source.dtype) else source
+        return source.numpy()
+    return np.asarray(source)

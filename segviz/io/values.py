@@ -1,0 +1,199 @@
+"""What the values of one file mean: labels, a mask with soft edges, or probabilities."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from segviz.core.arrays import Array, Mask
+from segviz.core.errors import InputError
+from segviz.core.region import Region, split
+from segviz.core.segmentation import Coding, Note, Segmentation, Storage
+from segviz.io import colours
+from segviz.io.options import Reading, Role
+from segviz.io.raster import Medium, Raster, hex_colour
+from segviz.io.texture import Texture, texture
+
+_ROUNDING = 0.05  # scaled integers come back as 0.996 or 2.0000001
+_FEW_IN_PICTURE, _FEW_ELSEWHERE = 16, 128
+
+
+def interpret(raster: Raster, role: Role, reading: Reading) -> Segmentation:
+    """The labels of a raster whose axes are tidy."""
+    if raster.array.dtype.kind not in "biuf":
+        raise InputError(f"holds values of type {raster.array.dtype}, which are not labels.")
+    blank = Segmentation(
+        {},
+        raster.grid,
+        raster.source,
+        raster.names,
+        raster.colours,
+        raster.notes,
+        storage=Storage(doubt=raster.doubt),
+    )
+    if raster.axes.endswith("c"):
+        return _from_classes(raster.array, blank)
+    array, coding = _single_channel(raster)
+    blank = _coded(blank, coding)
+    array, blank = _without_ignored(array, blank, reading)
+    meaning = reading.values_of(role)
+    if coding is Coding.PALETTE and raster.palette is not None and meaning != "probability":
+        regions = split(array)
+        shades = {label: hex_colour(raster.palette[label].tolist()) for label in regions}
+        return replace(blank, regions=regions, colours=shades)
+    if coding is Coding.COLOURS:
+        return _from_colours(array, blank, meaning)
+    if array.dtype.kind == "f":
+        return _from_floats(array, blank, raster.medium, role, meaning)
+    return _from_integers(array, blank, raster.medium, role, meaning)
+
+
+def _single_channel(raster: Raster) -> tuple[Array, Coding]:
+    array = raster.array
+    if raster.axes.endswith("s"):
+        return colours.from_channels(array, is_lossy=raster.medium is Medium.LOSSY_PICTURE)
+    if raster.palette is not None:
+        return colours.from_palette(array, raster.palette)
+    if array.dtype == bool:
+        array = (array.view(np.uint8) != 0).view(np.uint8)  # Pillow's true is the byte 255
+    return array, Coding.NUMBERS if raster.medium is Medium.SCAN else Coding.GREYS
+
+
+def _coded(segmentation: Segmentation, coding: Coding) -> Segmentation:
+    return replace(segmentation, storage=replace(segmentation.storage, coding=coding))
+
+
+def _without_ignored(
+    array: Array, blank: Segmentation, reading: Reading
+) -> tuple[Array, Segmentation]:
+    values = reading.ignored_values()
+    if not values:
+        return array, blank
+    ignored = np.isin(array, values)
+    if any(map(math.isnan, values)):
+        ignored |= np.isnan(array)
+    if not ignored.any():
+        return array, blank
+    return np.where(ignored, array.dtype.type(0), array), blank.ignoring(Region.of_mask(ignored))
+
+
+def _from_floats(
+    array: Array, blank: Segmentation, medium: Medium, role: Role, meaning: str | None
+) -> Segmentation:
+    low, high = float(array.min()), float(array.max())
+    if not (math.isfinite(low) and math.isfinite(high)):
+        word = "nan" if math.isnan(low) else f"{high if math.isinf(high) else low}"
+        raise InputError(
+            f"holds {word.replace('nan', 'NaN')}, which is no label. "
+            f"To leave those voxels out, give --ignore {word}.",
+            ("ignore", word),
+        )
+    rounded = np.rint(array)
+    is_whole = float(np.abs(array - rounded).max()) <= _ROUNDING
+    if meaning == "labels" or (is_whole and (meaning is None or high > 1 + _ROUNDING)):
+        if max(-low, high) >= 2**53:
+            raise InputError(f"holds values from {low:g} to {high:g}, too large to be labels.")
+        kind = np.min_scalar_type(round(high)) if low > -0.5 else np.dtype(np.int64)
+        return _from_integers(rounded.astype(kind), blank, medium, role, meaning)
+    if low < -_ROUNDING or high > 1 + _ROUNDING:
+        raise InputError(
+            f"holds fractions from {low:.4g} to {high:.4g}, which are neither labels nor "
+            "probabilities. If it is the scan, give it as --image; to round them, "
+            "give --values labels.",
+            ("values", f"{role}=labels"),
+        )
+    is_soft = role == "reference" and texture(array, high, 0) is not Texture.SMOOTH
+    return _from_shades(array, 1, blank, role, meaning, is_soft)
+
+
+def _from_integers(
+    array: Array, blank: Segmentation, medium: Medium, role: Role, meaning: str | None
+) -> Segmentation:
+    if array.dtype.kind == "i" and (low := int(array.min())) < 0:
+        raise InputError(
+            f"holds negative values (down to {low}), which are no labels. If it is the scan, "
+            f"give it as --image; to leave those voxels out, give --ignore={low}.",
+            ("ignore", str(low)),
+        )
+    high = int(array.max())
+    white = 255 if high < 256 else 65535
+    if meaning == "probability" and high > 1:
+        white = 65535 if array.dtype == np.uint16 else white
+        return _from_shades(array, white, blank, role, meaning, is_soft=False)
+    is_picture = medium in (Medium.PICTURE, Medium.LOSSY_PICTURE)
+    is_lossy = medium is Medium.LOSSY_PICTURE and high > 0
+    few = _FEW_IN_PICTURE if is_picture else _FEW_ELSEWHERE
+    if meaning is None and (high > few or is_lossy):
+        found = texture(array, white, few, is_lossy=is_lossy)
+        if is_lossy and (found is Texture.SMOOTH and high < 128):
+            raise InputError(
+                "is a dark JPEG, whose compression has blurred any label numbers. "
+                "Save the mask as PNG."
+            )
+        if found is Texture.SOFT_MASK or (found is Texture.SMOOTH and array.dtype.kind == "u"):
+            return _from_shades(array, white, blank, role, meaning, found is Texture.SOFT_MASK)
+        if found is Texture.SMOOTH:
+            raise _probably_an_image(role)
+    regions = split(array)
+    if list(regions) == [white] and white not in blank.names:
+        storage = replace(blank.storage, white=white)
+        return replace(blank, regions={1: regions[white]}, storage=storage)
+    return replace(blank, regions=regions)
+
+
+def _from_shades(
+    array: Array, white: int, blank: Segmentation, role: Role, meaning: str | None, is_soft: bool
+) -> Segmentation:
+    """Cut values from 0 to ``white`` at half."""
+    if role == "reference" and meaning is None and not is_soft:
+        raise _probably_an_image(role)
+    cut = replace(_coded(blank, Coding.PROBABILITY), regions=_binary(array > white / 2))
+    if meaning:
+        return cut
+    reading = "a probability map" if role == "prediction" else "a binary mask with soft edges"
+    return cut.noting(f"was read as {reading} and cut at half.", ("values", f"{role}=labels"))
+
+
+def _from_colours(packed: Array, blank: Segmentation, meaning: str | None) -> Segmentation:
+    is_smooth = meaning is None and texture(packed, 1, _FEW_IN_PICTURE) is Texture.SMOOTH
+    colours.check_flat_colours(packed, is_smooth=is_smooth)
+    regions = split(packed)
+    names = {label: f"#{label:06x}" for label in regions}
+    note = Note("has one label per colour, numbered 0xRRGGBB; black is the background.")
+    return replace(blank, regions=regions, names=names, colours=names, notes=(*blank.notes, note))
+
+
+def _from_classes(array: Array, blank: Segmentation) -> Segmentation:
+    """One channel per class, along the last axis."""
+    low, high = float(array.min()), float(array.max())
+    white = 255 if array.dtype == np.uint8 and high == 255 else 1
+    if not (low >= -_ROUNDING and high <= white + _ROUNDING):
+        raise InputError(
+            f"has {array.shape[-1]} channels with values from {low:.4g} to {high:.4g}; "
+            "channels must be one-hot or probabilities."
+        )
+    total = array.sum(axis=-1, dtype=np.float32) / white
+    is_unlabelled = total == 0
+    if (is_unlabelled | (np.abs(total - 1) <= _ROUNDING)).all() and is_unlabelled.mean() < 0.25:
+        winners = array.argmax(axis=-1).astype(np.min_scalar_type(array.shape[-1]))
+        return replace(blank, regions=split(winners)).noting(
+            "has one channel per class; the first is the background."
+        )
+    channels = enumerate(np.moveaxis(array, -1, 0), start=1)
+    regions = {label: Region.of_mask(channel > white / 2) for label, channel in channels}
+    return replace(blank, regions=regions).noting(
+        "has one channel per class and none for the background; the first is label 1."
+    )
+
+
+def _binary(mask: Mask) -> dict[int, Region]:
+    return split(mask.view(np.uint8))
+
+
+def _probably_an_image(role: Role) -> InputError:
+    return InputError(
+        "varies smoothly, so it is probably an image and not a mask. Give an image as --image. "
+        f"If it is a mask, give --values {role}=labels or --values {role}=probability.",
+        ("values", f"{role}=labels"),
+        ("values", f"{role}=probability"),
+    )

@@ -1,0 +1,1 @@
+"""Metrics: short reductions of the evidence that a pair holds."""

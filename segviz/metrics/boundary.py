@@ -1,0 +1,101 @@
+"""Metrics of the distances between two surfaces."""
+
+import math
+from dataclasses import dataclass
+
+from segviz.core.errors import InputError
+from segviz.core.pair import RegionPair
+from segviz.metrics.base import Agreement, Metric, Score, parameter, require_number
+
+
+@dataclass(frozen=True)
+class SurfaceDice(Agreement):
+    """The share of both surfaces, by area, that lies within tau of the other."""
+
+    name = "surface_dice"
+    title = "Surface Dice"
+    formula = "(area of each surface within tau of the other) / (area of both)"
+    pitfall = "It means nothing without its tau, and a miss by 1 mm more counts as one by 100."
+    citation = "Nikolov et al., 2018"
+
+    tau: float | None = parameter(None, "tolerance in the grid's unit; it has no default")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tau is not None:
+            require_number("tau", self.tau, 0)
+
+    def __call__(self, pair: RegionPair) -> Score:
+        self.required_tau()
+        return super().__call__(pair)
+
+    def required_tau(self) -> float:
+        if self.tau is None:
+            raise InputError(
+                "surface_dice needs a tolerance and has no default. "
+                "Give tau in the masks' unit, such as --tau 2 or tau=2."
+            )
+        return self.tau
+
+    def areas(self, pair: RegionPair) -> tuple[float, float]:
+        """The area within tau, and all the area."""
+        within = sum(surface.area_within(self.required_tau()) for surface in pair.surfaces)
+        return within, sum(surface.area for surface in pair.surfaces)
+
+    def _measure(self, pair: RegionPair) -> float:
+        return self.ratio(*self.areas(pair))
+
+
+@dataclass(frozen=True)
+class Distance(Metric):
+    """A length whose best value is 0."""
+
+    best = 0.0
+    worst = math.inf
+    is_length = True
+
+
+@dataclass(frozen=True)
+class HD(Distance):
+    """The Hausdorff distance, or a percentile of it."""
+
+    name = "hd"
+    title = "HD"
+    formula = "the larger of the two directed, area-weighted percentiles of surface distance"
+    pitfall = "One stray voxel sets it."
+    citation = "Huttenlocher et al., 1993"
+
+    percentile: float = parameter(100, "0 to 100")
+
+    def __post_init__(self) -> None:
+        require_number("percentile", self.percentile, 0, 100)
+
+    def _measure(self, pair: RegionPair) -> float:
+        return max(surface.percentile(self.percentile) for surface in pair.surfaces)
+
+
+@dataclass(frozen=True)
+class HD95(Distance):
+    """The Hausdorff distance at the 95th percentile."""
+
+    name = "hd95"
+    title = "HD95"
+    formula = "hd with percentile=95"
+    pitfall = "It jumps when a stray passes 5% of a surface, and libraries define it differently."
+
+    def _measure(self, pair: RegionPair) -> float:
+        return HD(95)._measure(pair)
+
+
+@dataclass(frozen=True)
+class ASSD(Distance):
+    """The average symmetric surface distance."""
+
+    name = "assd"
+    title = "ASSD"
+    formula = "the area-weighted mean distance over both surfaces"
+    pitfall = "A long, well-drawn boundary dilutes a serious local error."
+
+    def _measure(self, pair: RegionPair) -> float:
+        total = sum(float((surface.distances * surface.areas).sum()) for surface in pair.surfaces)
+        return total / sum(surface.area for surface in pair.surfaces)

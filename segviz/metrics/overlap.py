@@ -1,0 +1,121 @@
+"""Metrics of the four counts."""
+
+import math
+from dataclasses import dataclass
+
+from segviz.core.pair import RegionPair
+from segviz.metrics.base import Agreement, Metric, parameter, require_number
+
+
+@dataclass(frozen=True)
+class Dice(Agreement):
+    """Twice the intersection over the sum of both sizes."""
+
+    name = "dice"
+    title = "Dice"
+    formula = "2·TP / (2·TP + FP + FN)"
+    pitfall = "Bulk decides it: thin branches, small objects and far strays barely count."
+    citation = "Dice, 1945"
+
+    def _measure(self, pair: RegionPair) -> float:
+        counts = pair.counts
+        return self.ratio(2 * counts.tp, 2 * counts.tp + counts.fp + counts.fn)
+
+
+@dataclass(frozen=True)
+class IoU(Agreement):
+    """The intersection over the union."""
+
+    name = "iou"
+    title = "IoU"
+    formula = "TP / (TP + FP + FN)"
+    pitfall = "It is Dice / (2 − Dice), so beside Dice it says nothing new about one case."
+    citation = "Jaccard, 1912"
+
+    def _measure(self, pair: RegionPair) -> float:
+        counts = pair.counts
+        return self.ratio(counts.tp, counts.tp + counts.fp + counts.fn)
+
+
+@dataclass(frozen=True)
+class Precision(Agreement):
+    """The share of the prediction that is in the reference."""
+
+    name = "precision"
+    title = "Precision"
+    formula = "TP / (TP + FP)"
+    pitfall = "One correct voxel and nothing else scores 1."
+
+    def _measure(self, pair: RegionPair) -> float:
+        return self.ratio(pair.counts.tp, pair.prediction.size)
+
+
+@dataclass(frozen=True)
+class Recall(Agreement):
+    """The share of the reference that is in the prediction."""
+
+    name = "recall"
+    title = "Recall"
+    formula = "TP / (TP + FN)"
+    pitfall = "Marking everything scores 1."
+
+    def _measure(self, pair: RegionPair) -> float:
+        return self.ratio(pair.counts.tp, pair.reference.size)
+
+
+@dataclass(frozen=True)
+class MCC(Agreement):
+    """The Matthews correlation between the two masks."""
+
+    name = "mcc"
+    title = "MCC"
+    formula = "(TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))"
+    pitfall = "It counts the background, so it changes with the field of view."
+    citation = "Matthews, 1975"
+    worst = -1.0
+
+    def _measure(self, pair: RegionPair) -> float:
+        tp, fp, fn, tn = pair.counts.tp, pair.counts.fp, pair.counts.fn, pair.counts.tn
+        margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
+        return self.ratio(tp * tn - fp * fn, math.sqrt(margins))
+
+
+@dataclass(frozen=True)
+class Tversky(Agreement):
+    """Dice with a chosen balance between missed and spurious voxels."""
+
+    name = "tversky"
+    title = "Tversky"
+    formula = "TP / (TP + alpha·FN + (1 − alpha)·FP)"
+    pitfall = "Libraries differ on which error alpha weighs. Here it is the false negatives."
+    citation = "Tversky, 1977"
+
+    alpha: float = parameter(0.5, "weight of false negatives, 0 to 1; 0.5 gives Dice")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("alpha", self.alpha, 0, 1)
+
+    def _measure(self, pair: RegionPair) -> float:
+        counts = pair.counts
+        errors = self.alpha * counts.fn + (1 - self.alpha) * counts.fp
+        return self.ratio(counts.tp, counts.tp + errors)
+
+
+@dataclass(frozen=True)
+class VolumeError(Metric):
+    """How much larger the prediction is than the reference, as a signed share."""
+
+    name = "volume_error"
+    title = "Volume error"
+    formula = "(prediction − reference) / reference"
+    pitfall = "A mask of the right size in the wrong place scores 0, and signs cancel in a mean."
+    best = 0.0
+    worst = math.inf
+
+    def _measure(self, pair: RegionPair) -> float:
+        if not pair.reference.size:
+            return math.inf
+        return (pair.prediction.size - pair.reference.size) / pair.reference.size
+
+    _of_one_empty = _measure

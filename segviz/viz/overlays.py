@@ -1,0 +1,130 @@
+"""Evidence as category codes. Every picture colours these, and nothing else."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.arrays import Array, Floats, Mask, Points
+from segviz.core.boxes import Box
+from segviz.core.grid import Grid
+from segviz.core.pair import RegionPair
+from segviz.core.region import Region
+from segviz.core.surface import TAU_SLACK
+from segviz.metrics.topology import ClDice
+from segviz.viz.palette import Code
+
+_OVERLAP_CODES = np.array([Code.NOTHING, Code.MISSED, Code.SPURIOUS, Code.AGREED], np.uint8)
+_SKELETON_CODES = (
+    (Code.REFERENCE_COVERED, Code.REFERENCE_UNCOVERED),
+    (Code.PREDICTION_COVERED, Code.PREDICTION_UNCOVERED),
+)
+SURFACE_CODES = (
+    (Code.REFERENCE_WITHIN, Code.REFERENCE_BEYOND),
+    (Code.PREDICTION_WITHIN, Code.PREDICTION_BEYOND),
+)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Scattered evidence: where each piece is, the slice that shows it on each axis, its code,
+    and what it adds to the score's fraction."""
+
+    points: Points
+    slices: Points
+    codes: Array
+    weights: Floats
+
+    def on_slice(self, normal: int | None, index: int) -> "Marks":
+        if normal is None:
+            return self
+        kept = self.slices[:, normal] == index
+        return Marks(self.points[kept], self.slices[kept], self.codes[kept], self.weights[kept])
+
+    def total(self, code: Code) -> float:
+        return float(self.weights[self.codes == code].sum())
+
+
+def overlap_codes(pair: RegionPair, box: Box) -> Array:
+    both = pair.prediction.mask(box).view(np.uint8) * np.uint8(2) + pair.reference.mask(box)
+    codes = _OVERLAP_CODES[both]
+    if pair.ignored.size:
+        codes[pair.ignored.mask(box)] = Code.IGNORED
+    return codes
+
+
+def overlap_totals(pair: RegionPair) -> dict[Code, float]:
+    counts = pair.counts
+    totals: dict[Code, float] = {Code.AGREED: counts.tp, Code.MISSED: counts.fn, Code.SPURIOUS: counts.fp}
+    return totals | ({Code.IGNORED: pair.ignored.size} if pair.ignored.size else {})
+
+
+def skeleton_marks(pair: RegionPair, metric: ClDice) -> Marks:
+    """Skeleton voxels, each weighing 1."""
+    skeletons = metric.skeletons(pair)
+    points = np.concatenate([skeleton.points for skeleton in skeletons])
+    codes = [np.where(each.covered, *two) for each, two in zip(skeletons, _SKELETON_CODES, strict=True)]
+    return Marks(points, points, np.concatenate(codes).astype(np.uint8), np.ones(len(points)))
+
+
+def skeleton_totals(pair: RegionPair, metric: ClDice) -> dict[Code, float]:
+    totals: dict[Code, float] = {}
+    for skeleton, (covered, uncovered) in zip(metric.skeletons(pair), _SKELETON_CODES, strict=True):
+        totals |= {covered: skeleton.covered_size, uncovered: skeleton.size - skeleton.covered_size}
+    return totals
+
+
+def surface_marks(pair: RegionPair, tau: float) -> Marks:
+    """Surface elements at voxel corners, each weighing its area."""
+    surfaces = pair.surfaces
+    codes = [np.where(each.within(tau), *two) for each, two in zip(surfaces, SURFACE_CODES, strict=True)]
+    slices = [np.stack([each.slices(axis) for axis in range(pair.grid.ndim)], 1) for each in surfaces]
+    return Marks(
+        np.concatenate([surface.corners for surface in surfaces]),
+        np.concatenate(slices),
+        np.concatenate(codes).astype(np.uint8),
+        np.concatenate([surface.areas for surface in surfaces]),
+    )
+
+
+def surface_totals(pair: RegionPair, tau: float) -> dict[Code, float]:
+    totals: dict[Code, float] = {}
+    for surface, (within, beyond) in zip(pair.surfaces, SURFACE_CODES, strict=True):
+        totals |= {within: surface.area_within(tau), beyond: surface.area - surface.area_within(tau)}
+    return totals
+
+
+def band(region: Region, grid: Grid, box: Box, tau: float) -> Mask:
+    """The voxels of ``box`` whose centre lies within tau of the region's faces, in all axes."""
+    reach = [min(int(tau / step + 0.5) + 1, n) for step, n in zip(grid.spacing, grid.shape, strict=True)]
+    around = boxes.between(np.subtract(boxes.origin(box), reach), np.add(boxes.end(box), reach))
+    inside = region.mask(around)
+    near = []
+    for side in (inside, ~inside):
+        squared = np.where(side, np.float32(0), np.float32(np.inf))
+        for axis in np.argsort(boxes.shape(box)):
+            lines, length = np.moveaxis(squared, axis, 0), boxes.shape(box)[axis]
+            nearest = np.full((length, *lines.shape[1:]), np.inf, np.float32)
+            for start in range(2 * reach[axis] + 1):
+                gap = max(abs(start - reach[axis]) - 0.5, 0) * grid.spacing[axis]
+                np.minimum(nearest, lines[start : start + length] + np.float32(gap**2), out=nearest)
+            squared = np.moveaxis(nearest, 0, axis)
+        near.append(squared <= (tau * TAU_SLACK) ** 2)
+    return np.asarray(near[0] & near[1])
+
+
+def errors_by_slice(pair: RegionPair, codes: Array, box: Box, axis: int) -> Array:
+    """Shape (2, slices): missed and spurious voxels in each slice across ``axis``."""
+    errors = np.zeros((2, pair.grid.shape[axis]), np.int64)
+    others = tuple(other for other in range(codes.ndim) if other != axis)
+    for row, code in zip(errors, (Code.MISSED, Code.SPURIOUS), strict=True):
+        row[box[axis]] = (codes == code).sum(axis=others)
+    return errors
+
+
+def worst_slice(pair: RegionPair, errors: Array, axis: int) -> int:
+    """The slice with most wrong voxels, or the structure's middle if none is wrong."""
+    if errors.any():
+        return int(errors.sum(axis=0).argmax())
+    side = boxes.whole(pair.grid.shape)[axis] if boxes.is_empty(pair.box) else pair.box[axis]
+    return int(side.start + side.stop) // 2

@@ -1,0 +1,68 @@
+"""The categories that every picture of segviz is drawn in, and their colours."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+# Okabe–Ito. Agreement is cool and errors are warm; green and purple say whose mask it is.
+AGREED, MISSED, SPURIOUS = "#56b4e9", "#d55e00", "#f0e442"
+REFERENCE, PREDICTION = "#009e73", "#cc79a7"
+_AGREED_PALE, _GREY = "#dff1fc", "#8a8a8a"
+BACKDROP = "#0b0d10"
+
+LABEL_COLOURS = (
+    "#8dd3c7", "#bebada", "#fb8072", "#80b1d3", "#fdb462", "#b3de69",
+    "#fccde5", "#bc80bd", "#ccebc5", "#d9b38c", "#9fa8ff", "#d9d9d9",
+)  # fmt: skip
+
+
+class Code(IntEnum):
+    """Later codes are drawn over earlier ones."""
+
+    NOTHING = 0
+    IGNORED = 1
+    AGREED = 2
+    MISSED = 3
+    SPURIOUS = 4
+    REFERENCE = 5
+    PREDICTION = 6
+    REFERENCE_BAND = 7
+    PREDICTION_BAND = 8
+    REFERENCE_COVERED = 9
+    PREDICTION_COVERED = 10
+    REFERENCE_UNCOVERED = 11
+    PREDICTION_UNCOVERED = 12
+    REFERENCE_WITHIN = 13
+    PREDICTION_WITHIN = 14
+    REFERENCE_BEYOND = 15
+    PREDICTION_BEYOND = 16
+
+
+@dataclass(frozen=True)
+class Category:
+    label: str
+    colour: str
+    opacity: float = 1.0
+
+    @property
+    def rgb(self) -> tuple[int, ...]:
+        return tuple(bytes.fromhex(self.colour[1:]))
+
+
+CATEGORIES = {
+    Code.IGNORED: Category("Ignored", _GREY, 0.55),
+    Code.AGREED: Category("Intersection", AGREED, 0.5),
+    Code.MISSED: Category("Missed", MISSED, 0.9),
+    Code.SPURIOUS: Category("Spurious", SPURIOUS, 0.85),
+    Code.REFERENCE: Category("Reference mask", REFERENCE, 0.3),
+    Code.PREDICTION: Category("Predicted mask", PREDICTION, 0.25),
+    Code.REFERENCE_BAND: Category("Reference’s band", REFERENCE, 0.4),
+    Code.PREDICTION_BAND: Category("Prediction’s band", PREDICTION, 0.33),
+    Code.REFERENCE_COVERED: Category("Reference skeleton, covered", AGREED),
+    Code.REFERENCE_UNCOVERED: Category("Reference skeleton, missed", MISSED),
+    Code.PREDICTION_COVERED: Category("Predicted skeleton, covered", _AGREED_PALE),
+    Code.PREDICTION_UNCOVERED: Category("Predicted skeleton, spurious", SPURIOUS),
+    Code.REFERENCE_WITHIN: Category("Reference boundary, within tau", AGREED),
+    Code.REFERENCE_BEYOND: Category("Reference boundary, beyond", MISSED),
+    Code.PREDICTION_WITHIN: Category("Predicted boundary, within tau", _AGREED_PALE),
+    Code.PREDICTION_BEYOND: Category("Predicted boundary, beyond", SPURIOUS),
+}

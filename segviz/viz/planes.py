@@ -1,0 +1,62 @@
+"""How the slices of a grid are laid on a screen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segviz.core.grid import Grid
+
+_OPPOSITE = dict(zip("RLAPSI", "LRPAIS", strict=True))
+# Radiological convention: the directions that point down and to the right.
+_ANATOMICAL = {"axial": "PL", "coronal": "IL", "sagittal": "IP"}
+
+
+@dataclass(frozen=True)
+class Plane:
+    """Array axes across, down and to the right. A 2D grid has no ``normal``.
+
+    ``letters`` mark the top, right, bottom and left edge.
+    """
+
+    name: str
+    normal: int | None
+    down: int
+    right: int
+    flip_down: bool = False
+    flip_right: bool = False
+    letters: str = ""
+
+
+def planes_of(grid: Grid) -> list[Plane]:
+    """The planes of a grid. The first is the one in which it was most likely acquired."""
+    planes = _anatomical(grid.orientation) if grid.orientation else _by_axis(grid)
+    normals = [plane.normal for plane in planes if plane.normal is not None]
+    if normals and max(grid.spacing) > 1.2 * float(np.median(grid.spacing)):
+        planes.sort(key=lambda plane: plane.normal != int(np.argmax(grid.spacing)))
+    return planes
+
+
+def _anatomical(orientation: str) -> list[Plane]:
+    axis_of = {end: axis for axis, own in enumerate(orientation) for end in (own, _OPPOSITE[own])}
+    return [
+        Plane(
+            name,
+            3 - axis_of[down] - axis_of[right] if len(orientation) == 3 else None,
+            axis_of[down],
+            axis_of[right],
+            down not in orientation,
+            right not in orientation,
+            _OPPOSITE[down] + right + down + _OPPOSITE[right],
+        )
+        for name, (down, right) in _ANATOMICAL.items()
+        if down in axis_of and right in axis_of
+    ]
+
+
+def _by_axis(grid: Grid) -> list[Plane]:
+    letters = grid.axes or "zyx"[-grid.ndim :]
+    if grid.ndim == 2:
+        return [Plane("picture", None, *sorted(range(2), key=letters.__getitem__, reverse=True))]
+    z, y, x = map(letters.index, "zyx")
+    layouts = {"xy": (z, y, x), "xz": (y, z, x), "yz": (x, z, y)}
+    return [Plane(name if grid.axes else f"axis {axes[0]}", *axes) for name, axes in layouts.items()]
