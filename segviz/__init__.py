@@ -13,4 +13,27 @@ from segviz.metrics.topology import ClDice
 from segviz.viz.figures import plot
 
 __version__ = "0.1.0"
-__all__ = ['ASSD', 'ClDice', 'Dice', 'Grid', 'HD', 'HD95', 'InputError', 'IoU', 'MCC', 'Metric', 'Pair', 'Precision', 'Recall', 'Results', 'Score', 'Segmentation', 'SurfaceDice', 'Tversky', 'VolumeError', 'load', 'plot', 'score']
+__all__ = [
+    "ASSD",
+    "HD",
+    "HD95",
+    "MCC",
+    "ClDice",
+    "Dice",
+    "Grid",
+    "InputError",
+    "IoU",
+    "Metric",
+    "Pair",
+    "Precision",
+    "Recall",
+    "Results",
+    "Score",
+    "Segmentation",
+    "SurfaceDice",
+    "Tversky",
+    "VolumeError",
+    "load",
+    "plot",
+    "score",
+]

@@ -31,11 +31,16 @@ def score(
     metric objects. ``tau`` is one tolerance, or one per label number or name, in the masks' unit.
     """
     scoring = Scoring.of(metrics, tau, smooth, include_background)
-    reading = Reading(**options)
     if not isinstance(prediction, Mapping):
         prediction = {short_name(prediction, "prediction"): prediction}
+    return score_pair(reference, prediction, scoring, Reading(**options))
+
+
+def score_pair(
+    reference: Source, predictions: Mapping[str, Source], scoring: Scoring, reading: Reading
+) -> Results:
     scored = []
-    for model, source in prediction.items():
+    for model, source in predictions.items():
         case = load_case(reference, source, reading)
         rows = [scoring.row(case.pair(label)) for label in scoring.labels(case)]
         scored.append(Scored(str(model), short_name(reference, "case"), rows, case.notes))
@@ -59,7 +64,9 @@ class Pair(RegionPair):
         self.reading = Reading(**options)
         self.case = case = load_case(snapshot(reference), snapshot(prediction), self.reading)
         if label is None and len(case.labels) > 1:
-            raise InputError(f"The masks hold the labels {list(case.labels)}. Choose one with label=.")
+            raise InputError(
+                f"The masks hold the labels {list(case.labels)}. Choose one with label=."
+            )
         key = case.labels[0] if label is None else label_key(label)
         number = find_label(key, case.reference, case.prediction)
         super().__init__(

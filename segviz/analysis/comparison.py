@@ -58,7 +58,9 @@ def is_elongated(pair: RegionPair) -> bool:
     if pair.grid.is_sheared:
         return True
     size, area = pair.reference.size * math.prod(pair.grid.spacing), pair.surfaces.reference.area
-    slenderness = area**2 / (4 * size) if pair.grid.ndim == 2 else area**3 / (16 * math.pi * size**2)
+    slenderness = (
+        area**2 / (4 * size) if pair.grid.ndim == 2 else area**3 / (16 * math.pi * size**2)
+    )
     return slenderness > _ELONGATED
 
 
@@ -77,12 +79,11 @@ def _overlap(pair: RegionPair, metric: Dice) -> _Account:
     counts, size = pair.counts, "area" if pair.grid.ndim == 2 else "volume"
     if counts.fn >= counts.fp:
         lost = f"{percent(counts.fn / pair.reference.size)} of the reference's {size} is missed"
+        kept = f"{percent(counts.tp / pair.reference.size)} of the reference is found"
     else:
         lost = f"{percent(counts.fp / pair.prediction.size)} of the predicted {size} is spurious"
-    found = percent(counts.tp / pair.reference.size)
-    kept = f"it counts only {size}, and {found} of the reference's is found"
-    if counts.fp > counts.fn:
-        kept = f"it counts only {size}, and {percent(counts.tp / pair.prediction.size)} of the prediction's is right"
+        kept = f"{percent(counts.tp / pair.prediction.size)} of the prediction is right"
+    kept = f"it counts only {size}, and {kept}"
     return _Account("Dice", metric(pair).value, lost, kept)
 
 
@@ -93,7 +94,9 @@ def _centreline(pair: RegionPair, metric: ClDice) -> _Account:
         lost = f"{percent(1 - found)} of the reference's centreline is missed"
     else:
         lost = f"{percent(1 - right)} of the predicted centreline lies outside the reference"
-    covered = (reference.covered_size + prediction.covered_size) / (reference.size + prediction.size)
+    covered = (reference.covered_size + prediction.covered_size) / (
+        reference.size + prediction.size
+    )
     kept = f"it ignores width, and {percent(covered)} of both centrelines is covered"
     if not is_elongated(pair):
         caveat = " (a centreline says little about so compact a shape)"
@@ -103,10 +106,11 @@ def _centreline(pair: RegionPair, metric: ClDice) -> _Account:
 
 def _boundary(pair: RegionPair, metric: SurfaceDice) -> _Account:
     within, area = metric.areas(pair)
+    share = within / area
     tau = f"{metric.required_tau():.4g} {pair.grid.unit}"
     lost = f"no part of either boundary is more than {tau} off"
     if within < area:
         farthest = length(HD()(pair).value, pair.grid)
-        lost = f"{percent(1 - within / area)} of the boundary is more than {tau} off (up to {farthest})"
-    kept = f"it forgives errors up to {tau}, and {percent(within / area)} of the boundary is that close"
+        lost = f"{percent(1 - share)} of the boundary is more than {tau} off (up to {farthest})"
+    kept = f"it forgives errors up to {tau}, and {percent(share)} of the boundary is that close"
     return _Account("surface Dice", metric(pair).value, lost, kept)

@@ -16,7 +16,7 @@ def to_csv(table: "pd.DataFrame") -> str:
         is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
         return f"'{cell}" if is_formula else cell
 
-    texts = {name: table[name].map(as_text) for name in table.select_dtypes(exclude="number")}
+    texts = {str(name): table[name].map(as_text) for name in table.select_dtypes(exclude="number")}
     return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
 
 

@@ -1,6 +1,6 @@
 """One case kept open, so that changing a setting measures nothing twice."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ from segviz.analysis.results import Results, Scored
 from segviz.analysis.scoring import Scoring
 from segviz.core.case import Case, Image
 from segviz.core.pair import RegionPair
-from segviz.core.segmentation import Note
+from segviz.core.segmentation import BACKGROUND, Note
 from segviz.io.images import load_image
 from segviz.io.loading import load_case
 from segviz.io.options import Reading
@@ -48,20 +48,22 @@ class Inspection:
             self._pairs.setdefault(label, self.case.pair(label))
         return self._pairs[label]
 
-    def results(self, scoring: Scoring, progress: Progress | None = None) -> Results:
+    def opening_label(self) -> int:
+        """The label with most wrong voxels: there is most to see there."""
+        counts = {label: self.pair(label).counts for label in self.case.labels}
+        return max(counts, key=lambda label: counts[label].fp + counts[label].fn)
+
+    def results(self, scoring: Scoring, progress: Progress) -> Results:
         """The table that :func:`segviz.score` gives for the same settings."""
         labels = scoring.labels(self.case)
         rows = []
         for done, label in enumerate(labels):
-            if progress:
-                progress(done / len(labels), f"Scoring label {done + 1} of {len(labels)}")
-            rows.append(scoring.row(self.pair(label)))
+            pair = self.pair(label)
+            for step, metric in enumerate(scoring.metrics.values()):
+                which = "the background" if label == BACKGROUND else f"label {label}"
+                share = (done + step / len(scoring.metrics)) / len(labels)
+                progress(share, f"Measuring {metric.title} of {which}")
+                scoring.score(metric, pair)
+            rows.append(scoring.row(pair))
         scored = Scored(self.model, self.name, rows, self.case.notes)
         return Results.of([scored], scoring.settings | self.reading.settings)
-
-    def measure(self, label: int, scoring: Scoring, columns: Iterable[str], progress: Progress) -> None:
-        """Take one label's evidence metric by metric, for labels that are slow."""
-        metrics = [scoring.metrics[column] for column in columns]
-        for done, metric in enumerate(metrics):
-            progress(done / len(metrics), f"Measuring {metric.title}")
-            scoring.score(metric, self.pair(label))

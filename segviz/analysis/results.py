@@ -59,7 +59,9 @@ class Results:
         records = []
         for each in scored:
             for row in each.rows:
-                shared = [note for note in each.notes if not note.labels or row["label"] in note.labels]
+                shared = [
+                    note for note in each.notes if not note.labels or row["label"] in note.labels
+                ]
                 notes = " ".join([*row["notes"], *shared])
                 records.append({"model": each.model, "case": each.case, **row, "notes": notes})
         types = {**_LEADING, **dict.fromkeys(settings["metrics"], "float64"), "notes": "str"}

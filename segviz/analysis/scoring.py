@@ -49,7 +49,9 @@ class Scoring:
             elif isinstance(entry, Metric):
                 columns[entry.spec] = entry
             else:
-                raise InputError(f"A metric is a spec such as 'dice' or an object such as Dice(), not {entry!r}.")
+                raise InputError(
+                    f"A metric is a spec such as 'dice' or an object such as Dice(), not {entry!r}."
+                )
         for metric in columns.values():
             if isinstance(metric, SurfaceDice) and not tolerances:
                 metric.required_tau()
@@ -81,7 +83,7 @@ class Scoring:
             if math.isnan(score.value) and pair.status is not Status.ABSENT:
                 undefined[score.reason].append(column)
         notes = [f"No {', '.join(columns)}: {reason}." for reason, columns in undefined.items()]
-        notes += [f"The {note}." for tau in used if (note := coarseness_note(tau, pair.grid))]
+        notes += [f"{note}." for tau in used if (note := coarseness_note(tau, pair.grid))]
         return {
             "label": pair.label,
             "name": pair.name,

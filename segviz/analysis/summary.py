@@ -43,7 +43,9 @@ def in_means(table: "pd.DataFrame") -> "pd.DataFrame":
     return table[~table["status"].isin([Status.ABSENT, Status.FAILED])]
 
 
-def _groups(table: "pd.DataFrame", by_label: bool) -> Iterator[tuple[dict[str, Any], "pd.DataFrame"]]:
+def _groups(
+    table: "pd.DataFrame", by_label: bool
+) -> Iterator[tuple[dict[str, Any], "pd.DataFrame"]]:
     if by_label:
         for label, rows in table.groupby("label"):
             failures = table["status"] == Status.FAILED

@@ -23,7 +23,9 @@ def census(labels: Array) -> dict[int, tuple[Box, int]]:
     stored = labels.transpose(order)
     step = max(1, _SLAB_VOXELS // math.prod(stored.shape[1:]))
     slabs = [_runs(stored[start : start + step], start) for start in range(0, len(stored), step)]
-    values, sizes, lows, highs = _merged(*(np.concatenate(part) for part in zip(*slabs, strict=True)))
+    values, sizes, lows, highs = _merged(
+        *(np.concatenate(part) for part in zip(*slabs, strict=True))
+    )
     if len(values) > MAX_LABELS:
         raise InputError(f"holds {len(values):,} labels; the limit is {MAX_LABELS:,}.")
     back = np.argsort(order)

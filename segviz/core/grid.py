@@ -6,7 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
-from segviz.core.arrays import Floats
+from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 
 MILLIMETRES_PER = {"m": 1e3, "cm": 10.0, "mm": 1.0, "µm": 1e-3, "nm": 1e-6}
@@ -131,7 +131,7 @@ class Grid:
         return f"{text}, {self.orientation}" if self.orientation else text
 
 
-def closest_rows(matrix: Floats) -> tuple[int, ...]:
+def closest_rows(matrix: Array) -> tuple[int, ...]:
     """For each column its own row, chosen so that the entries are largest overall."""
     rows, columns = matrix.shape
     return max(

@@ -107,7 +107,9 @@ class Segmentation:
 
         def carried(facts: Mapping[int, str]) -> dict[int, str]:
             kept = {label: fact for label, fact in facts.items() if label not in new_labels}
-            return {new: facts[old] for old, new in new_labels.items() if new and old in facts} | kept
+            return {
+                new: facts[old] for old, new in new_labels.items() if new and old in facts
+            } | kept
 
         return replace(
             self,
@@ -134,7 +136,9 @@ class Segmentation:
     def moved(self, grid: Grid, move: Callable[[Region], Region]) -> "Segmentation":
         """The labels on another grid, to which ``move`` takes each region."""
         regions = {label: move(region) for label, region in self.regions.items()}
-        return replace(self, grid=grid, regions=regions, ignored=self.ignored and move(self.ignored))
+        return replace(
+            self, grid=grid, regions=regions, ignored=self.ignored and move(self.ignored)
+        )
 
     def __repr__(self) -> str:
         return f"<Segmentation {self.source}: {self.grid}; labels {list(self.labels)}>"

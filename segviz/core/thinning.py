@@ -45,24 +45,25 @@ def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind
     idle_passes = 0
     while idle_passes < 6:
         for direction in range(6):
-            doomed = np.empty(count, np.int64)
+            doomed, supports = np.empty(count, np.int64), np.empty(count, np.int64)
             kept = found = 0
             for voxel in queue[:count]:
                 if not voxels[voxel + forwards[direction]]:
                     around = _neighbours(voxels, voxel, offsets)
-                    if not _is_deletable(around):
+                    if around & (around - 1) == 0:
                         voxels[voxel] = _SETTLED  # until a neighbour goes
                         continue
                     if around & behind[direction]:
                         doomed[found] = voxel
+                        supports[found] = _bit_count(around)
                         found += 1
                         continue
                 queue[kept] = voxel
                 kept += 1
             count = kept
             idle_passes += 1
-            for voxel in _interleaved(doomed[:found], strides):
-                # Earlier deletions in this pass may have made it an end or a bridge.
+            for voxel in _in_order(doomed[:found], supports, strides):
+                # Judged now: earlier deletions in this pass change what is an end or a bridge.
                 if not _is_deletable(_neighbours(voxels, voxel, offsets)):
                     voxels[voxel] = _SETTLED
                     continue
@@ -79,24 +80,34 @@ def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind
 
 
 @njit(cache=True, nogil=True)
-def _interleaved(voxels: Array, strides: Array) -> Array:
-    """Order voxels by the parity of their indices, so that neighbours never follow each other.
+def _in_order(voxels: Array, supports: Array, strides: Array) -> Array:
+    """Least supported first, and among equals by the parity of their indices.
 
-    In reading order, each deletion would free the next and an oblique tube would be eaten whole.
+    A weakly held voxel that went last would stay behind as a spur. In reading order, each
+    deletion would free the next, and an oblique tube would be eaten whole.
     """
-    parities = np.empty(len(voxels), np.uint8)
-    starts = np.zeros(9, np.int64)
+    ranks = np.empty(len(voxels), np.uint8)
+    starts = np.zeros(257, np.int64)
     for index, voxel in enumerate(voxels):
         plane, rest = divmod(voxel, strides[0])
         row, column = divmod(rest, strides[1])
-        parities[index] = (plane & 1) << 2 | (row & 1) << 1 | column & 1
-        starts[parities[index] + 1] += 1
+        ranks[index] = supports[index] << 3 | (plane & 1) << 2 | (row & 1) << 1 | column & 1
+        starts[ranks[index] + 1] += 1
     starts = starts.cumsum()
     ordered = np.empty_like(voxels)
     for index, voxel in enumerate(voxels):
-        ordered[starts[parities[index]]] = voxel
-        starts[parities[index]] += 1
+        ordered[starts[ranks[index]]] = voxel
+        starts[ranks[index]] += 1
     return ordered
+
+
+@njit(inline="always")
+def _bit_count(bits: int) -> int:
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count
 
 
 @njit(cache=True, nogil=True)

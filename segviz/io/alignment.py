@@ -116,7 +116,7 @@ def padded(segmentation: Segmentation, box: Box) -> Segmentation:
     )
 
 
-def sampled(array: Array, moving: Grid, fixed: Grid, order: int, fill: float = 0) -> Array:
+def sampled(array: Array, moving: Grid, fixed: Grid, fill: float = 0) -> Array:
     """An array of ``moving``, interpolated at the voxels of ``fixed``."""
     from scipy import ndimage
 
@@ -126,7 +126,7 @@ def sampled(array: Array, moving: Grid, fixed: Grid, order: int, fill: float = 0
             array,
             _sampling_map(moving, fixed),
             output_shape=fixed.shape,
-            order=order,
+            order=1,
             mode="grid-constant" if is_placed else "nearest",
             cval=fill,
         )
@@ -134,9 +134,13 @@ def sampled(array: Array, moving: Grid, fixed: Grid, order: int, fill: float = 0
 
 
 def mismatch(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> InputError:
-    text = f"The grids differ: {fixed_name} is {_described(fixed)}, but {name} is {_described(grid)}."
+    text = (
+        f"The grids differ: {fixed_name} is {_described(fixed)}, but {name} is {_described(grid)}."
+    )
     if grid.ndim != fixed.ndim:
-        return InputError(f"{text} If an axis holds classes, name the axes with --axes, such as CHW.")
+        return InputError(
+            f"{text} If an axis holds classes, name the axes with --axes, such as CHW."
+        )
     remedies = [("resample", "true")]
     text += " Give --resample to put it on the reference's grid"
     if grid.shape == fixed.shape:

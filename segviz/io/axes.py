@@ -73,7 +73,9 @@ def tidied(raster: Raster) -> Raster:
         raise InputError("has both colours and channels. Save one channel, or a label map.")
     if extra:
         letter = axes[extra[0]]
-        is_bare_picture = raster.medium is Medium.ARRAY and extra[0] == 2 and array.dtype == np.uint8
+        is_bare_picture = (
+            raster.medium is Medium.ARRAY and extra[0] == 2 and array.dtype == np.uint8
+        )
         if is_bare_picture and array.shape[2:] in ((3,), (4,)) and array.max() > 1:
             letter = "s"
         array, axes = np.moveaxis(array, extra[0], -1), axes.replace(axes[extra[0]], "") + letter
@@ -89,7 +91,9 @@ def _class_axis(shape: tuple[int, ...], other_shape: tuple[int, ...] | None) -> 
     if len(wanted) < 2 or len(long) != len(wanted) + 1:
         return None
     fits = [
-        axis for axis in (long[0], long[-1]) if core_shape(shape[:axis] + shape[axis + 1 :]) == wanted
+        axis
+        for axis in (long[0], long[-1])
+        if core_shape(shape[:axis] + shape[axis + 1 :]) == wanted
     ]
     return fits[0] if len(fits) == 1 else None
 

@@ -35,7 +35,9 @@ class Survey:
             if name and coding is not Coding.COLOURS and not re.fullmatch(r"Segment[_ ]\d+", name)
         }
         palette = dict(mask.colours) if coding is Coding.PALETTE else {}
-        return cls(coding, (white,) if white else tuple(sorted(mask.regions)), names, palette, white)
+        return cls(
+            coding, (white,) if white else tuple(sorted(mask.regions)), names, palette, white
+        )
 
 
 @dataclass(frozen=True)
@@ -92,17 +94,23 @@ class Codebook:
     def _plan(self, survey: Survey) -> Plan:
         if survey.coding is Coding.COLOURS:
             if self.lone_colour:
-                return Plan({self.lone_colour: 1}, note="has one colour, which was read as label 1.")
+                return Plan(
+                    {self.lone_colour: 1}, note="has one colour, which was read as label 1."
+                )
             indices = {colour: self.palette.get(colour, colour) for colour in survey.values}
             return Plan(indices, note="had its colours looked up in the other mask's palette.")
         if self.has_colours and survey.coding is Coding.GREYS:
             if survey.white:
                 return Plan({1: WHITE})
-            return Plan({grey: grey * 0x010101 for grey in survey.values if _SMALL_NUMBER <= grey < 256})
+            return Plan(
+                {grey: grey * 0x010101 for grey in survey.values if _SMALL_NUMBER <= grey < 256}
+            )
         if survey.white and self.white_is_class:
             return Plan({1: survey.white})
         if self.numbers and survey.names:
-            numbers = {label: self.numbers[_key(survey, label)] for label in {*survey.names, *_own(survey)}}
+            numbers = {
+                label: self.numbers[_key(survey, label)] for label in {*survey.names, *_own(survey)}
+            }
             is_ours = survey.coding is Coding.STRUCTURES
             return Plan(numbers, note="" if is_ours else "had its labels matched by name.")
         return Plan()

@@ -34,20 +34,25 @@ def load_image(source: Source, case: Case, reading: Reading) -> Image:
             raise alignment.mismatch(raster.source, stored, case.reference.source, fixed)
         darkest = float(np.nanmin(values))
         channels = np.moveaxis(values, -1, 0)
-        values = np.stack([alignment.sampled(c, grid, fixed, 1, darkest) for c in channels], -1)
+        values = np.stack([alignment.sampled(c, grid, fixed, darkest) for c in channels], -1)
         if np.nanmax(values) <= darkest:
-            raise InputError(f"{raster.source} lies elsewhere than the masks. Is it this case's image?")
+            raise InputError(
+                f"{raster.source} lies elsewhere than the masks. Is it this case's image?"
+            )
         notes.append(Note(f"The image was resampled from {stored} to be drawn."))
     return Image(values if is_colour else values[..., 0], is_colour, tuple(notes))
 
 
 def _displayable(raster: Raster) -> tuple[Raster, list[Note]]:
     """Grey values, or three channels of 8-bit colour."""
-    array, space, notes = raster.array, raster.axes.rstrip("sc"), []
+    array, space = raster.array, raster.axes.rstrip("sc")
+    notes: list[Note] = []
     if raster.palette is not None:
         array = raster.palette[array]
     if array.ndim > len(space):
-        is_colour = not raster.axes.endswith("c") and array.shape[-1] >= 3 and array.dtype == np.uint8
+        is_colour = (
+            not raster.axes.endswith("c") and array.shape[-1] >= 3 and array.dtype == np.uint8
+        )
         if is_colour and not (array[..., 1:3] == array[..., :1]).all():
             return replace(raster, array=array[..., :3], axes=space + "s"), notes
         if not is_colour and array.shape[-1] > 2 - raster.axes.endswith("c"):

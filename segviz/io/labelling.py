@@ -27,7 +27,9 @@ def named(mask: Segmentation, reading: Reading) -> Segmentation:
     return mask if Survey.of(mask).names else replace(mask, names={**mask.names, **names})
 
 
-def harmonised(masks: Both[Segmentation], codebook: Codebook, reading: Reading) -> Both[Segmentation]:
+def harmonised(
+    masks: Both[Segmentation], codebook: Codebook, reading: Reading
+) -> Both[Segmentation]:
     """Both masks in the codebook's numbers, then with the user's ``map``."""
     codings = [mask.storage.coding for mask in masks]
     if Coding.STRUCTURES in codings and not codebook.numbers:
@@ -36,12 +38,16 @@ def harmonised(masks: Both[Segmentation], codebook: Codebook, reading: Reading) 
             f"{unnamed.source} does not name its labels, so they cannot be matched with a folder "
             "of structures. Give the names with --names."
         )
-    reference, prediction = (_planned(mask, role, codebook) for mask, role in zip(masks, ROLES, strict=True))
+    reference, prediction = (
+        _planned(mask, role, codebook) for mask, role in zip(masks, ROLES, strict=True)
+    )
     if mapping := reading.mapping():
         plan = codebook.plan(Survey.of(masks.prediction), "prediction").labels
         moves = {}
         for old, new in mapping.items():
-            stored = 1 if old == masks.prediction.storage.white else find_label(old, masks.prediction)
+            stored = (
+                1 if old == masks.prediction.storage.white else find_label(old, masks.prediction)
+            )
             moves[plan.get(stored, stored)] = find_label(new, reference)
         prediction = prediction.relabelled(moves)
     return Both(reference, prediction)
@@ -68,7 +74,11 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
         if name_key(name) == name_key(key):
             return label
     listed = ", ".join(list(names.values())[:12]) + ", …" * (len(names) > 12)
-    known = f"The names are: {listed}." if names else "The labels have no names; give them with --names."
+    known = (
+        f"The names are: {listed}."
+        if names
+        else "The labels have no names; give them with --names."
+    )
     raise InputError(f"No label is called {key!r}. {known}")
 
 
@@ -84,7 +94,10 @@ def selected(reference: Segmentation, prediction: Segmentation, reading: Reading
     # Unions are numbered from the option alone, so that each has one number in every case.
     highest = max(label for _, members in entries for label in members)
     fresh = count(10 ** max(3, len(str(highest))) + 1)
-    chosen = {members[0] if len(members) == 1 else next(fresh): (name, members) for name, members in entries}
+    chosen = {
+        members[0] if len(members) == 1 else next(fresh): (name, members)
+        for name, members in entries
+    }
 
     def extended(mask: Segmentation) -> Segmentation:
         regions, names = dict(mask.regions), dict(mask.names)
@@ -123,7 +136,11 @@ def mix_ups(case: Case) -> Iterator[Note]:
             text = f"Labels {label} and {other} seem to be swapped"
         else:
             continue
-        yield Note(f"{text}. They were scored as given; --map {moves} pairs them.", ("map", moves), labels=(label, other))
+        yield Note(
+            f"{text}. They were scored as given; --map {moves} pairs them.",
+            ("map", moves),
+            labels=(label, other),
+        )
 
 
 def _dice(first: Region, second: Region) -> float:

@@ -44,13 +44,21 @@ def load_case(reference: Source, prediction: Source, reading: Reading) -> Case:
 
 def read_masks(reference: Source, prediction: Source, reading: Reading) -> Both[Segmentation]:
     """Each mask by itself. Only the other's shape is consulted, to tell classes from space."""
-    stored = [sources.read(source, f"the {role}") for source, role in zip((reference, prediction), ROLES, strict=True)]
-    contents = [sources.with_stated_axes(each, role, reading) for each, role in zip(stored, ROLES, strict=True)]
+    stored = [
+        sources.read(source, f"the {role}")
+        for source, role in zip((reference, prediction), ROLES, strict=True)
+    ]
+    contents = [
+        sources.with_stated_axes(each, role, reading)
+        for each, role in zip(stored, ROLES, strict=True)
+    ]
     if any(reading.axes_of(role)[0] for role in ROLES) and contents == stored:
-        shapes = (each.array.shape if isinstance(each, Raster) else each.grid.shape for each in stored)
+        shapes = (
+            each.array.shape if isinstance(each, Raster) else each.grid.shape for each in stored
+        )
         raise InputError(
             f"axes {reading.axes!r} fits neither mask ({' and '.join(map(shape_text, shapes))}). "
-            "Give one letter per axis; for a file that names its own, write prediction=… or reference=…."
+            "Give one letter per axis. For a file that names its own, write prediction=xyz."
         )
     shapes_of_other = [sources.spatial_shape(content) for content in reversed(contents)]
     return Both(
@@ -69,7 +77,7 @@ def assemble(masks: Both[Segmentation], codebook: Codebook, reading: Reading) ->
         prediction = replace(prediction, ignored=None)
         if not reference.ignored or masks.prediction.ignored:
             prediction = prediction.noting(
-                "has ignored values. They count as background: only the reference can leave voxels out."
+                "has ignored values. They count as background, as only the reference can exclude."
             )
     if reading.roi is not None:
         reference = reference.ignoring(_outside(reading, reference))
@@ -84,13 +92,17 @@ def _notes(mask: Segmentation, role: Role) -> list[Note]:
     return [Note(f"The {role} {note}", *note.remedies) for note in mask.notes]
 
 
-def _on_one_grid(reference: Segmentation, prediction: Segmentation, reading: Reading) -> Both[Segmentation]:
+def _on_one_grid(
+    reference: Segmentation, prediction: Segmentation, reading: Reading
+) -> Both[Segmentation]:
     if reference.storage.cropped or prediction.storage.cropped:
         reference, prediction = _uncropped(reference, prediction, reading)
     prediction = alignment.aligned(prediction, reference.grid, reference.source, reading)
     grid = max(reference.grid, prediction.grid, key=_knowledge)
     if grid is not reference.grid:
-        reference = replace(reference, storage=replace(reference.storage, doubt=prediction.storage.doubt))
+        reference = replace(
+            reference, storage=replace(reference.storage, doubt=prediction.storage.doubt)
+        )
     if grid.is_physical and not reading.steps():
         if not reference.grid.is_physical:
             reference = reference.noting("has no spacing, so the prediction's was used.")
@@ -103,7 +115,9 @@ def _knowledge(grid: Grid) -> int:
     return grid.is_physical + (grid.affine is not None)
 
 
-def _uncropped(reference: Segmentation, prediction: Segmentation, reading: Reading) -> Both[Segmentation]:
+def _uncropped(
+    reference: Segmentation, prediction: Segmentation, reading: Reading
+) -> Both[Segmentation]:
     """Restore the empty space that a format left out, as far as the other mask reaches."""
     turned = alignment.turned(prediction, reference.grid, reading)
     offset = alignment.lattice_offset(turned.grid, reference.grid)
@@ -120,7 +134,9 @@ def _spaced(mask: Segmentation, reading: Reading) -> Grid:
     """A mask's grid under the ``spacing`` option."""
     if (stated := reading.steps()) is None:
         if mask.storage.doubt:
-            raise InputError(f"{mask.source} {mask.storage.doubt}. Give the right one with --spacing.")
+            raise InputError(
+                f"{mask.source} {mask.storage.doubt}. Give the right one with --spacing."
+            )
         return mask.grid
     steps, unit = stated
     if len(steps) == len(mask.storage.kept_axes):

@@ -18,6 +18,20 @@ ROLES: tuple[Role, Role] = ("reference", "prediction")
 VALUES = ("labels", "probability")
 AS_STORED = "stored"
 
+HELP = {
+    "spacing": "Voxel size in the reference's axis order: 2.5,0.8,0.8 (mm) or 0.07um.",
+    "values": "What the values are: labels or probability. For one side: reference=probability.",
+    "axes": "Axes of a bare array, such as CHW or zyx; or stored, to pair voxels by index.",
+    "ignore": "Reference values to leave out of every count: 255, nan, or none.",
+    "roi": "A mask outside which nothing is counted.",
+    "map": "Renumber the prediction, as predicted=reference: 60=61,61=60.",
+    "resample": "Put the prediction on the reference's grid by nearest neighbour.",
+    "labels": "Which labels to score, and unions: 1,liver,tumour=2+3.",
+    "names": "Label names: dataset.json, an ITK-SNAP or Slicer label table, or a CSV.",
+    "structures": "A folder is one case, with one binary file per structure.",
+}
+SWITCHES = ("resample", "structures")
+
 
 class ReadingOptions(TypedDict, total=False):
     """The keywords of :class:`Reading`, for the functions that pass them on."""
@@ -60,7 +74,11 @@ class Reading:
     def settings(self) -> dict[str, Any]:
         """The options that were given, as plain data: a path for a file, and never an array."""
         values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
-        given = {name: value for name, value in values.items() if value is not None and value is not False}
+        given = {
+            name: value
+            for name, value in values.items()
+            if value is not None and value is not False
+        }
         if self.roi is not None and not isinstance(self.roi, str | os.PathLike | File):
             given["roi"] = "an array"
         return {name: _plain(value) for name, value in given.items()}

@@ -1,6 +1,7 @@
 """From whatever the user passed to one segmentation."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,16 @@ def short_name(source: Source, default: str) -> str:
     return source.stem if isinstance(source, File | Folder) else default
 
 
+def distinct_names(paths: Sequence[str]) -> dict[str, str]:
+    """Paths by the shortest kind of name that tells them apart."""
+    stems = [short_name(path, path) for path in paths]
+    folders = [Path(path).absolute().parent.name for path in paths]
+    for names in (stems, folders, paths):
+        if len(set(names)) == len(paths):
+            return dict(zip(names, paths, strict=True))
+    raise InputError("The same prediction was given twice.")
+
+
 def snapshot(source: Source) -> Source:
     """A source that later changes to the caller's array cannot reach."""
     source = located(source)
@@ -62,7 +73,9 @@ def with_stated_axes(content: Content, role: Role, reading: Reading) -> Content:
     letters, is_addressed = reading.axes_of(role)
     if letters is None or isinstance(content, Segmentation):
         return content
-    is_open = content.medium is Medium.ARRAY or (content.medium is Medium.PICTURE and "z" in content.axes)
+    is_open = content.medium is Medium.ARRAY or (
+        content.medium is Medium.PICTURE and "z" in content.axes
+    )
     if not is_addressed and not (is_open and len(letters) == content.array.ndim):
         return content
     with formats.naming(content.source):
@@ -80,10 +93,14 @@ def to_segmentation(
     content: Content, role: Role, reading: Reading, other_shape: tuple[int, ...] | None = None
 ) -> Segmentation:
     if isinstance(content, Segmentation):
-        ignored = [content.region(int(v)) for v in reading.ignored_values() or () if v in content.regions]
+        ignored = [
+            content.region(int(v)) for v in reading.ignored_values() or () if v in content.regions
+        ]
         if not ignored:
             return content
-        dropped = {label: 0 for label in content.regions if label in (reading.ignored_values() or ())}
+        dropped = {
+            label: 0 for label in content.regions if label in (reading.ignored_values() or ())
+        }
         return content.relabelled(dropped).ignoring(Region.union(ignored))
     with formats.naming(content.source):
         return flattened(interpret(axes.tidied(axes.inferred(content, other_shape)), role, reading))

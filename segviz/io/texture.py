@@ -36,7 +36,9 @@ def _sample(array: Array) -> Array:
         array = array.T
     side = math.ceil(_SAMPLE_VOXELS ** (1 / array.ndim))
     peak = np.unravel_index(array.argmax(), array.shape)
-    starts = (max(0, min(at - side // 2, n - side)) for at, n in zip(peak, array.shape, strict=True))
+    starts = (
+        max(0, min(at - side // 2, n - side)) for at, n in zip(peak, array.shape, strict=True)
+    )
     return array[tuple(slice(start, start + side) for start in starts)]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field, fields
+from dataclasses import KW_ONLY, dataclass, field, fields
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -34,8 +34,8 @@ class Score:
         return f"{text} ({self.reason})" if self.reason else text
 
 
-def parameter(default: Any, meaning: str, *, kw_only: bool = False) -> Any:
-    return field(default=default, metadata={"meaning": meaning}, kw_only=kw_only)
+def parameter(default: Any, meaning: str) -> Any:
+    return field(default=default, metadata={"meaning": meaning})
 
 
 def require_number(name: str, value: object, low: float, high: float = math.inf) -> None:
@@ -96,7 +96,8 @@ class Agreement(Metric):
     best = 1.0
     worst = 0.0
 
-    smooth: float = parameter(0, "added to numerator and denominator", kw_only=True)
+    _: KW_ONLY
+    smooth: float = parameter(0, "added to numerator and denominator")
 
     def __post_init__(self) -> None:
         require_number("smooth", self.smooth, 0)

@@ -9,10 +9,10 @@ from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
 from segviz.metrics.overlap import MCC, Dice, IoU, Precision, Recall, Tversky, VolumeError
 from segviz.metrics.topology import ClDice
 
-_OVERLAP: tuple[type[Metric], ...] = (Dice, IoU, Precision, Recall, MCC, Tversky, VolumeError)
-METRICS: dict[str, type[Metric]] = {
-    metric.name: metric for metric in (*_OVERLAP, ClDice, SurfaceDice, HD, HD95, ASSD)
-}
+_KINDS: list[type[Metric]] = [
+    Dice, IoU, Precision, Recall, MCC, Tversky, VolumeError, ClDice, SurfaceDice, HD, HD95, ASSD,
+]  # fmt: skip
+METRICS = {kind.name: kind for kind in _KINDS}
 
 
 def default_specs(has_tau: bool) -> list[str]:

@@ -24,6 +24,7 @@ class Tolerances:
             return tau
         if tau is None:
             return cls()
+        entries: list[tuple[object, object]]
         if isinstance(tau, Mapping):
             entries = list(tau.items())
         elif isinstance(tau, str):
@@ -63,14 +64,11 @@ TauLike = float | str | Mapping[int, float] | Mapping[str, float] | Tolerances |
 def coarseness_note(tau: float, grid: Grid) -> str:
     """A warning when the grid is too coarse for this tau; otherwise empty."""
     finest, coarsest = min(grid.spacing), max(grid.spacing)
-    start = f"tau {tau:g} {grid.unit} is below the {grid.element} size"
+    start = f"tau is below the {grid.element} size"
     if tau * TAU_SLACK < finest:
-        return f"{start} ({finest:.3g} {grid.unit}), so only boundaries that coincide count"
+        return f"{start} ({finest:.3g} {grid.unit}): only exact matches count"
     if tau * TAU_SLACK < coarsest:
-        return (
-            f"{start} along one axis ({coarsest:.3g} {grid.unit}), "
-            "so a single step that way is beyond it"
-        )
+        return f"{start} on one axis ({coarsest:.3g} {grid.unit})"
     return ""
 
 

@@ -1,41 +1,56 @@
 """How an image's values become grey levels."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.case import Image
+from segviz.core.pair import RegionPair
+from segviz.core.segmentation import BACKGROUND
 
 Window = tuple[float, float]  # level, width
 
-_CT_WINDOWS: dict[str, Window] = {"Soft tissue": (40, 400), "Lung": (-600, 1500), "Bone": (400, 1800)}
+_CT_WINDOWS: dict[str, Window] = {
+    "Soft tissue": (40, 400),
+    "Lung": (-600, 1500),
+    "Bone": (400, 1800),
+}
 
 
-def sample(values: Array, most: int = 200_000) -> Array:
+def _sample(values: Array, most: int = 200_000) -> Array:
     step = max(1, math.ceil((values.size / most) ** (1 / values.ndim)))
-    picked = values[(slice(None, None, step),) * values.ndim]
-    return np.asarray(picked[np.isfinite(picked)], float)
+    return values[(slice(None, None, step),) * values.ndim]
 
 
 def windows(image: Image) -> dict[str, Window]:
     """Named windows that suit an image."""
-    values = sample(grey(image))
+    values = _sample(grey(image)).astype(float)
+    values = values[np.isfinite(values)]
     if not len(values):
         return {"Full range": (0.5, 1)}
-    ranges = {"Auto": np.percentile(values, [0.5, 99.8]), "Full range": (values.min(), values.max())}
+    ranges: dict[str, Any] = {
+        "Auto": np.percentile(values, [0.5, 99.8]),
+        "Full range": (values.min(), values.max()),
+    }
     if image.values.dtype == np.uint8:
         ranges["Full range"] = (0, 255)
-    found = {name: (float(low + high) / 2, float(high - low) or 1) for name, (low, high) in ranges.items()}
+    found = {
+        name: (float(low + high) / 2, float(high - low) or 1)
+        for name, (low, high) in ranges.items()
+    }
     is_ct = -3100 < values.min() <= -900 and values.max() > 100
     return _CT_WINDOWS | found if is_ct else found
 
 
-def opening_window(image: Image, inside: Array) -> str:
-    """The window that best shows a structure whose values are ``inside``."""
+def opening_window(image: Image, pair: RegionPair) -> str:
+    """The window that best shows a pair's structure."""
     if "Lung" not in windows(image):
         return "Auto"
-    typical = float(np.median(inside)) if len(inside) else 0
+    region = pair.reference if pair.reference.size else pair.prediction
+    inside = _sample(image.values[region.box])[_sample(region.crop) == region.value]
+    typical = float(np.median(inside)) if len(inside) and pair.label != BACKGROUND else 0
     return "Lung" if typical < -300 else "Bone" if typical > 300 else "Soft tissue"
 
 

@@ -69,7 +69,11 @@ def plot(
             y=points[:, down] if len(points) else [None],
             name=name,
             mode="markers",
-            marker={"color": CATEGORIES[code].colour, "symbol": "square", "size": _dot(section, code)},
+            marker={
+                "color": CATEGORIES[code].colour,
+                "symbol": "square",
+                "size": _dot(section, code),
+            },
         )
     title = f"{metric.title} {score}"
     return figure.update_layout(_layout(section, html.escape(title)))
@@ -102,12 +106,19 @@ def _evidence(
     tau = metric.required_tau() if isinstance(metric, SurfaceDice) else value
     layers = section.bands(tau) if isinstance(metric, SurfaceDice) else section.masks()
     tau = tau if math.isfinite(tau) else 0
-    return layers, overlays.surface_marks(pair, tau).on_slice(*where), overlays.surface_totals(pair, tau)
+    return (
+        layers,
+        overlays.surface_marks(pair, tau).on_slice(*where),
+        overlays.surface_totals(pair, tau),
+    )
 
 
 def _dot(section: Section, code: Code) -> float:
     """About one voxel wide at first sight; the reference's marks show around the prediction's."""
-    voxels = max(section.box[axis].stop - section.box[axis].start for axis in (section.plane.down, section.plane.right))
+    voxels = max(
+        section.box[axis].stop - section.box[axis].start
+        for axis in (section.plane.down, section.plane.right)
+    )
     return min(max(400 / voxels, 1.5), 9) * (1 if code.name.startswith("REFERENCE") else 0.65)
 
 

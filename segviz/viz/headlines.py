@@ -1,13 +1,13 @@
 """The text above each picture: a score, and its fraction with the real counts."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from segviz.analysis.words import amount
 from segviz.core.pair import RegionPair, Status
 from segviz.metrics.base import Agreement, Score
 from segviz.metrics.boundary import SurfaceDice
-from segviz.metrics.overlap import Dice, IoU
+from segviz.metrics.overlap import Dice, IoU, Tversky
 from segviz.metrics.tolerance import coarseness_note
 from segviz.metrics.topology import ClDice
 
@@ -23,53 +23,57 @@ class Headline:
     warning: str = ""
 
 
-def overlap_headline(pair: RegionPair, metric: Dice) -> Headline:
+def overlap_headline(pair: RegionPair, metric: Dice, tversky: Tversky) -> Headline:
     if plain := _without_fraction(metric, metric(pair), pair):
         return plain
     counts, sizes = pair.counts, f"{pair.reference.size:,} + {pair.prediction.size:,}"
     dice = _fraction(f"2 × {counts.tp:,}", sizes, metric.smooth)
     iou = _fraction(f"{counts.tp:,}", f"{counts.tp + counts.fp + counts.fn:,}", metric.smooth)
+    detail = f"IoU {IoU(smooth=metric.smooth)(pair).value:.3f} = {iou}"
+    if tversky.alpha != Tversky().alpha:
+        detail += f" · Tversky {tversky(pair).value:.3f} at alpha {tversky.alpha:g}"
     return Headline(
-        metric.title,
-        f"{metric(pair).value:.3f}",
-        f"{dice} {pair.grid.element}s",
-        f"IoU {IoU(smooth=metric.smooth)(pair).value:.3f} = {iou}",
+        metric.title, f"{metric(pair).value:.3f}", f"{dice} {pair.grid.element}s", detail
     )
 
 
 def skeleton_headline(pair: RegionPair, metric: ClDice) -> Headline:
     if plain := _without_fraction(metric, metric(pair), pair):
         return plain
-    lines = [
-        f"{who} {_fraction(f'{skeleton.covered_size:,}', f'{skeleton.size:,}', metric.smooth)} = {share:.3f}"
-        if skeleton.size
-        else f"{who} none, since the mask is empty"
-        for who, skeleton, share in zip(
-            ("Reference skeleton covered:", "Predicted skeleton covered:"),
-            metric.skeletons(pair),
-            metric.shares(pair),
-            strict=True,
-        )
-    ]
+    lines = []
+    sides = zip(
+        ("Reference", "Predicted"), metric.skeletons(pair), metric.shares(pair), strict=True
+    )
+    for whose, skeleton, share in sides:
+        covered = _fraction(f"{skeleton.covered_size:,}", f"{skeleton.size:,}", metric.smooth)
+        counted = f" covered: {covered} = {share:.3f}" if skeleton.size else ": the mask is empty"
+        lines.append(f"{whose} skeleton{counted}")
     return Headline(metric.title, f"{metric(pair).value:.3f}", *lines)
 
 
 def surface_headline(pair: RegionPair, metric: SurfaceDice) -> Headline:
-    if plain := _without_fraction(metric, metric(pair), pair):
+    score = replace(metric, tau=metric.tau or 0)(pair)
+    if plain := _without_fraction(metric, score, pair):
         return plain
+    if metric.tau is None:
+        return Headline(
+            metric.title,
+            UNDEFINED,
+            "How far off may a boundary be and still count?",
+            f"Type a tau in {pair.grid.unit}, or pick one on the curve.",
+        )
     tau, surfaces = metric.required_tau(), pair.surfaces
     within = " + ".join(amount(surface.area_within(tau)) for surface in surfaces)
     area = " + ".join(amount(surface.area) for surface in surfaces)
     recall, precision = (
         f"{each.area_within(tau) / each.area:.3f}" if each.area else UNDEFINED for each in surfaces
     )
-    note = coarseness_note(tau, pair.grid)
     return Headline(
         metric.title,
         f"{metric(pair).value:.3f}",
         f"{_fraction(within, area, metric.smooth)} {pair.grid.surface_unit}",
         f"Boundary precision {precision}, recall {recall}",
-        note and f"{_sentence(note)}.",
+        coarseness_note(tau, pair.grid),
     )
 
 
@@ -77,7 +81,9 @@ def _without_fraction(metric: Agreement, score: Score, pair: RegionPair) -> Head
     if math.isnan(score.value):
         return Headline(metric.title, UNDEFINED, f"{_sentence(score.reason)}.")
     if pair.status is Status.ABSENT:
-        return Headline(metric.title, f"{score.value:.3f}", "In neither mask: this is smooth / smooth.")
+        return Headline(
+            metric.title, f"{score.value:.3f}", "In neither mask: this is smooth / smooth."
+        )
     if pair.status is not Status.OK and isinstance(metric, SurfaceDice) and pair.grid.is_sheared:
         return Headline(metric.title, f"{score.value:.3f}", "One mask is empty.")
     return None

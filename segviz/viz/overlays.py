@@ -55,7 +55,11 @@ def overlap_codes(pair: RegionPair, box: Box) -> Array:
 
 def overlap_totals(pair: RegionPair) -> dict[Code, float]:
     counts = pair.counts
-    totals: dict[Code, float] = {Code.AGREED: counts.tp, Code.MISSED: counts.fn, Code.SPURIOUS: counts.fp}
+    totals: dict[Code, float] = {
+        Code.AGREED: counts.tp,
+        Code.MISSED: counts.fn,
+        Code.SPURIOUS: counts.fp,
+    }
     return totals | ({Code.IGNORED: pair.ignored.size} if pair.ignored.size else {})
 
 
@@ -63,7 +67,9 @@ def skeleton_marks(pair: RegionPair, metric: ClDice) -> Marks:
     """Skeleton voxels, each weighing 1."""
     skeletons = metric.skeletons(pair)
     points = np.concatenate([skeleton.points for skeleton in skeletons])
-    codes = [np.where(each.covered, *two) for each, two in zip(skeletons, _SKELETON_CODES, strict=True)]
+    codes = [
+        np.where(each.covered, *two) for each, two in zip(skeletons, _SKELETON_CODES, strict=True)
+    ]
     return Marks(points, points, np.concatenate(codes).astype(np.uint8), np.ones(len(points)))
 
 
@@ -77,8 +83,12 @@ def skeleton_totals(pair: RegionPair, metric: ClDice) -> dict[Code, float]:
 def surface_marks(pair: RegionPair, tau: float) -> Marks:
     """Surface elements at voxel corners, each weighing its area."""
     surfaces = pair.surfaces
-    codes = [np.where(each.within(tau), *two) for each, two in zip(surfaces, SURFACE_CODES, strict=True)]
-    slices = [np.stack([each.slices(axis) for axis in range(pair.grid.ndim)], 1) for each in surfaces]
+    codes = [
+        np.where(each.within(tau), *two) for each, two in zip(surfaces, SURFACE_CODES, strict=True)
+    ]
+    slices = [
+        np.stack([each.slices(axis) for axis in range(pair.grid.ndim)], 1) for each in surfaces
+    ]
     return Marks(
         np.concatenate([surface.corners for surface in surfaces]),
         np.concatenate(slices),
@@ -90,13 +100,18 @@ def surface_marks(pair: RegionPair, tau: float) -> Marks:
 def surface_totals(pair: RegionPair, tau: float) -> dict[Code, float]:
     totals: dict[Code, float] = {}
     for surface, (within, beyond) in zip(pair.surfaces, SURFACE_CODES, strict=True):
-        totals |= {within: surface.area_within(tau), beyond: surface.area - surface.area_within(tau)}
+        totals |= {
+            within: surface.area_within(tau),
+            beyond: surface.area - surface.area_within(tau),
+        }
     return totals
 
 
 def band(region: Region, grid: Grid, box: Box, tau: float) -> Mask:
     """The voxels of ``box`` whose centre lies within tau of the region's faces, in all axes."""
-    reach = [min(int(tau / step + 0.5) + 1, n) for step, n in zip(grid.spacing, grid.shape, strict=True)]
+    reach = [
+        min(int(tau / step + 0.5) + 1, n) for step, n in zip(grid.spacing, grid.shape, strict=True)
+    ]
     around = boxes.between(np.subtract(boxes.origin(box), reach), np.add(boxes.end(box), reach))
     inside = region.mask(around)
     near = []

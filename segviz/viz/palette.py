@@ -50,13 +50,13 @@ class Category:
 
 CATEGORIES = {
     Code.IGNORED: Category("Ignored", _GREY, 0.55),
-    Code.AGREED: Category("Intersection", AGREED, 0.5),
+    Code.AGREED: Category("Intersection", AGREED, 0.55),
     Code.MISSED: Category("Missed", MISSED, 0.9),
     Code.SPURIOUS: Category("Spurious", SPURIOUS, 0.85),
     Code.REFERENCE: Category("Reference mask", REFERENCE, 0.3),
     Code.PREDICTION: Category("Predicted mask", PREDICTION, 0.25),
-    Code.REFERENCE_BAND: Category("Reference’s band", REFERENCE, 0.4),
-    Code.PREDICTION_BAND: Category("Prediction’s band", PREDICTION, 0.33),
+    Code.REFERENCE_BAND: Category("Reference’s band", REFERENCE, 0.38),
+    Code.PREDICTION_BAND: Category("Prediction’s band", PREDICTION, 0.3),
     Code.REFERENCE_COVERED: Category("Reference skeleton, covered", AGREED),
     Code.REFERENCE_UNCOVERED: Category("Reference skeleton, missed", MISSED),
     Code.PREDICTION_COVERED: Category("Predicted skeleton, covered", _AGREED_PALE),

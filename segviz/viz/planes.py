@@ -8,7 +8,7 @@ from segviz.core.grid import Grid
 
 _OPPOSITE = dict(zip("RLAPSI", "LRPAIS", strict=True))
 # Radiological convention: the directions that point down and to the right.
-_ANATOMICAL = {"axial": "PL", "coronal": "IL", "sagittal": "IP"}
+_ANATOMICAL = {"axial": ("P", "L"), "coronal": ("I", "L"), "sagittal": ("I", "P")}
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,9 @@ def _anatomical(orientation: str) -> list[Plane]:
 def _by_axis(grid: Grid) -> list[Plane]:
     letters = grid.axes or "zyx"[-grid.ndim :]
     if grid.ndim == 2:
-        return [Plane("picture", None, *sorted(range(2), key=letters.__getitem__, reverse=True))]
+        return [Plane("picture", None, int(letters[0] < letters[1]), int(letters[0] > letters[1]))]
     z, y, x = map(letters.index, "zyx")
     layouts = {"xy": (z, y, x), "xz": (y, z, x), "yz": (x, z, y)}
-    return [Plane(name if grid.axes else f"axis {axes[0]}", *axes) for name, axes in layouts.items()]
+    return [
+        Plane(name if grid.axes else f"axis {axes[0]}", *axes) for name, axes in layouts.items()
+    ]

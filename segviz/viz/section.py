@@ -50,7 +50,10 @@ class Section:
         }
 
     def bands(self, tau: float) -> dict[Code, Mask]:
-        regions = {Code.REFERENCE_BAND: self.pair.reference, Code.PREDICTION_BAND: self.pair.prediction}
+        regions = {
+            Code.REFERENCE_BAND: self.pair.reference,
+            Code.PREDICTION_BAND: self.pair.prediction,
+        }
         return {
             code: self._flat(overlays.band(region, self.pair.grid, self.box, tau))
             for code, region in regions.items()
@@ -62,12 +65,12 @@ class Section:
         rgb = np.full((*shape, 3), tuple(bytes.fromhex(BACKDROP[1:])), float)
         if image is not None:
             values = backdrop.grey(image)[self.box]
-            name = backdrop.opening_window(image, values[self.pair.reference.mask(self.box)])
+            name = backdrop.opening_window(image, self.pair)
             rgb[:] = backdrop.windowed(self._flat(values), backdrop.windows(image)[name])[..., None]
         for code in sorted(layers):
             category = CATEGORIES[code]
             rgb[layers[code]] += category.opacity * (category.rgb - rgb[layers[code]])
-        return np.rint(rgb).astype(np.uint8)
+        return np.asarray(np.rint(rgb), np.uint8)
 
     def _flat(self, array: Array) -> Array:
         plane = self.plane

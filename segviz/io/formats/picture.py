@@ -33,7 +33,9 @@ def read(file: File) -> Raster:
         if decoder.codec_name.startswith("ppm") and isinstance(decoder.args, tuple):
             # Pillow stretches a PGM's values to the full range, which would renumber labels.
             largest = decoder.args[1]
-            array = np.rint(array * (largest / (255 if largest < 256 else 65535))).astype(array.dtype)
+            array = np.rint(array * (largest / (255 if largest < 256 else 65535))).astype(
+                array.dtype
+            )
     medium = Medium.LOSSY_PICTURE if is_lossy else Medium.PICTURE
     return Raster(array, "yxs"[: array.ndim], medium, palette=palette, notes=tuple(notes))
 

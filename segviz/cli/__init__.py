@@ -1,0 +1,45 @@
+"""The ``segviz`` command."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+import segviz
+from segviz.cli import terminal
+from segviz.cli.score import score
+from segviz.cli.view import view
+from segviz.core.errors import InputError
+
+BAD_INPUT = 2
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(view)
+app.command()(score)
+
+
+@app.callback(invoke_without_command=True)
+def about(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """See why a segmentation scores what it does. Without a command, segviz opens the app."""
+    if version:
+        print(f"segviz {segviz.__version__}")
+        raise typer.Exit
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
+        words.insert(0, "view")
+    try:
+        app(words, prog_name="segviz")
+    except InputError as error:
+        terminal.say(f"segviz: {error}")
+        sys.exit(BAD_INPUT)

@@ -1,0 +1,66 @@
+"""The options that several commands share, declared once."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+
+from segviz.io.options import HELP, SWITCHES, Reading
+
+Metrics = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--metric",
+        "-m",
+        metavar="SPEC",
+        help="A metric, such as dice or tversky:alpha=0.7. Repeat for more.",
+    ),
+]
+Tau = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="T",
+        help="Tolerance of surface Dice in the masks' unit: 2, or per label as 2,liver=5,7=1.",
+    ),
+]
+Smooth = Annotated[float, typer.Option(help="Added to numerator and denominator. It flatters.")]
+IncludeBackground = Annotated[
+    bool, typer.Option("--include-background", help="Add a row for label 0, and the mean with it.")
+]
+
+_REPEATABLE = ("ignore", "map", "labels", "values", "axes")
+
+
+def joined(parts: list[str] | None) -> str | None:
+    return ",".join(parts) if parts else None
+
+
+def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each field of :class:`Reading` as an option, in place of the ``reading`` parameter."""
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in HELP}
+        given |= {name: joined(given[name]) for name in _REPEATABLE}
+        command(reading=Reading(**given), **arguments)
+
+    def option(name: str) -> inspect.Parameter:
+        kind: Any = (
+            bool if name in SWITCHES else list[str] | None if name in _REPEATABLE else str | None
+        )
+        return inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if name in SWITCHES else None,
+            annotation=Annotated[kind, typer.Option(f"--{name}", help=HELP[name])],
+        )
+
+    own = [
+        each for each in inspect.signature(command).parameters.values() if each.name != "reading"
+    ]
+    parameters = [*own, *map(option, HELP)]
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run

@@ -1,0 +1,1 @@
+"""The Inspect page: one case, label by label."""

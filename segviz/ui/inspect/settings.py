@@ -1,0 +1,66 @@
+"""The folded settings of the scores."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+
+from segviz.analysis.scoring import Scoring
+from segviz.metrics.catalogue import METRICS, default_specs
+from segviz.metrics.overlap import Tversky
+from segviz.metrics.tolerance import Tolerances
+from segviz.metrics.topology import ClDice
+from segviz.ui import access
+from segviz.ui.viewer.scene import Lenses
+
+_SKELETONS = {
+    "thinning": "Thinning (default)",
+    "skimage": "scikit-image, as in the published code",
+    "peeled": "Peeled, as in the clDice loss",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    lenses: Lenses
+    extras: list[str]
+    include_background: bool
+
+    def scoring(self, tolerances: Tolerances) -> Scoring:
+        """The table's columns, named as the same specs would be on the command line."""
+        lenses = self.lenses
+        cldice = replace(lenses.cldice, smooth=0).spec
+        specs = [
+            cldice if spec == ClDice.name else spec for spec in default_specs(bool(tolerances))
+        ]
+        if lenses.tversky.alpha != Tversky().alpha:
+            specs.append(replace(lenses.tversky, smooth=0).spec)
+        return Scoring.of(
+            [*specs, *self.extras], tolerances, lenses.dice.smooth, self.include_background
+        )
+
+
+def choose_settings() -> Settings:
+    launch = access.owners_launch()
+    asked = launch.scoring if launch else Scoring.of()
+    always = default_specs(has_tau=True)
+    extras = [spec for spec in asked.metrics if spec not in always]
+    with st.popover("Score settings", icon=":material/tune:", key="score_settings"):
+        smooth = st.number_input(
+            "smooth", 0.0, value=float(asked.smooth), step=1.0, format="%g", width=340,
+            help="Added to numerator and denominator. It flatters small and absent structures.",
+        )  # fmt: skip
+        alpha = st.slider(
+            "Tversky's alpha", 0.0, 1.0, Tversky().alpha, 0.05,
+            help="The weight of missed voxels; spurious ones get the rest. 0.5 gives Dice.",
+        )  # fmt: skip
+        skeleton = st.radio("Skeleton", list(_SKELETONS), format_func=_SKELETONS.__getitem__)
+        if skeleton == "peeled":
+            cldice = ClDice(iterations=st.number_input("iterations", 0, value=10), smooth=smooth)
+        else:
+            cldice = ClDice(skeleton=skeleton, smooth=smooth)
+        offered = [name for name in METRICS if name not in (*always, Tversky.name, *extras)]
+        extras = st.multiselect("More columns in the table", [*extras, *offered], extras)
+        include_background = st.checkbox(
+            "Include the background in the table", asked.include_background
+        )
+    return Settings(Lenses.of(smooth, alpha, cldice), extras, include_background)

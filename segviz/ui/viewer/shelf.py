@@ -1,0 +1,57 @@
+"""Arrays go to the browser over plain HTTP, outside Streamlit's reruns.
+
+A shelf's address holds a random token that only its visitor is told, and dies with the session.
+"""
+
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+from starlette.routing import Route
+
+from segviz.ui.viewer.wire import Parcel
+
+_STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
+_shelves: "WeakValueDictionary[str, Shelf]" = WeakValueDictionary()
+
+
+class Shelf:
+    def __init__(self) -> None:
+        self.token = secrets.token_hex(16)
+        self._parts: dict[str, Callable[[int], Parcel]] = {}
+        _shelves[self.token] = self
+
+    def offer(self, name: str, pack: Callable[[int], Parcel]) -> str:
+        """The address of a part, packed when asked for. A name always means the same content."""
+        self._parts[name] = pack
+        return f"segviz/data/{self.token}/{name}"
+
+    def take(self, name: str, piece: int) -> Parcel | None:
+        return self._parts[name](piece) if name in self._parts else None
+
+
+def _data(request: Request) -> Response:
+    path = request.path_params
+    shelf = _shelves.get(path["token"])
+    parcel = shelf.take(path["name"], path["piece"]) if shelf else None
+    if parcel is None:
+        return Response(status_code=404)
+    # Patient data stays out of the browser's disk cache.
+    headers = {"Cache-Control": "no-store", "Content-Encoding": parcel.encoding}
+    return Response(parcel.body, headers=headers, media_type="application/octet-stream")
+
+
+async def _static(request: Request) -> Response:
+    path = _STATIC.get(request.path_params["name"])
+    if path is None:
+        return Response(status_code=404)
+    return FileResponse(path, headers={"Cache-Control": "no-cache"})
+
+
+ROUTES = [
+    Route("/segviz/data/{token}/{name}/{piece:int}", _data),
+    Route("/segviz/viewer/{name}", _static),
+]

@@ -1,0 +1,56 @@
+/** Building elements. Text only ever goes in as text. */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} name the class, without its prefix
+ * @param {object} [properties]
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, name = "", properties = {}, ...children) {
+  const node = Object.assign(document.createElement(tag), properties);
+  if (name) node.className = `sv-${name}`;
+  node.append(...children);
+  return node;
+}
+
+/** @param {string} text @param {string} title @param {() => void} onclick */
+export function button(text, title, onclick) {
+  return element("button", "button", { type: "button", title, onclick }, text);
+}
+
+/** @param {string} text @param {HTMLElement} control */
+export function labelled(text, control) {
+  return element("label", "field", {}, text, control);
+}
+
+/** Unchanged text is left alone, so that a selection survives. @param {Node} node @param {string} text */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
+
+/** @param {HTMLElement} node @param {boolean} isOn */
+export function setPressed(node, isOn) {
+  node.ariaPressed = String(isOn);
+}
+
+/** Show a value, unless the user is typing another. @param {HTMLInputElement} input @param {string} value */
+export function setValue(input, value) {
+  const isTyping = input.type === "number" && input.matches(":focus");
+  if (!isTyping && input.value !== value) input.value = value;
+}
+
+/** Match a canvas to its size on screen. @param {HTMLCanvasElement} canvas @returns {number} device pixels per CSS pixel */
+export function fitCanvas(canvas) {
+  const ratio = Math.min(window.devicePixelRatio, 2);
+  const width = Math.max(1, Math.round(canvas.clientWidth * ratio));
+  const height = Math.max(1, Math.round(canvas.clientHeight * ratio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  return ratio;
+}
+
+/** @param {HTMLCanvasElement} canvas */
+export function contextOf(canvas) {
+  return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+}

@@ -1,0 +1,96 @@
+/** The slice on show, cut from the store on demand and kept until it changes. */
+
+/** @import {Camera} from "./camera.js" */
+/** @import {Viewer} from "./viewer.js" */
+/** @import {Overlap, Section, Skeleton, Surface} from "./types.js" */
+import { squaredDistances } from "./band.js";
+import { bySlice, cut, patchOf, volumeOf } from "./slicing.js";
+
+export class Frame {
+  /** @type {Map<string, {inputs: unknown[], value: any}>} */
+  #kept = new Map();
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+  }
+
+  /** @template T @param {string} name @param {unknown[]} inputs @param {() => T} make @returns {T} */
+  keep(name, inputs, make) {
+    const before = this.#kept.get(name);
+    if (before?.inputs.every((input, i) => input === inputs[i])) return before.value;
+    const value = make();
+    this.#kept.set(name, { inputs, value });
+    return value;
+  }
+
+  /** @param {Overlap} overlap */
+  codes(overlap) {
+    const { plane, index } = this.viewer;
+    return this.keep("codes", [overlap, plane, index], () =>
+      cut(volumeOf(overlap), plane, index, patchOf(overlap, plane)),
+    );
+  }
+
+  /** Voxels per code on this slice, and where the wrong ones are. @param {Overlap} overlap */
+  census(overlap) {
+    const { data } = this.codes(overlap);
+    const { MISSED, SPURIOUS } = this.viewer.codes;
+    return this.keep("census", [data], () => {
+      const counts = new Uint32Array(32);
+      for (let i = 0; i < data.length; i++) if (data[i]) counts[data[i]]++;
+      const errors = new Uint32Array(counts[MISSED] + counts[SPURIOUS]);
+      for (let i = 0, found = 0; found < errors.length; i++) {
+        if (data[i] === MISSED || data[i] === SPURIOUS) errors[found++] = i;
+      }
+      return { counts, errors };
+    });
+  }
+
+  /** By overlap code, whether a voxel is in the reference (0) or in the prediction (1). @param {number} side */
+  membership(side) {
+    const { AGREED, MISSED, SPURIOUS } = this.viewer.codes;
+    const table = new Uint8Array(32);
+    table[AGREED] = table[side ? SPURIOUS : MISSED] = 1;
+    return table;
+  }
+
+  /** Which points are drawn on this slice. @param {Skeleton | Surface} marks */
+  members(marks) {
+    const { plane, index, space } = this.viewer;
+    const [name, slices] =
+      "slices" in marks ? ["surface", marks.slices] : ["skeleton", marks.points];
+    return this.keep(name, [marks, plane], () =>
+      bySlice(slices, plane.normal, space.shape[plane.normal]),
+    )(index);
+  }
+
+  /** @param {Overlap} overlap @param {number} side @param {number} tau @param {Camera} camera @returns {Section} */
+  distances(overlap, side, tau, camera) {
+    const { plane, index, space } = this.viewer;
+    // Rounded up, so that dragging tau seldom needs another field.
+    const reach =
+      2 ** Math.ceil(Math.log2(Math.max(tau * 1.001, 4 * Math.min(...space.spacing.slice(1)))));
+    const [marginX, marginY] = [plane.right, plane.down].map((axis) =>
+      Math.min(Math.ceil(reach / space.spacing[axis]) + 1, space.shape[axis]),
+    );
+    const patch = camera.affordable(
+      patchOf(overlap.structure, plane, marginX, marginY),
+      Math.max(marginX, marginY),
+    );
+    return this.keep(
+      `distances ${side}`,
+      [overlap, plane, index, reach, ...Object.values(patch)],
+      () =>
+        squaredDistances(
+          volumeOf(overlap),
+          this.membership(side),
+          space,
+          plane,
+          index,
+          patch,
+          reach,
+        ),
+    );
+  }
+}

@@ -1,0 +1,69 @@
+/** Mouse, wheel and touch on a canvas. */
+
+/** @import {Viewer} from "./viewer.js" */
+
+const WHEEL_PER_SLICE = 50;
+const CLICK_SLOP = 4;
+
+/** @param {HTMLCanvasElement} canvas @param {Viewer} viewer @param {number} panel */
+export function listenToPointer(canvas, viewer, panel) {
+  /** @type {Map<number, {x: number, y: number}>} */
+  const pressed = new Map();
+  let travelled = 0;
+  let wheeled = 0;
+  /** @param {MouseEvent} event */
+  const placeOf = (event) => {
+    const { left, top } = canvas.getBoundingClientRect();
+    return { x: event.clientX - left, y: event.clientY - top };
+  };
+
+  canvas.onpointerdown = (event) => {
+    canvas.setPointerCapture(event.pointerId);
+    pressed.set(event.pointerId, placeOf(event));
+    travelled = 0;
+  };
+  canvas.onpointermove = (event) => {
+    const now = placeOf(event);
+    const before = pressed.get(event.pointerId);
+    viewer.point({ ...now, panel });
+    if (!before) return;
+    pressed.set(event.pointerId, now);
+    const [dx, dy] = [now.x - before.x, now.y - before.y];
+    travelled += Math.hypot(dx, dy);
+    const other = [...pressed].find(([id]) => id !== event.pointerId)?.[1];
+    if (other) {
+      const [from, to] = [before, now].map(({ x, y }) => Math.hypot(x - other.x, y - other.y));
+      viewer.zoomBy(to / (from || to), other);
+    } else if (event.buttons & 2 || event.shiftKey) {
+      viewer.adjustWindow(dx, dy);
+    } else if (travelled > CLICK_SLOP) {
+      viewer.panBy(dx, dy);
+    }
+  };
+  canvas.onpointerup = canvas.onpointercancel = (event) => {
+    if (pressed.delete(event.pointerId) && travelled <= CLICK_SLOP) viewer.aimAt(placeOf(event));
+  };
+  canvas.onpointerleave = () => viewer.point(null);
+  canvas.ondblclick = (event) => viewer.selectLabelAt(placeOf(event));
+  canvas.oncontextmenu = (event) => event.preventDefault();
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      const distance = event.deltaY * (event.deltaMode ? 33 : 1);
+      if (event.ctrlKey || event.metaKey || !viewer.space.isVolume) {
+        // A pinch on a trackpad arrives as small steps with Ctrl held.
+        viewer.zoomBy(
+          Math.exp(-distance * (Math.abs(distance) < 30 ? 0.01 : 0.0025)),
+          placeOf(event),
+        );
+        return;
+      }
+      wheeled += distance;
+      if (Math.abs(wheeled) < WHEEL_PER_SLICE) return;
+      viewer.showSlice(viewer.index + Math.sign(wheeled));
+      wheeled = 0;
+    },
+    { passive: false },
+  );
+}

@@ -1,0 +1,62 @@
+/** The keyboard. It answers while the pointer is over a panel or the focus is in the viewer. */
+
+/** @import {Viewer} from "./viewer.js" */
+
+const PAN = 40;
+
+/** What the help lists. */
+export const SHORTCUTS = [
+  ["Wheel, ↑ ↓, PgUp PgDn", "through slices (in 2D the wheel zooms)"],
+  ["Ctrl + wheel, pinch, + −", "zoom"],
+  ["Drag, Shift + arrows", "pan"],
+  ["Right drag, Shift + drag", "window and level"],
+  ["Click", "send the other planes through this point"],
+  ["Double click", "select the label there"],
+  ["0", "fit the structure, then the whole picture"],
+  ["1 2 3", "enlarge a panel"],
+  ["P", "next plane"],
+  ["W", "worst slice"],
+  ["M", "plain image and masks"],
+  ["H", "hide or show all overlays"],
+];
+
+/** @param {Viewer} viewer @param {AbortSignal} signal */
+export function listenToKeys(viewer, signal) {
+  /** @param {number} slices */
+  const step = (slices) => () => viewer.showSlice(viewer.index + slices);
+  /** @param {number} x @param {number} y @param {number} slices */
+  const arrow = (x, y, slices) => (/** @type {KeyboardEvent} */ event) =>
+    event.shiftKey || !viewer.space.isVolume ? viewer.panBy(x * PAN, y * PAN) : step(slices)();
+  /** @type {Record<string, (event: KeyboardEvent) => void>} */
+  const actions = {
+    arrowup: arrow(0, 1, 1),
+    arrowdown: arrow(0, -1, -1),
+    arrowleft: arrow(1, 0, -1),
+    arrowright: arrow(-1, 0, 1),
+    pageup: step(10),
+    pagedown: step(-10),
+    "+": () => viewer.zoomBy(1.25),
+    "=": () => viewer.zoomBy(1.25),
+    "-": () => viewer.zoomBy(0.8),
+    0: () => viewer.fit(),
+    1: () => viewer.toggleEnlarged(0),
+    2: () => viewer.toggleEnlarged(1),
+    3: () => viewer.toggleEnlarged(2),
+    p: () => viewer.change({ plane: (viewer.state.plane + 1) % viewer.space.planes.length }),
+    w: () => viewer.showWorstSlice(),
+    m: () => viewer.change({ isPlain: !viewer.state.isPlain }),
+    h: () => viewer.change({ showsOverlays: !viewer.state.showsOverlays }),
+    escape: () => viewer.change({ enlarged: null }),
+  };
+  const answer = (/** @type {KeyboardEvent} */ event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const action = actions[event.key.toLowerCase()];
+    const isMeant = viewer.root.isConnected && (viewer.pointer || viewer.root.contains(target));
+    const isTaken =
+      event.ctrlKey || event.metaKey || event.altKey || target.matches("input, select, textarea");
+    if (!action || !isMeant || isTaken) return;
+    event.preventDefault();
+    action(event);
+  };
+  document.addEventListener("keydown", answer, { signal });
+}

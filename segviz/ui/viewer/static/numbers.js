@@ -1,0 +1,30 @@
+/** Small helpers for numbers. */
+
+const WHOLE = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 });
+
+/** @param {number} value @param {number} low @param {number} high */
+export function clamp(value, low, high) {
+  return Math.min(Math.max(value, low), high);
+}
+
+/** @param {number} value */
+export function count(value) {
+  return WHOLE.format(value);
+}
+
+/** A length or an area, as `analysis.words.amount` writes it. @param {number} value */
+export function amount(value) {
+  if (value >= 1000 || value < 1e-12) return count(value);
+  return value.toFixed(Math.max(1, 2 - Math.floor(Math.log10(value))));
+}
+
+/** @param {number} value @param {number} [digits] */
+export function short(value, digits = 4) {
+  return String(Number(value.toPrecision(digits)));
+}
+
+/** The largest of 1, 2 and 5 times a power of ten that fits. @param {number} limit */
+export function roundBelow(limit) {
+  const decade = 10 ** Math.floor(Math.log10(limit));
+  return decade * ([5, 2].find((factor) => factor * decade <= limit) ?? 1);
+}

@@ -1,0 +1,145 @@
+/** A canvas-sized buffer with one bit per category, coloured in one pass. Nothing is smoothed. */
+
+/** @import {Camera} from "./camera.js" */
+/** @import {Category, Section} from "./types.js" */
+import { samplesUnder } from "./camera.js";
+import { contextOf } from "./dom.js";
+
+/** Code 0 is no category, so its bit is free to mark evidence from other slices. */
+export const FAINT = 1;
+const FAINT_OPACITY = 0.42;
+
+export class Overlay {
+  bits = new Uint32Array(0);
+  canvas = document.createElement("canvas");
+  #pixels = new ImageData(1, 1);
+
+  /** @param {Camera} camera */
+  clear({ width, height }) {
+    if (width === this.#pixels.width && height === this.#pixels.height && this.bits.length) {
+      this.bits.fill(0);
+      return;
+    }
+    Object.assign(this.canvas, { width, height });
+    this.#pixels = new ImageData(width, height);
+    this.bits = new Uint32Array(width * height);
+  }
+
+  /** @param {Section} section @param {Camera} camera @param {Uint32Array} bitsOf by the section's values */
+  fillCodes(section, camera, bitsOf) {
+    const { data } = section;
+    const { bits } = this;
+    this.#eachRow(section, camera, (columns, source, target) => {
+      for (let x = 0; x < columns.length; x++) {
+        if (columns[x] >= 0) bits[target + x] |= bitsOf[data[source + columns[x]]];
+      }
+    });
+  }
+
+  /** @param {Section} section @param {Camera} camera @param {number} limit @param {number} bit */
+  fillUpTo(section, camera, limit, bit) {
+    const { data } = section;
+    const { bits } = this;
+    this.#eachRow(section, camera, (columns, source, target) => {
+      for (let x = 0; x < columns.length; x++) {
+        if (columns[x] >= 0 && data[source + columns[x]] <= limit) bits[target + x] |= bit;
+      }
+    });
+  }
+
+  /**
+   * Zoomed out, sampling skips voxels. Draw each skipped one that has no like pixel beside it:
+   * every error shows, and errors do not swamp what is right.
+   * @param {Section} section
+   * @param {Uint32Array} places indices into the section
+   * @param {Camera} camera
+   * @param {Uint32Array} bitsOf
+   */
+  keepVisible(section, places, camera, bitsOf) {
+    const { bits } = this;
+    const { width, height, x0, y0, dx, dy, ratio } = camera;
+    for (const place of places) {
+      const row = Math.floor(place / section.width);
+      const x = Math.floor(x0 + (section.x + place - row * section.width + 0.5) * dx);
+      const y = Math.floor(y0 + (section.y + row + 0.5) * dy);
+      const bit = bitsOf[section.data[place]];
+      if (!bit || x < 1 || y < 1 || x >= width - 1 || y >= height - 1) continue;
+      let near = 0;
+      for (let i = (y - 1) * width + x, line = 0; line < 3; line++, i += width) {
+        near |= bits[i - 1] | bits[i] | bits[i + 1];
+      }
+      if (!(near & bit)) this.box(x + 0.5, y + 0.5, ratio, ratio, bit);
+    }
+  }
+
+  /** A box by its centre, at least one pixel large. @param {number} x @param {number} y @param {number} width @param {number} height @param {number} bit */
+  box(x, y, width, height, bit, keep = -1) {
+    const { width: columns, height: rows } = this.#pixels;
+    const left = Math.round(x - width / 2);
+    const top = Math.round(y - height / 2);
+    const right = Math.min(columns, Math.max(left + 1, Math.round(x + width / 2)));
+    const bottom = Math.min(rows, Math.max(top + 1, Math.round(y + height / 2)));
+    const { bits } = this;
+    for (let row = Math.max(0, top); row < bottom; row++) {
+      for (let i = row * columns + Math.max(0, left); i < row * columns + right; i++) {
+        bits[i] = (bits[i] & keep) | bit;
+      }
+    }
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {(bits: number) => number} colourOf */
+  drawOn(context, colourOf) {
+    const { bits } = this;
+    const colours = new Uint32Array(this.#pixels.data.buffer);
+    let [last, colour] = [0, 0];
+    for (let i = 0; i < bits.length; i++) {
+      if (bits[i] !== last) colour = colourOf((last = bits[i]));
+      colours[i] = colour;
+    }
+    contextOf(this.canvas).putImageData(this.#pixels, 0, 0);
+    context.drawImage(this.canvas, 0, 0);
+  }
+
+  /** @param {Section} section @param {Camera} camera @param {(columns: Int32Array, source: number, target: number) => void} fill */
+  #eachRow(section, camera, fill) {
+    const columns = samplesUnder(camera.columns, section.x, section.width, section.step);
+    const rows = samplesUnder(camera.rows, section.y, section.height, section.step);
+    rows.forEach((row, y) => row >= 0 && fill(columns, row * section.width, y * camera.width));
+  }
+}
+
+/**
+ * The colour of any set of categories, later codes over earlier ones.
+ * @param {Record<string, Category>} categories
+ * @param {number} strength scales every opacity
+ */
+export function mixer(categories, strength) {
+  const layers = Object.values(categories).sort((a, b) => a.code - b.code);
+  const known = new Uint32Array(2 ** (layers.length + 1));
+  /** @param {number} bits */
+  return (bits) => {
+    if (!bits || known[bits]) return known[bits];
+    let [mixed, cover] = [[0, 0, 0], 0];
+    for (const { code, colour, opacity } of layers) {
+      if (!((bits >> code) & 1)) continue;
+      const alpha =
+        Math.min(1, opacity * strength) * (bits & FAINT && opacity === 1 ? FAINT_OPACITY : 1);
+      mixed = channelsOf(colour).map((value, i) => value * alpha + mixed[i] * (1 - alpha));
+      cover += alpha * (1 - cover);
+    }
+    return (known[bits] = packed(
+      mixed.map((value) => value / (cover || 1)),
+      cover,
+    ));
+  };
+}
+
+/** @param {string} colour as #rrggbb */
+export function channelsOf(colour) {
+  return [1, 3, 5].map((start) => parseInt(colour.slice(start, start + 2), 16));
+}
+
+/** One pixel of an ImageData. @param {number[]} channels @param {number} alpha */
+export function packed(channels, alpha) {
+  return new Uint32Array(new Uint8ClampedArray([...channels, 255 * alpha]).buffer)[0];
+}

@@ -1,0 +1,152 @@
+/** What each metric counted, painted into an overlay. Each painter returns this slice's totals. */
+
+/** @import {Camera} from "./camera.js" */
+/** @import {Overlay} from "./overlay.js" */
+/** @import {Viewer} from "./viewer.js" */
+/** @import {Overlap, Skeleton, Surface, Totals} from "./types.js" */
+import { clamp } from "./numbers.js";
+import { FAINT } from "./overlay.js";
+
+/** @typedef {(overlay: Overlay, viewer: Viewer, camera: Camera, overlap: Overlap) => Totals} Painter */
+
+/** @type {Painter} */
+export function paintOverlap(overlay, viewer, camera, overlap) {
+  const bitsOf = new Uint32Array(32);
+  for (const name of ["IGNORED", "AGREED", "MISSED", "SPURIOUS"])
+    bitsOf[viewer.codes[name]] = viewer.bit(name);
+  const section = viewer.frame.codes(overlap);
+  const { counts, errors } = viewer.frame.census(overlap);
+  overlay.fillCodes(section, camera, bitsOf);
+  if (camera.voxelSize < 1) overlay.keepVisible(section, errors, camera, bitsOf);
+  return counts;
+}
+
+/** @type {Painter} */
+export function paintSkeletons(overlay, viewer, camera, overlap) {
+  const { AGREED, MISSED, SPURIOUS, IGNORED } = viewer.codes;
+  const bitsOf = new Uint32Array(32);
+  bitsOf[IGNORED] = viewer.bit("IGNORED");
+  bitsOf[MISSED] = viewer.bit("REFERENCE");
+  bitsOf[SPURIOUS] = viewer.bit("PREDICTION");
+  bitsOf[AGREED] = bitsOf[MISSED] | bitsOf[SPURIOUS];
+  overlay.fillCodes(viewer.frame.codes(overlap), camera, bitsOf);
+  const { skeleton } = viewer.store;
+  return skeleton ? paintCentrelines(overlay, viewer, camera, skeleton) : {};
+}
+
+/** @param {Overlay} overlay @param {Viewer} viewer @param {Camera} camera @param {Skeleton} skeleton */
+function paintCentrelines(overlay, viewer, camera, skeleton) {
+  const { points, codes } = skeleton;
+  const { down, right } = viewer.plane;
+  const { x0, y0, dx, dy, ratio } = camera;
+  const isVolume = viewer.space.isVolume;
+  const shown = viewer.shownBits();
+  const predicted = viewer.bit("PREDICTION_COVERED") | viewer.bit("PREDICTION_UNCOVERED");
+  /** @param {number} point @param {number} least @param {number} extra @param {number} [keep] */
+  const mark = (point, least, extra, keep) => {
+    const bit = (1 << codes[point]) & shown;
+    if (!bit) return;
+    // Where both skeletons share a voxel, the reference's shows around the prediction's.
+    const size = bit & predicted && camera.voxelSize >= 5 ? 0.6 : 1;
+    const x = x0 + (points[3 * point + right] + 0.5) * dx;
+    const y = y0 + (points[3 * point + down] + 0.5) * dy;
+    overlay.box(
+      x,
+      y,
+      Math.max(least, Math.abs(dx) * size),
+      Math.max(least, Math.abs(dy) * size),
+      bit | extra,
+      keep,
+    );
+  };
+  const members = viewer.frame.members(skeleton);
+  const least = ratio * (isVolume ? 3 : 1.2);
+  if (isVolume && viewer.isShown("ELSEWHERE")) {
+    for (let point = 0; point < codes.length; point++) mark(point, ratio, FAINT);
+    for (const point of members) mark(point, least, 0, 0);
+  }
+  const counts = new Uint32Array(32);
+  for (const point of members) {
+    counts[codes[point]]++;
+    mark(point, least, 0);
+  }
+  return counts;
+}
+
+/** @type {Painter} */
+export function paintSurfaces(overlay, viewer, camera, overlap) {
+  const { surface } = viewer.store;
+  if (!surface || viewer.state.tau === null) return {};
+  const limit = viewer.state.tau * viewer.scene.surface.slack;
+  ["REFERENCE_BAND", "PREDICTION_BAND"].forEach((name, side) => {
+    if (!viewer.bit(name)) return;
+    overlay.fillUpTo(
+      viewer.frame.distances(overlap, side, limit, camera),
+      camera,
+      limit ** 2,
+      viewer.bit(name),
+    );
+  });
+  if (viewer.scene.overlap.totals[viewer.codes.IGNORED]) {
+    const bitsOf = new Uint32Array(32);
+    bitsOf[viewer.codes.IGNORED] = viewer.bit("IGNORED");
+    overlay.fillCodes(viewer.frame.codes(overlap), camera, bitsOf);
+  }
+  return paintElements(overlay, viewer, camera, overlap, surface, limit);
+}
+
+/**
+ * An element is the half of each mask edge that meets at its corner. One with no such edge faces
+ * the next slice, and is a dot.
+ * @param {Overlay} overlay @param {Viewer} viewer @param {Camera} camera @param {Overlap} overlap @param {Surface} surface @param {number} limit
+ */
+function paintElements(overlay, viewer, camera, overlap, surface, limit) {
+  const { points, areas, distances, referenceCount } = surface;
+  const { down, right } = viewer.plane;
+  const { x0, y0, dx, dy, ratio, voxelSize } = camera;
+  const { data, width, height, x: left, y: top } = viewer.frame.codes(overlap);
+  const [halfX, halfY] = [Math.abs(dx) / 2, Math.abs(dy) / 2];
+  const shown = viewer.shownBits();
+  const showsCaps = viewer.isShown("CAPS");
+  const line = Math.round(clamp(voxelSize / 2.2, ratio, 2 * ratio));
+  const dot = clamp(voxelSize / 4, ratio, 3 * ratio);
+  const sides = ["REFERENCE", "PREDICTION"].map((who, side) => ({
+    within: viewer.codes[`${who}_WITHIN`],
+    beyond: viewer.codes[`${who}_BEYOND`],
+    isInside: viewer.frame.membership(side),
+    // The boundaries often coincide, so the reference's is wider, and its dots lie apart.
+    thickness: side || voxelSize < 7 * ratio ? line : line + 2 * ratio,
+    shift: (side - 0.5) * Math.min(voxelSize / 2, 3 * line),
+  }));
+  const totals = new Float64Array(32);
+  for (const element of viewer.frame.members(surface)) {
+    const { within, beyond, isInside, thickness, shift } = sides[element < referenceCount ? 0 : 1];
+    const code = distances[element] <= limit ? within : beyond;
+    totals[code] += areas[element];
+    const bit = (1 << code) & shown;
+    const column = points[3 * element + right];
+    const row = points[3 * element + down];
+    const x = x0 + column * dx;
+    const y = y0 + row * dy;
+    if (!bit || x < -halfX || y < -halfY || x > camera.width + halfX || y > camera.height + halfY)
+      continue;
+    const [i, j] = [column - left, row - top];
+    const place = j * width + i;
+    const upLeft = i > 0 && j > 0 ? isInside[data[place - width - 1]] : 0;
+    const upRight = i < width && j > 0 ? isInside[data[place - width]] : 0;
+    const downLeft = i > 0 && j < height ? isInside[data[place - 1]] : 0;
+    const downRight = i < width && j < height ? isInside[data[place]] : 0;
+    if (upLeft && upRight && downLeft && downRight) {
+      if (showsCaps) overlay.box(x + shift, y + shift, dot, dot, bit);
+    } else if (Math.max(halfX, halfY) < ratio) {
+      overlay.box(x, y, ratio, ratio, bit);
+    } else {
+      overlay.box(x, y, thickness, thickness, bit);
+      if (upLeft !== upRight) overlay.box(x, y - dy / 4, thickness, halfY, bit);
+      if (downLeft !== downRight) overlay.box(x, y + dy / 4, thickness, halfY, bit);
+      if (upLeft !== downLeft) overlay.box(x - dx / 4, y, halfX, thickness, bit);
+      if (upRight !== downRight) overlay.box(x + dx / 4, y, halfX, thickness, bit);
+    }
+  }
+  return totals;
+}

@@ -1,0 +1,93 @@
+/** The panels as one PNG, with the scores and legends that stand on the page. */
+
+/** @import {Viewer} from "./viewer.js" */
+import { contextOf, element } from "./dom.js";
+
+const [GAP, HEAD, LINE] = [14, 92, 18];
+
+/** @param {Viewer} viewer */
+export function savePicture(viewer) {
+  const panels = viewer.panels.filter((panel) => !panel.root.hidden);
+  const { clientWidth: width, clientHeight: height } = panels[0].canvas;
+  const ratio = panels[0].canvas.width / width;
+  const legends = panels.map((panel) => [
+    ...panel.legend.root.querySelectorAll("tr, .sv-switches > *"),
+  ]);
+  const legendHeight = LINE * Math.max(...legends.map((rows) => rows.length));
+  const canvas = element("canvas", "", {
+    width: ratio * (GAP + panels.length * (width + GAP)),
+    height: ratio * (HEAD + height + legendHeight + 2 * GAP + LINE),
+  });
+  const context = contextOf(canvas);
+  Object.assign(context, { fillStyle: viewer.scene.backdrop }).fillRect(
+    0,
+    0,
+    canvas.width,
+    canvas.height,
+  );
+  context.scale(ratio, ratio);
+  /** @param {?string} text @param {number} x @param {number} y @param {CanvasTextAlign} [textAlign] */
+  const write = (text, x, y, font = "12px", textAlign = "left", room = width) => {
+    Object.assign(context, {
+      fillStyle: "#e8ecf1",
+      font: `${font} system-ui, sans-serif`,
+      textAlign,
+    });
+    context.fillText(text ?? "", x, y, room);
+  };
+  const { scene, state, space, plane, index } = viewer;
+  panels.forEach((panel, column) => {
+    const left = GAP + column * (width + GAP);
+    const { title, value, fraction, detail } = panel.texts;
+    const hasTau = panel.position === 2 && !state.isPlain && state.tau !== null;
+    write(
+      `${title.textContent} ${value.textContent}${hasTau ? ` at tau ${state.tau} ${space.unit}` : ""}`,
+      left,
+      36,
+      "600 21px",
+    );
+    write(fraction.textContent, left, 60);
+    write(detail.textContent, left, 78);
+    const { canvas: curve } = viewer.tauControls.curve;
+    context.drawImage(
+      panel.position === 2 && !curve.hidden ? curve : panel.canvas,
+      left,
+      HEAD,
+      width,
+      height,
+    );
+    legends[column].forEach((row, line) => {
+      const y = HEAD + height + LINE * (line + 1);
+      const toggle = row.closest(".sv-layer") ?? row.querySelector(".sv-layer");
+      const swatch = /** @type {?HTMLElement} */ (row.querySelector(".sv-swatch"));
+      context.globalAlpha = toggle?.ariaPressed === "false" ? 0.35 : 1;
+      if (swatch)
+        Object.assign(context, { fillStyle: swatch.style.background }).fillRect(
+          left,
+          y - 10,
+          11,
+          11,
+        );
+      write(toggle?.textContent ?? "", left + 17, y);
+      const cells = row.tagName === "TR" ? [...row.children].slice(1).reverse() : [];
+      cells.forEach((cell, place) =>
+        write(cell.textContent, left + width - 85 * place, y, "12px", "right"),
+      );
+      context.globalAlpha = 1;
+    });
+  });
+  const where = space.isVolume ? `, ${plane.name} slice ${index}` : "";
+  write(
+    `${scene.caseName}. ${scene.labelName}${where}`,
+    GAP,
+    HEAD + height + legendHeight + GAP + LINE,
+    "12px",
+    "left",
+    panels.length * width,
+  );
+  canvas.toBlob((blob) => {
+    const href = URL.createObjectURL(/** @type {Blob} */ (blob));
+    element("a", "", { href, download: "segviz.png" }).click();
+    URL.revokeObjectURL(href);
+  });
+}

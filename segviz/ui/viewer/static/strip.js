@@ -1,0 +1,64 @@
+/** The error on each slice, as a strip to jump by. */
+
+/** @import {Viewer} from "./viewer.js" */
+import { button, contextOf, element, fitCanvas, setText } from "./dom.js";
+
+export class Strip {
+  canvas = element("canvas", "strip-canvas", {
+    tabIndex: 0,
+    role: "slider",
+    ariaLabel: "Slice",
+    ariaValueMin: "0",
+  });
+  caption = element("span", "slice");
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+    const worst = button("Worst slice", "The slice with most wrong voxels (W)", () =>
+      viewer.showWorstSlice(),
+    );
+    this.canvas.title = "Missed and spurious voxels on each slice. Click or drag to go there.";
+    this.root = element("div", "strip", {}, this.caption, this.canvas, worst);
+    this.canvas.onpointerdown = this.canvas.onpointermove = (event) => {
+      if (!event.buttons) return;
+      this.canvas.setPointerCapture(event.pointerId);
+      const share = event.offsetX / this.canvas.clientWidth;
+      viewer.showSlice(Math.floor(share * viewer.space.shape[viewer.plane.normal]));
+    };
+  }
+
+  update() {
+    const { space, plane, index, store, scene } = this.viewer;
+    this.root.hidden = !space.isVolume;
+    if (!space.isVolume) return;
+    const slices = space.shape[plane.normal];
+    setText(this.caption, `Slice ${index} of 0–${slices - 1}`);
+    Object.assign(this.canvas, { ariaValueNow: String(index), ariaValueMax: String(slices - 1) });
+    const ratio = fitCanvas(this.canvas);
+    const { width, height } = this.canvas;
+    const context = contextOf(this.canvas);
+    const pitch = width / slices;
+    const bar = Math.max(ratio, pitch - (pitch > 5 * ratio ? ratio : 0));
+    context.fillStyle = scene.backdrop;
+    context.fillRect(0, 0, width, height);
+    if (store.overlap) {
+      const { origin, shape } = store.overlap.structure;
+      context.fillStyle = "#ffffff1c";
+      context.fillRect(origin[plane.normal] * pitch, 0, shape[plane.normal] * pitch, height);
+      const [missed, spurious] = store.overlap.errors[plane.normal];
+      const gain =
+        (height - 3 * ratio) / missed.reduce((most, n, i) => Math.max(most, n + spurious[i]), 1);
+      missed.forEach((_, slice) => {
+        let base = height;
+        for (const [name, counts] of Object.entries({ MISSED: missed, SPURIOUS: spurious })) {
+          const tall = counts[slice] && Math.max(ratio, counts[slice] * gain);
+          context.fillStyle = scene.categories[name].colour;
+          context.fillRect(slice * pitch, (base -= tall), bar, tall);
+        }
+      });
+    }
+    Object.assign(context, { strokeStyle: "#fff", lineWidth: 2 * ratio });
+    context.strokeRect(index * pitch, ratio, bar, height - 2 * ratio);
+  }
+}

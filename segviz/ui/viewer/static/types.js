@@ -1,0 +1,48 @@
+/**
+ * The shapes that Python sends (scene.py, space.py, parts.py) and that the modules share.
+ * All coordinates are in the viewer's three axes; voxel i spans i to i + 1.
+ *
+ * @typedef {{name: string, normal: number, down: number, right: number,
+ *   flipDown: boolean, flipRight: boolean, letters: string}} Plane
+ * @typedef {{shape: number[], spacing: number[], arrayAxes: number[], unit: string,
+ *   slabDepth: number, isVolume: boolean, planes: Plane[]}} Space
+ * @typedef {{code: number, label: string, colour: string, opacity: number}} Category
+ * @typedef {{title: string, value: string, fraction: string, detail: string,
+ *   warning: string}} Headline
+ * @typedef {Record<number, number>} Totals by category code
+ * @typedef {{url: ?string, headline: Headline, totals: Totals, unit: string}} Evidence
+ * @typedef {{tau: number, score: number, headline: Headline, totals: Totals}} Stop
+ * @typedef {{label: number, name: string, colour: string}} LabelEntry
+ *
+ * @typedef {object} Scene
+ * @property {string} id changes with the case
+ * @property {number} label
+ * @property {string} caseName
+ * @property {string} labelName
+ * @property {Space} space
+ * @property {string} backdrop
+ * @property {Record<string, Category>} categories by name
+ * @property {?{url: string, channels: number, windows: Record<string, number[]>,
+ *   opening: string}} image
+ * @property {?{entries: LabelEntry[], urls: string[]}} labels
+ * @property {Evidence} overlap
+ * @property {Evidence} skeleton
+ * @property {Evidence & {tau: ?number, slack: number, ladderUrl: ?string,
+ *   isShared: boolean}} surface
+ * @property {string} sentence
+ *
+ * @typedef {Uint8Array | Int16Array | Uint16Array | Float32Array} Values
+ * @typedef {{origin: number[], shape: number[]}} Extent
+ * @typedef {Extent & {channels: number, sheet: (index: number) => Values | undefined}} Volume
+ *   `sheet` gives one slice across the first axis, counted from the volume's origin
+ * @typedef {Extent & {codes: Uint8Array, structure: Extent, worst: number[],
+ *   errors: number[][][]}} Overlap
+ * @typedef {{points: Int32Array, codes: Uint8Array}} Skeleton
+ * @typedef {{points: Int32Array, slices: Int32Array, areas: Float32Array,
+ *   distances: Float64Array, referenceCount: number}} Surface
+ * @typedef {{x: number, y: number, width: number, height: number, step: number}} Patch
+ *   part of a slice: `width` × `height` samples, `step` voxels apart
+ * @typedef {Patch & {data: Values}} Section
+ */
+
+export {};

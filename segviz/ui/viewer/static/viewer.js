@@ -1,0 +1,339 @@
+/** The state of one case on screen, and everything that changes it. */
+
+/** @import {View} from "./camera.js" */
+/** @import {Scene} from "./types.js" */
+import { Camera, framing } from "./camera.js";
+import { element, fitCanvas, setText } from "./dom.js";
+import { Frame } from "./frame.js";
+import { listenToKeys } from "./keys.js";
+import { clamp } from "./numbers.js";
+import { mixer } from "./overlay.js";
+import { Panel } from "./panel.js";
+import { readout } from "./readout.js";
+import { valuesAt } from "./slicing.js";
+import { Store } from "./store.js";
+import { Strip } from "./strip.js";
+import { TauControls } from "./tau.js";
+import { Toolbar } from "./toolbar.js";
+import { viewsOf } from "./views.js";
+
+/** @typedef {{x: number, y: number}} Spot CSS pixels from a canvas's corner */
+
+const USUAL_OPACITY = 0.8;
+const MOST_PIXELS_PER_VOXEL = 160;
+
+export class Viewer {
+  state = {
+    plane: 0,
+    position: [0, 0, 0],
+    /** Until the user zooms or pans, the view follows the structure. @type {?View} */
+    view: null,
+    /** @type {?number} */
+    enlarged: null,
+    isPlain: false,
+    /** @type {Set<string>} */
+    hidden: new Set(),
+    opacity: USUAL_OPACITY,
+    showsOverlays: true,
+    showsImage: true,
+    smoothsImage: true,
+    inColour: false,
+    dimsImage: true,
+    window: [0, 1],
+    /** @type {?number} */
+    tau: null,
+    isTauShared: true,
+    showsCurve: false,
+  };
+  /** @type {?(Spot & {panel: number})} */
+  pointer = null;
+  /** Tells Python. @type {(name: string, value: unknown) => void} */
+  report = () => {};
+  /** The foreground label whose worst slice was last gone to. @type {?number} */
+  #visited = null;
+  #isWindowChosen = false;
+  #isScheduled = false;
+  #closing = new AbortController();
+
+  /** @param {Scene} scene */
+  constructor(scene) {
+    this.scene = scene;
+    this.space = scene.space;
+    this.codes = Object.fromEntries(
+      Object.entries(scene.categories).map(([name, { code }]) => [name, code]),
+    );
+    this.store = new Store(scene, (part) => this.#arrived(part));
+    this.frame = new Frame(this);
+    this.panels = [0, 1, 2].map((position) => new Panel(this, position));
+    this.toolbar = new Toolbar(this);
+    this.strip = new Strip(this);
+    this.tauControls = new TauControls(this);
+    this.panels[2].heading.append(this.tauControls.root);
+    this.panels[2].stage.append(this.tauControls.curve.canvas, this.tauControls.extras);
+    this.readout = element("output", "readout", { ariaLive: "off" });
+    this.sentence = element("p", "sentence");
+    this.grid = element(
+      "div",
+      "panels",
+      {},
+      ...this.panels.map((panel) => panel.root),
+      this.strip.root,
+      this.readout,
+    );
+    this.root = element("div", "viewer", {}, this.toolbar.root, this.grid, this.sentence);
+    this.root.classList.toggle("sv-volume", this.space.isVolume);
+    this.resizing = new ResizeObserver(() => this.change({}));
+    this.resizing.observe(this.grid);
+    listenToKeys(this, this.#closing.signal);
+    this.#takeTau(scene);
+  }
+
+  /** Take a scene of the same case. @param {Scene} scene */
+  show(scene) {
+    const before = this.scene;
+    this.scene = scene;
+    if (scene.label !== before.label || scene.surface.tau !== before.surface.tau)
+      this.#takeTau(scene, before);
+    if (scene.label !== before.label)
+      this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    if (scene.image && !this.#isWindowChosen)
+      this.state.window = scene.image.windows[scene.image.opening];
+    this.store.follow(scene);
+    this.change({});
+  }
+
+  close() {
+    this.#closing.abort();
+    this.store.close();
+    this.resizing.disconnect();
+    this.root.remove();
+  }
+
+  get plane() {
+    return this.space.planes[this.state.plane];
+  }
+
+  get index() {
+    return this.state.position[this.plane.normal];
+  }
+
+  get strength() {
+    return this.state.showsOverlays ? this.state.opacity / USUAL_OPACITY : 0;
+  }
+
+  /** @param {string} name */
+  isShown(name) {
+    return !this.state.hidden.has(name);
+  }
+
+  /** A category's bit, or 0 while it is switched off. @param {string} name */
+  bit(name) {
+    return this.isShown(name) ? 1 << this.codes[name] : 0;
+  }
+
+  shownBits() {
+    return Object.keys(this.codes).reduce((bits, name) => bits | this.bit(name), 0);
+  }
+
+  mix() {
+    return this.frame.keep("mixer", [this.strength], () =>
+      mixer(this.scene.categories, this.strength),
+    );
+  }
+
+  /** @param {Partial<Viewer["state"]>} changes */
+  change(changes) {
+    Object.assign(this.state, changes);
+    this.root.ariaBusy = "true";
+    if (this.#isScheduled) return;
+    this.#isScheduled = true;
+    requestAnimationFrame(() => {
+      this.#isScheduled = false;
+      this.#render();
+    });
+  }
+
+  /** @param {number} index */
+  showSlice(index) {
+    const { normal } = this.plane;
+    this.change({
+      position: this.state.position.with(normal, clamp(index, 0, this.space.shape[normal] - 1)),
+    });
+  }
+
+  showWorstSlice() {
+    if (this.store.overlap) this.showSlice(this.store.overlap.worst[this.plane.normal]);
+  }
+
+  /** @param {string} name */
+  toggleLayer(name) {
+    if (!this.state.hidden.delete(name)) this.state.hidden.add(name);
+    this.change({});
+  }
+
+  /** @param {number} position */
+  toggleEnlarged(position) {
+    this.change({ enlarged: this.state.enlarged === position ? null : position });
+  }
+
+  fit() {
+    const whole = { zoom: 1, centre: this.space.shape.map((length) => length / 2) };
+    this.change({ view: this.state.view ? null : whole });
+  }
+
+  /** @param {number} factor @param {Spot} [spot] stays where it is */
+  zoomBy(factor, spot) {
+    const { zoom, centre } = this.#view();
+    const most = Math.max(1, (zoom * MOST_PIXELS_PER_VOXEL) / this.#camera().voxelSize);
+    const next = clamp(zoom * factor, 0.5, most);
+    const fixed = spot ? this.#placeOf(spot) : centre;
+    const moved = centre.map((value, axis) => fixed[axis] + ((value - fixed[axis]) * zoom) / next);
+    this.#look(next, moved.with(this.plane.normal, centre[this.plane.normal]));
+  }
+
+  /** @param {number} x @param {number} y */
+  panBy(x, y) {
+    const { zoom, centre } = this.#view();
+    const [from, to] = [this.#placeOf({ x: 0, y: 0 }), this.#placeOf({ x, y })];
+    this.#look(
+      zoom,
+      centre.map((value, axis) => value + from[axis] - to[axis]),
+    );
+  }
+
+  /** @param {number[]} window level and width */
+  setWindow(window) {
+    this.#isWindowChosen = true;
+    this.change({ window });
+  }
+
+  /** @param {number} x @param {number} y */
+  adjustWindow(x, y) {
+    const [level, width] = this.state.window;
+    this.setWindow([level + (y * width) / 300, width * Math.exp(x / 200)]);
+  }
+
+  /** @param {number} tau @param {{isFinal: boolean}} gesture */
+  setTau(tau, { isFinal }) {
+    this.change({ tau });
+    if (isFinal) this.report("tau", { value: tau, forAll: this.state.isTauShared });
+  }
+
+  /** @param {Spot} spot */
+  aimAt(spot) {
+    const position = this.#placeOf(spot).map((value, axis) =>
+      clamp(Math.floor(value), 0, this.space.shape[axis] - 1),
+    );
+    this.change({ position });
+  }
+
+  /** The reference's and the prediction's label. @param {number[]} voxel */
+  labelsAt(voxel) {
+    return this.store.labelMaps.map(
+      (map) => this.scene.labels?.entries[(valuesAt(map, voxel)?.[0] ?? 0) - 1],
+    );
+  }
+
+  /** @param {Spot} spot */
+  selectLabelAt(spot) {
+    const entry = this.labelsAt(this.#placeOf(spot).map(Math.floor)).find(Boolean);
+    if (entry) this.report("label", entry.label);
+  }
+
+  /** @param {Viewer["pointer"]} pointer */
+  point(pointer) {
+    this.pointer = pointer;
+    for (const panel of this.panels) panel.point(pointer);
+    const trouble = this.store.hasFailed
+      ? "Some of the picture did not arrive. Reload the page."
+      : "";
+    const waiting = this.store.pending ? "Loading…" : "";
+    setText(this.readout, trouble || (pointer ? readout(this, this.#placeOf(pointer)) : waiting));
+  }
+
+  /** @param {Scene} scene @param {Scene} [before] */
+  #takeTau(scene, before) {
+    // An answer to an earlier gesture must not pull the slider out of the user's hand.
+    const isHeld = scene.label === before?.label && this.tauControls.slider.matches(":active");
+    if (!isHeld)
+      Object.assign(this.state, { tau: scene.surface.tau, isTauShared: scene.surface.isShared });
+  }
+
+  /** @param {string} part */
+  #arrived(part) {
+    const { overlap } = this.store;
+    const { label } = this.scene;
+    if (part === "overlap" && overlap) {
+      // The background is a switch on the same view; another label is another place.
+      if (this.#visited === null || (label && label !== this.#visited)) {
+        this.#visited = label;
+        Object.assign(this.state, { position: overlap.worst, view: null });
+      }
+      this.store.stream(() => this.state.position[0]);
+    }
+    this.change({});
+  }
+
+  /** @param {number} zoom @param {number[]} centre */
+  #look(zoom, centre) {
+    this.change({
+      view: { zoom, centre: centre.map((value, axis) => clamp(value, 0, this.space.shape[axis])) },
+    });
+  }
+
+  get #canvas() {
+    return this.panels[this.state.enlarged ?? 0].canvas;
+  }
+
+  #view() {
+    const structure = this.store.overlap?.structure ?? {
+      origin: [0, 0, 0],
+      shape: this.space.shape,
+    };
+    return (
+      this.state.view ??
+      framing(structure, this.space, this.plane, this.#canvas.width, this.#canvas.height)
+    );
+  }
+
+  #camera() {
+    const { width, height, clientWidth } = this.#canvas;
+    return new Camera(
+      this.space,
+      this.plane,
+      this.#view(),
+      width,
+      height,
+      Math.round((100 * width) / (clientWidth || width)) / 100,
+    );
+  }
+
+  /** @param {Spot} spot */
+  #placeOf({ x, y }) {
+    const camera = this.#camera();
+    const [right, down] = camera.toSlice(x * camera.ratio, y * camera.ratio);
+    return this.state.position.with(this.plane.right, right).with(this.plane.down, down);
+  }
+
+  #render() {
+    const { state, scene, store } = this;
+    const views = viewsOf(this);
+    this.root.classList.toggle("sv-enlarged", state.enlarged !== null);
+    this.panels.forEach((panel, position) => {
+      panel.root.hidden = state.enlarged !== null && state.enlarged !== position;
+      panel.describe(views[position]);
+    });
+    setText(this.sentence, scene.sentence);
+    this.sentence.classList.toggle("sv-stale", state.tau !== scene.surface.tau);
+    this.toolbar.update();
+    this.tauControls.update();
+    this.strip.update();
+    fitCanvas(this.#canvas);
+    const camera = this.#camera();
+    this.panels.forEach(
+      (panel, position) => panel.root.hidden || panel.draw(views[position], camera),
+    );
+    this.point(this.pointer);
+    this.root.ariaBusy = String(store.pending > 0);
+  }
+}

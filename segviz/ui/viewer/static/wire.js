@@ -1,0 +1,28 @@
+/** Reading what wire.py packs. */
+
+/** @type {Record<string, any>} */
+const ARRAYS = {
+  uint8: Uint8Array,
+  int16: Int16Array,
+  uint16: Uint16Array,
+  int32: Int32Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
+
+/**
+ * @param {string} url
+ * @param {AbortSignal} signal
+ * @returns {Promise<any>} the part's facts and arrays, as one object
+ */
+export async function fetchPart(url, signal, piece = 0) {
+  const response = await fetch(new URL(`../../${url}/${piece}`, import.meta.url), { signal });
+  if (!response.ok) throw new Error(`The server answered ${response.status}`);
+  const buffer = await response.arrayBuffer();
+  const start = 4 + new DataView(buffer).getUint32(0, true);
+  const { facts, arrays } = JSON.parse(new TextDecoder().decode(buffer.slice(4, start)));
+  for (const [name, { type, offset, length }] of Object.entries(arrays)) {
+    facts[name] = new ARRAYS[type](buffer, start + offset, length);
+  }
+  return facts;
+}

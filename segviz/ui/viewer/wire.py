@@ -1,0 +1,33 @@
+"""The bytes that ``static/wire.js`` reads: a length, a JSON header, then aligned arrays."""
+
+import json
+import zlib
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from segviz.core.arrays import Array
+
+_ALIGNMENT = 8
+
+
+@dataclass(frozen=True)
+class Parcel:
+    body: bytes
+    encoding: str
+
+
+def pack(facts: dict[str, Any], *, deflate: bool = True, **arrays: Array) -> Parcel:
+    chunks: list[Any] = []
+    layout, offset = {}, 0
+    for name, array in arrays.items():
+        flat = np.ascontiguousarray(array, array.dtype.newbyteorder("<")).reshape(-1)
+        layout[name] = {"type": flat.dtype.name, "offset": offset, "length": flat.size}
+        padding = bytes(-flat.nbytes % _ALIGNMENT)
+        chunks += [flat.data, padding]
+        offset += flat.nbytes + len(padding)
+    header = json.dumps({"facts": facts, "arrays": layout}, allow_nan=False).encode()
+    header += b" " * (-(len(header) + 4) % _ALIGNMENT)
+    body = b"".join([len(header).to_bytes(4, "little"), header, *chunks])
+    return Parcel(zlib.compress(body, 1), "deflate") if deflate else Parcel(body, "identity")

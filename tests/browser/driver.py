@@ -1,0 +1,98 @@
+"""The app as a user handles it."""
+
+import re
+import subprocess
+from dataclasses import dataclass
+
+from playwright.sync_api import expect
+
+expect.set_options(timeout=20_000)
+ELSEWHERE = re.compile(r"https?://(?!127\.0\.0\.1[:/])")
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen
+    link: str
+
+    @property
+    def public_link(self):
+        return self.link.split("?")[0]
+
+
+class App:
+    def __init__(self, page, link):
+        self.page, self.faults = page, []
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: self.faults.append(str(error)))
+        page.route(ELSEWHERE, lambda route: (self.faults.append(route.request.url), route.abort()))
+        page.goto(link)
+        page.locator("[data-testid=stElementContainer]").first.wait_for(state="attached")
+        self.settle()
+
+    def settle(self):
+        """Wait until neither Python nor the viewer has had anything to do for a moment."""
+        self.page.evaluate("""async () => {
+            const busy = '.sv-viewer[aria-busy=true],'
+                + '[data-test-script-state]:not([data-test-script-state=notRunning]),'
+                + '[data-testid=stBidiComponentRegular]:not(:has(.sv-viewer))';
+            for (let calm = 0, tries = 0; calm < 8 && tries < 2400; tries++) {
+                await new Promise((resolve) => setTimeout(resolve, 50));
+                calm = document.querySelector(busy) ? 0 : calm + 1;
+            }
+        }""")
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+
+    def repaint(self):
+        self.page.evaluate(
+            "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+        )
+
+    def expect_scores(self, *scores):
+        expect(self.page.locator(".sv-value")).to_have_text(
+            [score if isinstance(score, str) else f"{score:.3f}" for score in scores]
+        )
+
+    def expect_text(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def press(self, name, *, exact=True):
+        self.page.get_by_role("button", name=name, exact=exact).first.click()
+        self.repaint()
+
+    def fill(self, label, value):
+        field = self.page.get_by_label(label, exact=True)
+        field.fill(str(value))
+        field.press("Enter")
+        field.blur()
+        self.settle()
+
+    def upload(self, **files):
+        self.press("Open your files", exact=False)
+        for role, path in files.items():
+            self.page.locator(f".st-key-upload-{role} input").set_input_files(path)
+            self.settle()
+        self.page.keyboard.press("Escape")
+
+    def download(self, name):
+        with self.page.expect_download() as download:
+            self.press(name, exact=False)
+        return download.value.path()
+
+    def canvas(self, panel=0):
+        return self.page.locator(".sv-canvas").nth(panel)
+
+    def picture(self, panel=0):
+        self.repaint()
+        return self.canvas(panel).evaluate("(canvas) => canvas.toDataURL()")
+
+    def ask(self, expression):
+        """Evaluate JavaScript with the live ``viewer`` in scope."""
+        return self.page.evaluate(
+            f"import('/segviz/viewer/main.js').then(({{viewer}}) => {expression})"
+        )

@@ -1,0 +1,26 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from segviz.cli import main
+from tests.support import ROOT, need
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    folder = Path(os.environ.get("SEGVIZ_REAL_DATA", ROOT.parent / "shared" / "data"))
+    need(folder.is_dir(), "no real data; set SEGVIZ_REAL_DATA to its folder")
+    return folder
+
+
+@pytest.fixture
+def command(capsys):
+    """Run segviz in this process; returns the exit status, standard output and standard error."""
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        return (ending.value.code, *capsys.readouterr())
+
+    return run

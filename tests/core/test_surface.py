@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+import surface_distance as oracle
+from surface_distance import lookup_tables
+
+import segviz as sv
+from segviz.core.areas import area_table
+from tests.support import boxed, nifti, random_pair, row
+
+
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (2.5, 0.8, 0.3), (1, 1), (0.4, 3)])
+def test_areas_equal_deepminds_tables(spacing):
+    if len(spacing) == 3:
+        theirs = lookup_tables.create_table_neighbour_code_to_surface_area(spacing)
+    else:
+        theirs = lookup_tables.create_table_neighbour_code_to_contour_length(spacing)
+    bits = 2 ** len(spacing)
+    their_codes = [int(f"{code:0{bits}b}"[::-1], 2) for code in range(2**bits)]
+    assert area_table(spacing) == pytest.approx(theirs[their_codes], abs=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_shapes_agree_with_surface_distance(seed):
+    reference, prediction, spacing = random_pair(seed)
+    tau = 0.5 + seed / 17
+    found = oracle.compute_surface_distances(reference, prediction, spacing)
+    areas = np.r_[found["surfel_areas_gt"], found["surfel_areas_pred"]]
+    distances = np.r_[found["distances_gt_to_pred"], found["distances_pred_to_gt"]]
+    expected = {
+        "surface_dice": oracle.compute_surface_dice_at_tolerance(found, tau),
+        "hd": oracle.compute_robust_hausdorff(found, 100),
+        "hd95": oracle.compute_robust_hausdorff(found, 95),
+        "hd:percentile=70": oracle.compute_robust_hausdorff(found, 70),
+        "assd": np.average(distances, weights=areas),
+    }
+    scores = row(reference, prediction, list(expected), tau=tau, spacing=spacing)
+    assert {name: scores[name] for name in expected} == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_distance_equal_to_tau_is_within_it_despite_a_float32_header(tmp_path):
+    reference = boxed((12, 12, 12), np.s_[3:8, 3:8, 3:8])
+    masks = {"a.nii": reference, "b.nii": np.roll(reference, 1, 0)}
+    paths = [nifti(tmp_path / name, mask, (0.8, 0.8, 0.8)) for name, mask in masks.items()]
+    assert row(*paths, "surface_dice", tau=0.8)["surface_dice"] == 1
+    assert row(*paths, "surface_dice", tau=0.799)["surface_dice"] < 1
+
+
+def test_the_boundary_of_a_full_picture_is_its_frame():
+    surface = sv.Pair(np.ones((4, 6)), np.ones((4, 6))).surfaces.reference
+    assert surface.area == pytest.approx(2 * 3 + 2 * 5 + 4 * np.sqrt(0.5))
+
+
+def test_moving_tau_measures_no_distance_again(monkeypatch):
+    pair = sv.Pair(*random_pair(1)[:2])
+    strict = sv.SurfaceDice(tau=0)(pair).value
+    monkeypatch.setattr("segviz.core.pair.measure_surfaces", None)
+    assert strict < sv.SurfaceDice(tau=100)(pair).value == 1
