@@ -4,6 +4,9 @@ import pandas as pd
 import pytest
 
 import segviz as sv
+from segviz.analysis.inspection import Inspection
+from segviz.io.options import Reading
+from tests.support import by_label
 
 METRICS = ["dice", "iou", "cldice", "surface_dice", "hd", "hd95", "assd"]
 
@@ -23,3 +26,71 @@ def test_expected_values(real_data, folder, rows):
         table = sv.score(real_data / reference, real_data / prediction, metrics, tau=tau).table
         assert list(table["label"]) == list(expected["label"])
         assert table[metrics].to_numpy() == pytest.approx(expected[metrics].to_numpy(), abs=1e-6)
+
+
+CHEST = [8487, 1216, 2712, 3259, 34450, 33700, 154589]
+
+
+def sizes(path):
+    mask = sv.load(path)
+    return [int(mask.mask(label).sum()) for label in mask.labels]
+
+
+def test_the_chest_is_one_object_in_every_format(real_data):
+    original = real_data / "formats/slicer/Segmentation.seg.nrrd"
+    copies = [
+        path for path in (real_data / "formats/rewritten").iterdir() if "raw" not in path.suffix
+    ]
+    assert len(copies) == 8
+    for path in [original, *copies]:
+        assert sizes(path) == CHEST
+        assert sorted(sv.load(path).grid.spacing) == pytest.approx([3.04688, 3.04688, 10], abs=1e-5)
+        assert (
+            set(by_label(original, path).values()) == set(by_label(path, copies[0]).values()) == {1}
+        )
+    assert sizes(original.with_name("SegmentationOverlapping.seg.nrrd")) == [*CHEST, 19139]
+
+
+def test_dicom_seg_equals_its_twins(real_data):
+    folder = real_data / "formats/dicom_seg"
+    assert sizes(folder / "liver.dcm") == [107098]
+    assert sizes(folder / "partial_overlaps.dcm") == [9602, 11888, 10743, 6693, 4713]
+    assert by_label(folder / "liver_seg.nrrd", folder / "liver.dcm") == {1: 1}
+    for twin in folder.glob("partial_overlaps-*.nrrd"):
+        scores = by_label(twin, folder / "partial_overlaps.dcm")
+        assert {scores[label] for label in sv.load(twin).labels} == {1}
+
+
+def test_nuclei_are_instances(real_data):
+    assert [len(sizes(real_data / f"formats/nuclei/mask{n}d.tif")) for n in (2, 3)] == [125, 51]
+
+
+def test_axons_under_two_codes(real_data):
+    paths = real_data / "axons/mask.png", real_data / "axons/AxonDeepSeg_seg-axonmyelin.png"
+    assert "--map 127=128" in sv.score(*paths, "dice").notes[0]
+    assert by_label(*paths, map="127=128") == pytest.approx({128: 0.839, 255: 0.924}, abs=5e-4)
+
+
+def test_stares_probability_maps(real_data):
+    maps = sorted((real_data / "stare/driu").iterdir())
+    dice = [by_label(real_data / "stare/observer1" / path.name, path)[1] for path in maps]
+    assert sum(dice) / 10 == pytest.approx(0.7613, abs=5e-5)
+    for path in maps:
+        with pytest.raises(sv.InputError, match="probably an image"):
+            sv.load(path)
+
+
+def test_organ_files_match_the_named_label_map(real_data):
+    paths = real_data / "abdomen/example_seg_fast.nii.gz", real_data / "abdomen/example_seg_fast"
+    table = sv.score(*paths, "dice", structures=True, labels="liver,spleen,aorta,brain").table
+    assert list(table["status"]) == ["ok", "ok", "ok", "absent"]
+    assert table["dice"].min() > 0.98
+
+
+def test_a_jpeg_2000_series_lies_under_its_labels(real_data):
+    labels = real_data / "abdomen/example_seg_dicom.nii.gz"
+    opened = Inspection.open(labels, labels, real_data / "abdomen/example_ct_dicom", Reading())
+    liver = opened.image.values[opened.case.reference.mask(5)]
+    assert opened.image.notes == ()
+    assert 30 < liver.mean() < 150
+    assert liver.std() < 40

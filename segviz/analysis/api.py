@@ -43,7 +43,7 @@ def score_pair(
     for model, source in predictions.items():
         case = load_case(reference, source, reading)
         rows = [scoring.row(case.pair(label)) for label in scoring.labels(case)]
-        scored.append(Scored(str(model), short_name(reference, "case"), rows, case.notes))
+        scored.append(Scored(str(model), short_name(reference, "case"), rows, scoring.notes(case)))
     return Results.of(scored, scoring.settings | reading.settings)
 
 

@@ -39,9 +39,8 @@ class Inspection:
             short_name(prediction, "prediction"),
         )
 
-    @property
-    def notes(self) -> tuple[Note, ...]:
-        return (*self.case.notes, *(self.image.notes if self.image else ()))
+    def notes(self, scoring: Scoring) -> tuple[Note, ...]:
+        return (*scoring.notes(self.case), *(self.image.notes if self.image else ()))
 
     def pair(self, label: int) -> RegionPair:
         if label not in self._pairs:
@@ -65,5 +64,5 @@ class Inspection:
                 progress(share, f"Measuring {metric.title} of {which}")
                 scoring.score(metric, pair)
             rows.append(scoring.row(pair))
-        scored = Scored(self.model, self.name, rows, self.case.notes)
+        scored = Scored(self.model, self.name, rows, scoring.notes(self.case))
         return Results.of([scored], scoring.settings | self.reading.settings)

@@ -9,7 +9,7 @@ from typing import Any
 from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.pair import RegionPair, Status
-from segviz.core.segmentation import BACKGROUND
+from segviz.core.segmentation import BACKGROUND, Note
 from segviz.metrics.base import Agreement, Metric, Score, require_number
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.catalogue import default_specs, parse_metric
@@ -61,8 +61,13 @@ class Scoring:
         wanted = self.include_background and BACKGROUND not in case.labels
         return (BACKGROUND, *case.labels) if wanted else case.labels
 
+    def notes(self, case: Case) -> tuple[Note, ...]:
+        """How the case was read, and how its labels got their tolerances."""
+        on_tau = self.tolerances.notes([case.pair(label) for label in case.labels])
+        return (*case.notes, *map(Note, on_tau))
+
     def tau(self, pair: RegionPair) -> float | None:
-        return self.tolerances.for_label(pair.label, pair.name)
+        return self.tolerances.for_pair(pair)
 
     def score(self, metric: Metric, pair: RegionPair) -> Score:
         if isinstance(metric, SurfaceDice) and metric.tau is None:

@@ -22,7 +22,7 @@ Tau = Annotated[
     list[str] | None,
     typer.Option(
         metavar="T",
-        help="Tolerance of surface Dice in the masks' unit: 2, or per label as 2,liver=5,7=1.",
+        help="Tolerance in the masks' unit: 2, per label as 2,liver=5,7=1, or kits23 or flare22.",
     ),
 ]
 Smooth = Annotated[float, typer.Option(help="Added to numerator and denominator. It flatters.")]

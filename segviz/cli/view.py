@@ -42,5 +42,6 @@ def view(
         raise InputError("Those options describe your own masks: segviz view REF PRED [options].")
     subjects = of_files(paths[0], paths[1:], image, reading, scoring.tolerances) if paths else []
     for subject in subjects:
-        subject.open(reading)  # bad input ends the command, and good input is ready sooner
+        # Bad input ends the command, and good input is ready sooner.
+        scoring.tolerances.check(subject.open(reading).case.grid)
     serve(Launch(subjects, scoring), port, opens_browser=browser)

@@ -1,4 +1,4 @@
-"""The two ways in which segviz says no."""
+"""The ways in which segviz says no."""
 
 
 class InputError(ValueError):
@@ -10,6 +10,10 @@ class InputError(ValueError):
     def __init__(self, message: str, *remedies: tuple[str, str]) -> None:
         super().__init__(message)
         self.remedies = remedies
+
+
+class NotAMaskError(InputError):
+    """A sound file that seems to hold an image."""
 
 
 class RefusalError(Exception):

@@ -51,6 +51,10 @@ class Region:
             mask[boxes.within(shared, box)] = crop == self.value
         return mask
 
+    def compact(self) -> "Region":
+        """The same region with a crop of its own, so that a large array can be freed."""
+        return Region(self.box, self.mask().view(np.uint8), 1, self.size)
+
     def contains(self, points: Points) -> Mask:
         local = points - boxes.origin(self.box)
         inside = np.asarray(((local >= 0) & (local < self.crop.shape)).all(axis=1))

@@ -29,17 +29,28 @@ def named(raster: Raster, letters: str) -> Raster:
         raise InputError(f"is {shape_text(raster.array.shape)}, so axes {letters!r} do not fit it.")
     if raster.spacing is not None and len(raster.spacing) != len(spatial):
         # A stack's pages were taken for slices: keep the spacing of what is still space.
-        steps = zip(raster.spacing, axes, strict=False)
-        spacing = tuple(step for step, letter in steps if letter in SPATIAL)
+        steps = dict(
+            zip(
+                (i for i, old in enumerate(raster.axes) if old in SPATIAL),
+                raster.spacing,
+                strict=True,
+            )
+        )
+        spacing = tuple(
+            steps.get(axis, 1.0) for axis, letter in enumerate(axes) if letter in SPATIAL
+        )
         raster = replace(raster, spacing=spacing, affine=None)
     return replace(raster, axes=axes)
 
 
 def inferred(raster: Raster, other_shape: tuple[int, ...] | None) -> Raster:
     """Name a bare array's axes from its own shape and that of the other mask."""
+    shape = raster.array.shape
+    is_stack = raster.medium is Medium.PICTURE and raster.axes == "zyx"
+    if is_stack and _class_axis(shape, other_shape) == 0:
+        return named(raster, "cyx")
     if raster.axes:
         return raster
-    shape = raster.array.shape
     if len(shape) < 2:
         raise InputError(f"has the shape {shape}; a mask has two or three axes.")
     axes = ["d"] * len(shape)

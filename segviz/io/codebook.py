@@ -74,13 +74,17 @@ class Codebook:
         }
         is_binary = len(colours) == 1 and plain and all(s.white or s.values <= (1,) for s in plain)
         named = all(any(survey.names for survey in side) for side in (references, predictions))
+        # Equal tables say that the numbers agree, even where a name occurs twice.
+        is_settled = all(
+            s.names == everyone[0].names and s.coding is not Coding.STRUCTURES for s in everyone
+        )
         return cls(
             has_void=has_void,
             white_is_class=not has_void and _is_white_a_class(plain),
             has_colours=bool(colours) and not is_binary and not palette,
             lone_colour=min(colours) if is_binary else None,
             palette=palette,
-            numbers=_numbered(everyone) if named else {},
+            numbers=_numbered(everyone) if named and not is_settled else {},
         )
 
     def plan(self, survey: Survey, role: Role) -> Plan:
@@ -124,7 +128,8 @@ def _is_void(references: Sequence[Survey], predictions: Sequence[Survey]) -> boo
     holders = [survey for survey in references if VOID in survey.values]
     if any(s.coding is Coding.PALETTE and VOID in s.values for s in (*references, *predictions)):
         return True
-    if VOID in _values(predictions) or any(s.coding is not Coding.GREYS for s in holders):
+    predicted = _values(survey for survey in predictions if not survey.white)
+    if VOID in predicted or any(s.coding is not Coding.GREYS for s in holders):
         return False
     classes = sorted(_values(references) - {VOID})
     if all(survey.white for survey in holders) and len(holders) * 2 >= len(references):

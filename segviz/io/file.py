@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -18,10 +19,14 @@ class File:
     name: str
     path: Path | None = None
     content: bytes = b""
+    member: str = ""  # which array of an NPZ
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "File":
-        return cls(os.fspath(path), Path(path).expanduser())
+        name, member = os.fspath(path), ""
+        if inside := re.fullmatch(r"(?i)(.+\.npz):([^/\\]+)", name):
+            name, member = inside.groups()
+        return cls(name, Path(name).expanduser(), member=member)
 
     @property
     def suffix(self) -> str:

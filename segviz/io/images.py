@@ -8,6 +8,7 @@ from segviz.core.case import Case, Image
 from segviz.core.errors import InputError
 from segviz.core.segmentation import Note
 from segviz.io import alignment, axes, formats, sources
+from segviz.io.file import Folder
 from segviz.io.options import Reading
 from segviz.io.raster import Raster
 from segviz.io.sources import Source
@@ -15,7 +16,12 @@ from segviz.io.sources import Source
 
 def load_image(source: Source, case: Case, reading: Reading) -> Image:
     """An image on the case's grid. It is only a backdrop, so headers may resample it."""
-    raster = sources.read(source, "the image")
+    source = sources.located(source)
+    raster = (
+        formats.read_series(source)
+        if isinstance(source, Folder)
+        else sources.read(source, "the image")
+    )
     if not isinstance(raster, Raster) or raster.array.dtype.kind not in "biuf":
         raise InputError(f"{raster.source} holds no image values. Give the scan or photograph.")
     fixed = case.stored_grid

@@ -1,6 +1,6 @@
 """Which labels a case has: their numbers, their names, and which are scored."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
@@ -18,13 +18,16 @@ _MOST_COMPARED = 200  # past this the labels are instances, whose numbers rarely
 
 def named(mask: Segmentation, reading: Reading) -> Segmentation:
     """Apply the ``names`` option. A file's own names stand, since they decide what pairs."""
-    if reading.names is None:
+    table = reading.label_table
+    if not table.names or Survey.of(mask).names:
         return mask
-    assert isinstance(reading.names, Mapping)
-    names = {int(label): str(name) for label, name in reading.names.items()}
-    if mask.storage.white in names and 1 not in names:
-        names[1] = names[mask.storage.white]
-    return mask if Survey.of(mask).names else replace(mask, names={**mask.names, **names})
+    # A binary mask's white was read as label 1.
+    names = {1: name for label, name in table.names.items() if label == mask.storage.white}
+    return replace(
+        mask,
+        names={**mask.names, **names, **table.names},
+        colours={**mask.colours, **table.colours},
+    )
 
 
 def harmonised(

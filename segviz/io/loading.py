@@ -13,9 +13,11 @@ from segviz.core.region import Region
 from segviz.core.segmentation import Note, Segmentation
 from segviz.io import alignment, labelling, sources
 from segviz.io.codebook import Codebook, Survey
+from segviz.io.file import Folder
 from segviz.io.options import ROLES, Reading, ReadingOptions, Role
 from segviz.io.raster import Raster, check_size
 from segviz.io.sources import Source
+from segviz.io.structures import read_structures
 
 
 def load(source: Source, **options: Unpack[ReadingOptions]) -> Segmentation:
@@ -30,7 +32,7 @@ def load(source: Source, **options: Unpack[ReadingOptions]) -> Segmentation:
     for option in ("values", "axes"):
         if isinstance(text := getattr(reading, option), str) and "=" not in text:
             reading = replace(reading, **{option: {"reference": text}})  # type: ignore[arg-type]
-    content = sources.read(sources.snapshot(source), "the array")
+    content = _content(sources.snapshot(source), "reference", reading, "the array")
     content = sources.with_stated_axes(content, "reference", reading)
     mask = labelling.named(sources.to_segmentation(content, "reference", reading), reading)
     return replace(mask, grid=_spaced(mask, reading), storage=replace(mask.storage, doubt=""))
@@ -45,7 +47,7 @@ def load_case(reference: Source, prediction: Source, reading: Reading) -> Case:
 def read_masks(reference: Source, prediction: Source, reading: Reading) -> Both[Segmentation]:
     """Each mask by itself. Only the other's shape is consulted, to tell classes from space."""
     stored = [
-        sources.read(source, f"the {role}")
+        _content(source, role, reading, f"the {role}")
         for source, role in zip((reference, prediction), ROLES, strict=True)
     ]
     contents = [
@@ -67,6 +69,13 @@ def read_masks(reference: Source, prediction: Source, reading: Reading) -> Both[
             for content, role, other in zip(contents, ROLES, shapes_of_other, strict=True)
         )
     )
+
+
+def _content(source: Source, role: Role, reading: Reading, called: str) -> sources.Content:
+    source = sources.located(source)
+    if reading.structures and isinstance(source, Folder):
+        return read_structures(source, role, reading)
+    return sources.read(source, called)
 
 
 def assemble(masks: Both[Segmentation], codebook: Codebook, reading: Reading) -> Case:
@@ -119,6 +128,11 @@ def _uncropped(
     reference: Segmentation, prediction: Segmentation, reading: Reading
 ) -> Both[Segmentation]:
     """Restore the empty space that a format left out, as far as the other mask reaches."""
+    # With nothing in it, a cropped file has no extent to go by.
+    if prediction.storage.cropped and not prediction.labels:
+        prediction = prediction.moved(reference.grid, lambda _: Region.empty(reference.grid.ndim))
+    elif reference.storage.cropped and not reference.labels:
+        reference = reference.moved(prediction.grid, lambda _: Region.empty(prediction.grid.ndim))
     turned = alignment.turned(prediction, reference.grid, reading)
     offset = alignment.lattice_offset(turned.grid, reference.grid)
     if offset is not None and not reading.as_stored:

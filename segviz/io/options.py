@@ -9,8 +9,10 @@ from numbers import Real
 from typing import Any, Literal, TypedDict
 
 from segviz.core.errors import InputError
+from segviz.core.lazy import lazy
 from segviz.core.naming import LabelKey, label_key
 from segviz.io.file import File
+from segviz.io.label_table import LabelTable, read_label_table
 from segviz.io.raster import length_unit
 
 Role = Literal["reference", "prediction"]
@@ -20,8 +22,8 @@ AS_STORED = "stored"
 
 HELP = {
     "spacing": "Voxel size in the reference's axis order: 2.5,0.8,0.8 (mm) or 0.07um.",
-    "values": "What the values are: labels or probability. For one side: reference=probability.",
-    "axes": "Axes of a bare array, such as CHW or zyx; or stored, to pair voxels by index.",
+    "values": "What the values are, for one side as in reference=labels: labels or probability.",
+    "axes": "The axes of a bare array, or stored to pair voxels by index: CHW, zyx or stored.",
     "ignore": "Reference values to leave out of every count: 255, nan, or none.",
     "roi": "A mask outside which nothing is counted.",
     "map": "Renumber the prediction, as predicted=reference: 60=61,61=60.",
@@ -44,7 +46,7 @@ class ReadingOptions(TypedDict, total=False):
     map: Mapping[Any, Any] | str | None
     resample: bool
     labels: Any
-    names: Mapping[int, str] | str | os.PathLike[str] | File | None
+    names: Mapping[Any, Any] | str | os.PathLike[str] | File | None
     structures: bool
 
 
@@ -60,7 +62,7 @@ class Reading:
     map: Mapping[Any, Any] | str | None = None
     resample: bool = False
     labels: Any = None
-    names: Mapping[int, str] | str | os.PathLike[str] | File | None = None
+    names: Mapping[Any, Any] | str | os.PathLike[str] | File | None = None
     structures: bool = False
 
     def __post_init__(self) -> None:
@@ -82,6 +84,10 @@ class Reading:
         if self.roi is not None and not isinstance(self.roi, str | os.PathLike | File):
             given["roi"] = "an array"
         return {name: _plain(value) for name, value in given.items()}
+
+    @lazy
+    def label_table(self) -> LabelTable:
+        return LabelTable() if self.names is None else read_label_table(self.names)
 
     def steps(self) -> tuple[tuple[float, ...], str] | None:
         """The spacing and its unit."""
@@ -120,7 +126,7 @@ class Reading:
     def ignored_values(self) -> tuple[float, ...] | None:
         """``None`` leaves it to segviz whether 255 is void; an empty tuple says that it is not."""
         if self.ignore is None:
-            return None
+            return self.label_table.ignored or None
         entries: Any = [self.ignore] if isinstance(self.ignore, Real) else self.ignore
         if isinstance(entries, str):
             entries = [] if entries.strip().lower() == "none" else entries.split(",")
@@ -142,8 +148,9 @@ class Reading:
 
     def selection(self) -> list[tuple[str, tuple[LabelKey, ...]]] | None:
         """The labels to score: for each, the name given to it and its members."""
+        unions = self.label_table.unions
         if self.labels is None:
-            return None
+            return list(unions.items()) or None
         entries: list[tuple[str, Any]] = []
         if isinstance(self.labels, Mapping):
             entries = list(self.labels.items())
@@ -160,6 +167,8 @@ class Reading:
                     f"labels takes numbers, names and unions, such as 1,liver,tumour=2+3; "
                     f"not {self.labels!r}."
                 )
+            if keys[0] in unions and len(keys) == 1:
+                name, keys = name or str(keys[0]), unions[str(keys[0])]
             chosen.append((str(name).strip(), keys))
         return chosen
 

@@ -59,7 +59,11 @@ def read(source: Source, called: str) -> Content:
     if isinstance(source, File):
         return formats.read(source)
     if isinstance(source, Folder):
-        raise InputError(f"{source.name} is a folder. Give one file for {called}.")
+        raise InputError(
+            f"{source.name} is a folder. Give one file for {called}, or --structures if the "
+            "folder holds one file per structure.",
+            ("structures", "true"),
+        )
     with formats.blaming(called, "an array"):
         array = _array(source)
         if array.dtype == object:

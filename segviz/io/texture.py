@@ -23,7 +23,9 @@ def texture(array: Array, white: float, few: int, *, is_lossy: bool = False) -> 
     values = np.unique(sample)
     if not is_lossy and len(values) > few and _is_flat(sample):
         return Texture.LABELS
-    if len(values) > 3 - is_lossy and _is_soft_mask(sample, white, is_lossy or len(values) > few):
+    if len(values) > 3 - is_lossy and _is_soft_mask(
+        sample, white, is_lossy or len(values) > few, 0.85 if is_lossy else 0.97
+    ):
         return Texture.SOFT_MASK
     return Texture.SMOOTH if is_lossy or len(values) > few else Texture.LABELS
 
@@ -63,8 +65,8 @@ def _is_flat(array: Array) -> bool:
     return bool(is_patchy or from_background > 0.6 * steps)
 
 
-def _is_soft_mask(array: Array, white: float, has_many_values: bool) -> bool:
-    """Nearly all black or white, and what lies between keeps to the edge."""
+def _is_soft_mask(array: Array, white: float, has_many_values: bool, share: float) -> bool:
+    """Nearly all black or white, and this share of what lies between keeps to the edge."""
     from scipy import ndimage
 
     level = array.astype(np.float32) / white
@@ -75,7 +77,7 @@ def _is_soft_mask(array: Array, white: float, has_many_values: bool) -> bool:
     darkest, brightest = ndimage.minimum_filter(level, side), ndimage.maximum_filter(level, side)
     if has_many_values:
         at_edge = (darkest < 0.5) & (brightest > 0.5)
-        return not middling.any() or bool(at_edge[middling].mean() >= 0.97)
+        return not middling.any() or bool(at_edge[middling].mean() >= share)
     # A few grey levels are classes, unless each is a step on the way from black to white.
     between = (level > 0) & (level < 1)
     on_slope = (darkest < level) & (brightest > level)

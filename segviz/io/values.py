@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from segviz.core.arrays import Array, Mask
-from segviz.core.errors import InputError
+from segviz.core.errors import InputError, NotAMaskError
 from segviz.core.region import Region, split
 from segviz.core.segmentation import Coding, Note, Segmentation, Storage
 from segviz.io import colours
@@ -96,7 +96,7 @@ def _from_floats(
         kind = np.min_scalar_type(round(high)) if low > -0.5 else np.dtype(np.int64)
         return _from_integers(rounded.astype(kind), blank, medium, role, meaning)
     if low < -_ROUNDING or high > 1 + _ROUNDING:
-        raise InputError(
+        raise NotAMaskError(
             f"holds fractions from {low:.4g} to {high:.4g}, which are neither labels nor "
             "probabilities. If it is the scan, give it as --image; to round them, "
             "give --values labels.",
@@ -110,7 +110,7 @@ def _from_integers(
     array: Array, blank: Segmentation, medium: Medium, role: Role, meaning: str | None
 ) -> Segmentation:
     if array.dtype.kind == "i" and (low := int(array.min())) < 0:
-        raise InputError(
+        raise (NotAMaskError if low < -100 else InputError)(
             f"holds negative values (down to {low}), which are no labels. If it is the scan, "
             f"give it as --image; to leave those voxels out, give --ignore={low}.",
             ("ignore", str(low)),
@@ -191,7 +191,7 @@ def _binary(mask: Mask) -> dict[int, Region]:
 
 
 def _probably_an_image(role: Role) -> InputError:
-    return InputError(
+    return NotAMaskError(
         "varies smoothly, so it is probably an image and not a mask. Give an image as --image. "
         f"If it is a mask, give --values {role}=labels or --values {role}=probability.",
         ("values", f"{role}=labels"),

@@ -1,34 +1,44 @@
 """Which tau each label gets."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from segviz.core.errors import InputError
-from segviz.core.grid import Grid
+from segviz.core.grid import MILLIMETRES_PER, Grid
 from segviz.core.naming import LabelKey, label_key, name_key
+from segviz.core.pair import RegionPair
 from segviz.core.surface import TAU_SLACK
 from segviz.metrics.base import require_number
+from segviz.metrics.protocols import PROTOCOLS
 
 
 @dataclass(frozen=True)
 class Tolerances:
-    """A tau per label number or name, and one for all the rest."""
+    """A tau per label number or name, then a protocol's, then one for all the rest."""
 
     default: float | None = None
     by_label: Mapping[LabelKey, float] = field(default_factory=dict)
+    protocol: str = ""
 
     @classmethod
     def of(cls, tau: "TauLike") -> "Tolerances":
-        """From a number, a mapping, or text such as ``"2,liver=5,7=1.5"``."""
+        """From a number, a mapping, or text such as ``"2,liver=5,7=1.5"`` or ``"flare22"``."""
         if isinstance(tau, Tolerances):
             return tau
         if tau is None:
             return cls()
         entries: list[tuple[object, object]]
+        protocol = ""
         if isinstance(tau, Mapping):
             entries = list(tau.items())
         elif isinstance(tau, str):
-            entries = [part.rpartition("=")[::2] for part in tau.split(",")]
+            parts = [part.strip() for part in tau.split(",")]
+            protocol = next((part.lower() for part in parts if part.lower() in PROTOCOLS), "")
+            entries = [
+                part.rpartition("=")[::2]
+                for part in parts
+                if not protocol or part.lower() != protocol
+            ]
         else:
             entries = [("", tau)]
         taus = {label_key(key): _number(value) for key, value in entries}
@@ -37,25 +47,66 @@ class Tolerances:
                 f"tau {tau!r} gives two values for one label. Write decimals with a point (1.5), "
                 "and values per label as 1=2,2=3."
             )
-        return cls(taus.pop("", None), taus)
+        return cls(taus.pop("", None), taus, protocol)
 
     def __bool__(self) -> bool:
-        return self.default is not None or bool(self.by_label)
+        return self.default is not None or bool(self.by_label or self.protocol)
 
     def __str__(self) -> str:
-        own = [f"{key}={tau!r}" for key, tau in self.by_label.items()]
-        return ",".join(own if self.default is None else [repr(self.default), *own])
+        parts = [] if self.default is None else [repr(self.default)]
+        parts += [f"{key}={tau!r}" for key, tau in self.by_label.items()]
+        return (
+            ",".join(filter(None, [self.protocol, *parts])).replace(".0,", ",").removesuffix(".0")
+        )
 
-    def key_for(self, label: int, name: str = "") -> LabelKey | None:
-        """The entry of ``by_label`` that applies. A number wins over a name."""
-        if label in self.by_label:
-            return label
-        named = (key for key in self.by_label if isinstance(key, str))
-        return next((key for key in named if name and name_key(key) == name_key(name)), None)
+    def for_pair(self, pair: RegionPair) -> float | None:
+        """In the pair's unit. A label's number wins over its name."""
+        for tau in (self._own(pair), self._published(pair)):
+            if tau is not None:
+                return tau
+        return self.default
 
-    def for_label(self, label: int, name: str = "") -> float | None:
-        key = self.key_for(label, name)
-        return self.default if key is None else self.by_label[key]
+    def notes(self, pairs: Sequence[RegionPair]) -> list[str]:
+        """Which label got what from the protocol, and which names matched no label."""
+        names = {name_key(pair.name) for pair in pairs}
+        idle = [key for key in self.by_label if isinstance(key, str) and name_key(key) not in names]
+        notes = [f"tau is given for {', '.join(idle)}, but no label has that name."] if idle else []
+        if not self.protocol:
+            return notes
+        protocol = PROTOCOLS[self.protocol]
+        assigned = [
+            f"{pair.name} {protocol.for_name(pair.name):.4g} mm"
+            for pair in pairs
+            if self._own(pair) is None and protocol.for_name(pair.name) is not None
+        ]
+        assignment = (
+            f"{', '.join(assigned)}." if assigned else f"no label matches by name. {protocol.hint}"
+        )
+        return [
+            *notes,
+            f"Tolerances of {protocol.title} ({protocol.source}): {assignment} "
+            "This sets tau only; the challenge has further rules.",
+        ]
+
+    def check(self, grid: Grid) -> None:
+        if self.protocol and not grid.is_physical:
+            raise InputError(
+                f"The tolerances of {PROTOCOLS[self.protocol].title} are in mm, but the masks "
+                "have no spacing. Give it with --spacing."
+            )
+
+    def _own(self, pair: RegionPair) -> float | None:
+        named = (
+            tau
+            for key, tau in self.by_label.items()
+            if isinstance(key, str) and pair.name and name_key(key) == name_key(pair.name)
+        )
+        return self.by_label.get(pair.label, next(named, None))
+
+    def _published(self, pair: RegionPair) -> float | None:
+        self.check(pair.grid)
+        tau = PROTOCOLS[self.protocol].for_name(pair.name) if self.protocol else None
+        return None if tau is None else tau / MILLIMETRES_PER[pair.grid.unit]
 
 
 TauLike = float | str | Mapping[int, float] | Mapping[str, float] | Tolerances | None
@@ -77,7 +128,8 @@ def _number(value: object) -> float:
         tau = float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError):
         raise InputError(
-            f"tau must be a number without a unit, such as 2 or liver=5, not {value!r}."
+            f"tau must be a number without a unit (2, or liver=5) or one of the protocols "
+            f"{' and '.join(PROTOCOLS)}; not {value!r}."
         ) from None
     require_number("tau", tau, 0)
     return tau

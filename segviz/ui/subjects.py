@@ -31,7 +31,7 @@ class Subject:
 
     def open(self, reading: Reading) -> Inspection:
         """Under its own reading a subject is measured once, for every visitor who may see it."""
-        if reading.settings != self.reading.settings:
+        if reading is not self.reading:
             return Inspection.open(self.reference, self.prediction, self.image, reading)
         with self._opening:
             if self._shared is None:

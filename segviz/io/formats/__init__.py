@@ -7,15 +7,21 @@ from importlib import import_module
 
 from segviz.core.errors import InputError
 from segviz.core.segmentation import Segmentation
-from segviz.io.file import File
+from segviz.io.file import File, Folder
 from segviz.io.raster import Raster
 
 # Readers are imported on use: together their libraries take a second to load.
 _READERS = {
-    "picture": ("a picture", (".png", ".gif", ".jpg", ".jpeg")),
+    "picture": (
+        "a picture",
+        (".png", ".gif", ".jpg", ".jpeg", ".bmp", ".ppm", ".pgm", ".pbm", ".pnm"),
+    ),
+    "tiff": ("TIFF", (".tif", ".tiff", ".ome.tif", ".ome.tiff")),
     "nifti": ("NIfTI", (".nii", ".nii.gz")),
-    "nrrd": ("NRRD", (".nrrd", ".nhdr")),
-    "arrays": ("a NumPy array", (".npy",)),
+    "nrrd": ("NRRD", (".nrrd", ".seg.nrrd", ".nhdr")),
+    "metaimage": ("MetaImage", (".mha", ".mhd")),
+    "dicom": ("DICOM", (".dcm",)),
+    "arrays": ("a NumPy array", (".npy", ".npz")),
 }
 SUFFIXES = {suffix: reader for reader, (_, suffixes) in _READERS.items() for suffix in suffixes}
 
@@ -32,6 +38,14 @@ def read(file: File) -> Raster | Segmentation:
         return replace(content, source=file.name)
 
 
+def read_series(folder: Folder) -> Raster:
+    """A folder of DICOM slices as one image."""
+    with blaming(folder.name, "a DICOM series"):
+        from segviz.io.formats import dicom
+
+        return replace(dicom.read_series(folder), source=folder.name)
+
+
 @contextmanager
 def naming(source: str) -> Iterator[None]:
     """Put a source's name in front of the errors about it, which are written as predicates."""
@@ -39,7 +53,7 @@ def naming(source: str) -> Iterator[None]:
         yield
     except InputError as error:
         joint = ": " if str(error)[0].isupper() else " "
-        raise InputError(f"{source}{joint}{error}", *error.remedies) from error.__cause__
+        raise type(error)(f"{source}{joint}{error}", *error.remedies) from error.__cause__
     except MemoryError:
         raise InputError(f"{source} is too large for the memory that is free.") from None
 

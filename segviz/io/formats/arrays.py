@@ -1,6 +1,7 @@
 """NumPy's own files. Pickles are never opened."""
 
-from typing import IO
+import zipfile
+from typing import IO, Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -8,18 +9,41 @@ from numpy.lib import format as npy
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.io.file import File
-from segviz.io.raster import Raster, check_size
+from segviz.io.raster import DEFLATE_RATIO, Raster, check_size
 
 
 def read(file: File) -> Raster:
     with file.open() as stream:
-        return Raster(_array(stream, file.size))
+        if file.suffix == ".npy":
+            return Raster(_array(stream, file.size))
+        with zipfile.ZipFile(stream) as archive:
+            entry = _chosen(archive, file)
+            with archive.open(entry) as member:
+                return Raster(_array(member, min(entry.file_size, file.size * DEFLATE_RATIO)))
+
+
+def _chosen(archive: zipfile.ZipFile, file: File) -> zipfile.ZipInfo:
+    """The array that was named, or the only one with enough axes."""
+    entries = {entry.filename.removesuffix(".npy"): entry for entry in archive.infolist()}
+    names = [name for name in entries if name == file.member]
+    for name in () if file.member else entries:
+        with archive.open(entries[name]) as member:
+            names += [name] if len(entries) == 1 or len(_header(member)[0]) > 1 else []
+    if len(names) != 1:
+        raise InputError(
+            f"holds the arrays {', '.join(entries)}. Say which is the mask, "
+            f"as in {file.stem}.npz:{next(iter(entries), 'name')}."
+        )
+    return entries[names[0]]
+
+
+def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    is_first_version = npy.read_magic(stream) == (1, 0)
+    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(stream)
 
 
 def _array(stream: IO[bytes], size: int) -> Array:
-    is_first_version = npy.read_magic(stream) == (1, 0)
-    read_header = npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0
-    shape, _, dtype = read_header(stream)
+    shape, _, dtype = _header(stream)
     if dtype.hasobject:
         raise InputError(
             "holds pickled objects, which could run code and are never opened. "

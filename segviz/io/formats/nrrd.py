@@ -8,15 +8,16 @@ import numpy as np
 
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
-from segviz.core.segmentation import Note
+from segviz.core.segmentation import Note, Segmentation
 from segviz.io.file import File
+from segviz.io.formats import slicer
 from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, length_unit, ras_affine
 
 _SPATIAL_KINDS = ("domain", "space", "none", "???")
 _RATIOS = {"raw": 1, "gzip": DEFLATE_RATIO, "gz": DEFLATE_RATIO}
 
 
-def read(file: File) -> Raster:
+def read(file: File) -> Raster | Segmentation:
     array, header = _contents(file)
     spatial = _spatial_axes(header, array.ndim)
     if len(spatial) not in (2, 3) or array.ndim > len(spatial) + 1:
@@ -27,9 +28,10 @@ def read(file: File) -> Raster:
         for axis in range(array.ndim)
     )
     spacing, affine, notes = _geometry(header, spatial)
-    return Raster(
+    raster = Raster(
         array, axes, Medium.SCAN, spacing=spacing, unit=_unit(header), affine=affine, notes=notes
     )
+    return slicer.segments(raster, header) if slicer.has_segments(header) else raster
 
 
 def _contents(file: File) -> tuple[Array, dict[str, Any]]:

@@ -8,7 +8,8 @@ from segviz.core.segmentation import BACKGROUND
 from segviz.ui import text
 from segviz.ui.inspect import picker
 from segviz.ui.inspect.background import show_background_effect
-from segviz.ui.inspect.settings import choose_settings
+from segviz.ui.inspect.reading import ReadingForm
+from segviz.ui.inspect.settings import choose_settings, edit_tolerances
 from segviz.ui.inspect.table import show_table
 from segviz.ui.inspect.workbench import Workbench, open_workbench
 from segviz.ui.viewer.component import show_viewer
@@ -20,17 +21,21 @@ def show() -> None:
         subject = picker.choose_subject()
         label_slot = st.container(width="content")
         picker.offer_own_files()
-        settings = choose_settings()
+        form = ReadingForm(subject)
+        form.show()
+        settings, tolerances_slot = choose_settings()
         switch_slot = st.container(width="content")
     # Fixed places keep the viewer mounted, with its zoom, whatever appears above it.
     remarks, picture, background, table = (st.container(gap="xsmall") for _ in range(4))
     try:
         with remarks:
-            bench = open_workbench(subject, subject.reading)
+            bench = open_workbench(subject, form.reading)
     except InputError as error:
         with remarks:
-            text.problem(error, "open")
+            text.problem(error, "open", form.apply)
         return
+    with tolerances_slot:
+        edit_tolerances(bench)
     with label_slot:
         _choose_label(bench)
     draws_background = switch_slot.toggle("Draw the background class", key="draws_background")
@@ -41,8 +46,8 @@ def show() -> None:
         text.quiet(
             f"{case.grid} · {counted(len(case.labels), 'label')}. {subject.description}", "loaded"
         )
-        for index, note in enumerate(bench.inspection.notes):
-            text.note(note, note.remedies, str(index), None)
+        for index, note in enumerate(bench.inspection.notes(scoring)):
+            text.note(note, note.remedies, str(index), form.apply)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
             scene = build_scene(
                 bench.inspection, label, settings.lenses, bench.tolerances, bench.shelf

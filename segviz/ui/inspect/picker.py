@@ -3,13 +3,14 @@
 import secrets
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from segviz.io.file import File
+from segviz.io.file import Folder
 from segviz.io.formats import SUFFIXES
-from segviz.io.sources import Source, short_name
+from segviz.io.options import Reading
+from segviz.io.sources import Source, located, short_name
 from segviz.ui import access
 from segviz.ui.subjects import Subject, samples, title_of
+from segviz.ui.uploads import as_source
 
 _ROLES = {"reference": "Reference", "prediction": "Prediction", "image": "Image (optional)"}
 
@@ -35,7 +36,14 @@ def choose_subject() -> Subject:
 def offer_own_files() -> None:
     with st.popover("Open your files", icon=":material/upload:", key="own_files"):
         for role, label in _ROLES.items():
-            st.file_uploader(label, key=f"upload-{role}", on_change=_take_uploads, width=440)
+            st.file_uploader(
+                label,
+                accept_multiple_files=_takes_several(),
+                key=_upload_key(role),
+                on_change=_take_uploads,
+                width=440,
+            )
+        st.toggle("Several files each: one per structure, or a DICOM series", key="takes_several")
         st.caption(
             f"Uploads stay in memory, for you alone. Formats: {' '.join(SUFFIXES)}", width=440
         )
@@ -47,8 +55,18 @@ def offer_own_files() -> None:
 
 
 def _take_uploads() -> None:
-    uploads = (st.session_state[f"upload-{role}"] for role in _ROLES)
-    _take(*(upload and as_file(upload) for upload in uploads))
+    sources = [as_source(st.session_state[_upload_key(role)], role) for role in _ROLES]
+    if isinstance(image := sources[2], Folder) and len(image.files) == 1:
+        sources[2] = image.files[0]
+    _take(*sources)
+
+
+def _takes_several() -> bool:
+    return bool(st.session_state.get("takes_several"))
+
+
+def _upload_key(role: str) -> str:
+    return f"uploads-{role}" if _takes_several() else f"upload-{role}"
 
 
 def _take_paths() -> None:
@@ -60,9 +78,10 @@ def _take(reference: Source | None, prediction: Source | None, image: Source | N
     st.session_state.pop("own_subject", None)
     if reference is not None and prediction is not None:
         title = title_of(reference, short_name(prediction, "prediction"))
-        subject = Subject(f"own-{secrets.token_hex(4)}", title, reference, prediction, image)
+        reading = Reading(
+            structures=any(isinstance(located(each), Folder) for each in (reference, prediction))
+        )
+        subject = Subject(
+            f"own-{secrets.token_hex(4)}", title, reference, prediction, image, reading
+        )
         st.session_state.update(own_subject=subject, subject=subject.id)
-
-
-def as_file(upload: UploadedFile) -> File:
-    return File(upload.name, content=upload.getvalue())

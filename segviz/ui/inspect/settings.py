@@ -3,13 +3,17 @@
 from dataclasses import dataclass, replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from segviz.analysis.scoring import Scoring
+from segviz.core.errors import InputError
 from segviz.metrics.catalogue import METRICS, default_specs
 from segviz.metrics.overlap import Tversky
+from segviz.metrics.protocols import PROTOCOLS
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.topology import ClDice
-from segviz.ui import access
+from segviz.ui import access, text
+from segviz.ui.inspect.workbench import Workbench
 from segviz.ui.viewer.scene import Lenses
 
 _SKELETONS = {
@@ -39,12 +43,40 @@ class Settings:
         )
 
 
-def choose_settings() -> Settings:
+def edit_tolerances(bench: Workbench) -> None:
+    """All tolerances as one line of text, which the slider in the viewer also changes."""
+    key = f"tau-{bench.shelf.token}"
+
+    def take(typed: str) -> None:
+        try:
+            tolerances = Tolerances.of(typed.strip() or None)
+            tolerances.check(bench.inspection.case.grid)
+            bench.tolerances = tolerances
+        except InputError as error:
+            st.session_state["tau_problem"] = error
+
+    st.session_state[key] = str(bench.tolerances)
+    st.text_input(
+        "tau, for all labels or for each",
+        key=key,
+        placeholder="2,liver=5,7=1.5",
+        on_change=lambda: take(st.session_state[key]),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name, protocol in PROTOCOLS.items():
+            st.button(f"Use {protocol.title}", help=protocol.source, on_click=take, args=[name])
+    if problem := st.session_state.pop("tau_problem", None):
+        text.problem(problem, "tau")
+
+
+def choose_settings() -> tuple[Settings, DeltaGenerator]:
+    """The settings, and the place among them for the tolerances of the case yet to be opened."""
     launch = access.owners_launch()
     asked = launch.scoring if launch else Scoring.of()
     always = default_specs(has_tau=True)
     extras = [spec for spec in asked.metrics if spec not in always]
     with st.popover("Score settings", icon=":material/tune:", key="score_settings"):
+        tolerances_slot = st.container(width=340)
         smooth = st.number_input(
             "smooth", 0.0, value=float(asked.smooth), step=1.0, format="%g", width=340,
             help="Added to numerator and denominator. It flatters small and absent structures.",
@@ -63,4 +95,4 @@ def choose_settings() -> Settings:
         include_background = st.checkbox(
             "Include the background in the table", asked.include_background
         )
-    return Settings(Lenses.of(smooth, alpha, cldice), extras, include_background)
+    return Settings(Lenses.of(smooth, alpha, cldice), extras, include_background), tolerances_slot

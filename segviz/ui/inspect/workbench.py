@@ -1,7 +1,6 @@
 """What one visitor has open."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import streamlit as st
 
@@ -17,7 +16,7 @@ from segviz.ui.viewer.shelf import Shelf
 class Workbench:
     """An open case with the visitor's choices on it. Only the latest is kept in memory."""
 
-    identity: tuple[str, dict[str, Any]]
+    identity: tuple[str, Reading]
     inspection: Inspection
     tolerances: Tolerances
     label: int
@@ -35,7 +34,7 @@ class Workbench:
 
 
 def open_workbench(subject: Subject, reading: Reading) -> Workbench:
-    identity = (subject.id, reading.settings)
+    identity = (subject.id, reading)
     before: Workbench | None = st.session_state.get("workbench")
     if before and before.identity == identity:
         return before
@@ -47,6 +46,7 @@ def open_workbench(subject: Subject, reading: Reading) -> Workbench:
         label = before.label
         if before.inspection.case.grid.unit == inspection.case.grid.unit:
             tolerances = before.tolerances
+    tolerances.check(inspection.case.grid)
     bench = Workbench(
         identity, inspection, tolerances, label if label in labels else inspection.opening_label()
     )

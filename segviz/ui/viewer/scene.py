@@ -46,7 +46,7 @@ def build_scene(
     inspection: Inspection, label: int, lenses: Lenses, tolerances: Tolerances, shelf: Shelf
 ) -> Scene:
     pair, space = inspection.pair(label), Space.of(inspection.case.grid)
-    tau = tolerances.for_label(label, pair.name)
+    tau = tolerances.for_pair(pair)
     surface_dice = replace(lenses.surface_dice, tau=tau)
     return {
         "id": shelf.token,
@@ -68,7 +68,7 @@ def build_scene(
         },
         "skeleton": _skeleton(pair, lenses.cldice, space, shelf),
         "surface": _surface(pair, surface_dice, space, shelf)
-        | {"isShared": not tolerances.by_label},
+        | {"isShared": not (tolerances.by_label or tolerances.protocol)},
         "sentence": ("For the background class: " if label == BACKGROUND else "")
         + why(pair, lenses.dice, lenses.cldice, None if tau is None else surface_dice),
     }

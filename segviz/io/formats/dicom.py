@@ -1,0 +1,166 @@
+"""DICOM segmentations, and DICOM images as the backdrop, through pydicom."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from segviz.core.arrays import Array, Floats
+from segviz.core.errors import InputError
+from segviz.core.grid import Grid
+from segviz.core.region import Region, split
+from segviz.core.segmentation import Note, Segmentation, Storage
+from segviz.io.file import File, Folder
+from segviz.io.raster import Medium, Raster, check_size, ras_affine
+
+try:
+    import pydicom
+    from pydicom.pixels.utils import iter_pixels
+except ImportError:
+    raise InputError(
+        'is DICOM, which needs an extra. In the segviz folder: pip install ".[dicom]"'
+    ) from None
+
+# Scanners break the standard's small print all the time; none of it touches pixels or geometry.
+warnings.filterwarnings("ignore", category=UserWarning, module="pydicom")
+
+_ON_SLICE = 0.1  # of a step
+
+
+def read(file: File) -> Raster | Segmentation:
+    dataset = _dataset(file)
+    if dataset.get("Modality") == "RTSTRUCT":
+        raise InputError("holds contours (RTSTRUCT). Export them as masks, and use --structures.")
+    return _segmentation(dataset) if "SegmentSequence" in dataset else _image([dataset])
+
+
+def read_series(folder: Folder) -> Raster:
+    datasets = [_dataset(file) for file in folder.files if _has_preamble(file)]
+    images = [each for each in datasets if "PixelData" in each and "SegmentSequence" not in each]
+    series = {each.get("SeriesInstanceUID") for each in images}
+    if len(series) != 1:
+        raise InputError(f"holds {len(series)} DICOM image series. Give a folder with exactly one.")
+    return _image(images)
+
+
+def _has_preamble(file: File) -> bool:
+    with file.open() as stream:
+        return stream.read(132)[128:] == b"DICM"
+
+
+def _dataset(file: File) -> Any:
+    with file.open() as stream:
+        return pydicom.dcmread(stream)
+
+
+def _image(slices: Sequence[Any]) -> Raster:
+    first = slices[0]
+    if int(first.get("NumberOfFrames", 1)) > 1:
+        raise InputError("is a multi-frame DICOM image. Convert it to NIfTI.")
+    check_size((len(slices), first.Rows, first.Columns))
+    if "ImagePositionPatient" not in first:  # a radiograph or a photograph
+        values = _rescaled(first)
+        return Raster(values, "yxs"[: values.ndim], Medium.PICTURE)
+    positions = np.array([each.ImagePositionPatient for each in slices], float)
+    indices, grid = _stacked(
+        positions, first, first.ImageOrientationPatient, (first.Columns, first.Rows), None
+    )
+    if sorted(indices) != list(range(grid.shape[2])):
+        raise InputError("has missing or repeated slices.")
+    array = np.stack([_rescaled(slices[index]) for index in np.argsort(indices)]).T
+    return Raster(array, "xyz", Medium.SCAN, spacing=grid.spacing, affine=grid.affine)
+
+
+def _rescaled(dataset: Any) -> Array:
+    slope, intercept = (
+        float(dataset.get("RescaleSlope", 1)),
+        float(dataset.get("RescaleIntercept", 0)),
+    )
+    values = np.asarray(dataset.pixel_array)
+    if dataset.get("PhotometricInterpretation") == "MONOCHROME1":
+        values = values.max() - values
+    if (slope, intercept) == (1, 0):
+        return values
+    values = values * np.float32(slope) + np.float32(intercept)
+    is_whole = slope.is_integer() and intercept.is_integer() and np.abs(values).max() < 2**15
+    return np.asarray(values, np.int16 if is_whole else np.float32)
+
+
+def _segmentation(dataset: Any) -> Segmentation:
+    frames = list(dataset.PerFrameFunctionalGroupsSequence)
+
+    def group(frame: Any, name: str) -> Any:
+        return (frame.get(name) or dataset.SharedFunctionalGroupsSequence[0][name].value)[0]
+
+    measures = group(frames[0], "PixelMeasuresSequence")
+    positions = np.array(
+        [group(each, "PlanePositionSequence").ImagePositionPatient for each in frames], float
+    )
+    orientation = group(frames[0], "PlaneOrientationSequence").ImageOrientationPatient
+    stated_step = measures.get("SpacingBetweenSlices") or measures.get("SliceThickness")
+    indices, grid = _stacked(
+        positions, measures, orientation, (dataset.Columns, dataset.Rows), stated_step
+    )
+    kind = dataset.SegmentationType
+    parts = defaultdict(list)
+    for frame, index, pixels in zip(frames, indices, _frames(dataset), strict=True):
+        sheet = pixels.T[..., None]
+        if kind != "LABELMAP":
+            level = int(dataset.MaximumFractionalValue) / 2 if kind == "FRACTIONAL" else 0
+            number = group(frame, "SegmentIdentificationSequence").ReferencedSegmentNumber
+            sheet = (sheet > level) * np.uint16(number)
+        for label, region in split(sheet, (0, 0, index)).items():
+            parts[label].append(region.compact())
+    names = {
+        int(each.SegmentNumber): str(each.get("SegmentLabel", ""))
+        for each in dataset.SegmentSequence
+    }
+    names.pop(0, None)
+    regions = {label: Region.union(parts[label] or [Region.empty(3)]) for label in {*names, *parts}}
+    notes = (Note("is fractional and was cut at half."),) if kind == "FRACTIONAL" else ()
+    return Segmentation(regions, grid, names=names, notes=notes, storage=Storage(cropped=True))
+
+
+def _frames(dataset: Any) -> Iterator[Array]:
+    """One at a time: a hundred segments of a CT are gigabytes when unpacked together."""
+    if dataset.BitsAllocated > 1 or dataset.file_meta.TransferSyntaxUID.is_compressed:
+        yield from iter_pixels(dataset)
+        return
+    # pydicom's iterator stumbles over 1-bit frames that do not start on a byte.
+    packed, size = np.frombuffer(dataset.PixelData, np.uint8), dataset.Rows * dataset.Columns
+    for start in range(0, size * int(dataset.get("NumberOfFrames", 1)), size):
+        bits = np.unpackbits(packed[start // 8 : (start + size + 7) // 8], bitorder="little")
+        yield bits[start % 8 :][:size].reshape(dataset.Rows, dataset.Columns)
+
+
+def _stacked(
+    positions: Floats,
+    measures: Any,
+    orientation: Sequence[float],
+    size: tuple[int, int],
+    stated_step: Any,
+) -> tuple[list[int], Grid]:
+    """Each frame's slice, and the grid of all slices from the first to the last."""
+    across, down = np.array(orientation, float).reshape(2, 3)
+    normal = np.cross(across, down)
+    depths = positions @ normal
+    start, depths = positions[depths.argmin()], depths - depths.min()
+    gaps = np.diff(np.unique(depths.round(2)))
+    step = abs(float(stated_step or 0))
+    if not step or np.abs(depths / step - np.rint(depths / step)).max() > _ON_SLICE:
+        step = float(gaps.min()) if len(gaps) else float(measures.get("SliceThickness") or 1)
+    last = round(depths.max() / step)
+    check_size((*size, last + 1))
+    # From end to end: one gap carries the rounding of two positions. A tilted gantry shears it.
+    stride = (positions[depths.argmax()] - start) / last if last else normal * step
+    indices = np.rint(depths / (stride @ normal))
+    if np.abs(start + indices[:, None] * stride - positions).max() > _ON_SLICE * step:
+        raise InputError("has slices that are not evenly spaced. Resample it to a regular grid.")
+    row_step, column_step = map(float, measures.PixelSpacing)
+    columns = np.stack([across * column_step, down * row_step, stride], axis=1)
+    spacing = (column_step, row_step, float(np.linalg.norm(stride)))
+    return indices.astype(int).tolist(), Grid(
+        (*size, last + 1), spacing, "mm", ras_affine(columns, start), "xyz"
+    )

@@ -1,0 +1,83 @@
+"""ITK's MetaImage. SimpleITK reads only from paths, and an upload must stay off the disk."""
+
+import math
+import zlib
+from typing import BinaryIO
+
+import numpy as np
+
+from segviz.core.errors import InputError
+from segviz.io.file import File
+from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, ras_affine
+
+_TYPES = {
+    "CHAR": "i1", "UCHAR": "u1", "SHORT": "i2", "USHORT": "u2", "INT": "i4", "UINT": "u4",
+    "LONG": "i4", "ULONG": "u4", "LONG_LONG": "i8", "ULONG_LONG": "u8",
+    "FLOAT": "f4", "DOUBLE": "f8",
+}  # fmt: skip
+
+
+def read(file: File) -> Raster:
+    with file.open() as stream:
+        header = _header(stream)
+
+        def numbers(*keys: str, default: list[float]) -> list[float]:
+            stated = next((header[key] for key in keys if key in header), None)
+            return default if stated is None else [float(word) for word in stated.split()]
+
+        def is_set(*keys: str) -> bool:
+            return any(header.get(key, "").lower() == "true" for key in keys)
+
+        shape = [int(word) for word in header["DimSize"].split()]
+        ndim, channels = len(shape), int(header.get("ElementNumberOfChannels", 1))
+        if ndim not in (2, 3):
+            raise InputError(f"has {ndim} axes; a mask has two or three.")
+        order = ">" if is_set("BinaryDataByteOrderMSB", "ElementByteOrderMSB") else "<"
+        dtype = np.dtype(
+            order + _TYPES[header["ElementType"].removeprefix("MET_").removesuffix("_ARRAY")]
+        )
+        is_local = header["ElementDataFile"].upper() == "LOCAL"
+        data = file if is_local else file.companion(header["ElementDataFile"])
+        is_packed = is_set("CompressedData")
+        check_size(
+            (*shape, channels), dtype.itemsize, data.size * (DEFLATE_RATIO if is_packed else 1)
+        )
+        if header.get("BinaryData", "true").lower() != "true":
+            raise InputError("holds its values as text. Save it with binary data.")
+        size = math.prod(shape) * channels * dtype.itemsize
+        with stream if is_local else data.open() as values:
+            if skipped := int(header.get("HeaderSize", 0)):
+                values.seek(data.size - size if skipped < 0 else skipped)
+            content = _inflated(values.read(), size) if is_packed else values.read(size)
+    array = np.frombuffer(content, dtype).reshape(*shape[::-1], channels)
+    spacing = numbers("ElementSpacing", "ElementSize", default=[1.0] * ndim)
+    matrix = numbers(
+        "TransformMatrix", "Rotation", "Orientation", default=np.eye(ndim).ravel().tolist()
+    )
+    origin = numbers("Offset", "Origin", "Position", default=[0.0] * ndim)
+    return Raster(
+        array.transpose(*reversed(range(ndim)), ndim),
+        "xyz"[:ndim] + "c",
+        Medium.SCAN,
+        spacing=tuple(spacing),
+        affine=ras_affine(np.reshape(matrix, (ndim, ndim)).T * spacing, np.array(origin)),
+    )
+
+
+def _header(stream: BinaryIO) -> dict[str, str]:
+    header: dict[str, str] = {}
+    while "ElementDataFile" not in header:
+        line = stream.readline(1 << 16).decode()
+        key, equals, value = line.partition("=")
+        if not line or (line.strip() and not equals):
+            raise ValueError("its header ends early")
+        header[key.strip()] = value.strip()
+    return header
+
+
+def _inflated(packed: bytes, size: int) -> bytes:
+    inflater = zlib.decompressobj(wbits=47)  # zlib or gzip
+    content = inflater.decompress(packed, size + 1)
+    if not inflater.eof:
+        raise ValueError("its compressed data do not end where they should")
+    return content

@@ -1,0 +1,153 @@
+"""Label names from nnU-Net's dataset.json, ITK-SNAP's and Slicer's tables, or a CSV."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from segviz.core.errors import InputError
+from segviz.core.naming import name_key
+from segviz.io import formats, tables
+from segviz.io.file import File
+from segviz.io.raster import hex_colour
+
+_RGB = r"(?P<r>\d+)\s+(?P<g>\d+)\s+(?P<b>\d+)"
+_ITK_SNAP = re.compile(rf'\s*(?P<label>\d+)\s+{_RGB}\s+[\d.]+\s+\d\s+\d\s+"(?P<name>.*)"\s*')
+_SLICER = re.compile(rf"\s*(?P<label>\d+)\s+(?P<name>\S+)\s+{_RGB}\s+\d+\s*")
+_NUMBER = re.compile(r"(\d+)([.,]0+)?([eE]\+?0+)?")
+_NUMBER_HEADINGS = (
+    "label value",
+    "labelvalue",
+    "value",
+    "label",
+    "label id",
+    "id",
+    "index",
+    "number",
+)
+_NAME_HEADINGS = ("name", "label name", "class name", "structure", "organ", "class", "label")
+
+
+@dataclass(frozen=True)
+class LabelTable:
+    """``unions`` are nnU-Net's regions, and ``ignored`` is its ignore label."""
+
+    names: Mapping[int, str] = field(default_factory=dict)
+    colours: Mapping[int, str] = field(default_factory=dict)
+    unions: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    ignored: tuple[int, ...] = ()
+
+
+def read_label_table(source: Mapping[Any, Any] | str | os.PathLike[str] | File) -> LabelTable:
+    """From a file, a mapping, or text such as ``1=liver,2=spleen``."""
+    if isinstance(source, str) and re.match(r"\d+=", source) and not Path(source).exists():
+        source = typed_names(source)
+    if isinstance(source, Mapping):
+        with formats.blaming("names", "a mapping of labels to names"):
+            return _from_mapping(source)
+    file = source if isinstance(source, File) else File.at(source)
+    with formats.blaming(file.name, "a table of label names"):
+        if file.suffix == ".json":
+            content = json.loads(tables.read_text(file))
+            table = _from_mapping(content.get("labels", content))
+        else:
+            table = (file.suffix != ".xlsx" and _from_lines(tables.read_text(file))) or _from_rows(
+                tables.read_rows(file)
+            )
+        if not table.names and not table.unions:
+            raise InputError("names no label. Each row needs a label's number and its name.")
+        return table
+
+
+def typed_names(text: str) -> dict[str, str]:
+    entries = [entry.partition("=") for entry in re.split(r",\s*(?=\d+\s*=)", text)]
+    if not all(label.strip().isdecimal() and name.strip() for label, _, name in entries):
+        raise InputError(f"names are typed as 1=liver,2=spleen, not {text!r}.")
+    return {label.strip(): name.strip() for label, _, name in entries}
+
+
+def _from_mapping(mapping: Mapping[Any, Any]) -> LabelTable:
+    """Numbers to names, as in the Decathlon, or names to numbers, as in nnU-Net."""
+    if all(str(key).isdecimal() for key in mapping):
+        return LabelTable({int(label): str(name) for label, name in mapping.items() if int(label)})
+    members = {
+        str(name): tuple(map(int, labels)) if isinstance(labels, list | tuple) else (int(labels),)
+        for name, labels in mapping.items()
+    }
+    ignored = members.pop("ignore", ())
+    members = {name: labels for name, labels in members.items() if labels != (0,)}
+    names = {labels[0]: name for name, labels in members.items() if len(labels) == 1}
+    return LabelTable(names, unions=members if len(names) < len(members) else {}, ignored=ignored)
+
+
+def _from_lines(text: str) -> LabelTable | None:
+    lines = dict(enumerate(text.splitlines(), 1))
+    lines = {
+        at: line for at, line in lines.items() if line.strip() and not line.lstrip().startswith("#")
+    }
+    found = {at: _ITK_SNAP.fullmatch(line) or _SLICER.fullmatch(line) for at, line in lines.items()}
+    matches = {at: match for at, match in found.items() if match}
+    if not matches:
+        return None
+    if odd := [at for at in lines if at not in matches and lines[at].lstrip()[0].isdecimal()]:
+        raise InputError(f"line {odd[0]} is not like the table's other lines: {lines[odd[0]]!r}.")
+    names = _distinct({at: (int(match["label"]), match["name"]) for at, match in matches.items()})
+    colours = {
+        int(each["label"]): hex_colour([int(each[key]) for key in "rgb"])
+        for each in matches.values()
+    }
+    return LabelTable(names, colours)
+
+
+def _from_rows(rows: tables.Rows) -> LabelTable:
+    rows = {
+        line: row
+        for line, row in rows.items()
+        if len(list(filter(None, row))) > 1 or _NUMBER.fullmatch(row[0])
+    }
+    data = [line for line, row in rows.items() if any(map(_NUMBER.fullmatch, row))]
+    if not data:
+        return LabelTable()
+    known = {*_NUMBER_HEADINGS, *_NAME_HEADINGS}
+    above = [line for line in rows if line < data[0]]
+    top = max([line for line in above if known & set(map(name_key, rows[line]))] or above or [0])
+    heading = rows.get(top, [])
+    first = rows[data[0]]
+    numeric = [column for column, cell in enumerate(first) if _NUMBER.fullmatch(cell)]
+    worded = [column for column, cell in enumerate(first) if cell and column not in numeric]
+    if not worded:
+        return LabelTable()
+    number, name = (
+        _column(heading, numeric, _NUMBER_HEADINGS),
+        _column(heading, worded, _NAME_HEADINGS),
+    )
+    entries = {}
+    for line, row in rows.items():
+        cells = dict(enumerate(row))
+        if line <= top or row == heading or row[0].startswith("#"):
+            continue
+        if not (match := _NUMBER.fullmatch(cells.get(number, ""))):
+            raise InputError(
+                f"line {line} has {cells.get(number, '')!r} where a label's number should be."
+            )
+        entries[line] = (int(match[1]), cells.get(name, ""))
+    return LabelTable(_distinct(entries))
+
+
+def _column(heading: list[str], candidates: list[int], known: tuple[str, ...]) -> int:
+    """The candidate with the most telling heading, or else the first."""
+    titles = {name_key(heading[column]): column for column in candidates if column < len(heading)}
+    return next((titles[title] for title in known if title in titles), candidates[0])
+
+
+def _distinct(entries: Mapping[int, tuple[int, str]]) -> dict[int, str]:
+    names: dict[int, str] = {}
+    for line, (label, name) in entries.items():
+        if names.setdefault(label, name) != name:
+            raise InputError(
+                f"line {line} calls label {label} {name!r}, but it is already {names[label]!r}."
+            )
+    return {label: name for label, name in names.items() if label and name}

@@ -1,0 +1,72 @@
+"""Rows of text from a table, as a spreadsheet or a person saves it."""
+
+import csv
+import io
+from collections import Counter
+
+from segviz.core.errors import InputError
+from segviz.io.file import File
+
+MAX_TABLE_BYTES = 20_000_000
+_DELIMITERS = ",;\t|"
+
+Rows = dict[int, list[str]]
+"""The rows that are not blank, by line number."""
+
+
+def read_text(file: File) -> str:
+    from charset_normalizer import from_bytes
+
+    _check_size(file)
+    with file.open() as stream:
+        text = from_bytes(
+            stream.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
+        ).best()
+    if text is None:
+        raise InputError("is not text. Save it as CSV in UTF-8.")
+    return str(text)
+
+
+def read_rows(file: File) -> Rows:
+    if file.suffix == ".xlsx":
+        return _sheet_rows(file)
+    text = read_text(file)
+    return max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_regularity)
+
+
+def _check_size(file: File) -> None:
+    if file.size > MAX_TABLE_BYTES:
+        raise InputError(f"is larger than {MAX_TABLE_BYTES // 10**6} MB, the limit for a table.")
+
+
+def _split(text: str, delimiter: str) -> Rows:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    numbered = [(reader.line_num, row) for row in reader]
+    return _kept(dict(numbered))
+
+
+def _sheet_rows(file: File) -> Rows:
+    from openpyxl import load_workbook
+
+    _check_size(file)
+    with file.open() as stream:
+        sheet = load_workbook(stream, read_only=True, data_only=True).worksheets[0]
+        rows = enumerate(sheet.iter_rows(values_only=True), 1)
+        return _kept(
+            {line: ["" if cell is None else str(cell) for cell in row] for line, row in rows}
+        )
+
+
+def _kept(rows: Rows) -> Rows:
+    stripped = {line: [cell.strip() for cell in row] for line, row in rows.items()}
+    return {
+        line: row
+        for line, row in stripped.items()
+        if any(row) and not row[0].lower().startswith("sep=")
+    }
+
+
+def _regularity(rows: Rows) -> tuple[int, int]:
+    """How many rows share one number of columns, and that number."""
+    widths = Counter(len(row) for row in rows.values() if len(row) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))

@@ -1,0 +1,54 @@
+"""The tolerances that challenges have published."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from segviz.core.naming import name_key
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """``millimetres`` is keyed by a structure's spellings, separated by ``|``."""
+
+    title: str
+    source: str
+    millimetres: Mapping[str, float]
+    hint: str
+
+    def for_name(self, name: str) -> float | None:
+        for spellings, tau in self.millimetres.items():
+            if name and name_key(name) in map(name_key, spellings.split("|")):
+                return tau
+        return None
+
+
+PROTOCOLS = {
+    "kits23": Protocol(
+        "KiTS23",
+        "neheller/kits23, configuration/labels.py",
+        {
+            "kidney and masses|kidney and mass|1+2+3": 1.0330772532390826,
+            "masses|mass|kidney mass|2+3": 1.1328796488598762,
+            "tumour|tumor": 1.1498198361434828,
+        },
+        'Its regions are --labels "kidney and masses=1+2+3,masses=2+3,tumour=2".',
+    ),
+    "flare22": Protocol(
+        "FLARE22",
+        "JunMa11/FLARE, FLARE22/Evaluation",
+        {
+            "liver": 5,
+            "right kidney|left kidney|RK|LK": 3,
+            "spleen": 3,
+            "pancreas": 5,
+            "aorta": 2,
+            "inferior vena cava|IVC|postcava": 2,
+            "right adrenal gland|left adrenal gland|right adrenal|left adrenal|RAG|LAG": 2,
+            "gallbladder|gall bladder": 2,
+            "oesophagus|esophagus": 3,
+            "stomach": 5,
+            "duodenum": 7,
+        },
+        "Name the labels with --names.",
+    ),
+}
