@@ -22,7 +22,8 @@ def named(mask: Segmentation, reading: Reading) -> Segmentation:
     if not table.names or Survey.of(mask).names:
         return mask
     # A binary mask's white was read as label 1.
-    names = {1: name for label, name in table.names.items() if label == mask.storage.white}
+    white = table.names.get(mask.storage.white or 0)
+    names = {1: white} if white else {}
     return replace(
         mask,
         names={**mask.names, **names, **table.names},

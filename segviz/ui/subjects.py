@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from segviz.analysis.inspection import Inspection
@@ -32,11 +32,15 @@ class Subject:
     def open(self, reading: Reading) -> Inspection:
         """Under its own reading a subject is measured once, for every visitor who may see it."""
         if reading is not self.reading:
-            return Inspection.open(self.reference, self.prediction, self.image, reading)
+            return self._opened(reading)
         with self._opening:
             if self._shared is None:
-                self._shared = Inspection.open(self.reference, self.prediction, self.image, reading)
+                self._shared = self._opened(reading)
             return self._shared
+
+    def _opened(self, reading: Reading) -> Inspection:
+        opened = Inspection.open(self.reference, self.prediction, self.image, reading)
+        return replace(opened, name=self.id) if self.description else opened
 
 
 @cache

@@ -76,6 +76,8 @@ def plot(
             },
         )
     title = f"{metric.title} {score}"
+    if isinstance(metric, SurfaceDice):
+        title += f" at tau {metric.required_tau():g} {pair.grid.unit}"
     return figure.update_layout(_layout(section, html.escape(title)))
 
 

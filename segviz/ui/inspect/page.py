@@ -43,9 +43,7 @@ def show() -> None:
     label = BACKGROUND if draws_background else bench.label
     case, scoring = bench.inspection.case, settings.scoring(bench.tolerances)
     with remarks:
-        text.quiet(
-            f"{case.grid} · {counted(len(case.labels), 'label')}. {subject.description}", "loaded"
-        )
+        text.quiet(f"{case.grid} · {_listed(case.labels)}. {subject.description}", "loaded")
         for index, note in enumerate(bench.inspection.notes(scoring)):
             text.note(note, note.remedies, str(index), form.apply)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
@@ -62,6 +60,11 @@ def show() -> None:
         show_table(bench, scoring, label)
     with background:
         show_background_effect(bench, scoring)
+
+
+def _listed(labels: tuple[int, ...]) -> str:
+    numbers = ", ".join(map(str, labels)) if len(labels) <= 6 else f"{min(labels)} to {max(labels)}"
+    return f"{counted(len(labels), 'label')} ({numbers})"
 
 
 def _choose_label(bench: Workbench) -> None:

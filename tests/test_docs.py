@@ -1,0 +1,78 @@
+"""The manual is run, and held to the code."""
+
+import re
+import shlex
+from dataclasses import fields
+
+import pytest
+
+import segviz as sv
+from segviz.io.formats import SUFFIXES
+from segviz.io.options import HELP
+from segviz.metrics.catalogue import METRICS
+from tests.support import ROOT
+
+PAGES = {
+    path.name: path.read_text(encoding="utf-8")
+    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=f"{name}-{index}")
+        for name, text in sorted(PAGES.items())
+        for index, block in enumerate(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
+        if language == "python" or re.search("^segviz (score|report)", block, re.MULTILINE)
+    ]
+
+
+def metric_table():
+    lines = ["| Spec | Class | Definition | Parameters | Pitfall |", "|---|---|---|---|---|"]
+    for name, kind in METRICS.items():
+        parameters = "; ".join(
+            f"`{each.name}`" + (f": {each.metadata['meaning']}" if each.name != "smooth" else "")
+            for each in fields(kind)
+        )
+        source = f" ({kind.citation})" if kind.citation else ""
+        lines.append(
+            f"| `{name}` | `{kind.__name__}` | {kind.formula}{source} | {parameters} | {kind.pitfall} |"
+        )
+    return "\n".join(lines)
+
+
+@pytest.fixture
+def checkout(tmp_path, monkeypatch):
+    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.usefixtures("checkout")
+@pytest.mark.parametrize("block", blocks("python"))
+def test_python_examples_run(block):
+    names = {}
+    exec(block, names)
+    assert names["sv"] is sv
+
+
+@pytest.mark.usefixtures("checkout")
+@pytest.mark.parametrize("block", blocks("sh"))
+def test_commands_run(block, command, monkeypatch):
+    for words in (shlex.split(line, comments=True) for line in block.splitlines()):
+        if words[0] == "cd":
+            monkeypatch.chdir(words[1])
+        elif words[1] != "view":
+            assert command(*words[1:])[0] == 0
+
+
+def test_the_metric_reference_is_the_declarations():
+    assert metric_table() in PAGES["metrics.md"]
+
+
+def test_everything_public_is_documented():
+    manual = "".join(PAGES.values())
+    assert [
+        name for name in sv.__all__ if f"`{name}" not in manual or not getattr(sv, name).__doc__
+    ] == []
+    assert [name for name in HELP if f"`--{name}`" not in manual] == []
+    assert [end for end in SUFFIXES if end.removeprefix(".ome") not in PAGES["inputs.md"]] == []
