@@ -1,7 +1,9 @@
 """What a sample holds, and how it is written to disk."""
 
+import csv
 import gzip
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +37,7 @@ def write_sample(sample: Sample, root: Path) -> dict[str, object]:
         if len(sample.grid.shape) == 3:
             path = write_volume(stem, data, sample.grid)
         else:
-            path = write_picture(stem, data)
+            path = write_picture(stem.with_suffix(".jpg" if data.ndim == 3 else ".png"), data)
         paths[role] = path.relative_to(root).as_posix()
     return {
         "id": sample.id,
@@ -48,9 +50,9 @@ def write_sample(sample: Sample, root: Path) -> dict[str, object]:
     }
 
 
-def write_picture(stem: Path, data: Array) -> Path:
-    """Write a colour photograph as JPEG and a mask as PNG."""
-    path = stem.with_suffix(".jpg" if data.ndim == 3 else ".png")
+def write_picture(path: Path, data: Array) -> Path:
+    """Write an 8-bit picture in the format that the suffix names."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     Image.fromarray(data.clip(0, 255).astype(np.uint8)).save(path, quality=92, optimize=True)
     return path
 
@@ -65,3 +67,14 @@ def write_volume(stem: Path, data: Array, grid: Grid) -> Path:
     path = stem.with_suffix(".nii.gz")
     path.write_bytes(gzip.compress(volume.to_bytes(), mtime=0))
     return path
+
+
+def write_json(path: Path, content: object) -> None:
+    path.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
+
+
+def write_table(path: Path, rows: Sequence[Mapping[str, object]]) -> None:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)

@@ -28,6 +28,10 @@ def ellipsoid(grid: Grid, centre: Sequence[float], radii: Sequence[float]) -> Ar
     return np.asarray((np.sqrt(squares) - 1) * min(radii))
 
 
+def glow(grid: Grid, centre: tuple[float, float], radius: float) -> Array:
+    return np.asarray(np.exp(-((ellipsoid(grid, centre, (radius, radius)) / radius + 1) ** 2)))
+
+
 def capsules(grid: Grid, segments: Iterable[tuple[Array, Array]]) -> Array:
     """Return the union of tapering segments, each end given as (*position, radius)."""
     distance = np.full(grid.shape, REACH, np.float32)

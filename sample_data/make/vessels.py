@@ -7,7 +7,7 @@ from skimage.morphology import remove_small_objects
 
 from .files import Sample
 from .grid import Array, Grid
-from .shapes import Points, coverage, ellipsoid, spline, tube
+from .shapes import Points, coverage, ellipsoid, glow, spline, tube
 from .trees import Tree
 
 SIZE = 768
@@ -70,10 +70,6 @@ def field_of_view(grid: Grid) -> Array:
     return ellipsoid(grid, (SIZE / 2, SIZE / 2), (372, 372))
 
 
-def glow(grid: Grid, centre: tuple[float, float], radius: float) -> Array:
-    return np.asarray(np.exp(-((ellipsoid(grid, centre, (radius, radius)) / radius + 1) ** 2)))
-
-
 def tint(image: Array, amount: Array, colour: tuple[int, int, int]) -> None:
     image += amount[..., None] * (np.array(colour) - image)
 
@@ -100,15 +96,20 @@ def photograph(grid: Grid, veins: Array, arteries: Array, visibility: Array) -> 
     return np.asarray(image * coverage(edge)[..., None])
 
 
-def make() -> Sample:
+def retina() -> tuple[Grid, list[tuple[Tree, Array]], Array]:
+    """Return the grid, the veins and arteries, and how faint the photograph is at each pixel."""
     grid = Grid((SIZE, SIZE), (1, 1), (0, 0), seed=4)
     trees = [grow(grid, VEINS, widest=6.2), grow(grid, ARTERIES, widest=5.0)]
+    return grid, trees, grid.noise(44)
+
+
+def make() -> Sample:
+    grid, trees, faintness = retina()
     veins, arteries = (tree.draw(grid, radii) for tree, radii in trees)
     in_view = field_of_view(grid) < 0
     reference = (np.minimum(veins, arteries) < 0) & in_view
 
     # The model fails where the photograph is faint, so one field drives both.
-    faintness = grid.noise(44)
     found = tube(grid, *TWIGS)
     for tree, radii in trees:
         local = ndimage.map_coordinates(faintness, np.transpose(tree.points), mode="nearest")
