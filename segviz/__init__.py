@@ -1,6 +1,7 @@
 """See why a segmentation scores what it does."""
 
-from segviz.analysis.api import Pair, score
+from segviz.analysis.api import Pair, confusion, explain, score
+from segviz.analysis.cohort.api import evaluate
 from segviz.analysis.results import Results
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
@@ -9,7 +10,7 @@ from segviz.io.loading import load
 from segviz.metrics.base import Metric, Score
 from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
 from segviz.metrics.overlap import MCC, Dice, IoU, Precision, Recall, Tversky, VolumeError
-from segviz.metrics.topology import ClDice
+from segviz.metrics.topology import BettiError, ClDice, ObjectF1
 from segviz.viz.figures import plot
 
 __version__ = "0.1.0"
@@ -18,12 +19,14 @@ __all__ = [
     "HD",
     "HD95",
     "MCC",
+    "BettiError",
     "ClDice",
     "Dice",
     "Grid",
     "InputError",
     "IoU",
     "Metric",
+    "ObjectF1",
     "Pair",
     "Precision",
     "Recall",
@@ -33,6 +36,9 @@ __all__ = [
     "SurfaceDice",
     "Tversky",
     "VolumeError",
+    "confusion",
+    "evaluate",
+    "explain",
     "load",
     "plot",
     "score",

@@ -14,6 +14,13 @@ def real_data():
     return folder
 
 
+@pytest.fixture(autouse=True)
+def own_data_folder(tmp_path_factory, monkeypatch):
+    """Runs that the app saves unasked stay out of the developer's own."""
+    folder = str(tmp_path_factory.mktemp("data"))
+    monkeypatch.setenv("XDG_DATA_HOME", folder)
+
+
 @pytest.fixture
 def command(capsys):
     """Run segviz in this process; returns the exit status, standard output and standard error."""

@@ -82,3 +82,16 @@ def lps_nrrd(path, array, affine=(1, 1, 1), **fields):
 def npy(path, array):
     np.save(path, array)
     return path
+
+
+def folders(root, cases, suffix=".npy"):
+    """``cases`` maps names to a reference and predictions, any of which may be None."""
+    sides = max(map(len, cases.values()))
+    paths = [root / name for name in ("labels", "unet", "swin")[:sides]]
+    write = {".npy": npy, ".png": picture, ".nii": nifti}[suffix]
+    for side, folder in enumerate(paths):
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, masks in cases.items():
+            if masks[side] is not None:
+                write(folder / f"{name}{suffix}", masks[side])
+    return paths

@@ -2,11 +2,13 @@
 
 import re
 import shlex
+import shutil
 from dataclasses import fields
 
 import pytest
 
 import segviz as sv
+from segviz.analysis.explain.kinds import RULES
 from segviz.io.formats import SUFFIXES
 from segviz.io.options import HELP
 from segviz.metrics.catalogue import METRICS
@@ -36,14 +38,25 @@ def metric_table():
         )
         source = f" ({kind.citation})" if kind.citation else ""
         lines.append(
-            f"| `{name}` | `{kind.__name__}` | {kind.formula}{source} | {parameters} | {kind.pitfall} |"
+            f"| `{name}` | `{kind.__name__}` | {kind.formula}{source} "
+            f"| {parameters} | {kind.pitfall} |"
         )
     return "\n".join(lines)
 
 
+def rule_table():
+    return "\n".join(
+        [
+            "| Finding | Rule |",
+            "|---|---|",
+            *(f"| {kind} | {rule} |" for kind, rule in RULES.items()),
+        ]
+    )
+
+
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     monkeypatch.chdir(tmp_path)
 
 
@@ -65,8 +78,9 @@ def test_commands_run(block, command, monkeypatch):
             assert command(*words[1:])[0] == 0
 
 
-def test_the_metric_reference_is_the_declarations():
+def test_the_references_are_the_declarations():
     assert metric_table() in PAGES["metrics.md"]
+    assert rule_table() in PAGES["review.md"]
 
 
 def test_everything_public_is_documented():

@@ -1,5 +1,8 @@
 """Other people's masks, against other people's tools."""
 
+import json
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -94,3 +97,47 @@ def test_a_jpeg_2000_series_lies_under_its_labels(real_data):
     assert opened.image.notes == ()
     assert 30 < liver.mean() < 150
     assert liver.std() < 40
+
+
+def test_hippocampus_gives_nnunets_own_values(real_data):
+    folder = real_data / "hippocampus"
+    results = sv.evaluate(folder / "labels", folder / "nnunet", "dice")
+    summary = json.loads((folder / "nnunet/summary.json").read_text())
+    theirs = {
+        (Path(case["prediction_file"]).name.removesuffix(".nii.gz"), int(label)): scores["Dice"]
+        for case in summary["metric_per_case"]
+        for label, scores in case["metrics"].items()
+    }
+    assert results.table.set_index(["case", "label"])["dice"].to_dict() == pytest.approx(theirs)
+    assert list(results.summary().loc[0, ["cases", "n", "dice"]]) == [
+        "52 of 55",
+        104,
+        pytest.approx(0.8920046),
+    ]
+
+
+def test_retina_pairs_all(real_data):
+    results = sv.evaluate(real_data / "retina/observer1", real_data / "retina/observer2", "dice")
+    assert list(results.summary().loc[0, ["cases", "dice"]]) == [
+        "28 of 28",
+        pytest.approx(0.7765, abs=5e-5),
+    ]
+
+
+def test_head_and_neck_has_one_absent_and_one_missed_gland(real_data):
+    sides = real_data / "head_neck/oncologist", real_data / "head_neck/radiographer"
+    table = sv.evaluate(*sides, "dice", structures=True).table
+    odd = table[table["status"] != "ok"][["name", "status"]].to_numpy().tolist()
+    assert odd == [["Submandibular-Lt", "absent"], ["Submandibular-Rt", "missed"]]
+
+
+def test_findings_on_spine_and_abdomen(real_data):
+    (swap,) = sv.explain(
+        sv.Pair(real_data / "spine/ref.nii.gz", real_data / "spine/pred.nii.gz", 60)
+    ).findings
+    assert str(swap).startswith("Labels swapped: label 60 and label 61")
+    paths = real_data / "abdomen/example_seg.nii.gz", real_data / "abdomen/example_seg_fast.nii.gz"
+    explanation = sv.explain(sv.Pair(*paths, 18))
+    (fragments,) = explanation.findings
+    assert "small fragments of the reference" in fragments.text
+    assert explanation.effect(fragments)["hd95"] < -80

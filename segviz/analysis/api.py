@@ -1,18 +1,29 @@
 """Scoring one pair from paths or arrays."""
 
 from collections.abc import Mapping
-from typing import Unpack
+from dataclasses import replace
+from typing import TYPE_CHECKING, Unpack
 
-from segviz.analysis.results import Results, Scored
+from segviz.analysis.cohort.evaluation import Evaluation
+from segviz.analysis.cohort.job import Job, Task
+from segviz.analysis.confusion import confusion_table
+from segviz.analysis.explain.explanation import Explanation, repair_specs
+from segviz.analysis.record import Record
+from segviz.analysis.results import Results
 from segviz.analysis.scoring import MetricsLike, Scoring
 from segviz.core.errors import InputError
 from segviz.core.naming import LabelKey, label_key
 from segviz.core.pair import RegionPair
+from segviz.io.cohort import Entry
+from segviz.io.file import File, Folder
 from segviz.io.labelling import find_label
 from segviz.io.loading import load_case
 from segviz.io.options import Reading, ReadingOptions
-from segviz.io.sources import Source, short_name, snapshot
+from segviz.io.sources import Source, located, short_name, snapshot
 from segviz.metrics.tolerance import TauLike
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def score(
@@ -37,14 +48,65 @@ def score(
 
 
 def score_pair(
-    reference: Source, predictions: Mapping[str, Source], scoring: Scoring, reading: Reading
+    reference: Source,
+    predictions: Mapping[str, Source],
+    scoring: Scoring,
+    reading: Reading,
+    *,
+    explains: bool = False,
 ) -> Results:
-    scored = []
-    for model, source in predictions.items():
+    """Unlike a cohort, one pair raises at bad input."""
+    job = pair_job(reference, predictions, None, scoring, reading)
+    if all(entry.reference and entry.prediction for entry in job.entries) and not _is_array(
+        reading.roi
+    ):
+        tasks = [
+            Task(
+                entry,
+                scoring,
+                reading,
+                explains=explains,
+                digests=Evaluation(job).digests_of(entry),
+            )
+            for entry in job.entries
+        ]
+        return Results(job, [task.score() for task in tasks])
+    records = []
+    for entry, source in zip(job.entries, predictions.values(), strict=True):
         case = load_case(reference, source, reading)
-        rows = [scoring.row(case.pair(label)) for label in scoring.labels(case)]
-        scored.append(Scored(str(model), short_name(reference, "case"), rows, scoring.notes(case)))
-    return Results.of(scored, scoring.settings | reading.settings)
+        records.append(Record.of(entry.model, entry.case, case, scoring))
+    return Results(
+        replace(job, entries=[Entry(*entry.key, None, None) for entry in job.entries]), records
+    )
+
+
+def pair_job(
+    reference: Source,
+    predictions: Mapping[str, Source],
+    image: Source | None,
+    scoring: Scoring,
+    reading: Reading,
+) -> Job:
+    def as_input(source: Source) -> File | Folder | None:
+        return None if _is_array(source) else located(source)
+
+    name = short_name(reference, "case")
+    entries = [
+        Entry(
+            str(model),
+            name,
+            as_input(reference),
+            as_input(source),
+            as_input(image),
+            as_input(reading.roi),
+        )
+        for model, source in predictions.items()
+    ]
+    return Job(entries, scoring, reading)
+
+
+def _is_array(source: Source) -> bool:
+    return source is not None and not isinstance(located(source), File | Folder)
 
 
 class Pair(RegionPair):
@@ -77,3 +139,21 @@ class Pair(RegionPair):
             name=case.name(number),
             ignored=case.reference.ignored,
         )
+
+
+def explain(
+    pair: Pair, metrics: MetricsLike = None, *, tau: TauLike = None, smooth: float = 0
+) -> Explanation:
+    """What went wrong on a pair, where, and what repairing each error alone would do.
+
+    The default metrics are Dice, clDice, HD95 and, with a ``tau``, surface Dice.
+    """
+    scoring = Scoring.of(metrics or repair_specs(tau is not None), tau, smooth)
+    return Explanation(pair, pair.case, scoring)
+
+
+def confusion(
+    reference: Source, prediction: Source, **options: Unpack[ReadingOptions]
+) -> "pd.DataFrame":
+    """Voxel counts by the reference's label (rows) and the predicted one (columns), from 0."""
+    return confusion_table(load_case(reference, prediction, Reading(**options)))

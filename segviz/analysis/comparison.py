@@ -33,6 +33,8 @@ def why(pair: RegionPair, dice: Dice, cldice: ClDice, surface_dice: SurfaceDice 
         return _of_empty(pair, dice.smooth > 0)
     if not pair.counts.fp and not pair.counts.fn:
         return "The two masks are identical, so no metric has anything to count against them."
+    if not pair.counts.tp and (surface_dice is None or surface_dice(pair).value < AGREEMENT):
+        return f"The masks share no {pair.grid.element}, so overlap and centrelines count nothing."
     accounts = [_overlap(pair, dice)]
     if not math.isnan(cldice(pair).value):
         accounts.append(_centreline(pair, cldice))

@@ -1,20 +1,22 @@
 """One case kept open, so that changing a setting measures nothing twice."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
-from segviz.analysis.results import Results, Scored
+from segviz.analysis.cohort.evaluation import Progress
+from segviz.analysis.cohort.job import Job, Task
+from segviz.analysis.explain.explanation import Explanation
+from segviz.analysis.record import Record
+from segviz.analysis.results import Results
 from segviz.analysis.scoring import Scoring
 from segviz.core.case import Case, Image
+from segviz.core.errors import InputError
 from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND, Note
+from segviz.io.cohort import Entry
 from segviz.io.images import load_image
 from segviz.io.loading import load_case
 from segviz.io.options import Reading
 from segviz.io.sources import Source, short_name
-
-Progress = Callable[[float, str], Any]
 
 
 @dataclass(eq=False)
@@ -24,6 +26,8 @@ class Inspection:
     image: Image | None = None
     name: str = "case"
     model: str = "prediction"
+    image_problem: str = ""
+    _explanation: Explanation | None = None
     _pairs: dict[int, RegionPair] = field(default_factory=dict)
 
     @classmethod
@@ -31,16 +35,47 @@ class Inspection:
         cls, reference: Source, prediction: Source, image: Source | None, reading: Reading
     ) -> "Inspection":
         case = load_case(reference, prediction, reading)
-        return cls(
+        return cls.of(
             case,
+            image,
             reading,
-            None if image is None else load_image(image, case, reading),
             short_name(reference, "case"),
             short_name(prediction, "prediction"),
         )
 
+    @classmethod
+    def of(
+        cls, case: Case, image: Source | None, reading: Reading, name: str, model: str
+    ) -> "Inspection":
+        """An image that does not fit costs the backdrop, not the scores."""
+        try:
+            return cls(
+                case,
+                reading,
+                None if image is None else load_image(image, case, reading),
+                name,
+                model,
+            )
+        except InputError as error:
+            return cls(case, reading, None, name, model, f"The image is not shown. {error}")
+
+    @classmethod
+    def of_task(cls, task: Task) -> "Inspection":
+        """A case of a cohort, read as it was for the table."""
+        return cls.of(
+            task.open(), task.entry.image, task.reading, task.entry.case, task.entry.model
+        )
+
     def notes(self, scoring: Scoring) -> tuple[Note, ...]:
-        return (*scoring.notes(self.case), *(self.image.notes if self.image else ()))
+        on_image = self.image.notes if self.image else map(Note, filter(None, [self.image_problem]))
+        return (*scoring.notes(self.case), *on_image)
+
+    def explanation(self, label: int, scoring: Scoring) -> Explanation:
+        """Only the latest is kept, since each holds a dozen repaired pairs."""
+        kept = self._explanation
+        if kept is None or kept.pair.label != label:
+            kept = self._explanation = Explanation(self.pair(label), self.case, scoring)
+        return kept
 
     def pair(self, label: int) -> RegionPair:
         if label not in self._pairs:
@@ -55,14 +90,13 @@ class Inspection:
     def results(self, scoring: Scoring, progress: Progress) -> Results:
         """The table that :func:`segviz.score` gives for the same settings."""
         labels = scoring.labels(self.case)
-        rows = []
         for done, label in enumerate(labels):
-            pair = self.pair(label)
             for step, metric in enumerate(scoring.metrics.values()):
                 which = "the background" if label == BACKGROUND else f"label {label}"
-                share = (done + step / len(scoring.metrics)) / len(labels)
-                progress(share, f"Measuring {metric.title} of {which}")
-                scoring.score(metric, pair)
-            rows.append(scoring.row(pair))
-        scored = Scored(self.model, self.name, rows, scoring.notes(self.case))
-        return Results.of([scored], scoring.settings | self.reading.settings)
+                progress(
+                    (done + step / len(scoring.metrics)) / len(labels),
+                    f"Measuring {metric.title} of {which}",
+                )
+                scoring.score(metric, self.pair(label))
+        record = Record.of(self.model, self.name, self.case, scoring, pairs=self.pair)
+        return Results(Job([Entry(*record.key, None, None)], scoring, self.reading), [record])

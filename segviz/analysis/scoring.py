@@ -89,6 +89,8 @@ class Scoring:
                 undefined[score.reason].append(column)
         notes = [f"No {', '.join(columns)}: {reason}." for reason, columns in undefined.items()]
         notes += [f"{note}." for tau in used if (note := coarseness_note(tau, pair.grid))]
+        remarks = {column: metric.remark(pair) for column, metric in self.metrics.items()}
+        notes += [f"{column}: {remark}." for column, remark in remarks.items() if remark]
         return {
             "label": pair.label,
             "name": pair.name,
@@ -104,6 +106,6 @@ class Scoring:
         return {
             "metrics": list(self.metrics),
             "tau": str(self.tolerances) or None,
-            "smooth": self.smooth,
+            "smooth": float(self.smooth),
             "include_background": self.include_background,
         }

@@ -27,3 +27,17 @@ def percent(share: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def extent(voxels: int, grid: Grid) -> str:
+    """An area or a volume, in millilitres where that is the custom."""
+    if not grid.is_physical:
+        return counted(voxels, grid.element)
+    size = voxels * math.prod(grid.spacing)
+    if grid.ndim == 3 and grid.unit == "mm" and size >= 100:
+        return f"{size / 1000:,.0f} ml" if size >= 10_000 else f"{size / 1000:.2g} ml"
+    return length(size, grid) + "²³"[grid.ndim - 2]
+
+
+def label_text(label: int, name: str) -> str:
+    return f"label {label} ({name})" if name else f"label {label}"

@@ -64,3 +64,26 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
+
+
+Manifest = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TABLE",
+        help="A CSV or xlsx of case, reference, prediction, image and other columns.",
+    ),
+]
+Missing = Annotated[
+    str, typer.Option(help="Cases without a prediction: skip, or empty to count them as misses.")
+]
+Out = Annotated[
+    str | None, typer.Option(metavar="RUN", help="Save to this folder, and resume from it.")
+]
+Image = Annotated[
+    str | None, typer.Option(metavar="PATH", help="The scan or photograph, or a folder of them.")
+]
+Jobs = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="Cases at a time. Default: as cores and memory allow."),
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]

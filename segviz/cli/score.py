@@ -1,16 +1,26 @@
 """``segviz score``."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from segviz.analysis.api import score_pair
+from segviz.analysis.cohort.api import by_model, job_of
+from segviz.analysis.cohort.store import Store
+from segviz.analysis.cohort.workers import Workers
+from segviz.analysis.export import printable
 from segviz.analysis.results import Results
 from segviz.analysis.scoring import Scoring
+from segviz.analysis.tabulation import some
+from segviz.analysis.words import label_text
 from segviz.cli import options, terminal
+from segviz.io.cohort import is_cohort
 from segviz.io.options import Reading
-from segviz.io.sources import distinct_names
+
+SOME_FAILED = 1
+_MOST_NOTES = 20
 
 
 class Format(StrEnum):
@@ -21,35 +31,83 @@ class Format(StrEnum):
 
 @options.with_reading_options
 def score(
-    reference: Annotated[str, typer.Argument(metavar="REF", help="The reference mask.")],
-    predictions: Annotated[
-        list[str], typer.Argument(metavar="PRED...", help="One mask per model.")
-    ],
+    paths: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="REF PRED...", help="Files or folders; one prediction per model."),
+    ] = None,
     *,
     tau: options.Tau = None,
     metrics: options.Metrics = None,
     format: Annotated[
         Format, typer.Option(help="CSV and JSON carry full precision.")
     ] = Format.TABLE,
+    findings: Annotated[bool, typer.Option("--findings", help="Also say what went wrong.")] = False,
+    out: options.Out = None,
+    manifest: options.Manifest = None,
+    missing: options.Missing = "skip",
+    image: options.Image = None,
     smooth: options.Smooth = 0,
     include_background: options.IncludeBackground = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     reading: Reading,
 ) -> None:
-    """Score predictions against a reference, one row per label."""
+    """Score predictions against references, one row per case and label."""
     scoring = Scoring.of(metrics or None, options.joined(tau), smooth, include_background)
-    results = score_pair(reference, distinct_names(predictions), scoring, reading)
-    for note in results.notes:
-        terminal.say(f"note: {note}")
+    reference, predictions = paths[0] if paths else None, by_model((paths or [])[1:])
+    job = job_of(reference, predictions, image, manifest, scoring, reading, missing)
+    workers, store = Workers(jobs, scheduler), Store(out) if out else None
+    if reference and not is_cohort(reference, reading):
+        results = Results(
+            job, score_pair(reference, predictions, scoring, reading, explains=findings).records
+        )
+        if out:
+            results.save(out)
+    else:
+        if store:
+            store.begin(job)
+        with terminal.progress_line() as progress:
+            results = Results.of(job, store, workers, progress, explains=findings or bool(store))
+    _remark(results)
     if format is Format.TABLE:
         _show(results)
     else:
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")
+    if findings:
+        _tell_findings(results, print if format is Format.TABLE else terminal.say)
+    if (results.table["status"] == "failed").any():
+        raise typer.Exit(SOME_FAILED)
+
+
+def _remark(results: Results) -> None:
+    for note in results.notes[:_MOST_NOTES]:
+        terminal.say(f"note: {note}")
+    if len(results.notes) > _MOST_NOTES:
+        terminal.say(
+            f"note: {len(results.notes) - _MOST_NOTES} more are in the table's notes column."
+        )
+    for (model, lacks), cases in results.unpaired.groupby(["model", "lacks"], sort=False)["case"]:
+        terminal.say(f"unpaired: {model} has no {lacks} for {some(list(cases), 200)}")
+    for row in results.table[results.table["status"] == "failed"].itertuples():
+        terminal.say(f"failed: {row.model}/{row.case}: {row.notes}")
 
 
 def _show(results: Results) -> None:
-    table = results.table.drop(columns="notes")
+    table = results.table.loc[:, :"notes"].drop(columns="notes")
     constant = [name for name in ("model", "case") if table[name].nunique() == 1]
     terminal.show(table.drop(columns=constant))
-    if len(table) > 1:
+    summaries = [results.summary()] if len(table) > 1 or len(results.job.entries) > 1 else []
+    if "case" not in constant and table["label"].nunique() > 1:
+        summaries.append(results.summary(by_label=True))
+    for summary in summaries:
         print()
-        terminal.show(results.summary().drop(columns=constant, errors="ignore"))
+        terminal.show(summary.drop(columns=constant, errors="ignore"))
+
+
+def _tell_findings(results: Results, write: Callable[[str], None]) -> None:
+    write("")
+    for row in results.findings.to_dict("records"):
+        where = f"{row['model']}/{row['case']}, {label_text(row['label'], row['name'])}"
+        write(printable(f"{where}: {row['finding']}: {row['text']}"))
+    if results.findings.empty:
+        write("No findings.")

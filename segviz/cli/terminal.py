@@ -1,13 +1,19 @@
 """Writing to the terminal. Names from files are never taken as markup or control codes."""
 
+import math
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from segviz.analysis.cohort.evaluation import Progress
 from segviz.analysis.export import printable, readable
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_LOG_EVERY = 10  # seconds
 _WORDS = ("model", "case", "name", "status", "unit", "labels")
 
 
@@ -30,3 +36,25 @@ def show(table: "pd.DataFrame") -> None:
         layout.add_row(*map(Text, row))
     # A narrow terminal may wrap a line, but must never cut a number short.
     Console(width=10_000).print(layout)
+
+
+@contextmanager
+def progress_line() -> Iterator[Progress]:
+    """A bar on a terminal; in a log, a line now and then."""
+    from rich.console import Console
+    from rich.progress import BarColumn, TextColumn
+    from rich.progress import Progress as Bar
+
+    console, said_at = Console(stderr=True), -math.inf
+    columns = BarColumn(), TextColumn("{task.description}")
+    with Bar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("", total=1)
+
+        def report(share: float, text: str) -> None:
+            nonlocal said_at
+            bar.update(task, completed=share, description=text)
+            if not console.is_terminal and time.monotonic() - said_at > _LOG_EVERY:
+                say(text)
+                said_at = time.monotonic()
+
+        yield report

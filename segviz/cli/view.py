@@ -4,9 +4,13 @@ from typing import Annotated
 
 import typer
 
+from segviz.analysis.cohort.api import by_model, job_of
+from segviz.analysis.cohort.store import Store
+from segviz.analysis.cohort.workers import Workers
 from segviz.analysis.scoring import Scoring
 from segviz.cli import options
 from segviz.core.errors import InputError
+from segviz.io.cohort import is_cohort
 from segviz.io.options import Reading
 
 
@@ -14,16 +18,22 @@ from segviz.io.options import Reading
 def view(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[REF PRED...]", help="Masks to open. Without any, the samples."),
+        typer.Argument(
+            metavar="[REF PRED... | RUN]",
+            help="Files, folders or a saved run. Without any, the samples.",
+        ),
     ] = None,
     *,
-    image: Annotated[
-        str | None, typer.Option(metavar="PATH", help="The scan or photograph.")
-    ] = None,
+    image: options.Image = None,
     tau: options.Tau = None,
     metrics: options.Metrics = None,
+    out: options.Out = None,
+    manifest: options.Manifest = None,
+    missing: options.Missing = "skip",
     smooth: options.Smooth = 0,
     include_background: options.IncludeBackground = False,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="Default: the first free from 8501.")
     ] = None,
@@ -32,16 +42,35 @@ def view(
 ) -> None:
     """Open the app, on the samples or on your files."""
     from segviz.ui.access import Launch
+    from segviz.ui.cohorts import Cohort, title_of
     from segviz.ui.launch import serve
     from segviz.ui.subjects import of_files
 
     scoring = Scoring.of(metrics or None, options.joined(tau), smooth, include_background)
-    if paths and len(paths) < 2:
-        raise InputError("Give a reference and a prediction: segviz view REF PRED.")
-    if not paths and (image or tau or reading.settings):
+    reference, *predictions = paths or [""]
+    if not (predictions or manifest) and (image or tau or out or reading.settings):
         raise InputError("Those options describe your own masks: segviz view REF PRED [options].")
-    subjects = of_files(paths[0], paths[1:], image, reading, scoring.tolerances) if paths else []
+    subjects, cohorts = [], []
+    if manifest or (predictions and (out or is_cohort(reference, reading))):
+        job = job_of(
+            reference or None, by_model(predictions), image, manifest, scoring, reading, missing
+        )
+        cohorts.append(Cohort.of_job(title_of(job), job, Store(out) if out else None))
+    elif predictions:
+        subjects = of_files(reference, predictions, image, reading, scoring.tolerances)
+    elif reference:
+        cohorts.append(Cohort.of_run(Store(reference)))
     for subject in subjects:
         # Bad input ends the command, and good input is ready sooner.
-        scoring.tolerances.check(subject.open(reading).case.grid)
-    serve(Launch(subjects, scoring), port, opens_browser=browser)
+        opened = subject.open(reading)
+        scoring.tolerances.check(opened.case.grid)
+        if opened.image_problem:
+            raise InputError(opened.image_problem)
+    for cohort in cohorts:
+        cohort.workers = Workers(jobs, scheduler)
+        cohort.start()
+    serve(
+        Launch(subjects, scoring, {cohort.id: cohort for cohort in cohorts}),
+        port,
+        opens_browser=browser,
+    )

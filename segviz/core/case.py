@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from segviz.core.arrays import Array
+from segviz.core.confusion import stand_ins
 from segviz.core.grid import Grid
+from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND, Note, Segmentation
 
@@ -25,6 +27,10 @@ class Case:
     @property
     def stored_grid(self) -> Grid:
         return self.reference.grid
+
+    @lazy
+    def stand_ins(self) -> dict[int, int]:
+        return stand_ins(self.reference, self.prediction, self.labels)
 
     def name(self, label: int) -> str:
         if label == BACKGROUND:

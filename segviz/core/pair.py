@@ -1,12 +1,15 @@
 """One label of a reference and a prediction, with everything measured on it."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Generic, NamedTuple, TypeVar
 
+import numpy as np
+
 from segviz.core import boxes
 from segviz.core.boxes import Box
+from segviz.core.components import Components, Objects, betti_numbers
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
@@ -60,6 +63,7 @@ class RegionPair:
         self.name = name
         self.ignored = ignored or Region.empty(grid.ndim)
         self._skeletons: dict[Method, Both[Skeleton]] = {}
+        self._original: RegionPair | None = None
         self._tracing = threading.Lock()  # a page that reruns waits, rather than thin again
 
     @property
@@ -90,11 +94,46 @@ class RegionPair:
     def skeletons(self, method: Method = "thinning") -> Both[Skeleton]:
         with self._tracing:
             if method not in self._skeletons:
-                self._skeletons[method] = Both(
-                    trace_skeleton(self.reference, self.prediction, self.grid, method),
-                    trace_skeleton(self.prediction, self.reference, self.grid, method),
-                )
+                if self._original:
+                    ours = self._original.skeletons(method).reference
+                    ours = replace(ours, covered=self.prediction.contains(ours.points))
+                else:
+                    ours = trace_skeleton(self.reference, self.prediction, self.grid, method)
+                theirs = trace_skeleton(self.prediction, self.reference, self.grid, method)
+                self._skeletons[method] = Both(ours, theirs)
         return self._skeletons[method]
+
+    @lazy
+    def objects(self) -> Objects:
+        return Objects.of(Components.of(self.reference), Components.of(self.prediction))
+
+    @lazy
+    def betti_numbers(self) -> Both[tuple[int, ...]]:
+        return Both(betti_numbers(self.reference), betti_numbers(self.prediction))
+
+    @property
+    def hausdorff_points(self) -> Both[tuple[int, ...]]:
+        """The voxel corners between which the Hausdorff distance runs, if no mask is empty."""
+        ours, theirs = sorted(self.surfaces, key=lambda surface: -surface.distances.max())
+        start = ours.corners[ours.distances.argmax()]
+        end = theirs.corners[
+            np.linalg.norm((theirs.corners - start) * self.grid.spacing, axis=1).argmin()
+        ]
+        ends = tuple(start.tolist()), tuple(end.tolist())
+        return Both(*ends) if ours is self.surfaces.reference else Both(*ends[::-1])
+
+    def with_prediction(self, prediction: Region) -> "RegionPair":
+        """Another prediction for the same reference, whose skeleton is traced only once."""
+        pair = RegionPair(
+            self.reference,
+            prediction,
+            self.grid,
+            label=self.label,
+            name=self.name,
+            ignored=self.ignored,
+        )
+        pair._original = self
+        return pair
 
     def __repr__(self) -> str:
         name = f" ({self.name})" if self.name else ""

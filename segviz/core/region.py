@@ -1,12 +1,12 @@
 """The voxels of one label, held as a crop so that cost follows the structure, not the scan."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Mask, Points
+from segviz.core.arrays import Array, Mask, Points, points_at
 from segviz.core.boxes import Box
 from segviz.core.census import census
 
@@ -31,6 +31,14 @@ class Region:
         return found[1] if found else cls.empty(mask.ndim)
 
     @classmethod
+    def of_points(cls, points: Points) -> "Region":
+        """From at least one point, none of them twice."""
+        box = boxes.between(points.min(axis=0), points.max(axis=0) + 1)
+        crop = np.zeros(boxes.shape(box), np.uint8)
+        crop[tuple((points - boxes.origin(box)).T)] = 1
+        return cls(box, crop, 1, len(points))
+
+    @classmethod
     def union(cls, regions: Sequence["Region"]) -> "Region":
         if len(regions) == 1:
             return regions[0]
@@ -51,6 +59,17 @@ class Region:
             mask[boxes.within(shared, box)] = crop == self.value
         return mask
 
+    def points(self) -> Points:
+        return points_at(np.flatnonzero(self.mask()), self.crop.shape, boxes.origin(self.box))
+
+    def shifted(self, steps: Array, shape: tuple[int, ...]) -> "Region":
+        """Moved by whole voxels. What leaves a picture of ``shape`` is lost."""
+        moved = replace(
+            self, box=boxes.between(boxes.origin(self.box) + steps, boxes.end(self.box) + steps)
+        )
+        kept = boxes.intersection(moved.box, boxes.whole(shape))
+        return moved if kept == moved.box else Region.of_mask(moved.mask(kept), boxes.origin(kept))
+
     def compact(self) -> "Region":
         """The same region with a crop of its own, so that a large array can be freed."""
         return Region(self.box, self.mask().view(np.uint8), 1, self.size)
@@ -63,6 +82,8 @@ class Region:
 
     def overlap(self, other: "Region") -> int:
         shared = boxes.intersection(self.box, other.box)
+        if boxes.is_empty(shared):
+            return 0
         return int(np.count_nonzero(self.mask(shared) & other.mask(shared)))
 
     def without(self, other: "Region") -> "Region":

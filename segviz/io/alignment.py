@@ -141,15 +141,13 @@ def mismatch(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> InputError:
         return InputError(
             f"{text} If an axis holds classes, name the axes with --axes, such as CHW."
         )
-    remedies = [("resample", "true")]
-    text += " Give --resample to put it on the reference's grid"
+    advice = {("resample", "true"): "--resample to put it on the reference's grid"}
     if grid.shape == fixed.shape:
-        text += f", or --axes {AS_STORED} if only its header is wrong"
-        remedies.append(_AS_STORED)
-    elif grid.shape == fixed.shape[::-1] and not grid.axes and fixed.axes:
-        text += f", or --axes {fixed.axes[::-1]} if its axes are reversed"
-        remedies.insert(0, ("axes", fixed.axes[::-1]))
-    return InputError(f"{text}.", *remedies)
+        advice[_AS_STORED] = f"--axes {AS_STORED} if only its header is wrong"
+    elif grid.shape == fixed.shape[::-1] and fixed.axes and grid.affine is None:
+        letters = f"{'prediction=' * bool(grid.axes)}{fixed.axes[::-1]}"
+        advice = {("axes", letters): f"--axes {letters} if its axes are reversed", **advice}
+    return InputError(f"{text} Give {', or '.join(advice.values())}.", *advice)
 
 
 def _described(grid: Grid) -> str:

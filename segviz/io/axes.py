@@ -84,11 +84,20 @@ def tidied(raster: Raster) -> Raster:
         raise InputError("has both colours and channels. Save one channel, or a label map.")
     if extra:
         letter = axes[extra[0]]
-        is_bare_picture = (
-            raster.medium is Medium.ARRAY and extra[0] == 2 and array.dtype == np.uint8
-        )
-        if is_bare_picture and array.shape[2:] in ((3,), (4,)) and array.max() > 1:
+        is_bare = raster.medium is Medium.ARRAY and extra[0] == 2
+        if (
+            is_bare
+            and array.dtype == np.uint8
+            and array.shape[2:] in ((3,), (4,))
+            and array.max() > 1
+        ):
             letter = "s"
+        if (
+            is_bare
+            and array.shape[2:] in ((3,), (4,))
+            and (array[..., 1:3] == array[..., :1]).all()
+        ):
+            letter = "s"  # grey, as Matplotlib reads it
         array, axes = np.moveaxis(array, extra[0], -1), axes.replace(axes[extra[0]], "") + letter
     return replace(raster, array=array, axes=axes)
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
+from typing import Any
 
 from segviz.core.naming import name_key
 from segviz.core.segmentation import Coding, Segmentation
-from segviz.io.colours import WHITE
+from segviz.io.colours import CANVAS_COLOURS, SMALL_NUMBER, WHITE
 from segviz.io.options import Reading, Role
 
 VOID = 255
-_SMALL_NUMBER = 48  # class numbers stay below it or close together; grey levels are spread out
 _SMALL_GAP = 10
 
 
@@ -24,6 +24,7 @@ class Survey:
     names: Mapping[int, str] = field(default_factory=dict)
     colours: Mapping[int, str] = field(default_factory=dict)
     white: int | None = None
+    is_full: bool = False
 
     @classmethod
     def of(cls, mask: Segmentation) -> "Survey":
@@ -36,7 +37,27 @@ class Survey:
         }
         palette = dict(mask.colours) if coding is Coding.PALETTE else {}
         return cls(
-            coding, (white,) if white else tuple(sorted(mask.regions)), names, palette, white
+            coding,
+            (white,) if white else tuple(sorted(mask.regions)),
+            names,
+            palette,
+            white,
+            sum(region.size for region in mask.regions.values()) == mask.grid.size,
+        )
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Survey":
+        """From JSON, whose keys are all text."""
+        names, colours = (
+            {int(label): text for label, text in plain[key].items()} for key in ("names", "colours")
+        )
+        return cls(
+            Coding(plain["coding"]),
+            tuple(plain["values"]),
+            names,
+            colours,
+            plain["white"],
+            plain["is_full"],
         )
 
 
@@ -55,6 +76,7 @@ class Codebook:
     white_is_class: bool
     has_colours: bool
     lone_colour: int | None
+    canvas: int
     palette: Mapping[int, int]
     numbers: Mapping[str, int]
 
@@ -63,10 +85,15 @@ class Codebook:
         cls, references: Sequence[Survey], predictions: Sequence[Survey], reading: Reading
     ) -> "Codebook":
         everyone = [*references, *predictions]
-        has_void = reading.ignore is None and _is_void(references, predictions)
+        has_void = reading.ignored_values() != () and _is_void(references, predictions)
         coloured = [survey for survey in everyone if survey.coding is Coding.COLOURS]
         colours = _values(coloured)
-        plain = [survey for survey in everyone if survey not in coloured]
+        has_black = not all(survey.is_full for survey in coloured)
+        canvas = next(
+            (colour for colour in CANVAS_COLOURS if colour in colours and not has_black), 0
+        )
+        colours -= {canvas}
+        plain = [survey for survey in everyone if survey.coding is not Coding.COLOURS]
         palette = {
             int(colour[1:], 16): label
             for survey in plain
@@ -83,6 +110,7 @@ class Codebook:
             white_is_class=not has_void and _is_white_a_class(plain),
             has_colours=bool(colours) and not is_binary and not palette,
             lone_colour=min(colours) if is_binary else None,
+            canvas=canvas,
             palette=palette,
             numbers=_numbered(everyone) if named and not is_settled else {},
         )
@@ -97,17 +125,19 @@ class Codebook:
 
     def _plan(self, survey: Survey) -> Plan:
         if survey.coding is Coding.COLOURS:
-            if self.lone_colour:
-                return Plan(
-                    {self.lone_colour: 1}, note="has one colour, which was read as label 1."
-                )
-            indices = {colour: self.palette.get(colour, colour) for colour in survey.values}
-            return Plan(indices, note="had its colours looked up in the other mask's palette.")
+            moves = {colour: self.palette.get(colour, colour) for colour in survey.values}
+            moves |= {self.lone_colour: 1} if self.lone_colour else {}
+            note = (
+                f"had #{self.canvas:06x} read as its background."
+                if self.canvas
+                else "had its colours matched with the other mask's numbers."
+            )
+            return Plan(moves | {self.canvas: 0}, note=note)
         if self.has_colours and survey.coding is Coding.GREYS:
             if survey.white:
                 return Plan({1: WHITE})
             return Plan(
-                {grey: grey * 0x010101 for grey in survey.values if _SMALL_NUMBER <= grey < 256}
+                {grey: grey * 0x010101 for grey in survey.values if SMALL_NUMBER <= grey < 256}
             )
         if survey.white and self.white_is_class:
             return Plan({1: survey.white})
@@ -126,7 +156,7 @@ def _values(surveys: Iterable[Survey]) -> set[int]:
 
 def _is_void(references: Sequence[Survey], predictions: Sequence[Survey]) -> bool:
     holders = [survey for survey in references if VOID in survey.values]
-    if any(s.coding is Coding.PALETTE and VOID in s.values for s in (*references, *predictions)):
+    if any(s.coding is Coding.PALETTE and VOID in s.values for s in references):
         return True
     predicted = _values(survey for survey in predictions if not survey.white)
     if VOID in predicted or any(s.coding is not Coding.GREYS for s in holders):
@@ -137,14 +167,14 @@ def _is_void(references: Sequence[Survey], predictions: Sequence[Survey]) -> boo
     if not classes or classes[-1] >= VOID - 1:
         return False
     gaps = [high - low for low, high in pairwise([0, *classes])]
-    return classes[-1] < _SMALL_NUMBER or min(gaps) < _SMALL_GAP
+    return classes[-1] < SMALL_NUMBER or min(gaps) < _SMALL_GAP
 
 
 def _is_white_a_class(surveys: Sequence[Survey]) -> bool:
     """Whether some mask shows that white is one grey level among others."""
     whites = {survey.white for survey in surveys if survey.white}
     others = _values(survey for survey in surveys if not survey.white)
-    return bool(whites & others) or (bool(others) and min(others) >= _SMALL_NUMBER)
+    return bool(whites & others) or (bool(others) and min(others) >= SMALL_NUMBER)
 
 
 def _own(survey: Survey) -> tuple[int, ...]:

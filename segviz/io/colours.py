@@ -7,6 +7,8 @@ from segviz.core.errors import InputError
 from segviz.core.segmentation import Coding
 
 WHITE = 0xFFFFFF
+CANVAS_COLOURS = (WHITE, 0x440154)  # paper, and the zero of Matplotlib's default colour map
+SMALL_NUMBER = 48  # class numbers stay below it or close together; grey levels are spread out
 _CHROMA_NOISE = 24  # how far JPEG moves the channels of a grey pixel apart
 _MOST_COLOURS = 4096
 
@@ -15,14 +17,13 @@ def from_channels(array: Array, *, is_lossy: bool) -> tuple[Array, Coding]:
     """Grey values where the picture is grey, and otherwise each colour as 0xRRGGBB."""
     if array.shape[-1] > 4:
         raise InputError(f"has {array.shape[-1]} colour channels; a picture has at most four.")
+    if is_drawn_in_alpha(array):
+        alpha = array[..., -1]
+        is_one_shade = bool(np.isin(alpha, (0, alpha.max())).all())
+        return (alpha > 0).view(np.uint8) if is_one_shade else alpha, Coding.GREYS
     if array.shape[-1] in (2, 4):
-        array, alpha = array[..., :-1], array[..., -1]
-        if alpha.min() != alpha.max():
-            visible = array[alpha > 0]
-            if (visible == visible[0]).all():
-                is_one_shade = bool(np.isin(alpha, (0, alpha.max())).all())
-                return (alpha > 0).view(np.uint8) if is_one_shade else alpha, Coding.GREYS
-            array = array * (alpha > 0)[..., None]
+        array, alpha = array[..., :-1], array[..., -1:]
+        array = array * (alpha > 0) if alpha.any() else array
     channels = np.moveaxis(array, -1, 0)
     brightest = np.maximum.reduce(channels)
     if (brightest - np.minimum.reduce(channels)).max() <= (_CHROMA_NOISE if is_lossy else 0):
@@ -34,13 +35,25 @@ def from_channels(array: Array, *, is_lossy: bool) -> tuple[Array, Coding]:
 
 
 def from_palette(indices: Array, palette: Array) -> tuple[Array, Coding]:
-    """The indices, unless the picture is plain black and white, in whichever order."""
+    """The indices, unless they are only an encoder's way of storing greys or colours."""
     used = np.flatnonzero(np.bincount(indices.ravel()))
-    colours = {tuple(colour) for colour in palette[used].tolist()}
-    is_plain = colours <= {(0, 0, 0), (255, 255, 255)} and len(colours) == len(used)
-    if is_plain and set(used.tolist()) <= {0, 1, 255}:
-        return palette[:, 0][indices], Coding.GREYS
+    shades = palette[used]
+    is_black, is_white = (shades == 0).all(axis=1), (shades == 255).all(axis=1)
+    is_ramp = (palette == np.arange(256)[:, None]).all()
+    is_plain = (is_black | is_white).all() and max(is_black.sum(), is_white.sum()) == 1
+    is_plain &= not ((used > 1) & (used < SMALL_NUMBER)).any()  # a class that happens to be white
+    is_black_moved = palette[0].any() and is_black.sum() == 1
+    if is_ramp or is_plain or is_black_moved:
+        return from_channels(palette[indices], is_lossy=False)
     return indices, Coding.PALETTE
+
+
+def is_drawn_in_alpha(array: Array) -> bool:
+    """Whether transparency varies while the visible colour does not."""
+    if array.shape[-1] not in (2, 4) or array[..., -1].min() == array[..., -1].max():
+        return False
+    visible = array[..., :-1][array[..., -1] > 0]
+    return bool((visible == visible[0]).all())
 
 
 def check_flat_colours(packed: Array, *, is_smooth: bool) -> None:

@@ -3,6 +3,8 @@
 import io
 import os
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -26,7 +28,7 @@ class File:
         name, member = os.fspath(path), ""
         if inside := re.fullmatch(r"(?i)(.+\.npz):([^/\\]+)", name):
             name, member = inside.groups()
-        return cls(name, Path(name).expanduser(), member=member)
+        return cls(name, Path(name).expanduser().absolute(), member=member)
 
     @property
     def suffix(self) -> str:
@@ -67,16 +69,48 @@ class Folder:
 
     name: str
     files: tuple[File, ...]
+    path: Path | None = None
+    uploaded_subfolders: tuple["Folder", ...] = ()
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "Folder":
-        entries = sorted(Path(path).expanduser().iterdir())
-        visible = (entry for entry in entries if not entry.name.startswith("."))
-        return cls(os.fspath(path), tuple(File.at(entry) for entry in visible if entry.is_file()))
+        files = tuple(
+            File.at(Path(path) / entry.name) for entry in _visible(Path(path)) if not entry.is_dir()
+        )
+        return cls(os.fspath(path), files, Path(path).expanduser().absolute())
+
+    @classmethod
+    def of_uploads(cls, name: str, files: Iterable[File], depth: int = 0) -> "Folder":
+        """Files whose names hold their folders, from ``depth`` on."""
+        own: list[File] = []
+        nested: dict[str, list[File]] = defaultdict(list)
+        for file in sorted(files, key=lambda file: file.name):
+            first, *rest = file.name.split("/")[depth:]
+            if not first.startswith("."):
+                (nested[first] if rest else own).append(file)
+        subfolders = tuple(cls.of_uploads(key, each, depth + 1) for key, each in nested.items())
+        return (
+            subfolders[0]
+            if not own and len(subfolders) == 1 and not depth
+            else cls(name, tuple(own), None, subfolders)
+        )
 
     @property
     def stem(self) -> str:
-        return Path(self.name).absolute().name
+        return Path(os.path.abspath(self.name)).name  # noqa: PTH100
+
+    def subfolders(self) -> tuple["Folder", ...]:
+        if self.path is None:
+            return self.uploaded_subfolders
+        return tuple(
+            Folder.at(Path(self.name) / each.name) for each in _visible(self.path) if each.is_dir()
+        )
+
+
+def _visible(folder: Path) -> list[Path]:
+    return sorted(
+        entry for entry in folder.expanduser().iterdir() if not entry.name.startswith(".")
+    )
 
 
 def locate(path: str | os.PathLike[str]) -> File | Folder:

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +41,12 @@ class LabelTable:
     ignored: tuple[int, ...] = ()
 
 
-def read_label_table(source: Mapping[Any, Any] | str | os.PathLike[str] | File) -> LabelTable:
+def read_label_table(
+    source: Mapping[Any, Any] | str | os.PathLike[str] | File | LabelTable,
+) -> LabelTable:
     """From a file, a mapping, or text such as ``1=liver,2=spleen``."""
+    if isinstance(source, LabelTable):
+        return source
     if isinstance(source, str) and re.match(r"\d+=", source) and not Path(source).exists():
         source = typed_names(source)
     if isinstance(source, Mapping):
@@ -71,6 +75,13 @@ def typed_names(text: str) -> dict[str, str]:
 
 def _from_mapping(mapping: Mapping[Any, Any]) -> LabelTable:
     """Numbers to names, as in the Decathlon, or names to numbers, as in nnU-Net."""
+    if mapping.keys() == {entry.name for entry in fields(LabelTable)}:  # as a run saved it
+        names, colours = (
+            {int(label): text for label, text in mapping[key].items()}
+            for key in ("names", "colours")
+        )
+        unions = {name: tuple(labels) for name, labels in mapping["unions"].items()}
+        return LabelTable(names, colours, unions, tuple(mapping["ignored"]))
     if all(str(key).isdecimal() for key in mapping):
         return LabelTable({int(label): str(name) for label, name in mapping.items() if int(label)})
     members = {

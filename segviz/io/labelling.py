@@ -13,8 +13,6 @@ from segviz.core.segmentation import BACKGROUND, Coding, Note, Segmentation
 from segviz.io.codebook import VOID, Codebook, Survey
 from segviz.io.options import ROLES, Reading, Role
 
-_MOST_COMPARED = 200  # past this the labels are instances, whose numbers rarely agree
-
 
 def named(mask: Segmentation, reading: Reading) -> Segmentation:
     """Apply the ``names`` option. A file's own names stand, since they decide what pairs."""
@@ -49,9 +47,7 @@ def harmonised(
         plan = codebook.plan(Survey.of(masks.prediction), "prediction").labels
         moves = {}
         for old, new in mapping.items():
-            stored = (
-                1 if old == masks.prediction.storage.white else find_label(old, masks.prediction)
-            )
+            stored = find_label(old, masks.prediction)
             moves[plan.get(stored, stored)] = find_label(new, reference)
         prediction = prediction.relabelled(moves)
     return Both(reference, prediction)
@@ -72,7 +68,8 @@ def _planned(mask: Segmentation, role: Role, codebook: Codebook) -> Segmentation
 def find_label(key: LabelKey, *masks: Segmentation) -> int:
     """The number of a label that the user gave by number or by name."""
     if isinstance(key, int):
-        return key
+        is_white = any(key == mask.storage.white for mask in masks)
+        return 1 if is_white and not any(key in mask.regions for mask in masks) else key
     names = {label: name for mask in reversed(masks) for label, name in mask.names.items()}
     for label, name in (names | {BACKGROUND: "background"}).items():
         if name_key(name) == name_key(key):
@@ -98,15 +95,16 @@ def selected(reference: Segmentation, prediction: Segmentation, reading: Reading
     # Unions are numbered from the option alone, so that each has one number in every case.
     highest = max(label for _, members in entries for label in members)
     fresh = count(10 ** max(3, len(str(highest))) + 1)
-    chosen = {
-        members[0] if len(members) == 1 else next(fresh): (name, members)
-        for name, members in entries
-    }
+    chosen: dict[int, tuple[str, list[int]]] = {}
+    for name, members in entries:
+        if (name, members) not in chosen.values():
+            is_plain = len(members) == 1 and members[0] not in chosen
+            chosen[members[0] if is_plain else next(fresh)] = (name, members)
 
     def extended(mask: Segmentation) -> Segmentation:
         regions, names = dict(mask.regions), dict(mask.names)
         for label, (name, members) in chosen.items():
-            if len(members) > 1:
+            if members != [label]:
                 if label in regions:  # a stored label with this number still is no background
                     regions[-label] = regions[label]
                 regions[label] = Region.union([mask.region(member) for member in members])
@@ -119,20 +117,8 @@ def selected(reference: Segmentation, prediction: Segmentation, reading: Reading
 
 def mix_ups(case: Case) -> Iterator[Note]:
     """Notes on labels that seem to be one class under two codes, or swapped."""
-    predicted = case.prediction.labels
-    if max(len(case.labels), len(predicted)) > _MOST_COMPARED:
-        return
-    twins = {}
-    for label in case.labels:
-        truth = case.reference.region(label)
-        if label == BACKGROUND or _dice(truth, case.prediction.region(label)) >= 0.1:
-            continue
-        for other in predicted:
-            guess = case.prediction.region(other)
-            if _dice(truth, guess) > 0.5 and _dice(case.reference.region(other), guess) < 0.1:
-                twins[other] = label
-    for other, label in twins.items():
-        if twins.get(label) != other:
+    for label, other in case.stand_ins.items():
+        if case.stand_ins.get(other) != label:
             moves = f"{other}={label}"
             text = f"The prediction's label {other} lies where the reference has {label}"
         elif label < other:
@@ -145,10 +131,3 @@ def mix_ups(case: Case) -> Iterator[Note]:
             ("map", moves),
             labels=(label, other),
         )
-
-
-def _dice(first: Region, second: Region) -> float:
-    # Sizes alone rule most pairs out.
-    if min(first.size, second.size) * 20 <= max(first.size, second.size):
-        return 0.0
-    return 2 * first.overlap(second) / (first.size + second.size)

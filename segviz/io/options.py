@@ -4,14 +4,14 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from numbers import Real
 from typing import Any, Literal, TypedDict
 
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
 from segviz.core.naming import LabelKey, label_key
-from segviz.io.file import File
+from segviz.io.file import File, Folder
 from segviz.io.label_table import LabelTable, read_label_table
 from segviz.io.raster import length_unit
 
@@ -62,7 +62,7 @@ class Reading:
     map: Mapping[Any, Any] | str | None = None
     resample: bool = False
     labels: Any = None
-    names: Mapping[Any, Any] | str | os.PathLike[str] | File | None = None
+    names: Mapping[Any, Any] | str | os.PathLike[str] | File | LabelTable | None = None
     structures: bool = False
 
     def __post_init__(self) -> None:
@@ -81,9 +81,16 @@ class Reading:
             for name, value in values.items()
             if value is not None and value is not False
         }
-        if self.roi is not None and not isinstance(self.roi, str | os.PathLike | File):
+        if self.roi is not None and not isinstance(self.roi, str | os.PathLike | File | Folder):
             given["roi"] = "an array"
+        if self.names is not None:  # the table itself, which outlives its file
+            given["names"] = asdict(self.label_table)
         return {name: _plain(value) for name, value in given.items()}
+
+    def for_case(self, roi: Any, meanings: Mapping[str, str]) -> "Reading":
+        """With one case's region of interest, and what its cohort has settled about values."""
+        values = {**_by_role("values", self.values), **meanings} or None
+        return replace(self, roi=roi, values=values, names=self.names and self.label_table)
 
     @lazy
     def label_table(self) -> LabelTable:
@@ -183,8 +190,8 @@ def _by_role(option: str, value: str | Mapping[str, str] | None) -> dict[str, st
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, File | os.PathLike):
-        return value.name if isinstance(value, File) else os.fspath(value)
+    if isinstance(value, File | Folder | os.PathLike):
+        return value.name if isinstance(value, File | Folder) else os.fspath(value)
     if isinstance(value, Mapping):
         return {str(key): _plain(entry) for key, entry in value.items()}
     if isinstance(value, Iterable) and not isinstance(value, str):

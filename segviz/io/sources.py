@@ -14,7 +14,7 @@ from segviz.core.segmentation import Segmentation
 from segviz.io import axes, formats
 from segviz.io.file import File, Folder, locate
 from segviz.io.options import Reading, Role
-from segviz.io.raster import Medium, Raster, check_size
+from segviz.io.raster import Medium, Raster, check_size, ras_affine
 from segviz.io.values import interpret
 
 Source = Any
@@ -48,7 +48,10 @@ def distinct_names(paths: Sequence[str]) -> dict[str, str]:
 def snapshot(source: Source) -> Source:
     """A source that later changes to the caller's array cannot reach."""
     source = located(source)
-    return source if isinstance(source, File | Folder | Segmentation) else _array(source).copy("K")
+    if isinstance(source, File | Folder | Segmentation):
+        return source
+    raster = _raster(source)
+    return replace(raster, array=raster.array.copy("K"))
 
 
 def read(source: Source, called: str) -> Content:
@@ -65,11 +68,11 @@ def read(source: Source, called: str) -> Content:
             ("structures", "true"),
         )
     with formats.blaming(called, "an array"):
-        array = _array(source)
-        if array.dtype == object:
-            raise InputError(f"is a {type(source).__name__}; give a path or an array of numbers.")
-        check_size(array.shape)
-    return Raster(array, source=called)
+        raster = _raster(source)
+        if raster.array.dtype == object:
+            raise InputError("is neither a path nor an array of numbers.")
+        check_size(raster.array.shape)
+    return replace(raster, source=called)
 
 
 def with_stated_axes(content: Content, role: Role, reading: Reading) -> Content:
@@ -127,9 +130,17 @@ def flattened(mask: Segmentation) -> Segmentation:
     return replace(mask.moved(grid, flatten), storage=storage)
 
 
-def _array(source: Any) -> Any:
+def _raster(source: Any) -> Raster:
+    """Objects of other libraries, known by their methods so that none need be imported."""
+    if isinstance(source, Raster):
+        return source
     if hasattr(source, "detach"):  # a PyTorch tensor, on any device, perhaps with a gradient
         source = source.detach().cpu()
-        source = source.float() if "bfloat" in str(source.dtype) else source
-        return source.numpy()
-    return np.asarray(source)
+        return Raster((source.float() if "bfloat" in str(source.dtype) else source).numpy())
+    if hasattr(source, "GetDirection"):  # SimpleITK
+        spacing = source.GetSpacing()
+        columns = np.reshape(source.GetDirection(), (len(spacing),) * 2) * spacing
+        array = np.asarray(source).reshape(*source.GetSize()[::-1], -1).T
+        affine = ras_affine(columns, np.array(source.GetOrigin()))
+        return Raster(array, "cxyz"[: array.ndim], Medium.SCAN, spacing=spacing, affine=affine)
+    return Raster(np.asarray(source))

@@ -23,6 +23,10 @@ def texture(array: Array, white: float, few: int, *, is_lossy: bool = False) -> 
     values = np.unique(sample)
     if not is_lossy and len(values) > few and _is_flat(sample):
         return Texture.LABELS
+    # Light compression leaves a few values at both ends, and none between.
+    is_noisy = (values > white * 7 / 8).sum() > 2 and not (abs(values / white - 0.5) < 3 / 8).any()
+    if is_noisy and values[-1] <= white and not _is_flat(sample):
+        return Texture.SOFT_MASK
     if len(values) > 3 - is_lossy and _is_soft_mask(
         sample, white, is_lossy or len(values) > few, 0.85 if is_lossy else 0.97
     ):

@@ -35,6 +35,8 @@ def interpret(raster: Raster, role: Role, reading: Reading) -> Segmentation:
         return _from_classes(raster.array, blank)
     array, coding = _single_channel(raster)
     blank = _coded(blank, coding)
+    if raster.axes.endswith("s") and colours.is_drawn_in_alpha(raster.array):
+        blank = blank.noting("has one colour, so the mask was read from its alpha channel.")
     array, blank = _without_ignored(array, blank, reading)
     meaning = reading.values_of(role)
     if coding is Coding.PALETTE and raster.palette is not None and meaning != "probability":
@@ -95,6 +97,8 @@ def _from_floats(
             raise InputError(f"holds values from {low:g} to {high:g}, too large to be labels.")
         kind = np.min_scalar_type(round(high)) if low > -0.5 else np.dtype(np.int64)
         return _from_integers(rounded.astype(kind), blank, medium, role, meaning)
+    if meaning == "probability" and low >= 0 and 128 <= high <= 255:
+        return _from_shades(array, 255, blank, role, meaning, is_soft=False)
     if low < -_ROUNDING or high > 1 + _ROUNDING:
         raise NotAMaskError(
             f"holds fractions from {low:.4g} to {high:.4g}, which are neither labels nor "
@@ -122,7 +126,7 @@ def _from_integers(
         return _from_shades(array, white, blank, role, meaning, is_soft=False)
     is_picture = medium in (Medium.PICTURE, Medium.LOSSY_PICTURE)
     is_lossy = medium is Medium.LOSSY_PICTURE and high > 0
-    few = _FEW_IN_PICTURE if is_picture else _FEW_ELSEWHERE
+    few = _FEW_IN_PICTURE if is_picture or 192 <= high < 256 else _FEW_ELSEWHERE
     if meaning is None and (high > few or is_lossy):
         found = texture(array, white, few, is_lossy=is_lossy)
         if is_lossy and (found is Texture.SMOOTH and high < 128):
@@ -130,7 +134,9 @@ def _from_integers(
                 "is a dark JPEG, whose compression has blurred any label numbers. "
                 "Save the mask as PNG."
             )
-        if found is Texture.SOFT_MASK or (found is Texture.SMOOTH and array.dtype.kind == "u"):
+        if found is Texture.SOFT_MASK or (
+            found is Texture.SMOOTH and (high < 256 or medium is not Medium.SCAN)
+        ):
             return _from_shades(array, white, blank, role, meaning, found is Texture.SOFT_MASK)
         if found is Texture.SMOOTH:
             raise _probably_an_image(role)
@@ -149,7 +155,12 @@ def _from_shades(
         raise _probably_an_image(role)
     cut = replace(_coded(blank, Coding.PROBABILITY), regions=_binary(array > white / 2))
     if meaning:
-        return cut
+        is_emptied = white > 1 and not cut.labels
+        return (
+            cut.noting(f"has no value above half of {white}.", ("values", f"{role}=labels"))
+            if is_emptied
+            else cut
+        )
     reading = "a probability map" if role == "prediction" else "a binary mask with soft edges"
     return cut.noting(f"was read as {reading} and cut at half.", ("values", f"{role}=labels"))
 
@@ -159,7 +170,7 @@ def _from_colours(packed: Array, blank: Segmentation, meaning: str | None) -> Se
     colours.check_flat_colours(packed, is_smooth=is_smooth)
     regions = split(packed)
     names = {label: f"#{label:06x}" for label in regions}
-    note = Note("has one label per colour, numbered 0xRRGGBB; black is the background.")
+    note = Note("has one label per colour, numbered 0xRRGGBB.")
     return replace(blank, regions=regions, names=names, colours=names, notes=(*blank.notes, note))
 
 
@@ -173,8 +184,7 @@ def _from_classes(array: Array, blank: Segmentation) -> Segmentation:
             "channels must be one-hot or probabilities."
         )
     total = array.sum(axis=-1, dtype=np.float32) / white
-    is_unlabelled = total == 0
-    if (is_unlabelled | (np.abs(total - 1) <= _ROUNDING)).all() and is_unlabelled.mean() < 0.25:
+    if (np.abs(total - 1) <= _ROUNDING).all():
         winners = array.argmax(axis=-1).astype(np.min_scalar_type(array.shape[-1]))
         return replace(blank, regions=split(winners)).noting(
             "has one channel per class; the first is the background."

@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields
 from numbers import Real
 from typing import Any, ClassVar
 
+from segviz.core.arrays import Array
 from segviz.core.errors import InputError, RefusalError
 from segviz.core.pair import RegionPair, Status
 
@@ -68,6 +69,18 @@ class Metric(ABC):
             except RefusalError as refusal:
                 return Score(math.nan, unit, str(refusal))
         return Score(float(value), unit, "" if math.isfinite(value) else EMPTY_REASONS[status])
+
+    def remark(self, pair: RegionPair) -> str:
+        """Counts behind the score that belong in the table's notes."""
+        return ""
+
+    @property
+    def is_higher_better(self) -> bool:
+        return self.best > self.worst
+
+    def badness(self, values: Array) -> Array:
+        """Scores turned so that larger is worse. A signed error is as bad either way."""
+        return -values if self.is_higher_better else abs(values)
 
     @abstractmethod
     def _measure(self, pair: RegionPair) -> float: ...

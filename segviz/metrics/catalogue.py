@@ -7,10 +7,11 @@ from segviz.core.errors import InputError
 from segviz.metrics.base import Agreement, Metric
 from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
 from segviz.metrics.overlap import MCC, Dice, IoU, Precision, Recall, Tversky, VolumeError
-from segviz.metrics.topology import ClDice
+from segviz.metrics.topology import BettiError, ClDice, ObjectF1
 
 _KINDS: list[type[Metric]] = [
     Dice, IoU, Precision, Recall, MCC, Tversky, VolumeError, ClDice, SurfaceDice, HD, HD95, ASSD,
+    ObjectF1, BettiError,
 ]  # fmt: skip
 METRICS = {kind.name: kind for kind in _KINDS}
 

@@ -3,6 +3,9 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
+from segviz.core.arrays import Array
 from segviz.core.pair import RegionPair
 from segviz.metrics.base import Agreement, Metric, parameter, require_number
 
@@ -117,5 +120,8 @@ class VolumeError(Metric):
         if not pair.reference.size:
             return math.inf
         return (pair.prediction.size - pair.reference.size) / pair.reference.size
+
+    def badness(self, values: Array) -> Array:
+        return np.where(values == -1, np.inf, abs(values))  # −1 is a miss
 
     _of_one_empty = _measure

@@ -53,11 +53,9 @@ class Tolerances:
         return self.default is not None or bool(self.by_label or self.protocol)
 
     def __str__(self) -> str:
-        parts = [] if self.default is None else [repr(self.default)]
-        parts += [f"{key}={tau!r}" for key, tau in self.by_label.items()]
-        return (
-            ",".join(filter(None, [self.protocol, *parts])).replace(".0,", ",").removesuffix(".0")
-        )
+        own = {"": self.default, **{f"{key}=": tau for key, tau in self.by_label.items()}}
+        parts = [f"{key}{tau!r}".removesuffix(".0") for key, tau in own.items() if tau is not None]
+        return ", ".join(filter(None, [self.protocol, *parts]))
 
     def for_pair(self, pair: RegionPair) -> float | None:
         """In the pair's unit. A label's number wins over its name."""

@@ -7,7 +7,7 @@ from numbers import Integral
 from segviz.core.errors import InputError, RefusalError
 from segviz.core.pair import Both, RegionPair
 from segviz.core.skeleton import Skeleton
-from segviz.metrics.base import Agreement, parameter
+from segviz.metrics.base import Agreement, Metric, parameter, require_number
 
 
 @dataclass(frozen=True)
@@ -73,3 +73,60 @@ class ClDice(Agreement):
         sensitivity, precision = self.shares(pair)
         total = sensitivity + precision
         return 2 * sensitivity * precision / total if total else 0.0
+
+
+@dataclass(frozen=True)
+class ObjectF1(Agreement):
+    """F1 over connected components, matched one to one."""
+
+    name = "object_f1"
+    title = "Object F1"
+    formula = "2·found / (2·found + missed + spurious), over connected components"
+    pitfall = "A speck counts as much as an organ, and by default one shared voxel is a match."
+
+    iou: float = parameter(0, "a match needs an IoU above this; default 0")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("iou", self.iou, 0, 1)
+
+    def counts(self, pair: RegionPair) -> tuple[int, int, int]:
+        """How many objects are found, missed and spurious."""
+        objects = pair.objects
+        found = objects.matched(self.iou)
+        return (
+            found,
+            len(objects.reference_sizes) - 1 - found,
+            len(objects.prediction_sizes) - 1 - found,
+        )
+
+    def remark(self, pair: RegionPair) -> str:
+        return "{} found, {} missed, {} spurious".format(*self.counts(pair))
+
+    def _measure(self, pair: RegionPair) -> float:
+        found, missed, spurious = self.counts(pair)
+        return self.ratio(2 * found, 2 * found + missed + spurious)
+
+
+@dataclass(frozen=True)
+class BettiError(Metric):
+    """By how many components, loops and cavities the masks differ. A miss is infinite."""
+
+    name = "betti_error"
+    title = "Betti error"
+    formula = "the sum of the absolute differences between the Betti numbers"
+    pitfall = "It counts and does not match: a cut here cancels a merge there."
+    best = 0.0
+    worst = math.inf
+
+    dimension: int | None = parameter(None, "only 0 (components), 1 (loops) or 2 (cavities)")
+
+    def __post_init__(self) -> None:
+        if self.dimension not in (None, 0, 1, 2):
+            raise InputError(f"dimension must be 0, 1 or 2, not {self.dimension!r}.")
+
+    def _measure(self, pair: RegionPair) -> float:
+        numbers = enumerate(zip(*pair.betti_numbers, strict=True))
+        return sum(
+            abs(ours - theirs) for k, (ours, theirs) in numbers if self.dimension in (None, k)
+        )

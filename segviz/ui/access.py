@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from segviz.analysis.scoring import Scoring
+from segviz.ui.cohorts import Cohort
 from segviz.ui.subjects import Subject
 
 KEY_PARAMETER = "key"
@@ -18,6 +19,7 @@ class Launch:
 
     subjects: Sequence[Subject]
     scoring: Scoring
+    cohorts: dict[str, Cohort] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
 
 
@@ -37,6 +39,12 @@ def owners_launch() -> Launch | None:
     if secrets.compare_digest(shown.encode(), _launch.key.encode()):
         st.session_state["is_owner"] = True
     return _launch if st.session_state.get("is_owner") else None
+
+
+def keep_key_in_address() -> None:
+    """Changing the page clears the query, and a reload would then lock the owner out."""
+    if (launch := owners_launch()) and KEY_PARAMETER not in st.query_params:
+        st.query_params[KEY_PARAMETER] = launch.key
 
 
 def brought_wrong_key() -> bool:

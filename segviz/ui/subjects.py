@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from segviz.analysis.cohort.job import Task
 from segviz.analysis.inspection import Inspection
 from segviz.io.options import Reading
 from segviz.io.sources import Source, distinct_names, short_name
@@ -15,7 +16,7 @@ from segviz.ui.bundled import bundled
 
 @dataclass(eq=False)
 class Subject:
-    """A pair with the settings that it opens with."""
+    """A pair with the settings that it opens with. A cohort's case has a ``task`` instead."""
 
     id: str
     title: str
@@ -26,6 +27,7 @@ class Subject:
     tolerances: Tolerances = field(default_factory=Tolerances)
     label: int | None = None
     description: str = ""
+    task: Task | None = None
     _shared: Inspection | None = None
     _opening: threading.Lock = field(default_factory=threading.Lock)
 
@@ -39,6 +41,8 @@ class Subject:
             return self._shared
 
     def _opened(self, reading: Reading) -> Inspection:
+        if self.task:
+            return Inspection.of_task(self.task)
         opened = Inspection.open(self.reference, self.prediction, self.image, reading)
         return replace(opened, name=self.id) if self.description else opened
 

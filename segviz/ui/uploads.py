@@ -12,6 +12,5 @@ def as_file(upload: UploadedFile) -> File:
 def as_source(uploads: UploadedFile | list[UploadedFile] | None, name: str) -> File | Folder | None:
     """Several files count as a folder called ``name``."""
     if isinstance(uploads, list):
-        files = tuple(sorted(map(as_file, uploads), key=lambda file: file.name))
-        return Folder(name, files) if files else None
+        return Folder.of_uploads(name, map(as_file, uploads)) if uploads else None
     return as_file(uploads) if uploads else None

@@ -1,8 +1,6 @@
 """Plotly figures of what a metric counted, for notebooks."""
 
-import base64
 import html
-import io
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +8,6 @@ import numpy as np
 
 from segviz.analysis.api import Pair
 from segviz.analysis.words import amount
-from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
 from segviz.io.images import load_image
@@ -22,7 +19,8 @@ from segviz.metrics.topology import ClDice
 from segviz.viz import overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, Code
 from segviz.viz.planes import planes_of
-from segviz.viz.section import Section
+from segviz.viz.section import Section, painted
+from segviz.viz.thumbnail import data_uri, png
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -49,7 +47,7 @@ def plot(
     layers, marks, totals = _evidence(section, metric)
     backdrop = None if image is None else load_image(image, pair.case, pair.reading)
     down, right = section.plane.down, section.plane.right
-    picture = _data_uri(section.painted(layers, backdrop))
+    picture = data_uri(png(painted(section.backdrop(backdrop), layers)))
     start = {"x0": section.box[right].start, "y0": section.box[down].start}
     figure = go.Figure(go.Image(source=picture, hoverinfo="x+y", **start))
     on_corners = isinstance(metric, SurfaceDice | Distance)
@@ -153,11 +151,3 @@ def _layout(section: Section, title: str) -> dict[str, Any]:
         "yaxis": axis(plane.down, not plane.flip_down, plane.letters[2::-2])
         | {"scaleanchor": "x", "scaleratio": aspect},
     }
-
-
-def _data_uri(rgb: Array) -> str:
-    from PIL import Image
-
-    png = io.BytesIO()
-    Image.fromarray(rgb).save(png, "PNG")
-    return f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"

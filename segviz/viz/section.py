@@ -13,6 +13,8 @@ from segviz.viz import backdrop, overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, Code
 from segviz.viz.planes import Plane
 
+_DIMMED = 0.7  # of the image, so that overlays stand out
+
 
 @dataclass(frozen=True)
 class Section:
@@ -27,7 +29,7 @@ class Section:
     def of(cls, pair: RegionPair, plane: Plane, index: int | None = None) -> "Section":
         """At ``index``, or at the worst slice."""
         whole = boxes.whole(pair.grid.shape)
-        margin = max(6, max(boxes.shape(pair.box)) // 8)
+        margin = max(10, max(boxes.shape(pair.box)) // 5)
         around = boxes.intersection(boxes.grown(pair.box, margin), whole)
         box = list(whole if boxes.is_empty(pair.box) else around)
         if plane.normal is None:
@@ -59,21 +61,25 @@ class Section:
             for code, region in regions.items()
         }
 
-    def painted(self, layers: dict[Code, Mask], image: Image | None) -> Array:
+    def backdrop(self, image: Image | None) -> Array:
         """RGB, with rows down and columns to the right, both by rising index."""
         shape = [boxes.shape(self.box)[axis] for axis in (self.plane.down, self.plane.right)]
-        rgb = np.full((*shape, 3), tuple(bytes.fromhex(BACKDROP[1:])), float)
-        if image is not None:
-            values = backdrop.grey(image)[self.box]
-            name = backdrop.opening_window(image, self.pair)
-            rgb[:] = backdrop.windowed(self._flat(values), backdrop.windows(image)[name])[..., None]
-        for code in sorted(layers):
-            category = CATEGORIES[code]
-            rgb[layers[code]] += category.opacity * (category.rgb - rgb[layers[code]])
-        return np.asarray(np.rint(rgb), np.uint8)
+        if image is None:
+            return np.full((*shape, 3), tuple(bytes.fromhex(BACKDROP[1:])), np.uint8)
+        window = backdrop.windows(image)[backdrop.opening_window(image, self.pair)]
+        grey = _DIMMED * backdrop.windowed(self._flat(backdrop.grey(image)[self.box]), window)
+        return np.repeat(grey.astype(np.uint8)[..., None], 3, axis=2)
 
     def _flat(self, array: Array) -> Array:
         plane = self.plane
         if plane.normal is None:
             return array.transpose(plane.down, plane.right)
         return np.asarray(array.transpose(plane.normal, plane.down, plane.right)[0])
+
+
+def painted(under: Array, layers: dict[Code, Mask]) -> Array:
+    rgb = under.astype(np.float32)
+    for code in sorted(layers):
+        category = CATEGORIES[code]
+        rgb[layers[code]] += category.opacity * (category.rgb - rgb[layers[code]])
+    return np.asarray(np.rint(rgb), np.uint8)

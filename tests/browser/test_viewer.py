@@ -76,7 +76,11 @@ def test_scrolling_zooming_and_tau_need_no_server(visit, serve):
         lambda: drag("left"),
         lambda: drag("right"),
         lambda: app.page.get_by_label("Window", exact=True).select_option("Lung"),
-        lambda: app.page.get_by_label("Level").fill("0"),
+        lambda: (
+            app.press("Image ▾"),
+            app.page.get_by_label("Level").fill("0"),
+            keyboard.press("Escape"),
+        ),
         lambda: app.page.get_by_label("Opacity").fill("0.4"),
         lambda: app.press("Reference’s band"),
         lambda: app.page.get_by_role("slider", name="Slice").click(),

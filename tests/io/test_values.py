@@ -38,6 +38,10 @@ BINARY_FORMS = {
     "grey and alpha": lambda p, m: picture(p / "m.png", channels(255, 255 * m)),
     "red on black": lambda p, m: picture(p / "m.png", channels(255 * m, 0, 0)),
     "RGB array": lambda _, m: channels(*[255 * m] * 3),
+    "red GIF": lambda p, m: picture(p / "m.gif", channels(255 * m, 0, 0)),
+    "web palette": lambda p, m: picture(p / "m.png", channels(*[255 * m] * 3), "P"),
+    "red on white": lambda p, m: picture(p / "m.png", channels(255, 255 - 255 * m, 255 - 255 * m)),
+    "float RGB": lambda _, m: np.stack([m * 1.0] * 3, -1),
     "GIF": lambda p, m: picture(p / "m.gif", 255 * m),
     "0/1 GIF": lambda p, m: picture(p / "m.gif", m),
     "BMP": lambda p, m: picture(p / "m.bmp", 255 * m),
@@ -185,6 +189,24 @@ def test_a_smooth_picture_is_a_probability_map_or_else_refused(tmp_path, white, 
         sv.score(path, DISC)
     assert ("values", "reference=probability") in refusal.value.remedies
     assert by_label(path, smooth > white / 2, values="reference=probability") == {1: 1}
+
+
+@pytest.mark.parametrize("sigma", [0.7, 1, 2, 5])
+def test_a_bare_array_of_bytes_may_be_a_probability_map(sigma):
+    smooth = (255 * ndimage.gaussian_filter(DISC.astype(float), sigma)).astype(np.uint8)
+    assert by_label(smooth > 127, smooth) == {1: 1}
+
+
+@pytest.mark.parametrize("quality", [80, 90, 95, 98])
+def test_jpeg_noise_outlives_its_file(tmp_path, quality):
+    with Image.open(picture(tmp_path / "m.jpg", 255 * DISC, quality=quality)) as noisy:
+        assert by_label(np.asarray(noisy), DISC) == {1: 1}
+
+
+def test_a_grey_ramp_palette_is_grey_and_void_outlasts_another_ignore(tmp_path):
+    path = picture(tmp_path / "a.png", np.array([0, 128, 255], np.uint8)[CLASSES], "P")
+    assert by_label(path, path) == {128: 1, 255: 1}
+    assert by_label([[0, 1, 2, 255]], [[0, 1, 1, 1]], ignore=2) == {1: 1}
 
 
 def test_values_overrules_the_guess(tmp_path):

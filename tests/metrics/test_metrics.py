@@ -81,7 +81,7 @@ def test_the_rule_for_empty_masks(name):
     pairs = [(SQUARE, EMPTY), (EMPTY, SQUARE), (EMPTY, EMPTY)]
     missed, spurious, absent = rows = [row(*pair, name, tau=1) for pair in pairs]
     expected = {"hd": (math.inf,) * 2, "volume_error": (-1, math.inf)}
-    kind = "hd" if name in ("hd95", "assd") else name
+    kind = "hd" if name in ("hd95", "assd", "betti_error") else name
     assert [each["status"] for each in rows] == ["missed", "spurious", "absent"]
     assert (missed[name], spurious[name]) == expected.get(kind, (0, 0))
     assert math.isnan(absent[name])

@@ -75,13 +75,20 @@ def _take_paths() -> None:
 
 
 def _take(reference: Source | None, prediction: Source | None, image: Source | None) -> None:
-    st.session_state.pop("own_subject", None)
+    before = st.session_state.pop("own_subject", None)
     if reference is not None and prediction is not None:
         title = title_of(reference, short_name(prediction, "prediction"))
         reading = Reading(
             structures=any(isinstance(located(each), Folder) for each in (reference, prediction))
         )
+        # With the same masks it is the same subject, and keeps its options and tau.
+        is_same = before and (before.reference, before.prediction) == (reference, prediction)
         subject = Subject(
-            f"own-{secrets.token_hex(4)}", title, reference, prediction, image, reading
+            before.id if is_same else f"own-{secrets.token_hex(4)}",
+            title,
+            reference,
+            prediction,
+            image,
+            reading,
         )
         st.session_state.update(own_subject=subject, subject=subject.id)

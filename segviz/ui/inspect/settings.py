@@ -29,6 +29,13 @@ class Settings:
     extras: list[str]
     include_background: bool
 
+    @classmethod
+    def of(cls, scoring: Scoring) -> "Settings":
+        """Those of a run, whose panels must show the table's numbers."""
+        cldice = next((each for each in scoring.metrics.values() if isinstance(each, ClDice)), None)
+        extras = [spec for spec in scoring.metrics if spec not in default_specs(has_tau=True)]
+        return cls(Lenses.of(scoring.smooth, cldice=cldice), extras, scoring.include_background)
+
     def scoring(self, tolerances: Tolerances) -> Scoring:
         """The table's columns, named as the same specs would be on the command line."""
         lenses = self.lenses
@@ -51,6 +58,10 @@ def edit_tolerances(bench: Workbench) -> None:
         try:
             tolerances = Tolerances.of(typed.strip() or None)
             tolerances.check(bench.inspection.case.grid)
+            case = bench.inspection.case
+            pairs = [case.pair(label) for label in case.labels]
+            if tolerances.protocol and all(tolerances.for_pair(pair) is None for pair in pairs):
+                raise InputError(tolerances.notes(pairs)[-1])
             bench.tolerances = tolerances
         except InputError as error:
             st.session_state["tau_problem"] = error
@@ -59,7 +70,7 @@ def edit_tolerances(bench: Workbench) -> None:
     st.text_input(
         "tau, for all labels or for each",
         key=key,
-        placeholder="2,liver=5,7=1.5",
+        placeholder="2, liver=5, 7=1.5",
         on_change=lambda: take(st.session_state[key]),
     )
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,5 +1,6 @@
 """What one visitor has open."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import streamlit as st
@@ -16,15 +17,23 @@ from segviz.ui.viewer.shelf import Shelf
 class Workbench:
     """An open case with the visitor's choices on it. Only the latest is kept in memory."""
 
-    identity: tuple[str, Reading]
+    identity: tuple[Subject, Reading]
     inspection: Inspection
     tolerances: Tolerances
     label: int
     wants_background: bool = False
     shelf: Shelf = field(default_factory=Shelf)
 
+    on_select: Callable[[int], None] | None = None
+
+    @property
+    def shown_label(self) -> int:
+        return BACKGROUND if st.session_state.get("draws_background") else self.label
+
     def select(self, label: int) -> None:
-        if label in (BACKGROUND, *self.inspection.case.labels):
+        if self.on_select:
+            self.on_select(label)
+        elif label in (BACKGROUND, *self.inspection.case.labels):
             self.label = self.label if label == BACKGROUND else label
             st.session_state["draws_background"] = label == BACKGROUND
 
@@ -34,7 +43,7 @@ class Workbench:
 
 
 def open_workbench(subject: Subject, reading: Reading) -> Workbench:
-    identity = (subject.id, reading)
+    identity = (subject, reading)
     before: Workbench | None = st.session_state.get("workbench")
     if before and before.identity == identity:
         return before
@@ -42,10 +51,10 @@ def open_workbench(subject: Subject, reading: Reading) -> Workbench:
         inspection = subject.open(reading)
     labels, label, tolerances = inspection.case.labels, subject.label, subject.tolerances
     # A tau typed in one unit must not carry over to another.
-    if before and before.identity[0] == subject.id:
+    if before and before.identity[0].id == subject.id:
         label = before.label
-        if before.inspection.case.grid.unit == inspection.case.grid.unit:
-            tolerances = before.tolerances
+        is_same_unit = before.inspection.case.grid.unit == inspection.case.grid.unit
+        tolerances = before.tolerances if is_same_unit else Tolerances()
     tolerances.check(inspection.case.grid)
     bench = Workbench(
         identity, inspection, tolerances, label if label in labels else inspection.opening_label()

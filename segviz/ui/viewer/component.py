@@ -3,25 +3,31 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from segviz.ui.viewer.scene import Scene
 
 _KEY = "viewer"
-# The viewer's modules come from our own route, so that they can import each other.
+# The modules come from our own route, so that they can import each other.
 _LOADER = """
 export default async function (component) {
-  const { mount } = await import(new URL("segviz/viewer/main.js", document.baseURI));
+  const { mount } = await import(new URL("segviz/viewer/MODULE.js", document.baseURI));
   mount(component);
 }
 """
-_component = st.components.v2.component(
-    "segviz_viewer",
-    js=_LOADER,
-    css=(Path(__file__).parent / "static" / "viewer.css").read_text(encoding="utf-8"),
-    isolate_styles=False,
-)
+
+
+def module_component(module: str, *styles: str) -> Any:
+    """A component that runs the ``mount`` of one module in ``static``."""
+    css = "".join((Path(__file__).parent / "static" / name).read_text("utf-8") for name in styles)
+    return st.components.v2.component(
+        f"segviz_{module}", js=_LOADER.replace("MODULE", module), css=css, isolate_styles=False
+    )
+
+
+_component = module_component("main", "viewer.css", "faults.css")
 
 
 def show_viewer(

@@ -7,14 +7,16 @@ from typing import Any
 
 from segviz.analysis.comparison import why
 from segviz.analysis.inspection import Inspection
+from segviz.analysis.scoring import Scoring
 from segviz.core.pair import RegionPair, Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.core.surface import TAU_SLACK
-from segviz.metrics.boundary import SurfaceDice
+from segviz.metrics.base import Metric
+from segviz.metrics.boundary import HD95, SurfaceDice
 from segviz.metrics.overlap import Dice, Tversky
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.topology import ClDice
-from segviz.ui.viewer import parts
+from segviz.ui.viewer import faults, parts
 from segviz.ui.viewer.shelf import Shelf
 from segviz.ui.viewer.space import Space
 from segviz.viz import backdrop, headlines, overlays
@@ -66,12 +68,32 @@ def build_scene(
             "totals": overlays.overlap_totals(pair),
             "unit": f"{pair.grid.element}s",
         },
+        "faultsUrl": _faults(
+            inspection,
+            label,
+            [lenses.dice, lenses.cldice, *[surface_dice] * (tau is not None)],
+            space,
+            shelf,
+        ),
         "skeleton": _skeleton(pair, lenses.cldice, space, shelf),
         "surface": _surface(pair, surface_dice, space, shelf)
         | {"isShared": not (tolerances.by_label or tolerances.protocol)},
         "sentence": ("For the background class: " if label == BACKGROUND else "")
         + why(pair, lenses.dice, lenses.cldice, None if tau is None else surface_dice),
     }
+
+
+def _faults(
+    inspection: Inspection, label: int, metrics: list[Metric], space: Space, shelf: Shelf
+) -> str | None:
+    if label == BACKGROUND:
+        return None
+    scoring = Scoring.of([*metrics, HD95()])
+    name = f"faults-{label}-{'-'.join(scoring.metrics)}"
+    return shelf.offer(
+        name,
+        lambda index: faults.piece(inspection.explanation(label, scoring), scoring, space, index),
+    )
 
 
 def _image(inspection: Inspection, pair: RegionPair, space: Space, shelf: Shelf) -> Scene | None:

@@ -21,10 +21,10 @@ _shelves: "WeakValueDictionary[str, Shelf]" = WeakValueDictionary()
 class Shelf:
     def __init__(self) -> None:
         self.token = secrets.token_hex(16)
-        self._parts: dict[str, Callable[[int], Parcel]] = {}
+        self._parts: dict[str, Callable[[int], Parcel | None]] = {}
         _shelves[self.token] = self
 
-    def offer(self, name: str, pack: Callable[[int], Parcel]) -> str:
+    def offer(self, name: str, pack: Callable[[int], Parcel | None]) -> str:
         """The address of a part, packed when asked for. A name always means the same content."""
         self._parts[name] = pack
         return f"segviz/data/{self.token}/{name}"
@@ -41,7 +41,7 @@ def _data(request: Request) -> Response:
         return Response(status_code=404)
     # Patient data stays out of the browser's disk cache.
     headers = {"Cache-Control": "no-store", "Content-Encoding": parcel.encoding}
-    return Response(parcel.body, headers=headers, media_type="application/octet-stream")
+    return Response(parcel.body, headers=headers, media_type=parcel.media_type)
 
 
 async def _static(request: Request) -> Response:

@@ -16,6 +16,7 @@ _ALIGNMENT = 8
 class Parcel:
     body: bytes
     encoding: str
+    media_type: str = "application/octet-stream"
 
 
 def pack(facts: dict[str, Any], *, deflate: bool = True, **arrays: Array) -> Parcel:

@@ -46,7 +46,7 @@ export function listenToKeys(viewer, signal) {
     w: () => viewer.showWorstSlice(),
     m: () => viewer.change({ isPlain: !viewer.state.isPlain }),
     h: () => viewer.change({ showsOverlays: !viewer.state.showsOverlays }),
-    escape: () => viewer.change({ enlarged: null }),
+    escape: () => viewer.change({ enlarged: null, focus: null }),
   };
   const answer = (/** @type {KeyboardEvent} */ event) => {
     const target = /** @type {HTMLElement} */ (event.target);

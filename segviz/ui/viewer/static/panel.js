@@ -3,7 +3,7 @@
 /** @import {Camera} from "./camera.js" */
 /** @import {Viewer} from "./viewer.js" */
 /** @import {PanelView} from "./views.js" */
-import { annotate } from "./annotations.js";
+import { annotate, markFocus } from "./annotations.js";
 import { drawBackdrop } from "./backdrop.js";
 import { button, contextOf, element, setPressed, setText } from "./dom.js";
 import { listenToPointer } from "./gestures.js";
@@ -75,6 +75,7 @@ export class Panel {
     overlay.clear(camera);
     const { overlap } = viewer.store;
     this.legend.update(view, overlap ? view.draw(context, overlay, camera, overlap) : {});
+    markFocus(context, camera, viewer);
     annotate(context, camera, viewer.plane, viewer.space.unit);
   }
 

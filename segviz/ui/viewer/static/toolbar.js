@@ -101,7 +101,7 @@ export class Toolbar {
       this.#switch("Interpolate the image", "smoothsImage"),
       ...(image.channels === 3 ? [this.#switch("Colour under the overlays", "inColour")] : []),
     ];
-    return [labelled("Window", presets), ...fields, menu("Image", ...switches)];
+    return [labelled("Window", presets), menu("Image", ...fields, ...switches)];
   }
 
   /** @param {string} text @param {"showsImage" | "smoothsImage" | "dimsImage" | "inColour"} name */

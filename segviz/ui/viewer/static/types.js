@@ -30,6 +30,14 @@
  * @property {Evidence & {tau: ?number, slack: number, ladderUrl: ?string,
  *   isShared: boolean}} surface
  * @property {string} sentence
+ * @property {?string} faultsUrl
+ * @property {boolean} isAddressed whether the address bar follows the slice
+ *
+ * @typedef {Extent & {peak: number[]}} Target
+ * @typedef {{text: string, ends: number[][], target: Target}} Ruler
+ * @typedef {{columns: string[], regionCount: number, hausdorff: ?Ruler,
+ *   findings: {kind: string, text: string, rule: string, target: ?Target}[],
+ *   regions: {kind: string, place: string, category: string, target: Target}[]}} Faults
  *
  * @typedef {Uint8Array | Int16Array | Uint16Array | Float32Array} Values
  * @typedef {{origin: number[], shape: number[]}} Extent

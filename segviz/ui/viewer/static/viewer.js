@@ -1,9 +1,11 @@
 /** The state of one case on screen, and everything that changes it. */
 
 /** @import {View} from "./camera.js" */
-/** @import {Scene} from "./types.js" */
+/** @import {Ruler, Scene, Target} from "./types.js" */
 import { Camera, framing } from "./camera.js";
 import { element, fitCanvas, setText } from "./dom.js";
+import { followAddress, updateAddress } from "./address.js";
+import { FaultList } from "./faults.js";
 import { Frame } from "./frame.js";
 import { listenToKeys } from "./keys.js";
 import { clamp } from "./numbers.js";
@@ -44,6 +46,8 @@ export class Viewer {
     tau: null,
     isTauShared: true,
     showsCurve: false,
+    /** What was last flown to. @type {?{target: Target, ruler?: Ruler}} */
+    focus: null,
   };
   /** @type {?(Spot & {panel: number})} */
   pointer = null;
@@ -70,6 +74,7 @@ export class Viewer {
     this.tauControls = new TauControls(this);
     this.panels[2].heading.append(this.tauControls.root);
     this.panels[2].stage.append(this.tauControls.curve.canvas, this.tauControls.extras);
+    this.faults = new FaultList(this);
     this.readout = element("output", "readout", { ariaLive: "off" });
     this.sentence = element("p", "sentence");
     this.grid = element(
@@ -80,7 +85,15 @@ export class Viewer {
       this.strip.root,
       this.readout,
     );
-    this.root = element("div", "viewer", {}, this.toolbar.root, this.grid, this.sentence);
+    this.root = element(
+      "div",
+      "viewer",
+      {},
+      this.toolbar.root,
+      this.grid,
+      this.sentence,
+      this.faults.root,
+    );
     this.root.classList.toggle("sv-volume", this.space.isVolume);
     this.resizing = new ResizeObserver(() => this.change({}));
     this.resizing.observe(this.grid);
@@ -94,17 +107,18 @@ export class Viewer {
     this.scene = scene;
     if (scene.label !== before.label || scene.surface.tau !== before.surface.tau)
       this.#takeTau(scene, before);
-    if (scene.label !== before.label)
-      this.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+    if (scene.label !== before.label) this.#reveal();
     if (scene.image && !this.#isWindowChosen)
       this.state.window = scene.image.windows[scene.image.opening];
     this.store.follow(scene);
+    if (this.store.overlap) this.faults.follow(scene.faultsUrl);
     this.change({});
   }
 
   close() {
     this.#closing.abort();
     this.store.close();
+    this.faults.close();
     this.resizing.disconnect();
     this.root.remove();
   }
@@ -176,9 +190,16 @@ export class Viewer {
     this.change({ enlarged: this.state.enlarged === position ? null : position });
   }
 
+  /** @param {Target} target @param {Ruler} [ruler] */
+  flyTo(target, ruler) {
+    const view = framing(target, this.space, this.plane, this.#canvas.width, this.#canvas.height);
+    this.change({ view, position: target.peak, focus: { target, ruler } });
+    this.#reveal();
+  }
+
   fit() {
     const whole = { zoom: 1, centre: this.space.shape.map((length) => length / 2) };
-    this.change({ view: this.state.view ? null : whole });
+    this.change({ view: this.state.view ? null : whole, focus: null });
   }
 
   /** @param {number} factor @param {Spot} [spot] stays where it is */
@@ -266,9 +287,11 @@ export class Viewer {
     if (part === "overlap" && overlap) {
       // The background is a switch on the same view; another label is another place.
       if (this.#visited === null || (label && label !== this.#visited)) {
+        Object.assign(this.state, { position: overlap.worst, view: null, focus: null });
+        if (this.#visited === null && this.scene.isAddressed) followAddress(this);
         this.#visited = label;
-        Object.assign(this.state, { position: overlap.worst, view: null });
       }
+      this.faults.follow(this.scene.faultsUrl);
       this.store.stream(() => this.state.position[0]);
     }
     this.change({});
@@ -278,6 +301,13 @@ export class Viewer {
   #look(zoom, centre) {
     this.change({
       view: { zoom, centre: centre.map((value, axis) => clamp(value, 0, this.space.shape[axis])) },
+    });
+  }
+
+  #reveal() {
+    this.panels[this.state.enlarged ?? 0].stage.scrollIntoView({
+      block: "nearest",
+      behavior: "smooth",
     });
   }
 
@@ -334,6 +364,7 @@ export class Viewer {
       (panel, position) => panel.root.hidden || panel.draw(views[position], camera),
     );
     this.point(this.pointer);
+    if (scene.isAddressed && this.space.isVolume && store.overlap) updateAddress(this);
     this.root.ariaBusy = String(store.pending > 0);
   }
 }

@@ -1,0 +1,1 @@
+"""What went wrong on one label, where, and what it cost."""

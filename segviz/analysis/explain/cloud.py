@@ -1,0 +1,76 @@
+"""Scattered voxels as a graph, so that work follows the size of the error and not of the scan."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.arrays import Array, Floats, Mask, Points, points_at
+from segviz.core.region import Region
+
+
+def steps_around(ndim: int) -> Array:
+    """The offsets of a voxel's neighbours; the first half are the opposites of the second."""
+    return np.array([step for step in product((-1, 0, 1), repeat=ndim) if any(step)], np.int32)
+
+
+class Cloud:
+    """The voxels of ``own`` that ``other`` lacks, linked where they touch."""
+
+    def __init__(self, own: Region, other: Region) -> None:
+        from scipy.sparse import coo_array
+
+        box = boxes.grown(own.box, 1)
+        mask = own.mask(box) & ~other.mask(box)
+        keys = np.flatnonzero(mask)
+        self.points = points_at(keys, mask.shape, boxes.origin(box))
+        steps = steps_around(mask.ndim)
+        starts, ends = [], []
+        for jump in steps[len(steps) // 2 :] @ mask.strides:
+            linked = np.flatnonzero(mask.ravel()[keys + jump])
+            starts.append(linked.astype(np.int32))
+            ends.append(np.searchsorted(keys, keys[linked] + jump).astype(np.int32))
+        self.edges = np.concatenate(starts), np.concatenate(ends)
+        ones = np.ones(len(self.edges[0]), np.int8)
+        self._graph: Any = coo_array((ones, self.edges), shape=(len(keys),) * 2).tocsr()
+
+    def groups(self, chosen: Mask) -> list[Array]:
+        """The connected groups among the chosen points, as indices."""
+        from scipy.sparse.csgraph import connected_components
+
+        indices = np.flatnonzero(chosen)
+        if not len(indices):
+            return []
+        _, numbers = connected_components(self._graph[indices][:, indices], directed=False)
+        order = np.argsort(numbers, kind="stable")
+        return np.split(indices[order], np.flatnonzero(np.diff(numbers[order])) + 1)
+
+    def grown(self, chosen: Mask, steps: int) -> Mask:
+        starts, ends = self.edges
+        chosen = chosen.copy()
+        for _ in range(steps):
+            crossing = chosen[starts] != chosen[ends]
+            chosen[starts[crossing]] = chosen[ends[crossing]] = True
+        return chosen
+
+
+def rind(region: Region) -> Points:
+    """The voxels of a region that have a face outside it."""
+    box = boxes.grown(region.box, 1)
+    mask = region.mask(box)
+    core = mask.copy()
+    for axis in range(mask.ndim):
+        inner, whole = np.moveaxis(core, axis, 0), np.moveaxis(mask, axis, 0)
+        inner[1:] &= whole[:-1]
+        inner[:-1] &= whole[1:]
+    return points_at(np.flatnonzero(mask ^ core), mask.shape, boxes.origin(box))
+
+
+def nearest(points: Points, targets: Points, scale: Floats) -> tuple[Floats, Points]:
+    """The distance to the nearest target, with steps weighted by ``scale``, and that target."""
+    from scipy.spatial import KDTree
+
+    tree = KDTree(targets * scale, balanced_tree=False, compact_nodes=False)
+    distances, indices = tree.query(points * scale, workers=-1 if len(points) > 5000 else 1)
+    return np.asarray(distances), targets[indices]

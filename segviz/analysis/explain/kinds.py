@@ -1,0 +1,49 @@
+"""The kinds of error, in the words that users read."""
+
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    STRUCTURE_MISSED = "structure missed"
+    STRUCTURE_SPURIOUS = "spurious structure"
+    MIRRORED = "mirrored"
+    SWAPPED = "labels swapped"
+    SHIFTED = "shifted"
+    CONFUSED = "confused with another label"
+    OBJECT_MISSED = "object missed"
+    ISLAND = "stray island"
+    SEVERED = "severed"
+    JOINED = "falsely joined"
+    HOLE = "hole"
+    HOLE_FILLED = "hole filled"
+    PART_MISSED = "part missed"
+    LEAK = "leak"
+    TOO_THICK = "too thick"
+    TOO_THIN = "too thin"
+    RIM_MISSED = "missed rim"
+    RIM_SPURIOUS = "spurious rim"
+
+
+RULES = {
+    Kind.STRUCTURE_MISSED: "The reference has the label and the prediction does not.",
+    Kind.STRUCTURE_SPURIOUS: "The prediction has the label and the reference does not.",
+    Kind.MIRRORED: "Flipping the prediction removes 60% of the wrong voxels and gives Dice 0.6.",
+    Kind.SWAPPED: "Two labels each have Dice under 0.1 with their own and over 0.5 with the other.",
+    Kind.SHIFTED: "Moving the prediction by whole voxels removes half of the wrong voxels (70% for "
+    "a move under two voxels) and gives Dice 0.6.",
+    Kind.CONFUSED: "Regions that are 1.5 rims deep and mostly carry one other label make up 5% of "
+    "the structure.",
+    Kind.OBJECT_MISSED: "Components of the reference that the prediction does not touch lie beyond "
+    "the rim, and make up 0.5% of the structure or reach half as far as the farthest error.",
+    Kind.ISLAND: "The same as object missed, for components of the prediction.",
+    Kind.SEVERED: "A missed region links two pieces of the prediction, each with 2% of the "
+    "structure, or closes a gap of up to eight rims in a loop.",
+    Kind.JOINED: "The same as severed, for a spurious region between pieces of the reference.",
+    Kind.HOLE: "The prediction encloses a missed region of six voxels and 0.1% of the structure.",
+    Kind.HOLE_FILLED: "The same as hole, for a spurious region enclosed by the reference.",
+    Kind.PART_MISSED: "Missed regions reach twice the rim's depth and make up 3% of the structure, "
+    "or reach five times its depth and make up 0.5%.",
+    Kind.LEAK: "The same as part missed, for spurious regions.",
+    Kind.TOO_THICK: "80% of the rim is spurious, and its excess equals 0.6 layers of voxels.",
+    Kind.TOO_THIN: "80% of the rim is missed, and its excess equals 0.6 layers of voxels.",
+}

@@ -1,0 +1,199 @@
+"""Choosing a cohort, bringing one's own, and waiting for its scores."""
+
+import secrets
+import time
+from dataclasses import replace
+
+import streamlit as st
+
+from segviz.analysis.cohort.api import by_model, job_of
+from segviz.analysis.cohort.store import Store
+from segviz.analysis.cohort.verdicts import Ledger
+from segviz.analysis.results import Results
+from segviz.analysis.scoring import Scoring
+from segviz.core.errors import InputError
+from segviz.io.file import Folder
+from segviz.io.options import Reading
+from segviz.metrics.catalogue import default_specs
+from segviz.ui import access, text
+from segviz.ui.cohorts import Cohort, sample_cohorts, title_of
+from segviz.ui.uploads import as_source
+
+_FOLDERS = {
+    "reference": "References",
+    "prediction": "Predictions",
+    "second": "A second model (optional)",
+    "image": "Images (optional)",
+}
+
+
+def current_cohort() -> Cohort:
+    """The address bar says which, so that a link reopens it."""
+    cohorts = _offered()
+    wanted = (
+        st.session_state.pop("wanted_cohort", None)
+        or st.query_params.get("cohort")
+        or st.session_state.get("last_cohort")
+    )
+    chosen = st.session_state["last_cohort"] = wanted if wanted in cohorts else next(iter(cohorts))
+    if st.query_params.get("cohort") != chosen:
+        st.query_params["cohort"] = chosen
+    return cohorts[chosen]
+
+
+def show_controls(cohort: Cohort) -> None:
+    cohorts = _offered()
+    st.session_state["cohort"] = cohort.id
+    st.selectbox(
+        "Cohort",
+        list(cohorts),
+        format_func=lambda id: cohorts[id].title,
+        key="cohort",
+        on_change=lambda: st.session_state.update(wanted_cohort=st.session_state["cohort"]),
+        label_visibility="collapsed",
+        width=320,
+    )
+    _offer_own_folders()
+    _edit_tau(cohort)
+
+
+def _offered() -> dict[str, Cohort]:
+    launch = access.owners_launch()
+    return (
+        (launch.cohorts if launch else {}) | {each.id: each for each in sample_cohorts()} | _own()
+    )
+
+
+def _offer_own_folders() -> None:
+    with st.popover("Open your folders", icon=":material/drive_folder_upload:"):
+        with st.form("folders", border=False, width=640):
+            is_owner = bool(access.owners_launch())
+            tabs = st.tabs(["Paths on this machine", "Upload"] if is_owner else ["Upload"])
+            for role, label in _FOLDERS.items() if is_owner else ():
+                tabs[0].text_input(
+                    label + ", a manifest or a saved run" * (role == "reference"),
+                    key=f"folder-{role}",
+                )
+            columns = tabs[-1].columns(2)
+            for index, (role, label) in enumerate(_FOLDERS.items()):
+                columns[index % 2].file_uploader(
+                    label, accept_multiple_files="directory", key=f"folder-upload-{role}"
+                )
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                for name, hint in {
+                    "tau": "2",
+                    "spacing": "from the files",
+                    "values": "labels",
+                }.items():
+                    st.text_input(name, key=f"folder-option-{name}", placeholder=hint)
+                for name in ("structures", "resample"):
+                    st.checkbox(name, key=f"folder-option-{name}")
+            st.form_submit_button("Score these folders", type="primary", on_click=_take_folders)
+        if problem := st.session_state.pop("folder_problem", None):
+            text.problem(problem, "folders")
+
+
+def _edit_tau(cohort: Cohort) -> None:
+    """Another tau scores the cohort again. A run saved with ``--out`` keeps its own."""
+    scoring, key = cohort.job.scoring, f"cohort-tau-{cohort.id}"
+
+    def take() -> None:
+        tau = st.session_state[key].strip() or None
+        specs = [
+            *default_specs(tau is not None),
+            *(spec for spec in scoring.metrics if spec != "surface_dice"),
+        ]
+        try:
+            adopt(
+                cohort.rescored(Scoring.of(specs, tau, scoring.smooth, scoring.include_background))
+            )
+        except InputError as error:
+            st.toast(text.escaped(str(error)))
+
+    st.session_state[key] = str(scoring.tolerances)
+    st.text("tau")
+    st.text_input(
+        "tau of the cohort",
+        key=key,
+        placeholder="none",
+        on_change=take,
+        disabled=cohort.is_fixed,
+        label_visibility="collapsed",
+        width=110,
+    )
+
+
+def adopt(cohort: Cohort) -> None:
+    """What is saved belongs to the launch, and so outlives a reload; the rest to this visitor."""
+    launch = access.owners_launch()
+    if launch and cohort.store:
+        launch.cohorts[cohort.id] = cohort
+    else:
+        others = {id: each for id, each in _own().items() if id == cohort.id or each.description}
+        st.session_state["own_cohorts"] = others | {cohort.id: cohort}
+    st.session_state["wanted_cohort"] = cohort.id
+
+
+def wait_for(cohort: Cohort) -> Results | None:
+    """The results, with this visitor's own verdicts where none are saved."""
+    cohort.start()
+    slot = st.empty()
+    while cohort.results is None and cohort.problem is None:
+        slot.progress(*cohort.progress)
+        time.sleep(0.15)
+    slot.empty()
+    if cohort.problem or cohort.results is None:
+        text.problem(cohort.problem or InputError("There are no results."), "cohort")
+        return None
+    if cohort.store:
+        return cohort.results
+    shared, own = st.session_state.get("unsaved_results", (None, None))
+    if shared is not cohort.results:
+        own = replace(
+            cohort.results, ledger=st.session_state.setdefault(f"ledger-{cohort.id}", Ledger())
+        )
+        st.session_state["unsaved_results"] = cohort.results, own
+    return own  # type: ignore[no-any-return]
+
+
+def _own() -> dict[str, Cohort]:
+    return dict(st.session_state.get("own_cohorts", {}))
+
+
+def _take_folders() -> None:
+    try:
+        adopt(_requested())
+    except InputError as error:
+        st.session_state["folder_problem"] = error
+
+
+def _requested() -> Cohort:
+    state = st.session_state
+    options = {
+        name: state[f"folder-option-{name}"]
+        for name in ("spacing", "values", "structures", "resample")
+    }
+    scoring = Scoring.of(tau=state["folder-option-tau"].strip() or None)
+    reading = Reading(**{name: value for name, value in options.items() if value})
+    typed = (
+        {role: state[f"folder-{role}"].strip().strip("\"'") for role in _FOLDERS}
+        if access.owners_launch()
+        else {}
+    )
+    if reference := typed.get("reference"):
+        if Store(reference).exists:
+            return Cohort.of_run(Store(reference))
+        predictions = by_model([path for role in ("prediction", "second") if (path := typed[role])])
+        places = (reference, None) if predictions else (None, reference)
+        job = job_of(places[0], predictions, typed["image"] or None, places[1], scoring, reading)
+        return Cohort.of_job(title_of(job), job)
+    folders = {role: as_source(state[f"folder-upload-{role}"], role) for role in _FOLDERS}
+    models = [
+        folder for role in ("prediction", "second") if isinstance(folder := folders[role], Folder)
+    ]
+    is_clash = len({folder.stem for folder in models}) < len(models)
+    named = {
+        f"{folder.stem}{f' {index}' * is_clash}": folder for index, folder in enumerate(models, 1)
+    }
+    job = job_of(folders["reference"], named, folders["image"], None, scoring, reading)
+    return Cohort(f"upload-{secrets.token_hex(4)}", f"Upload: {title_of(job)}", job)

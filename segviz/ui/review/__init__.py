@@ -1,0 +1,1 @@
+"""The Review page: from a cohort to its worst slices."""

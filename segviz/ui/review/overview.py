@@ -1,0 +1,153 @@
+"""The tabs of a cohort."""
+
+import math
+
+import streamlit as st
+
+from segviz.analysis.cohort import review
+from segviz.analysis.results import Results
+from segviz.analysis.summary import in_means, summarise
+from segviz.ui import text
+from segviz.ui.cohorts import Cohort
+from segviz.ui.review import widgets
+from segviz.ui.review.filters import Selection, choose_rows
+from segviz.ui.tables import PLOT_CONFIG, show_figures
+from segviz.viz import charts
+
+_PAGE = 12
+
+
+def show_overview(cohort: Cohort, results: Results) -> None:
+    selection = choose_rows(results, cohort.id)
+    if in_means(selection.rows).empty:
+        st.info("No scored row passes these filters.")
+        return
+    views = {
+        "Worst first": _worst_first,
+        "Summary": _summary,
+        "Where metrics disagree": _disagreement,
+        "What to fix first": _priorities,
+    }
+    # Opening a case removes the tabs, and with them their state.
+    tabs = st.tabs(
+        list(views),
+        default=st.session_state.get("last_tab") if "review_tab" not in st.session_state else None,
+        key="review_tab",
+        on_change="rerun",
+    )
+    for tab, (name, view) in zip(tabs, views.items(), strict=True):
+        if tab.open:
+            st.session_state["last_tab"] = name
+            with tab:
+                view(selection, results, cohort)
+
+
+def _worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
+    rows = review.worst_first(selection.rows, selection.metric, results.metric(selection.metric))
+    pages, place = math.ceil(len(rows) / _PAGE), st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.quiet(
+            "Worst slices: blue agreed, orange missed, yellow spurious. Click one to open it.",
+            "gallery",
+        )
+        st.text(f"Page (of {pages:,})")
+        page = st.number_input("Page", 1, pages, label_visibility="collapsed", width=130)
+    with place:
+        widgets.gallery(
+            rows.iloc[(page - 1) * _PAGE : page * _PAGE], rows, selection.metric, results, cohort
+        )
+    columns = [
+        "status",
+        *results.metrics,
+        "findings",
+        "verdict",
+        "verdict note",
+        *results.manifest_columns,
+    ]
+    widgets.row_table(rows, columns, results, "worst")
+
+
+def _summary(selection: Selection, results: Results, cohort: Cohort) -> None:
+    rows, metric = selection.rows, selection.metric
+    scored = review.worst_first(rows, metric, results.metric(metric))
+    widgets.point_chart(
+        charts.strips(scored, metric, results.metric_title(metric), results.models),
+        scored,
+        "strips",
+    )
+    text.quiet(
+        "Every row is a point, a cross is a miss or a spurious label, and a bar is the median.",
+        "strips",
+    )
+    st.subheader("Mean per label", anchor=False)
+    show_figures(summarise(rows, results.metrics, by_label=True), results)
+    st.subheader("One Dice for the whole cohort, five ways", anchor=False)
+    show_figures(results.pooled())
+    text.quiet(
+        "Macro weighs every label alike and micro every voxel. Per case weighs every case alike; "
+        "pooled adds the counts first, so large structures decide. Generalised Dice favours small "
+        "labels. The filters do not apply here.",
+        "pooled",
+    )
+
+
+def _disagreement(selection: Selection, results: Results, cohort: Cohort) -> None:
+    rows = review.worst_first(selection.rows, selection.metric, results.metric(selection.metric))
+    titles = {column: results.metric_title(column) for column in results.metrics}
+    titles["size"] = f"Size of the reference ({results.size_unit})"
+    left, right = st.columns([6, 5])
+    with left:
+        with st.container(horizontal=True):
+            others = [column for column in titles if column != selection.metric]
+            st.text(f"{titles[selection.metric]} against")
+            across = st.selectbox(
+                "Against",
+                others,
+                others.index("hd95") if "hd95" in others else 0,
+                titles.__getitem__,
+                label_visibility="collapsed",
+                width=280,
+            )
+        columns = [across, selection.metric]
+        widgets.point_chart(
+            charts.scatter(rows, columns, [titles[c] for c in columns], results.models),
+            rows,
+            "scatter",
+        )
+    with right:
+        for index, (title, found) in enumerate(
+            review.disagreements(rows, results.findings, results.job.scoring.metrics).items()
+        ):
+            st.markdown(f"**{title}** ({len(found):,})")
+            if len(found):
+                shown = [
+                    name
+                    for name in ("dice", "cldice" if index else "hd95")
+                    if name in results.metrics
+                ]
+                widgets.row_table(
+                    found,
+                    [*shown, "findings"],
+                    results,
+                    f"disagree-{index}",
+                    min(220, 38 + 35 * len(found)),
+                )
+
+
+def _priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
+    metric = selection.metric
+    costs = review.costs(selection.rows, results.findings, metric, results.metric(metric))
+    if costs.empty:
+        st.info(
+            "These rows have no findings: they differ only by ordinary noise along the boundary."
+        )
+        return
+    title = f"Gain in mean {results.metric_title(metric)} if that kind alone were repaired"
+    left, right = st.columns([6, 5])
+    left.plotly_chart(charts.cost_bars(costs, title, results.models), config=PLOT_CONFIG)
+    with right:
+        show_figures(costs)
+        text.quiet(
+            "Each finding was repaired by itself and scored again, so the gains need not add up.",
+            "costs",
+        )

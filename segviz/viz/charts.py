@@ -1,0 +1,172 @@
+"""Plotly charts of a cohort. Each point carries its model, case and label."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from segviz.analysis.export import number
+from segviz.core.arrays import Array
+
+MODEL_COLOURS = ("#4c78a8", "#e0a030", "#8e6bbf", "#3fa391", "#b5654d", "#7f8c99")
+
+
+def colour_of(model: str, models: Sequence[str]) -> str:
+    return MODEL_COLOURS[list(models).index(model) % len(MODEL_COLOURS)]
+
+
+def figure(x: str, y: str, height: int = 380) -> go.Figure:
+    """Titles are escaped here, since Plotly takes them for HTML."""
+    return go.Figure().update_layout(
+        height=height,
+        margin={"l": 10, "r": 10, "t": 30, "b": 10},
+        xaxis={"title": html.escape(x), "automargin": True},
+        yaxis={"title": html.escape(y), "automargin": True},
+        legend={"orientation": "h", "y": 1.02, "yanchor": "bottom"},
+        hovermode="closest",
+        dragmode=False,
+    )
+
+
+def strips(rows: pd.DataFrame, column: str, title: str, models: Sequence[str]) -> go.Figure:
+    """Every row as a point above its label, with a bar at each median."""
+    chart = figure("", title)
+    names = rows.groupby("label")["name"].max()
+    shown = [model for model in models if (rows["model"] == model).any()]
+    heights = _finite(rows[column].to_numpy(), chart, "y")
+    jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
+    for place, model in enumerate(shown):
+        own = (rows["model"] == model).to_numpy()
+        offset, width = 0.8 * ((place + 0.5) / len(shown) - 0.5), 0.8 / len(shown)
+        across = names.index.get_indexer(pd.Index(rows["label"][own])) + offset
+        _add_points(
+            chart,
+            rows[own],
+            across + jitter[own] * width,
+            heights[own],
+            [column],
+            colour_of(model, models),
+        )
+        medians = pd.Series(heights[own]).groupby(across).median()
+        chart.add_scatter(
+            x=[end for x in medians.index for end in (x - 0.42 * width, x + 0.42 * width, None)],
+            y=np.repeat(medians.to_numpy(), 3),
+            mode="lines",
+            line={"color": colour_of(model, models), "width": 3},
+            showlegend=False,
+            hoverinfo="skip",
+        )
+    ticks = [html.escape(name or f"label {label}") for label, name in names.items()]
+    return chart.update_xaxes(
+        tickvals=list(range(len(ticks))), ticktext=ticks, zeroline=False, title=None
+    )
+
+
+def scatter(
+    rows: pd.DataFrame, columns: Sequence[str], titles: Sequence[str], models: Sequence[str]
+) -> go.Figure:
+    chart = figure(titles[0], titles[1], 440)
+    x, y = (
+        _finite(rows[column].to_numpy(), chart, axis)
+        for column, axis in zip(columns, "xy", strict=True)
+    )
+    for model in models:
+        if (own := (rows["model"] == model).to_numpy()).any():
+            _add_points(chart, rows[own], x[own], y[own], columns, colour_of(model, models))
+    return chart.update_xaxes(type="log" if columns[0] == "size" else "linear")
+
+
+def cost_bars(costs: pd.DataFrame, title: str, models: Sequence[str]) -> go.Figure:
+    kinds = list(dict.fromkeys(costs["finding"]))
+    chart = figure(title, "", 110 + len(kinds) * (14 + 16 * costs["model"].nunique()))
+    lengths = pd.Series(_finite(costs["gain"].to_numpy(), chart, "x"), costs.index)
+    for model, own in costs.groupby("model", sort=False):
+        chart.add_bar(
+            x=lengths[own.index],
+            y=own["finding"],
+            orientation="h",
+            name=html.escape(str(model)),
+            marker_color=colour_of(str(model), models),
+            text=[f"{count}×" for count in own["rows"]],
+            textposition="outside",
+            cliponaxis=False,
+            hovertext=[number(gain) for gain in own["gain"]],
+            hoverinfo="text",
+        )
+    return chart.update_yaxes(categoryorder="array", categoryarray=kinds, autorange="reversed")
+
+
+def confusion_map(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
+    """Shaded by the share of each reference label, leaving out what is right."""
+    chart = figure("Predicted as", "Reference", min(820, 170 + 34 * len(counts)))
+    values = counts.to_numpy()
+    shares = values / np.maximum(values.sum(axis=1, keepdims=True), 1)
+    errors = np.where(np.eye(len(values), dtype=bool) | (values == 0), np.nan, shares)
+    ticks: dict[str, Any] = {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(map(html.escape, names)),
+    }
+    texts = [[f"{count:,}" if count else "" for count in row] for row in values]
+    chart.add_heatmap(
+        z=errors,
+        text=texts,
+        texttemplate="%{text}" if len(values) <= 14 else None,
+        hovertemplate="%{text} (%{z:.1%} of the reference label)<extra></extra>",
+        hoverongaps=False,
+        colorscale=[[0, "#fbe3d0"], [1, "#d55e00"]],
+        zmin=0,
+        colorbar={"tickformat": ".0%", "title": "share"},
+        xgap=2,
+        ygap=2,
+    )
+    return chart.update_xaxes(**ticks, showgrid=False, zeroline=False).update_yaxes(
+        **ticks, autorange="reversed", showgrid=False, zeroline=False
+    )
+
+
+def _finite(values: Array, chart: go.Figure, axis: str) -> Array:
+    """Infinite values go on a marked line past the rest, so that no miss drops out of sight."""
+    if not np.isinf(values).any():
+        return values
+    edge = 1.15 * np.abs(values[np.isfinite(values)]).max(initial=0) or 1
+    for sign in np.unique(np.sign(values[np.isinf(values)])):
+        add_line = chart.add_hline if axis == "y" else chart.add_vline
+        add_line(
+            sign * edge,
+            line={"dash": "dot", "color": "grey", "width": 1},
+            annotation_text="infinite",
+        )
+    return np.asarray(np.clip(values, -edge, edge))
+
+
+def _add_points(
+    chart: go.Figure, rows: pd.DataFrame, x: Array, y: Array, columns: Sequence[str], colour: str
+) -> None:
+    rows, x, y = rows.iloc[::-1], x[::-1], y[::-1]  # the worst are drawn last, on top
+    texts = [
+        html.escape(
+            f"{row['case']}, {row['name'] or row['label']}: "
+            + ", ".join(number(row[name]) for name in columns)
+        )
+        for row in rows.to_dict("records")
+    ]
+    chart.add_trace(
+        (go.Scattergl if len(rows) > 3000 else go.Scatter)(
+            x=x,
+            y=y,
+            mode="markers",
+            name=html.escape(rows["model"].iloc[0]),
+            customdata=[[int(index)] for index in rows.index],
+            hovertext=texts,
+            hoverinfo="text",
+            marker={
+                "color": colour,
+                "size": 8,
+                "opacity": 0.75,
+                "symbol": np.where(rows["status"] == "ok", "circle", "x"),
+            },
+        )
+    )
