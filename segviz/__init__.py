@@ -1,6 +1,7 @@
 """See why a segmentation scores what it does."""
 
-from segviz.analysis.api import Pair, confusion, explain, score
+from segviz import losses
+from segviz.analysis.api import Pair, confusion, explain, score, sweep
 from segviz.analysis.cohort.api import evaluate
 from segviz.analysis.results import Results
 from segviz.core.errors import InputError
@@ -9,30 +10,39 @@ from segviz.core.segmentation import Segmentation
 from segviz.io.loading import load
 from segviz.metrics.base import Metric, Score
 from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
+from segviz.metrics.grounding import Hit, PeakHit, PredictedArea
 from segviz.metrics.overlap import MCC, Dice, IoU, Precision, Recall, Tversky, VolumeError
+from segviz.metrics.soft import AUC, AveragePrecision, SoftDice, SoftIoU
 from segviz.metrics.topology import BettiError, ClDice, ObjectF1
 from segviz.viz.figures import plot
 
 __version__ = "0.1.0"
 __all__ = [
     "ASSD",
+    "AUC",
     "HD",
     "HD95",
     "MCC",
+    "AveragePrecision",
     "BettiError",
     "ClDice",
     "Dice",
     "Grid",
+    "Hit",
     "InputError",
     "IoU",
     "Metric",
     "ObjectF1",
     "Pair",
+    "PeakHit",
     "Precision",
+    "PredictedArea",
     "Recall",
     "Results",
     "Score",
     "Segmentation",
+    "SoftDice",
+    "SoftIoU",
     "SurfaceDice",
     "Tversky",
     "VolumeError",
@@ -40,6 +50,8 @@ __all__ = [
     "evaluate",
     "explain",
     "load",
+    "losses",
     "plot",
     "score",
+    "sweep",
 ]

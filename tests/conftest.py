@@ -1,4 +1,6 @@
 import os
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -31,3 +33,9 @@ def command(capsys):
         return (ending.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def torch():
+    need(find_spec("torch"), "no PyTorch")
+    return import_module("torch")

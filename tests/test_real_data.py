@@ -141,3 +141,13 @@ def test_findings_on_spine_and_abdomen(real_data):
     (fragments,) = explanation.findings
     assert "small fragments of the reference" in fragments.text
     assert explanation.effect(fragments)["hd95"] < -80
+
+
+def test_stare_soft_scores_and_the_best_cut(real_data):
+    stare, specs = real_data / "stare", ["dice", "soft_dice", "auc", "mcc"]
+    results = sv.evaluate(stare / "observer1", stare / "driu", specs)
+    first = results.table.set_index("case").loc["im0162", specs]
+    assert list(first) == pytest.approx([0.753846, 0.718523, 0.989481, 0.752662], abs=1e-6)
+    best = results.best_thresholds().iloc[0]
+    assert [best["at 0.5"], best["best"]] == pytest.approx([0.7613, 0.8268], abs=5e-5)
+    assert best["as typed"] == "223/255"

@@ -1,6 +1,6 @@
 """Scoring one pair from paths or arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
@@ -8,12 +8,15 @@ from segviz.analysis.cohort.evaluation import Evaluation
 from segviz.analysis.cohort.job import Job, Task
 from segviz.analysis.confusion import confusion_table
 from segviz.analysis.explain.explanation import Explanation, repair_specs
-from segviz.analysis.record import Record
+from segviz.analysis.record import Record, background_counts
 from segviz.analysis.results import Results
 from segviz.analysis.scoring import MetricsLike, Scoring
+from segviz.analysis.thresholds import curve_table, curves, sweep_specs
+from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.naming import LabelKey, label_key
 from segviz.core.pair import RegionPair
+from segviz.io.batches import is_batch, load_batch
 from segviz.io.cohort import Entry
 from segviz.io.file import File, Folder
 from segviz.io.labelling import find_label
@@ -57,6 +60,20 @@ def score_pair(
 ) -> Results:
     """Unlike a cohort, one pair raises at bad input."""
     job = pair_job(reference, predictions, None, scoring, reading)
+    if is_batch(reading):
+        batches = {
+            model: load_batch(reference, each, reading) for model, each in predictions.items()
+        }
+        name = job.entries[0].case
+        return _of_cases(
+            job,
+            {
+                (str(model), str(index) if len(cases) > 1 else name): case
+                for model, cases in batches.items()
+                for index, case in enumerate(cases)
+            },
+            explains,
+        )
     if all(entry.reference and entry.prediction for entry in job.entries) and not _is_array(
         reading.roi
     ):
@@ -71,13 +88,20 @@ def score_pair(
             for entry in job.entries
         ]
         return Results(job, [task.score() for task in tasks])
-    records = []
-    for entry, source in zip(job.entries, predictions.values(), strict=True):
-        case = load_case(reference, source, reading)
-        records.append(Record.of(entry.model, entry.case, case, scoring))
-    return Results(
-        replace(job, entries=[Entry(*entry.key, None, None) for entry in job.entries]), records
+    cases = (load_case(reference, source, reading) for source in predictions.values())
+    return _of_cases(
+        job, dict(zip((entry.key for entry in job.entries), cases, strict=True)), explains
     )
+
+
+def _of_cases(job: Job, cases: Mapping[tuple[str, str], Case], explains: bool) -> Results:
+    """Results that know no files."""
+    records = [Record.of(*key, case, job.scoring, explains=explains) for key, case in cases.items()]
+    if len(cases) > 1:
+        records = [
+            replace(record, background=background_counts(cases[record.key])) for record in records
+        ]
+    return Results(replace(job, entries=[Entry(*key, None, None) for key in cases]), records)
 
 
 def pair_job(
@@ -138,6 +162,8 @@ class Pair(RegionPair):
             label=number,
             name=case.name(number),
             ignored=case.reference.ignored,
+            map=case.prediction.map(number),
+            threshold=case.prediction.threshold,
         )
 
 
@@ -150,6 +176,24 @@ def explain(
     """
     scoring = Scoring.of(metrics or repair_specs(tau is not None), tau, smooth)
     return Explanation(pair, pair.case, scoring)
+
+
+def sweep(
+    pair: Pair,
+    metrics: MetricsLike = None,
+    *,
+    tau: TauLike = None,
+    thresholds: Sequence[float] | None = None,
+) -> "pd.DataFrame":
+    """Scores against the threshold of a pair's map: Dice, clDice and, with a tau, surface Dice.
+
+    Unless ``thresholds`` are given, overlap metrics are taken at every 255th and hundredth, and
+    the others at every twentieth.
+    """
+    if pair.map is None:
+        raise InputError("The prediction is a mask, not a map, so it has no threshold to sweep.")
+    scoring = Scoring.of(metrics or sweep_specs(tau is not None), tau)
+    return curve_table(curves(pair, scoring, thresholds))
 
 
 def confusion(

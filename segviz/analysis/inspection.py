@@ -1,13 +1,16 @@
 """One case kept open, so that changing a setting measures nothing twice."""
 
-from dataclasses import dataclass, field
+import secrets
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
-from segviz.analysis.cohort.evaluation import Progress
 from segviz.analysis.cohort.job import Job, Task
 from segviz.analysis.explain.explanation import Explanation
+from segviz.analysis.progress import Progress
 from segviz.analysis.record import Record
 from segviz.analysis.results import Results
 from segviz.analysis.scoring import Scoring
+from segviz.analysis.thresholds import Curves, curves
 from segviz.core.case import Case, Image
 from segviz.core.errors import InputError
 from segviz.core.pair import RegionPair
@@ -17,6 +20,7 @@ from segviz.io.images import load_image
 from segviz.io.loading import load_case
 from segviz.io.options import Reading
 from segviz.io.sources import Source, short_name
+from segviz.metrics.base import Metric
 
 
 @dataclass(eq=False)
@@ -27,6 +31,8 @@ class Inspection:
     name: str = "case"
     model: str = "prediction"
     image_problem: str = ""
+    edition: str = field(default_factory=lambda: secrets.token_hex(4))
+    _curves: dict[tuple[int, Metric], dict[float, float]] = field(default_factory=dict)
     _explanation: Explanation | None = None
     _pairs: dict[int, RegionPair] = field(default_factory=dict)
 
@@ -81,6 +87,26 @@ class Inspection:
         if label not in self._pairs:
             self._pairs.setdefault(label, self.case.pair(label))
         return self._pairs[label]
+
+    def cut(self, threshold: float) -> "Inspection":
+        """The case at another threshold of its maps. What does not depend on that is kept."""
+        cut = Inspection(
+            self.case.cut(threshold),
+            replace(self.reading, threshold=threshold),
+            self.image,
+            self.name,
+            self.model,
+            self.image_problem,
+            _curves=self._curves,
+        )
+        cut._pairs = {label: pair.cut(threshold) for label, pair in self._pairs.items()}
+        return cut
+
+    def curves(self, label: int, metrics: Sequence[Metric], progress: Progress) -> Curves:
+        if wanted := [each for each in metrics if (label, each) not in self._curves]:
+            found = curves(self.pair(label), Scoring.of(wanted), progress=progress)
+            self._curves |= {(label, each): found[each.spec] for each in wanted}
+        return {each.title: self._curves[label, each] for each in metrics}
 
     def opening_label(self) -> int:
         """The label with most wrong voxels: there is most to see there."""

@@ -6,15 +6,17 @@ from typing import Any
 
 from segviz.analysis.explain.explanation import Explanation
 from segviz.analysis.scoring import Row, Scoring
+from segviz.analysis.thresholds import map_digest
 from segviz.core.case import Case
 from segviz.core.pair import RegionPair
+from segviz.core.probability import HALF, Scale, threshold_text
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND, Note
 
 
 @dataclass(frozen=True)
 class Record:
-    """``rows`` are table cells plus ``counts`` and, if ``is_explained``, ``findings``.
+    """``rows`` are table cells plus ``counts``, a ``map`` if there is one, and any ``findings``.
 
     ``digests`` identify the inputs and ``surveys`` summarise their values. ``plans`` and
     ``meanings`` say how they were read, so that a cohort can tell which cases to read again.
@@ -55,7 +57,7 @@ class Record:
             model,
             name,
             rows,
-            scoring.notes(case),
+            (*scoring.notes(case), *_threshold_notes(case)),
             "",
             grid.unit,
             grid.spacing,
@@ -91,9 +93,21 @@ def background_counts(case: Case) -> list[int]:
     return [counts.tn, counts.fn, counts.fp]
 
 
+def _threshold_notes(case: Case) -> list[Note]:
+    prediction = case.prediction
+    first = next(iter(prediction.maps.values()), None)
+    if first is None or (first.winners and prediction.threshold == HALF):
+        return []
+    scaled = ", scaled to span 0 to 1," * (first.scale is Scale.ATTENTION)
+    threshold = threshold_text(prediction.threshold)
+    return [Note(f"The mask is the map{scaled} above the threshold {threshold}.")]
+
+
 def _row(pair: RegionPair, case: Case, scoring: Scoring, explains: bool) -> Row:
     counts = pair.counts
-    row = scoring.row(pair) | {"counts": [counts.tp, counts.fp, counts.fn]}
+    row = scoring.row(pair) | {"counts": [counts.tp, counts.fp, counts.fn], "tn": counts.tn}
+    if digest := map_digest(pair):
+        row["map"] = digest
     if explains and pair.label != BACKGROUND:
         explanation = Explanation(pair, case, scoring)
         row["findings"] = [

@@ -3,30 +3,35 @@
 import html
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from segviz.analysis import export, tabulation
-from segviz.analysis.cohort import consensus, pooling, review
-from segviz.analysis.cohort.evaluation import Evaluation, Progress
-from segviz.analysis.cohort.job import Job, Task, current_versions
+from segviz.analysis.cohort import consensus, pooling, review, sweeps
+from segviz.analysis.cohort.diagnosis import Calls, calls_of_columns, calls_of_masks
+from segviz.analysis.cohort.evaluation import Evaluation
+from segviz.analysis.cohort.job import Job, Task, current_versions, measured
 from segviz.analysis.cohort.store import FORMAT, Store
 from segviz.analysis.cohort.verdicts import Ledger
 from segviz.analysis.cohort.workers import Workers
+from segviz.analysis.progress import Progress, silently
 from segviz.analysis.record import Record
+from segviz.analysis.scoring import MetricsLike, Scoring
 from segviz.analysis.summary import summarise
+from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
 from segviz.io.codebook import Codebook
+from segviz.io.cohort import Entry
 from segviz.metrics.base import Metric
+from segviz.metrics.overlap import Overlap
 
 if TYPE_CHECKING:
     import pandas as pd
 
-
-def silently(share: float, text: str) -> None:
-    """Progress that goes nowhere."""
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,22 +91,22 @@ class Results:
     @lazy
     def table(self) -> "pd.DataFrame":
         """One row per model, case and label; one in all for a case that failed."""
-        return tabulation.table_of(self._completed, self.job)
+        return tabulation.table_of(self.completed, self.job)
 
     @lazy
     def notes(self) -> tuple[str, ...]:
         """Each note of the table once."""
-        return tabulation.notes_of([record for record in self._completed if not record.error])
+        return tabulation.notes_of([record for record in self.completed if not record.error])
 
     @lazy
     def counts(self) -> "pd.DataFrame":
-        return tabulation.counts_of(self._completed)
+        return tabulation.counts_of(self.completed)
 
     @lazy
     def findings(self) -> "pd.DataFrame":
         """One row per finding, with what repairing it does to each metric. Made on first use."""
         if all(record.is_explained for record in self.records):
-            return tabulation.findings_of(self._completed, self.metrics)
+            return tabulation.findings_of(self.completed, self.metrics)
         if len(self.job.due) < len(self.records):  # from arrays, which are not kept
             raise InputError("These scores came from arrays. Use explain() on a Pair instead.")
         return Results.of(self.job, explains=True, records=self.records).findings
@@ -133,7 +138,7 @@ class Results:
 
     def coverage(self, model: str) -> str:
         """Such as ``52 of 55``: the cases that were scored, of those that have a reference."""
-        scored = sum(record.model == model and not record.error for record in self._completed)
+        scored = sum(record.model == model and not record.error for record in self.completed)
         listed = [
             e for e in self.job.entries if e.model == model and (e.reference or not e.prediction)
         ]
@@ -161,6 +166,78 @@ class Results:
         """How often each finding occurs, and what repairing it would gain in the mean."""
         return review.costs(self.table, self.findings, metric, self.metric(metric))
 
+    @property
+    def has_maps(self) -> bool:
+        return any("map" in row for record in self.records for row in record.rows)
+
+    def sweep(
+        self,
+        metrics: MetricsLike = "dice",
+        *,
+        labels: Sequence[int] | None = None,
+        progress: Progress = silently,
+    ) -> "pd.DataFrame":
+        """Each model's mean against the threshold. Only overlap metrics need no file again."""
+        scoring = self._scoring(metrics)
+        if not (rows := sweeps.mapped_rows(self.completed, labels)):
+            raise InputError("No prediction is a map, so there is no threshold to sweep.")
+        counted = {
+            name: each for name, each in scoring.metrics.items() if isinstance(each, Overlap)
+        }
+        if len(counted) == len(scoring.metrics):
+            return sweeps.mean_curves(
+                (model, sweeps.counted_curves(row, counted))
+                for model in rows
+                for row in rows[model]
+            )
+        measured = self.revisit(
+            partial(sweeps.measured_curves, scoring, labels), list(rows), progress
+        )
+        return sweeps.mean_curves((key[0], each) for key, own in measured.items() for each in own)
+
+    def best_thresholds(self, metrics: MetricsLike = "dice") -> "pd.DataFrame":
+        """The peak of each curve of :meth:`sweep`. Tuned on these cases, it flatters them."""
+        return sweeps.best_thresholds(self.sweep(metrics), self._scoring(metrics))
+
+    def calls(
+        self, label: str = "label", score: str = "score", threshold: float = 0.5
+    ) -> list[Calls]:
+        """What :meth:`diagnosis` counts."""
+        listed = list(calls_of_columns(self.job.entries, label, score, threshold))
+        if not listed and (label, score) != ("label", "score"):
+            raise InputError(f"The manifest has no columns {label!r} and {score!r} with values.")
+        return listed or calls_of_masks(self.completed)
+
+    def diagnosis(
+        self, label: str = "label", score: str = "score", threshold: float = 0.5
+    ) -> "pd.DataFrame":
+        """Whether each finding is present at all: by these manifest columns, or the masks."""
+        import pandas as pd
+
+        table = pd.DataFrame(calls.row() for calls in self.calls(label, score, threshold))
+        return table.astype({"label": "Int64"}) if len(table) else table
+
+    def revisit(
+        self, measure: Callable[[Case], T], models: Sequence[str], progress: Progress = silently
+    ) -> dict[tuple[str, str], T]:
+        """Open these models' cases again, as they were read for the table, and measure each."""
+        keys = [r.key for r in self.completed if r.model in models and not r.error]
+        if len(self.job.due) < len(self.records):
+            raise InputError(
+                "These scores came from arrays, which are not kept. Score files instead."
+            )
+        if changed := [key for key in self.changed() if key in keys]:
+            raise InputError(
+                f"The files of {changed[0][1]} have changed or gone since they were scored."
+            )
+        found = {}
+        for key, outcome in Workers().map(
+            partial(measured, measure), [self.task(*key) for key in keys]
+        ):
+            found[key] = outcome
+            progress(len(found) / len(keys), f"Measuring again: {len(found):,} of {len(keys):,}")
+        return {key: found[key] for key in keys}
+
     def metric(self, column: str) -> Metric:
         if column not in self.metrics:
             raise InputError(f"{column!r} was not scored. Choose from {', '.join(self.metrics)}.")
@@ -173,11 +250,11 @@ class Results:
 
     @property
     def unit(self) -> str:
-        return next((record.unit for record in self._completed if not record.error), "px")
+        return next((record.unit for record in self.completed if not record.error), "px")
 
     @property
     def size_unit(self) -> str:
-        ndim = next((len(record.spacing) for record in self._completed if not record.error), 2)
+        ndim = next((len(record.spacing) for record in self.completed if not record.error), 2)
         return self.unit + "²³"[ndim - 2]
 
     @property
@@ -186,7 +263,7 @@ class Results:
 
     def detailed(self) -> "pd.DataFrame":
         """The table with each row's size, findings and verdict."""
-        judged = self.ledger.joined(self.table, self._completed, always=True)
+        judged = self.ledger.joined(self.table, self.completed, always=True)
         return judged.assign(
             size=self._details["size"], findings=self._details["finding"].fillna("")
         )
@@ -194,10 +271,7 @@ class Results:
     def changed(self) -> dict[tuple[str, str], list[str]]:
         """By model and case, the inputs that are no longer what was scored."""
         known = (self.ledger.store and self.ledger.store.fact("digests")) or {}
-        evaluation, entries = (
-            Evaluation(self.job, known_digests=known),
-            {e.key: e for e in self.job.entries},
-        )
+        evaluation, entries = Evaluation(self.job, known_digests=known), self._entries
         differing = {
             record.key: [
                 role
@@ -211,13 +285,12 @@ class Results:
 
     def task(self, model: str, case: str) -> Task:
         """What reads one case exactly as it was read for the table."""
-        entry = next(entry for entry in self.job.entries if entry.key == (model, case))
-        meanings = next((record.meanings for record in self.records if record.key == entry.key), {})
+        entry, meanings = self._entries[model, case], self._meanings.get((model, case), {})
         return Task(entry, self.job.scoring, self.job.reading, self._codebook, meanings)
 
     def with_verdicts(self) -> "pd.DataFrame":
         """The table, with a reviewer's verdicts and notes if there are any."""
-        return self.ledger.joined(self.table, self._completed)
+        return self.ledger.joined(self.table, self.completed)
 
     def to_csv(self) -> str:
         """The table and any verdicts at full precision, safe to open in a spreadsheet."""
@@ -228,8 +301,19 @@ class Results:
         return export.to_json(self.with_verdicts())
 
     @lazy
-    def _completed(self) -> list[Record]:
+    def completed(self) -> list[Record]:
         return tabulation.completed(self.records, self.job.scoring)
+
+    def _scoring(self, metrics: MetricsLike) -> Scoring:
+        return Scoring.of(metrics, self.job.scoring.tolerances, self.job.scoring.smooth)
+
+    @lazy
+    def _entries(self) -> dict[tuple[str, str], Entry]:
+        return {entry.key: entry for entry in self.job.entries}
+
+    @lazy
+    def _meanings(self) -> dict[tuple[str, str], dict[str, str]]:
+        return {record.key: record.meanings for record in self.records}
 
     @lazy
     def _details(self) -> "pd.DataFrame":

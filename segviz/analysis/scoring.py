@@ -13,6 +13,7 @@ from segviz.core.segmentation import BACKGROUND, Note
 from segviz.metrics.base import Agreement, Metric, Score, require_number
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.catalogue import default_specs, parse_metric
+from segviz.metrics.grounding import Hit, PeakHit, PredictedArea
 from segviz.metrics.tolerance import TauLike, Tolerances, coarseness_note
 
 MetricsLike = str | Metric | Iterable[str | Metric] | None
@@ -52,6 +53,8 @@ class Scoring:
                 raise InputError(
                     f"A metric is a spec such as 'dice' or an object such as Dice(), not {entry!r}."
                 )
+        if any(isinstance(metric, Hit | PeakHit) for metric in columns.values()):
+            columns.setdefault(PredictedArea.name, PredictedArea())
         for metric in columns.values():
             if isinstance(metric, SurfaceDice) and not tolerances:
                 metric.required_tau()

@@ -48,7 +48,7 @@ def completed(records: Sequence[Record], scoring: Scoring) -> list[Record]:
             absent[label] = scoring.row(
                 RegionPair(nothing, nothing, grid, label=label, name=names[label])
             )
-            absent[label] |= {"counts": [0, 0, 0], "notes": []}
+            absent[label] |= {"counts": [0, 0, 0], "tn": 0, "notes": []}
         rows = [
             own.get(label) or absent[label] for label in [*own, *sorted(names.keys() - own.keys())]
         ]

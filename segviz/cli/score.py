@@ -9,6 +9,7 @@ import typer
 from segviz.analysis.api import score_pair
 from segviz.analysis.cohort.api import by_model, job_of
 from segviz.analysis.cohort.store import Store
+from segviz.analysis.cohort.sweeps import TUNING_CAVEAT
 from segviz.analysis.cohort.workers import Workers
 from segviz.analysis.export import printable
 from segviz.analysis.results import Results
@@ -16,6 +17,7 @@ from segviz.analysis.scoring import Scoring
 from segviz.analysis.tabulation import some
 from segviz.analysis.words import label_text
 from segviz.cli import options, terminal
+from segviz.io.batches import is_batch
 from segviz.io.cohort import is_cohort
 from segviz.io.options import Reading
 
@@ -42,6 +44,12 @@ def score(
         Format, typer.Option(help="CSV and JSON carry full precision.")
     ] = Format.TABLE,
     findings: Annotated[bool, typer.Option("--findings", help="Also say what went wrong.")] = False,
+    sweep: Annotated[
+        bool, typer.Option("--sweep", help="Also find the maps' best threshold.")
+    ] = False,
+    diagnosis: Annotated[
+        bool, typer.Option("--diagnosis", help="Also score whether each finding is present at all.")
+    ] = False,
     out: options.Out = None,
     manifest: options.Manifest = None,
     missing: options.Missing = "skip",
@@ -58,9 +66,9 @@ def score(
     job = job_of(reference, predictions, image, manifest, scoring, reading, missing)
     workers, store = Workers(jobs, scheduler), Store(out) if out else None
     if reference and not is_cohort(reference, reading):
-        results = Results(
-            job, score_pair(reference, predictions, scoring, reading, explains=findings).records
-        )
+        results = score_pair(reference, predictions, scoring, reading, explains=findings)
+        if not is_batch(reading):
+            results = Results(job, results.records)  # this job also knows the image
         if out:
             results.save(out)
     else:
@@ -73,8 +81,13 @@ def score(
         _show(results)
     else:
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")
+    is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
+    if sweep:
+        terminal.show(results.best_thresholds(), is_aside=not is_table, title=TUNING_CAVEAT)
+    if diagnosis:
+        terminal.show(results.diagnosis(), is_aside=not is_table, title="Is it present at all?")
     if findings:
-        _tell_findings(results, print if format is Format.TABLE else terminal.say)
+        _tell_findings(results, print if is_table else terminal.say)
     if (results.table["status"] == "failed").any():
         raise typer.Exit(SOME_FAILED)
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from segviz.analysis.cohort.evaluation import Progress
 from segviz.analysis.export import printable, readable
+from segviz.analysis.progress import Progress
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _LOG_EVERY = 10  # seconds
-_WORDS = ("model", "case", "name", "status", "unit", "labels")
+_WORDS = ("model", "case", "name", "status", "unit", "labels", "metric", "source", "note")
 
 
 def say(text: str) -> None:
@@ -22,7 +22,7 @@ def say(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def show(table: "pd.DataFrame") -> None:
+def show(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -35,7 +35,10 @@ def show(table: "pd.DataFrame") -> None:
     for row in cells.itertuples(index=False):
         layout.add_row(*map(Text, row))
     # A narrow terminal may wrap a line, but must never cut a number short.
-    Console(width=10_000).print(layout)
+    console = Console(width=10_000, stderr=is_aside)
+    if title:
+        console.print(Text(f"\n{title}"))
+    console.print(layout)
 
 
 @contextmanager

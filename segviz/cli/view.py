@@ -48,7 +48,7 @@ def view(
 
     scoring = Scoring.of(metrics or None, options.joined(tau), smooth, include_background)
     reference, *predictions = paths or [""]
-    if not (predictions or manifest) and (image or tau or out or reading.settings):
+    if not (predictions or manifest) and (image or tau or out or reading != Reading()):
         raise InputError("Those options describe your own masks: segviz view REF PRED [options].")
     subjects, cohorts = [], []
     if manifest or (predictions and (out or is_cohort(reference, reading))):

@@ -1,6 +1,6 @@
 """A reference and a prediction on one grid, ready to be scored label by label."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from segviz.core.arrays import Array
 from segviz.core.confusion import stand_ins
@@ -45,7 +45,12 @@ class Case:
             label=label,
             name=self.name(label),
             ignored=self.reference.ignored,
+            map=self.prediction.map(label),
+            threshold=self.prediction.threshold,
         )
+
+    def cut(self, threshold: float) -> "Case":
+        return replace(self, prediction=self.prediction.cut(threshold))
 
 
 @dataclass(frozen=True, eq=False)

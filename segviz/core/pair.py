@@ -8,11 +8,14 @@ from typing import Generic, NamedTuple, TypeVar
 import numpy as np
 
 from segviz.core import boxes
+from segviz.core.arrays import Array
 from segviz.core.boxes import Box
 from segviz.core.components import Components, Objects, betti_numbers
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
+from segviz.core.probability import HALF, ProbabilityMap
+from segviz.core.ranking import Ranking
 from segviz.core.region import Region
 from segviz.core.skeleton import Method, Skeleton, trace_skeleton
 from segviz.core.surface import Surface, measure_surfaces
@@ -42,6 +45,16 @@ class Counts:
     fn: int
     tn: int
 
+    @property
+    def status(self) -> Status:
+        return _status(self.tp + self.fn, self.tp + self.fp)
+
+
+def _status(reference_size: int, prediction_size: int) -> Status:
+    if reference_size:
+        return Status.OK if prediction_size else Status.MISSED
+    return Status.SPURIOUS if prediction_size else Status.ABSENT
+
 
 class RegionPair:
     """Two regions on one grid. Each piece of evidence is measured once, when first asked for."""
@@ -55,6 +68,8 @@ class RegionPair:
         label: int = 1,
         name: str = "",
         ignored: Region | None = None,
+        map: ProbabilityMap | None = None,
+        threshold: float = HALF,
     ) -> None:
         self.reference = reference
         self.prediction = prediction
@@ -62,15 +77,15 @@ class RegionPair:
         self.label = label
         self.name = name
         self.ignored = ignored or Region.empty(grid.ndim)
+        self.map = map
+        self.threshold = threshold
         self._skeletons: dict[Method, Both[Skeleton]] = {}
         self._original: RegionPair | None = None
         self._tracing = threading.Lock()  # a page that reruns waits, rather than thin again
 
     @property
     def status(self) -> Status:
-        if self.reference.size:
-            return Status.OK if self.prediction.size else Status.MISSED
-        return Status.SPURIOUS if self.prediction.size else Status.ABSENT
+        return _status(self.reference.size, self.prediction.size)
 
     @property
     def box(self) -> Box:
@@ -103,6 +118,55 @@ class RegionPair:
                 self._skeletons[method] = Both(ours, theirs)
         return self._skeletons[method]
 
+    def is_measured(self, method: Method) -> bool:
+        return method in self._skeletons and "surfaces" in vars(self)
+
+    @lazy
+    def ranking(self) -> Ranking:
+        """The map's values inside and outside the reference. A mask is a map of 0 and 1."""
+        if self.map is None:
+            counts, values = self.counts, np.array([0, 1], np.uint8)
+            return Ranking(
+                values.repeat([counts.fn, counts.tp]), values.repeat([counts.tn, counts.fp])
+            )
+        if self._original:
+            return self._original.ranking
+        outside = np.ones(self.grid.shape, bool)
+        for region in (self.reference, self.ignored):
+            outside[region.box] &= ~region.mask()
+        values = self.map.values
+        return Ranking.of(values[self.reference.box][self.reference.mask()], values[outside])
+
+    @lazy
+    def soft_sums(self) -> tuple[float, float]:
+        """The summed probabilities inside and outside the reference."""
+        if self.map is None:
+            return self.counts.tp, self.counts.fp
+        if self._original:
+            return self._original.soft_sums
+        return self.map.total(self.ranking.present), self.map.total(self.ranking.absent)
+
+    def counts_above(self, thresholds: Array) -> list[Counts]:
+        """The counts at each threshold, without another look at the voxels."""
+        if self.map is None:
+            return [self.counts] * len(thresholds)
+        present, absent = len(self.ranking.present), len(self.ranking.absent)
+        found, false = (each.tolist() for each in self.ranking.above(self.map.levels(thresholds)))
+        return [
+            self.cut(HALF).counts
+            if self.map.winners and threshold == HALF
+            else Counts(tp, fp, present - tp, absent - fp)
+            for threshold, tp, fp in zip(thresholds, found, false, strict=True)
+        ]
+
+    def cut(self, threshold: float) -> "RegionPair":
+        """The pair at another threshold of its map."""
+        if self.map is None or threshold == self.threshold:
+            return self
+        pair = self.with_prediction(self.map.cut(threshold).without(self.ignored))
+        pair.threshold = threshold
+        return pair
+
     @lazy
     def objects(self) -> Objects:
         return Objects.of(Components.of(self.reference), Components.of(self.prediction))
@@ -131,8 +195,10 @@ class RegionPair:
             label=self.label,
             name=self.name,
             ignored=self.ignored,
+            map=self.map,
+            threshold=self.threshold,
         )
-        pair._original = self
+        pair._original = self._original or self
         return pair
 
     def __repr__(self) -> str:

@@ -8,9 +8,10 @@ from enum import StrEnum
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Mask
+from segviz.core.arrays import Array, Mask
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
+from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
 
 BACKGROUND = 0
@@ -63,6 +64,7 @@ class Segmentation:
     """Read-only labels with their grid, their names and notes on what the reader assumed.
 
     Regions may overlap. ``ignored`` voxels belong to no label and not to the background.
+    Labels that came as ``maps`` were cut above ``threshold``.
     """
 
     regions: Mapping[int, Region]
@@ -73,6 +75,9 @@ class Segmentation:
     notes: tuple[Note, ...] = ()
     ignored: Region | None = None
     storage: Storage = Storage()
+    maps: Mapping[int, ProbabilityMap] = field(default_factory=dict)
+    threshold: float = HALF
+    unions: frozenset[int] = frozenset()
 
     @property
     def labels(self) -> tuple[int, ...]:
@@ -87,6 +92,27 @@ class Segmentation:
         if label == BACKGROUND:
             return self._background
         return self.regions.get(label) or Region.empty(self.grid.ndim)
+
+    def map(self, label: int) -> ProbabilityMap | None:
+        return self._background_map if label == BACKGROUND and self.maps else self.maps.get(label)
+
+    def with_maps(self, maps: Mapping[int, ProbabilityMap]) -> "Segmentation":
+        return replace(self, maps=maps).cut(self.threshold)
+
+    def cut(self, threshold: float) -> "Segmentation":
+        """The masks of its maps at another threshold."""
+        regions = {label: each.cut(threshold) for label, each in self.maps.items()}
+        if self.ignored:
+            regions = {label: region.without(self.ignored) for label, region in regions.items()}
+        return replace(self, regions={**self.regions, **regions}, threshold=threshold)
+
+    @lazy
+    def _background_map(self) -> ProbabilityMap:
+        # A union repeats the voxels of its members.
+        own = [each for label, each in self.maps.items() if label not in self.unions]
+        foreground = ProbabilityMap.union(own)
+        at_half = self if self.threshold == HALF else self.cut(HALF)
+        return foreground.complement(at_half.region(BACKGROUND))
 
     @lazy
     def _background(self) -> Region:
@@ -104,6 +130,10 @@ class Segmentation:
         for label, region in self.regions.items():
             parts[new_labels.get(label, label)].append(region)
         parts.pop(BACKGROUND, None)
+        maps = {
+            new: [each for old, each in self.maps.items() if new_labels.get(old, old) == new]
+            for new in (parts if self.maps else ())
+        }
 
         def carried(facts: Mapping[int, str]) -> dict[int, str]:
             kept = {label: fact for label, fact in facts.items() if label not in new_labels}
@@ -116,6 +146,7 @@ class Segmentation:
             regions={label: Region.union(regions) for label, regions in parts.items()},
             names=carried(self.names),
             colours=carried(self.colours),
+            maps={label: ProbabilityMap.union(merged) for label, merged in maps.items() if merged},
         )
 
     def ignoring(self, region: Region) -> "Segmentation":
@@ -131,13 +162,29 @@ class Segmentation:
     def reoriented(self, order: tuple[int, ...], flipped: tuple[int, ...] = ()) -> "Segmentation":
         """The same labels with their axes transposed, then flipped."""
         grid = self.grid.reoriented(order, flipped)
-        return self.moved(grid, lambda region: region.reoriented(order, flipped, grid.shape))
+        return self.moved(
+            grid,
+            lambda region: region.reoriented(order, flipped, grid.shape),
+            lambda values: np.flip(values.transpose(order), flipped),
+        )
 
-    def moved(self, grid: Grid, move: Callable[[Region], Region]) -> "Segmentation":
-        """The labels on another grid, to which ``move`` takes each region."""
-        regions = {label: move(region) for label, region in self.regions.items()}
+    def moved(
+        self,
+        grid: Grid,
+        move: Callable[[Region], Region],
+        move_values: Callable[[Array], Array] | None = None,
+    ) -> "Segmentation":
+        """The labels on another grid. Maps come along if ``move_values`` says how."""
         return replace(
-            self, grid=grid, regions=regions, ignored=self.ignored and move(self.ignored)
+            self,
+            grid=grid,
+            regions={label: move(region) for label, region in self.regions.items()},
+            ignored=self.ignored and move(self.ignored),
+            maps={
+                label: each.moved(move_values, move)
+                for label, each in self.maps.items()
+                if move_values
+            },
         )
 
     def __repr__(self) -> str:

@@ -10,6 +10,7 @@ from segviz.core.arrays import Array, Floats
 from segviz.core.boxes import Box
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid, closest_rows
+from segviz.core.probability import ProbabilityMap, softmax_maps
 from segviz.core.region import Region
 from segviz.core.segmentation import Note, Segmentation
 from segviz.io.options import AS_STORED, Reading
@@ -87,6 +88,9 @@ def aligned(moving: Segmentation, fixed: Grid, fixed_name: str, reading: Reading
         return moving
     if not reading.resample or stored.ndim != fixed.ndim:
         raise mismatch(moving.source, stored, fixed_name, fixed)
+    if moving.maps:
+        enlarged = _resampled_maps(moving, fixed)
+        return enlarged.noting(f"was resampled from {stored} by linear interpolation.")
     resampled = moving.moved(fixed, lambda region: _resampled(region, moving.grid, fixed))
     if moving.labels and not resampled.labels:
         raise InputError(
@@ -108,11 +112,13 @@ def padded(segmentation: Segmentation, box: Box) -> Segmentation:
     grid, start = segmentation.grid, np.array(boxes.origin(box))
     if boxes.shape(box) == grid.shape or grid.affine is None:
         return segmentation
+    margins = np.c_[-start, np.subtract(boxes.end(box), grid.shape)]
     affine = grid.affine.copy()
     affine[:3, 3] += affine[:3, : grid.ndim] @ start
     return segmentation.moved(
         replace(grid, shape=boxes.shape(box), affine=affine),
         lambda region: replace(region, box=boxes.within(region.box, box)),
+        lambda values: np.pad(values, margins, constant_values=values.min()),
     )
 
 
@@ -170,6 +176,28 @@ def _sampling_map(moving: Grid, fixed: Grid) -> Floats:
     matrix = np.diag([*scale, 1.0])
     matrix[:-1, -1] = (scale - 1) / 2
     return matrix
+
+
+def _resampled_maps(moving: Segmentation, fixed: Grid) -> Segmentation:
+    def moved(values: Array) -> Array:
+        return sampled(values.astype(np.float32), moving.grid, fixed, float(values.min()))
+
+    first = next(iter(moving.maps.values()))
+    if first.winners:
+        shares = {
+            label: moved(each.probabilities(each.values)) for label, each in moving.maps.items()
+        }
+        maps = softmax_maps({0: 1 - np.sum(list(shares.values()), axis=0), **shares})
+    else:
+        maps = {
+            label: ProbabilityMap.of(moved(each.values), each.scale, each.high)
+            for label, each in moving.maps.items()
+        }
+    if not moved(np.arange(moving.grid.size).reshape(moving.grid.shape)).any():
+        raise InputError(f"{moving.source} lies elsewhere than the reference. Is it this case's?")
+    return moving.moved(fixed, lambda region: _resampled(region, moving.grid, fixed)).with_maps(
+        maps
+    )
 
 
 def _resampled(region: Region, moving: Grid, fixed: Grid) -> Region:

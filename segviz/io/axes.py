@@ -77,7 +77,8 @@ def tidied(raster: Raster) -> Raster:
             array, axes = array.squeeze(axis), axes[:axis] + axes[axis + 1 :]
     if "n" in axes:
         raise InputError(
-            f"is a batch of {array.shape[axes.index('n')]} masks. Score them one at a time."
+            f"is a batch of {array.shape[axes.index('n')]} masks. "
+            "Scoring takes a batch for both sides; to draw or explain, give one of them."
         )
     extra = [axis for axis, letter in enumerate(axes) if letter not in SPATIAL]
     if len(extra) > 1:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from segviz.core.errors import InputError
+from segviz.core.probability import HALF
 from segviz.io import formats
 from segviz.io.file import File, Folder
 from segviz.io.options import Reading
@@ -135,7 +136,9 @@ def _masks(folder: Folder) -> dict[str, list[File]]:
 def _one_of(files: list[File], reading: Reading) -> File:
     archives = [file for file in files if file.suffix == ".npz"]
     if len(files) == 2 and len(archives) == 1:  # nnU-Net saves probabilities beside each mask
-        wants_maps = reading.values_of("prediction") not in (None, "labels")
+        wants_maps = (
+            reading.values_of("prediction") not in (None, "labels") or reading.cut() != HALF
+        )
         return next(file for file in files if (file in archives) == wants_maps)
     if len(files) > 1:
         raise InputError(

@@ -8,6 +8,7 @@ from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.naming import LabelKey, name_key
 from segviz.core.pair import Both
+from segviz.core.probability import ProbabilityMap
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND, Coding, Note, Segmentation
 from segviz.io.codebook import VOID, Codebook, Survey
@@ -102,15 +103,19 @@ def selected(reference: Segmentation, prediction: Segmentation, reading: Reading
             chosen[members[0] if is_plain else next(fresh)] = (name, members)
 
     def extended(mask: Segmentation) -> Segmentation:
-        regions, names = dict(mask.regions), dict(mask.names)
+        regions, names, maps = dict(mask.regions), dict(mask.names), dict(mask.maps)
         for label, (name, members) in chosen.items():
             if members != [label]:
                 if label in regions:  # a stored label with this number still is no background
                     regions[-label] = regions[label]
                 regions[label] = Region.union([mask.region(member) for member in members])
+                if parts := [mask.maps[member] for member in members if member in mask.maps]:
+                    maps[label] = ProbabilityMap.union(parts)
             if name or len(members) > 1:
                 names[label] = name or "+".join(map(str, members))
-        return replace(mask, regions=regions, names=names)
+        unions = frozenset(label for label, (_, members) in chosen.items() if members != [label])
+        mask = replace(mask, regions=regions, names=names, unions=unions)
+        return mask.with_maps(maps) if unions else mask
 
     return Case(extended(reference), extended(prediction), tuple(chosen), reference.grid)
 

@@ -24,18 +24,23 @@ def load(source: Source, **options: Unpack[ReadingOptions]) -> Segmentation:
     """Read one mask from a path, an array or a tensor.
 
     It takes the options that concern a single file: ``spacing``, ``values``, ``axes``,
-    ``ignore``, ``names`` and ``structures``. Give ``values="probability"`` for a probability map.
+    ``ignore``, ``names`` and ``structures``. Give ``values="probability"`` for a probability map;
+    its mask is cut at half here, and at ``threshold`` when it is scored.
     """
-    if paired := {"roi", "map", "resample", "labels"} & set(options):
+    if paired := {"roi", "map", "resample", "labels", "threshold"} & set(options):
         raise TypeError(f"{min(paired)} concerns a pair; give it to score() or Pair()")
     reading = Reading(**options)
     for option in ("values", "axes"):
         if isinstance(text := getattr(reading, option), str) and "=" not in text:
             reading = replace(reading, **{option: {"reference": text}})  # type: ignore[arg-type]
-    content = _content(sources.snapshot(source), "reference", reading, "the array")
-    content = sources.with_stated_axes(content, "reference", reading)
-    mask = labelling.named(sources.to_segmentation(content, "reference", reading), reading)
+    mask = read_reference(sources.snapshot(source), reading)
     return replace(mask, grid=_spaced(mask, reading), storage=replace(mask.storage, doubt=""))
+
+
+def read_reference(source: Source, reading: Reading) -> Segmentation:
+    content = _content(source, "reference", reading, "the array")
+    content = sources.with_stated_axes(content, "reference", reading)
+    return labelling.named(sources.to_segmentation(content, "reference", reading), reading)
 
 
 def load_case(reference: Source, prediction: Source, reading: Reading) -> Case:
@@ -81,7 +86,8 @@ def _content(source: Source, role: Role, reading: Reading, called: str) -> sourc
 def assemble(masks: Both[Segmentation], codebook: Codebook, reading: Reading) -> Case:
     """Give two masks one grid, one numbering and one set of ignored voxels."""
     reference, prediction = labelling.harmonised(masks, codebook, reading)
-    reference, prediction = _on_one_grid(reference, prediction, reading)
+    reference, prediction = _on_one_grid(replace(reference, maps={}), prediction, reading)
+    prediction = _thresholded(prediction, reading)
     if prediction.ignored:
         prediction = replace(prediction, ignored=None)
         if not reference.ignored or masks.prediction.ignored:
@@ -95,6 +101,16 @@ def assemble(masks: Both[Segmentation], codebook: Codebook, reading: Reading) ->
     notes = [*_notes(reference, "reference"), *_notes(prediction, "prediction")]
     case = labelling.selected(reference, prediction, reading)
     return replace(case, grid=_spaced(reference, reading), notes=(*notes, *labelling.mix_ups(case)))
+
+
+def _thresholded(prediction: Segmentation, reading: Reading) -> Segmentation:
+    if reading.cut() == prediction.threshold:
+        return prediction
+    if prediction.maps or not prediction.labels:
+        return prediction.cut(reading.cut())
+    return prediction.noting(
+        "holds labels, so the threshold has no effect.", ("values", "probability")
+    )
 
 
 def _notes(mask: Segmentation, role: Role) -> list[Note]:

@@ -19,7 +19,7 @@ _HEADINGS = {
     "image": ("image", "scan"),
     "roi": ("roi",),
 }
-_BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
 
 Cells = dict[str, str]
 
@@ -104,6 +104,6 @@ def _role(heading: str) -> str:
 
 
 def _input(cell: str, folder: Path) -> Input | None:
-    if cell.lower() in _BLANKS:
+    if cell.lower() in BLANKS:
         return None
     return locate(folder / Path(cell.strip('"').replace("\\", "/")).expanduser())

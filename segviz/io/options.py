@@ -4,30 +4,35 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields, replace
+from fractions import Fraction
 from numbers import Real
 from typing import Any, Literal, TypedDict
 
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
 from segviz.core.naming import LabelKey, label_key
+from segviz.core.probability import HALF
 from segviz.io.file import File, Folder
 from segviz.io.label_table import LabelTable, read_label_table
 from segviz.io.raster import length_unit
 
 Role = Literal["reference", "prediction"]
 ROLES: tuple[Role, Role] = ("reference", "prediction")
-VALUES = ("labels", "probability")
+VALUES = ("labels", "probability", "logits", "sigmoid", "attention")
 AS_STORED = "stored"
 
 HELP = {
     "spacing": "Voxel size in the reference's axis order: 2.5,0.8,0.8 (mm) or 0.07um.",
-    "values": "What the values are, for one side as in reference=labels: labels or probability.",
+    "values": "What the values are, for one side as in reference=labels: "
+    "labels, probability, logits, sigmoid or attention.",
+    "threshold": "A map's mask is what lies above this: 0.5 by default, or such as 223/255.",
     "axes": "The axes of a bare array, or stored to pair voxels by index: CHW, zyx or stored.",
     "ignore": "Reference values to leave out of every count: 255, nan, or none.",
     "roi": "A mask outside which nothing is counted.",
     "map": "Renumber the prediction, as predicted=reference: 60=61,61=60.",
-    "resample": "Put the prediction on the reference's grid by nearest neighbour.",
+    "resample": "Put the prediction on the reference's grid (a mask by nearest neighbour).",
     "labels": "Which labels to score, and unions: 1,liver,tumour=2+3.",
     "names": "Label names: dataset.json, an ITK-SNAP or Slicer label table, or a CSV.",
     "structures": "A folder is one case, with one binary file per structure.",
@@ -48,6 +53,7 @@ class ReadingOptions(TypedDict, total=False):
     labels: Any
     names: Mapping[Any, Any] | str | os.PathLike[str] | File | None
     structures: bool
+    threshold: float | str | None
 
 
 @dataclass(frozen=True)
@@ -64,10 +70,11 @@ class Reading:
     labels: Any = None
     names: Mapping[Any, Any] | str | os.PathLike[str] | File | LabelTable | None = None
     structures: bool = False
+    threshold: float | str | None = None
 
     def __post_init__(self) -> None:
         # A mistyped option should not wait for the files to be read.
-        self.steps(), self.ignored_values(), self.mapping(), self.selection()
+        self.steps(), self.ignored_values(), self.mapping(), self.selection(), self.cut()
         for meaning in _by_role("values", self.values).values():
             if meaning not in VALUES:
                 raise InputError(f"values must be one of {', '.join(VALUES)}, not {meaning!r}.")
@@ -85,6 +92,7 @@ class Reading:
             given["roi"] = "an array"
         if self.names is not None:  # the table itself, which outlives its file
             given["names"] = asdict(self.label_table)
+        given["threshold"] = self.cut()
         return {name: _plain(value) for name, value in given.items()}
 
     def for_case(self, roi: Any, meanings: Mapping[str, str]) -> "Reading":
@@ -112,6 +120,17 @@ class Reading:
                 f"such as 2.5,0.8,0.8 or 0.07um; not {self.spacing!r}."
             )
         return values, unit
+
+    def cut(self) -> float:
+        """The threshold as a number."""
+        with suppress(ValueError, ZeroDivisionError):
+            threshold = HALF if self.threshold is None else float(Fraction(str(self.threshold)))
+            if 0 <= threshold <= 1:
+                return threshold
+        raise InputError(
+            "threshold must be a probability from 0 to 1, such as 0.3 or 223/255, "
+            f"also for logits and attention; not {self.threshold!r}."
+        )
 
     def values_of(self, role: Role) -> str | None:
         """What one side's values mean. A bare ``probability`` speaks of the prediction alone."""

@@ -127,7 +127,7 @@ def flattened(mask: Segmentation) -> Segmentation:
         return replace(region, box=box, crop=region.crop.squeeze(thin))
 
     storage = replace(mask.storage, kept_axes=tuple(axis != thin for axis in range(3)))
-    return replace(mask.moved(grid, flatten), storage=storage)
+    return replace(mask.moved(grid, flatten, lambda values: values.squeeze(thin)), storage=storage)
 
 
 def _raster(source: Any) -> Raster:

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from segviz.core.arrays import Array, Mask
+from segviz.core.arrays import Array
 from segviz.core.errors import InputError, NotAMaskError
+from segviz.core.probability import Scale
 from segviz.core.region import Region, split
 from segviz.core.segmentation import Coding, Note, Segmentation, Storage
-from segviz.io import colours
+from segviz.io import colours, maps
 from segviz.io.options import Reading, Role
 from segviz.io.raster import Medium, Raster, hex_colour
 from segviz.io.texture import Texture, texture
@@ -31,14 +32,20 @@ def interpret(raster: Raster, role: Role, reading: Reading) -> Segmentation:
         raster.notes,
         storage=Storage(doubt=raster.doubt),
     )
+    meaning = reading.values_of(role)
     if raster.axes.endswith("c"):
-        return _from_classes(raster.array, blank)
+        return maps.from_channels(raster.array, blank, role, meaning)
     array, coding = _single_channel(raster)
     blank = _coded(blank, coding)
     if raster.axes.endswith("s") and colours.is_drawn_in_alpha(raster.array):
         blank = blank.noting("has one colour, so the mask was read from its alpha channel.")
-    array, blank = _without_ignored(array, blank, reading)
-    meaning = reading.values_of(role)
+    ignored = reading.ignored_values() or ()
+    if role == "prediction" and ignored and _is_map(array, raster, coding, meaning):
+        ignored = tuple(value for value in ignored if not math.isfinite(value))  # 255 is "sure"
+    array, blank = _without_ignored(array, blank, ignored)
+    if meaning in maps.UNSCALED and coding is not Coding.COLOURS:
+        maps.require_finite(float(array.min()), float(array.max()))
+        return maps.from_map(array, blank, maps.UNSCALED[meaning])
     if coding is Coding.PALETTE and raster.palette is not None and meaning != "probability":
         regions = split(array)
         shades = {label: hex_colour(raster.palette[label].tolist()) for label in regions}
@@ -65,10 +72,16 @@ def _coded(segmentation: Segmentation, coding: Coding) -> Segmentation:
     return replace(segmentation, storage=replace(segmentation.storage, coding=coding))
 
 
+def _is_map(array: Array, raster: Raster, coding: Coding, meaning: str | None) -> bool:
+    if meaning or coding is not Coding.GREYS or array.dtype not in (np.uint8, np.uint16):
+        return meaning not in (None, "labels")
+    white, is_lossy = np.iinfo(array.dtype).max, raster.medium is Medium.LOSSY_PICTURE
+    return texture(array, white, _FEW_IN_PICTURE, is_lossy=is_lossy) is not Texture.LABELS
+
+
 def _without_ignored(
-    array: Array, blank: Segmentation, reading: Reading
+    array: Array, blank: Segmentation, values: tuple[float, ...]
 ) -> tuple[Array, Segmentation]:
-    values = reading.ignored_values()
     if not values:
         return array, blank
     ignored = np.isin(array, values)
@@ -83,15 +96,12 @@ def _from_floats(
     array: Array, blank: Segmentation, medium: Medium, role: Role, meaning: str | None
 ) -> Segmentation:
     low, high = float(array.min()), float(array.max())
-    if not (math.isfinite(low) and math.isfinite(high)):
-        word = "nan" if math.isnan(low) else f"{high if math.isinf(high) else low}"
-        raise InputError(
-            f"holds {word.replace('nan', 'NaN')}, which is no label. "
-            f"To leave those voxels out, give --ignore {word}.",
-            ("ignore", word),
-        )
+    maps.require_finite(low, high)
     rounded = np.rint(array)
     is_whole = float(np.abs(array - rounded).max()) <= _ROUNDING
+    if is_whole and role == "prediction" and 0 < high <= 1:
+        # A very faint or very sure map is still a map.
+        is_whole = high > 0.5 and not ((array > 0) & (array < high)).any()
     if meaning == "labels" or (is_whole and (meaning is None or high > 1 + _ROUNDING)):
         if max(-low, high) >= 2**53:
             raise InputError(f"holds values from {low:g} to {high:g}, too large to be labels.")
@@ -100,12 +110,7 @@ def _from_floats(
     if meaning == "probability" and low >= 0 and 128 <= high <= 255:
         return _from_shades(array, 255, blank, role, meaning, is_soft=False)
     if low < -_ROUNDING or high > 1 + _ROUNDING:
-        raise NotAMaskError(
-            f"holds fractions from {low:.4g} to {high:.4g}, which are neither labels nor "
-            "probabilities. If it is the scan, give it as --image; to round them, "
-            "give --values labels.",
-            ("values", f"{role}=labels"),
-        )
+        raise maps.out_of_range("holds fractions", low, high, role)
     is_soft = role == "reference" and texture(array, high, 0) is not Texture.SMOOTH
     return _from_shades(array, 1, blank, role, meaning, is_soft)
 
@@ -116,7 +121,8 @@ def _from_integers(
     if array.dtype.kind == "i" and (low := int(array.min())) < 0:
         raise (NotAMaskError if low < -100 else InputError)(
             f"holds negative values (down to {low}), which are no labels. If it is the scan, "
-            f"give it as --image; to leave those voxels out, give --ignore={low}.",
+            f"give it as --image; to leave those voxels out, give --ignore={low}; "
+            "for a map, give --values logits or --values attention.",
             ("ignore", str(low)),
         )
     high = int(array.max())
@@ -150,10 +156,10 @@ def _from_integers(
 def _from_shades(
     array: Array, white: int, blank: Segmentation, role: Role, meaning: str | None, is_soft: bool
 ) -> Segmentation:
-    """Cut values from 0 to ``white`` at half."""
+    """A map of values from 0 to ``white``."""
     if role == "reference" and meaning is None and not is_soft:
         raise _probably_an_image(role)
-    cut = replace(_coded(blank, Coding.PROBABILITY), regions=_binary(array > white / 2))
+    cut = maps.from_map(array, blank, Scale.PROBABILITY, white)
     if meaning:
         is_emptied = white > 1 and not cut.labels
         return (
@@ -161,43 +167,20 @@ def _from_shades(
             if is_emptied
             else cut
         )
-    reading = "a probability map" if role == "prediction" else "a binary mask with soft edges"
-    return cut.noting(f"was read as {reading} and cut at half.", ("values", f"{role}=labels"))
+    reading = "a binary mask with soft edges and cut at half"
+    reading = "a probability map" if role == "prediction" else reading
+    return cut.noting(f"was read as {reading}.", ("values", f"{role}=labels"))
 
 
 def _from_colours(packed: Array, blank: Segmentation, meaning: str | None) -> Segmentation:
+    if meaning not in (None, "labels"):
+        raise InputError("is in colour, so its values cannot be read. Save the map in grey.")
     is_smooth = meaning is None and texture(packed, 1, _FEW_IN_PICTURE) is Texture.SMOOTH
     colours.check_flat_colours(packed, is_smooth=is_smooth)
     regions = split(packed)
     names = {label: f"#{label:06x}" for label in regions}
     note = Note("has one label per colour, numbered 0xRRGGBB.")
     return replace(blank, regions=regions, names=names, colours=names, notes=(*blank.notes, note))
-
-
-def _from_classes(array: Array, blank: Segmentation) -> Segmentation:
-    """One channel per class, along the last axis."""
-    low, high = float(array.min()), float(array.max())
-    white = 255 if array.dtype == np.uint8 and high == 255 else 1
-    if not (low >= -_ROUNDING and high <= white + _ROUNDING):
-        raise InputError(
-            f"has {array.shape[-1]} channels with values from {low:.4g} to {high:.4g}; "
-            "channels must be one-hot or probabilities."
-        )
-    total = array.sum(axis=-1, dtype=np.float32) / white
-    if (np.abs(total - 1) <= _ROUNDING).all():
-        winners = array.argmax(axis=-1).astype(np.min_scalar_type(array.shape[-1]))
-        return replace(blank, regions=split(winners)).noting(
-            "has one channel per class; the first is the background."
-        )
-    channels = enumerate(np.moveaxis(array, -1, 0), start=1)
-    regions = {label: Region.of_mask(channel > white / 2) for label, channel in channels}
-    return replace(blank, regions=regions).noting(
-        "has one channel per class and none for the background; the first is label 1."
-    )
-
-
-def _binary(mask: Mask) -> dict[int, Region]:
-    return split(mask.view(np.uint8))
 
 
 def _probably_an_image(role: Role) -> InputError:

@@ -6,14 +6,27 @@ from dataclasses import fields
 from segviz.core.errors import InputError
 from segviz.metrics.base import Agreement, Metric
 from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
+from segviz.metrics.grounding import Hit, PeakHit, PredictedArea
 from segviz.metrics.overlap import MCC, Dice, IoU, Precision, Recall, Tversky, VolumeError
+from segviz.metrics.soft import AUC, AveragePrecision, SoftDice, SoftIoU
 from segviz.metrics.topology import BettiError, ClDice, ObjectF1
 
 _KINDS: list[type[Metric]] = [
     Dice, IoU, Precision, Recall, MCC, Tversky, VolumeError, ClDice, SurfaceDice, HD, HD95, ASSD,
-    ObjectF1, BettiError,
+    ObjectF1, BettiError, SoftDice, SoftIoU, AUC, AveragePrecision, Hit, PeakHit, PredictedArea,
 ]  # fmt: skip
 METRICS = {kind.name: kind for kind in _KINDS}
+
+
+MAP_SPECS = (
+    "soft_dice",
+    "soft_iou",
+    "auc",
+    "average_precision",
+    "hit",
+    "peak_hit",
+    "predicted_area",
+)
 
 
 def default_specs(has_tau: bool) -> list[str]:

@@ -1,17 +1,34 @@
 """Metrics of the four counts."""
 
 import math
+from abc import abstractmethod
 from dataclasses import dataclass
 
 import numpy as np
 
 from segviz.core.arrays import Array
-from segviz.core.pair import RegionPair
+from segviz.core.pair import Counts, RegionPair, Status
 from segviz.metrics.base import Agreement, Metric, parameter, require_number
 
 
 @dataclass(frozen=True)
-class Dice(Agreement):
+class Overlap(Agreement):
+    """A ratio of the four counts, which can be taken at any threshold without the masks."""
+
+    def of_counts(self, counts: Counts) -> float:
+        if counts.status is Status.ABSENT:
+            return self._of_absent()
+        return self._ratio_of(counts) if self.smooth or counts.status is Status.OK else 0.0
+
+    def _measure(self, pair: RegionPair) -> float:
+        return self._ratio_of(pair.counts)
+
+    @abstractmethod
+    def _ratio_of(self, counts: Counts) -> float: ...
+
+
+@dataclass(frozen=True)
+class Dice(Overlap):
     """Twice the intersection over the sum of both sizes."""
 
     name = "dice"
@@ -20,13 +37,12 @@ class Dice(Agreement):
     pitfall = "Bulk decides it: thin branches, small objects and far strays barely count."
     citation = "Dice, 1945"
 
-    def _measure(self, pair: RegionPair) -> float:
-        counts = pair.counts
+    def _ratio_of(self, counts: Counts) -> float:
         return self.ratio(2 * counts.tp, 2 * counts.tp + counts.fp + counts.fn)
 
 
 @dataclass(frozen=True)
-class IoU(Agreement):
+class IoU(Overlap):
     """The intersection over the union."""
 
     name = "iou"
@@ -35,13 +51,12 @@ class IoU(Agreement):
     pitfall = "It is Dice / (2 − Dice), so beside Dice it says nothing new about one case."
     citation = "Jaccard, 1912"
 
-    def _measure(self, pair: RegionPair) -> float:
-        counts = pair.counts
+    def _ratio_of(self, counts: Counts) -> float:
         return self.ratio(counts.tp, counts.tp + counts.fp + counts.fn)
 
 
 @dataclass(frozen=True)
-class Precision(Agreement):
+class Precision(Overlap):
     """The share of the prediction that is in the reference."""
 
     name = "precision"
@@ -49,12 +64,12 @@ class Precision(Agreement):
     formula = "TP / (TP + FP)"
     pitfall = "One correct voxel and nothing else scores 1."
 
-    def _measure(self, pair: RegionPair) -> float:
-        return self.ratio(pair.counts.tp, pair.prediction.size)
+    def _ratio_of(self, counts: Counts) -> float:
+        return self.ratio(counts.tp, counts.tp + counts.fp)
 
 
 @dataclass(frozen=True)
-class Recall(Agreement):
+class Recall(Overlap):
     """The share of the reference that is in the prediction."""
 
     name = "recall"
@@ -62,12 +77,12 @@ class Recall(Agreement):
     formula = "TP / (TP + FN)"
     pitfall = "Marking everything scores 1."
 
-    def _measure(self, pair: RegionPair) -> float:
-        return self.ratio(pair.counts.tp, pair.reference.size)
+    def _ratio_of(self, counts: Counts) -> float:
+        return self.ratio(counts.tp, counts.tp + counts.fn)
 
 
 @dataclass(frozen=True)
-class MCC(Agreement):
+class MCC(Overlap):
     """The Matthews correlation between the two masks."""
 
     name = "mcc"
@@ -77,14 +92,14 @@ class MCC(Agreement):
     citation = "Matthews, 1975"
     worst = -1.0
 
-    def _measure(self, pair: RegionPair) -> float:
-        tp, fp, fn, tn = pair.counts.tp, pair.counts.fp, pair.counts.fn, pair.counts.tn
+    def _ratio_of(self, counts: Counts) -> float:
+        tp, fp, fn, tn = counts.tp, counts.fp, counts.fn, counts.tn
         margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
         return self.ratio(tp * tn - fp * fn, math.sqrt(margins))
 
 
 @dataclass(frozen=True)
-class Tversky(Agreement):
+class Tversky(Overlap):
     """Dice with a chosen balance between missed and spurious voxels."""
 
     name = "tversky"
@@ -99,8 +114,7 @@ class Tversky(Agreement):
         super().__post_init__()
         require_number("alpha", self.alpha, 0, 1)
 
-    def _measure(self, pair: RegionPair) -> float:
-        counts = pair.counts
+    def _ratio_of(self, counts: Counts) -> float:
         errors = self.alpha * counts.fn + (1 - self.alpha) * counts.fp
         return self.ratio(counts.tp, counts.tp + errors)
 

@@ -57,6 +57,10 @@ class Tolerances:
         parts = [f"{key}{tau!r}".removesuffix(".0") for key, tau in own.items() if tau is not None]
         return ", ".join(filter(None, [self.protocol, *parts]))
 
+    @property
+    def is_shared(self) -> bool:
+        return not (self.by_label or self.protocol)
+
     def for_pair(self, pair: RegionPair) -> float | None:
         """In the pair's unit. A label's number wins over its name."""
         for tau in (self._own(pair), self._published(pair)):

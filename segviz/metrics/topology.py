@@ -6,7 +6,7 @@ from numbers import Integral
 
 from segviz.core.errors import InputError, RefusalError
 from segviz.core.pair import Both, RegionPair
-from segviz.core.skeleton import Skeleton
+from segviz.core.skeleton import Method, Skeleton
 from segviz.metrics.base import Agreement, Metric, parameter, require_number
 
 
@@ -37,12 +37,16 @@ class ClDice(Agreement):
         if self.skeleton != "thinning":
             raise InputError("iterations selects the peeled skeleton; leave out skeleton=skimage.")
 
+    @property
+    def method(self) -> Method:
+        if self.iterations is not None:
+            return "peeled"
+        return "skimage" if self.skeleton == "skimage" else "thinning"
+
     def skeletons(self, pair: RegionPair) -> Both[Skeleton]:
         """The skeletons that this metric counts, unless they would mislead."""
-        if self.iterations is None:
-            skeletons = pair.skeletons("skimage" if self.skeleton == "skimage" else "thinning")
-        else:
-            skeletons = pair.skeletons("peeled")
+        skeletons = pair.skeletons(self.method)
+        if self.iterations is not None:
             needed = max(skeleton.erosions for skeleton in skeletons)
             if needed == math.inf:
                 raise RefusalError("a mask fills the picture, so no number of iterations peels it")

@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -12,9 +13,9 @@ from segviz.analysis.cohort.verdicts import Ledger
 from segviz.analysis.results import Results
 from segviz.analysis.scoring import Scoring
 from segviz.core.errors import InputError
+from segviz.core.probability import threshold_text
 from segviz.io.file import Folder
 from segviz.io.options import Reading
-from segviz.metrics.catalogue import default_specs
 from segviz.ui import access, text
 from segviz.ui.cohorts import Cohort, sample_cohorts, title_of
 from segviz.ui.uploads import as_source
@@ -54,7 +55,7 @@ def show_controls(cohort: Cohort) -> None:
         width=320,
     )
     _offer_own_folders()
-    _edit_tau(cohort)
+    _edit(cohort, "tau", str(cohort.job.scoring.tolerances), set_tau)
 
 
 def _offered() -> dict[str, Cohort]:
@@ -83,7 +84,7 @@ def _offer_own_folders() -> None:
                 for name, hint in {
                     "tau": "2",
                     "spacing": "from the files",
-                    "values": "labels",
+                    "values": "labels, logits, attention",
                 }.items():
                     st.text_input(name, key=f"folder-option-{name}", placeholder=hint)
                 for name in ("structures", "resample"):
@@ -93,34 +94,47 @@ def _offer_own_folders() -> None:
             text.problem(problem, "folders")
 
 
-def _edit_tau(cohort: Cohort) -> None:
-    """Another tau scores the cohort again. A run saved with ``--out`` keeps its own."""
-    scoring, key = cohort.job.scoring, f"cohort-tau-{cohort.id}"
+def set_tau(cohort: Cohort, tau: str) -> None:
+    scoring = cohort.job.scoring
+    specs = [spec for spec in scoring.metrics if spec != "surface_dice"]
+    specs[3:3] = ["surface_dice"] * bool(tau)
+    adopt(
+        cohort.rescored(
+            scoring=Scoring.of(specs, tau or None, scoring.smooth, scoring.include_background)
+        )
+    )
+
+
+def set_threshold(cohort: Cohort, threshold: str) -> None:
+    adopt(cohort.rescored(reading=replace(cohort.job.reading, threshold=threshold or None)))
+
+
+def _edit(cohort: Cohort, name: str, value: str, change: Callable[[Cohort, str], None]) -> None:
+    """Another value scores the cohort again. A run saved with ``--out`` keeps its own."""
+    key = f"cohort-{name}-{cohort.id}"
 
     def take() -> None:
-        tau = st.session_state[key].strip() or None
-        specs = [
-            *default_specs(tau is not None),
-            *(spec for spec in scoring.metrics if spec != "surface_dice"),
-        ]
         try:
-            adopt(
-                cohort.rescored(Scoring.of(specs, tau, scoring.smooth, scoring.include_background))
-            )
+            change(cohort, st.session_state[key].strip())
         except InputError as error:
             st.toast(text.escaped(str(error)))
 
-    st.session_state[key] = str(scoring.tolerances)
-    st.text("tau")
+    st.session_state[key] = value
+    st.text(name)
     st.text_input(
-        "tau of the cohort",
+        f"{name} of the cohort",
         key=key,
         placeholder="none",
         on_change=take,
         disabled=cohort.is_fixed,
         label_visibility="collapsed",
-        width=110,
+        width=100,
     )
+
+
+def offer_threshold(cohort: Cohort, results: Results) -> None:
+    if results.has_maps:
+        _edit(cohort, "threshold", threshold_text(cohort.job.reading.cut()), set_threshold)
 
 
 def adopt(cohort: Cohort) -> None:

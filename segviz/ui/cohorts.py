@@ -2,8 +2,10 @@
 
 import hashlib
 import threading
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
+from typing import Any, TypeVar, cast
 
 from platformdirs import user_data_path
 
@@ -21,6 +23,7 @@ from segviz.io.options import Reading
 from segviz.ui.bundled import bundled
 from segviz.viz.thumbnail import thumbnail
 
+T = TypeVar("T")
 _DRAWING = threading.Semaphore(2)  # each thumbnail holds a whole case in memory
 _MOST_THUMBNAILS = 500
 
@@ -40,6 +43,7 @@ class Cohort:
     problem: InputError | None = None
     progress: tuple[float, str] = (0, "Looking at the files")
     changed: dict[tuple[str, str], list[str]] = field(default_factory=dict)
+    _remembered: dict[Hashable, Any] = field(default_factory=dict)
     _thread: threading.Thread | None = None
     _starting: threading.Lock = field(default_factory=threading.Lock)
 
@@ -90,8 +94,15 @@ class Cohort:
                 self._thread = threading.Thread(target=self._score, daemon=True)
                 self._thread.start()
 
-    def rescored(self, scoring: Scoring | None = None) -> "Cohort":
-        job = replace(self.job, scoring=scoring or self.job.scoring)
+    def remembered(self, name: Hashable, make: Callable[[], T]) -> T:
+        """Something slow that follows from the results."""
+        if name not in self._remembered:
+            self._remembered[name] = make()
+        return cast(T, self._remembered[name])
+
+    def rescored(self, **changes: Any) -> "Cohort":
+        """With the files as they are now, and these changes to the job."""
+        job = replace(self.job, **changes)
         if self.store:
             self.store.begin(job, may_change_settings=not self.is_fixed)
         return Cohort(
@@ -129,4 +140,16 @@ def sample_cohorts() -> tuple[Cohort, ...]:
     reading = Reading(spacing=1.4, names=folder / "dataset.json")
     job = job_of(None, {}, None, folder / "manifest.csv", Scoring.of(tau=2), reading)
     description = "Synthetic cardiac MR slices with planted failures."
-    return (Cohort("cardiac", "Sample: two models on cardiac MR", job, description=description),)
+    attention = job_of(
+        None,
+        {},
+        None,
+        bundled("sample_data") / "attention" / "manifest.csv",
+        Scoring.of(["dice", "iou", "hit", "peak_hit"]),
+        Reading(values="attention", resample=True, names={1: "finding"}),
+    )
+    films = "Synthetic chest films, each with a 14×14 attention map."
+    return (
+        Cohort("cardiac", "Sample: two models on cardiac MR", job, description=description),
+        Cohort("attention", "Sample: attention maps on chest films", attention, description=films),
+    )

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from segviz.analysis.cohort.evaluation import Progress
+from segviz.analysis.progress import Progress
 
 _PATIENCE = 0.25  # seconds between updates, and before the first
 

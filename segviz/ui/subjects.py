@@ -57,7 +57,7 @@ def samples() -> tuple[Subject, ...]:
             folder / entry["reference"],
             folder / entry["prediction"],
             folder / entry["image"],
-            Reading(names=entry["names"]),
+            Reading(names=entry["names"], **entry.get("reading", {})),
             Tolerances.of(entry["tau"]),
             entry["label"],
             entry["description"],

@@ -7,9 +7,18 @@ import streamlit as st
 
 from segviz.analysis.export import readable
 from segviz.analysis.results import Results
+from segviz.metrics.catalogue import METRICS
 from segviz.ui import text
 
 PLOT_CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]]}
+
+
+_HEADINGS = {
+    "f1_present": "F1, present",
+    "f1_absent": "F1, absent",
+    "f1_weighted": "F1, weighted",
+    "p_holm": "p (Holm)",
+}
 
 
 def score_columns(results: Results) -> dict[str, Any]:
@@ -30,12 +39,19 @@ def score_columns(results: Results) -> dict[str, Any]:
 def show_figures(table: pd.DataFrame, results: Results | None = None) -> None:
     """A small table of numbers, to read rather than to click."""
     cells = readable(table)
-    titles = {column: results.metric_title(column) for column in results.metrics} if results else {}
+    titles = _HEADINGS | {name: kind.title for name, kind in METRICS.items()}
+    titles |= (
+        {column: results.metric_title(column) for column in results.metrics} if results else {}
+    )
     columns = {
         str(name): st.column_config.TextColumn(titles.get(str(name)), alignment="right")
         for name in table.select_dtypes("number")
     }
     st.dataframe(cells, hide_index=True, column_config=columns)
+
+
+def show_chart(chart: Any) -> None:
+    st.plotly_chart(chart, config=PLOT_CONFIG)
 
 
 def download_table(results: Results, label: str = "Download as CSV") -> None:

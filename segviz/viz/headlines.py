@@ -3,11 +3,14 @@
 import math
 from dataclasses import dataclass, replace
 
-from segviz.analysis.words import amount
-from segviz.core.pair import RegionPair, Status
-from segviz.metrics.base import Agreement, Score
+from segviz.analysis.words import amount, percent
+from segviz.core.grid import Grid
+from segviz.core.pair import Counts, RegionPair, Status
+from segviz.metrics.base import EMPTY_REASONS, Agreement, Score
 from segviz.metrics.boundary import SurfaceDice
+from segviz.metrics.grounding import PeakHit
 from segviz.metrics.overlap import Dice, IoU, Tversky
+from segviz.metrics.soft import AUC, AveragePrecision, SoftDice, SoftIoU
 from segviz.metrics.tolerance import coarseness_note
 from segviz.metrics.topology import ClDice
 
@@ -23,18 +26,58 @@ class Headline:
     warning: str = ""
 
 
-def overlap_headline(pair: RegionPair, metric: Dice, tversky: Tversky) -> Headline:
-    if plain := _without_fraction(metric, metric(pair), pair):
-        return plain
-    counts, sizes = pair.counts, f"{pair.reference.size:,} + {pair.prediction.size:,}"
+def overlap_headline(counts: Counts, grid: Grid, metric: Dice, tversky: Tversky) -> Headline:
+    value = metric.of_counts(counts)
+    if counts.status is Status.ABSENT:
+        return _of_absent(metric.title, value)
+    sizes = f"{counts.tp + counts.fn:,} + {counts.tp + counts.fp:,}"
     dice = _fraction(f"2 × {counts.tp:,}", sizes, metric.smooth)
     iou = _fraction(f"{counts.tp:,}", f"{counts.tp + counts.fp + counts.fn:,}", metric.smooth)
-    detail = f"IoU {IoU(smooth=metric.smooth)(pair).value:.3f} = {iou}"
+    detail = f"IoU {IoU(smooth=metric.smooth).of_counts(counts):.3f} = {iou}"
     if tversky.alpha != Tversky().alpha:
-        detail += f" · Tversky {tversky(pair).value:.3f} at alpha {tversky.alpha:g}"
-    return Headline(
-        metric.title, f"{metric(pair).value:.3f}", f"{dice} {pair.grid.element}s", detail
+        detail += f" · Tversky {tversky.of_counts(counts):.3f} at alpha {tversky.alpha:g}"
+    return Headline(metric.title, f"{value:.3f}", f"{dice} {grid.element}s", detail)
+
+
+def soft_headline(pair: RegionPair, smooth: float) -> Headline:
+    metric = SoftDice(smooth=smooth)
+    if plain := _without_fraction(metric, metric(pair), pair):
+        return plain
+    inside, outside = pair.soft_sums
+    sizes = f"{pair.reference.size:,} + {amount(inside + outside)}"
+    others = (
+        (each, each(pair).value) for each in (SoftIoU(smooth=smooth), AUC(), AveragePrecision())
     )
+    return Headline(
+        metric.title,
+        f"{metric(pair).value:.3f}",
+        f"{_fraction(f'2 × {amount(inside)}', sizes, smooth)} summed probability",
+        " · ".join(f"{each.title} {value:.3f}" for each, value in others if not math.isnan(value)),
+    )
+
+
+def hit_headline(pair: RegionPair, counts: Counts) -> Headline:
+    """``counts`` are those at some threshold, on which the peak does not depend."""
+    area = (counts.tp + counts.fp) / (pair.grid.size - pair.ignored.size)
+    marked = f"Predicted area {percent(area)} of the picture"
+    if not pair.reference.size:
+        return Headline("Hit", UNDEFINED, "The reference is empty: nothing to hit.", marked)
+    share = PeakHit()(pair).value
+    peak = {0: "The peak lies outside", 1: "The peak lies inside"}.get(
+        share,
+        f"{percent(share)} of the tied peaks lie inside",  # type: ignore[call-overload]
+    )
+    return Headline("Hit", "yes" if counts.tp else "no", f"{peak} the reference", marked)
+
+
+def waiting(metric: Agreement) -> Headline:
+    return Headline(metric.title, "…", "Measuring")
+
+
+def _of_absent(title: str, value: float) -> Headline:
+    if math.isnan(value):
+        return Headline(title, UNDEFINED, f"{_sentence(EMPTY_REASONS[Status.ABSENT])}.")
+    return Headline(title, f"{value:.3f}", "In neither mask: this is smooth / smooth.")
 
 
 def skeleton_headline(pair: RegionPair, metric: ClDice) -> Headline:
@@ -81,9 +124,7 @@ def _without_fraction(metric: Agreement, score: Score, pair: RegionPair) -> Head
     if math.isnan(score.value):
         return Headline(metric.title, UNDEFINED, f"{_sentence(score.reason)}.")
     if pair.status is Status.ABSENT:
-        return Headline(
-            metric.title, f"{score.value:.3f}", "In neither mask: this is smooth / smooth."
-        )
+        return _of_absent(metric.title, score.value)
     if pair.status is not Status.OK and isinstance(metric, SurfaceDice) and pair.grid.is_sheared:
         return Headline(metric.title, f"{score.value:.3f}", "One mask is empty.")
     return None

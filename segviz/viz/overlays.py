@@ -8,7 +8,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
 from segviz.core.grid import Grid
-from segviz.core.pair import RegionPair
+from segviz.core.pair import Counts, RegionPair
 from segviz.core.region import Region
 from segviz.core.surface import TAU_SLACK
 from segviz.metrics.topology import ClDice
@@ -53,8 +53,9 @@ def overlap_codes(pair: RegionPair, box: Box) -> Array:
     return codes
 
 
-def overlap_totals(pair: RegionPair) -> dict[Code, float]:
-    counts = pair.counts
+def overlap_totals(pair: RegionPair, counts: Counts | None = None) -> dict[Code, float]:
+    """Of the pair, or of its ``counts`` at another threshold."""
+    counts = counts or pair.counts
     totals: dict[Code, float] = {
         Code.AGREED: counts.tp,
         Code.MISSED: counts.fn,

@@ -1,3 +1,4 @@
+import re
 import signal
 import sys
 
@@ -59,7 +60,8 @@ def test_scrolling_zooming_and_tau_need_no_server(visit, serve):
     reference, prediction = (sv.load(path).mask(1) for path in ABDOMEN)
     worst = (reference != prediction).sum(axis=(0, 1)).argmax()
     app.expect_text(f"Slice {worst} of")
-    app.page.route("**/segviz/data/**", lambda route: app.faults.append(route.request.url))
+    arrays = re.compile(r"/segviz/data/[^/]+/(?!\w+-faults)")  # costs of repairs go on filling in
+    app.page.route(arrays, lambda route: app.faults.append(route.request.url))
     server.process.send_signal(signal.SIGSTOP)
     keyboard, mouse = app.page.keyboard, app.page.mouse
 

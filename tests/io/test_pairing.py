@@ -53,7 +53,8 @@ def test_an_ambiguous_pairing_is_refused(theirs):
     "text",
     [
         "case,reference,prediction,site\n007,a/x.png,b/x.png,Zürich\n",
-        "\ufeffOur cases\r\n\r\nCase ID;Reference; Prediction path;site;\r\n007;a\\x.png;b\\x.png; Zürich;\r\n;;;;\r\n",
+        "\ufeffOur cases\r\n\r\nCase ID;Reference; Prediction path;site;\r\n"
+        "007;a\\x.png;b\\x.png; Zürich;\r\n;;;;\r\n",
         'site\tpred\tgt\tcase\nZürich\t"b/x.png"\ta/x.png\t007\n',
         None,
     ],

@@ -77,7 +77,7 @@ def test_a_jpeg_mask_is_cut_at_half(tmp_path, quality, mode):
         for pair in [(path, mask), (mask, path)]:
             scores = row(*pair)
             assert scores["dice"] > 0.99
-            assert "cut at half" in scores["notes"]
+            assert "above the threshold 0.5" in scores["notes"]
 
 
 @pytest.mark.parametrize("size", [48, 70, 192, 384])

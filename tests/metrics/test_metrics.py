@@ -81,9 +81,15 @@ def test_the_rule_for_empty_masks(name):
     pairs = [(SQUARE, EMPTY), (EMPTY, SQUARE), (EMPTY, EMPTY)]
     missed, spurious, absent = rows = [row(*pair, name, tau=1) for pair in pairs]
     expected = {"hd": (math.inf,) * 2, "volume_error": (-1, math.inf)}
+    expected |= {
+        "auc": (0.5, math.nan),
+        "average_precision": (0.01, 0),
+        "predicted_area": (0, 0.01),
+    }
+    expected |= dict.fromkeys(["hit", "peak_hit"], (0, math.nan))
     kind = "hd" if name in ("hd95", "assd", "betti_error") else name
     assert [each["status"] for each in rows] == ["missed", "spurious", "absent"]
-    assert (missed[name], spurious[name]) == expected.get(kind, (0, 0))
+    assert (missed[name], spurious[name]) == pytest.approx(expected.get(kind, (0, 0)), nan_ok=True)
     assert math.isnan(absent[name])
 
 
@@ -118,7 +124,9 @@ def test_properties_on_random_shapes(seed):
     same, pair = sv.Pair(first, first), sv.Pair(first, second, spacing=spacing)
     for name in METRICS:
         metric = parse_metric("surface_dice:tau=1" if name == "surface_dice" else name)
-        assert metric(same).value == pytest.approx(metric.best)
+        assert metric(same).value == pytest.approx(
+            metric.best if metric.is_quality else first.mean()
+        )
         assert metric(pair).value == forth[name]
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Unpack
 
 from segviz.analysis.api import pair_job
-from segviz.analysis.cohort.evaluation import Progress
 from segviz.analysis.cohort.job import Job
 from segviz.analysis.cohort.store import Store
 from segviz.analysis.cohort.workers import Workers
-from segviz.analysis.results import Results, silently
+from segviz.analysis.progress import Progress, silently
+from segviz.analysis.results import Results
 from segviz.analysis.scoring import MetricsLike, Scoring
 from segviz.core.errors import InputError
 from segviz.io import cohort

@@ -37,6 +37,7 @@ def meanings_of(records: Sequence[Record]) -> dict[tuple[str, str], dict[str, st
             and survey.coding in (Coding.GREYS, Coding.NUMBERS)
             and not survey.white
             and survey.values > (1,)
+            and not any("map" in row for row in record.rows)
         ):
             taken_for[record.model][record.key] = "labels"
     meanings = {record.key: record.meanings for record in records}

@@ -3,16 +3,14 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from segviz.analysis.cohort import consensus
 from segviz.analysis.cohort.job import Job, Task, current_versions, plans_of
 from segviz.analysis.cohort.workers import Workers
+from segviz.analysis.progress import Progress
 from segviz.analysis.record import Record
 from segviz.io.cohort import Entry
 from segviz.io.digests import digest
-
-Progress = Callable[[float, str], Any]
 
 
 @dataclass

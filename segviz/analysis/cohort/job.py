@@ -1,10 +1,10 @@
 """A cohort with its settings, and the scoring of one of its entries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
-from typing import Any
+from typing import Any, TypeVar
 
 from segviz.analysis.record import Record, background_counts
 from segviz.analysis.scoring import Scoring
@@ -17,6 +17,7 @@ from segviz.io.codebook import Codebook, Survey
 from segviz.io.cohort import Entry
 from segviz.io.options import ROLES, Reading
 
+T = TypeVar("T")
 MISSING = ("skip", "empty")
 
 
@@ -106,7 +107,7 @@ class Task:
     def _read(self) -> tuple[Case, list[Survey], Codebook]:
         reading, entry = self.reading.for_case(self.entry.roi, self.meanings), self.entry
         if entry.prediction is None:
-            reference = loading.read_masks(entry.reference, entry.reference, reading).reference
+            reference = loading.read_reference(entry.reference, reading)
             blank = Segmentation(
                 {},
                 reference.grid,
@@ -119,6 +120,10 @@ class Task:
         surveys = [Survey.of(mask) for mask in masks]
         codebook = self.codebook or Codebook.of(surveys[:1], surveys[1:], reading)
         return loading.assemble(masks, codebook, reading), surveys, codebook
+
+
+def measured(measure: Callable[[Case], T], task: Task) -> tuple[tuple[str, str], T]:
+    return task.entry.key, measure(task.open())
 
 
 def plans_of(surveys: Sequence[Survey], codebook: Codebook) -> list[Any]:

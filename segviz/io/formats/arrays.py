@@ -19,7 +19,9 @@ def read(file: File) -> Raster:
         with zipfile.ZipFile(stream) as archive:
             entry = _chosen(archive, file)
             with archive.open(entry) as member:
-                return Raster(_array(member, min(entry.file_size, file.size * DEFLATE_RATIO)))
+                array = _array(member, min(entry.file_size, file.size * DEFLATE_RATIO))
+    is_nnunet = entry.filename in ("probabilities.npy", "softmax.npy") and array.ndim == 4
+    return Raster(array, "czyx" if is_nnunet else "")
 
 
 def _chosen(archive: zipfile.ZipFile, file: File) -> zipfile.ZipInfo:

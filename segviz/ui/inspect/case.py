@@ -10,11 +10,12 @@ from segviz.analysis.words import counted
 from segviz.ui import text
 from segviz.ui.inspect.background import show_background_effect
 from segviz.ui.inspect.settings import Settings
+from segviz.ui.inspect.sweep import show_sweep
 from segviz.ui.inspect.table import show_table
 from segviz.ui.inspect.workbench import Workbench
-from segviz.ui.tables import PLOT_CONFIG
+from segviz.ui.tables import show_chart
 from segviz.ui.viewer.component import show_viewer
-from segviz.ui.viewer.scene import build_scene
+from segviz.ui.viewer.scene import Stage
 
 _MOST_CONFUSED = 300
 
@@ -29,11 +30,11 @@ def show_case(
     is_addressed: bool = False,
 ) -> None:
     """``remarks`` is a fixed place above, so that the viewer stays mounted whatever appears."""
-    picture, background, table = (st.container(gap="xsmall") for _ in range(3))
+    picture, sweep, background, table = (st.container(gap="xsmall") for _ in range(4))
     case, label, scoring = (
         bench.inspection.case,
         bench.shown_label,
-        settings.scoring(bench.tolerances),
+        settings.scoring(bench.tolerances, has_maps=bool(bench.inspection.case.prediction.maps)),
     )
     with remarks:
         loaded = f"{case.grid} · {_listed(case.labels)}."
@@ -43,15 +44,19 @@ def show_case(
         for index, note in enumerate(bench.inspection.notes(scoring)):
             text.note(note, note.remedies, str(index), remedy)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
-            scene = build_scene(
+            scene = Stage(
                 bench.inspection, label, settings.lenses, bench.tolerances, bench.shelf
-            )
+            ).scene()
     with picture:
         show_viewer(
             scene | {"isAddressed": is_addressed},
             on_tau=lambda tau, for_all: bench.set_tau(label, tau, for_all=for_all),
             on_label=bench.select,
+            on_threshold=bench.set_threshold,
         )
+    if bench.inspection.pair(label).map:
+        with sweep:
+            show_sweep(bench, settings.lenses)
     with table:
         show_table(bench, scoring)
         if 1 < len(case.labels) <= _MOST_CONFUSED:
@@ -75,4 +80,4 @@ def _offer_confusion(bench: Workbench) -> None:
         with fold, st.spinner("Counting"):
             counts = confusion_table(case)
             names = [case.name(label) or str(label) for label in counts.index]
-            st.plotly_chart(confusion_map(counts, names), config=PLOT_CONFIG)
+            show_chart(confusion_map(counts, names))

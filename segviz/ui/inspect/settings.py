@@ -14,7 +14,7 @@ from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.topology import ClDice
 from segviz.ui import access, text
 from segviz.ui.inspect.workbench import Workbench
-from segviz.ui.viewer.scene import Lenses
+from segviz.ui.viewer.lenses import Lenses
 
 _SKELETONS = {
     "thinning": "Thinning (default)",
@@ -36,13 +36,15 @@ class Settings:
         extras = [spec for spec in scoring.metrics if spec not in default_specs(has_tau=True)]
         return cls(Lenses.of(scoring.smooth, cldice=cldice), extras, scoring.include_background)
 
-    def scoring(self, tolerances: Tolerances) -> Scoring:
+    def scoring(self, tolerances: Tolerances, *, has_maps: bool = False) -> Scoring:
         """The table's columns, named as the same specs would be on the command line."""
         lenses = self.lenses
         cldice = replace(lenses.cldice, smooth=0).spec
         specs = [
             cldice if spec == ClDice.name else spec for spec in default_specs(bool(tolerances))
         ]
+        if has_maps:
+            specs = ["dice", "soft_dice", "iou", "soft_iou", *specs, "auc", "average_precision"]
         if lenses.tversky.alpha != Tversky().alpha:
             specs.append(replace(lenses.tversky, smooth=0).spec)
         return Scoring.of(

@@ -37,6 +37,9 @@ class Workbench:
             self.label = self.label if label == BACKGROUND else label
             st.session_state["draws_background"] = label == BACKGROUND
 
+    def set_threshold(self, threshold: float) -> None:
+        self.inspection = self.inspection.cut(threshold)
+
     def set_tau(self, label: int, tau: float, *, for_all: bool) -> None:
         own = {**self.tolerances.by_label, label: tau}
         self.tolerances = Tolerances(tau) if for_all else replace(self.tolerances, by_label=own)

@@ -9,9 +9,9 @@ from segviz.analysis.results import Results
 from segviz.analysis.summary import in_means, summarise
 from segviz.ui import text
 from segviz.ui.cohorts import Cohort
-from segviz.ui.review import widgets
+from segviz.ui.review import maps, widgets
 from segviz.ui.review.filters import Selection, choose_rows
-from segviz.ui.tables import PLOT_CONFIG, show_figures
+from segviz.ui.tables import show_chart, show_figures
 from segviz.viz import charts
 
 _PAGE = 12
@@ -28,10 +28,14 @@ def show_overview(cohort: Cohort, results: Results) -> None:
         "Where metrics disagree": _disagreement,
         "What to fix first": _priorities,
     }
+    if results.has_maps:
+        views["Threshold"] = maps.show_thresholds
+    views["Diagnosis"] = maps.show_diagnosis
+    last = st.session_state.get("last_tab")
     # Opening a case removes the tabs, and with them their state.
     tabs = st.tabs(
         list(views),
-        default=st.session_state.get("last_tab") if "review_tab" not in st.session_state else None,
+        default=last if last in views and "review_tab" not in st.session_state else None,
         key="review_tab",
         on_change="rerun",
     )
@@ -144,7 +148,8 @@ def _priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
         return
     title = f"Gain in mean {results.metric_title(metric)} if that kind alone were repaired"
     left, right = st.columns([6, 5])
-    left.plotly_chart(charts.cost_bars(costs, title, results.models), config=PLOT_CONFIG)
+    with left:
+        show_chart(charts.cost_bars(costs, title, results.models))
     with right:
         show_figures(costs)
         text.quiet(

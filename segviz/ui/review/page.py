@@ -30,6 +30,7 @@ def show() -> None:
     if (results := cohort_picker.wait_for(cohort)) is None:
         return
     with bar:
+        cohort_picker.offer_threshold(cohort, results)
         download_table(results)
         _list_problems(results)
     _headline(cohort, results)
@@ -43,7 +44,8 @@ def _headline(cohort: Cohort, results: Results) -> None:
             means = (
                 f"{results.metric_title(name)} {number(row[name])}"
                 for name in results.metrics
-                if results.metric(name).is_higher_better and not math.isnan(row[name])
+                if not math.isnan(row[name])
+                and (results.metric(name).is_higher_better or not results.metric(name).is_quality)
             )
             counts = (
                 f"{row[status]:,} {status}" for status in ("missed", "spurious", "absent", "failed")

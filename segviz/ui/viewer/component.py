@@ -31,7 +31,11 @@ _component = module_component("main", "viewer.css", "faults.css")
 
 
 def show_viewer(
-    scene: Scene, *, on_tau: Callable[[float, bool], None], on_label: Callable[[int], None]
+    scene: Scene,
+    *,
+    on_tau: Callable[[float, bool], None],
+    on_label: Callable[[int], None] = lambda label: None,
+    on_threshold: Callable[[float], None] = lambda threshold: None,
 ) -> None:
     """``on_tau`` gets the tolerance, and whether it is meant for all labels."""
 
@@ -44,4 +48,15 @@ def show_viewer(
         if isinstance(label := st.session_state[_KEY].get("label"), int):
             on_label(label)
 
-    _component(key=_KEY, data=scene, on_tau_change=tau_changed, on_label_change=label_changed)
+    def threshold_changed() -> None:
+        match st.session_state[_KEY].get("threshold"):
+            case {"value": int(threshold) | float(threshold)} if 0 <= threshold <= 1:
+                on_threshold(float(threshold))
+
+    _component(
+        key=_KEY,
+        data=scene,
+        on_tau_change=tau_changed,
+        on_label_change=label_changed,
+        on_threshold_change=threshold_changed,
+    )

@@ -1,6 +1,7 @@
 """All that the viewer is told about one label. ``static/types.js`` describes the same shape."""
 
 import math
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
@@ -8,160 +9,193 @@ from typing import Any
 from segviz.analysis.comparison import why
 from segviz.analysis.inspection import Inspection
 from segviz.analysis.scoring import Scoring
+from segviz.core import boxes
+from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair, Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.core.surface import TAU_SLACK
-from segviz.metrics.base import Metric
 from segviz.metrics.boundary import HD95, SurfaceDice
-from segviz.metrics.overlap import Dice, Tversky
 from segviz.metrics.tolerance import Tolerances
-from segviz.metrics.topology import ClDice
 from segviz.ui.viewer import faults, parts
+from segviz.ui.viewer.heat import heat_scene
+from segviz.ui.viewer.lenses import Lenses
 from segviz.ui.viewer.shelf import Shelf
 from segviz.ui.viewer.space import Space
+from segviz.ui.viewer.wire import Parcel, pack
 from segviz.viz import backdrop, headlines, overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, LABEL_COLOURS
 
 Scene = dict[str, Any]
+_SLOW_VOXELS = 2_000_000  # in a pair's box; past this the picture does not wait for the scores
 
 
-@dataclass(frozen=True)
-class Lenses:
-    """The metrics of the three panels. Tau comes with the label."""
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """One label of an open case, with the settings under which it is shown."""
 
-    dice: Dice
-    tversky: Tversky
-    cldice: ClDice
-    surface_dice: SurfaceDice
+    inspection: Inspection
+    label: int
+    lenses: Lenses
+    tolerances: Tolerances
+    shelf: Shelf
 
-    @classmethod
-    def of(cls, smooth: float = 0, alpha: float = 0.5, cldice: ClDice | None = None) -> "Lenses":
-        return cls(
-            Dice(smooth=smooth),
-            Tversky(alpha=alpha, smooth=smooth),
-            cldice or ClDice(smooth=smooth),
-            SurfaceDice(smooth=smooth),
-        )
+    @lazy
+    def pair(self) -> RegionPair:
+        return self.inspection.pair(self.label)
 
+    @lazy
+    def space(self) -> Space:
+        return Space.of(self.inspection.case.grid)
 
-def build_scene(
-    inspection: Inspection, label: int, lenses: Lenses, tolerances: Tolerances, shelf: Shelf
-) -> Scene:
-    pair, space = inspection.pair(label), Space.of(inspection.case.grid)
-    tau = tolerances.for_pair(pair)
-    surface_dice = replace(lenses.surface_dice, tau=tau)
-    return {
-        "id": shelf.token,
-        "label": label,
-        "caseName": inspection.name,
-        "labelName": f"Label {label}: {pair.name}".removesuffix(": "),
-        "space": space.described(),
-        "backdrop": BACKDROP,
-        "categories": {
-            code.name: {"code": code, **asdict(each)} for code, each in CATEGORIES.items()
-        },
-        "image": _image(inspection, pair, space, shelf),
-        "labels": _labels(inspection, space, shelf),
-        "overlap": {
-            "url": shelf.offer(f"overlap-{label}", lambda _: parts.overlap(pair, space)),
-            "headline": asdict(headlines.overlap_headline(pair, lenses.dice, lenses.tversky)),
+    def scene(self) -> Scene:
+        pair = self.pair
+        return {
+            "id": self.shelf.token,
+            "label": self.label,
+            "caseName": self.inspection.name,
+            "labelName": f"Label {self.label}: {pair.name}".removesuffix(": "),
+            "space": self.space.described(),
+            "backdrop": BACKDROP,
+            "categories": {
+                code.name: {"code": code, **asdict(each)} for code, each in CATEGORIES.items()
+            },
+            "image": self._image(),
+            "labels": self._labels(),
+            "map": heat_scene(pair, self.lenses, self.space, self.shelf),
+            "overlap": self.overlap(pair, "overlap"),
+            "faultsUrl": self._faults(),
+            **self._slow_parts(),
+        }
+
+    def overlap(self, pair: RegionPair, name: str) -> Scene:
+        lenses = self.lenses
+        return {
+            "url": self.offer(name, lambda _: parts.overlap(pair, self.space)),
+            "headline": asdict(
+                headlines.overlap_headline(pair.counts, pair.grid, lenses.dice, lenses.tversky)
+            ),
             "totals": overlays.overlap_totals(pair),
             "unit": f"{pair.grid.element}s",
-        },
-        "faultsUrl": _faults(
-            inspection,
-            label,
-            [lenses.dice, lenses.cldice, *[surface_dice] * (tau is not None)],
-            space,
-            shelf,
-        ),
-        "skeleton": _skeleton(pair, lenses.cldice, space, shelf),
-        "surface": _surface(pair, surface_dice, space, shelf)
-        | {"isShared": not (tolerances.by_label or tolerances.protocol)},
-        "sentence": ("For the background class: " if label == BACKGROUND else "")
-        + why(pair, lenses.dice, lenses.cldice, None if tau is None else surface_dice),
-    }
+        }
 
+    def offer(self, name: str, packed: Callable[[int], Parcel]) -> str:
+        """A part that belongs to these very masks and this label."""
+        edition = self.shelf.edition(self.inspection.edition)
+        return self.shelf.offer(f"{edition}{name}-{self.label}", packed)
 
-def _faults(
-    inspection: Inspection, label: int, metrics: list[Metric], space: Space, shelf: Shelf
-) -> str | None:
-    if label == BACKGROUND:
-        return None
-    scoring = Scoring.of([*metrics, HD95()])
-    name = f"faults-{label}-{'-'.join(scoring.metrics)}"
-    return shelf.offer(
-        name,
-        lambda index: faults.piece(inspection.explanation(label, scoring), scoring, space, index),
-    )
+    @lazy
+    def _surface_dice(self) -> SurfaceDice:
+        return replace(self.lenses.surface_dice, tau=self.tolerances.for_pair(self.pair))
 
+    def _slow_parts(self) -> Scene:
+        """For a large pair, blanks and the addresses at which the viewer gets the rest."""
+        pair, lenses = self.pair, self.lenses
+        steps = {"surface": self._surface, "skeleton": self._skeleton, "sentence": self._sentence}
+        if math.prod(boxes.shape(pair.box)) <= _SLOW_VOXELS or pair.is_measured(
+            lenses.cldice.method
+        ):
+            return {name: step() for name, step in steps.items()} | {"pendingUrls": []}
 
-def _image(inspection: Inspection, pair: RegionPair, space: Space, shelf: Shelf) -> Scene | None:
-    if (image := inspection.image) is None:
-        return None
-    return {
-        "url": shelf.offer("image", partial(parts.image_slab, image, space)),
-        "channels": 3 if image.is_colour else 1,
-        "windows": backdrop.windows(image),
-        "opening": backdrop.opening_window(image, pair),
-    }
+        def later(name: str) -> str:
+            settings = f"{lenses.cldice.spec}-{self._surface_dice.spec}-{self.tolerances.is_shared}"
+            return self.offer(f"later-{name}-{settings}", lambda _: pack({name: steps[name]()}))
 
+        return {
+            "surface": self._blank_surface(headlines.waiting(lenses.surface_dice)),
+            "skeleton": self._blank_skeleton(headlines.waiting(lenses.cldice)),
+            "sentence": "Measuring surfaces and skeletons…",
+            "pendingUrls": list(map(later, steps)),
+        }
 
-def _labels(inspection: Inspection, space: Space, shelf: Shelf) -> Scene | None:
-    case = inspection.case
-    if len(case.labels) < 2:
-        return None
-    colours = {**case.prediction.colours, **case.reference.colours}
-    masks = {"reference": case.reference, "prediction": case.prediction}
-    return {
-        "entries": [
-            {
-                "label": label,
-                "name": case.name(label) or f"label {label}",
-                "colour": colours.get(label, LABEL_COLOURS[place % len(LABEL_COLOURS)]),
-            }
-            for place, label in enumerate(case.labels)
-        ],
-        "urls": [
-            shelf.offer(role, partial(parts.label_slab, mask, case.labels, space))
-            for role, mask in masks.items()
-        ],
-    }
+    def _sentence(self) -> str:
+        surface_dice = None if self._surface_dice.tau is None else self._surface_dice
+        start = "For the background class: " * (self.label == BACKGROUND)
+        return start + why(self.pair, self.lenses.dice, self.lenses.cldice, surface_dice)
 
+    def _faults(self) -> str | None:
+        if self.label == BACKGROUND:
+            return None
+        with_tau = [self._surface_dice] * (self._surface_dice.tau is not None)
+        scoring = Scoring.of([self.lenses.dice, self.lenses.cldice, *with_tau, HD95()])
+        return self.offer(
+            f"faults-{'-'.join(scoring.metrics)}",
+            lambda index: faults.piece(
+                self.inspection.explanation(self.label, scoring), scoring, self.space, index
+            ),
+        )
 
-def _skeleton(pair: RegionPair, metric: ClDice, space: Space, shelf: Shelf) -> Scene:
-    panel = {
-        "headline": asdict(headlines.skeleton_headline(pair, metric)),
-        "unit": f"{pair.grid.element}s",
-        "totals": {},
-        "url": None,
-    }
-    # Unsmoothed, a miss is scored without a skeleton, so it would hide a refusal.
-    if math.isnan(replace(metric, smooth=1)(pair).value):
-        return panel
-    name = f"skeleton-{pair.label}-{metric.skeleton}-{metric.iterations is None}"
-    return panel | {
-        "url": shelf.offer(name, lambda _: parts.skeleton(pair, metric, space)),
-        "totals": overlays.skeleton_totals(pair, metric),
-    }
+    def _image(self) -> Scene | None:
+        if (image := self.inspection.image) is None:
+            return None
+        return {
+            "url": self.shelf.offer("image", partial(parts.image_slab, image, self.space)),
+            "channels": 3 if image.is_colour else 1,
+            "windows": backdrop.windows(image),
+            "opening": backdrop.opening_window(image, self.pair),
+        }
 
+    def _labels(self) -> Scene | None:
+        case = self.inspection.case
+        if len(case.labels) < 2:
+            return None
+        colours = {**case.prediction.colours, **case.reference.colours}
+        masks = {"reference": case.reference, "prediction": case.prediction}
+        edition = self.shelf.edition(self.inspection.edition)
+        return {
+            "entries": [
+                {
+                    "label": label,
+                    "name": case.name(label) or f"label {label}",
+                    "colour": colours.get(label, LABEL_COLOURS[place % len(LABEL_COLOURS)]),
+                }
+                for place, label in enumerate(case.labels)
+            ],
+            "urls": [
+                self.shelf.offer(
+                    edition + role, partial(parts.label_slab, mask, case.labels, self.space)
+                )
+                for role, mask in masks.items()
+            ],
+        }
 
-def _surface(pair: RegionPair, metric: SurfaceDice, space: Space, shelf: Shelf) -> Scene:
-    panel = {
-        "headline": asdict(headlines.surface_headline(pair, metric)),
-        "unit": pair.grid.surface_unit,
-        "tau": metric.tau,
-        "slack": TAU_SLACK,
-        "totals": {},
-        "url": None,
-        "ladderUrl": None,
-    }
-    if pair.grid.is_sheared or pair.status is Status.ABSENT:
-        return panel
-    return panel | {
-        "url": shelf.offer(f"surface-{pair.label}", lambda _: parts.surface(pair, space)),
-        "ladderUrl": shelf.offer(
-            f"ladder-{pair.label}-{metric.smooth}", lambda _: parts.ladder(pair, metric)
-        ),
-        "totals": {} if metric.tau is None else overlays.surface_totals(pair, metric.tau),
-    }
+    def _blank_skeleton(self, headline: headlines.Headline) -> Scene:
+        unit = f"{self.pair.grid.element}s"
+        return {"headline": asdict(headline), "unit": unit, "totals": {}, "url": None}
+
+    def _skeleton(self) -> Scene:
+        pair, metric = self.pair, self.lenses.cldice
+        panel = self._blank_skeleton(headlines.skeleton_headline(pair, metric))
+        # Unsmoothed, a miss is scored without a skeleton, so it would hide a refusal.
+        if math.isnan(replace(metric, smooth=1)(pair).value):
+            return panel
+        return panel | {
+            "url": self.offer(
+                f"skeleton-{metric.method}", lambda _: parts.skeleton(pair, metric, self.space)
+            ),
+            "totals": overlays.skeleton_totals(pair, metric),
+        }
+
+    def _blank_surface(self, headline: headlines.Headline) -> Scene:
+        return {
+            "headline": asdict(headline),
+            "unit": self.pair.grid.surface_unit,
+            "tau": self._surface_dice.tau,
+            "isShared": self.tolerances.is_shared,
+            "slack": TAU_SLACK,
+            "totals": {},
+            "url": None,
+            "ladderUrl": None,
+        }
+
+    def _surface(self) -> Scene:
+        pair, metric = self.pair, self._surface_dice
+        panel = self._blank_surface(headlines.surface_headline(pair, metric))
+        if pair.grid.is_sheared or pair.status is Status.ABSENT:
+            return panel
+        return panel | {
+            "url": self.offer("surface", lambda _: parts.surface(pair, self.space)),
+            "ladderUrl": self.offer(
+                f"ladder-{metric.smooth}", lambda _: parts.ladder(pair, metric)
+            ),
+            "totals": {} if metric.tau is None else overlays.surface_totals(pair, metric.tau),
+        }

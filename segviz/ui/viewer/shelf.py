@@ -22,7 +22,17 @@ class Shelf:
     def __init__(self) -> None:
         self.token = secrets.token_hex(16)
         self._parts: dict[str, Callable[[int], Parcel | None]] = {}
+        self._edition = ""
         _shelves[self.token] = self
+
+    def edition(self, edition: str) -> str:
+        """A prefix for the names of parts that change with the masks. The earlier ones go."""
+        prefix = f"{edition}-"
+        if self._edition and prefix != self._edition:
+            kept = self._parts.items()
+            self._parts = {name: pack for name, pack in kept if not name.startswith(self._edition)}
+        self._edition = prefix
+        return prefix
 
     def offer(self, name: str, pack: Callable[[int], Parcel | None]) -> str:
         """The address of a part, packed when asked for. A name always means the same content."""
@@ -30,7 +40,7 @@ class Shelf:
         return f"segviz/data/{self.token}/{name}"
 
     def take(self, name: str, piece: int) -> Parcel | None:
-        return self._parts[name](piece) if name in self._parts else None
+        return pack(piece) if (pack := self._parts.get(name)) else None
 
 
 def _data(request: Request) -> Response:

@@ -37,7 +37,7 @@ export function setPressed(node, isOn) {
 
 /** Show a value, unless the user is typing another. @param {HTMLInputElement} input @param {string} value */
 export function setValue(input, value) {
-  const isTyping = input.type === "number" && input.matches(":focus");
+  const isTyping = input.type !== "range" && input.matches(":focus");
   if (!isTyping && input.value !== value) input.value = value;
 }
 

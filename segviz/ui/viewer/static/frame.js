@@ -24,9 +24,42 @@ export class Frame {
     return value;
   }
 
-  /** @param {Overlap} overlap */
-  codes(overlap) {
+  /** How many of the threshold's stops each voxel is above. @param {Pick<Camera, "affordable">} camera */
+  ranks(camera) {
+    const {
+      plane,
+      index,
+      store: { map },
+    } = this.viewer;
+    if (!map) return null;
+    const patch = camera.affordable(patchOf(map, plane));
+    return this.keep("ranks", [map, map.arrivals, plane, index, ...Object.values(patch)], () =>
+      cut(map, plane, index, patch, Uint16Array),
+    );
+  }
+
+  /** The overlap as it would be at another threshold. @param {Overlap} overlap @param {Section} ranks @param {number} stop */
+  #recoloured(overlap, ranks, stop) {
     const { plane, index } = this.viewer;
+    const { AGREED, MISSED, SPURIOUS, IGNORED } = this.viewer.codes;
+    const section = cut(volumeOf(overlap), plane, index, ranks);
+    const { data } = section;
+    for (let i = 0; i < data.length; i++) {
+      const isAbove = ranks.data[i] > stop;
+      if (data[i] === AGREED || data[i] === MISSED) data[i] = isAbove ? AGREED : MISSED;
+      else if (data[i] !== IGNORED) data[i] = isAbove ? SPURIOUS : 0;
+    }
+    return section;
+  }
+
+  /** @param {Overlap} overlap @returns {Section} */
+  codes(overlap) {
+    const { plane, index, previewedStop } = this.viewer;
+    const ranks = previewedStop >= 0 && this.ranks({ affordable: (patch) => patch });
+    if (ranks)
+      return this.keep("recoloured", [overlap, ranks, previewedStop], () =>
+        this.#recoloured(overlap, ranks, previewedStop),
+      );
     return this.keep("codes", [overlap, plane, index], () =>
       cut(volumeOf(overlap), plane, index, patchOf(overlap, plane)),
     );

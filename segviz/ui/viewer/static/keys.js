@@ -16,7 +16,7 @@ export const SHORTCUTS = [
   ["1 2 3", "enlarge a panel"],
   ["P", "next plane"],
   ["W", "worst slice"],
-  ["M", "plain image and masks"],
+  ["M", "next view: metrics, plain image and masks, map"],
   ["H", "hide or show all overlays"],
 ];
 
@@ -44,7 +44,7 @@ export function listenToKeys(viewer, signal) {
     3: () => viewer.toggleEnlarged(2),
     p: () => viewer.change({ plane: (viewer.state.plane + 1) % viewer.space.planes.length }),
     w: () => viewer.showWorstSlice(),
-    m: () => viewer.change({ isPlain: !viewer.state.isPlain }),
+    m: () => viewer.nextMode(),
     h: () => viewer.change({ showsOverlays: !viewer.state.showsOverlays }),
     escape: () => viewer.change({ enlarged: null, focus: null }),
   };

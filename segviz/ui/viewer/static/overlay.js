@@ -87,6 +87,22 @@ export class Overlay {
     }
   }
 
+  /** Keep only the rim of what is filled. @param {number} thickness in pixels */
+  outline(thickness) {
+    const filled = this.bits.slice();
+    const row = thickness * this.#pixels.width;
+    for (let i = 0; i < filled.length; i++) {
+      if (
+        filled[i] &&
+        filled[i - thickness] &&
+        filled[i + thickness] &&
+        filled[i - row] &&
+        filled[i + row]
+      )
+        this.bits[i] = 0;
+    }
+  }
+
   /** @param {CanvasRenderingContext2D} context @param {(bits: number) => number} colourOf */
   drawOn(context, colourOf) {
     const { bits } = this;

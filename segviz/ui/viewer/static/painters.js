@@ -31,7 +31,9 @@ export function paintSkeletons(overlay, viewer, camera, overlap) {
   bitsOf[AGREED] = bitsOf[MISSED] | bitsOf[SPURIOUS];
   overlay.fillCodes(viewer.frame.codes(overlap), camera, bitsOf);
   const { skeleton } = viewer.store;
-  return skeleton ? paintCentrelines(overlay, viewer, camera, skeleton) : {};
+  return skeleton && viewer.previewedStop < 0
+    ? paintCentrelines(overlay, viewer, camera, skeleton)
+    : {};
 }
 
 /** @param {Overlay} overlay @param {Viewer} viewer @param {Camera} camera @param {Skeleton} skeleton */
@@ -76,7 +78,7 @@ function paintCentrelines(overlay, viewer, camera, skeleton) {
 /** @type {Painter} */
 export function paintSurfaces(overlay, viewer, camera, overlap) {
   const { surface } = viewer.store;
-  if (!surface || viewer.state.tau === null) return {};
+  if (!surface || viewer.state.tau === null || viewer.previewedStop >= 0) return {};
   const limit = viewer.state.tau * viewer.scene.surface.slack;
   ["REFERENCE_BAND", "PREDICTION_BAND"].forEach((name, side) => {
     if (!viewer.bit(name)) return;

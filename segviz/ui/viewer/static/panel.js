@@ -71,7 +71,7 @@ export class Panel {
       Object.assign(canvas, { width: camera.width, height: camera.height });
     }
     const context = contextOf(canvas);
-    drawBackdrop(context, viewer, camera, viewer.state.isPlain);
+    drawBackdrop(context, viewer, camera, viewer.state.mode === "plain");
     overlay.clear(camera);
     const { overlap } = viewer.store;
     this.legend.update(view, overlap ? view.draw(context, overlay, camera, overlap) : {});

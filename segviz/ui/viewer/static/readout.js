@@ -12,6 +12,9 @@ export function readout(viewer, place) {
   const parts = [`[${space.arrayAxes.map((axis) => voxel[axis]).join(", ")}]`];
   const values = store.image && valuesAt(store.image, voxel);
   if (values) parts.push(`image ${[...values].map((value) => short(value, 5)).join(", ")}`);
+  const rank = store.map && valuesAt(store.map, voxel)?.[0];
+  if (store.cuts && typeof rank === "number")
+    parts.push(`map ${(store.cuts.stops[rank]?.threshold ?? 1).toFixed(2)}`);
   /** @param {number} code */
   const nameOf = (code) =>
     Object.values(scene.categories)

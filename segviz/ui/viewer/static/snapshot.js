@@ -39,7 +39,7 @@ export function savePicture(viewer) {
   panels.forEach((panel, column) => {
     const left = GAP + column * (width + GAP);
     const { title, value, fraction, detail } = panel.texts;
-    const hasTau = panel.position === 2 && !state.isPlain && state.tau !== null;
+    const hasTau = panel.position === 2 && state.mode === "metrics" && state.tau !== null;
     write(
       `${title.textContent} ${value.textContent}${hasTau ? ` at tau ${state.tau} ${space.unit}` : ""}`,
       left,

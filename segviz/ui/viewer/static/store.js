@@ -1,6 +1,5 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-
-/** @import {Overlap, Scene, Skeleton, Stop, Surface} from "./types.js" */
+/** @import {Cuts, Overlap, Scene, Skeleton, Stop, Surface} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPart } from "./wire.js";
 
@@ -9,67 +8,93 @@ export class Store {
   /** @type {?Skeleton} */ skeleton = null;
   /** @type {?Surface} */ surface = null;
   /** @type {?{stops: Stop[]}} */ ladder = null;
+  /** @type {?Cuts} */ cuts = null;
+  /** @type {?Stack} */ image = null;
+  /** @type {?Stack} */ map = null;
+  /** @type {Stack[]} */ labelMaps = [];
   pending = 0;
   hasFailed = false;
-  /** @type {Record<string, ?string>} */
+  /** @type {Record<string, ?string | undefined>} */
   #urls = {};
+  /** @type {?number} */
+  #label = null;
   #closing = new AbortController();
-  #isStreaming = false;
+  #streams = 0;
 
-  /** @param {Scene} scene @param {(part: string) => void} onArrival */
-  constructor(scene, onArrival) {
+  /** @param {(part: string) => void} onArrival */
+  constructor(onArrival) {
     this.onArrival = onArrival;
-    this.image = scene.image && new Stack(scene.image.url, scene.space, scene.image.channels);
-    this.labelMaps = scene.labels?.urls.map((url) => new Stack(url, scene.space)) ?? [];
   }
 
-  /** Fetch the parts that a scene names anew. Old ones go at once: they belong to other numbers. @param {Scene} scene */
+  /** Fetch the parts that a scene names anew. Those of another label go at once. @param {Scene} scene */
   follow(scene) {
-    const { overlap, skeleton, surface } = scene;
     const urls = {
-      overlap: overlap.url,
-      skeleton: skeleton.url,
-      surface: surface.url,
-      ladder: surface.ladderUrl,
+      overlap: scene.overlap.url,
+      skeleton: scene.skeleton.url,
+      surface: scene.surface.url,
+      ladder: scene.surface.ladderUrl,
+      cuts: scene.map?.stopsUrl,
     };
     for (const [name, url] of Object.entries(urls)) {
       if (this.#urls[name] === url) continue;
       this.#urls[name] = url;
-      Object.assign(this, { [name]: null });
-      if (!url) continue;
-      this.#track(name, async () => {
-        const part = await fetchPart(url, this.#closing.signal);
-        if (this.#urls[name] === url) Object.assign(this, { [name]: part });
-      });
+      if (!url || scene.label !== this.#label) Object.assign(this, { [name]: null });
+      if (url) this.fetch(name, url, (part) => Object.assign(this, { [name]: part }));
     }
+    this.#label = scene.label;
+    /** @param {?Stack | undefined} kept @param {string} url */
+    const stack = (kept, url, channels = 1) =>
+      kept?.url === url ? kept : new Stack(url, scene.space, channels);
+    this.image = scene.image && stack(this.image, scene.image.url, scene.image.channels);
+    this.map = scene.map && stack(this.map, scene.map.url);
+    this.labelMaps = scene.labels?.urls.map((url, side) => stack(this.labelMaps[side], url)) ?? [];
   }
 
-  /** Bring in the image and the label maps, outwards from wherever the viewer is. @param {() => number} currentSlice */
-  stream(currentSlice) {
-    if (this.#isStreaming) return;
-    this.#isStreaming = true;
-    const stacks = [...(this.image ? [this.image] : []), ...this.labelMaps];
-    const work = async () => {
-      for (;;) {
-        const index = currentSlice();
-        const open = stacks.filter((stack) => stack.waiting.size);
-        if (!open.length) return;
-        open.sort((a, b) => a.gap(index) - b.gap(index));
-        await open[0].fetchNearest(index, this.#closing.signal);
-        this.onArrival("slab");
-      }
-    };
-    this.#track("stacks", () => Promise.all([work(), work()]));
+  /** Of several fetches under one name only the latest counts. @param {string} name @param {string} url @param {(part: any) => void} take */
+  fetch(name, url, take) {
+    this.#urls[name] = url;
+    const isWanted = () => this.#urls[name] === url;
+    this.#track(name, isWanted, async () => {
+      const part = await fetchPart(url, this.#closing.signal);
+      if (isWanted()) take(part);
+    });
+  }
+
+  /** Bring in the whole-grid volumes, outwards from wherever the viewer is. @param {() => number} currentSlice */
+  async stream(currentSlice) {
+    if (this.#streams >= 2) return;
+    this.#streams++;
+    this.stream(currentSlice);
+    while (!this.#closing.signal.aborted) {
+      const index = currentSlice();
+      const open = this.#stacks.filter((stack) => stack.waiting.size);
+      const [next] = open.sort((a, b) => a.gap(index) - b.gap(index));
+      if (!next) break;
+      await this.#track(
+        "slab",
+        () => this.#stacks.includes(next),
+        () => next.fetchNearest(index, this.#closing.signal),
+      );
+    }
+    this.#streams--;
   }
 
   close() {
     this.#closing.abort();
   }
 
-  /** @param {string} name @param {() => Promise<unknown>} work */
-  async #track(name, work) {
+  get #stacks() {
+    return [this.image, this.map, ...this.labelMaps].filter((stack) => stack !== null);
+  }
+
+  /** @param {string} name @param {() => boolean} isWanted @param {() => Promise<unknown>} work */
+  async #track(name, isWanted, work) {
     this.pending++;
-    await work().catch(() => (this.hasFailed = true));
+    const hasArrived = await work().then(
+      () => true,
+      () => false,
+    );
+    if (isWanted()) this.hasFailed = !hasArrived || (this.hasFailed && name !== "overlap");
     this.pending--;
     if (!this.#closing.signal.aborted) this.onArrival(name);
   }

@@ -49,7 +49,7 @@ export class TauControls {
 
   update() {
     const { state, store, scene, space } = this.viewer;
-    const isIdle = state.isPlain || !scene.surface.url;
+    const isIdle = state.mode !== "metrics" || !scene.surface.url;
     const stops = store.ladder?.stops ?? [];
     this.root.hidden = this.extras.hidden = isIdle;
     this.root.classList.toggle("sv-asking", state.tau === null);

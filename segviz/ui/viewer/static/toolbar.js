@@ -4,6 +4,7 @@
 import { button, element, labelled, setPressed, setValue } from "./dom.js";
 import { SHORTCUTS } from "./keys.js";
 import { short } from "./numbers.js";
+import { MODES } from "./views.js";
 import { savePicture } from "./snapshot.js";
 
 export class Toolbar {
@@ -28,9 +29,11 @@ export class Toolbar {
       "toolbar",
       {},
       group(
-        this.#choice("Metrics", "What each metric counted (M)", { isPlain: false }),
-        this.#choice("Image and masks", "The plain image and masks (M)", { isPlain: true }),
+        ...viewer.modes.map((mode) =>
+          this.#choice(MODES[mode].label, `${MODES[mode].title} (M)`, { mode }),
+        ),
       ),
+      viewer.thresholdControls.root,
       ...(space.isVolume ? [group(...planes)] : []),
       group(
         Object.assign(

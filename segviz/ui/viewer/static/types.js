@@ -29,6 +29,9 @@
  * @property {Evidence} skeleton
  * @property {Evidence & {tau: ?number, slack: number, ladderUrl: ?string,
  *   isShared: boolean}} surface
+ * @property {?{url: string, stopsUrl: string, threshold: number, colours: string[],
+ *   isAttention: boolean, isSoftmax: boolean, soft: Headline, hit: Headline}} map
+ * @property {string[]} pendingUrls each gives more of the scene
  * @property {string} sentence
  * @property {?string} faultsUrl
  * @property {boolean} isAddressed whether the address bar follows the slice
@@ -44,7 +47,9 @@
  * @typedef {Extent & {channels: number, sheet: (index: number) => Values | undefined}} Volume
  *   `sheet` gives one slice across the first axis, counted from the volume's origin
  * @typedef {Extent & {codes: Uint8Array, structure: Extent, worst: number[],
- *   errors: number[][][]}} Overlap
+ *   errors: number[][][], threshold: number}} Overlap
+ * @typedef {{peaks: number[][], stops: {threshold: number, text: string, headline: Headline,
+ *   hit: Headline, totals: Totals}[]}} Cuts
  * @typedef {{points: Int32Array, codes: Uint8Array}} Skeleton
  * @typedef {{points: Int32Array, slices: Int32Array, areas: Float32Array,
  *   distances: Float64Array, referenceCount: number}} Surface

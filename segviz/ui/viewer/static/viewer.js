@@ -16,8 +16,9 @@ import { valuesAt } from "./slicing.js";
 import { Store } from "./store.js";
 import { Strip } from "./strip.js";
 import { TauControls } from "./tau.js";
+import { ThresholdControls } from "./threshold.js";
 import { Toolbar } from "./toolbar.js";
-import { viewsOf } from "./views.js";
+import { MODES, viewsOf } from "./views.js";
 
 /** @typedef {{x: number, y: number}} Spot CSS pixels from a canvas's corner */
 
@@ -32,7 +33,8 @@ export class Viewer {
     view: null,
     /** @type {?number} */
     enlarged: null,
-    isPlain: false,
+    /** @type {keyof typeof MODES} */
+    mode: "metrics",
     /** @type {Set<string>} */
     hidden: new Set(),
     opacity: USUAL_OPACITY,
@@ -46,6 +48,7 @@ export class Viewer {
     tau: null,
     isTauShared: true,
     showsCurve: false,
+    threshold: 0.5,
     /** What was last flown to. @type {?{target: Target, ruler?: Ruler}} */
     focus: null,
   };
@@ -66,9 +69,10 @@ export class Viewer {
     this.codes = Object.fromEntries(
       Object.entries(scene.categories).map(([name, { code }]) => [name, code]),
     );
-    this.store = new Store(scene, (part) => this.#arrived(part));
+    this.store = new Store((part) => this.#arrived(part));
     this.frame = new Frame(this);
     this.panels = [0, 1, 2].map((position) => new Panel(this, position));
+    this.thresholdControls = new ThresholdControls(this);
     this.toolbar = new Toolbar(this);
     this.strip = new Strip(this);
     this.tauControls = new TauControls(this);
@@ -99,6 +103,8 @@ export class Viewer {
     this.resizing.observe(this.grid);
     listenToKeys(this, this.#closing.signal);
     this.#takeTau(scene);
+    this.state.threshold = scene.map?.threshold ?? this.state.threshold;
+    if (scene.map?.isAttention) this.state.mode = "map";
   }
 
   /** Take a scene of the same case. @param {Scene} scene */
@@ -107,12 +113,34 @@ export class Viewer {
     this.scene = scene;
     if (scene.label !== before.label || scene.surface.tau !== before.surface.tau)
       this.#takeTau(scene, before);
+    const isCutAnew = scene.map && scene.map.threshold !== before.map?.threshold;
+    if (scene.map && isCutAnew && !this.thresholdControls.slider.matches(":active"))
+      this.state.threshold = scene.map.threshold;
     if (scene.label !== before.label) this.#reveal();
     if (scene.image && !this.#isWindowChosen)
       this.state.window = scene.image.windows[scene.image.opening];
     this.store.follow(scene);
-    if (this.store.overlap) this.faults.follow(scene.faultsUrl);
+    if (this.store.overlap) this.#fetchTheRest();
     this.change({});
+  }
+
+  /** The views that this case has. */
+  get modes() {
+    const names = /** @type {(keyof typeof MODES)[]} */ (Object.keys(MODES));
+    return names.filter((name) => name !== "map" || this.scene.map);
+  }
+
+  nextMode() {
+    const { modes } = this;
+    this.change({ mode: modes[(modes.indexOf(this.state.mode) + 1) % modes.length] });
+  }
+
+  /** Which stop the threshold is at, while the masks from Python are still those of another. */
+  get previewedStop() {
+    const { overlap, cuts } = this.store;
+    const { threshold } = this.state;
+    if (!cuts || !overlap || threshold === overlap.threshold) return -1;
+    return cuts.stops.findIndex((stop) => stop.threshold === threshold);
   }
 
   close() {
@@ -291,10 +319,21 @@ export class Viewer {
         if (this.#visited === null && this.scene.isAddressed) followAddress(this);
         this.#visited = label;
       }
-      this.faults.follow(this.scene.faultsUrl);
-      this.store.stream(() => this.state.position[0]);
+      this.#fetchTheRest();
     }
     this.change({});
+  }
+
+  /** After the first picture: the volumes, the slower scores one by one, then the findings. */
+  #fetchTheRest() {
+    const { scene, store } = this;
+    store.stream(() => this.state.position[0]);
+    const [next, ...pendingUrls] = scene.pendingUrls;
+    this.faults.follow(next ? null : scene.faultsUrl);
+    if (!next) return;
+    store.fetch("later", next, (more) => {
+      if (this.scene.pendingUrls[0] === next) this.show({ ...this.scene, ...more, pendingUrls });
+    });
   }
 
   /** @param {number} zoom @param {number[]} centre */
@@ -354,9 +393,13 @@ export class Viewer {
       panel.describe(views[position]);
     });
     setText(this.sentence, scene.sentence);
-    this.sentence.classList.toggle("sv-stale", state.tau !== scene.surface.tau);
+    this.sentence.classList.toggle(
+      "sv-stale",
+      state.tau !== scene.surface.tau || this.previewedStop >= 0,
+    );
     this.toolbar.update();
     this.tauControls.update();
+    this.thresholdControls.update();
     this.strip.update();
     fitCanvas(this.#canvas);
     const camera = this.#camera();

@@ -5,6 +5,7 @@
 /** @import {Painter} from "./painters.js" */
 /** @import {Viewer} from "./viewer.js" */
 /** @import {Headline, Overlap, Totals} from "./types.js" */
+import { drawHeat } from "./heat.js";
 import { amount, count } from "./numbers.js";
 import { paintOverlap, paintSkeletons, paintSurfaces } from "./painters.js";
 import { drawMask } from "./plain.js";
@@ -32,11 +33,47 @@ export const EXTRAS = {
     title: "Surface that faces the slice before or after this one",
   },
   OTHERS: { label: "Other labels", title: "Double-click a structure to select its label" },
+  HEAT: { label: "Map", title: "The prediction before it is cut into a mask" },
+};
+
+export const MODES = {
+  metrics: { label: "Metrics", title: "What each metric counted", views: metricViews },
+  plain: { label: "Image and masks", title: "The plain image and masks", views: plainViews },
+  map: { label: "Map", title: "The map as a heat layer, with soft scores", views: mapViews },
 };
 
 /** @param {Viewer} viewer @returns {PanelView[]} */
 export function viewsOf(viewer) {
-  return viewer.state.isPlain ? plainViews(viewer) : metricViews(viewer);
+  return MODES[viewer.state.mode].views(viewer);
+}
+
+/** The stop that the threshold is being dragged to, until Python's scene has caught up. @param {Viewer} viewer */
+function draggedTo({ scene, state, store, previewedStop }) {
+  return state.threshold === scene.map?.threshold ? undefined : store.cuts?.stops[previewedStop];
+}
+
+/** @param {Viewer} viewer @returns {PanelView[]} */
+function mapViews(viewer) {
+  const { map } = viewer.scene;
+  if (!map) return metricViews(viewer);
+  /** @param {Headline} headline @param {boolean} isCut @returns {PanelView} */
+  const heat = (headline, isCut) => ({
+    headline,
+    counted: [],
+    switches: ["HEAT", "REFERENCE"],
+    totals: {},
+    unit: "",
+    format: count,
+    draw: (context, overlay, camera, overlap) => (
+      drawHeat(context, overlay, viewer, camera, overlap, isCut),
+      {}
+    ),
+  });
+  return [
+    heat(map.soft, false),
+    metricViews(viewer)[0],
+    heat((draggedTo(viewer) ?? map).hit, true),
+  ];
 }
 
 /** @param {Viewer} viewer @returns {PanelView[]} */
@@ -49,12 +86,14 @@ function metricViews(viewer) {
     overlay.drawOn(context, viewer.mix());
     return totals;
   };
+  const isRecut = Boolean(scene.map && state.threshold !== scene.map.threshold);
   const isSettled = state.tau === scene.surface.tau;
   const stop = isSettled ? scene.surface : store.ladder?.stops.find(({ tau }) => tau === state.tau);
   const { headline, totals } = stop ?? scene.surface;
   return [
     {
       ...scene.overlap,
+      ...draggedTo(viewer),
       counted: [
         "AGREED",
         "MISSED",
@@ -67,6 +106,7 @@ function metricViews(viewer) {
     },
     {
       ...scene.skeleton,
+      isStale: isRecut,
       counted: [
         "REFERENCE_COVERED",
         "REFERENCE_UNCOVERED",
@@ -81,7 +121,7 @@ function metricViews(viewer) {
       headline,
       totals,
       unit: scene.surface.unit,
-      isStale: !stop,
+      isStale: !stop || isRecut,
       counted: ["REFERENCE_WITHIN", "REFERENCE_BEYOND", "PREDICTION_WITHIN", "PREDICTION_BEYOND"],
       switches: ["REFERENCE_BAND", "PREDICTION_BAND", ...(isVolume ? ["CAPS"] : [])],
       format: amount,

@@ -1,0 +1,64 @@
+"""Whether a map points at the reference at all. Means over a cohort are the hit rates."""
+
+from dataclasses import dataclass
+
+from segviz.core.errors import RefusalError
+from segviz.core.pair import RegionPair
+from segviz.metrics.base import Metric
+from segviz.metrics.soft import OfMap
+
+
+@dataclass(frozen=True)
+class Hit(Metric):
+    """1 if the prediction touches the reference."""
+
+    name = "hit"
+    title = "Hit"
+    formula = "1 if TP > 0, else 0"
+    pitfall = "Marking everything always hits, so predicted_area comes with it."
+    best = 1.0
+    worst = 0.0
+
+    def _measure(self, pair: RegionPair) -> float:
+        _require_target(pair)
+        return float(pair.counts.tp > 0)
+
+    _of_one_empty = _measure
+
+
+@dataclass(frozen=True)
+class PeakHit(OfMap):
+    """1 if the map's maximum lies in the reference: the pointing game."""
+
+    name = "peak_hit"
+    title = "Peak hit"
+    formula = "1 if the maximum lies in the reference; of tied maxima, the share that does"
+    pitfall = "One voxel decides it, and a large reference is easy to hit."
+
+    def _measure(self, pair: RegionPair) -> float:
+        _require_target(pair)
+        return pair.ranking.peak_share if any(pair.soft_sums) else 0.0
+
+
+@dataclass(frozen=True)
+class PredictedArea(Metric):
+    """The share of the picture that the prediction marks."""
+
+    name = "predicted_area"
+    title = "Predicted area"
+    formula = "(TP + FP) / all counted voxels"
+    pitfall = "It is no measure of quality: it says how cheaply a hit was bought."
+    best = 0.0
+    worst = 1.0
+    is_quality = False
+
+    def _measure(self, pair: RegionPair) -> float:
+        return pair.prediction.size / (pair.grid.size - pair.ignored.size)
+
+    _of_one_empty = _measure
+
+
+def _require_target(pair: RegionPair) -> None:
+    """A hit rate is over the cases with a finding. An attention map marks the others too."""
+    if not pair.reference.size:
+        raise RefusalError("the reference is empty, so there is nothing to hit")

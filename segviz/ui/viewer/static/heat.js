@@ -1,0 +1,80 @@
+/** A probability map as a heat layer, with the reference's outline. */
+/** @import {Camera} from "./camera.js" */
+/** @import {Overlay} from "./overlay.js" */
+/** @import {Viewer} from "./viewer.js" */
+/** @import {Overlap} from "./types.js" */
+import { channelsOf, packed } from "./overlay.js";
+
+/**
+ * @param {CanvasRenderingContext2D} context @param {Overlay} overlay @param {Viewer} viewer
+ * @param {Camera} camera @param {Overlap} overlap @param {boolean} isCut to show only what is above the threshold
+ */
+export function drawHeat(context, overlay, viewer, camera, overlap, isCut) {
+  const { scene, state, store, frame, strength } = viewer;
+  const section = frame.ranks(camera);
+  if (!scene.map || !store.cuts || !section) return;
+  const { stops, peaks } = store.cuts;
+  const ramp = scene.map.colours.map(channelsOf);
+  const shares = [...stops.map(({ threshold }) => threshold), 1];
+  const colours = frame.keep(`heat ${isCut}`, [stops, strength], () =>
+    shares.map((share) =>
+      packed(
+        shade(ramp, share),
+        strength * (isCut ? 0.55 + 0.25 * share : 0.85 * Math.sqrt(share)),
+      ),
+    ),
+  );
+  if (viewer.isShown("HEAT")) {
+    const ranks = Uint32Array.from(shares, (share, rank) =>
+      !isCut || share > state.threshold ? rank : 0,
+    );
+    overlay.fillCodes(section, camera, ranks);
+    overlay.drawOn(context, (rank) => rank && colours[rank]);
+    overlay.clear(camera);
+  }
+  if (viewer.isShown("REFERENCE")) {
+    overlay.fillCodes(frame.codes(overlap), camera, Uint32Array.from(frame.membership(0)));
+    // Around thin structures a bold outline would hide the map.
+    const isFine = camera.voxelSize < 1.5 * camera.ratio && !scene.map.isAttention;
+    overlay.outline(Math.round(camera.ratio * (isFine ? 1 : 2)));
+    const colour = packed(
+      channelsOf(scene.categories.REFERENCE.colour),
+      Math.min(1, strength) * (isFine ? 0.45 : 1),
+    );
+    overlay.drawOn(context, (isEdge) => isEdge && colour);
+  }
+  if (isCut) for (const peak of peaks) markPeak(context, viewer, camera, peak);
+  drawColourBar(context, camera, scene.map.colours, state.threshold);
+}
+
+/** @param {number[][]} ramp @param {number} share */
+function shade(ramp, share) {
+  const place = share * (ramp.length - 1);
+  const low = Math.min(Math.floor(place), ramp.length - 2);
+  return ramp[low].map((value, i) => value + (ramp[low + 1][i] - value) * (place - low));
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Viewer} viewer @param {Camera} camera @param {number[]} peak */
+function markPeak(context, { plane, index }, { x0, y0, dx, dy, ratio }, peak) {
+  if (peak[plane.normal] !== index) return;
+  const [x, y] = [x0 + (peak[plane.right] + 0.5) * dx, y0 + (peak[plane.down] + 0.5) * dy];
+  const arm = 7 * ratio;
+  const cross = new Path2D(`M${x - arm},${y} h${2 * arm} M${x},${y - arm} v${2 * arm}`);
+  Object.assign(context, { strokeStyle: "#fff", lineWidth: 4 * ratio }).stroke(cross);
+  Object.assign(context, { strokeStyle: "#000", lineWidth: 2 * ratio }).stroke(cross);
+}
+
+/** @param {CanvasRenderingContext2D} context @param {Camera} camera @param {string[]} colours @param {number} threshold */
+function drawColourBar(context, { width, height, ratio }, colours, threshold) {
+  context.save();
+  context.setTransform(ratio, 0, 0, ratio, width - 134 * ratio, height - 26 * ratio);
+  Object.assign(context, { fillStyle: "#000b" }).fillRect(0, 0, 128, 20);
+  const gradient = context.createLinearGradient(16, 0, 112, 0);
+  colours.forEach((colour, stop) => gradient.addColorStop(stop / (colours.length - 1), colour));
+  Object.assign(context, { fillStyle: gradient }).fillRect(16, 6, 96, 8);
+  Object.assign(context, { fillStyle: "#fff", font: "12px system-ui, sans-serif" });
+  context.fillRect(15 + 96 * threshold, 2, 2, 16);
+  context.fillText("0", 5, 14);
+  context.fillText("1", 116, 14);
+  context.restore();
+}

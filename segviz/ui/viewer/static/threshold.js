@@ -1,0 +1,49 @@
+/** The controls for a map's threshold: a slider over Python's stops, and a field for any value. */
+/** @import {Viewer} from "./viewer.js" */
+import { element, setValue } from "./dom.js";
+
+export class ThresholdControls {
+  slider = element("input", "threshold-slider", { type: "range", ariaLabel: "threshold slider" });
+  field = element("input", "number", { type: "text", ariaLabel: "threshold" });
+  root = element("div", "field", {}, "Threshold", this.slider, this.field);
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+    this.field.classList.add("sv-fraction-field");
+    const slid = () => viewer.store.cuts?.stops[this.slider.valueAsNumber].threshold ?? 0.5;
+    this.slider.oninput = () => viewer.change({ threshold: slid() });
+    this.slider.onchange = () => this.#settle(slid());
+    this.field.onchange = () => {
+      const [above, below = 1] = this.field.value.replace(",", ".").split("/").map(parseFloat);
+      if (above / below >= 0 && above / below <= 1)
+        this.#settle(Number((above / below).toFixed(12)));
+      this.field.blur();
+      this.update();
+    };
+  }
+
+  update() {
+    const { scene, state, store } = this.viewer;
+    this.root.hidden = !scene.map;
+    if (!scene.map) return;
+    const stops = store.cuts?.stops ?? [];
+    const stop = stops.findLastIndex(({ threshold }) => threshold <= state.threshold);
+    const text =
+      stops[stop]?.threshold === state.threshold ? stops[stop].text : `${state.threshold}`;
+    this.root.title = scene.map.isSoftmax ? "At 0.5 the likeliest class wins each voxel" : "";
+    Object.assign(this.slider, {
+      disabled: !stops.length,
+      max: stops.length - 1,
+      ariaValueText: text,
+    });
+    setValue(this.slider, String(stop));
+    setValue(this.field, text);
+  }
+
+  /** @param {number} threshold */
+  #settle(threshold) {
+    this.viewer.change({ threshold });
+    this.viewer.report("threshold", { value: threshold });
+  }
+}

@@ -1,0 +1,110 @@
+"""Scores against the threshold, ROC and precision-recall curves."""
+
+import html
+import math
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+import plotly.graph_objects as go
+
+from segviz.core.arrays import Array
+from segviz.core.pair import Counts
+from segviz.core.probability import threshold_text
+from segviz.core.ranking import Ranking
+from segviz.viz.charts import MODEL_COLOURS, figure
+
+_HEIGHT = 320
+_SHARES = {"range": [-0.02, 1.03]}
+
+
+def against_threshold(
+    curves: Mapping[str, Mapping[float, float]],
+    best: Mapping[str, tuple[float, float] | None],
+    current: float,
+) -> go.Figure:
+    chart = figure("Threshold", "Score", _HEIGHT)
+    for (name, curve), colour in zip(curves.items(), cycle(MODEL_COLOURS)):
+        stops = {stop: value for stop, value in curve.items() if not math.isnan(value)}
+        peak = best[name]
+        chart.add_scatter(
+            x=list(stops),
+            y=list(stops.values()),
+            name=html.escape(name) + (f" ◆ {peak[1]:.3f}" if peak else ""),
+            mode="lines+markers" if len(stops) < 30 else "lines",
+            line={"color": colour},
+            marker={"size": 4},
+            hovertext=[
+                f"{value:.3f} above {threshold_text(stop)}" for stop, value in stops.items()
+            ],
+            hoverinfo="text",
+        )
+        if peak:
+            _mark(
+                chart,
+                *peak,
+                f"best: {peak[1]:.4f} above {threshold_text(peak[0])}",
+                colour,
+                "diamond",
+            )
+    chart.add_vline(current, line={"dash": "dot", "color": "grey", "width": 1.5})
+    return chart.update_xaxes(range=[0, 1]).update_layout(showlegend=True)
+
+
+def roc(rankings: Mapping[str, Ranking], now: Counts | None = None) -> go.Figure:
+    """``now`` marks the current threshold."""
+    lines = {}
+    for name, ranking in rankings.items():
+        found, false = ranking.steps()
+        lines[name] = (
+            np.r_[0, false / len(ranking.absent), 1],
+            np.r_[0, found / len(ranking.present), 1],
+        )
+    chart = _shares("False positive rate", "Recall", lines, "linear")
+    chart.add_shape(
+        type="line", x0=0, y0=0, x1=1, y1=1, line={"dash": "dot", "color": "grey", "width": 1}
+    )
+    if now:
+        _mark(chart, now.fp / (now.fp + now.tn), now.tp / (now.tp + now.fn), "this threshold")
+    return chart
+
+
+def precision_recall(rankings: Mapping[str, Ranking], now: Counts | None = None) -> go.Figure:
+    lines = {}
+    for name, ranking in rankings.items():
+        found, false = ranking.steps()
+        precision = found / (found + false)
+        lines[name] = np.r_[0, found / len(ranking.present)], np.r_[precision[0], precision]
+    chart = _shares("Recall", "Precision", lines, "vh")
+    if now and now.tp + now.fp:
+        _mark(chart, now.tp / (now.tp + now.fn), now.tp / (now.tp + now.fp), "this threshold")
+    return chart
+
+
+def _shares(x: str, y: str, lines: Mapping[str, tuple[Array, Array]], shape: str) -> go.Figure:
+    chart = figure(x, y, _HEIGHT)
+    for (name, (across, up)), colour in zip(lines.items(), cycle(MODEL_COLOURS)):
+        chart.add_scatter(
+            x=across,
+            y=up,
+            name=html.escape(name),
+            mode="lines",
+            line={"color": colour, "shape": shape},
+            hovertemplate="%{x:.3f}, %{y:.3f}<extra></extra>",
+        )
+    return chart.update_xaxes(_SHARES).update_yaxes(_SHARES).update_layout(showlegend=True)
+
+
+def _mark(
+    chart: go.Figure, x: float, y: float, text: str, colour: str = "grey", symbol: str = "circle"
+) -> None:
+    marker = {"color": colour, "symbol": symbol, "size": 12, "line": {"color": "white", "width": 1}}
+    chart.add_scatter(
+        x=[x],
+        y=[y],
+        mode="markers",
+        marker=marker,
+        hovertext=text,
+        hoverinfo="text",
+        showlegend=False,
+    )

@@ -1,0 +1,35 @@
+import signal
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+
+import segviz as sv
+from segviz.viz.palette import Code
+from tests.support import SAMPLES
+
+VESSELS = SAMPLES / "vessels" / "reference.png", SAMPLES / "vessels" / "probability.png"
+
+
+def test_dragging_the_threshold_recolours_without_the_server_and_then_rescores(visit, serve):
+    truth, levels = (np.array(Image.open(path).convert("L")) for path in VESSELS)
+    server = serve(*VESSELS, "--tau", 2)
+    app = visit(server.link)
+    app.press("Map")
+    before, slider = app.picture(1), app.page.get_by_label("threshold slider")
+    stop = app.ask("viewer.store.cuts.stops.findIndex(({text}) => text === '223/255')")
+    server.process.send_signal(signal.SIGSTOP)
+    slider.fill(str(stop))
+    assert app.picture(1) != before
+    drawn = app.ask("[...viewer.frame.census(viewer.store.overlap).counts]")
+    found, false = (int((levels[side] > 223).sum()) for side in (truth > 0, truth == 0))
+    assert (drawn[Code.AGREED], drawn[Code.SPURIOUS]) == (found, false)
+    dice = 2 * found / (found + false + (truth > 0).sum())
+    expect(app.page.locator(".sv-value").nth(1)).to_have_text(f"{dice:.3f}")
+
+    server.process.send_signal(signal.SIGCONT)
+    app.press("Metrics")
+    cut = sv.Pair(truth, levels > 223)
+    app.expect_scores(dice, sv.ClDice()(cut).value, sv.SurfaceDice(tau=2)(cut).value)
+    app.press("Best for clDice", exact=False)
+    expect(app.page.get_by_label("threshold", exact=True)).to_have_value("0.25")
