@@ -11,6 +11,7 @@ import segviz as sv
 from segviz.analysis.explain.kinds import RULES
 from segviz.io.formats import SUFFIXES
 from segviz.io.options import HELP
+from segviz.lessons.catalogue import lessons
 from segviz.metrics.catalogue import METRICS
 from tests.support import ROOT
 
@@ -54,6 +55,11 @@ def rule_table():
     )
 
 
+def lesson_table():
+    rows = (f"| {each.title} | {each.claim} |" for each in lessons().values())
+    return "\n".join(["| Lesson | Claim |", "|---|---|", *rows])
+
+
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
@@ -80,6 +86,7 @@ def test_commands_run(block, command, monkeypatch):
 
 def test_the_references_are_the_declarations():
     assert metric_table() in PAGES["metrics.md"]
+    assert lesson_table() in PAGES["learn.md"]
     assert rule_table() in PAGES["review.md"]
 
 

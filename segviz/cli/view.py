@@ -70,7 +70,12 @@ def view(
         cohort.workers = Workers(jobs, scheduler)
         cohort.start()
     serve(
-        Launch(subjects, scoring, {cohort.id: cohort for cohort in cohorts}),
+        Launch(
+            subjects,
+            scoring,
+            {cohort.id: cohort for cohort in cohorts},
+            opens_on_review=bool(cohorts),
+        ),
         port,
         opens_browser=browser,
     )

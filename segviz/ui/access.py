@@ -21,6 +21,7 @@ class Launch:
     scoring: Scoring
     cohorts: dict[str, Cohort] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
+    opens_on_review: bool = False
 
 
 _launch: Launch | None = None
@@ -41,9 +42,13 @@ def owners_launch() -> Launch | None:
     return _launch if st.session_state.get("is_owner") else None
 
 
-def keep_key_in_address() -> None:
-    """Changing the page clears the query, and a reload would then lock the owner out."""
-    if (launch := owners_launch()) and KEY_PARAMETER not in st.query_params:
+def place_key(*, is_shared: bool) -> None:
+    """The address keeps the key for a reload, except on a page whose links get passed around."""
+    if (launch := owners_launch()) is None:
+        return
+    if is_shared and KEY_PARAMETER in st.query_params:
+        del st.query_params[KEY_PARAMETER]
+    elif not is_shared and KEY_PARAMETER not in st.query_params:
         st.query_params[KEY_PARAMETER] = launch.key
 
 

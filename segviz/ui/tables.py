@@ -36,7 +36,7 @@ def score_columns(results: Results) -> dict[str, Any]:
     return columns
 
 
-def show_figures(table: pd.DataFrame, results: Results | None = None) -> None:
+def show_figures(table: pd.DataFrame, results: Results | None = None, **special: Any) -> None:
     """A small table of numbers, to read rather than to click."""
     cells = readable(table)
     titles = _HEADINGS | {name: kind.title for name, kind in METRICS.items()}
@@ -47,7 +47,7 @@ def show_figures(table: pd.DataFrame, results: Results | None = None) -> None:
         str(name): st.column_config.TextColumn(titles.get(str(name)), alignment="right")
         for name in table.select_dtypes("number")
     }
-    st.dataframe(cells, hide_index=True, column_config=columns)
+    st.dataframe(cells, hide_index=True, column_config=columns | special)
 
 
 def show_chart(chart: Any) -> None:

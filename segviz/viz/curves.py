@@ -15,6 +15,7 @@ from segviz.core.ranking import Ranking
 from segviz.viz.charts import MODEL_COLOURS, figure
 
 _HEIGHT = 320
+_NOW = {"dash": "dot", "color": "grey", "width": 1.5}
 _SHARES = {"range": [-0.02, 1.03]}
 
 
@@ -47,8 +48,29 @@ def against_threshold(
                 colour,
                 "diamond",
             )
-    chart.add_vline(current, line={"dash": "dot", "color": "grey", "width": 1.5})
+    chart.add_vline(current, line=_NOW)
     return chart.update_xaxes(range=[0, 1]).update_layout(showlegend=True)
+
+
+def lines(
+    x: str,
+    y: str,
+    named: Mapping[str, Mapping[float, float]],
+    at: float | None = None,
+    height: int = 230,
+) -> go.Figure:
+    chart = figure(x, y, height)
+    for (name, line), colour in zip(named.items(), cycle(MODEL_COLOURS)):
+        chart.add_scatter(
+            x=list(line),
+            y=list(line.values()),
+            name=html.escape(name),
+            mode="lines",
+            line={"color": colour},
+        )
+    if at is not None:
+        chart.add_vline(at, line=_NOW)
+    return chart.update_layout(showlegend=True, hovermode="x").update_yaxes(hoverformat=".3f")
 
 
 def roc(rankings: Mapping[str, Ranking], now: Counts | None = None) -> go.Figure:

@@ -36,6 +36,9 @@ class Code(IntEnum):
     PREDICTION_WITHIN = 14
     REFERENCE_BEYOND = 15
     PREDICTION_BEYOND = 16
+    STILL_WRONG = 17
+    FIXED = 18
+    BROKEN = 19
 
 
 @dataclass(frozen=True)
@@ -66,4 +69,7 @@ CATEGORIES = {
     Code.REFERENCE_BEYOND: Category("Reference boundary, beyond", MISSED),
     Code.PREDICTION_WITHIN: Category("Predicted boundary, within tau", _AGREED_PALE),
     Code.PREDICTION_BEYOND: Category("Predicted boundary, beyond", SPURIOUS),
+    Code.STILL_WRONG: Category("Wrong in both", _GREY, 0.75),
+    Code.FIXED: Category("Fixed", "#0091e6"),
+    Code.BROKEN: Category("Broken", "#ff4f7b"),
 }

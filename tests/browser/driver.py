@@ -35,7 +35,7 @@ class App:
         self.page.evaluate("""async () => {
             const busy = '.sv-viewer[aria-busy=true],'
                 + '[data-test-script-state]:not([data-test-script-state=notRunning]),'
-                + '[data-testid=stBidiComponentRegular]:not(:has(.sv-viewer, .sv-gallery))';
+                + '[data-testid=stBidiComponentRegular]:not(:has([class^=sv-]))';
             for (let calm = 0, tries = 0; calm < 8 && tries < 1200; tries++) {
                 await new Promise((resolve) => setTimeout(resolve, 50));
                 calm = document.querySelector(busy) ? 0 : calm + 1;

@@ -20,13 +20,14 @@ def choose_subject() -> Subject:
     own = st.session_state.get("own_subject")
     offered = [*([own] if own else []), *(launch.subjects if launch else ()), *samples()]
     subjects = {subject.id: subject for subject in offered}
-    if st.session_state.get("subject") not in subjects:
-        st.session_state["subject"] = offered[0].id
+    wanted = st.session_state.pop("wanted_subject", st.session_state.get("subject"))
+    st.session_state["subject"] = wanted if wanted in subjects else offered[0].id
     chosen = st.selectbox(
         "Case",
         list(subjects),
         format_func=lambda id: subjects[id].title,
         key="subject",
+        persist_state="session",
         label_visibility="collapsed",
         width=300,
     )
@@ -82,7 +83,11 @@ def _take(reference: Source | None, prediction: Source | None, image: Source | N
             structures=any(isinstance(located(each), Folder) for each in (reference, prediction))
         )
         # With the same masks it is the same subject, and keeps its options and tau.
-        is_same = before and (before.reference, before.prediction) == (reference, prediction)
+        is_same = (
+            before
+            and isinstance(before.reference, type(reference))
+            and (before.reference, before.prediction) == (reference, prediction)
+        )
         subject = Subject(
             before.id if is_same else f"own-{secrets.token_hex(4)}",
             title,

@@ -1,12 +1,14 @@
 """The tabs of a cohort."""
 
 import math
+from urllib.parse import urljoin
 
 import streamlit as st
 
 from segviz.analysis.cohort import review
 from segviz.analysis.results import Results
 from segviz.analysis.summary import in_means, summarise
+from segviz.lessons.catalogue import lesson_on
 from segviz.ui import text
 from segviz.ui.cohorts import Cohort
 from segviz.ui.review import maps, widgets
@@ -151,7 +153,14 @@ def _priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
     with left:
         show_chart(charts.cost_bars(costs, title, results.models))
     with right:
-        show_figures(costs)
+        links = [
+            urljoin(st.context.url or "", f"learn?lesson={lesson_on(kind)}")
+            for kind in costs["finding"]
+        ]
+        show_figures(
+            costs.assign(lesson=links),
+            lesson=st.column_config.LinkColumn("", display_text="Lesson"),
+        )
         text.quiet(
             "Each finding was repaired by itself and scored again, so the gains need not add up.",
             "costs",

@@ -33,7 +33,8 @@ _component = module_component("main", "viewer.css", "faults.css")
 def show_viewer(
     scene: Scene,
     *,
-    on_tau: Callable[[float, bool], None],
+    on_tau: Callable[[float, bool], None] = lambda tau, for_all: None,
+    on_strokes: Callable[[list[Any]], None] = lambda strokes: None,
     on_label: Callable[[int], None] = lambda label: None,
     on_threshold: Callable[[float], None] = lambda threshold: None,
 ) -> None:
@@ -53,10 +54,15 @@ def show_viewer(
             case {"value": int(threshold) | float(threshold)} if 0 <= threshold <= 1:
                 on_threshold(float(threshold))
 
+    def strokes_changed() -> None:
+        if isinstance(strokes := st.session_state[_KEY].get("strokes"), list):
+            on_strokes(strokes)
+
     _component(
         key=_KEY,
         data=scene,
         on_tau_change=tau_changed,
+        on_strokes_change=strokes_changed,
         on_label_change=label_changed,
         on_threshold_change=threshold_changed,
     )

@@ -7,6 +7,7 @@ from segviz.analysis.explain.regions import ErrorRegion
 from segviz.analysis.scoring import Scoring
 from segviz.analysis.words import length
 from segviz.core.pair import RegionPair, Status
+from segviz.lessons.catalogue import lesson_on
 from segviz.metrics.boundary import HD
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Parcel, pack
@@ -31,6 +32,7 @@ def piece(explanation: Explanation, scoring: Scoring, space: Space, index: int) 
                     "kind": str(finding.kind).capitalize(),
                     "text": finding.text,
                     "rule": finding.rule,
+                    "lesson": lesson_on(finding.kind),
                     "target": _target(finding.regions[0], space) if finding.regions else None,
                 }
                 for finding in findings

@@ -22,9 +22,9 @@ def heat_scene(
 ) -> dict[str, Any] | None:
     if (chances := pair.map) is None:
         return None
-    name = f"stops-{pair.label}-{lenses.tversky.spec}"
+    name = f"stops-{id(chances)}-{lenses.tversky.spec}"
     return {
-        "url": shelf.offer(f"map-{pair.label}", partial(_ranks, chances, space)),
+        "url": shelf.offer(f"map-{id(chances)}", partial(_ranks, chances, space)),
         "stopsUrl": shelf.offer(name, lambda _: _stops(pair, chances, lenses, space)),
         "threshold": pair.threshold,
         "colours": HEAT,

@@ -16,6 +16,7 @@ from segviz.ui.viewer.wire import Parcel, pack
 from segviz.viz import overlays
 from segviz.viz.headlines import surface_headline
 from segviz.viz.ladder import tau_ladder
+from segviz.viz.pictures import Picture
 
 
 def image_slab(image: Image, space: Space, index: int) -> Parcel:
@@ -51,6 +52,12 @@ def overlap(pair: RegionPair, space: Space) -> Parcel:
         "errors": space.each([each.tolist() for each in errors], []),
     }
     return pack(facts, codes=space.array(codes))
+
+
+def pictures(drawn: Sequence[Picture], space: Space) -> Parcel:
+    """They cover one box, and travel one after the other."""
+    extent = space.extent(drawn[0].box or boxes.whole(space.grid.shape))
+    return pack(extent, codes=np.stack([space.array(each.codes) for each in drawn]))
 
 
 def skeleton(pair: RegionPair, metric: ClDice, space: Space) -> Parcel:

@@ -1,7 +1,7 @@
 """All that the viewer is told about one label. ``static/types.js`` describes the same shape."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
@@ -24,6 +24,7 @@ from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Parcel, pack
 from segviz.viz import backdrop, headlines, overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, LABEL_COLOURS
+from segviz.viz.pictures import Picture
 
 Scene = dict[str, Any]
 _SLOW_VOXELS = 2_000_000  # in a pair's box; past this the picture does not wait for the scores
@@ -78,6 +79,20 @@ class Stage:
             "unit": f"{pair.grid.element}s",
         }
 
+    def sides(self, pictures: Sequence[Picture], name: str) -> Scene:
+        """Three pictures to set side by side."""
+        return {
+            "url": self.offer(name, lambda _: parts.pictures(pictures, self.space)),
+            "panels": [
+                {
+                    "headline": asdict(each.headline),
+                    "counted": [code.name for code in each.counted],
+                    "totals": each.totals,
+                }
+                for each in pictures
+            ],
+        }
+
     def offer(self, name: str, packed: Callable[[int], Parcel]) -> str:
         """A part that belongs to these very masks and this label."""
         edition = self.shelf.edition(self.inspection.edition)
@@ -128,7 +143,9 @@ class Stage:
         if (image := self.inspection.image) is None:
             return None
         return {
-            "url": self.shelf.offer("image", partial(parts.image_slab, image, self.space)),
+            "url": self.shelf.offer(
+                f"image-{id(image)}", partial(parts.image_slab, image, self.space)
+            ),
             "channels": 3 if image.is_colour else 1,
             "windows": backdrop.windows(image),
             "opening": backdrop.opening_window(image, self.pair),

@@ -63,10 +63,18 @@ export class FaultList {
 
   /** @param {Faults} faults @param {HTMLElement[]} costs */
   #findings({ findings, regions }, costs) {
-    const items = findings.map(({ kind, text, rule, target }, index) => {
+    const items = findings.map(({ kind, text, rule, target, lesson }, index) => {
       const name = this.#link(kind, target);
       name.title = `Rule: ${rule}`;
-      return element("li", "", {}, name, `: ${text}`, costs[index]);
+      return element(
+        "li",
+        "",
+        {},
+        name,
+        `: ${text} `,
+        lesson ? lessonLink(lesson) : "",
+        costs[index],
+      );
     });
     const calm = regions.length
       ? "Nothing beyond ordinary disagreement along the boundary."
@@ -132,6 +140,12 @@ export class FaultList {
       text,
     );
   }
+}
+
+/** In a new tab, so that the case stays open. @param {string} lesson */
+function lessonLink(lesson) {
+  const { href } = new URL(`../../learn?lesson=${lesson}`, import.meta.url);
+  return element("a", "", { href, target: "_blank", rel: "noreferrer" }, "Lesson");
 }
 
 /** @param {HTMLElement} node @param {AbortSignal} signal */

@@ -21,6 +21,8 @@ export function listenToPointer(canvas, viewer, panel) {
     canvas.setPointerCapture(event.pointerId);
     pressed.set(event.pointerId, placeOf(event));
     travelled = 0;
+    if (pressed.size > 1) viewer.brush?.end(false);
+    else if (event.button === 0) viewer.brush?.begin(placeOf(event));
   };
   canvas.onpointermove = (event) => {
     const now = placeOf(event);
@@ -34,6 +36,8 @@ export function listenToPointer(canvas, viewer, panel) {
     if (other) {
       const [from, to] = [before, now].map(({ x, y }) => Math.hypot(x - other.x, y - other.y));
       viewer.zoomBy(to / (from || to), other);
+    } else if (viewer.brush?.isDrawing) {
+      viewer.brush.extend(now);
     } else if (event.buttons & 2 || event.shiftKey) {
       viewer.adjustWindow(dx, dy);
     } else if (travelled > CLICK_SLOP) {
@@ -41,6 +45,7 @@ export function listenToPointer(canvas, viewer, panel) {
     }
   };
   canvas.onpointerup = canvas.onpointercancel = (event) => {
+    viewer.brush?.end(event.type === "pointerup");
     if (pressed.delete(event.pointerId) && travelled <= CLICK_SLOP) viewer.aimAt(placeOf(event));
   };
   canvas.onpointerleave = () => viewer.point(null);
@@ -49,6 +54,7 @@ export function listenToPointer(canvas, viewer, panel) {
   canvas.addEventListener(
     "wheel",
     (event) => {
+      if (viewer.scene.lesson && !event.ctrlKey && !event.metaKey) return; // the page scrolls
       event.preventDefault();
       const distance = event.deltaY * (event.deltaMode ? 33 : 1);
       if (event.ctrlKey || event.metaKey || !viewer.space.isVolume) {

@@ -44,7 +44,7 @@ export function listenToKeys(viewer, signal) {
     3: () => viewer.toggleEnlarged(2),
     p: () => viewer.change({ plane: (viewer.state.plane + 1) % viewer.space.planes.length }),
     w: () => viewer.showWorstSlice(),
-    m: () => viewer.nextMode(),
+    m: () => viewer.scene.lesson === "question" || viewer.nextMode(),
     h: () => viewer.change({ showsOverlays: !viewer.state.showsOverlays }),
     escape: () => viewer.change({ enlarged: null, focus: null }),
   };

@@ -131,10 +131,11 @@ export class Overlay {
  */
 export function mixer(categories, strength) {
   const layers = Object.values(categories).sort((a, b) => a.code - b.code);
-  const known = new Uint32Array(2 ** (layers.length + 1));
+  /** @type {Record<number, number>} */
+  const known = { 0: 0 };
   /** @param {number} bits */
   return (bits) => {
-    if (!bits || known[bits]) return known[bits];
+    if (bits in known) return known[bits];
     let [mixed, cover] = [[0, 0, 0], 0];
     for (const { code, colour, opacity } of layers) {
       if (!((bits >> code) & 1)) continue;

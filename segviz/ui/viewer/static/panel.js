@@ -75,6 +75,7 @@ export class Panel {
     overlay.clear(camera);
     const { overlap } = viewer.store;
     this.legend.update(view, overlap ? view.draw(context, overlay, camera, overlap) : {});
+    viewer.brush?.draw(context, camera);
     markFocus(context, camera, viewer);
     annotate(context, camera, viewer.plane, viewer.space.unit);
   }

@@ -1,8 +1,8 @@
 /** Cutting slices out of volumes and scattered points. Pure functions. */
 
-/** @import {Extent, Overlap, Patch, Plane, Section, Volume} from "./types.js" */
+/** @import {Extent, Patch, Plane, Section, Volume} from "./types.js" */
 
-/** @param {Overlap} overlap @returns {Volume} */
+/** @param {Extent & {codes: Uint8Array}} coded @returns {Volume} */
 export function volumeOf({ origin, shape, codes }) {
   const size = shape[1] * shape[2];
   return { origin, shape, channels: 1, sheet: (z) => codes.subarray(z * size, (z + 1) * size) };

@@ -1,5 +1,5 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {Cuts, Overlap, Scene, Skeleton, Stop, Surface} from "./types.js" */
+/** @import {Cuts, Extent, Overlap, Scene, Skeleton, Stop, Surface} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPart } from "./wire.js";
 
@@ -9,6 +9,7 @@ export class Store {
   /** @type {?Surface} */ surface = null;
   /** @type {?{stops: Stop[]}} */ ladder = null;
   /** @type {?Cuts} */ cuts = null;
+  /** @type {?(Extent & {codes: Uint8Array})} */ sides = null;
   /** @type {?Stack} */ image = null;
   /** @type {?Stack} */ map = null;
   /** @type {Stack[]} */ labelMaps = [];
@@ -33,6 +34,7 @@ export class Store {
       skeleton: scene.skeleton.url,
       surface: scene.surface.url,
       ladder: scene.surface.ladderUrl,
+      sides: scene.sides?.url,
       cuts: scene.map?.stopsUrl,
     };
     for (const [name, url] of Object.entries(urls)) {

@@ -53,6 +53,9 @@ export class TauControls {
     const stops = store.ladder?.stops ?? [];
     this.root.hidden = this.extras.hidden = isIdle;
     this.root.classList.toggle("sv-asking", state.tau === null);
+    const isFixed = Boolean(scene.lesson || scene.isTauFixed);
+    this.slider.hidden = this.field.disabled = isFixed;
+    this.extras.hidden ||= isFixed;
     this.slider.disabled = !stops.length;
     this.slider.max = String(Math.max(1, stops.length - 1));
     setValue(this.slider, String(stops.findLastIndex(({ tau }) => tau <= (state.tau ?? 0))));

@@ -28,6 +28,7 @@ export class Toolbar {
       "div",
       "toolbar",
       {},
+      ...(viewer.brush?.controls ?? []),
       group(
         ...viewer.modes.map((mode) =>
           this.#choice(MODES[mode].label, `${MODES[mode].title} (M)`, { mode }),
@@ -71,7 +72,7 @@ export class Toolbar {
   #imageControls() {
     const { viewer } = this;
     const { image } = viewer.scene;
-    if (!image) return [];
+    if (!image || viewer.scene.lesson) return [];
     const presets = element(
       "select",
       "select",

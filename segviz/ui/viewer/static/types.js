@@ -32,6 +32,12 @@
  * @property {?{url: string, stopsUrl: string, threshold: number, colours: string[],
  *   isAttention: boolean, isSoftmax: boolean, soft: Headline, hit: Headline}} map
  * @property {string[]} pendingUrls each gives more of the scene
+ * @property {{url: string, panels: {headline: Headline, counted: string[], totals: Totals}[]}} [sides]
+ * @property {"metrics" | "map" | "sides"} [mode] the view to open on
+ * @property {"question" | "answer"} [lesson] a question shows no numbers
+ * @property {{side: number, applied: number}} [sketch] which mask the brush changes
+ * @property {boolean} [isTauFixed]
+ * @property {boolean} [fitsWhole] rather than the structure
  * @property {string} sentence
  * @property {?string} faultsUrl
  * @property {boolean} isAddressed whether the address bar follows the slice
@@ -39,7 +45,7 @@
  * @typedef {Extent & {peak: number[]}} Target
  * @typedef {{text: string, ends: number[][], target: Target}} Ruler
  * @typedef {{columns: string[], regionCount: number, hausdorff: ?Ruler,
- *   findings: {kind: string, text: string, rule: string, target: ?Target}[],
+ *   findings: {kind: string, text: string, rule: string, lesson: ?string, target: ?Target}[],
  *   regions: {kind: string, place: string, category: string, target: Target}[]}} Faults
  *
  * @typedef {Uint8Array | Int16Array | Uint16Array | Float32Array} Values

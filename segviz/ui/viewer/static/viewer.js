@@ -2,6 +2,7 @@
 
 /** @import {View} from "./camera.js" */
 /** @import {Ruler, Scene, Target} from "./types.js" */
+import { Brush } from "./brush.js";
 import { Camera, framing } from "./camera.js";
 import { element, fitCanvas, setText } from "./dom.js";
 import { followAddress, updateAddress } from "./address.js";
@@ -72,6 +73,7 @@ export class Viewer {
     this.store = new Store((part) => this.#arrived(part));
     this.frame = new Frame(this);
     this.panels = [0, 1, 2].map((position) => new Panel(this, position));
+    this.brush = scene.sketch && new Brush(this);
     this.thresholdControls = new ThresholdControls(this);
     this.toolbar = new Toolbar(this);
     this.strip = new Strip(this);
@@ -104,7 +106,12 @@ export class Viewer {
     listenToKeys(this, this.#closing.signal);
     this.#takeTau(scene);
     this.state.threshold = scene.map?.threshold ?? this.state.threshold;
-    if (scene.map?.isAttention) this.state.mode = "map";
+    this.state.mode = scene.mode ?? (scene.map?.isAttention ? "map" : "metrics");
+    if (scene.lesson) {
+      this.root.classList.add("sv-lesson", `sv-${scene.lesson}`);
+      Object.assign(this.state, { smoothsImage: false, dimsImage: false });
+    }
+    this.root.classList.toggle("sv-sketch", Boolean(scene.sketch));
   }
 
   /** Take a scene of the same case. @param {Scene} scene */
@@ -118,7 +125,7 @@ export class Viewer {
       this.state.threshold = scene.map.threshold;
     if (scene.label !== before.label) this.#reveal();
     if (scene.image && !this.#isWindowChosen)
-      this.state.window = scene.image.windows[scene.image.opening];
+      this.state.window = scene.image.windows[scene.lesson ? "Full range" : scene.image.opening];
     this.store.follow(scene);
     if (this.store.overlap) this.#fetchTheRest();
     this.change({});
@@ -127,7 +134,7 @@ export class Viewer {
   /** The views that this case has. */
   get modes() {
     const names = /** @type {(keyof typeof MODES)[]} */ (Object.keys(MODES));
-    return names.filter((name) => name !== "map" || this.scene.map);
+    return names.filter((name) => (name !== "map" && name !== "sides") || this.scene[name]);
   }
 
   nextMode() {
@@ -177,9 +184,9 @@ export class Viewer {
     return Object.keys(this.codes).reduce((bits, name) => bits | this.bit(name), 0);
   }
 
-  mix() {
-    return this.frame.keep("mixer", [this.strength], () =>
-      mixer(this.scene.categories, this.strength),
+  mix(boldness = 1) {
+    return this.frame.keep(`mixer ${boldness}`, [this.strength], () =>
+      mixer(this.scene.categories, this.strength * boldness),
     );
   }
 
@@ -235,7 +242,7 @@ export class Viewer {
     const { zoom, centre } = this.#view();
     const most = Math.max(1, (zoom * MOST_PIXELS_PER_VOXEL) / this.#camera().voxelSize);
     const next = clamp(zoom * factor, 0.5, most);
-    const fixed = spot ? this.#placeOf(spot) : centre;
+    const fixed = spot ? this.placeOf(spot) : centre;
     const moved = centre.map((value, axis) => fixed[axis] + ((value - fixed[axis]) * zoom) / next);
     this.#look(next, moved.with(this.plane.normal, centre[this.plane.normal]));
   }
@@ -243,7 +250,7 @@ export class Viewer {
   /** @param {number} x @param {number} y */
   panBy(x, y) {
     const { zoom, centre } = this.#view();
-    const [from, to] = [this.#placeOf({ x: 0, y: 0 }), this.#placeOf({ x, y })];
+    const [from, to] = [this.placeOf({ x: 0, y: 0 }), this.placeOf({ x, y })];
     this.#look(
       zoom,
       centre.map((value, axis) => value + from[axis] - to[axis]),
@@ -270,7 +277,7 @@ export class Viewer {
 
   /** @param {Spot} spot */
   aimAt(spot) {
-    const position = this.#placeOf(spot).map((value, axis) =>
+    const position = this.placeOf(spot).map((value, axis) =>
       clamp(Math.floor(value), 0, this.space.shape[axis] - 1),
     );
     this.change({ position });
@@ -285,7 +292,7 @@ export class Viewer {
 
   /** @param {Spot} spot */
   selectLabelAt(spot) {
-    const entry = this.labelsAt(this.#placeOf(spot).map(Math.floor)).find(Boolean);
+    const entry = this.labelsAt(this.placeOf(spot).map(Math.floor)).find(Boolean);
     if (entry) this.report("label", entry.label);
   }
 
@@ -297,7 +304,7 @@ export class Viewer {
       ? "Some of the picture did not arrive. Reload the page."
       : "";
     const waiting = this.store.pending ? "Loading…" : "";
-    setText(this.readout, trouble || (pointer ? readout(this, this.#placeOf(pointer)) : waiting));
+    setText(this.readout, trouble || (pointer ? readout(this, this.placeOf(pointer)) : waiting));
   }
 
   /** @param {Scene} scene @param {Scene} [before] */
@@ -355,10 +362,9 @@ export class Viewer {
   }
 
   #view() {
-    const structure = this.store.overlap?.structure ?? {
-      origin: [0, 0, 0],
-      shape: this.space.shape,
-    };
+    const { sides, overlap } = this.store;
+    const whole = { origin: [0, 0, 0], shape: this.space.shape };
+    const structure = this.scene.fitsWhole ? whole : (sides ?? overlap?.structure ?? whole);
     return (
       this.state.view ??
       framing(structure, this.space, this.plane, this.#canvas.width, this.#canvas.height)
@@ -378,7 +384,7 @@ export class Viewer {
   }
 
   /** @param {Spot} spot */
-  #placeOf({ x, y }) {
+  placeOf({ x, y }) {
     const camera = this.#camera();
     const [right, down] = camera.toSlice(x * camera.ratio, y * camera.ratio);
     return this.state.position.with(this.plane.right, right).with(this.plane.down, down);
@@ -393,6 +399,7 @@ export class Viewer {
       panel.describe(views[position]);
     });
     setText(this.sentence, scene.sentence);
+    this.sentence.hidden = Boolean(scene.lesson) || state.mode === "sides";
     this.sentence.classList.toggle(
       "sv-stale",
       state.tau !== scene.surface.tau || this.previewedStop >= 0,
@@ -400,6 +407,7 @@ export class Viewer {
     this.toolbar.update();
     this.tauControls.update();
     this.thresholdControls.update();
+    this.brush?.update();
     this.strip.update();
     fitCanvas(this.#canvas);
     const camera = this.#camera();

@@ -8,6 +8,7 @@
 import { drawHeat } from "./heat.js";
 import { amount, count } from "./numbers.js";
 import { paintOverlap, paintSkeletons, paintSurfaces } from "./painters.js";
+import { sideViews } from "./sides.js";
 import { drawMask } from "./plain.js";
 
 /**
@@ -37,6 +38,7 @@ export const EXTRAS = {
 };
 
 export const MODES = {
+  sides: { label: "Side by side", title: "Each prediction over the reference", views: sideViews },
   metrics: { label: "Metrics", title: "What each metric counted", views: metricViews },
   plain: { label: "Image and masks", title: "The plain image and masks", views: plainViews },
   map: { label: "Map", title: "The map as a heat layer, with soft scores", views: mapViews },

@@ -1,0 +1,42 @@
+"""Tau from the disagreement between two observers (Nikolov et al., 2018)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from segviz.core.arrays import Floats
+from segviz.core.case import Case
+from segviz.core.pair import RegionPair, Status
+
+PERCENTILE = 95
+Spread = tuple[Floats, Floats]
+"""Distinct surface distances, and the area at each."""
+
+
+def spread(pair: RegionPair) -> Spread:
+    """Of both surfaces."""
+    distances, places = np.unique(
+        np.concatenate([each.distances for each in pair.surfaces]), return_inverse=True
+    )
+    areas = np.concatenate([each.areas for each in pair.surfaces])
+    return distances, np.asarray(np.bincount(places, areas), float)
+
+
+def spreads(case: Case) -> dict[int, Spread]:
+    """By label, where both observers drew it."""
+    pairs = (case.pair(label) for label in case.labels)
+    return {
+        pair.label: spread(pair)
+        for pair in pairs
+        if pair.status is Status.OK and not pair.grid.is_sheared
+    }
+
+
+def tolerance(parts: Sequence[Spread]) -> float:
+    """The distance within which 95% of all this surface lies."""
+    distances, areas = (np.concatenate(side) for side in zip(*parts, strict=True))
+    order = np.argsort(distances)
+    running = areas[order].cumsum()
+    return float(
+        distances[order][np.searchsorted(running, running[-1] * PERCENTILE / 100 * (1 - 1e-12))]
+    )

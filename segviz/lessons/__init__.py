@@ -1,0 +1,1 @@
+"""Lessons as data, the sketchpad's masks and challenges, and a guide to choosing metrics."""

@@ -1,0 +1,80 @@
+"""Made-up masks, scored by the same core as real ones."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from segviz.analysis.inspection import Inspection
+from segviz.analysis.scoring import Scoring
+from segviz.core.arrays import Array
+from segviz.core.lazy import lazy
+from segviz.core.pair import RegionPair
+from segviz.io.options import Reading
+from segviz.metrics.catalogue import parse_metric
+from segviz.metrics.topology import ClDice
+from segviz.viz.pictures import Picture, mask_picture, overlap_picture
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A reference and predictions by name, with the settings under which they are shown."""
+
+    reference: Array
+    predictions: Mapping[str, Array]
+    tau: float = 2
+    label: int = 1
+    smooth: float = 0
+    cldice: ClDice | None = None
+    image: Array | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @lazy
+    def reading(self) -> Reading:
+        return Reading(**{"values": "labels", **self.options})
+
+    @lazy
+    def inspections(self) -> dict[str, Inspection]:
+        return {
+            name: Inspection.open(self.reference, prediction, self.image, self.reading)
+            for name, prediction in self.predictions.items()
+        }
+
+    def pair(self, name: str = "", label: int | None = None) -> RegionPair:
+        """By default, of the first prediction and the scene's label."""
+        inspection = self.inspections[name or next(iter(self.predictions))]
+        return inspection.pair(self.label if label is None else label)
+
+    def score(self, spec: str, name: str = "", label: int | None = None) -> float:
+        scoring = Scoring.of(spec, self.tau)
+        return scoring.score(scoring.metrics[spec], self.pair(name, label)).value
+
+    def scores(self, spec: str) -> list[float]:
+        return [self.score(spec, name) for name in self.predictions]
+
+    def table(self, *specs: str) -> list[dict[str, Any]]:
+        unit = f" ({self.pair().grid.unit})"
+        metrics = {spec: parse_metric(spec) for spec in specs}
+        return [
+            {"": name}
+            | {
+                each.title + unit * each.is_length: self.score(spec, name)
+                for spec, each in metrics.items()
+            }
+            for name in self.predictions
+        ]
+
+    def pictures(self) -> Sequence[Picture]:
+        """The reference and each prediction over it, with all labels as one."""
+        reference = self.reference > 0
+        cut = self.reading.cut()
+        masks = {name: np.asarray(each > cut) for name, each in self.predictions.items()}
+        drawn = [overlap_picture(name, reference, mask) for name, mask in masks.items()]
+        if len(masks) == 1:
+            ((name, mask),) = masks.items()
+            drawn = [
+                mask_picture(name, mask, "prediction"),
+                overlap_picture("Both", reference, mask),
+            ]
+        return [mask_picture("Reference", reference, "reference"), *drawn][-3:]

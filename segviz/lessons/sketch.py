@@ -1,0 +1,111 @@
+"""Two masks that are drawn by hand, with the way back."""
+
+import io
+import zipfile
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from scipy import ndimage
+
+from segviz.core import boxes
+from segviz.core.arrays import Mask
+from segviz.core.region import Region
+from segviz.lessons import shapes
+from segviz.lessons.scene import Scene
+from segviz.viz.thumbnail import png
+
+_MOST_UNDONE = 200
+
+
+def _shifted(mask: Mask, other: Mask) -> Mask:
+    return Region.of_mask(mask).shifted(np.array([0, 1]), mask.shape).mask(boxes.whole(mask.shape))
+
+
+def _cut(mask: Mask, other: Mask) -> Mask:
+    """Across the longer side of the largest piece, through its middle."""
+    pieces, count = ndimage.label(mask, np.ones((3, 3)))
+    if not count:
+        return mask
+    largest = pieces == np.bincount(pieces[mask]).argmax()
+    points = np.argwhere(largest)
+    axis = int(np.ptp(points, axis=0).argmax())
+    offsets = np.indices(mask.shape)[axis] - int(np.median(points[:, axis]))
+    return np.asarray(mask & ~(largest & (np.abs(offsets) <= max(mask.shape) // 50)))
+
+
+def _with_island(mask: Mask, other: Mask) -> Mask:
+    """Where there is most room."""
+    room = ndimage.distance_transform_edt(np.pad(~(mask | other), 1))[1:-1, 1:-1]
+    row, column = np.unravel_index(room.argmax(), room.shape)
+    return mask | shapes.disc(
+        (len(mask), mask.shape[1]), (int(row), int(column)), max(mask.shape) / 45
+    )
+
+
+EDITS: dict[str, Callable[[Mask, Mask], Mask]] = {
+    "Shift": _shifted,
+    "Grow": lambda mask, _: ndimage.binary_dilation(mask),
+    "Shrink": lambda mask, _: ndimage.binary_erosion(mask),
+    "Cut": _cut,
+    "Add island": _with_island,
+}
+"""Each takes the mask to change and the other one."""
+
+
+@dataclass(eq=False)
+class Sketch:
+    """The last of ``history`` is on show. Side 0 is the reference, and 1 the prediction."""
+
+    history: list[Scene]
+    tau: float = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tau = self.scene.tau
+
+    @classmethod
+    def of(cls, scene: Scene, name: str = "") -> "Sketch":
+        """A scene's reference and one of its predictions, with all labels as one."""
+        prediction = scene.predictions[name or next(iter(scene.predictions))] > scene.reading.cut()
+        options = {"spacing": scene.options.get("spacing")}
+        return cls(
+            [Scene(scene.reference > 0, {"Prediction": prediction}, scene.tau, options=options)]
+        )
+
+    @property
+    def scene(self) -> Scene:
+        return self.history[-1]
+
+    @property
+    def masks(self) -> list[Mask]:
+        return [self.scene.reference, self.scene.predictions["Prediction"]]
+
+    def paint(self, side: int, points: list[shapes.Place], radius: float, *, erases: bool) -> None:
+        mask = self.masks[side]
+        stroke = shapes.stroke((len(mask), mask.shape[1]), points, radius)
+        self._set(side, mask & ~stroke if erases else mask | stroke)
+
+    def edit(self, side: int, name: str) -> None:
+        self._set(side, EDITS[name](self.masks[side], self.masks[1 - side]))
+
+    def undo(self) -> None:
+        del self.history[max(1, len(self.history) - 1) :]
+
+    def start_over(self) -> None:
+        self.history.append(self.history[0])
+
+    def archive(self) -> bytes:
+        stream = io.BytesIO()
+        with zipfile.ZipFile(stream, "w") as archive:
+            for name, mask in zip(("reference", "prediction"), self.masks, strict=True):
+                archive.writestr(f"{name}.png", png(mask.astype(np.uint8) * np.uint8(255)))
+        return stream.getvalue()
+
+    def _set(self, side: int, mask: Mask) -> None:
+        masks = self.masks
+        if (masks[side] != mask).any():
+            masks[side] = mask
+            self.history.append(
+                replace(self.scene, reference=masks[0], predictions={"Prediction": masks[1]})
+            )
+            del self.history[1:-_MOST_UNDONE]

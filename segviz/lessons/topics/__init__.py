@@ -1,0 +1,1 @@
+"""One lesson per file, in the order of their names. Each defines ``LESSON``."""

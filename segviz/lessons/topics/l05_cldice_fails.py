@@ -1,0 +1,67 @@
+"""Lines too thin to overlap, and blobs too round to have a centreline."""
+
+import numpy as np
+
+from segviz.analysis.explain.kinds import Kind
+from segviz.lessons import shapes
+from segviz.lessons.controls import Choice, Slider
+from segviz.lessons.lesson import Chart, Exhibit, Lesson, highest
+from segviz.lessons.scene import Scene
+
+_SPECS = {"Dice": "dice", "clDice": "cldice", "Surface Dice": "surface_dice"}
+
+
+def _scene(structure: str, moved: int) -> Scene:
+    shape = (48, 48)
+    if structure == "Line":
+        line = shapes.box(shape, 20, 6, 1, 36)
+        return Scene(line, {"Moved": np.roll(line, moved, 0)}, tau=1)
+    blob = shapes.disc(shape, (24, 24), 19.5)
+    return Scene(blob, {"With a pinhole": blob & ~shapes.disc(shape, (24, 24 + moved), 2.5)}, tau=1)
+
+
+def build(structure: str, moved: int) -> Exhibit:
+    scenes = [_scene(structure, step) for step in range(9)]
+    scores = {title: scenes[moved].score(spec) for title, spec in _SPECS.items()}
+    dice, cldice, surface = scores.values()
+    answer = (
+        f"Moved by {moved}, the line scores Dice {dice:.3f} and clDice {cldice:.3f}. clDice needs "
+        "each centreline inside the other mask, and a line one pixel wide leaves no room. "
+        f"Surface Dice forgives a distance up to tau, and gives {surface:.3f}. Now try the blob."
+        if structure == "Line"
+        else f"The blob's whole skeleton is {scenes[moved].pair().skeletons().reference.size} px long. With "
+        f"a pinhole {moved} px from its centre, Dice is {dice:.3f} and clDice {cldice:.3f}. Move "
+        "the pinhole: the error stays the same size, but clDice leaps."
+    )
+    lines = {
+        title: {float(step): each.score(spec) for step, each in enumerate(scenes)}
+        for title, spec in _SPECS.items()
+    }
+    return Exhibit(
+        scenes[moved],
+        highest(scores),
+        answer,
+        scores,
+        chart=Chart("Moved by (px)", "Score", lines, moved),
+        view="metrics",
+    )
+
+
+LESSON = Lesson(
+    "Where clDice fails",
+    "A line one pixel wide is predicted one pixel too low. Which score forgives that?",
+    list(_SPECS),
+    {
+        "structure": Choice("Structure", ("Line", "Blob")),
+        "moved": Slider("Moved by, in pixels", 0, 8, 1),
+    },
+    build,
+    "Surface Dice for the very thin. For compact organs, leave clDice out.",
+    "A moved line scores 0 on Dice and clDice but 1 on surface Dice, and on a blob clDice leaps.",
+    lambda facts: (
+        facts() == {"Dice": 0, "clDice": 0, "Surface Dice": 1}
+        and facts(structure="Blob", moved=8)["clDice"] - facts(structure="Blob", moved=0)["clDice"]
+        > 0.8
+    ),
+    [Kind.HOLE, Kind.HOLE_FILLED],
+)

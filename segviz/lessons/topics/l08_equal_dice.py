@@ -1,0 +1,83 @@
+"""The same Dice for a harmless and a harmful boundary, and where tau comes from."""
+
+import numpy as np
+
+from segviz.analysis.explain.kinds import Kind
+from segviz.analysis.observers import spread, tolerance
+from segviz.lessons import shapes
+from segviz.lessons.controls import Slider
+from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, highest
+from segviz.lessons.scene import Scene
+
+
+def build(tau: float, wobble: float) -> Exhibit:
+    shape, centre = (110, 120), (55, 52)
+    radius = shapes.distance(shape, centre)
+    organ, rim = radius <= 30, radius <= 31.5
+    size, extra = int(organ.sum()), int((rim & ~organ).sum())
+    moved = round(size * extra / (2 * size + extra))  # as many wrong pixels as give the same Dice
+    bite = shapes.nearest(organ, shapes.distance(shape, (55, 26)), moved)
+    spike = shapes.nearest(~organ & shapes.box(shape, 53, 60, 5, 60), radius, moved)
+    angle = np.arctan2(*(np.indices(shape) - np.reshape(centre, (2, 1, 1))))
+    colleague = radius <= 30 + wobble * np.sin(5 * angle)
+    scene = Scene(
+        organ,
+        {"Even rim": rim, "Bite and spike": organ & ~bite | spike, "Second observer": colleague},
+        tau=tau,
+    )
+    (dice, other_dice, _), (surface, other_surface, _) = (
+        scene.scores("dice"),
+        scene.scores("surface_dice"),
+    )
+    volume, other_volume, _ = scene.scores("volume_error")
+    agreed = tolerance([spread(scene.pair("Second observer"))])
+    stops = np.arange(0, 10.1, 0.5).tolist()
+    return Exhibit(
+        scene,
+        highest({"Even rim": dice, "Bite and spike": other_dice}),
+        f"Dice is {dice:.3f} and {other_dice:.3f}. Yet one is {volume:.0%} too large, and the "
+        f"other has the right size but strays {scene.score('hd', 'Bite and spike'):.0f} px.\n\n"
+        "Surface Dice is the share of boundary within tau: the part that nobody needs to redraw. "
+        f"At {tau:g} px it gives {surface:.3f} and {other_surface:.3f}.\n\n"
+        "Tau should forgive what experts disagree on anyway. Here 95% of the two observers' "
+        f"boundaries lie within **{agreed:.1f} px** of each other.",
+        {
+            "dice gap": dice - other_dice,
+            "surface gap": surface - other_surface,
+            "volume gap": volume - other_volume,
+            "tau": agreed,
+        },
+        scene.table("dice", "surface_dice", "hd95", "volume_error"),
+        Chart(
+            "tau (px)",
+            "Surface Dice",
+            {
+                name: {stop: scene.score(f"surface_dice:tau={stop}", name) for stop in stops}
+                for name in scene.predictions
+            },
+            tau,
+        ),
+    )
+
+
+LESSON = Lesson(
+    "Equal Dice, different boundary",
+    "One prediction is a little too large all round. The next has a deep bite and a long spike. "
+    "Which has the higher Dice?",
+    ["Even rim", "Bite and spike", TIE],
+    {
+        "tau": Slider("tau in pixels", 0.0, 10.0, 2.0, 0.5),
+        "wobble": Slider("How much the observers differ", 1.0, 6.0, 2.0, 0.5),
+    },
+    build,
+    "Surface Dice with its tau and where that came from, and the volume error if size matters.",
+    "Equal Dice hides different boundaries and volumes, and tau grows with the observers' "
+    "disagreement.",
+    lambda facts: (
+        abs(facts()["dice gap"]) < 5e-4
+        and facts()["surface gap"] > 0.15
+        and facts()["volume gap"] > 0.09
+        and facts(wobble=5)["tau"] > facts()["tau"]
+    ),
+    [Kind.PART_MISSED, Kind.LEAK],
+)

@@ -1,0 +1,53 @@
+"""The right shapes under the wrong names."""
+
+import numpy as np
+
+from segviz.analysis.explain.kinds import Kind
+from segviz.lessons import shapes
+from segviz.lessons.controls import Choice
+from segviz.lessons.lesson import Exhibit, Lesson
+from segviz.lessons.scene import Scene
+from segviz.viz.pictures import overlap_picture
+
+_FAULTS = ("Labels swapped", "Mirrored", "Half confused")
+
+
+def build(fault: str) -> Exhibit:
+    shape = (80, 100)
+    left, right = shapes.disc(shape, (40, 73), 16), shapes.disc(shape, (42, 27), 15)
+    reference = np.select([left, right], [1, 2])
+    half = np.where(left & shapes.box(shape, 0, 0, 40, 100), 2, reference)
+    prediction = dict(
+        zip(_FAULTS, (np.select([left, right], [2, 1]), reference[:, ::-1], half), strict=True)
+    )[fault]
+    scene = Scene(reference, {"Prediction": prediction})
+    mean = float(np.mean([scene.score("dice", label=label) for label in (1, 2)]))
+    merged = Scene(reference > 0, {"Prediction": prediction > 0}).score("dice")
+    return Exhibit(
+        scene,
+        "Near 0" if mean < 0.5 else "Near 1",
+        f"Label by label, the mean Dice is {mean:.3f}. With both as one foreground it is "
+        f"{merged:.3f}. A gap like that means that the shapes were found and misnamed.\n\n"
+        "The cause is often not the model: a label table in another order, a flipped header, or "
+        "mirroring in training that left the labels alone.",
+        {"mean": mean, "merged": merged},
+        [{"": "Mean over the labels", "Dice": mean}, {"": "All as one", "Dice": merged}],
+        pictures=[
+            overlap_picture("Left kidney", left, prediction == 1),
+            overlap_picture("Right kidney", right, prediction == 2),
+            overlap_picture("Any kidney", reference > 0, prediction > 0),
+        ],
+    )
+
+
+LESSON = Lesson(
+    "Right shape, wrong label",
+    "Both kidneys are outlined perfectly, but left and right are exchanged. What is the mean Dice?",
+    ["Near 0", "Near 1"],
+    {"fault": Choice("Fault", _FAULTS)},
+    build,
+    "Scores per label, with the confusion matrix. Fix a wrong numbering with `--map`, and say so.",
+    "Merging the labels hides a swap that scores 0 per label.",
+    lambda facts: facts() == {"mean": 0, "merged": 1} and facts(fault="Mirrored")["merged"] > 0.85,
+    [Kind.SWAPPED, Kind.MIRRORED, Kind.CONFUSED],
+)

@@ -1,0 +1,47 @@
+"""Small grids whose cells can be clicked, with the formulas filled in."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from segviz.lessons.controls import Cells
+from segviz.lessons.lesson import Exhibit
+from segviz.ui.viewer.component import module_component
+from segviz.viz.palette import AGREED, MISSED, PREDICTION, REFERENCE, SPURIOUS
+
+_boards = module_component("boards", "boards.css")
+
+
+def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: bool) -> None:
+    masks = {name: Cells.mask(digits).ravel().tolist() for name, digits in settings.items()}
+    by_side = {(True, True): AGREED, (True, False): MISSED, (False, True): SPURIOUS}
+    shades = [
+        by_side.get(sides, "")
+        for sides in zip(masks["reference"], masks["prediction"], strict=True)
+    ]
+    own = {"reference": REFERENCE, "prediction": PREDICTION}
+
+    def clicked() -> None:
+        match st.session_state["boards"].get("cell"):
+            case {"control": str(name), "digits": str(digits)} if name in settings:
+                st.query_params[name] = digits
+
+    data = [
+        {
+            "title": board.title,
+            "code": board.code if is_revealed else "",
+            "control": board.control if is_revealed else "",
+            "colours": [
+                own.get(board.control, shade) if is_set else ""
+                for is_set, shade in zip(board.cells.ravel(), shades, strict=True)
+            ],
+        }
+        for board in exhibit.boards
+    ]
+    _boards(key="boards", data=data, on_cell_change=clicked)
+    formulas = exhibit.formulas if is_revealed else ()
+    for formula, code in zip(formulas[::2], formulas[1::2], strict=True):
+        left, right = st.columns(2, vertical_alignment="center")
+        left.latex(formula)
+        right.code(code, wrap_lines=True)

@@ -1,0 +1,62 @@
+"""Category codes with a heading, to be set side by side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.arrays import Array, Mask
+from segviz.core.boxes import Box
+from segviz.core.pair import RegionPair
+from segviz.viz import overlays
+from segviz.viz.headlines import Headline
+from segviz.viz.palette import Code
+
+_OVERLAP = (Code.AGREED, Code.MISSED, Code.SPURIOUS)
+_CHANGES = (Code.FIXED, Code.BROKEN, Code.STILL_WRONG)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """``codes`` cover ``box``, or else the whole grid. ``counted`` are the rows of its legend."""
+
+    headline: Headline
+    codes: Array
+    counted: tuple[Code, ...]
+    box: Box | None = None
+
+    @property
+    def totals(self) -> dict[Code, int]:
+        return {code: int(np.count_nonzero(self.codes == code)) for code in self.counted}
+
+
+def layered(title: str, layers: dict[Code, Mask]) -> Picture:
+    """Later layers cover earlier ones."""
+    codes = np.select(list(layers.values())[::-1], list(layers)[::-1]).astype(np.uint8)
+    return Picture(Headline(title, "", ""), codes, tuple(layers))
+
+
+def mask_picture(title: str, mask: Mask, role: str) -> Picture:
+    return layered(title, {Code[role.upper()]: mask})
+
+
+def overlap_picture(title: str, reference: Mask, prediction: Mask) -> Picture:
+    masks = reference & prediction, reference & ~prediction, prediction & ~reference
+    return layered(title, dict(zip(_OVERLAP, masks, strict=True)))
+
+
+def rivals(pairs: dict[str, RegionPair], headlines: list[Headline]) -> list[Picture]:
+    """Two models on one reference, and what the second fixed and broke."""
+    first, second = pairs.values()
+    box = boxes.hull(first.box, second.box)
+    before, after = (overlays.overlap_codes(pair, box) for pair in (first, second))
+    was_wrong, is_wrong = (codes >= Code.MISSED for codes in (before, after))
+    masks = was_wrong & ~is_wrong, is_wrong & ~was_wrong, was_wrong & is_wrong
+    codes = layered("", dict(zip(_CHANGES, masks, strict=True))).codes
+    earlier, later = pairs
+    change = Headline("What changed", "", f"from {earlier} to {later}")
+    return [
+        Picture(headlines[0], before, _OVERLAP, box),
+        Picture(headlines[1], after, _OVERLAP, box),
+        Picture(change, codes, _CHANGES, box),
+    ]

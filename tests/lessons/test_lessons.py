@@ -1,0 +1,80 @@
+import re
+import shlex
+from itertools import product
+
+import pytest
+
+from segviz.analysis.explain.kinds import RULES
+from segviz.lessons import guide
+from segviz.lessons.catalogue import lesson_on, lessons
+from tests.support import boxed, folders
+
+BY_HAND = {
+    "counting": ("Dice", {"dice": 6 / 9, "iou": 3 / 6}),
+    "one_ranking": ("IoU", {"dice": 39 / 40, "iou": 39 / 41}),
+    "severed": ("Severed", {"dice lead": 18 / 19 - 14 / 16}),
+    "peeling": ("Near 1", {"loss": 1}),
+    "cldice_fails": ("Surface Dice", {}),
+    "background": ("About 0.5", {"mean dice": 10500 / (10500 + 12100)}),
+    "empty_masks": ("Higher", {"honest": (0.9 + 0.8) / 3, "dropped": 0.85}),
+    "equal_dice": ("They tie", {}),
+    "millimetres": ("Across slices", {}),
+    "small_structures": ("The smallest", {"small": 3 / 4, "micro": 1 - 68 / 2576}),
+    "lesions": ("Above 0.9", {"objects": 2 / 8}),
+    "too_large": ("Too large", {"dice lead": 1152 / 1600 - 512 / 832}),
+    "soft_scores": ("Hard Dice", {}),
+    "accuracy": ("Always no", {"accuracy lead": (40 - 122) / 2500}),
+    "tiles": ("No", {}),
+    "wrong_label": ("Near 0", {}),
+}
+
+
+@pytest.mark.parametrize("id", lessons())
+def test_the_claim_holds(id):
+    lesson = lessons()[id]
+    assert lesson.holds(lambda **settings: lesson.exhibit(**settings).facts), lesson.claim
+    assert lesson.exhibit().right in lesson.guesses
+
+
+@pytest.mark.parametrize("id", BY_HAND)
+def test_answers_by_hand(id):
+    exhibit, (right, facts) = lessons()[id].exhibit(), BY_HAND[id]
+    assert exhibit.right == right
+    assert {name: exhibit.facts[name] for name in facts} == pytest.approx(facts)
+
+
+@pytest.mark.parametrize("id", lessons())
+def test_every_end_of_every_control_reads_sensibly(id):
+    lesson = lessons()[id]
+    for ends in product(*(control.ends for control in lesson.controls.values())):
+        settings = dict(zip(lesson.controls, ends, strict=True))
+        assert lesson.settings({name: str(value) for name, value in settings.items()}) == settings
+        exhibit = lesson.exhibit(**settings)
+        assert not re.search(
+            r"\b(nan|inf)\b", f"{exhibit.answer} {exhibit.table} {exhibit.formulas}"
+        )
+        assert len(exhibit.pictures or exhibit.scene.pictures()) == 3
+
+
+@pytest.mark.parametrize("text", ["nan", "1e999", "-5", "9999", "", "<b>"])
+def test_a_mangled_link_gives_settings_in_range(text):
+    shift = lessons()["one_ranking"].settings({"shift": text})["shift"]
+    assert shift in (1, 40)
+
+
+def test_every_finding_has_a_lesson():
+    assert [kind for kind in RULES if lesson_on(kind) is None] == []
+
+
+@pytest.mark.parametrize("structure", guide.STRUCTURES)
+def test_the_guides_command_runs(structure, command, tmp_path):
+    square = boxed((12, 12), (slice(3, 8),) * 2)
+    paths = map(str, folders(tmp_path / "my $(data)", {"a": (square, square)}))
+    reference, prediction = paths
+    for purpose, output in product(guide.PURPOSES, guide.OUTPUTS):
+        answers = guide.Answers(structure, purpose, output, True, 1.5, reference, prediction)
+        status, printed, _ = command(*shlex.split(answers.command())[1:])
+        assert status == 0
+        for reason in answers.reasons():
+            assert reason.lesson in lessons()
+            assert all(spec in printed for spec in reason.specs)
