@@ -1,6 +1,6 @@
 """See why a segmentation scores what it does."""
 
-from segviz import losses
+from segviz import losses, report
 from segviz.analysis.api import Pair, confusion, explain, score, sweep
 from segviz.analysis.cohort.api import evaluate
 from segviz.analysis.results import Results
@@ -52,6 +52,7 @@ __all__ = [
     "load",
     "losses",
     "plot",
+    "report",
     "score",
     "sweep",
 ]

@@ -34,7 +34,7 @@ def metric_table():
     lines = ["| Spec | Class | Definition | Parameters | Pitfall |", "|---|---|---|---|---|"]
     for name, kind in METRICS.items():
         parameters = "; ".join(
-            f"`{each.name}`" + (f": {each.metadata['meaning']}" if each.name != "smooth" else "")
+            f"`{each.name}`" + (f": {each.metadata['meaning']}" if not each.kw_only else "")
             for each in fields(kind)
         )
         source = f" ({kind.citation})" if kind.citation else ""

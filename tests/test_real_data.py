@@ -12,6 +12,11 @@ from segviz.io.options import Reading
 from tests.support import by_label
 
 METRICS = ["dice", "iou", "cldice", "surface_dice", "hd", "hd95", "assd"]
+CONVENTIONS = {
+    "surface_dice:convention=monai": "monai_surface_dice",
+    "hd95:convention=monai": "monai_hd95",
+    "hd95:convention=medpy": "medpy_hd95",
+}
 
 
 @pytest.mark.parametrize(
@@ -26,9 +31,14 @@ def test_expected_values(real_data, folder, rows):
     for (reference, prediction, tau), expected in answers.groupby(
         ["reference", "prediction", "tau"]
     ):
-        table = sv.score(real_data / reference, real_data / prediction, metrics, tau=tau).table
+        table = sv.score(
+            real_data / reference, real_data / prediction, [*metrics, *CONVENTIONS], tau=tau
+        ).table
         assert list(table["label"]) == list(expected["label"])
         assert table[metrics].to_numpy() == pytest.approx(expected[metrics].to_numpy(), abs=1e-6)
+        assert table[list(CONVENTIONS)].to_numpy() == pytest.approx(
+            expected[list(CONVENTIONS.values())].to_numpy(), abs=1e-4
+        )
 
 
 CHEST = [8487, 1216, 2712, 3259, 34450, 33700, 154589]
@@ -151,3 +161,15 @@ def test_stare_soft_scores_and_the_best_cut(real_data):
     best = results.best_thresholds().iloc[0]
     assert [best["at 0.5"], best["best"]] == pytest.approx([0.7613, 0.8268], abs=5e-5)
     assert best["as typed"] == "223/255"
+
+
+def test_stare_the_model_beats_the_observer_only_at_its_best_cut(real_data):
+    folders = [real_data / "stare" / name for name in ("observer1", "observer2", "driu")]
+    half, best = (
+        sv.evaluate(folders[0], folders[1:], "dice", threshold=cut)
+        .compare("observer2", "driu")
+        .iloc[0]
+        for cut in (0.5, "223/255")
+    )
+    assert half["p"] == pytest.approx(0.770, abs=5e-4)
+    assert (best["wins"], best["n"]) == (10, 10)

@@ -38,6 +38,8 @@ def readable(table: "pd.DataFrame") -> "pd.DataFrame":
     def cell(value: Any, column: str) -> str:
         if pd.isna(value):
             return "–"
+        if isinstance(value, bool):
+            return "yes" if value else "no"
         if isinstance(value, float):
             return f"{value:.4g}" if column == "tau" else number(value)
         return printable(str(value))
@@ -45,7 +47,7 @@ def readable(table: "pd.DataFrame") -> "pd.DataFrame":
     cells = {
         printable(str(name)): [cell(value, str(name)) for value in column.astype(object)]
         for name, column in table.items()
-        if name not in ("name", "tau") or column.replace("", None).notna().any()
+        if name not in ("name", "tau", "note") or column.replace("", None).notna().any()
     }
     return pd.DataFrame(cells)
 

@@ -1,6 +1,8 @@
 """Tau from the disagreement between two observers (Nikolov et al., 2018)."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import ROUND_CEILING, Context
 
 import numpy as np
 
@@ -40,3 +42,16 @@ def tolerance(parts: Sequence[Spread]) -> float:
     return float(
         distances[order][np.searchsorted(running, running[-1] * PERCENTILE / 100 * (1 - 1e-12))]
     )
+
+
+def tolerances(cases: Iterable[Mapping[int, Spread]]) -> dict[int, float]:
+    """Rounded up to four digits, so that the distance itself stays within."""
+    parts = defaultdict(list)
+    for case in cases:
+        for label, part in case.items():
+            parts[label].append(part)
+    upwards = Context(prec=4, rounding=ROUND_CEILING)
+    return {
+        label: float(upwards.create_decimal(f"{tolerance(parts[label]):.7g}"))
+        for label in sorted(parts)
+    }

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from segviz.analysis import export, tabulation
+from segviz.analysis import export, observers, tabulation
 from segviz.analysis.cohort import consensus, pooling, review, sweeps
 from segviz.analysis.cohort.diagnosis import Calls, calls_of_columns, calls_of_masks
 from segviz.analysis.cohort.evaluation import Evaluation
@@ -16,6 +16,8 @@ from segviz.analysis.cohort.job import Job, Task, current_versions, measured
 from segviz.analysis.cohort.store import FORMAT, Store
 from segviz.analysis.cohort.verdicts import Ledger
 from segviz.analysis.cohort.workers import Workers
+from segviz.analysis.compare.comparison import Comparison
+from segviz.analysis.compare.robustness import boundary_variants, robustness
 from segviz.analysis.progress import Progress, silently
 from segviz.analysis.record import Record
 from segviz.analysis.scoring import MetricsLike, Scoring
@@ -165,6 +167,51 @@ class Results:
     def costs(self, metric: str = "dice") -> "pd.DataFrame":
         """How often each finding occurs, and what repairing it would gain in the mean."""
         return review.costs(self.table, self.findings, metric, self.metric(metric))
+
+    @property
+    def is_comparable(self) -> bool:
+        has_scores = any(record.rows for record in self.records)
+        return len(self.models) > 1 and has_scores and bool(self.comparison().metrics)
+
+    def comparison(self, *models: str, group: str | None = None, seed: int = 0) -> Comparison:
+        """Of the named models, or of all."""
+        chosen = list(models) or self.models
+        if len(set(chosen)) < max(2, len(chosen)) or not set(chosen) <= set(self.models):
+            raise InputError(
+                "A comparison takes two or more different models. This run has "
+                f"{', '.join(self.models)}."
+            )
+        metrics = {name: each for name, each in self.job.scoring.metrics.items() if each.is_quality}
+        cases = frozenset(e.case for e in self.job.entries if e.reference or not e.prediction)
+        return Comparison(self.table, metrics, chosen, cases, group, seed)
+
+    def compare(self, *models: str, group: str | None = None, seed: int = 0) -> "pd.DataFrame":
+        """Per label and metric, second minus first, with its interval and Wilcoxon's p.
+
+        ``group`` names a manifest column, such as the patient, whose cases count as one.
+        """
+        return self.comparison(*models, group=group, seed=seed).table()
+
+    def robustness(
+        self, first: str, second: str, *, group: str | None = None, progress: Progress = silently
+    ) -> "pd.DataFrame":
+        """Who is ahead under other tolerances, means and conventions. It opens the files again."""
+        comparison = self.comparison(first, second, group=group)
+        step = min(
+            (min(record.spacing) for record in self.completed if not record.error), default=1
+        )
+        measured = self.revisit(
+            partial(boundary_variants, self.job.scoring, step), [first, second], progress
+        )
+        return robustness(comparison, self.counts, measured)
+
+    def estimate_tau(self, observer: str, progress: Progress = silently) -> dict[int, float]:
+        """Per label, the distance within which 95% of two observers' boundaries agree."""
+        if observer not in self.models:
+            raise InputError(
+                f"The observer must be one of the predictions: {', '.join(self.models)}."
+            )
+        return observers.tolerances(self.revisit(observers.spreads, [observer], progress).values())
 
     @property
     def has_maps(self) -> bool:

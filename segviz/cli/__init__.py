@@ -9,6 +9,8 @@ import typer
 
 import segviz
 from segviz.cli import terminal
+from segviz.cli.compare import compare
+from segviz.cli.report import report
 from segviz.cli.score import score
 from segviz.cli.view import view
 from segviz.core.errors import InputError
@@ -23,6 +25,8 @@ app = typer.Typer(
 )
 app.command()(view)
 app.command()(score)
+app.command()(compare)
+app.command()(report)
 
 
 @app.callback(invoke_without_command=True)

@@ -2,12 +2,20 @@
 
 import inspect
 from collections.abc import Callable
+from enum import StrEnum
 from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
 from segviz.io.options import HELP, SWITCHES, Reading
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
 
 Metrics = Annotated[
     list[str] | None,
@@ -87,3 +95,17 @@ Jobs = Annotated[
     typer.Option(metavar="N", help="Cases at a time. Default: as cores and memory allow."),
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Run = Annotated[str, typer.Argument(metavar="RUN", help="A folder that score --out saved.")]
+Group = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN", help="Resample and test by this manifest column, such as the patient."
+    ),
+]
+Observer = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="The prediction that is a second observer: estimate tau from it."
+    ),
+]
+Tabular = Annotated[Format, typer.Option(help="CSV and JSON carry full precision.")]

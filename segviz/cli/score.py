@@ -1,7 +1,6 @@
 """``segviz score``."""
 
 from collections.abc import Callable
-from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -12,23 +11,21 @@ from segviz.analysis.cohort.store import Store
 from segviz.analysis.cohort.sweeps import TUNING_CAVEAT
 from segviz.analysis.cohort.workers import Workers
 from segviz.analysis.export import printable
+from segviz.analysis.requirements import Requirement, shortfalls
 from segviz.analysis.results import Results
 from segviz.analysis.scoring import Scoring
 from segviz.analysis.tabulation import some
 from segviz.analysis.words import label_text
 from segviz.cli import options, terminal
+from segviz.cli.compare import show_comparison, tell_tau
+from segviz.cli.options import Format
 from segviz.io.batches import is_batch
 from segviz.io.cohort import is_cohort
 from segviz.io.options import Reading
+from segviz.metrics.catalogue import default_specs
 
-SOME_FAILED = 1
+SOME_FAILED, FELL_SHORT = 1, 3
 _MOST_NOTES = 20
-
-
-class Format(StrEnum):
-    TABLE = "table"
-    CSV = "csv"
-    JSON = "json"
 
 
 @options.with_reading_options
@@ -40,9 +37,7 @@ def score(
     *,
     tau: options.Tau = None,
     metrics: options.Metrics = None,
-    format: Annotated[
-        Format, typer.Option(help="CSV and JSON carry full precision.")
-    ] = Format.TABLE,
+    format: options.Tabular = Format.TABLE,
     findings: Annotated[bool, typer.Option("--findings", help="Also say what went wrong.")] = False,
     sweep: Annotated[
         bool, typer.Option("--sweep", help="Also find the maps' best threshold.")
@@ -50,6 +45,15 @@ def score(
     diagnosis: Annotated[
         bool, typer.Option("--diagnosis", help="Also score whether each finding is present at all.")
     ] = False,
+    require: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BOUND",
+            help='Exit 3 unless each mean keeps it, as in "dice>=0.85", and every case is scored.',
+        ),
+    ] = None,
+    group: options.Group = None,
+    observer: options.Observer = None,
     out: options.Out = None,
     manifest: options.Manifest = None,
     missing: options.Missing = "skip",
@@ -61,7 +65,9 @@ def score(
     reading: Reading,
 ) -> None:
     """Score predictions against references, one row per case and label."""
-    scoring = Scoring.of(metrics or None, options.joined(tau), smooth, include_background)
+    requirements = list(map(Requirement.of, require or ()))
+    specs = [*(metrics or default_specs(bool(tau))), *(each.spec for each in requirements)]
+    scoring = Scoring.of(specs, options.joined(tau), smooth, include_background)
     reference, predictions = paths[0] if paths else None, by_model((paths or [])[1:])
     job = job_of(reference, predictions, image, manifest, scoring, reading, missing)
     workers, store = Workers(jobs, scheduler), Store(out) if out else None
@@ -82,12 +88,22 @@ def score(
     else:
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")
     is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
+    if group or (
+        is_table and results.is_comparable and len(results.job.entries) > len(results.models)
+    ):
+        show_comparison(results, [], group, is_aside=not is_table)
+    if observer:
+        tell_tau(results, observer)
     if sweep:
         terminal.show(results.best_thresholds(), is_aside=not is_table, title=TUNING_CAVEAT)
     if diagnosis:
         terminal.show(results.diagnosis(), is_aside=not is_table, title="Is it present at all?")
     if findings:
         _tell_findings(results, print if is_table else terminal.say)
+    if problems := list(shortfalls(results, requirements) if requirements else ()):
+        for problem in problems:
+            terminal.say(f"requirement not met: {problem}")
+        raise typer.Exit(FELL_SHORT)
     if (results.table["status"] == "failed").any():
         raise typer.Exit(SOME_FAILED)
 

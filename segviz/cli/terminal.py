@@ -14,7 +14,19 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LOG_EVERY = 10  # seconds
-_WORDS = ("model", "case", "name", "status", "unit", "labels", "metric", "source", "note")
+_WORDS = (
+    "model",
+    "case",
+    "name",
+    "status",
+    "unit",
+    "labels",
+    "metric",
+    "source",
+    "note",
+    "choice",
+    "ahead",
+)
 
 
 def say(text: str) -> None:
@@ -37,7 +49,7 @@ def show(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> N
     # A narrow terminal may wrap a line, but must never cut a number short.
     console = Console(width=10_000, stderr=is_aside)
     if title:
-        console.print(Text(f"\n{title}"))
+        console.print(Text(f"\n{printable(title)}"))
     console.print(layout)
 
 

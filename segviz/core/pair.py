@@ -18,7 +18,7 @@ from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.ranking import Ranking
 from segviz.core.region import Region
 from segviz.core.skeleton import Method, Skeleton, trace_skeleton
-from segviz.core.surface import Surface, measure_surfaces
+from segviz.core.surface import Surface, measure_rinds, measure_surfaces
 
 T = TypeVar("T")
 
@@ -99,12 +99,20 @@ class RegionPair:
 
     @lazy
     def surfaces(self) -> Both[Surface]:
+        return Both(*measure_surfaces(self.reference, self.prediction, self._rectangular_grid))
+
+    @lazy
+    def rinds(self) -> Both[Surface]:
+        return Both(*measure_rinds(self.reference, self.prediction, self._rectangular_grid))
+
+    @property
+    def _rectangular_grid(self) -> Grid:
         if self.grid.is_sheared:
             raise RefusalError(
                 "the grid is sheared, so distances along its axes would be wrong; "
                 "resample both masks to a rectangular grid"
             )
-        return Both(*measure_surfaces(self.reference, self.prediction, self.grid))
+        return self.grid
 
     def skeletons(self, method: Method = "thinning") -> Both[Skeleton]:
         with self._tracing:

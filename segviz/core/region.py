@@ -62,6 +62,17 @@ class Region:
     def points(self) -> Points:
         return points_at(np.flatnonzero(self.mask()), self.crop.shape, boxes.origin(self.box))
 
+    def rind(self) -> Points:
+        """The voxels that have a face outside the region, in C order."""
+        box = boxes.grown(self.box, 1)
+        mask = self.mask(box)
+        core = mask.copy()
+        for axis in range(mask.ndim):
+            inner, whole = np.moveaxis(core, axis, 0), np.moveaxis(mask, axis, 0)
+            inner[1:] &= whole[:-1]
+            inner[:-1] &= whole[1:]
+        return points_at(np.flatnonzero(mask ^ core), mask.shape, boxes.origin(box))
+
     def shifted(self, steps: Array, shape: tuple[int, ...]) -> "Region":
         """Moved by whole voxels. What leaves a picture of ``shape`` is lost."""
         moved = replace(

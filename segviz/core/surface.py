@@ -69,6 +69,17 @@ def measure_surfaces(first: Region, second: Region, grid: Grid) -> tuple[Surface
     )
 
 
+def measure_rinds(first: Region, second: Region, grid: Grid) -> tuple[Surface, Surface]:
+    """As MONAI and MedPy have it: ``corners`` are the boundary voxels, and each weighs 1."""
+    ours, theirs = first.rind(), second.rind()
+
+    def surface(points: Points, targets: Points) -> Surface:
+        inside = np.full(len(points), 255, np.uint8)
+        return Surface(points, inside, np.ones(len(points)), _distances(points, targets, grid))
+
+    return surface(ours, theirs), surface(theirs, ours)
+
+
 def _elements(region: Region) -> tuple[Points, Array]:
     """The corners whose neighbourhood is mixed, in C order, and their codes."""
     codes = region.mask(boxes.grown(region.box, 1)).view(np.uint8)

@@ -57,6 +57,7 @@ class Metric(ABC):
     best: ClassVar[float]
     worst: ClassVar[float]
     is_length: ClassVar[bool] = False
+    is_signed: ClassVar[bool] = False
     is_quality: ClassVar[bool] = True  # whether models may be ranked by it
 
     def __call__(self, pair: RegionPair) -> Score:

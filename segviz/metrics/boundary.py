@@ -1,15 +1,41 @@
 """Metrics of the distances between two surfaces."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
 
 from segviz.core.errors import InputError
-from segviz.core.pair import RegionPair
+from segviz.core.pair import Both, RegionPair
+from segviz.core.surface import Surface
 from segviz.metrics.base import Agreement, Metric, Score, parameter, require_number
+
+CONVENTIONS = ("deepmind", "monai", "medpy")
 
 
 @dataclass(frozen=True)
-class SurfaceDice(Agreement):
+class Boundary(Metric):
+    """A metric of surfaces, which libraries define in different ways."""
+
+    _: KW_ONLY
+    convention: str = parameter("deepmind", "deepmind, monai or medpy")
+
+    def __post_init__(self) -> None:
+        if self.convention not in CONVENTIONS:
+            raise InputError(
+                f"convention must be one of {', '.join(CONVENTIONS)}, not {self.convention!r}."
+            )
+
+    @property
+    def counts_voxels(self) -> bool:
+        return self.convention != "deepmind"
+
+    def surfaces(self, pair: RegionPair) -> Both[Surface]:
+        return pair.rinds if self.counts_voxels else pair.surfaces
+
+
+@dataclass(frozen=True)
+class SurfaceDice(Agreement, Boundary):
     """The share of both surfaces, by area, that lies within tau of the other."""
 
     name = "surface_dice"
@@ -22,6 +48,7 @@ class SurfaceDice(Agreement):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        Boundary.__post_init__(self)
         if self.tau is not None:
             require_number("tau", self.tau, 0)
 
@@ -39,15 +66,15 @@ class SurfaceDice(Agreement):
 
     def areas(self, pair: RegionPair) -> tuple[float, float]:
         """The area within tau, and all the area."""
-        within = sum(surface.area_within(self.required_tau()) for surface in pair.surfaces)
-        return within, sum(surface.area for surface in pair.surfaces)
+        within = sum(surface.area_within(self.required_tau()) for surface in self.surfaces(pair))
+        return within, sum(surface.area for surface in self.surfaces(pair))
 
     def _measure(self, pair: RegionPair) -> float:
         return self.ratio(*self.areas(pair))
 
 
 @dataclass(frozen=True)
-class Distance(Metric):
+class Distance(Boundary):
     """A length whose best value is 0."""
 
     best = 0.0
@@ -68,10 +95,16 @@ class HD(Distance):
     percentile: float = parameter(100, "0 to 100")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_number("percentile", self.percentile, 0, 100)
 
     def _measure(self, pair: RegionPair) -> float:
-        return max(surface.percentile(self.percentile) for surface in pair.surfaces)
+        if not self.counts_voxels:
+            return max(surface.percentile(self.percentile) for surface in self.surfaces(pair))
+        directions = [rind.distances for rind in pair.rinds]
+        if self.convention == "medpy":
+            directions = [np.concatenate(directions)]
+        return max(float(np.percentile(each, self.percentile)) for each in directions)
 
 
 @dataclass(frozen=True)
@@ -84,7 +117,7 @@ class HD95(Distance):
     pitfall = "It jumps when a stray passes 5% of a surface, and libraries define it differently."
 
     def _measure(self, pair: RegionPair) -> float:
-        return HD(95)._measure(pair)
+        return HD(95, convention=self.convention)._measure(pair)
 
 
 @dataclass(frozen=True)
@@ -97,5 +130,7 @@ class ASSD(Distance):
     pitfall = "A long, well-drawn boundary dilutes a serious local error."
 
     def _measure(self, pair: RegionPair) -> float:
-        total = sum(float((surface.distances * surface.areas).sum()) for surface in pair.surfaces)
-        return total / sum(surface.area for surface in pair.surfaces)
+        total = sum(
+            float((surface.distances * surface.areas).sum()) for surface in self.surfaces(pair)
+        )
+        return total / sum(surface.area for surface in self.surfaces(pair))

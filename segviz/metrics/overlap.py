@@ -129,6 +129,7 @@ class VolumeError(Metric):
     pitfall = "A mask of the right size in the wrong place scores 0, and signs cancel in a mean."
     best = 0.0
     worst = math.inf
+    is_signed = True
 
     def _measure(self, pair: RegionPair) -> float:
         if not pair.reference.size:

@@ -140,6 +140,15 @@ def sample_cohorts() -> tuple[Cohort, ...]:
     reading = Reading(spacing=1.4, names=folder / "dataset.json")
     job = job_of(None, {}, None, folder / "manifest.csv", Scoring.of(tau=2), reading)
     description = "Synthetic cardiac MR slices with planted failures."
+    predictions = {name: folder / name for name in ("unet", "swin", "observer2")}
+    observed = job_of(
+        folder / "labels",
+        predictions,
+        folder / "images",
+        folder / "manifest.csv",
+        job.scoring,
+        reading,
+    )
     attention = job_of(
         None,
         {},
@@ -151,5 +160,8 @@ def sample_cohorts() -> tuple[Cohort, ...]:
     films = "Synthetic chest films, each with a 14×14 attention map."
     return (
         Cohort("cardiac", "Sample: two models on cardiac MR", job, description=description),
+        Cohort(
+            "observer", "Sample: the same with a second observer", observed, description=description
+        ),
         Cohort("attention", "Sample: attention maps on chest films", attention, description=films),
     )

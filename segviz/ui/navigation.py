@@ -8,7 +8,7 @@ import streamlit as st
 
 from segviz.ui import access
 
-PAGES = ("inspect", "review", "learn")
+PAGES = ("inspect", "review", "compare", "learn")
 
 
 def page(name: str) -> Any:

@@ -1,5 +1,6 @@
 """How tables and charts look on every page."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -36,7 +37,9 @@ def score_columns(results: Results) -> dict[str, Any]:
     return columns
 
 
-def show_figures(table: pd.DataFrame, results: Results | None = None, **special: Any) -> None:
+def show_figures(
+    table: pd.DataFrame, results: Results | None = None, height: Any = "auto", **special: Any
+) -> None:
     """A small table of numbers, to read rather than to click."""
     cells = readable(table)
     titles = _HEADINGS | {name: kind.title for name, kind in METRICS.items()}
@@ -47,7 +50,7 @@ def show_figures(table: pd.DataFrame, results: Results | None = None, **special:
         str(name): st.column_config.TextColumn(titles.get(str(name)), alignment="right")
         for name in table.select_dtypes("number")
     }
-    st.dataframe(cells, hide_index=True, column_config=columns | special)
+    st.dataframe(cells, hide_index=True, height=height, column_config=columns | special)
 
 
 def show_chart(chart: Any) -> None:
@@ -63,3 +66,15 @@ def download_table(results: Results, label: str = "Download as CSV") -> None:
         icon=":material/download:",
         on_click="ignore",
     )
+
+
+def lazy_tabs(name: str, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
+    """Only the open tab is computed. It is remembered while a case is open in the tabs' place."""
+    key, last = f"{name}_tab", st.session_state.get(f"last_{name}_tab")
+    default = last if last in views and key not in st.session_state else None
+    tabs = st.tabs(list(views), default=default, key=key, on_change="rerun")
+    for tab, (title, view) in zip(tabs, views.items(), strict=True):
+        if tab.open:
+            st.session_state[f"last_{name}_tab"] = title
+            with tab:
+                view(*arguments)

@@ -10,8 +10,7 @@ import plotly.graph_objects as go
 
 from segviz.analysis.export import number
 from segviz.core.arrays import Array
-
-MODEL_COLOURS = ("#4c78a8", "#e0a030", "#8e6bbf", "#3fa391", "#b5654d", "#7f8c99")
+from segviz.viz.palette import MODEL_COLOURS
 
 
 def colour_of(model: str, models: Sequence[str]) -> str:
@@ -31,18 +30,20 @@ def figure(x: str, y: str, height: int = 380) -> go.Figure:
     )
 
 
-def strips(rows: pd.DataFrame, column: str, title: str, models: Sequence[str]) -> go.Figure:
-    """Every row as a point above its label, with a bar at each median."""
+def strips(
+    rows: pd.DataFrame, column: str, title: str, models: Sequence[str], level: str = ""
+) -> go.Figure:
+    """Every row as a point above its label, with a bar at each median; ``level``'s is long."""
     chart = figure("", title)
     names = rows.groupby("label")["name"].max()
     shown = [model for model in models if (rows["model"] == model).any()]
-    heights = _finite(rows[column].to_numpy(), chart, "y")
+    heights = within_sight(rows[column].to_numpy(), chart, "y")
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
     for place, model in enumerate(shown):
         own = (rows["model"] == model).to_numpy()
         offset, width = 0.8 * ((place + 0.5) / len(shown) - 0.5), 0.8 / len(shown)
         across = names.index.get_indexer(pd.Index(rows["label"][own])) + offset
-        _add_points(
+        add_points(
             chart,
             rows[own],
             across + jitter[own] * width,
@@ -59,6 +60,19 @@ def strips(rows: pd.DataFrame, column: str, title: str, models: Sequence[str]) -
             showlegend=False,
             hoverinfo="skip",
         )
+        for x, y in zip(medians.index - offset, medians, strict=True) if model == level else ():
+            chart.add_shape(
+                type="line",
+                x0=x - 0.45,
+                x1=x + 0.45,
+                y0=y,
+                y1=y,
+                line={"dash": "dash", "color": "grey"},
+            )
+    return label_axis(chart, names)
+
+
+def label_axis(chart: go.Figure, names: "pd.Series[str]") -> go.Figure:
     ticks = [html.escape(name or f"label {label}") for label, name in names.items()]
     return chart.update_xaxes(
         tickvals=list(range(len(ticks))), ticktext=ticks, zeroline=False, title=None
@@ -70,19 +84,19 @@ def scatter(
 ) -> go.Figure:
     chart = figure(titles[0], titles[1], 440)
     x, y = (
-        _finite(rows[column].to_numpy(), chart, axis)
+        within_sight(rows[column].to_numpy(), chart, axis)
         for column, axis in zip(columns, "xy", strict=True)
     )
     for model in models:
         if (own := (rows["model"] == model).to_numpy()).any():
-            _add_points(chart, rows[own], x[own], y[own], columns, colour_of(model, models))
+            add_points(chart, rows[own], x[own], y[own], columns, colour_of(model, models))
     return chart.update_xaxes(type="log" if columns[0] == "size" else "linear")
 
 
 def cost_bars(costs: pd.DataFrame, title: str, models: Sequence[str]) -> go.Figure:
     kinds = list(dict.fromkeys(costs["finding"]))
     chart = figure(title, "", 110 + len(kinds) * (14 + 16 * costs["model"].nunique()))
-    lengths = pd.Series(_finite(costs["gain"].to_numpy(), chart, "x"), costs.index)
+    lengths = pd.Series(within_sight(costs["gain"].to_numpy(), chart, "x"), costs.index)
     for model, own in costs.groupby("model", sort=False):
         chart.add_bar(
             x=lengths[own.index],
@@ -127,7 +141,7 @@ def confusion_map(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
     )
 
 
-def _finite(values: Array, chart: go.Figure, axis: str) -> Array:
+def within_sight(values: Array, chart: go.Figure, axis: str) -> Array:
     """Infinite values go on a marked line past the rest, so that no miss drops out of sight."""
     if not np.isinf(values).any():
         return values
@@ -142,7 +156,7 @@ def _finite(values: Array, chart: go.Figure, axis: str) -> Array:
     return np.asarray(np.clip(values, -edge, edge))
 
 
-def _add_points(
+def add_points(
     chart: go.Figure, rows: pd.DataFrame, x: Array, y: Array, columns: Sequence[str], colour: str
 ) -> None:
     rows, x, y = rows.iloc[::-1], x[::-1], y[::-1]  # the worst are drawn last, on top

@@ -12,7 +12,8 @@ from segviz.core.arrays import Array
 from segviz.core.pair import Counts
 from segviz.core.probability import threshold_text
 from segviz.core.ranking import Ranking
-from segviz.viz.charts import MODEL_COLOURS, figure
+from segviz.viz.charts import figure
+from segviz.viz.palette import MODEL_COLOURS
 
 _HEIGHT = 320
 _NOW = {"dash": "dot", "color": "grey", "width": 1.5}

@@ -13,7 +13,7 @@ from segviz.core.pair import Status
 from segviz.io.images import load_image
 from segviz.io.sources import Source
 from segviz.metrics.base import Metric
-from segviz.metrics.boundary import Distance, SurfaceDice
+from segviz.metrics.boundary import Boundary, Distance, SurfaceDice
 from segviz.metrics.catalogue import parse_metric
 from segviz.metrics.topology import ClDice
 from segviz.viz import overlays
@@ -50,7 +50,7 @@ def plot(
     picture = data_uri(png(painted(section.backdrop(backdrop), layers)))
     start = {"x0": section.box[right].start, "y0": section.box[down].start}
     figure = go.Figure(go.Image(source=picture, hoverinfo="x+y", **start))
-    on_corners = isinstance(metric, SurfaceDice | Distance)
+    on_corners = isinstance(metric, Boundary) and not metric.counts_voxels
     unit = pair.grid.surface_unit if on_corners else f"{pair.grid.element}s"
     for code in [*totals, *(code for code in layers if code not in totals)]:
         name = CATEGORIES[code].label
@@ -108,8 +108,8 @@ def _evidence(
     tau = tau if math.isfinite(tau) else 0
     return (
         layers,
-        overlays.surface_marks(pair, tau).on_slice(*where),
-        overlays.surface_totals(pair, tau),
+        overlays.surface_marks(metric.surfaces(pair), tau).on_slice(*where),
+        overlays.surface_totals(metric.surfaces(pair), tau),
     )
 
 

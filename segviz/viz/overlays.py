@@ -8,9 +8,9 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
 from segviz.core.grid import Grid
-from segviz.core.pair import Counts, RegionPair
+from segviz.core.pair import Both, Counts, RegionPair
 from segviz.core.region import Region
-from segviz.core.surface import TAU_SLACK
+from segviz.core.surface import TAU_SLACK, Surface
 from segviz.metrics.topology import ClDice
 from segviz.viz.palette import Code
 
@@ -81,14 +81,14 @@ def skeleton_totals(pair: RegionPair, metric: ClDice) -> dict[Code, float]:
     return totals
 
 
-def surface_marks(pair: RegionPair, tau: float) -> Marks:
+def surface_marks(surfaces: Both[Surface], tau: float) -> Marks:
     """Surface elements at voxel corners, each weighing its area."""
-    surfaces = pair.surfaces
     codes = [
         np.where(each.within(tau), *two) for each, two in zip(surfaces, SURFACE_CODES, strict=True)
     ]
     slices = [
-        np.stack([each.slices(axis) for axis in range(pair.grid.ndim)], 1) for each in surfaces
+        np.stack([each.slices(axis) for axis in range(each.corners.shape[1])], 1)
+        for each in surfaces
     ]
     return Marks(
         np.concatenate([surface.corners for surface in surfaces]),
@@ -98,9 +98,9 @@ def surface_marks(pair: RegionPair, tau: float) -> Marks:
     )
 
 
-def surface_totals(pair: RegionPair, tau: float) -> dict[Code, float]:
+def surface_totals(surfaces: Both[Surface], tau: float) -> dict[Code, float]:
     totals: dict[Code, float] = {}
-    for surface, (within, beyond) in zip(pair.surfaces, SURFACE_CODES, strict=True):
+    for surface, (within, beyond) in zip(surfaces, SURFACE_CODES, strict=True):
         totals |= {
             within: surface.area_within(tau),
             beyond: surface.area - surface.area_within(tau),

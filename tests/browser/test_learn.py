@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 def test_a_lesson_from_the_guess_to_a_link_without_the_key(visit, sample_server):
     app = visit(sample_server.link.replace("?", "learn?"), size=(1280, 720))
     app.press("IoU")
-    app.expect_text("Not “IoU”, but: Dice")
+    app.expect_text("You said “IoU”. The answer: Dice")
     app.page.get_by_label("Prediction (1, 2)").click()
     app.expect_text("6 + 4 − 4 = 6")
     app.choose("Lesson", "Thin against severed")

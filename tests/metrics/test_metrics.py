@@ -153,3 +153,16 @@ def test_a_metric_knows_its_spec(spec):
 def test_a_bad_spec_says_what_is_wrong(spec, complaint):
     with pytest.raises(sv.InputError, match=complaint):
         sv.score(SQUARE, SQUARE, spec)
+
+
+def test_conventions_of_other_libraries():
+    reference = boxed((64, 64), np.s_[10:30, 10:30])
+    specs = ["hd95:convention=monai", "hd95:convention=medpy"]
+    scores = row(reference, reference | boxed((64, 64), np.s_[50:52, 50:53]), specs)
+    assert [scores[spec] for spec in specs] == pytest.approx([30.378, 0], abs=5e-4)
+    cubes = sv.Pair(*(boxed((12, 12, 12), (slice(start, -start),) * 3) for start in (2, 3)))
+    metric = sv.SurfaceDice(1, convention="monai")
+    assert metric(cubes).value == pytest.approx(0.821, abs=5e-4)
+    assert "voxels" in sv.plot(cubes, metric).data[1].name
+    with pytest.raises(sv.InputError, match="deepmind, monai, medpy"):
+        sv.HD95(convention="itk")

@@ -22,7 +22,7 @@ def test_each_score_is_rebuilt_from_its_overlay_in_every_plane(seed):
     pair = sv.Pair(reference, prediction, spacing=spacing)
     skeletons, surfaces = (
         overlays.skeleton_marks(pair, sv.ClDice()),
-        overlays.surface_marks(pair, 1.5),
+        overlays.surface_marks(pair.surfaces, 1.5),
     )
     for plane in planes_of(pair.grid):
 

@@ -55,18 +55,6 @@ class Cloud:
         return chosen
 
 
-def rind(region: Region) -> Points:
-    """The voxels of a region that have a face outside it."""
-    box = boxes.grown(region.box, 1)
-    mask = region.mask(box)
-    core = mask.copy()
-    for axis in range(mask.ndim):
-        inner, whole = np.moveaxis(core, axis, 0), np.moveaxis(mask, axis, 0)
-        inner[1:] &= whole[:-1]
-        inner[:-1] &= whole[1:]
-    return points_at(np.flatnonzero(mask ^ core), mask.shape, boxes.origin(box))
-
-
 def nearest(points: Points, targets: Points, scale: Floats) -> tuple[Floats, Points]:
     """The distance to the nearest target, with steps weighted by ``scale``, and that target."""
     from scipy.spatial import KDTree

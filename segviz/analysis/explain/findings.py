@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segviz.analysis.explain.cloud import rind
 from segviz.analysis.explain.kinds import RULES, Kind
 from segviz.analysis.explain.regions import ErrorRegion
 from segviz.analysis.words import counted, extent, label_text, length, percent
@@ -153,7 +152,7 @@ def _thickness(pair: RegionPair, groups: dict[Kind, list[ErrorRegion]]) -> Itera
     if not total or abs(excess) < 0.6 * total:
         return
     layers = abs(excess) / float(
-        np.mean([len(rind(each)) for each in (pair.reference, pair.prediction)])
+        np.mean([len(each.rind()) for each in (pair.reference, pair.prediction)])
     )
     if layers >= 0.6:
         kind, side, rim = (

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from segviz.analysis.comparison import is_elongated
-from segviz.analysis.explain.cloud import Cloud, nearest, rind, steps_around
+from segviz.analysis.explain.cloud import Cloud, nearest, steps_around
 from segviz.analysis.explain.kinds import Kind
+from segviz.analysis.why import is_elongated
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
@@ -98,7 +98,7 @@ class _Side:
         self.own, self.other = (pair.reference, pair.prediction)[:: 1 if is_missed else -1]
         self.cloud = Cloud(self.own, self.other)
         self.points, self.rim = self.cloud.points, rim
-        targets, spacing = rind(self.other), np.array(pair.grid.spacing)
+        targets, spacing = self.other.rind(), np.array(pair.grid.spacing)
         self.depths, self.partners = nearest(self.points, targets, 1 / rim)
         self.distances = np.linalg.norm((self.points - self.partners) * spacing, axis=1)
         if np.ptp(rim * spacing) > 1e-9:

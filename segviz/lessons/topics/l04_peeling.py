@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from scipy import ndimage
 
 from segviz.core import boxes
@@ -16,8 +17,13 @@ from segviz.viz.pictures import layered, overlap_picture
 
 
 def build(iterations: int, width: int) -> Exhibit:
-    shape = (56, 70)
-    masks = [shapes.box(shape, top, 8, width, 54) for top in (28 - width, 27)]
+    shape = (56, 76)
+    steps = [
+        shapes.box(shape, 28 - width - more, 5 + 22 * place, width + more, 22)
+        for place, more in enumerate((0, 2, 6))
+    ]
+    vessel = np.any(steps, axis=0)
+    masks = [vessel, np.roll(vessel[::-1], -1, 0)]  # they share one row
     scene = Scene(
         masks[0], {"Beside it": masks[1]}, smooth=1, cldice=ClDice(iterations=iterations, smooth=1)
     )
@@ -29,18 +35,23 @@ def build(iterations: int, width: int) -> Exhibit:
     )
     size, needed = int(ours.sum()), int(full.reference.erosions)
     share = (int((ours & masks[1]).sum()) + 1) / (size + 1)  # the two sides are alike
-    ending = (
-        "An empty skeleton has nothing uncovered: each share is (0 + 1) / (0 + 1), and the loss "
-        f"calls this prediction perfect. segviz refuses the score, and says that {needed} would do."
-        if iterations < needed
-        else f"Almost none of it is covered, so clDice is {share:.3f}. From {needed} iterations "
-        "on, more change nothing."
-    )
+    if not size:
+        ending = (
+            "An empty skeleton has nothing uncovered: each share is (0 + 1) / (0 + 1), and the "
+            "loss calls this prediction perfect."
+        )
+    elif iterations < needed:
+        ending = f"The loss now gives {share:.3f}, but is blind wherever the vessel is thicker."
+    else:
+        ending = f"That is all of it. None is covered, so clDice is {share:.3f}."
+    if iterations < needed:
+        ending += f" segviz refuses the score, and says that {needed} iterations would do."
     return Exhibit(
         scene,
         "Near 1" if share > 0.5 else "Near 0",
         f"Each iteration peels one layer, and keeps what has become too thin to survive. After "
-        f"{iterations}, the skeleton of this vessel, {width} pixels wide, has {size} pixels.\n\n"
+        f"{iterations}, the skeleton of this vessel, {width} to {width + 6} pixels wide, has "
+        f"{size} pixels.\n\n"
         f"{ending}",
         {"loss": share, "segviz": scene.score(f"cldice:iterations={iterations},smooth=1")},
         [
@@ -69,7 +80,7 @@ LESSON = Lesson(
     ["Near 0", "Near 1"],
     {
         "iterations": Slider("Iterations", 0, 8, 2),
-        "width": Slider("Vessel width in pixels", 5, 15, 9, 2),
+        "width": Slider("Thinnest width in pixels", 3, 11, 7, 2),
     },
     build,
     "`cldice`, whose skeleton needs no setting. In a loss, iterate to half the thickest width.",
@@ -77,7 +88,7 @@ LESSON = Lesson(
     lambda facts: (
         facts()["loss"] == 1
         and math.isnan(facts()["segviz"])
-        and math.isclose(facts(iterations=4)["segviz"], facts(iterations=4)["loss"])
-        and facts(iterations=4)["loss"] < 0.05
+        and math.isclose(facts(iterations=6)["segviz"], facts(iterations=6)["loss"])
+        and facts(iterations=6)["loss"] < 0.05
     ),
 )

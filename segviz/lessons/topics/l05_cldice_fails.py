@@ -24,12 +24,13 @@ def build(structure: str, moved: int) -> Exhibit:
     scenes = [_scene(structure, step) for step in range(9)]
     scores = {title: scenes[moved].score(spec) for title, spec in _SPECS.items()}
     dice, cldice, surface = scores.values()
+    length = scenes[moved].pair().skeletons().reference.size
     answer = (
         f"Moved by {moved}, the line scores Dice {dice:.3f} and clDice {cldice:.3f}. clDice needs "
         "each centreline inside the other mask, and a line one pixel wide leaves no room. "
         f"Surface Dice forgives a distance up to tau, and gives {surface:.3f}. Now try the blob."
         if structure == "Line"
-        else f"The blob's whole skeleton is {scenes[moved].pair().skeletons().reference.size} px long. With "
+        else f"The blob's whole skeleton is {length} px long. With "
         f"a pinhole {moved} px from its centre, Dice is {dice:.3f} and clDice {cldice:.3f}. Move "
         "the pinhole: the error stays the same size, but clDice leaps."
     )

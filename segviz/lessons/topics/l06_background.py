@@ -56,7 +56,7 @@ def build(found: str, frame: int) -> Exhibit:
         },
         [
             {"": title, "Structure": own[title], "Background": back[title], "Mean": mean[title]}
-            for title in _SPECS
+            for title in (["Dice"] if found == _NOTHING else _SPECS)
         ],
         Chart("Frame (px)", "Mean Dice", {"With the background": means}, frame) if means else None,
         "sides" if found == _NOTHING else "metrics",

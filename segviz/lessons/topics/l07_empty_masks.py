@@ -29,7 +29,8 @@ def build(absent: int, found: int) -> Exhibit:
         f"{dropped:.3f}. Let the model find a little of it: the model gets better, and that mean "
         "gets worse."
         if not found
-        else f"Nothing is missed outright now, so dropping misses gives {dropped:.3f}. Set the third organ to 0% and watch that mean."
+        else f"Nothing is missed outright now, so dropping misses gives {dropped:.3f}. "
+        "Set the third organ to 0% and watch that mean."
     )
     return Exhibit(
         scene,

@@ -8,7 +8,7 @@ from segviz.lessons.scene import Scene
 
 
 def build(prevalence: int) -> Exhibit:
-    order = np.arange(2500).reshape(50, 50)
+    order = np.random.default_rng(0).permutation(2500).reshape(50, 50)
     ill = 25 * prevalence
     useful = (order >= ill // 5) & (order < ill + (order.size - ill) // 20)
     scene = Scene(order < ill, {"Always no": order < 0, "Finds most": useful})

@@ -6,6 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.analysis.confusion import confusion_table
+from segviz.analysis.conventions import convention_table
 from segviz.analysis.words import counted
 from segviz.ui import text
 from segviz.ui.inspect.background import show_background_effect
@@ -13,7 +14,7 @@ from segviz.ui.inspect.settings import Settings
 from segviz.ui.inspect.sweep import show_sweep
 from segviz.ui.inspect.table import show_table
 from segviz.ui.inspect.workbench import Workbench
-from segviz.ui.tables import show_chart
+from segviz.ui.tables import show_chart, show_figures
 from segviz.ui.viewer.component import show_viewer
 from segviz.ui.viewer.scene import Stage
 
@@ -59,6 +60,7 @@ def show_case(
             show_sweep(bench, settings.lenses)
     with table:
         show_table(bench, scoring)
+        _offer_conventions(bench)
         if 1 < len(case.labels) <= _MOST_CONFUSED:
             _offer_confusion(bench)
     if not is_addressed:
@@ -69,6 +71,19 @@ def show_case(
 def _listed(labels: tuple[int, ...]) -> str:
     numbers = ", ".join(map(str, labels)) if len(labels) <= 6 else f"{min(labels)} to {max(labels)}"
     return f"{counted(len(labels), 'label')} ({numbers})"
+
+
+def _offer_conventions(bench: Workbench) -> None:
+    fold = st.expander("Why is my number different?", key="conventions", on_change="rerun")
+    if fold.open:
+        pair = bench.inspection.pair(bench.shown_label)
+        with fold, st.spinner("Measuring"):
+            show_figures(convention_table(pair, bench.tolerances.for_pair(pair)))
+            text.quiet(
+                f"Label {pair.label}; distances in {pair.grid.unit}. To get these for a cohort, "
+                "ask for a spec such as hd95:convention=monai.",
+                "conventions",
+            )
 
 
 def _offer_confusion(bench: Workbench) -> None:

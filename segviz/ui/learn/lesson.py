@@ -101,12 +101,8 @@ def _answer(
     lesson: Lesson, exhibit: Exhibit, settings: Mapping[str, Any], guess: str, right: str
 ) -> None:
     if guess in lesson.guesses and settings == lesson.settings({}):
-        verdict = (
-            ":material/check_circle: **Right:**"
-            if guess == right
-            else f":material/cancel: Not “{guess}”, but:"
-        )
-        st.markdown(f"{verdict} **{right}.**")
+        verdict = ":material/check_circle: Right." if guess == right else f"You said “{guess}”."
+        st.markdown(f"{verdict} The answer: **{right}**.", help=lesson.question)
     else:
         st.markdown(f"**{lesson.title}**")
     for name, control in lesson.controls.items():

@@ -61,3 +61,10 @@ def queue(results: Results, place: Place) -> Sequence[Place]:
             dict.fromkeys([*places_of(rows[rows["model"] == place.model]), place])
         )
     return list(st.session_state["queue"])
+
+
+def walk(places: Sequence[Place], position: int) -> None:
+    for label, step, shortcut in (("Previous", -1, "K"), ("Next", 1, "J")):
+        is_there = 0 <= position + step < len(places)
+        target = places[position + step] if is_there else None
+        st.button(label, on_click=go_to, args=[target], disabled=not is_there, shortcut=shortcut)

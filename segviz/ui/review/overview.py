@@ -13,7 +13,7 @@ from segviz.ui import text
 from segviz.ui.cohorts import Cohort
 from segviz.ui.review import maps, widgets
 from segviz.ui.review.filters import Selection, choose_rows
-from segviz.ui.tables import show_chart, show_figures
+from segviz.ui.tables import lazy_tabs, show_chart, show_figures
 from segviz.viz import charts
 
 _PAGE = 12
@@ -33,19 +33,7 @@ def show_overview(cohort: Cohort, results: Results) -> None:
     if results.has_maps:
         views["Threshold"] = maps.show_thresholds
     views["Diagnosis"] = maps.show_diagnosis
-    last = st.session_state.get("last_tab")
-    # Opening a case removes the tabs, and with them their state.
-    tabs = st.tabs(
-        list(views),
-        default=last if last in views and "review_tab" not in st.session_state else None,
-        key="review_tab",
-        on_change="rerun",
-    )
-    for tab, (name, view) in zip(tabs, views.items(), strict=True):
-        if tab.open:
-            st.session_state["last_tab"] = name
-            with tab:
-                view(selection, results, cohort)
+    lazy_tabs("review", views, selection, results, cohort)
 
 
 def _worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:

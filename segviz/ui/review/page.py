@@ -11,6 +11,7 @@ from segviz.analysis.tabulation import some
 from segviz.analysis.words import counted
 from segviz.ui import cohort_picker, text
 from segviz.ui.cohorts import Cohort
+from segviz.ui.publish import offer_report
 from segviz.ui.review import opening
 from segviz.ui.review.overview import show_overview
 from segviz.ui.review.triage import show_row
@@ -32,6 +33,7 @@ def show() -> None:
     with bar:
         cohort_picker.offer_threshold(cohort, results)
         download_table(results)
+        offer_report(results)
         _list_problems(results)
     _headline(cohort, results)
     show_overview(cohort, results)

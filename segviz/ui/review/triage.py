@@ -1,7 +1,5 @@
 """One row of a cohort in the viewer, with its verdict."""
 
-from collections.abc import Sequence
-
 import streamlit as st
 
 from segviz.analysis.cohort.review import ROW
@@ -14,7 +12,7 @@ from segviz.ui.cohorts import Cohort
 from segviz.ui.inspect.case import show_case
 from segviz.ui.inspect.settings import Settings
 from segviz.ui.inspect.workbench import open_workbench
-from segviz.ui.review.opening import Place, go_to, queue
+from segviz.ui.review.opening import Place, go_to, queue, walk
 from segviz.ui.subjects import Subject
 
 _KEYS = dict(zip(VERDICTS, "ASDF", strict=True))
@@ -27,7 +25,7 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
         st.button(
             "All cases", icon=":material/arrow_back:", on_click=go_to, args=[None], shortcut="Q"
         )
-        _walk(places, places.index(place))
+        walk(places, places.index(place))
         _judge(results, record, place)
     remarks = st.container(gap="xsmall")
     with remarks:
@@ -82,13 +80,6 @@ def _subject(results: Results, place: Place) -> Subject:
         )
         kept = st.session_state["review_subject"] = results, place[:2], subject
     return kept[2]
-
-
-def _walk(places: Sequence[Place], position: int) -> None:
-    for label, step, shortcut in (("Previous", -1, "K"), ("Next", 1, "J")):
-        is_there = 0 <= position + step < len(places)
-        target = places[position + step] if is_there else None
-        st.button(label, on_click=go_to, args=[target], disabled=not is_there, shortcut=shortcut)
 
 
 def _judge(results: Results, record: Record, place: Place) -> None:

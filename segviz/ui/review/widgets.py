@@ -23,7 +23,12 @@ _gallery = module_component("gallery", "gallery.css")
 
 
 def row_table(
-    rows: pd.DataFrame, columns: Sequence[str], results: Results, name: str, height: Any = "auto"
+    rows: pd.DataFrame,
+    columns: Sequence[str],
+    results: Results,
+    name: str,
+    height: Any = "auto",
+    **special: Any,
 ) -> None:
     key = fresh_key(name)
 
@@ -44,7 +49,7 @@ def row_table(
         hide_index=True,
         placeholder=UNDEFINED,
         height=height,
-        column_config=score_columns(results),
+        column_config=score_columns(results) | special,
     )
 
 

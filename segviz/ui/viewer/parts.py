@@ -16,6 +16,7 @@ from segviz.ui.viewer.wire import Parcel, pack
 from segviz.viz import overlays
 from segviz.viz.headlines import surface_headline
 from segviz.viz.ladder import tau_ladder
+from segviz.viz.palette import Code
 from segviz.viz.pictures import Picture
 
 
@@ -56,8 +57,17 @@ def overlap(pair: RegionPair, space: Space) -> Parcel:
 
 def pictures(drawn: Sequence[Picture], space: Space) -> Parcel:
     """They cover one box, and travel one after the other."""
-    extent = space.extent(drawn[0].box or boxes.whole(space.grid.shape))
-    return pack(extent, codes=np.stack([space.array(each.codes) for each in drawn]))
+    box, broken = (
+        drawn[0].box or boxes.whole(space.grid.shape),
+        np.nonzero(drawn[-1].codes == Code.BROKEN),
+    )
+    worst = [
+        side.start + int(np.bincount(each).argmax())
+        for side, each in zip(box, broken, strict=True)
+        if len(each)
+    ]
+    facts = {**space.extent(box), "worst": space.each(worst, 0) if worst else None}
+    return pack(facts, codes=np.stack([space.array(each.codes) for each in drawn]))
 
 
 def skeleton(pair: RegionPair, metric: ClDice, space: Space) -> Parcel:
@@ -67,7 +77,7 @@ def skeleton(pair: RegionPair, metric: ClDice, space: Space) -> Parcel:
 
 def surface(pair: RegionPair, space: Space) -> Parcel:
     """Elements with their distances, which the browser compares with tau as it is dragged."""
-    marks = overlays.surface_marks(pair, 0)
+    marks = overlays.surface_marks(pair.surfaces, 0)
     return pack(
         {"referenceCount": len(pair.surfaces.reference.areas)},
         points=space.points(marks.points),
@@ -84,7 +94,7 @@ def ladder(pair: RegionPair, metric: SurfaceDice) -> Parcel:
             "tau": tau,
             "score": replace(metric, tau=tau)(pair).value,
             "headline": asdict(surface_headline(pair, replace(metric, tau=tau))),
-            "totals": overlays.surface_totals(pair, tau),
+            "totals": overlays.surface_totals(pair.surfaces, tau),
         }
         for tau in tau_ladder(pair)
     ]

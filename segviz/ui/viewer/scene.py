@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
-from segviz.analysis.comparison import why
 from segviz.analysis.inspection import Inspection
 from segviz.analysis.scoring import Scoring
+from segviz.analysis.why import why
 from segviz.core import boxes
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair, Status
@@ -214,5 +214,7 @@ class Stage:
             "ladderUrl": self.offer(
                 f"ladder-{metric.smooth}", lambda _: parts.ladder(pair, metric)
             ),
-            "totals": {} if metric.tau is None else overlays.surface_totals(pair, metric.tau),
+            "totals": {}
+            if metric.tau is None
+            else overlays.surface_totals(pair.surfaces, metric.tau),
         }

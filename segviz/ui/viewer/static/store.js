@@ -9,7 +9,7 @@ export class Store {
   /** @type {?Surface} */ surface = null;
   /** @type {?{stops: Stop[]}} */ ladder = null;
   /** @type {?Cuts} */ cuts = null;
-  /** @type {?(Extent & {codes: Uint8Array})} */ sides = null;
+  /** @type {?(Extent & {codes: Uint8Array, worst: ?number[]})} */ sides = null;
   /** @type {?Stack} */ image = null;
   /** @type {?Stack} */ map = null;
   /** @type {Stack[]} */ labelMaps = [];

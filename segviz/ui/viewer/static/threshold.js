@@ -25,7 +25,7 @@ export class ThresholdControls {
 
   update() {
     const { scene, state, store } = this.viewer;
-    this.root.hidden = !scene.map || Boolean(scene.lesson);
+    this.root.hidden = !scene.map || Boolean(scene.lesson || scene.isThresholdFixed);
     if (!scene.map) return;
     const stops = store.cuts?.stops ?? [];
     const stop = stops.findLastIndex(({ threshold }) => threshold <= state.threshold);

@@ -37,6 +37,7 @@
  * @property {"question" | "answer"} [lesson] a question shows no numbers
  * @property {{side: number, applied: number}} [sketch] which mask the brush changes
  * @property {boolean} [isTauFixed]
+ * @property {boolean} [isThresholdFixed]
  * @property {boolean} [fitsWhole] rather than the structure
  * @property {string} sentence
  * @property {?string} faultsUrl

@@ -322,12 +322,17 @@ export class Viewer {
     if (part === "overlap" && overlap) {
       // The background is a switch on the same view; another label is another place.
       if (this.#visited === null || (label && label !== this.#visited)) {
-        Object.assign(this.state, { position: overlap.worst, view: null, focus: null });
+        Object.assign(this.state, {
+          position: this.store.sides?.worst ?? overlap.worst,
+          view: null,
+          focus: null,
+        });
         if (this.#visited === null && this.scene.isAddressed) followAddress(this);
         this.#visited = label;
       }
       this.#fetchTheRest();
     }
+    if (part === "sides" && this.store.sides?.worst) this.state.position = this.store.sides.worst;
     this.change({});
   }
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import segviz as sv
-from segviz.analysis.comparison import why
+from segviz.analysis.why import why
 from tests.support import boxed
 
 SHAPE = (60, 120)

@@ -1,0 +1,1 @@
+"""Is one model better than another, and does that survive other choices?"""

@@ -1,0 +1,69 @@
+"""``segviz compare``."""
+
+from itertools import combinations
+from typing import Annotated
+
+import typer
+
+from segviz.analysis import export
+from segviz.analysis.compare.robustness import conclusion
+from segviz.analysis.results import Results
+from segviz.cli import options, terminal
+from segviz.cli.options import Format
+from segviz.metrics.tolerance import Tolerances
+
+
+def compare(
+    run: options.Run,
+    models: Annotated[
+        list[str] | None, typer.Argument(metavar="[MODEL]...", help="Default: all.")
+    ] = None,
+    *,
+    group: options.Group = None,
+    observer: options.Observer = None,
+    robustness: Annotated[
+        bool, typer.Option("--robustness", help="Repeat it across tau, means and conventions.")
+    ] = False,
+    format: options.Tabular = Format.TABLE,
+) -> None:
+    """Compare the models of a saved run, on the cases that they share."""
+    results, is_aside = Results.load(run), format is not Format.TABLE
+    if observer:
+        tell_tau(results, observer)
+        if len(results.models) == 1:
+            return
+    if is_aside:
+        table = results.compare(*models or (), group=group)
+        print(
+            export.to_csv(table) if format is Format.CSV else f"{export.to_json(table)}\n", end=""
+        )
+    else:
+        show_comparison(results, models or [], group)
+    for two in combinations(models or results.models, 2) if robustness else ():
+        with terminal.progress_line() as progress:
+            table = results.robustness(*two, group=group, progress=progress)
+        terminal.show(
+            table, title=f"{two[1]} minus {two[0]}: {conclusion(table)}", is_aside=is_aside
+        )
+
+
+def show_comparison(
+    results: Results, models: list[str], group: str | None, *, is_aside: bool = False
+) -> None:
+    comparison = results.comparison(*models, group=group)
+    for two, rows in comparison.table().groupby(["first", "second"], sort=False):
+        first, second = map(str, two)
+        title = f"{second} minus {first}. {comparison.coverage([first, second])}"
+        shown = rows.drop(columns=["first", "second", "left_out", "statistic"])
+        terminal.show(shown, title=title, is_aside=is_aside)
+
+
+def tell_tau(results: Results, observer: str) -> None:
+    with terminal.progress_line() as progress:
+        taus = results.estimate_tau(observer, progress)
+    option = (
+        f"--tau {str(Tolerances.of(taus)).replace(' ', '')}"
+        if taus
+        else "none, as they share no structure"
+    )
+    terminal.say(f"tau from the two observers, in {results.unit}: {option}")

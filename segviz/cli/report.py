@@ -1,0 +1,74 @@
+"""``segviz report``."""
+
+from contextlib import suppress
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from segviz import report as reports
+from segviz.analysis.cohort.store import Store
+from segviz.analysis.results import Results
+from segviz.cli import options, terminal
+from segviz.core.errors import InputError
+
+_STARTS = (
+    b"<title>Segmentation report",
+    b"% Needs ",
+    b"| Structure |",
+    b"structure,model,",
+    b"We evaluated ",
+)
+
+
+class Format(StrEnum):
+    HTML = "html"
+    LATEX = "latex"
+    MARKDOWN = "markdown"
+    CSV = "csv"
+    METHODS = "methods"
+
+
+def report(
+    run: options.Run,
+    *,
+    format: Annotated[
+        Format, typer.Option(help="The report, the paper's table, or the methods paragraph.")
+    ] = Format.HTML,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Default: RUN/report.html, and standard output for the others."
+        ),
+    ] = None,
+    with_images: Annotated[
+        bool, typer.Option("--with-images", help="Draw the scans under the masks.")
+    ] = False,
+    group: options.Group = None,
+) -> None:
+    """Write a saved run as one HTML file to send, or as a table for a paper."""
+    results, store = Results.load(run), Store(run)
+    if out and out.exists() and not _is_report(out):
+        raise InputError(f"{out} exists and was not written by this command. Choose another --out.")
+    if format is Format.HTML:
+        with terminal.progress_line() as progress:
+            text = reports.html(results, group, with_images=with_images, progress=progress)
+        out = out or store.folder / "report.html"
+    else:
+        text = getattr(reports, format)(results, group)
+    if out is None:
+        print(text, end="")
+        return
+    try:
+        out.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"{out} cannot be written: {error.strerror}.") from None
+    print(out)
+
+
+def _is_report(path: Path) -> bool:
+    """Anything else may be a mask, a manifest or the run itself."""
+    with suppress(OSError), path.open("rb") as stream:
+        return not path.stat().st_size or any(start in stream.peek(600)[:600] for start in _STARTS)
+    return False

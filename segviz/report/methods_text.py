@@ -1,0 +1,147 @@
+"""A methods paragraph, written from the settings that a run really had."""
+
+from collections.abc import Iterator
+
+from segviz.analysis.compare.bootstrap import RESAMPLES
+from segviz.analysis.export import printable
+from segviz.analysis.results import Results
+from segviz.core.probability import threshold_text
+from segviz.metrics.base import Metric
+from segviz.metrics.boundary import Boundary, SurfaceDice
+from segviz.metrics.grounding import Hit, PeakHit
+from segviz.metrics.overlap import Tversky
+from segviz.metrics.protocols import PROTOCOLS
+from segviz.metrics.topology import ClDice
+from segviz.report.privacy import scrubber
+from segviz.report.references import REFERENCES
+
+_CONVENTIONS = {
+    "deepmind": (
+        "surface elements weighted by area, with percentiles taken per direction and the larger "
+        "reported (Nikolov et al., 2018)"
+    ),
+    "monai": (
+        "unweighted boundary voxels, with the larger of the two directed percentiles, as in MONAI"
+    ),
+    "medpy": "unweighted boundary voxels, with both directions pooled, as in MedPy",
+}
+
+
+def methods(results: Results, group: str | None = None) -> str:
+    """One paragraph, a blank line, then one line per reference."""
+    sentences = [*_scoring(results), *_reading(results), *_summing(results, group)]
+    paragraph = printable(scrubber(results)(" ".join(sentences)))
+    cited = [full for short, full in REFERENCES.items() if short in paragraph]
+    return "\n".join([paragraph, "", *cited, ""])
+
+
+def _named(column: str, metric: Metric) -> str:
+    details = [column.partition(":")[2].replace(",", ", "), metric.citation]
+    if isinstance(metric, Tversky):
+        details.insert(1, "alpha weighs false negatives")
+    return f"{metric.title} ({'; '.join(filter(None, details))})" if any(details) else metric.title
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _scoring(results: Results) -> Iterator[str]:
+    scoring, metrics = results.job.scoring, list(results.job.scoring.metrics.values())
+    dimensions = sorted({len(record.spacing) for record in results.completed if not record.error})
+    coverage = [f"{model} on {results.coverage(model)} cases" for model in results.models]
+    yield f"We evaluated {_listed(coverage)} with segviz {results.versions['segviz']}."
+    yield (
+        "For each case and label we computed "
+        f"{_listed([_named(*each) for each in scoring.metrics.items()])} on the whole "
+        f"{' or '.join(f'{each}D' for each in dimensions)} masks."
+    )
+    conventions = dict.fromkeys(each.convention for each in metrics if isinstance(each, Boundary))
+    if conventions:
+        unit = {"px": "pixels" if dimensions == [2] else "voxels"}.get(results.unit, results.unit)
+        yield (
+            f"Boundary metrics, in {unit}, used "
+            f"{'; or, where stated, '.join(_CONVENTIONS[each] for each in conventions)}."
+        )
+    if any(isinstance(each, SurfaceDice) and each.tau is None for each in metrics):
+        rows = results.table.dropna(subset="tau").drop_duplicates("label").to_dict("records")
+        taus = [
+            f"{row['tau']:.4g} {results.unit} for {row['name'] or 'label ' + str(row['label'])}"
+            for row in rows
+        ]
+        if scoring.tolerances.is_shared:
+            taus = [f"{scoring.tolerances} {results.unit}"]
+        source = (
+            f", following {PROTOCOLS[protocol].title}"
+            if (protocol := scoring.tolerances.protocol)
+            else ""
+        )
+        yield f"The tolerance of surface Dice was {_listed(taus or ['not given'])}{source}."
+    for each in dict.fromkeys(each.method for each in metrics if isinstance(each, ClDice)):
+        is_own = each == "thinning" and 3 in dimensions
+        source = (
+            "the peeling of the clDice loss"
+            if each == "peeled"
+            else "topology-preserving thinning"
+            if is_own
+            else "scikit-image"
+        )
+        yield f"Skeletons came from {source}."
+
+
+def _reading(results: Results) -> Iterator[str]:
+    settings = results.settings
+    notes = " ".join(results.notes)
+    if "The mask is the map" in notes:
+        scaled = "scaled to span 0 to 1 and " * ("scaled to span" in notes)
+        yield f"Maps were {scaled}cut above {threshold_text(settings['threshold'])}."
+    elif results.has_maps:
+        yield "Each voxel took its likeliest class."
+    if "prediction was resampled" in notes:
+        how = "linearly for maps, else " * results.has_maps + "by nearest neighbour"
+        yield f"Predictions on another grid were resampled to the reference's, {how}."
+    if "left out as void" in notes or settings.get("ignore", "none") != "none":
+        yield f"Reference voxels of value {settings.get('ignore', 255)} were excluded."
+    if any(entry.roi for entry in results.job.entries) or "roi" in settings:
+        yield "Only voxels inside a region of interest were counted."
+    if "map" in settings:
+        yield f"Predicted labels were renumbered ({settings['map']})."
+    if "labels" in settings:
+        yield f"The labels scored were {settings['labels']}."
+
+
+def _summing(results: Results, group: str | None) -> Iterator[str]:
+    scoring = results.job.scoring
+    smoothing = (
+        f"A smoothing term of {scoring.smooth:g} was added"
+        if scoring.smooth
+        else "No smoothing was applied"
+        + " unless stated" * any("smooth" in each for each in scoring.metrics)
+    )
+    background = "is reported separately" if scoring.include_background else "was excluded"
+    yield f"{smoothing}, and the background {background}."
+    yield (
+        "A structure present in only one mask scored "
+        f"{'its smoothed overlap' if scoring.smooth else 'an overlap of 0'} and an infinite "
+        "distance; where that occurred, distances are given as medians. A structure in neither "
+        "mask was left out."
+    )
+    if any(isinstance(each, Hit | PeakHit) for each in scoring.metrics.values()):
+        yield "Hit rates are over the cases that have the finding."
+    if (results.unpaired["lacks"] == "prediction").any():
+        yield (
+            "Cases without a prediction were "
+            f"{'counted as misses' if results.job.missing == 'empty' else 'left out'}."
+        )
+    unit = f"by {group}" if group else "of cases"
+    yield (
+        f"Intervals are 95% expanded percentile intervals (Hesterberg, 2014) from {RESAMPLES:,} "
+        f"bootstrap resamples {unit}."
+    )
+    if len(results.models) > 1:
+        averaged = f", averaged per {group}," if group else ""
+        yield (
+            f"Paired differences on the shared cases{averaged} were tested with the two-sided "
+            "signed-rank test (Wilcoxon, 1945), corrected over all labels, metrics and pairs of "
+            "models (Holm, 1979)."
+        )

@@ -1,0 +1,161 @@
+"""One HTML file that needs nothing else, and runs no script."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from segviz.analysis.compare.comparison import SIGNIFICANT, signed
+from segviz.analysis.export import number
+from segviz.analysis.inspection import Inspection
+from segviz.analysis.progress import Progress, silently
+from segviz.analysis.results import Results
+from segviz.analysis.summary import in_means
+from segviz.core.errors import InputError
+from segviz.report import paper
+from segviz.report.methods_text import methods
+from segviz.report.privacy import scrubber
+from segviz.viz.palette import CATEGORIES, MODEL_COLOURS, Code
+from segviz.viz.thumbnail import data_uri, thumbnail
+
+_WORST, _MOST_POINTS = 8, 400
+
+
+def html(
+    results: Results,
+    group: str | None = None,
+    *,
+    with_images: bool = False,
+    progress: Progress = silently,
+) -> str:
+    """Scans appear only ``with_images``. No absolute path does."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from markupsafe import Markup
+
+    scrub, changed = scrubber(results), results.changed()
+    lines, judged = paper.lines(results, group), results.with_verdicts()
+    # Findings need the masks as they were scored.
+    is_explained = all(each.is_explained for each in results.records) or (
+        not changed and len(results.job.due) == len(results.records)
+    )
+    metric = results.metrics[0]
+    environment = Environment(
+        loader=PackageLoader(__package__, "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=lambda value: (
+            scrub(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+        ),
+    )
+    environment.filters |= {
+        "number": _number,
+        "signed": lambda value: signed(value).replace("nan", "–").replace("inf", "∞"),
+    }
+    paragraph, _, *references = methods(results, group).splitlines()
+    return environment.get_template("report.html").render(
+        results=results,
+        metric=metric,
+        lines=lines,
+        caption=paper.caption(results, lines),
+        strips=list(_strips(results, metric)),
+        comparisons=list(_comparisons(results, group)),
+        significant=SIGNIFICANT,
+        costs=results.costs(metric).to_dict("records") if is_explained else None,
+        worst=list(_worst(results, metric, set(changed), with_images, is_explained, progress)),
+        key=[CATEGORIES[code] for code in (Code.AGREED, Code.MISSED, Code.SPURIOUS)],
+        verdicts=judged[(judged["verdict"] + judged["verdict note"]) != ""].to_dict("records")
+        if "verdict" in judged
+        else [],
+        failed=results.table[results.table["status"] == "failed"].to_dict("records"),
+        unpaired=results.unpaired.to_dict("records"),
+        changed=sorted({case for _, case in changed}),
+        paragraph=paragraph,
+        references=references,
+    )
+
+
+def _number(value: float) -> str:
+    return number(value).replace("nan", "–").replace("inf", "∞")
+
+
+def _strips(results: Results, metric: str) -> Iterator[dict[str, Any]]:
+    """Each row's place from 0 to 1 along the metric; of very many, evenly by rank."""
+    rows = in_means(results.table).dropna(subset=metric)
+    finite = rows[metric][np.isfinite(rows[metric])].to_numpy()
+    low, high = finite.min(initial=0), finite.max(initial=1)
+    for (label, model), own in rows.groupby(["label", "model"], sort=False):
+        values = np.sort(own[metric].to_numpy())
+        places = (values[:: len(values) // _MOST_POINTS + 1].clip(low, high) - low) / (high - low)
+        yield {
+            "label": label,
+            "title": own["name"].max() or f"Label {label}",
+            "model": model,
+            "colour": MODEL_COLOURS[results.models.index(str(model)) % len(MODEL_COLOURS)],
+            "points": zip(
+                places.round(4), np.random.default_rng(0).integers(4, 17, len(places)), strict=True
+            ),
+            "range": (low, high),
+        }
+
+
+def _comparisons(results: Results, group: str | None) -> Iterator[dict[str, Any]]:
+    if not results.is_comparable:
+        return
+    table = results.compare(group=group)
+    for first, second in combinations(results.models, 2):
+        comparison = results.comparison(first, second, group=group)
+        column = next(iter(comparison.metrics))
+        yield {
+            "first": first,
+            "second": second,
+            "text": (
+                f"{comparison.coverage([first, second])} "
+                f"{comparison.sentence(column, results.metric_title(column))}"
+            ),
+            "rows": table[(table["first"] == first) & (table["second"] == second)].to_dict(
+                "records"
+            ),
+        }
+
+
+def _worst(
+    results: Results,
+    metric: str,
+    changed: set[tuple[str, str]],
+    with_images: bool,
+    is_explained: bool,
+    progress: Progress,
+) -> Iterator[dict[Any, Any]]:
+    from markupsafe import Markup
+
+    rows = results.worst(metric, len(results.table))
+    shown = (
+        rows.groupby("model", sort=False)
+        .head(_WORST if len(results.models) < 3 else _WORST // 2)
+        .to_dict("records")
+    )
+    due = {entry.key for entry in results.job.due} - changed
+    for done, row in enumerate(shown):
+        progress(done / len(shown), "Drawing the worst cases")
+        picture, key = "", (row["model"], row["case"])
+        if key in due:
+            task = results.task(*key)
+            try:
+                opened = Inspection.of(
+                    task.open(), task.entry.image if with_images else None, task.reading, *key
+                )
+                picture = data_uri(thumbnail(opened.pair(int(row["label"])), opened.image))
+            except InputError:
+                picture = ""  # the card says so
+        found = results.findings if is_explained else None
+        own = (
+            []
+            if found is None
+            else found[
+                (found["model"] == key[0])
+                & (found["case"] == key[1])
+                & (found["label"] == row["label"])
+            ].to_dict("records")
+        )
+        yield row | {"picture": Markup(picture), "found": own}

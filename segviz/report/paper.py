@@ -1,0 +1,235 @@
+"""The paper's table: means with intervals, and how many were missed."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from segviz.analysis.compare.bootstrap import Estimate, estimate
+from segviz.analysis.compare.paired import with_units
+from segviz.analysis.export import printable, to_csv
+from segviz.analysis.results import Results
+from segviz.analysis.summary import in_means
+from segviz.core.pair import Status
+from segviz.core.segmentation import BACKGROUND
+from segviz.report.privacy import scrubber
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MEDIAN_MARK = "†"
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "–": "--",
+    "−": "$-$",
+    "∞": r"$\infty$",
+    MEDIAN_MARK: r"$^\dagger$",
+}
+
+
+@dataclass(frozen=True)
+class Cell:
+    found: Estimate
+    by_median: bool
+    digits: int
+
+    @property
+    def centre(self) -> str:
+        return self._text(self.found.value) + MEDIAN_MARK * self.by_median
+
+    @property
+    def interval(self) -> str:
+        low, high = self.found.low, self.found.high
+        return "" if math.isnan(low) else f"[{self._text(low)}, {self._text(high)}]"
+
+    def _text(self, value: float) -> str:
+        return f"{value:.{self.digits}f}".replace("-", "−").replace("inf", "∞").replace("nan", "–")
+
+
+@dataclass(frozen=True)
+class Line:
+    structure: str
+    model: str
+    counts: dict[str, int]
+    cells: Sequence[Cell]
+
+
+def lines(results: Results, group: str | None = None) -> list[Line]:
+    rows, scrub = with_units(results.table, group), scrubber(results)
+    parts = [(own["name"].max() or f"Label {label}", own) for label, own in rows.groupby("label")]
+    foreground = rows[rows["label"] != BACKGROUND]
+    parts += [("All labels", foreground)] * (foreground["label"].nunique() > 1)
+    digits = {
+        column: _digits(rows[column].to_numpy()) if results.metric(column).is_length else 3
+        for column in results.metrics
+    }
+
+    def cells(own: "pd.DataFrame", everyone: "pd.DataFrame") -> Iterator[Cell]:
+        for column in results.metrics:
+            # All models get the same statistic, or a miss would buy the kinder one.
+            by_median, scored = (
+                bool(np.isinf(everyone[column]).any()),
+                in_means(own).dropna(subset=column),
+            )
+            found = estimate(
+                scored[column].to_numpy(), scored["unit"].to_numpy(), by_median=by_median
+            )
+            yield Cell(found, by_median, digits[column])
+
+    return [
+        Line(
+            printable(scrub(structure)),
+            printable(scrub(str(model))),
+            {"n": len(in_means(own))}
+            | {
+                str(status): int((own["status"] == status).sum())
+                for status in (Status.MISSED, Status.SPURIOUS)
+            },
+            list(cells(own, everyone)),
+        )
+        for structure, everyone in parts
+        for model, own in everyone.groupby("model", sort=False)
+    ]
+
+
+def caption(results: Results, found: Sequence[Line]) -> str:
+    scrub = scrubber(results)
+    coverage = "; ".join(f"{scrub(model)} {results.coverage(model)}" for model in results.models)
+    has_median = any(cell.by_median for line in found for cell in line.cells)
+    tolerances = results.job.scoring.tolerances
+    return printable(
+        "Means with 95% bootstrap intervals. Missed and spurious structures are included. "
+        + f"{MEDIAN_MARK}Median, as a miss makes the mean infinite. " * has_median
+        + f"Tolerance ({results.unit}): {tolerances}. " * bool(tolerances)
+        + f"Cases scored: {coverage}."
+    )
+
+
+def latex(results: Results, group: str | None = None) -> str:
+    """A table for the booktabs package."""
+    found, titles = lines(results, group), map(results.metric_title, results.metrics)
+
+    def stacked(top: str, bottom: str) -> str:
+        return (
+            rf"\shortstack{{{_latex(top)}\\\scriptsize {_latex(bottom)}}}"
+            if bottom
+            else _latex(top)
+        )
+
+    def row(cells: list[str]) -> str:
+        return " & ".join(cells) + r" \\"
+
+    heads = [stacked(*title.partition(" ")[::2]) for title in titles]
+    body = []
+    for structure, own in groupby(found, lambda line: line.structure):
+        body += [
+            r"\midrule",
+            rf"\multicolumn{{{len(heads) + 3}}}{{l}}{{\textit{{{_latex(structure)}}}}} \\",
+        ]
+        body += [
+            row(
+                [
+                    _latex(line.model),
+                    str(line.counts["n"]),
+                    "{missed} / {spurious}".format(**line.counts),
+                    *(stacked(cell.centre, cell.interval) for cell in line.cells),
+                ]
+            )
+            for line in own
+        ]
+    return "\n".join(
+        [
+            r"% Needs \usepackage{booktabs}",
+            r"\begin{table*}",
+            r"\centering\small\setlength{\tabcolsep}{2.5pt}\renewcommand{\arraystretch}{1.2}",
+            rf"\caption{{{_latex(caption(results, found))}}}",
+            rf"\begin{{tabular}}{{lrc{'c' * len(heads)}}}",
+            r"\toprule",
+            row(["Model", "$n$", stacked("Missed /", "spurious"), *heads]),
+            *body,
+            r"\bottomrule",
+            r"\end{tabular}",
+            "\\end{table*}\n",
+        ]
+    )
+
+
+def markdown(results: Results, group: str | None = None) -> str:
+    found = lines(results, group)
+    heads = [
+        "Structure",
+        "Model",
+        "n",
+        "Missed",
+        "Spurious",
+        *map(results.metric_title, results.metrics),
+    ]
+    rows = [
+        list(map(_markdown, heads)),
+        ["---"] * 2 + ["---:"] * (len(heads) - 2),
+        *(
+            [
+                _markdown(line.structure),
+                _markdown(line.model),
+                *map(str, line.counts.values()),
+                *(f"{cell.centre} {cell.interval}".strip() for cell in line.cells),
+            ]
+            for line in found
+        ),
+    ]
+    return (
+        "".join(f"| {' | '.join(row)} |\n" for row in rows)
+        + f"\n{_markdown(caption(results, found))}\n"
+    )
+
+
+def csv(results: Results, group: str | None = None) -> str:
+    """At full precision."""
+    import pandas as pd
+
+    def columns(line: Line) -> Iterator[tuple[str, object]]:
+        for name, cell in zip(results.metrics, line.cells, strict=True):
+            yield from {
+                name: cell.found.value,
+                f"{name} low": cell.found.low,
+                f"{name} high": cell.found.high,
+            }.items()
+            yield f"{name} statistic", "median" if cell.by_median else "mean"
+
+    return to_csv(
+        pd.DataFrame(
+            {"structure": line.structure, "model": line.model, **line.counts, **dict(columns(line))}
+            for line in lines(results, group)
+        )
+    )
+
+
+def _digits(distances: "np.ndarray") -> int:
+    """Two decimals, or three digits of a typical distance."""
+    typical = distances[np.isfinite(distances) & (distances > 0)]
+    return max(2, 2 - math.floor(math.log10(np.median(typical)))) if len(typical) else 2
+
+
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(sign, sign) for sign in re.sub("-(?=-)", "-\0", text)).replace(
+        "\0", "{}"
+    )
+
+
+def _markdown(text: str) -> str:
+    return re.sub(
+        r"[\\`*_\[\]|~$!#@]|:(?=//)",
+        r"\\\g<0>",
+        text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"),
+    )
