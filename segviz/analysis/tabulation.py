@@ -155,4 +155,7 @@ def some(names: Sequence[str], most: int = 4) -> str:
 def _frame(rows: list[Row], types: dict[str, Any]) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame(rows, columns=list(types)).astype(types)
+    columns = {
+        name: pd.array([row.get(name) for row in rows], kind) for name, kind in types.items()
+    }
+    return pd.DataFrame(columns, copy=False)

@@ -4,13 +4,14 @@ Bit ``i`` of a neighbourhood's code is its voxel ``i`` in C order.
 """
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from segviz.core.arrays import Floats
 
 
+@lru_cache(16)
 def area_table(spacing: tuple[float, ...]) -> Floats:
     """Marching-cubes area (marching-squares length in 2D), indexed by code."""
     if len(spacing) == 2:

@@ -1,6 +1,6 @@
 """Which values a label map holds, where and how often, from one pass over its runs."""
 
-import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,60 +10,79 @@ from segviz.core.boxes import Box
 from segviz.core.errors import InputError
 
 MAX_LABELS = 65_535
-_SLAB_VOXELS = 1 << 22  # bounds the scratch memory when every voxel starts a run
-
-_Tally = tuple[Array, Array, Array, Array]  # values, sizes, lowest indices, highest indices
+_CHUNK = 1 << 20  # voxels compared at a time, which stay in the processor's cache
 
 
-def census(labels: Array) -> dict[int, tuple[Box, int]]:
-    """The bounding box and voxel count of each non-zero value, however large the values are."""
-    if labels.size == 0:
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """One value's voxels.
+
+    Each row of ``runs`` is a run's first voxel, counted from the box and with its axes in
+    ``order``, and then its end on the last of those axes.
+    """
+
+    box: Box
+    size: int
+    runs: Array
+    order: tuple[int, ...]
+
+
+def storage_order(array: Array) -> tuple[int, ...]:
+    """The axes from the slowest in memory to the fastest."""
+    return tuple(sorted(range(array.ndim), key=lambda axis: -abs(array.strides[axis])))
+
+
+def census(labels: Array, order: tuple[int, ...] | None = None) -> dict[int, Tally]:
+    """A tally of each non-zero value, however large the values are."""
+    order = order or storage_order(labels)
+    values, runs = _runs(np.ascontiguousarray(labels.transpose(order)))
+    if not len(values):
         return {}
-    order = np.argsort([-abs(stride) for stride in labels.strides], kind="stable")
-    stored = labels.transpose(order)
-    step = max(1, _SLAB_VOXELS // math.prod(stored.shape[1:]))
-    slabs = [_runs(stored[start : start + step], start) for start in range(0, len(stored), step)]
-    values, sizes, lows, highs = _merged(
-        *(np.concatenate(part) for part in zip(*slabs, strict=True))
+    if values.min() != values.max():
+        by_value = np.argsort(values, kind="stable")
+        values, runs = values[by_value], runs.take(by_value, axis=0)
+    firsts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
+    if len(firsts) > MAX_LABELS:
+        raise InputError(f"holds {len(firsts):,} labels; the limit is {MAX_LABELS:,}.")
+    sizes = np.add.reduceat(runs[:, -1] - runs[:, -2], firsts, dtype=np.int64)
+    lows = np.stack([np.minimum.reduceat(each, firsts) for each in runs.T[:-1]], 1)
+    highs = np.stack(
+        [np.maximum.reduceat(each, firsts) for each in (*(runs.T[:-2] + 1), runs.T[-1])], 1
     )
-    if len(values) > MAX_LABELS:
-        raise InputError(f"holds {len(values):,} labels; the limit is {MAX_LABELS:,}.")
+    runs -= np.c_[lows, lows[:, -1]].repeat(np.diff(firsts, append=len(runs)), axis=0)
     back = np.argsort(order)
+    parts = values[firsts].tolist(), lows[:, back].tolist(), highs[:, back].tolist(), sizes.tolist()
     return {
-        int(value): (boxes.between(low[back], high[back] + 1), int(size))
-        for value, size, low, high in zip(values, sizes, lows, highs, strict=True)
+        value: Tally(boxes.between(low, high), size, own, order)
+        for value, low, high, size, own in zip(*parts, np.split(runs, firsts[1:]), strict=True)
     }
 
 
-def _runs(slab: Array, start: int) -> _Tally:
-    width = slab.shape[-1]
-    rows = slab.reshape(-1, width)
-    occupied = np.flatnonzero(np.bitwise_or.reduce(rows, axis=1))
-    voxels = rows[occupied].ravel()
-    begins = np.empty(len(voxels), bool)
-    np.not_equal(voxels[1:], voxels[:-1], out=begins[1:])
-    begins[::width] = True
-    first = np.flatnonzero(begins)
-    lengths = np.diff(first, append=len(voxels))
-    labelled = voxels[first] != 0
-    first, lengths = first[labelled], lengths[labelled]
-    row, column = np.divmod(first, width)
-    lows = np.stack([*np.unravel_index(occupied[row], slab.shape[:-1]), column], axis=1)
-    lows[:, 0] += start
-    highs = lows.copy()
-    highs[:, -1] += lengths - 1
-    return _merged(voxels[first], lengths, lows, highs)
-
-
-def _merged(values: Array, sizes: Array, lows: Array, highs: Array) -> _Tally:
-    if not len(values):
-        return values, sizes, lows, highs
-    order = np.argsort(values, kind="stable")
-    values = values[order]
-    groups = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
-    return (
-        values[groups],
-        np.add.reduceat(sizes[order], groups),
-        np.minimum.reduceat(lows[order], groups),
-        np.maximum.reduceat(highs[order], groups),
-    )
+def _runs(labels: Array) -> tuple[Array, Array]:
+    """The value and the place of every non-zero run along the last axis."""
+    flat, width = labels.ravel(), labels.shape[-1]
+    if not flat.size:
+        return flat, flat
+    step = max(1, _CHUNK // width) * width
+    begins = np.ones(min(step, flat.size) + 1, bool)
+    values, starts, ends = [flat[:0]], [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+    for offset in range(0, flat.size, step):
+        chunk = flat[offset : offset + step]
+        if not (chunk.max() if chunk.dtype.kind == "u" else chunk.any()):
+            continue
+        own = begins[: len(chunk) + 1]
+        np.not_equal(chunk[1:], chunk[:-1], out=own[1:-1])
+        own[::width] = True
+        edges = own.nonzero()[0]
+        found = chunk[edges[:-1]]
+        kept = found.nonzero()[0]
+        values.append(found[kept])
+        starts.append((edges[kept] + offset).astype(np.int32))
+        ends.append((edges[kept + 1] + offset).astype(np.int32))
+    rest = np.concatenate(starts)
+    runs = np.empty((len(rest), labels.ndim + 1), np.int32)
+    lengths = np.concatenate(ends) - rest
+    for axis in reversed(range(labels.ndim)):
+        rest, runs[:, axis] = np.divmod(rest, labels.shape[axis])
+    runs[:, -1] = runs[:, -2] + lengths
+    return np.concatenate(values), runs

@@ -19,8 +19,10 @@ from segviz.core.ranking import Ranking
 from segviz.core.region import Region
 from segviz.core.skeleton import Method, Skeleton, trace_skeleton
 from segviz.core.surface import Surface, measure_rinds, measure_surfaces
+from segviz.core.threads import for_both
 
 T = TypeVar("T")
+_MANY_VOXELS = 10_000
 
 
 class Both(NamedTuple, Generic[T]):
@@ -115,15 +117,18 @@ class RegionPair:
         return self.grid
 
     def skeletons(self, method: Method = "thinning") -> Both[Skeleton]:
+        def trace(side: int) -> Skeleton:
+            own, other = regions[side], regions[1 - side]
+            if side or not self._original:
+                return trace_skeleton(own, other, self.grid, method)
+            known = self._original.skeletons(method).reference
+            return replace(known, covered=other.contains(known.points))
+
+        regions = self.reference, self.prediction
         with self._tracing:
             if method not in self._skeletons:
-                if self._original:
-                    ours = self._original.skeletons(method).reference
-                    ours = replace(ours, covered=self.prediction.contains(ours.points))
-                else:
-                    ours = trace_skeleton(self.reference, self.prediction, self.grid, method)
-                theirs = trace_skeleton(self.prediction, self.reference, self.grid, method)
-                self._skeletons[method] = Both(ours, theirs)
+                is_large = self.reference.size > _MANY_VOXELS and not self._original
+                self._skeletons[method] = Both(*for_both(trace, is_large=is_large))
         return self._skeletons[method]
 
     def is_measured(self, method: Method) -> bool:

@@ -1,5 +1,6 @@
 """The voxels of one label, held as a crop so that cost follows the structure, not the scan."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,9 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Mask, Points, points_at
 from segviz.core.boxes import Box
-from segviz.core.census import census
+from segviz.core.census import Tally, census, storage_order
+
+_FEW_VOXELS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +22,7 @@ class Region:
     crop: Array
     value: int
     size: int
+    tally: Tally | None = None  # of the crop, where a census has already been taken
 
     @classmethod
     def empty(cls, ndim: int) -> "Region":
@@ -95,7 +99,34 @@ class Region:
         shared = boxes.intersection(self.box, other.box)
         if boxes.is_empty(shared):
             return 0
-        return int(np.count_nonzero(self.mask(shared) & other.mask(shared)))
+        order = self.order
+        has_runs = self.tally and other.tally and other.order == order
+        if not has_runs or math.prod(boxes.shape(shared)) < _FEW_VOXELS:
+            return int(np.count_nonzero(self.mask(shared) & other.mask(shared)))
+        # Along one line through all rows, the other's length so far is piecewise linear.
+        end = boxes.end(boxes.hull(self.box, other.box))
+        ours, theirs = (
+            _on_one_line(each.runs(order), [end[axis] + 1 for axis in order])
+            for each in (self, other)
+        )
+        covered = np.r_[0, (theirs[1::2] - theirs[::2]).cumsum()].repeat(2)[1:-1]
+        so_far = np.interp(ours, theirs, covered)
+        return round(float((so_far[1::2] - so_far[::2]).sum()))
+
+    @property
+    def order(self) -> tuple[int, ...]:
+        """The order of axes in which its runs cost least."""
+        return self.tally.order if self.tally else storage_order(self.crop)
+
+    def runs(self, order: tuple[int, ...]) -> Array:
+        """As in a :class:`Tally`, but counted from the picture's corner."""
+        if not self.size:
+            return np.zeros((0, len(order) + 1), np.int32)
+        tally, start = self.tally, np.array(boxes.origin(self.box), np.int32)
+        if tally is None or tally.order != order:
+            tally = census((self.crop == self.value).view(np.uint8), order)[1]
+            start += boxes.origin(tally.box)
+        return np.asarray(tally.runs + start[[*order, order[-1]]])
 
     def without(self, other: "Region") -> "Region":
         if boxes.is_empty(boxes.intersection(self.box, other.box)):
@@ -113,15 +144,21 @@ class Region:
         return Region(tuple(box), crop, self.value, self.size)
 
 
+def _on_one_line(runs: Array, shape: list[int]) -> Array:
+    """Where runs start and end, in turn."""
+    rows = np.zeros(len(runs))
+    for axis, length in enumerate(shape[1:]):
+        rows = (rows + runs[:, axis]) * length
+    return np.stack([rows + runs[:, -2], rows + runs[:, -1]], axis=1).ravel()
+
+
 def split(labels: Array, origin: Sequence[int] | None = None) -> dict[int, Region]:
     """One region per non-zero value of an integer array. They share the array's memory."""
-    shift = np.zeros(labels.ndim, int) if origin is None else np.array(origin)
+
+    def placed(box: Box) -> Box:
+        return box if origin is None else boxes.within(box, tuple(slice(-at, 0) for at in origin))
+
     return {
-        value: Region(
-            boxes.between(boxes.origin(box) + shift, boxes.end(box) + shift),
-            labels[box],
-            value,
-            size,
-        )
-        for value, (box, size) in census(labels).items()
+        value: Region(placed(tally.box), labels[tally.box], value, tally.size, tally)
+        for value, tally in census(labels).items()
     }

@@ -53,7 +53,7 @@ def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) ->
 
 def _thinned(mask: Mask, grid: Grid) -> Mask:
     """Thin along anatomical axes, so that the score does not depend on how a file stores them."""
-    from segviz.core.thinning import thin
+    from segviz.core.compiled.thinning import thin
 
     if (directions := grid.directions) is None:
         return thin(mask)

@@ -1,18 +1,21 @@
 """Surface elements: where they are, how large, and how far from the other surface."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
-from segviz.core import boxes
+from segviz.core import planar
 from segviz.core.areas import area_table
-from segviz.core.arrays import Array, Floats, Mask, Points, points_at
+from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
 from segviz.core.region import Region
+from segviz.core.threads import for_both
 
 # Headers hold spacing in single precision, so one step of "0.8" can measure 0.80000001.
 TAU_SLACK = 1 + 1e-6
+_MANY_VOXELS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,22 +54,32 @@ class Surface:
     @lazy
     def _ranked(self) -> tuple[Floats, Floats]:
         """Ascending distances, starting at 0, and the area up to each."""
-        apart = self.distances > 0
-        distances, areas = self.distances[apart], self.areas[apart]
-        order = np.argsort(distances)
-        return np.r_[0.0, distances[order]], np.r_[self.areas[~apart].sum(), areas[order]].cumsum()
+        distances, areas = self.distances, self.areas
+        if self.corners.shape[1] == 3:
+            from segviz.core.compiled.distances import summed_by_distance
+
+            distances, areas = summed_by_distance(distances, areas)
+        apart = np.flatnonzero(distances)
+        order = apart[np.argsort(distances[apart])]
+        running = np.concatenate([[areas[distances == 0].sum()], areas[order]]).cumsum()
+        return np.concatenate([[0.0], distances[order]]), running
 
 
 def measure_surfaces(first: Region, second: Region, grid: Grid) -> tuple[Surface, Surface]:
     """Both surfaces, each with its distances to the other."""
-    table = area_table(grid.spacing)
-    (corners, codes), (other_corners, other_codes) = _elements(first), _elements(second)
-    return (
-        Surface(corners, codes, table[codes], _distances(corners, other_corners, grid)),
-        Surface(
-            other_corners, other_codes, table[other_codes], _distances(other_corners, corners, grid)
-        ),
-    )
+    order = (first if first.size else second).order if grid.ndim == 3 else (0, 1)
+    spacing, back = tuple(grid.spacing[axis] for axis in order), np.argsort(order)
+    is_large = grid.ndim == 3 and first.size + second.size > _MANY_VOXELS
+    found = for_both(lambda side: _elements((first, second)[side], order), is_large=is_large)
+
+    def surface(side: int) -> Surface:
+        corners, codes = found[side]
+        distances = _distances(corners, found[1 - side][0], spacing)
+        if order != tuple(sorted(order)):
+            corners, codes = corners[:, back], _turned_codes(order).take(codes)
+        return Surface(corners, codes, area_table(grid.spacing).take(codes), distances)
+
+    return for_both(surface, is_large=is_large)
 
 
 def measure_rinds(first: Region, second: Region, grid: Grid) -> tuple[Surface, Surface]:
@@ -75,37 +88,34 @@ def measure_rinds(first: Region, second: Region, grid: Grid) -> tuple[Surface, S
 
     def surface(points: Points, targets: Points) -> Surface:
         inside = np.full(len(points), 255, np.uint8)
-        return Surface(points, inside, np.ones(len(points)), _distances(points, targets, grid))
+        return Surface(
+            points, inside, np.ones(len(points)), _distances(points, targets, grid.spacing)
+        )
 
     return surface(ours, theirs), surface(theirs, ours)
 
 
-def _elements(region: Region) -> tuple[Points, Array]:
-    """The corners whose neighbourhood is mixed, in C order, and their codes."""
-    codes = region.mask(boxes.grown(region.box, 1)).view(np.uint8)
-    for step, axis in enumerate(reversed(range(codes.ndim))):
-        before = (slice(None),) * axis
-        later = codes[(*before, slice(1, None))] * np.uint8(1 << 2**step)
-        later |= codes[(*before, slice(None, -1))]
-        codes = later
-    full = 2**2**codes.ndim - 1
-    mixed = np.flatnonzero((codes != 0) & (codes != full))
-    return points_at(mixed, codes.shape, boxes.origin(region.box)), codes.ravel()[mixed]
+def _elements(region: Region, order: tuple[int, ...]) -> tuple[Points, Array]:
+    if len(order) == 2:
+        return planar.elements(region)
+    from segviz.core.compiled.elements import elements
+
+    return elements(region.runs(order))
 
 
-def _distances(corners: Points, targets: Points, grid: Grid) -> Floats:
-    from scipy.spatial import KDTree
+def _distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
+    if not (len(points) and len(targets)):
+        return np.full(len(points), np.inf)
+    if len(spacing) == 2:
+        return planar.distances(points, targets, spacing)
+    from segviz.core.compiled.distances import distances
 
-    if not len(targets):
-        return np.full(len(corners), np.inf)
-    lattice = tuple(length + 1 for length in grid.shape)
-    keys = np.ravel_multi_index(tuple(corners.T), lattice)
-    target_keys = np.ravel_multi_index(tuple(targets.T), lattice)
-    apart = target_keys.take(np.searchsorted(target_keys, keys), mode="clip") != keys
-    queries, spacing = corners[apart], np.array(grid.spacing)
-    tree = KDTree(targets * spacing, balanced_tree=False, compact_nodes=False)
-    _, nearest = tree.query(queries * spacing, workers=-1 if len(queries) > 5000 else 1)
-    distances = np.zeros(len(corners))
-    # From whole steps, so that equal offsets give equal distances anywhere in the picture.
-    distances[apart] = np.linalg.norm((queries - targets[nearest]) * spacing, axis=1)
-    return distances
+    return distances(points, targets, tuple(map(float, spacing)))
+
+
+@cache
+def _turned_codes(order: tuple[int, ...]) -> Array:
+    """From the code of a neighbourhood whose axes are in ``order`` to its code in array order."""
+    bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
+    turned = bits.reshape(256, 2, 2, 2).transpose(0, *np.argsort(order) + 1)
+    return np.packbits(turned.reshape(256, 8), axis=1, bitorder="little").ravel()

@@ -1,5 +1,6 @@
 """Reading one mask, or a reference and a prediction that belong together."""
 
+import math
 from dataclasses import replace
 from itertools import compress
 from typing import Unpack
@@ -11,13 +12,16 @@ from segviz.core.grid import Grid, shape_text
 from segviz.core.pair import Both
 from segviz.core.region import Region
 from segviz.core.segmentation import Note, Segmentation
+from segviz.core.threads import for_both
 from segviz.io import alignment, labelling, sources
 from segviz.io.codebook import Codebook, Survey
-from segviz.io.file import Folder
+from segviz.io.file import File, Folder
 from segviz.io.options import ROLES, Reading, ReadingOptions, Role
 from segviz.io.raster import Raster, check_size
 from segviz.io.sources import Source
 from segviz.io.structures import read_structures
+
+_MANY_VOXELS = 4_000_000
 
 
 def load(source: Source, **options: Unpack[ReadingOptions]) -> Segmentation:
@@ -51,10 +55,13 @@ def load_case(reference: Source, prediction: Source, reading: Reading) -> Case:
 
 def read_masks(reference: Source, prediction: Source, reading: Reading) -> Both[Segmentation]:
     """Each mask by itself. Only the other's shape is consulted, to tell classes from space."""
-    stored = [
-        _content(source, role, reading, f"the {role}")
-        for source, role in zip((reference, prediction), ROLES, strict=True)
-    ]
+    given = [sources.located(reference), sources.located(prediction)]
+    stored = list(
+        for_both(
+            lambda side: _content(given[side], ROLES[side], reading, f"the {ROLES[side]}"),
+            is_large=all(isinstance(each, File | Folder) for each in given),
+        )
+    )
     contents = [
         sources.with_stated_axes(each, role, reading)
         for each, role in zip(stored, ROLES, strict=True)
@@ -67,13 +74,13 @@ def read_masks(reference: Source, prediction: Source, reading: Reading) -> Both[
             f"axes {reading.axes!r} fits neither mask ({' and '.join(map(shape_text, shapes))}). "
             "Give one letter per axis. For a file that names its own, write prediction=xyz."
         )
-    shapes_of_other = [sources.spatial_shape(content) for content in reversed(contents)]
-    return Both(
-        *(
-            labelling.named(sources.to_segmentation(content, role, reading, other), reading)
-            for content, role, other in zip(contents, ROLES, shapes_of_other, strict=True)
-        )
-    )
+    extents = [sources.spatial_shape(content) for content in contents]
+
+    def mask(side: int) -> Segmentation:
+        found = sources.to_segmentation(contents[side], ROLES[side], reading, extents[1 - side])
+        return labelling.named(found, reading)
+
+    return Both(*for_both(mask, is_large=math.prod(extents[0]) > _MANY_VOXELS))
 
 
 def _content(source: Source, role: Role, reading: Reading, called: str) -> sources.Content:

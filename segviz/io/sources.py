@@ -124,7 +124,7 @@ def flattened(mask: Segmentation) -> Segmentation:
         if not region.size:
             return Region.empty(2)
         box = region.box[:thin] + region.box[thin + 1 :]
-        return replace(region, box=box, crop=region.crop.squeeze(thin))
+        return replace(region, box=box, crop=region.crop.squeeze(thin), tally=None)
 
     storage = replace(mask.storage, kept_axes=tuple(axis != thin for axis in range(3)))
     return replace(mask.moved(grid, flatten, lambda values: values.squeeze(thin)), storage=storage)

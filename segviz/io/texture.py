@@ -6,6 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from segviz.core.arrays import Array
+from segviz.core.census import storage_order
 
 _SAMPLE_VOXELS = 1 << 21
 _RIM = 3  # pixels either side of an edge that resizing or compression may blur
@@ -32,6 +33,14 @@ def texture(array: Array, white: float, few: int, *, is_lossy: bool = False) -> 
     ):
         return Texture.SOFT_MASK
     return Texture.SMOOTH if is_lossy or len(values) > few else Texture.LABELS
+
+
+def is_mostly_flat(array: Array) -> bool:
+    """A glance at a large array: whether hardly any voxel differs from the next."""
+    if array.size < _SAMPLE_VOXELS or array.dtype.itemsize > 2:
+        return False
+    lines = array.transpose(storage_order(array))[(slice(None, None, 13),) * (array.ndim - 1)]
+    return bool(np.count_nonzero(lines[..., 1:] != lines[..., :-1]) < 0.03 * lines.size)
 
 
 def _sample(array: Array) -> Array:

@@ -13,7 +13,7 @@ from segviz.core.segmentation import Coding, Note, Segmentation, Storage
 from segviz.io import colours, maps
 from segviz.io.options import Reading, Role
 from segviz.io.raster import Medium, Raster, hex_colour
-from segviz.io.texture import Texture, texture
+from segviz.io.texture import Texture, is_mostly_flat, texture
 
 _ROUNDING = 0.05  # scaled integers come back as 0.996 or 2.0000001
 _FEW_IN_PICTURE, _FEW_ELSEWHERE = 16, 128
@@ -64,7 +64,8 @@ def _single_channel(raster: Raster) -> tuple[Array, Coding]:
     if raster.palette is not None:
         return colours.from_palette(array, raster.palette)
     if array.dtype == bool:
-        array = (array.view(np.uint8) != 0).view(np.uint8)  # Pillow's true is the byte 255
+        array = array.view(np.uint8)
+        array = np.minimum(array, 1) if array.max() > 1 else array  # Pillow's true is the byte 255
     return array, Coding.NUMBERS if raster.medium is Medium.SCAN else Coding.GREYS
 
 
@@ -118,14 +119,17 @@ def _from_floats(
 def _from_integers(
     array: Array, blank: Segmentation, medium: Medium, role: Role, meaning: str | None
 ) -> Segmentation:
-    if array.dtype.kind == "i" and (low := int(array.min())) < 0:
+    # Where values change seldom, their census costs no more than finding their range.
+    regions = split(array) if is_mostly_flat(array) else None
+    values = array if regions is None else np.array([0, *regions])
+    if array.dtype.kind == "i" and (low := int(values.min())) < 0:
         raise (NotAMaskError if low < -100 else InputError)(
             f"holds negative values (down to {low}), which are no labels. If it is the scan, "
             f"give it as --image; to leave those voxels out, give --ignore={low}; "
             "for a map, give --values logits or --values attention.",
             ("ignore", str(low)),
         )
-    high = int(array.max())
+    high = int(values.max())
     white = 255 if high < 256 else 65535
     if meaning == "probability" and high > 1:
         white = 65535 if array.dtype == np.uint16 else white
@@ -146,7 +150,7 @@ def _from_integers(
             return _from_shades(array, white, blank, role, meaning, found is Texture.SOFT_MASK)
         if found is Texture.SMOOTH:
             raise _probably_an_image(role)
-    regions = split(array)
+    regions = split(array) if regions is None else regions
     if list(regions) == [white] and white not in blank.names:
         storage = replace(blank.storage, white=white)
         return replace(blank, regions={1: regions[white]}, storage=storage)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -118,45 +118,37 @@ def caption(results: Results, found: Sequence[Line]) -> str:
 
 def latex(results: Results, group: str | None = None) -> str:
     """A table for the booktabs package."""
-    found, titles = lines(results, group), map(results.metric_title, results.metrics)
+    found = lines(results, group)
 
-    def stacked(top: str, bottom: str) -> str:
-        return (
-            rf"\shortstack{{{_latex(top)}\\\scriptsize {_latex(bottom)}}}"
-            if bottom
-            else _latex(top)
-        )
+    def rows(leading: list[str], tops: Iterable[str], bottoms: Iterable[str]) -> list[str]:
+        small = [rf"\scriptsize {_latex(each)}" for each in bottoms]
+        return [
+            " & ".join([*leading, *map(_latex, tops)]) + r" \\[-2pt]",
+            " & ".join([*[""] * len(leading), *small]) + r" \\",
+        ]
 
-    def row(cells: list[str]) -> str:
-        return " & ".join(cells) + r" \\"
-
-    heads = [stacked(*title.partition(" ")[::2]) for title in titles]
+    titles = [results.metric_title(column).partition(" (") for column in results.metrics]
+    units = (f"({unit}" if unit else "" for _, _, unit in titles)
+    head = rows(["Model", "$n$"], ["Missed", *(each[0] for each in titles)], ["/ spurious", *units])
     body = []
     for structure, own in groupby(found, lambda line: line.structure):
-        body += [
-            r"\midrule",
-            rf"\multicolumn{{{len(heads) + 3}}}{{l}}{{\textit{{{_latex(structure)}}}}} \\",
-        ]
-        body += [
-            row(
-                [
-                    _latex(line.model),
-                    str(line.counts["n"]),
-                    "{missed} / {spurious}".format(**line.counts),
-                    *(stacked(cell.centre, cell.interval) for cell in line.cells),
-                ]
+        name = rf"\textit{{{_latex(structure)}}}"
+        body += [r"\midrule", rf"\multicolumn{{{len(titles) + 3}}}{{l}}{{{name}}} \\"]
+        for line in own:
+            counts = str(line.counts["n"]), "{missed} / {spurious}".format(**line.counts)
+            centres, intervals = zip(
+                *((cell.centre, cell.interval) for cell in line.cells), strict=True
             )
-            for line in own
-        ]
+            body += rows([_latex(line.model), *counts], centres, intervals)
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}",
             r"\begin{table*}",
-            r"\centering\small\setlength{\tabcolsep}{2.5pt}\renewcommand{\arraystretch}{1.2}",
-            rf"\caption{{{_latex(caption(results, found))}}}",
-            rf"\begin{{tabular}}{{lrc{'c' * len(heads)}}}",
+            r"\centering\small\setlength{\tabcolsep}{2.5pt}",
+            rf"\caption{{{_latex(caption(results, found))}}}\smallskip",
+            rf"\begin{{tabular}}{{lrc{'c' * len(titles)}}}",
             r"\toprule",
-            row(["Model", "$n$", stacked("Missed /", "spurious"), *heads]),
+            *head,
             *body,
             r"\bottomrule",
             r"\end{tabular}",

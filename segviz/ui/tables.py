@@ -46,8 +46,11 @@ def show_figures(
     titles |= (
         {column: results.metric_title(column) for column in results.metrics} if results else {}
     )
+    width = 72 if "note" in cells else None  # which leaves room for the notes
     columns = {
-        str(name): st.column_config.TextColumn(titles.get(str(name)), alignment="right")
+        str(name): st.column_config.TextColumn(
+            titles.get(str(name)), alignment="right", width=width
+        )
         for name in table.select_dtypes("number")
     }
     st.dataframe(cells, hide_index=True, height=height, column_config=columns | special)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import surface_distance as oracle
+from scipy.spatial.distance import cdist
 from surface_distance import lookup_tables
 
 import segviz as sv
@@ -55,3 +56,29 @@ def test_moving_tau_measures_no_distance_again(monkeypatch):
     strict = sv.SurfaceDice(tau=0)(pair).value
     monkeypatch.setattr("segviz.core.pair.measure_surfaces", None)
     assert strict < sv.SurfaceDice(tau=100)(pair).value == 1
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_distances_equal_brute_force_however_far_sparse_or_stored(seed):
+    rng = np.random.default_rng(seed)
+    shape = [(150, 70), (14, 90, 30), (60, 5, 40)][seed % 3]
+    spacing = rng.choice([0.1, 0.8, 1, 5], len(shape))
+    masks = [rng.random(shape) < share for share in rng.choice([2e-4, 2e-3, 1e-2], 2)]
+    masks[0][(0,) * len(shape)] = masks[1][(-1,) * len(shape)] = True
+    masks[1][: shape[0] // 2 * (seed % 2)] = False
+    stored = [[each, np.asfortranarray(each)][rng.integers(2)] for each in masks]
+    pair = sv.Pair(*stored, spacing=spacing)
+    for ours, theirs in (pair.surfaces, pair.surfaces[::-1], pair.rinds):
+        expected = cdist(ours.corners * spacing, theirs.corners * spacing).min(axis=1)
+        assert ours.distances == pytest.approx(expected, abs=1e-9)
+    plain = sv.Pair(*masks, spacing=spacing)
+    assert sv.ASSD()(pair).value == pytest.approx(sv.ASSD()(plain).value)
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_overlap_of_large_regions_by_their_runs(order):
+    first, second = (
+        np.asarray(each, order=order)
+        for each in np.random.default_rng(0).random((2, 70, 60, 80)) < 0.6
+    )
+    assert sv.Pair(first, second).counts.tp == (first & second).sum()

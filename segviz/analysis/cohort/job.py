@@ -12,6 +12,7 @@ from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.pair import Both
 from segviz.core.segmentation import Segmentation
+from segviz.core.threads import one_core
 from segviz.io import loading
 from segviz.io.codebook import Codebook, Survey
 from segviz.io.cohort import Entry
@@ -87,7 +88,8 @@ class Task:
     def run(self) -> Record:
         """Whatever goes wrong makes a failed record, so that one case stops no other."""
         try:
-            return self.score()
+            with one_core():
+                return self.score()
         except Exception as error:
             is_foreseen = isinstance(error, InputError)
             text = (

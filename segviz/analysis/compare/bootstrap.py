@@ -72,9 +72,5 @@ def _medians(values: Array, weights: Array) -> Floats:
     order = np.argsort(values)
     running = weights[:, order].cumsum(axis=1)
     half = running[:, -1:] / 2
-    return (
-        np.asarray(
-            values[order][(running >= half).argmax(1)] + values[order][(running > half).argmax(1)]
-        )
-        / 2
-    )
+    lower, upper = (values[order][side.argmax(1)] for side in (running >= half, running > half))
+    return np.asarray((lower + upper) / 2)

@@ -78,7 +78,6 @@ def _ranking(choices: Choices) -> None:
             f"{shares['model'][0]} ranks first by {choices.title} in {shares['rank 1'][0]:.0%} of "
             "resamples."
         )
-        show_figures(shares)
         text.quiet(
             "On the cases that all models share. Equal models share the better rank.", "ranking"
         )

@@ -1,0 +1,195 @@
+"""The app in Chromium: ``python -m benchmarks.app [start|ct|memory|review]...``."""
+
+import shutil
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import psutil
+from playwright.sync_api import Page, sync_playwright
+
+import segviz as sv
+from benchmarks.files import write_cohort, write_ct
+
+VIEWER = "import('/segviz/viewer/main.js').then(async ({viewer}) => %s)"
+FRAMES = """{
+    const start = performance.now();
+    for (let frame = 0; frame < 120; frame++) { %s; await new Promise(requestAnimationFrame); }
+    return 120000 / (performance.now() - start);
+}"""
+GESTURES = {
+    "slices": "viewer.showSlice(viewer.index + (frame % 60 < 30 ? 1 : -1))",
+    "zoom": "viewer.zoomBy(frame % 60 < 30 ? 1.03 : 1 / 1.03)",
+    "tau": "viewer.setTau(viewer.store.ladder.stops[10 + (frame % 20)].tau, {isFinal: false})",
+}
+
+
+@contextmanager
+def segviz(*arguments: object) -> Iterator[tuple[psutil.Process, str]]:
+    words = [
+        sys.executable,
+        "-m",
+        "segviz",
+        "view",
+        *map(str, arguments),
+        "--no-browser",
+        "--port=0",
+    ]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield psutil.Process(process.pid), process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def until(page: Page, condition: str) -> None:
+    """Wait for something about the viewer."""
+    page.evaluate(
+        "async () => "
+        f"{{ while (!(await {VIEWER % f'viewer && {condition}'})) await new Promise((go) => setTimeout(go, 10)); }}"
+    )
+
+
+def start(page: Page, folder: Path) -> None:
+    (folder / "empty.py").write_text("import streamlit as st\nst.text('ready')")
+
+    def empty() -> float:
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        options = "address=127.0.0.1", f"port={port}", "headless=true"
+        words = [
+            sys.executable,
+            "-m",
+            "streamlit",
+            "run",
+            folder / "empty.py",
+            *(f"--server.{each}" for each in options),
+        ]
+        began = time.perf_counter()
+        with subprocess.Popen(
+            [*words, "--browser.gatherUsageStats=false"],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            while process.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.01)
+            page.goto(f"http://127.0.0.1:{port}", wait_until="commit")
+            page.wait_for_function("document.body?.innerText.includes('ready')")
+            process.kill()
+            return time.perf_counter() - began
+
+    def ours() -> float:
+        began = time.perf_counter()
+        with segviz() as (_, link):
+            page.goto(link, wait_until="commit")
+            until(page, "viewer.store.overlap")
+            return time.perf_counter() - began
+
+    bare, full = map(statistics.median, zip(*((empty(), ours()) for _ in range(5)), strict=True))
+    print(
+        f"command to first picture {full:.2f} s, empty Streamlit {bare:.2f} s: {full / bare:.2f} "
+        "times"
+    )
+
+
+def ct(page: Page, folder: Path) -> None:
+    reference, prediction, image = paths = write_ct(folder, (400, 512, 512), 100)
+    began = time.perf_counter()
+    for path in paths:
+        np.asarray(nibabel.load(path).dataobj)
+    reading, began = time.perf_counter() - began, time.perf_counter()
+    with segviz(reference, prediction, "--image", image, "--tau", 2) as (_, link):
+        page.goto(link, wait_until="commit")
+        stages = {
+            "masks drawn": "viewer.store.overlap",
+            "over the scan": "viewer.store.image?.sheet(viewer.index)",
+            "all three scores": "viewer.store.skeleton && viewer.store.ladder",
+            "whole volume in the browser": "!viewer.store.pending",
+        }
+        for name, condition in stages.items():
+            until(page, condition)
+            seconds = time.perf_counter() - began
+            print(
+                f"{name}: {seconds:.1f} s from the command, {seconds / reading:.2f} times the "
+                f"{reading:.1f} s to read"
+            )
+        page.get_by_text("Download as CSV").wait_for(timeout=300_000)
+        print(f"table of all labels: {time.perf_counter() - began:.1f} s")
+        time.sleep(5)
+        for name, gesture in GESTURES.items():
+            print(f"{name}: {page.evaluate(VIEWER % (FRAMES % gesture)):.0f} frames a second")
+        seconds = []
+        for label in (2, 5, 30, 60, 3):
+            began = time.perf_counter()
+            page.evaluate(VIEWER % f"viewer.report('label', {label})")
+            until(
+                page,
+                f"viewer.scene.label === {label} && viewer.store.overlap && viewer.store.skeleton "
+                "&& viewer.store.surface",
+            )
+            seconds.append(time.perf_counter() - began)
+        print(
+            f"another label: median {statistics.median(seconds):.2f} s, longest "
+            f"{max(seconds):.2f} s"
+        )
+
+
+def memory(page: Page, folder: Path) -> None:
+    reference, prediction, image = write_ct(folder, (400, 512, 512), 100)
+    (predictions,) = write_cohort(folder, [prediction], 20)
+    with segviz(reference, *sorted(predictions.iterdir()), "--image", image) as (server, link):
+        page.goto(link)
+        sizes = []
+        for case in range(20):
+            if case:
+                page.get_by_role("combobox", name="Case").fill(f"case_{case:04}")
+                page.get_by_role("option", name=f"case_{case:04}").click()
+            until(
+                page,
+                "viewer.scene.id !== window.last && viewer.store.skeleton && (window.last = "
+                "viewer.scene.id)",
+            )
+            sizes.append(server.memory_info().rss // 10**6)
+        print(f"server memory over twenty cases, MB: {sizes}")
+
+
+def review(page: Page, folder: Path) -> None:
+    folders = write_cohort(folder, write_ct(folder, (20, 48, 48), 3)[:2], 2000)
+    sv.evaluate(*folders, tau=2, out=folder / "run")
+    began = time.perf_counter()
+    with segviz(folder / "run") as (_, link):
+        page.goto(link)
+        steps = {
+            "2,000 cases, from the command": (None, ".sv-card"),
+            "summary": ("[role=tab] >> text=Summary", ".js-plotly-plot"),
+            "back": ("[role=tab] >> text=Worst first", ".sv-card"),
+            "a case": (".sv-card", ".sv-value"),
+        }
+        for name, (control, result) in steps.items():
+            if control:
+                page.locator(control).first.click()
+            page.locator(result).first.wait_for()
+            print(f"{name}: {time.perf_counter() - began:.1f} s")
+            began = time.perf_counter()
+
+
+if __name__ == "__main__":
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for part in (start, ct, memory, review):
+            if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+                with (
+                    tempfile.TemporaryDirectory() as scratch,
+                    browser.new_page(viewport={"width": 1440, "height": 900}) as page,
+                ):
+                    part(page, Path(scratch))

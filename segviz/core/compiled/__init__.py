@@ -1,0 +1,1 @@
+"""The loops that 3D masks need compiled. Nothing imports them for a picture."""

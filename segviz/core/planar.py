@@ -1,0 +1,85 @@
+"""Surface elements and distances in 2D, in plain NumPy: a picture waits for no compiler."""
+
+import math
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.arrays import Array, Floats, Points
+from segviz.core.region import Region
+
+_MOST_PROBES, _LEAST_PROBES = 20, 100_000  # per point and in all, before other ways are faster
+_VOXELS_PER_QUERY = 50  # a transform does about as many in the time of one query of a tree
+
+
+def elements(region: Region) -> tuple[Points, Array]:
+    """The mixed corners in C order, and their codes."""
+    mask = region.mask(boxes.grown(region.box, 1)).view(np.uint8)
+    pairs = mask[:, 1:] * np.uint8(2)
+    pairs |= mask[:, :-1]
+    codes = pairs[1:] * np.uint8(4)
+    codes |= pairs[:-1]
+    mixed = np.flatnonzero(codes - np.uint8(1) < 14)
+    corners = np.stack(np.divmod(mixed.astype(np.int32), codes.shape[1]), axis=1)
+    return corners + np.array(boxes.origin(region.box), np.int32), codes.ravel()[mixed]
+
+
+def distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
+    """Row by row outwards, until no further row can hold a nearer target."""
+    left_edge = min(points[:, 1].min(), targets[:, 1].min())
+    width = int(max(points[:, 1].max(), targets[:, 1].max()) - left_edge) + 1
+    # Rows lie on one line, with gaps between them that no distance within a row spans.
+    keys, line = (
+        (each[:, 0] - targets[0, 0]).astype(np.int64) * 2 * width + (each[:, 1] - left_edge)
+        for each in (points, targets)
+    )
+    nearest, squares = (
+        _nearest_on(line, len(points)),
+        np.r_[np.arange(width) * spacing[1], np.inf] ** 2,
+    )
+    squared = squares.take(np.abs(nearest(keys) - keys), mode="clip")
+    left, best, probes = np.arange(len(points)), squared, _MOST_PROBES * len(points)
+    for away in count(1):
+        gap = (away * spacing[0]) ** 2
+        is_open = np.flatnonzero(best > gap)
+        left, keys, best = left[is_open], keys[is_open], best[is_open]
+        probes -= 2 * len(left) + 1000
+        if not len(left) or probes < -_LEAST_PROBES:
+            break
+        above, below = (
+            np.abs(nearest(row) - row) for row in (keys - away * 2 * width, keys + away * 2 * width)
+        )
+        squared[left] = best = np.minimum(
+            best, squares.take(np.minimum(above, below), mode="clip") + gap
+        )
+    if len(left):
+        squared[left] = ((_far_steps(points[left], targets, spacing) * spacing) ** 2).sum(axis=1)
+    return np.asarray(np.sqrt(squared))
+
+
+def _nearest_on(line: Array, queries: int) -> Callable[[Array], Array]:
+    """For any place, the nearest of these ascending ones; from a table if that pays."""
+    ends = (line[:-1] + line[1:]) // 2 + 1
+    if line[-1] > min(100 * queries, 2**26):
+        return lambda places: line[np.searchsorted(ends, places, "right")]
+    table = line.astype(np.int32).repeat(np.diff(ends, prepend=0, append=line[-1] + 1))
+    return lambda places: table.take(places, mode="clip")
+
+
+def _far_steps(points: Points, targets: Points, spacing: tuple[float, ...]) -> Array:
+    """From each point's nearest target to it: by a tree for few, by a transform for many."""
+    from scipy import ndimage, spatial
+
+    both = np.concatenate([points, targets])
+    start, shape = both.min(axis=0), np.ptp(both, axis=0) + 1
+    if len(points) * _VOXELS_PER_QUERY < math.prod(shape.tolist()):
+        _, nearest = spatial.KDTree(targets * spacing, balanced_tree=False).query(points * spacing)
+        return np.asarray(points - targets[nearest])
+    is_free = np.ones(shape, bool)
+    is_free[tuple((targets - start).T)] = False
+    features = ndimage.distance_transform_edt(
+        is_free, spacing, return_distances=False, return_indices=True
+    )
+    return np.asarray(points - start - features[:, *(points - start).T].T)

@@ -1,0 +1,29 @@
+"""The reference's half of the work and the prediction's, on two cores."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+T = TypeVar("T")
+_is_alone = ContextVar("is_alone", default=True)
+
+
+def for_both(work: Callable[[int], T], *, is_large: bool) -> tuple[T, T]:
+    """``work(0)`` and ``work(1)``. If both fail, the first one's error is raised."""
+    if not (is_large and _is_alone.get()):
+        return work(0), work(1)
+    with ThreadPoolExecutor(1) as pool:
+        second = pool.submit(work, 1)
+        return work(0), second.result()
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """For a cohort, which gives each case its own."""
+    token = _is_alone.set(False)
+    try:
+        yield
+    finally:
+        _is_alone.reset(token)
