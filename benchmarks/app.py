@@ -52,10 +52,10 @@ def segviz(*arguments: object) -> Iterator[tuple[psutil.Process, str]]:
 
 def until(page: Page, condition: str) -> None:
     """Wait for something about the viewer."""
-    page.evaluate(
-        "async () => "
-        f"{{ while (!(await {VIEWER % f'viewer && {condition}'})) await new Promise((go) => setTimeout(go, 10)); }}"
-    )
+    page.wait_for_function("document.querySelector('.sv-viewer')")
+    check = VIEWER % f"viewer && {condition}"
+    pause = "await new Promise((go) => setTimeout(go, 20))"
+    page.evaluate(f"async () => {{ while (!(await {check})) {pause}; }}")
 
 
 def start(page: Page, folder: Path) -> None:

@@ -1,8 +1,10 @@
 """One case kept open, so that changing a setting measures nothing twice."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from segviz.analysis.cohort.job import Job, Task
 from segviz.analysis.explain.explanation import Explanation
@@ -16,7 +18,7 @@ from segviz.core.errors import InputError
 from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND, Note
 from segviz.io.cohort import Entry
-from segviz.io.images import load_image
+from segviz.io.images import placed_image, read_image
 from segviz.io.loading import load_case
 from segviz.io.options import Reading
 from segviz.io.sources import Source, short_name
@@ -40,37 +42,28 @@ class Inspection:
     def open(
         cls, reference: Source, prediction: Source, image: Source | None, reading: Reading
     ) -> "Inspection":
-        case = load_case(reference, prediction, reading)
-        return cls.of(
-            case,
-            image,
-            reading,
-            short_name(reference, "case"),
-            short_name(prediction, "prediction"),
-        )
+        names = short_name(reference, "case"), short_name(prediction, "prediction")
+        return cls._of(partial(load_case, reference, prediction, reading), image, reading, *names)
 
     @classmethod
-    def of(
-        cls, case: Case, image: Source | None, reading: Reading, name: str, model: str
+    def of_task(cls, task: Task, *, with_image: bool = True) -> "Inspection":
+        """A case of a cohort, read as it was for the table."""
+        image = task.entry.image if with_image else None
+        return cls._of(task.open, image, task.reading, task.entry.case, task.entry.model)
+
+    @classmethod
+    def _of(
+        cls, load: Callable[[], Case], image: Source | None, reading: Reading, name: str, model: str
     ) -> "Inspection":
         """An image that does not fit costs the backdrop, not the scores."""
+        if image is None:
+            return cls(load(), reading, None, name, model)
+        with ThreadPoolExecutor(1) as pool:
+            raster, case = pool.submit(read_image, image), load()
         try:
-            return cls(
-                case,
-                reading,
-                None if image is None else load_image(image, case, reading),
-                name,
-                model,
-            )
+            return cls(case, reading, placed_image(raster.result(), case, reading), name, model)
         except InputError as error:
             return cls(case, reading, None, name, model, f"The image is not shown. {error}")
-
-    @classmethod
-    def of_task(cls, task: Task) -> "Inspection":
-        """A case of a cohort, read as it was for the table."""
-        return cls.of(
-            task.open(), task.entry.image, task.reading, task.entry.case, task.entry.model
-        )
 
     def notes(self, scoring: Scoring) -> tuple[Note, ...]:
         on_image = self.image.notes if self.image else map(Note, filter(None, [self.image_problem]))

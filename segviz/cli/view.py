@@ -1,5 +1,6 @@
 """``segviz view``."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Annotated
 
 import typer
@@ -7,11 +8,18 @@ import typer
 from segviz.analysis.cohort.api import by_model, job_of
 from segviz.analysis.cohort.store import Store
 from segviz.analysis.cohort.workers import Workers
+from segviz.analysis.inspection import Inspection
 from segviz.analysis.scoring import Scoring
 from segviz.cli import options
 from segviz.core.errors import InputError
 from segviz.io.cohort import is_cohort
+from segviz.io.file import File
 from segviz.io.options import Reading
+from segviz.io.sources import located
+from segviz.ui.cohorts import Cohort, title_of
+from segviz.ui.subjects import Subject, of_files
+
+_LARGE_BYTES = 30_000_000
 
 
 @options.with_reading_options
@@ -41,10 +49,6 @@ def view(
     reading: Reading,
 ) -> None:
     """Open the app, on the samples or on your files."""
-    from segviz.ui.access import Launch
-    from segviz.ui.cohorts import Cohort, title_of
-    from segviz.ui.launch import serve
-    from segviz.ui.subjects import of_files
 
     scoring = Scoring.of(metrics or None, options.joined(tau), smooth, include_background)
     reference, *predictions = paths or [""]
@@ -60,22 +64,40 @@ def view(
         subjects = of_files(reference, predictions, image, reading, scoring.tolerances)
     elif reference:
         cohorts.append(Cohort.of_run(Store(reference)))
-    for subject in subjects:
-        # Bad input ends the command, and good input is ready sooner.
-        opened = subject.open(reading)
-        scoring.tolerances.check(opened.case.grid)
-        if opened.image_problem:
-            raise InputError(opened.image_problem)
     for cohort in cohorts:
         cohort.workers = Workers(jobs, scheduler)
+    first = _begin_reading(subjects, scoring)
+    from segviz.ui.access import Launch
+    from segviz.ui.launch import serve
+
+    # Bad input ends the command, unless it is so large that the browser had better start loading.
+    if sum(source.size for source in _files(subjects[:1])) < _LARGE_BYTES:
+        first.result()
+    for cohort in cohorts:
         cohort.start()
-    serve(
-        Launch(
-            subjects,
-            scoring,
-            {cohort.id: cohort for cohort in cohorts},
-            opens_on_review=bool(cohorts),
-        ),
-        port,
-        opens_browser=browser,
+    by_id = {cohort.id: cohort for cohort in cohorts}
+    launch = Launch(subjects, scoring, by_id, opens_on_review=bool(cohorts), first=first)
+    serve(launch, port, opens_browser=browser)
+
+
+def _files(subjects: list[Subject]) -> list[File]:
+    given = (
+        located(each) for one in subjects for each in (one.reference, one.prediction, one.image)
     )
+    return [each for each in given if isinstance(each, File)]
+
+
+def _begin_reading(subjects: list[Subject], scoring: Scoring) -> Future[Inspection | None]:
+    """The first pair is read while Streamlit loads."""
+    if lost := [file for file in _files(subjects) if file.path and not file.path.exists()]:
+        raise InputError(f"{lost[0].name} does not exist. Check the path.")
+
+    def read() -> Inspection | None:
+        opened = subjects[0].open(subjects[0].reading) if subjects else None
+        if opened:
+            scoring.tolerances.check(opened.case.grid)
+            if opened.image_problem:
+                raise InputError(opened.image_problem)
+        return opened
+
+    return ThreadPoolExecutor(1).submit(read)

@@ -14,8 +14,7 @@ from segviz.io.raster import Raster
 from segviz.io.sources import Source
 
 
-def load_image(source: Source, case: Case, reading: Reading) -> Image:
-    """An image on the case's grid. It is only a backdrop, so headers may resample it."""
+def read_image(source: Source) -> Raster:
     source = sources.located(source)
     raster = (
         formats.read_series(source)
@@ -24,6 +23,11 @@ def load_image(source: Source, case: Case, reading: Reading) -> Image:
     )
     if not isinstance(raster, Raster) or raster.array.dtype.kind not in "biuf":
         raise InputError(f"{raster.source} holds no image values. Give the scan or photograph.")
+    return raster
+
+
+def placed_image(raster: Raster, case: Case, reading: Reading) -> Image:
+    """An image on the case's grid. It is only a backdrop, so headers may resample it."""
     fixed = case.stored_grid
     with formats.naming(raster.source):
         raster = axes.tidied(axes.inferred(raster, fixed.shape))

@@ -140,11 +140,8 @@ def _worst(
         progress(done / len(shown), "Drawing the worst cases")
         picture, key = "", (row["model"], row["case"])
         if key in due:
-            task = results.task(*key)
             try:
-                opened = Inspection.of(
-                    task.open(), task.entry.image if with_images else None, task.reading, *key
-                )
+                opened = Inspection.of_task(results.task(*key), with_image=with_images)
                 picture = data_uri(thumbnail(opened.pair(int(row["label"])), opened.image))
             except InputError:
                 picture = ""  # the card says so

@@ -2,10 +2,12 @@
 
 import secrets
 from collections.abc import Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 import streamlit as st
 
+from segviz.analysis.inspection import Inspection
 from segviz.analysis.scoring import Scoring
 from segviz.ui.cohorts import Cohort
 from segviz.ui.subjects import Subject
@@ -22,6 +24,7 @@ class Launch:
     cohorts: dict[str, Cohort] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
     opens_on_review: bool = False
+    first: Future[Inspection | None] | None = None  # held, so that it stays read
 
 
 _launch: Launch | None = None

@@ -8,15 +8,19 @@ import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from segviz.core.errors import InputError
+from segviz.metrics.boundary import HD95
+from segviz.metrics.topology import ClDice
 from segviz.ui.access import KEY_PARAMETER, Launch, admit
 from segviz.ui.bundled import bundled
 from segviz.ui.main import show
+from segviz.ui.subjects import samples
 from segviz.ui.viewer.shelf import ROUTES
 
 
@@ -37,6 +41,7 @@ def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:
         address = f"{st.get_option('server.address')}:{st.get_option('server.port')}"
         link = f"http://{address}/?{KEY_PARAMETER}={launch.key}"
         print(link, flush=True)
+        threading.Thread(target=_warm_up, args=[launch], daemon=True).start()
         with tempfile.TemporaryDirectory(prefix="segviz-") as private_folder:
             if opens_browser:
                 _open_in_browser(link, Path(private_folder))
@@ -45,6 +50,18 @@ def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:
     admit(launch)
     with suppress(KeyboardInterrupt):
         st.App(show, routes=ROUTES, lifespan=announce).run(config=config)
+
+
+def _warm_up(launch: Launch) -> None:
+    """What the first page needs, while the browser is still loading Streamlit's scripts."""
+    import_module(f"segviz.ui.{'review' if launch.opens_on_review else 'inspect'}.page")
+    if launch.opens_on_review:
+        return
+    with suppress(InputError):  # the page will say it
+        subject = (launch.subjects or samples())[0]
+        opened = subject.open(subject.reading)
+        pair = opened.pair(subject.label or opened.opening_label())
+        HD95()(pair), ClDice()(pair)
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

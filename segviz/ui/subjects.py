@@ -2,7 +2,8 @@
 
 import json
 import threading
-from collections.abc import Sequence
+import weakref
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -28,23 +29,28 @@ class Subject:
     label: int | None = None
     description: str = ""
     task: Task | None = None
-    _shared: Inspection | None = None
+    is_sample: bool = False
+    _shared: "Callable[[], Inspection | None]" = lambda: None
     _opening: threading.Lock = field(default_factory=threading.Lock)
 
     def open(self, reading: Reading) -> Inspection:
-        """Under its own reading a subject is measured once, for every visitor who may see it."""
+        """Under its own reading a subject is measured once for all who have it open.
+
+        Only samples stay in memory after that.
+        """
         if reading is not self.reading:
             return self._opened(reading)
         with self._opening:
-            if self._shared is None:
-                self._shared = self._opened(reading)
-            return self._shared
+            if (opened := self._shared()) is None:
+                opened = self._opened(reading)
+                self._shared = (lambda: opened) if self.is_sample else weakref.ref(opened)
+            return opened
 
     def _opened(self, reading: Reading) -> Inspection:
         if self.task:
             return Inspection.of_task(self.task)
         opened = Inspection.open(self.reference, self.prediction, self.image, reading)
-        return replace(opened, name=self.id) if self.description else opened
+        return replace(opened, name=self.id) if self.is_sample else opened
 
 
 @cache
@@ -61,6 +67,7 @@ def samples() -> tuple[Subject, ...]:
             Tolerances.of(entry["tau"]),
             entry["label"],
             entry["description"],
+            is_sample=True,
         )
         for entry in json.loads((folder / "samples.json").read_text(encoding="utf-8"))
     )

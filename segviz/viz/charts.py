@@ -160,6 +160,7 @@ def add_points(
     chart: go.Figure, rows: pd.DataFrame, x: Array, y: Array, columns: Sequence[str], colour: str
 ) -> None:
     rows, x, y = rows.iloc[::-1], x[::-1], y[::-1]  # the worst are drawn last, on top
+    is_ok = rows["status"] == "ok"
     texts = [
         html.escape(
             f"{row['case']}, {row['name'] or row['label']}: "
@@ -180,7 +181,7 @@ def add_points(
                 "color": colour,
                 "size": 8,
                 "opacity": 0.75,
-                "symbol": np.where(rows["status"] == "ok", "circle", "x"),
+                "symbol": "circle" if is_ok.all() else np.where(is_ok, "circle", "x"),
             },
         )
     )

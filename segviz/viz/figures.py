@@ -10,7 +10,7 @@ from segviz.analysis.api import Pair
 from segviz.analysis.words import amount
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
-from segviz.io.images import load_image
+from segviz.io.images import placed_image, read_image
 from segviz.io.sources import Source
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import Boundary, Distance, SurfaceDice
@@ -45,7 +45,7 @@ def plot(
     score = metric(pair)
     section = _section(pair, plane, slice)
     layers, marks, totals = _evidence(section, metric)
-    backdrop = None if image is None else load_image(image, pair.case, pair.reading)
+    backdrop = None if image is None else placed_image(read_image(image), pair.case, pair.reading)
     down, right = section.plane.down, section.plane.right
     picture = data_uri(png(painted(section.backdrop(backdrop), layers)))
     start = {"x0": section.box[right].start, "y0": section.box[down].start}

@@ -7,6 +7,7 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
+from segviz.core.census import storage_order
 from segviz.core.grid import Grid
 from segviz.core.pair import Both, Counts, RegionPair
 from segviz.core.region import Region
@@ -14,7 +15,6 @@ from segviz.core.surface import TAU_SLACK, Surface
 from segviz.metrics.topology import ClDice
 from segviz.viz.palette import Code
 
-_OVERLAP_CODES = np.array([Code.NOTHING, Code.MISSED, Code.SPURIOUS, Code.AGREED], np.uint8)
 _SKELETON_CODES = (
     (Code.REFERENCE_COVERED, Code.REFERENCE_UNCOVERED),
     (Code.PREDICTION_COVERED, Code.PREDICTION_UNCOVERED),
@@ -46,8 +46,13 @@ class Marks:
 
 
 def overlap_codes(pair: RegionPair, box: Box) -> Array:
-    both = pair.prediction.mask(box).view(np.uint8) * np.uint8(2) + pair.reference.mask(box)
-    codes = _OVERLAP_CODES[both]
+    codes = np.zeros_like(pair.reference.crop, np.uint8, shape=boxes.shape(box))  # stored alike
+    for region, code in ((pair.reference, Code.MISSED), (pair.prediction, Code.SPURIOUS)):
+        shared = boxes.intersection(box, region.box)
+        if not boxes.is_empty(shared):
+            inside = region.crop[boxes.within(shared, region.box)] == region.value
+            codes[boxes.within(shared, box)] += inside.view(np.uint8) * np.uint8(code)
+    np.copyto(codes, np.uint8(Code.AGREED), where=codes == np.uint8(Code.MISSED + Code.SPURIOUS))
     if pair.ignored.size:
         codes[pair.ignored.mask(box)] = Code.IGNORED
     return codes
@@ -129,12 +134,15 @@ def band(region: Region, grid: Grid, box: Box, tau: float) -> Mask:
     return np.asarray(near[0] & near[1])
 
 
-def errors_by_slice(pair: RegionPair, codes: Array, box: Box, axis: int) -> Array:
-    """Shape (2, slices): missed and spurious voxels in each slice across ``axis``."""
-    errors = np.zeros((2, pair.grid.shape[axis]), np.int64)
-    others = tuple(other for other in range(codes.ndim) if other != axis)
-    for row, code in zip(errors, (Code.MISSED, Code.SPURIOUS), strict=True):
-        row[box[axis]] = (codes == code).sum(axis=others)
+def errors_by_slice(pair: RegionPair, codes: Array, box: Box) -> list[Array]:
+    """Per axis, of shape (2, slices): the missed and the spurious voxels of each slice."""
+    order = storage_order(codes)
+    errors = [np.zeros((2, length), np.int64) for length in pair.grid.shape]
+    for row, code in enumerate((Code.MISSED, Code.SPURIOUS)):
+        stored = codes.transpose(order)
+        places = np.unravel_index(np.flatnonzero(stored == np.uint8(code)), stored.shape)
+        for axis, indices in zip(order, places, strict=True):
+            errors[axis][row, box[axis]] = np.bincount(indices, minlength=codes.shape[axis])
     return errors
 
 

@@ -36,7 +36,7 @@ class Section:
             return cls(pair, plane, 0, tuple(box))
         if index is None:
             codes = overlays.overlap_codes(pair, pair.box)
-            errors = overlays.errors_by_slice(pair, codes, pair.box, plane.normal)
+            errors = overlays.errors_by_slice(pair, codes, pair.box)[plane.normal]
             index = overlays.worst_slice(pair, errors, plane.normal)
         box[plane.normal] = slice(index, index + 1)
         return cls(pair, plane, index, tuple(box))

@@ -48,6 +48,7 @@ class Verdict:
 class Store:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
+        self._resolved = self.folder.resolve()
 
     @property
     def exists(self) -> bool:
@@ -198,19 +199,16 @@ class Store:
         places = [os.path.abspath(source.path)]  # noqa: PTH100
         with suppress(ValueError):  # another drive
             places.insert(
-                0, Path(os.path.relpath(source.path.resolve(), self.folder.resolve())).as_posix()
+                0, Path(os.path.relpath(source.path.resolve(), self._resolved)).as_posix()
             )
         return [place + member for place in places]
 
     def _entry(self, plain: Mapping[str, Any]) -> Entry:
         def found(places: list[str] | None) -> Input | None:
-            options = [
-                locate(os.path.normpath(self.folder.resolve() / place)) for place in places or ()
+            paths = [
+                os.path.normpath(os.path.join(self._resolved, place)) for place in places or ()
             ]
-            return next(
-                (each for each in options if each.path and each.path.exists()),
-                options[-1] if options else None,
-            )
+            return locate(next(filter(os.path.exists, paths), paths[-1])) if paths else None
 
         inputs = {role: found(plain[role]) for role in ("reference", "prediction", "image", "roi")}
         return Entry(plain["model"], plain["case"], **inputs, columns=plain["columns"])

@@ -184,7 +184,7 @@ def holm(p: Array) -> Floats:
 
 
 def signed(value: float) -> str:
-    return ("+" * (value > 0) + number(value)).replace("-", "−", value < 0)
+    return f"{'+' if value > 0 else '−' if value < 0 else ''}{number(abs(value))}"
 
 
 def p_text(p: float) -> str:

@@ -1,6 +1,5 @@
 """NIfTI-1 and NIfTI-2, through nibabel."""
 
-import gzip
 import logging
 from contextlib import suppress
 from typing import Any
@@ -8,18 +7,20 @@ from xml.etree import ElementTree
 
 import nibabel
 import numpy as np
+from isal import igzip
 
-from segviz.core.arrays import Floats
+from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.io.file import File
 from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, hex_colour, ras_affine
 
+_PIECE_BYTES = 1 << 22
 _UNITS = {1: "m", 3: "µm"}  # by the low bits of xyzt_units; 2 is mm, and so is "unknown"
 
 
 def read(file: File) -> Raster:
     is_packed = file.suffix.endswith(".gz")
-    with file.open() as raw, gzip.open(raw) if is_packed else raw as stream:
+    with file.open() as raw, igzip.open(raw) if is_packed else raw as stream:
         start = stream.read(540)
         is_second = nibabel.Nifti2Header.may_contain_header(start)
         kind: Any = nibabel.Nifti2Image if is_second else nibabel.Nifti1Image
@@ -33,7 +34,7 @@ def read(file: File) -> Raster:
         check_size(shape, header.get_data_dtype().itemsize, room)
         if header.get_data_offset() < header.sizeof_hdr:
             raise InputError("is a header without its data. Save it as one .nii or .nii.gz file.")
-        array = np.asarray(nibabel.arrayproxy.ArrayProxy(stream, header, mmap=False))
+        array = _voxels(stream, header)
         stream.read(1)  # reaching the end makes gzip verify its checksum
     if array.ndim > 4:
         array = array.squeeze(tuple(axis for axis in range(3, array.ndim) if shape[axis] == 1))
@@ -52,6 +53,17 @@ def read(file: File) -> Raster:
         colours=colours,
         doubt=doubt,
     )
+
+
+def _voxels(stream: Any, header: Any) -> Array:
+    """Straight into the array: nibabel's own way holds a compressed file's data twice."""
+    array = np.empty(header.get_data_shape(), header.get_data_dtype(), order="F")
+    stream.seek(header.get_data_offset())
+    target = array.T.reshape(-1).view(np.uint8)
+    for piece in np.array_split(target, len(target) // _PIECE_BYTES + 1):
+        if stream.readinto(piece.data) < len(piece):
+            raise EOFError("it ends before its last voxel")
+    return np.asarray(nibabel.volumeutils.apply_read_scaling(array, *header.get_slope_inter()))
 
 
 def _silent_logger() -> logging.Logger:

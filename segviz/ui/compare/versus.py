@@ -1,7 +1,5 @@
 """One case with both models, and what the second fixed and broke."""
 
-from dataclasses import replace
-
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -13,6 +11,7 @@ from segviz.ui import text
 from segviz.ui.compare.choices import Choices
 from segviz.ui.compare.tabs import rows_of
 from segviz.ui.inspect.settings import Settings
+from segviz.ui.inspect.workbench import release_earlier
 from segviz.ui.review.opening import Place, go_to, places_of, walk
 from segviz.ui.viewer.component import show_viewer
 from segviz.ui.viewer.scene import Stage
@@ -77,12 +76,12 @@ def _open(choices: Choices, place: Place) -> tuple[list[Inspection], Shelf]:
             raise InputError("This case's files have changed. Score them again on the Review page.")
         with st.spinner("Reading the masks", show_time=True):
             first, second = (choices.results.task(model, place.case) for model in choices.models)
-            unseen = replace(first, entry=replace(first.entry, image=None))
-            opened = [Inspection.of_task(unseen), Inspection.of_task(second)]
+            opened = [Inspection.of_task(first, with_image=False), Inspection.of_task(second)]
         if opened[0].case.grid.shape != opened[1].case.grid.shape:
             raise InputError(
                 "The two predictions span different grids, so they cannot be overlaid."
             )
+        release_earlier(opened[0])
         st.session_state["versus"] = identity, opened, Shelf()
     _, opened, shelf = st.session_state["versus"]
     return opened, shelf

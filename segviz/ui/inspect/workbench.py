@@ -1,5 +1,7 @@
 """What one visitor has open."""
 
+import gc
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -11,6 +13,9 @@ from segviz.io.options import Reading
 from segviz.metrics.tolerance import Tolerances
 from segviz.ui.subjects import Subject
 from segviz.ui.viewer.shelf import Shelf
+
+_LARGE = 2_000_000  # voxels
+_GRACE = 1  # seconds for the page to let go of the last case
 
 
 @dataclass(eq=False)
@@ -45,6 +50,12 @@ class Workbench:
         self.tolerances = Tolerances(tau) if for_all else replace(self.tolerances, by_label=own)
 
 
+def release_earlier(opened: Inspection) -> None:
+    """Closed cases hang in cycles, and the collector goes by their number, not their size."""
+    if opened.case.grid.size > _LARGE:
+        threading.Timer(_GRACE, gc.collect).start()
+
+
 def open_workbench(subject: Subject, reading: Reading) -> Workbench:
     identity = (subject, reading)
     before: Workbench | None = st.session_state.get("workbench")
@@ -52,6 +63,7 @@ def open_workbench(subject: Subject, reading: Reading) -> Workbench:
         return before
     with st.spinner("Reading the masks", show_time=True):
         inspection = subject.open(reading)
+    release_earlier(inspection)
     labels, label, tolerances = inspection.case.labels, subject.label, subject.tolerances
     # A tau typed in one unit must not carry over to another.
     if before and before.identity[0].id == subject.id:

@@ -1,6 +1,8 @@
 """Mounting the viewer, and checking what it reports."""
 
+import json
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,18 +15,26 @@ _KEY = "viewer"
 # The modules come from our own route, so that they can import each other.
 _LOADER = """
 export default async function (component) {
-  const { mount } = await import(new URL("segviz/viewer/MODULE.js", document.baseURI));
+  const load = (name) => import(new URL(`segviz/viewer/${name}.js`, document.baseURI));
+  const [{ mount }] = await Promise.all(MODULES.map(load));
   mount(component);
 }
 """
+_STATIC = Path(__file__).parent / "static"
 
 
 def module_component(module: str, *styles: str) -> Any:
     """A component that runs the ``mount`` of one module in ``static``."""
-    css = "".join((Path(__file__).parent / "static" / name).read_text("utf-8") for name in styles)
-    return st.components.v2.component(
-        f"segviz_{module}", js=_LOADER.replace("MODULE", module), css=css, isolate_styles=False
-    )
+    css = "".join((_STATIC / name).read_text("utf-8") for name in styles)
+    # All are asked for at once, rather than as each is found to import the next.
+    modules = [module]
+    for each in modules:
+        imported = re.findall(
+            r'(?m)^import .* from "\./(\w+)\.js"', (_STATIC / f"{each}.js").read_text("utf-8")
+        )
+        modules += [name for name in dict.fromkeys(imported) if name not in modules]
+    loader = _LOADER.replace("MODULES", json.dumps(modules))
+    return st.components.v2.component(f"segviz_{module}", js=loader, css=css, isolate_styles=False)
 
 
 _component = module_component("main", "viewer.css", "faults.css")

@@ -31,19 +31,23 @@ def image_slab(image: Image, space: Space, index: int) -> Parcel:
 def label_slab(mask: Segmentation, labels: Sequence[int], space: Space, index: int) -> Parcel:
     """Each voxel's place in ``labels``, from 1. Where labels overlap the smaller shows."""
     box = space.slab(index)
-    places = np.zeros(boxes.shape(box), np.min_scalar_type(len(labels)))
+    stored = np.zeros(
+        [boxes.shape(box)[axis] for axis in space.order], np.min_scalar_type(len(labels))
+    )
+    places = stored.transpose(np.argsort(space.order))
     regions = {place: mask.region(label) for place, label in enumerate(labels, 1) if label}
     for place, region in sorted(regions.items(), key=lambda entry: -entry[1].size):
         shared = boxes.intersection(box, region.box)
         if not boxes.is_empty(shared):
-            places[boxes.within(shared, box)][region.mask(shared)] = place
-    return pack({}, values=space.array(places))
+            inside = region.crop[boxes.within(shared, region.box)] == region.value
+            np.copyto(places[boxes.within(shared, box)], place, where=inside)
+    return pack({}, values=stored)
 
 
 def overlap(pair: RegionPair, space: Space) -> Parcel:
     box = boxes.hull(pair.box, pair.ignored.box)
     codes = overlays.overlap_codes(pair, box)
-    errors = [overlays.errors_by_slice(pair, codes, box, axis) for axis in range(codes.ndim)]
+    errors = overlays.errors_by_slice(pair, codes, box)
     worst = [overlays.worst_slice(pair, each, axis) for axis, each in enumerate(errors)]
     facts = {
         **space.extent(box),

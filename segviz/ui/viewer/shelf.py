@@ -9,12 +9,12 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from segviz.ui.viewer.wire import Parcel
 
-_STATIC = {path.name: path for path in (Path(__file__).parent / "static").iterdir()}
+_STATIC = {path.name: path.read_bytes() for path in (Path(__file__).parent / "static").glob("*.js")}
 _shelves: "WeakValueDictionary[str, Shelf]" = WeakValueDictionary()
 
 
@@ -23,6 +23,7 @@ class Shelf:
         self.token = secrets.token_hex(16)
         self._parts: dict[str, Callable[[int], Parcel | None]] = {}
         self._edition = ""
+        self.asked: set[str] = set()
         _shelves[self.token] = self
 
     def edition(self, edition: str) -> str:
@@ -40,6 +41,7 @@ class Shelf:
         return f"segviz/data/{self.token}/{name}"
 
     def take(self, name: str, piece: int) -> Parcel | None:
+        self.asked.add(name)
         return pack(piece) if (pack := self._parts.get(name)) else None
 
 
@@ -55,10 +57,9 @@ def _data(request: Request) -> Response:
 
 
 async def _static(request: Request) -> Response:
-    path = _STATIC.get(request.path_params["name"])
-    if path is None:
+    if (source := _STATIC.get(request.path_params["name"])) is None:
         return Response(status_code=404)
-    return FileResponse(path, headers={"Cache-Control": "no-cache"})
+    return Response(source, headers={"Cache-Control": "no-cache"}, media_type="text/javascript")
 
 
 ROUTES = [

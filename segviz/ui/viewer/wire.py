@@ -1,11 +1,11 @@
 """The bytes that ``static/wire.js`` reads: a length, a JSON header, then aligned arrays."""
 
 import json
-import zlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 
 from segviz.core.arrays import Array
 
@@ -31,4 +31,4 @@ def pack(facts: dict[str, Any], *, deflate: bool = True, **arrays: Array) -> Par
     header = json.dumps({"facts": facts, "arrays": layout}, allow_nan=False).encode()
     header += b" " * (-(len(header) + 4) % _ALIGNMENT)
     body = b"".join([len(header).to_bytes(4, "little"), header, *chunks])
-    return Parcel(zlib.compress(body, 1), "deflate") if deflate else Parcel(body, "identity")
+    return Parcel(isal_zlib.compress(body, 1), "deflate") if deflate else Parcel(body, "identity")

@@ -9,8 +9,20 @@ import { cut, patchOf } from "./slicing.js";
 const NO_IMAGE = "#20242b";
 const DIMMING = 0.38;
 
+/** Scaled once for all panels. @param {Viewer} viewer @param {Camera} camera */
+export function backdropOf(viewer, camera) {
+  const canvas = viewer.frame.keep("backdrop canvas", [], () => document.createElement("canvas"));
+  return viewer.frame.keep("backdrop", [viewer.edition], () => {
+    const { width, height } = camera;
+    if (canvas.width !== width || canvas.height !== height)
+      Object.assign(canvas, { width, height });
+    drawBackdrop(contextOf(canvas), viewer, camera, viewer.state.mode === "plain");
+    return canvas;
+  });
+}
+
 /** @param {CanvasRenderingContext2D} context @param {Viewer} viewer @param {Camera} camera @param {boolean} isPlain */
-export function drawBackdrop(context, viewer, camera, isPlain) {
+function drawBackdrop(context, viewer, camera, isPlain) {
   const { plane, index, frame, state, space } = viewer;
   const { image } = viewer.store;
   context.fillStyle = viewer.scene.backdrop;
@@ -18,7 +30,7 @@ export function drawBackdrop(context, viewer, camera, isPlain) {
   context.save();
   context.setTransform(camera.dx, 0, 0, camera.dy, camera.x0, camera.y0);
   if (image && state.showsImage) {
-    const patch = camera.affordable(patchOf(image, plane));
+    const patch = camera.affordable(patchOf(image, plane), 1, 0);
     const arrived = plane.normal === 0 ? image.sheet(index) : image.arrivals;
     const section = frame.keep("image", [plane, index, arrived, ...Object.values(patch)], () =>
       cut(image, plane, index, patch, Float32Array, NaN),
@@ -48,15 +60,20 @@ export function drawBackdrop(context, viewer, camera, isPlain) {
 /** @param {HTMLCanvasElement} canvas @param {Section} section @param {number} channels @param {boolean} isColour @param {number[]} window */
 function paintWindowed(canvas, { data, width, height }, channels, isColour, [level, span]) {
   const pixels = new ImageData(width, height);
-  const bytes = pixels.data;
-  const [low, gain] = [level - span / 2, 255 / span];
+  const words = new Int32Array(pixels.data.buffer);
+  const low = level - span / 2;
+  const gain = 255 / span;
+  /** @param {number} index */
+  const byte = (index) => {
+    const value = (data[index] - low) * gain;
+    return value > 255 ? 255 : value > 0 ? (value + 0.5) | 0 : 0;
+  };
   // Without colour, green stands for the picture, as in viz/backdrop.py.
-  const [red, green, blue] = isColour ? [0, 1, 2] : Array(3).fill(channels === 3 ? 1 : 0);
-  for (let source = 0, target = 0; target < bytes.length; source += channels, target += 4) {
-    bytes[target] = (data[source + red] - low) * gain;
-    bytes[target + 1] = (data[source + green] - low) * gain;
-    bytes[target + 2] = (data[source + blue] - low) * gain;
-    bytes[target + 3] = 255;
+  for (let i = 0, source = channels === 3 ? 1 : 0; i < words.length; i++, source += channels) {
+    const rgb = isColour
+      ? byte(source - 1) | (byte(source) << 8) | (byte(source + 1) << 16)
+      : byte(source) * 0x010101;
+    words[i] = rgb | (255 << 24);
   }
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   contextOf(canvas).putImageData(pixels, 0, 0);

@@ -4,6 +4,7 @@
  */
 
 /** @import {Patch, Plane, Section, Space, Volume} from "./types.js" */
+import { clamp } from "./numbers.js";
 import { cut } from "./slicing.js";
 
 /**
@@ -26,17 +27,21 @@ export function squaredDistances(volume, isInside, space, plane, index, patch, r
     ? Math.min(reach / thickness + 0.5, space.shape[plane.normal])
     : 0;
   for (let away = Math.floor(farthest); away >= 1; away--) {
-    const squared = ((away - 0.5) * thickness) ** 2;
     for (const other of [index - away, index + away]) {
-      const { data } = cut(volume, plane, other, patch);
-      for (let i = 0; i < field.length; i++)
-        if (isInside[data[i]] !== inside[i]) field[i] = squared;
+      const squared = ((away - 0.5) * thickness) ** 2;
+      markChanges(field, inside, cut(volume, plane, other, patch).data, isInside, squared);
     }
   }
   const sweep = sweeper(field, inside, Math.max(width, height), reach ** 2);
   for (let x = 0; x < width; x++) sweep(x, width, height, space.spacing[plane.down] * step);
   for (let y = 0; y < height; y++) sweep(y * width, 1, width, space.spacing[plane.right] * step);
   return { ...patch, data: field };
+}
+
+/** @param {Float32Array} field @param {ArrayLike<number>} inside @param {ArrayLike<number>} codes of another slice @param {Uint8Array} isInside @param {number} squared */
+function markChanges(field, inside, codes, isInside, squared) {
+  for (let i = 0, length = field.length; i < length; i++)
+    if (isInside[codes[i]] !== inside[i]) field[i] = squared;
 }
 
 /**
@@ -56,8 +61,11 @@ function sweeper(field, inside, longest, ceiling) {
     const weight = size * size;
     let top = -1;
     for (let edge = 1, i = first + stride; edge < length; edge++, i += stride) {
-      const squared = inside[i] === inside[i - stride] ? Math.min(field[i], field[i - stride]) : 0;
-      if (squared > ceiling) continue;
+      let squared = 0;
+      if (inside[i] === inside[i - stride]) {
+        if (field[i] > ceiling && field[i - stride] > ceiling) continue;
+        squared = Math.min(field[i], field[i - stride]);
+      }
       const height = squared / weight;
       let start = -Infinity;
       for (; top >= 0; top--) {
@@ -70,10 +78,19 @@ function sweeper(field, inside, longest, ceiling) {
       heights[top] = height;
       starts[top] = top ? start : -Infinity;
     }
-    for (let x = 0, i = first, k = 0; top >= 0 && x < length; x++, i += stride) {
-      while (k < top && starts[k + 1] < x + 0.5) k++;
-      const squared = ((x + 0.5 - edges[k]) ** 2 + heights[k]) * weight;
-      if (squared < field[i]) field[i] = squared;
+    // Each parabola rules up to the start of the next, and matters only within reach.
+    const reach = Math.sqrt(ceiling) / size + 1;
+    for (let k = 0; k <= top; k++) {
+      const from = Math.ceil(clamp(Math.max(starts[k] - 0.5, edges[k] - reach), 0, length)) | 0;
+      const to =
+        Math.floor(
+          clamp(Math.min(k < top ? starts[k + 1] - 0.5 : length, edges[k] + reach), -1, length - 1),
+        ) | 0;
+      for (let x = from, i = first + from * stride; x <= to; x++, i += stride) {
+        const gap = x + 0.5 - edges[k];
+        const squared = (gap * gap + heights[k]) * weight;
+        if (squared < field[i]) field[i] = squared;
+      }
     }
   };
 }

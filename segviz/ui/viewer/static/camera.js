@@ -6,7 +6,7 @@ import { clamp } from "./numbers.js";
 /** @typedef {{zoom: number, centre: number[]}} View zoom 1 shows the whole slice */
 
 const WHOLE_PATCH_LIMIT = 2100 ** 2;
-const TILE = 128;
+const TILE = 32;
 
 export class Camera {
   /** @param {Space} space @param {Plane} plane @param {View} view @param {number} width @param {number} height */
@@ -35,9 +35,10 @@ export class Camera {
   }
 
   /** A patch as it is, or for a huge one only what is in view, no finer than the screen. @param {Patch} patch @returns {Patch} */
-  affordable(patch, margin = 0) {
-    if (patch.width * patch.height <= WHOLE_PATCH_LIMIT) return patch;
-    const step = 2 ** Math.max(0, Math.floor(-Math.log2(this.voxelSize)));
+  affordable(patch, margin = 0, limit = WHOLE_PATCH_LIMIT) {
+    if (patch.width * patch.height <= limit) return patch;
+    const isHuge = patch.width * patch.height > WHOLE_PATCH_LIMIT;
+    const step = isHuge ? 2 ** Math.max(0, Math.floor(-Math.log2(this.voxelSize))) : 1;
     const corners = [this.toSlice(0, 0), this.toSlice(this.width, this.height)];
     const [[x, width], [y, height]] = [
       [patch.x, patch.width],

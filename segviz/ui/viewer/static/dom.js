@@ -32,7 +32,7 @@ export function setText(node, text) {
 
 /** @param {HTMLElement} node @param {boolean} isOn */
 export function setPressed(node, isOn) {
-  node.ariaPressed = String(isOn);
+  if (node.ariaPressed !== String(isOn)) node.ariaPressed = String(isOn);
 }
 
 /** Show a value, unless the user is typing another. @param {HTMLInputElement} input @param {string} value */

@@ -98,12 +98,35 @@ export class Frame {
     )(index);
   }
 
+  /** All slices' skeletons seen at once: a bit per code, and one point for each bit. @param {Skeleton} skeleton */
+  projection(skeleton) {
+    const { plane, space } = this.viewer;
+    const lowest = this.viewer.codes.REFERENCE_COVERED;
+    return this.keep("projection", [skeleton, plane], () => {
+      const { points, codes } = skeleton;
+      const patch = patchOf({ origin: [0, 0, 0], shape: space.shape }, plane);
+      const data = new Uint8Array(patch.width * patch.height);
+      /** @type {number[]} */
+      const firsts = [];
+      codes.forEach((code, point) => {
+        const place =
+          points[3 * point + plane.down] * patch.width + points[3 * point + plane.right];
+        if (!((data[place] >> (code - lowest)) & 1)) firsts.push(point);
+        data[place] |= 1 << (code - lowest);
+      });
+      return { section: { ...patch, data }, firsts };
+    });
+  }
+
   /** @param {Overlap} overlap @param {number} side @param {number} tau @param {Camera} camera @returns {Section} */
   distances(overlap, side, tau, camera) {
     const { plane, index, space } = this.viewer;
     // Rounded up, so that dragging tau seldom needs another field.
     const reach =
-      2 ** Math.ceil(Math.log2(Math.max(tau * 1.001, 4 * Math.min(...space.spacing.slice(1)))));
+      1.5 **
+      Math.ceil(
+        Math.log(Math.max(tau * 1.001, 2 * Math.min(...space.spacing.slice(1)))) / Math.log(1.5),
+      );
     const [marginX, marginY] = [plane.right, plane.down].map((axis) =>
       Math.min(Math.ceil(reach / space.spacing[axis]) + 1, space.shape[axis]),
     );

@@ -1,7 +1,7 @@
 /** A canvas-sized buffer with one bit per category, coloured in one pass. Nothing is smoothed. */
 
 /** @import {Camera} from "./camera.js" */
-/** @import {Category, Section} from "./types.js" */
+/** @import {Category, Patch, Section} from "./types.js" */
 import { samplesUnder } from "./camera.js";
 import { contextOf } from "./dom.js";
 
@@ -13,37 +13,37 @@ export class Overlay {
   bits = new Uint32Array(0);
   canvas = document.createElement("canvas");
   #pixels = new ImageData(1, 1);
+  // Asking the ImageData for its size is slow enough to show in a frame.
+  #width = 0;
+  #height = 0;
 
   /** @param {Camera} camera */
   clear({ width, height }) {
-    if (width === this.#pixels.width && height === this.#pixels.height && this.bits.length) {
+    if (width === this.#width && height === this.#height) {
       this.bits.fill(0);
       return;
     }
     Object.assign(this.canvas, { width, height });
     this.#pixels = new ImageData(width, height);
+    [this.#width, this.#height] = [width, height];
     this.bits = new Uint32Array(width * height);
   }
 
   /** @param {Section} section @param {Camera} camera @param {Uint32Array} bitsOf by the section's values */
-  fillCodes(section, camera, bitsOf) {
-    const { data } = section;
+  fillCodes({ data, ...patch }, camera, bitsOf) {
     const { bits } = this;
-    this.#eachRow(section, camera, (columns, source, target) => {
-      for (let x = 0; x < columns.length; x++) {
-        if (columns[x] >= 0) bits[target + x] |= bitsOf[data[source + columns[x]]];
-      }
+    this.#eachRow(patch, camera, (columns, source, target) => {
+      for (let x = 0; x < columns.length; x++)
+        bits[target + x] |= bitsOf[data[source + columns[x]]];
     });
   }
 
   /** @param {Section} section @param {Camera} camera @param {number} limit @param {number} bit */
-  fillUpTo(section, camera, limit, bit) {
-    const { data } = section;
+  fillUpTo({ data, ...patch }, camera, limit, bit) {
     const { bits } = this;
-    this.#eachRow(section, camera, (columns, source, target) => {
-      for (let x = 0; x < columns.length; x++) {
-        if (columns[x] >= 0 && data[source + columns[x]] <= limit) bits[target + x] |= bit;
-      }
+    this.#eachRow(patch, camera, (columns, source, target) => {
+      for (let x = 0; x < columns.length; x++)
+        if (data[source + columns[x]] <= limit) bits[target + x] |= bit;
     });
   }
 
@@ -74,7 +74,8 @@ export class Overlay {
 
   /** A box by its centre, at least one pixel large. @param {number} x @param {number} y @param {number} width @param {number} height @param {number} bit */
   box(x, y, width, height, bit, keep = -1) {
-    const { width: columns, height: rows } = this.#pixels;
+    const columns = this.#width;
+    const rows = this.#height;
     const left = Math.round(x - width / 2);
     const top = Math.round(y - height / 2);
     const right = Math.min(columns, Math.max(left + 1, Math.round(x + width / 2)));
@@ -90,7 +91,7 @@ export class Overlay {
   /** Keep only the rim of what is filled. @param {number} thickness in pixels */
   outline(thickness) {
     const filled = this.bits.slice();
-    const row = thickness * this.#pixels.width;
+    const row = thickness * this.#width;
     for (let i = 0; i < filled.length; i++) {
       if (
         filled[i] &&
@@ -106,21 +107,26 @@ export class Overlay {
   /** @param {CanvasRenderingContext2D} context @param {(bits: number) => number} colourOf */
   drawOn(context, colourOf) {
     const { bits } = this;
-    const colours = new Uint32Array(this.#pixels.data.buffer);
-    let [last, colour] = [0, 0];
-    for (let i = 0; i < bits.length; i++) {
-      if (bits[i] !== last) colour = colourOf((last = bits[i]));
+    const colours = new Int32Array(this.#pixels.data.buffer);
+    let last = 0;
+    let colour = 0;
+    for (let i = 0, length = bits.length; i < length; i++) {
+      if (bits[i] !== last) colour = colourOf((last = bits[i])) | 0;
       colours[i] = colour;
     }
     contextOf(this.canvas).putImageData(this.#pixels, 0, 0);
     context.drawImage(this.canvas, 0, 0);
   }
 
-  /** @param {Section} section @param {Camera} camera @param {(columns: Int32Array, source: number, target: number) => void} fill */
+  /** @param {Patch} section @param {Camera} camera @param {(columns: Int32Array, source: number, target: number) => void} fill */
   #eachRow(section, camera, fill) {
     const columns = samplesUnder(camera.columns, section.x, section.width, section.step);
     const rows = samplesUnder(camera.rows, section.y, section.height, section.step);
-    rows.forEach((row, y) => row >= 0 && fill(columns, row * section.width, y * camera.width));
+    const first = columns.findIndex((column) => column >= 0);
+    const covered = columns.filter((column) => column >= 0);
+    rows.forEach(
+      (row, y) => row >= 0 && fill(covered, row * section.width, y * camera.width + first),
+    );
   }
 }
 
@@ -131,11 +137,11 @@ export class Overlay {
  */
 export function mixer(categories, strength) {
   const layers = Object.values(categories).sort((a, b) => a.code - b.code);
-  /** @type {Record<number, number>} */
-  const known = { 0: 0 };
+  const known = new Map([[0, 0]]);
   /** @param {number} bits */
   return (bits) => {
-    if (bits in known) return known[bits];
+    const before = known.get(bits);
+    if (before !== undefined) return before;
     let [mixed, cover] = [[0, 0, 0], 0];
     for (const { code, colour, opacity } of layers) {
       if (!((bits >> code) & 1)) continue;
@@ -144,10 +150,12 @@ export function mixer(categories, strength) {
       mixed = channelsOf(colour).map((value, i) => value * alpha + mixed[i] * (1 - alpha));
       cover += alpha * (1 - cover);
     }
-    return (known[bits] = packed(
+    const colour = packed(
       mixed.map((value) => value / (cover || 1)),
       cover,
-    ));
+    );
+    known.set(bits, colour);
+    return colour;
   };
 }
 
@@ -158,5 +166,5 @@ export function channelsOf(colour) {
 
 /** One pixel of an ImageData. @param {number[]} channels @param {number} alpha */
 export function packed(channels, alpha) {
-  return new Uint32Array(new Uint8ClampedArray([...channels, 255 * alpha]).buffer)[0];
+  return new Int32Array(new Uint8ClampedArray([...channels, 255 * alpha]).buffer)[0];
 }

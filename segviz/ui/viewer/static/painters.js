@@ -64,7 +64,14 @@ function paintCentrelines(overlay, viewer, camera, skeleton) {
   const members = viewer.frame.members(skeleton);
   const least = ratio * (isVolume ? 3 : 1.2);
   if (isVolume && viewer.isShown("ELSEWHERE")) {
-    for (let point = 0; point < codes.length; point++) mark(point, ratio, FAINT);
+    const { section, firsts } = viewer.frame.projection(skeleton);
+    const shift = viewer.codes.REFERENCE_COVERED;
+    const bitsOf = Uint32Array.from(
+      { length: 16 },
+      (_, set) => (set << shift) & shown && ((set << shift) & shown) | FAINT,
+    );
+    if (camera.voxelSize >= ratio) overlay.fillCodes(section, camera, bitsOf);
+    else for (const point of firsts) mark(point, ratio, FAINT);
     for (const point of members) mark(point, least, 0, 0);
   }
   const counts = new Uint32Array(32);

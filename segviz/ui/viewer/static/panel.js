@@ -4,7 +4,7 @@
 /** @import {Viewer} from "./viewer.js" */
 /** @import {PanelView} from "./views.js" */
 import { annotate, markFocus } from "./annotations.js";
-import { drawBackdrop } from "./backdrop.js";
+import { backdropOf } from "./backdrop.js";
 import { button, contextOf, element, setPressed, setText } from "./dom.js";
 import { listenToPointer } from "./gestures.js";
 import { Legend } from "./legend.js";
@@ -14,6 +14,7 @@ export class Panel {
   canvas = element("canvas", "canvas", { tabIndex: 0, role: "img" });
   marker = element("div", "marker", { hidden: true });
   overlay = new Overlay();
+  #drawn = "";
   texts = {
     title: element("span", "title"),
     value: element("span", "value"),
@@ -70,8 +71,11 @@ export class Panel {
     if (canvas.width !== camera.width || canvas.height !== camera.height) {
       Object.assign(canvas, { width: camera.width, height: camera.height });
     }
+    const inputs = [viewer.edition, this.position === 2 && viewer.state.tau].join();
+    if (inputs === this.#drawn) return;
+    this.#drawn = inputs;
     const context = contextOf(canvas);
-    drawBackdrop(context, viewer, camera, viewer.state.mode === "plain");
+    context.drawImage(backdropOf(viewer, camera), 0, 0);
     overlay.clear(camera);
     const { overlap } = viewer.store;
     this.legend.update(view, overlap ? view.draw(context, overlay, camera, overlap) : {});

@@ -29,7 +29,7 @@ export class Strip {
   }
 
   update() {
-    const { space, plane, index, store, scene } = this.viewer;
+    const { space, plane, index, store } = this.viewer;
     this.root.hidden = !space.isVolume;
     if (!space.isVolume) return;
     const slices = space.shape[plane.normal];
@@ -40,25 +40,39 @@ export class Strip {
     const context = contextOf(this.canvas);
     const pitch = width / slices;
     const bar = Math.max(ratio, pitch - (pitch > 5 * ratio ? ratio : 0));
-    context.fillStyle = scene.backdrop;
-    context.fillRect(0, 0, width, height);
-    if (store.overlap) {
-      const { origin, shape } = store.overlap.structure;
-      context.fillStyle = "#ffffff1c";
-      context.fillRect(origin[plane.normal] * pitch, 0, shape[plane.normal] * pitch, height);
-      const [missed, spurious] = store.overlap.errors[plane.normal];
-      const gain =
-        (height - 3 * ratio) / missed.reduce((most, n, i) => Math.max(most, n + spurious[i]), 1);
-      missed.forEach((_, slice) => {
-        let base = height;
-        for (const [name, counts] of Object.entries({ MISSED: missed, SPURIOUS: spurious })) {
-          const tall = counts[slice] && Math.max(ratio, counts[slice] * gain);
-          context.fillStyle = scene.categories[name].colour;
-          context.fillRect(slice * pitch, (base -= tall), bar, tall);
-        }
-      });
-    }
+    const inputs = [store.overlap, plane, width, height];
+    context.drawImage(
+      this.viewer.frame.keep("strip", inputs, () => this.#bars(pitch, bar, ratio)),
+      0,
+      0,
+    );
     Object.assign(context, { strokeStyle: "#fff", lineWidth: 2 * ratio });
     context.strokeRect(index * pitch, ratio, bar, height - 2 * ratio);
+  }
+
+  /** @param {number} pitch @param {number} bar @param {number} ratio */
+  #bars(pitch, bar, ratio) {
+    const { plane, store, scene } = this.viewer;
+    const { width, height } = this.canvas;
+    const canvas = element("canvas", "", { width, height });
+    const context = contextOf(canvas);
+    context.fillStyle = scene.backdrop;
+    context.fillRect(0, 0, width, height);
+    if (!store.overlap) return canvas;
+    const { origin, shape } = store.overlap.structure;
+    context.fillStyle = "#ffffff1c";
+    context.fillRect(origin[plane.normal] * pitch, 0, shape[plane.normal] * pitch, height);
+    const [missed, spurious] = store.overlap.errors[plane.normal];
+    const gain =
+      (height - 3 * ratio) / missed.reduce((most, n, i) => Math.max(most, n + spurious[i]), 1);
+    missed.forEach((_, slice) => {
+      let base = height;
+      for (const [name, counts] of Object.entries({ MISSED: missed, SPURIOUS: spurious })) {
+        const tall = counts[slice] && Math.max(ratio, counts[slice] * gain);
+        context.fillStyle = scene.categories[name].colour;
+        context.fillRect(slice * pitch, (base -= tall), bar, tall);
+      }
+    });
+    return canvas;
   }
 }

@@ -55,6 +55,8 @@ export class Viewer {
   };
   /** @type {?(Spot & {panel: number})} */
   pointer = null;
+  /** Rises with every change but that of tau, which only the third panel draws. */
+  edition = 0;
   /** Tells Python. @type {(name: string, value: unknown) => void} */
   report = () => {};
   /** The foreground label whose worst slice was last gone to. @type {?number} */
@@ -193,6 +195,7 @@ export class Viewer {
   /** @param {Partial<Viewer["state"]>} changes */
   change(changes) {
     Object.assign(this.state, changes);
+    if (Object.keys(changes).join() !== "tau") this.edition++;
     this.root.ariaBusy = "true";
     if (this.#isScheduled) return;
     this.#isScheduled = true;
@@ -414,7 +417,9 @@ export class Viewer {
     this.thresholdControls.update();
     this.brush?.update();
     this.strip.update();
+    const before = [this.#canvas.width, this.#canvas.height].join();
     fitCanvas(this.#canvas);
+    if (before !== [this.#canvas.width, this.#canvas.height].join()) this.edition++;
     const camera = this.#camera();
     this.panels.forEach(
       (panel, position) => panel.root.hidden || panel.draw(views[position], camera),
