@@ -36,9 +36,9 @@ def test_expected_values(real_data, folder, rows):
         ).table
         assert list(table["label"]) == list(expected["label"])
         assert table[metrics].to_numpy() == pytest.approx(expected[metrics].to_numpy(), abs=1e-6)
-        assert table[list(CONVENTIONS)].to_numpy() == pytest.approx(
-            expected[list(CONVENTIONS.values())].to_numpy(), abs=1e-4
-        )
+        theirs = expected[list(CONVENTIONS.values())].to_numpy()
+        is_ok = (table["status"] == "ok").to_numpy()  # the libraries give no answer for a miss
+        assert table[list(CONVENTIONS)].to_numpy()[is_ok] == pytest.approx(theirs[is_ok], abs=1e-4)
 
 
 CHEST = [8487, 1216, 2712, 3259, 34450, 33700, 154589]

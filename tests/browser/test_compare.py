@@ -18,7 +18,7 @@ def test_a_regression_opens_with_both_models_and_the_report_opens_offline(visit,
     expect(app.page.locator(".sv-legend").last).to_contain_text("Fixed036Broken108108")
     app.press("All cases", exact=False)
     app.page.get_by_role("tab", name="Does it survive?").click()
-    app.expect_text("is ahead by Dice per case")
+    app.expect_text("The difference is clear under 0 of")
 
     app.press("Publish", exact=False)
     report = app.download("Download the report").rename(tmp_path / "report.html")

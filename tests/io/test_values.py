@@ -1,5 +1,7 @@
 """What the values in a file mean."""
 
+import re
+
 import numpy as np
 import pytest
 import tifffile
@@ -77,7 +79,7 @@ def test_a_jpeg_mask_is_cut_at_half(tmp_path, quality, mode):
         for pair in [(path, mask), (mask, path)]:
             scores = row(*pair)
             assert scores["dice"] > 0.99
-            assert "above the threshold 0.5" in scores["notes"]
+            assert re.search("cut at half|above the threshold 0.5", scores["notes"])
 
 
 @pytest.mark.parametrize("size", [48, 70, 192, 384])

@@ -205,9 +205,7 @@ class Store:
 
     def _entry(self, plain: Mapping[str, Any]) -> Entry:
         def found(places: list[str] | None) -> Input | None:
-            paths = [
-                os.path.normpath(os.path.join(self._resolved, place)) for place in places or ()
-            ]
+            paths = [os.path.normpath(self._resolved / place) for place in places or ()]
             return locate(next(filter(os.path.exists, paths), paths[-1])) if paths else None
 
         inputs = {role: found(plain[role]) for role in ("reference", "prediction", "image", "roi")}
