@@ -7,6 +7,7 @@ from scipy.stats import wilcoxon
 import segviz as sv
 from segviz.analysis.compare.bootstrap import estimate
 from segviz.analysis.compare.comparison import holm
+from segviz.analysis.compare.paired import signed_rank_p
 from segviz.analysis.compare.robustness import conclusion
 from tests.support import boxed, folders
 
@@ -48,6 +49,12 @@ def test_differences_and_tests_by_hand(tmp_path):
         assert row["p_holm"] == 0.25
     assert results.compare("swin", "unet")["difference"][1] == 3
     assert results.comparison().pairs("dice")["case"][0] == "c2"
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_p_is_scipys_with_and_without_ties(seed):
+    differences = np.random.default_rng(seed).normal(0.5, 1.5, 3 + seed).round(seed % 3 * 2)
+    assert signed_rank_p(differences) == pytest.approx(wilcoxon(differences).pvalue)
 
 
 def test_holm_by_hand():

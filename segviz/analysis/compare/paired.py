@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from segviz.analysis.compare.bootstrap import BEYOND, bounded, estimate, unbounded
+from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
 from segviz.io.manifest import BLANKS
@@ -12,6 +13,8 @@ from segviz.metrics.base import Metric
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_ENUMERATED = 13
 
 
 def with_units(table: "pd.DataFrame", group: str | None) -> "pd.DataFrame":
@@ -81,8 +84,6 @@ def paired(
 
 def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, Any]:
     """The rows of one unit are averaged first, so that each unit counts once."""
-    from scipy.stats import wilcoxon
-
     defined = pairs.dropna(subset="difference")
     differences = defined.groupby("unit")["difference"].mean().to_numpy()
     by_median = bool((defined[["first", "second"]].abs() == BEYOND).any(axis=None))
@@ -105,7 +106,7 @@ def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, An
         "difference": found.value,
         "low": found.low,
         "high": found.high,
-        "p": float(wilcoxon(differences).pvalue) if differences.any() else 1.0,
+        "p": signed_rank_p(differences),
         "p_holm": 1.0,
         "wins": int((gains > 0).sum()),
         "ties": int((gains == 0).sum()),
@@ -113,6 +114,20 @@ def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, An
         "statistic": "median" if by_median else "mean",
         "note": " ".join(note for note, applies in notes.items() if applies),
     }
+
+
+def signed_rank_p(differences: Array) -> float:
+    """SciPy's two-sided Wilcoxon test, and 1 where nothing differs."""
+    from scipy.stats import rankdata, wilcoxon
+
+    if len(differences) > _ENUMERATED and differences.any():
+        return float(wilcoxon(differences).pvalue)
+    # SciPy tries every sign here too, but takes a third of a second whenever there are ties.
+    moved = differences[differences != 0]
+    ranks = rankdata(np.abs(moved))
+    sums = (np.arange(2 ** len(moved))[:, None] >> np.arange(len(moved)) & 1) @ ranks
+    observed = ranks[moved > 0].sum()
+    return min(1.0, 2 * float(min(np.mean(sums <= observed), np.mean(sums >= observed))))
 
 
 def shown(pairs: "pd.DataFrame") -> "pd.DataFrame":
