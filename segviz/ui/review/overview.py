@@ -32,7 +32,9 @@ def show_overview(cohort: Cohort, results: Results) -> None:
     }
     if results.has_maps:
         views["Threshold"] = maps.show_thresholds
-    views["Diagnosis"] = maps.show_diagnosis
+    has_negatives = results.table["status"].isin(["absent", "spurious"]).any()
+    if results.has_maps or has_negatives or "score" in map(str.lower, results.manifest_columns):
+        views["Diagnosis"] = maps.show_diagnosis
     lazy_tabs("review", views, selection, results, cohort)
 
 
