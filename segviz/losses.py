@@ -23,6 +23,7 @@ __all__ = [
 
 Tensor = Any
 Average = Literal["macro", "micro", "none"]
+_NOTHING = 1e-30  # a sum below which single precision cannot divide
 _TINY = 1e-12  # the least probability whose logarithm is taken
 
 
@@ -81,7 +82,7 @@ def generalised_dice_loss(
     smallest = batch.xp.amin(sizes + (sizes == 0) * (largest + (largest == 0)), 1)[:, None]
     weights = (smallest / (sizes + (sizes == 0) * smallest)) ** 2
     whole = (weights * (2 * tp + fp + fn)).sum(1)[:, None] + batch.smooth * smallest**2
-    parts = (weights * (fp + fn) / (whole + (whole == 0))).mean(0)
+    parts = (weights * (fp + fn) / (whole + (whole < _NOTHING))).mean(0)
     return parts if batch.average == "none" else parts.sum()
 
 
@@ -136,7 +137,8 @@ class _Batch:
         if self.xp is np:
             truth, output = np.asarray(self.truth, kind), output.astype(kind)
         else:
-            truth = self.xp.as_tensor(self.truth, device=output.device).to(kind)
+            given = self.truth.copy() if isinstance(self.truth, np.ndarray) else self.truth
+            truth = self.xp.as_tensor(given, device=output.device).to(kind)
             output = output.to(kind)
         if output.ndim < 4:
             truth, output = truth[None, None], output[None, None]
@@ -187,7 +189,7 @@ class _Batch:
 
     def ratio(self, numerator: Tensor, denominator: Tensor) -> Tensor:
         """A class that is in neither side costs nothing."""
-        padding = denominator + self.smooth == 0
+        padding = denominator + self.smooth < _NOTHING
         return (numerator + self.smooth + padding) / (denominator + self.smooth + padding)
 
     def averaged(self, losses: Tensor) -> Tensor:
@@ -197,6 +199,7 @@ class _Batch:
         xp = self.xp
         if not self.logits:
             return xp.log(output.clip(_TINY, None))
+        output = output.clip(-1 / _NOTHING, 1 / _NOTHING)  # a masked class is -inf
         if self.multilabel:
             return -xp.logaddexp(-output, xp.zeros_like(output))
         shifted = output - xp.amax(output, 1)[:, None]

@@ -108,3 +108,15 @@ def test_a_perfect_or_empty_prediction_costs_nothing_and_has_a_gradient(torch, l
 def test_bad_input_is_named(reference, prediction, message):
     with pytest.raises(sv.InputError, match=message):
         losses.dice_loss(reference, prediction)
+
+
+def test_masked_and_extreme_logits_stay_finite(torch):
+    logits = torch.tensor(np.log(SHARES))
+    logits[0, 2, 0, 0] = -math.inf
+    expected = torch.nn.functional.cross_entropy(logits, torch.tensor(LABELS))
+    assert losses.cross_entropy(
+        LABELS[..., ::-1].copy()[..., ::-1], logits, logits=True
+    ) == pytest.approx(expected)
+    faint = torch.full((1, 1, 8, 8), -95.0, requires_grad=True)
+    losses.dice_loss(np.zeros((1, 8, 8)), faint, logits=True).backward()
+    assert faint.grad.isfinite().all()

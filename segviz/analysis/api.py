@@ -183,17 +183,18 @@ def sweep(
     metrics: MetricsLike = None,
     *,
     tau: TauLike = None,
-    thresholds: Sequence[float] | None = None,
+    thresholds: Sequence[float | str] | None = None,
 ) -> "pd.DataFrame":
     """Scores against the threshold of a pair's map: Dice, clDice and, with a tau, surface Dice.
 
     Unless ``thresholds`` are given, overlap metrics are taken at every 255th and hundredth, and
     the others at every twentieth.
     """
-    if pair.map is None:
-        raise InputError("The prediction is a mask, not a map, so it has no threshold to sweep.")
+    if not pair.has_threshold:
+        raise InputError("Only a map's foreground labels have a threshold to sweep.")
+    stops = None if thresholds is None else [Reading(threshold=each).cut() for each in thresholds]
     scoring = Scoring.of(metrics or sweep_specs(tau is not None), tau)
-    return curve_table(curves(pair, scoring, thresholds))
+    return curve_table(curves(pair, scoring, stops))
 
 
 def confusion(

@@ -92,7 +92,9 @@ class Inspection:
             self.image_problem,
             _curves=self._curves,
         )
-        cut._pairs = {label: pair.cut(threshold) for label, pair in self._pairs.items()}
+        cut._pairs = {
+            label: pair.cut(threshold) for label, pair in self._pairs.items() if pair.has_threshold
+        }
         return cut
 
     def curves(self, label: int, metrics: Sequence[Metric], progress: Progress) -> Curves:

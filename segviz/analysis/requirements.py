@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from segviz.analysis.results import Results
-from segviz.analysis.summary import FOREGROUND
+from segviz.analysis.summary import in_means
 from segviz.analysis.words import counted
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
+from segviz.core.segmentation import BACKGROUND
 from segviz.metrics.catalogue import parse_metric
 
 _RELATIONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -23,7 +24,9 @@ class Requirement:
 
     @classmethod
     def of(cls, text: str) -> "Requirement":
-        parts = re.fullmatch(r"\s*([^<>]+?)\s*([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+))\s*", text)
+        parts = re.fullmatch(
+            r"\s*([^<>]+?)\s*([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*", text
+        )
         if parts is None:
             raise InputError(
                 f'A requirement is a metric and a bound, in quotes: "dice>=0.85"; not {text!r}.'
@@ -41,13 +44,15 @@ def shortfalls(results: Results, requirements: Sequence[Requirement]) -> Iterato
     ):
         if count:
             yield f"{counted(int(count), 'case')} {kind}"
-    means = [row for row in results.summary().to_dict("records") if row["labels"] == FOREGROUND]
+    rows = in_means(table[table["label"].ne(BACKGROUND).fillna(False)])
     for each in requirements:
-        if unscored := int(table.loc[table["status"] == Status.OK, each.spec].isna().sum()):
+        metric, scores = results.metric(each.spec), rows[each.spec]
+        if unscored := int(scores[rows["status"] == Status.OK].isna().sum()):
             yield f"{each.spec} is undefined in {counted(unscored, 'row')}"
-        for row in means:
-            if not _RELATIONS[each.relation](row[each.spec], each.bound):
-                yield (
-                    f"{row['model']}: mean {each.spec} is {row[each.spec]:.6g}, not "
-                    f"{each.relation} {each.bound:g}"
-                )
+        if metric.is_signed:  # or misses would cancel what is too large
+            scores = rows.assign(size=metric.badness(scores.to_numpy()))["size"]
+        for model in results.models:
+            mean = scores[rows["model"] == model].mean()
+            if not _RELATIONS[each.relation](mean, each.bound):
+                wanted = f"{each.relation} {each.bound:g}"
+                yield f"{model}: mean {each.spec} is {mean:.6g}, not {wanted}"

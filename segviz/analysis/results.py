@@ -16,6 +16,7 @@ from segviz.analysis.scoring import MetricsLike, Scoring
 from segviz.analysis.summary import summarise
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
+from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Overlap
 
 if TYPE_CHECKING:
@@ -88,8 +89,11 @@ class Results(Run):
         step = min(
             (min(record.spacing) for record in self.completed if not record.error), default=1
         )
+        scoring = self.job.scoring
+        own = [each.tau for each in scoring.metrics.values() if isinstance(each, SurfaceDice)]
+        scoring = Scoring.of(tau=scoring.tolerances if None in own or not own else own[0])
         measured = self.revisit(
-            partial(boundary_variants, self.job.scoring, step), [first, second], progress
+            partial(boundary_variants, scoring, step), [first, second], progress
         )
         return robustness(comparison, self.counts, measured)
 
@@ -115,7 +119,8 @@ class Results(Run):
         """Each model's mean against the threshold. Only overlap metrics need no file again."""
         scoring = self._scoring(metrics)
         if not (rows := sweeps.mapped_rows(self.completed, labels)):
-            raise InputError("No prediction is a map, so there is no threshold to sweep.")
+            which = f" of the labels {list(labels)}" if labels else ""
+            raise InputError(f"No prediction is a map{which}, so there is no threshold to sweep.")
         counted = {
             name: each for name, each in scoring.metrics.items() if isinstance(each, Overlap)
         }
@@ -141,6 +146,8 @@ class Results(Run):
         listed = list(calls_of_columns(self.job.entries, label, score, threshold))
         if not listed and (label, score) != ("label", "score"):
             raise InputError(f"The manifest has no columns {label!r} and {score!r} with values.")
+        if not listed and threshold != 0.5:
+            raise InputError("That threshold is for a score column. Masks follow the run's own.")
         return listed or calls_of_masks(self.completed)
 
     def diagnosis(

@@ -7,7 +7,7 @@ import numpy as np
 
 from segviz.analysis.progress import Progress, silently
 from segviz.analysis.scoring import Scoring
-from segviz.core.pair import RegionPair
+from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.probability import THRESHOLDS, Scale, threshold_text
 from segviz.metrics.base import Metric
 from segviz.metrics.catalogue import MAP_SPECS, parse_metric
@@ -40,15 +40,21 @@ def curves(
     slow = {}
     for column, metric in scoring.metrics.items():
         if isinstance(metric, Overlap):
-            found[column] = {stop: metric.of_counts(each) for stop, each in counts.items()}
+            found[column] = {stop: counted_score(metric, each) for stop, each in counts.items()}
         else:
             slow[column] = metric
     for done, stop in enumerate(coarse.tolist() if slow else ()):
         progress(done / len(coarse), f"Scoring the mask above {threshold_text(stop)}")
         cut = pair.cut(stop)
         for column, metric in slow.items():
-            found[column][stop] = scoring.score(metric, cut).value
+            is_absent = cut.status is Status.ABSENT
+            found[column][stop] = np.nan if is_absent else scoring.score(metric, cut).value
     return found
+
+
+def counted_score(metric: Overlap, counts: Counts) -> float:
+    """As in a summary, an absent label stays out even when smoothed."""
+    return np.nan if counts.status is Status.ABSENT else metric.of_counts(counts)
 
 
 def curve_table(found: Curves) -> "pd.DataFrame":
@@ -70,7 +76,7 @@ def best_stop(curve: Mapping[float, float], metric: Metric) -> tuple[float, floa
 
 def map_digest(pair: RegionPair) -> dict[str, Any] | None:
     """What a run keeps of a map: its counts at every stop, its peak and its soft scores."""
-    if pair.map is None:
+    if pair.map is None or not pair.has_threshold:
         return None
     counts, peak = pair.counts_above(THRESHOLDS), np.array(pair.ranking.peak)
     is_relative = pair.map.scale is Scale.ATTENTION

@@ -13,14 +13,6 @@ from segviz.analysis.results import Results
 from segviz.cli import options, terminal
 from segviz.core.errors import InputError
 
-_STARTS = (
-    b"<title>Segmentation report",
-    b"% Needs ",
-    b"| Structure |",
-    b"structure,model,",
-    b"We evaluated ",
-)
-
 
 class Format(StrEnum):
     HTML = "html"
@@ -49,8 +41,8 @@ def report(
 ) -> None:
     """Write a saved run as one HTML file to send, or as a table for a paper."""
     results, store = Results.load(run), Store(run)
-    if out and out.exists() and not _is_report(out):
-        raise InputError(f"{out} exists and was not written by this command. Choose another --out.")
+    if out and out.exists() and not (format is Format.HTML and _is_report(out)):
+        raise InputError(f"{out} exists and is no earlier HTML report. Choose another --out.")
     if format is Format.HTML:
         with terminal.progress_line() as progress:
             text = reports.html(results, group, with_images=with_images, progress=progress)
@@ -68,7 +60,7 @@ def report(
 
 
 def _is_report(path: Path) -> bool:
-    """Anything else may be a mask, a manifest or the run itself."""
+    """Anything else may be a mask, a manifest, or a table that has been edited since."""
     with suppress(OSError), path.open("rb") as stream:
-        return not path.stat().st_size or any(start in stream.peek(600)[:600] for start in _STARTS)
+        return not path.stat().st_size or b"<title>Segmentation report" in stream.read(600)
     return False

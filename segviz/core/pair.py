@@ -159,6 +159,11 @@ class RegionPair:
             return self._original.soft_sums
         return self.map.total(self.ranking.present), self.map.total(self.ranking.absent)
 
+    @property
+    def has_threshold(self) -> bool:
+        """The background's map serves soft scores, but its mask follows from the other labels."""
+        return self.map is not None and self.label != 0
+
     def counts_above(self, thresholds: Array) -> list[Counts]:
         """The counts at each threshold, without another look at the voxels."""
         if self.map is None:

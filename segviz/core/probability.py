@@ -93,7 +93,9 @@ class ProbabilityMap:
         )
 
 
-def softmax_maps(channels: Mapping[int, Array], white: float = 1) -> dict[int, ProbabilityMap]:
+def softmax_maps(
+    channels: Mapping[int, Array], scale: Scale = Scale.PROBABILITY, white: float = 1
+) -> dict[int, ProbabilityMap]:
     """From one channel per label, the background's first. Of equals the earlier wins."""
     background, *labels = channels
     best = channels[background].copy(order="K")
@@ -104,7 +106,7 @@ def softmax_maps(channels: Mapping[int, Array], white: float = 1) -> dict[int, P
     winners = split(places)
     return {
         label: replace(
-            ProbabilityMap.of(channels[label], Scale.PROBABILITY, white),
+            ProbabilityMap.of(channels[label], scale, white),
             winners=winners.get(place, Region.empty(places.ndim)),
         )
         for place, label in enumerate(labels, 1)

@@ -57,6 +57,7 @@ class Storage:
     kept_axes: tuple[bool, ...] = ()
     cropped: bool = False
     doubt: str = ""
+    form: str = ""  # of a map: grey, softmax or independent
 
 
 @dataclass(frozen=True, eq=False, repr=False)

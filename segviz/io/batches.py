@@ -9,6 +9,7 @@ from segviz.core.errors import InputError
 from segviz.core.grid import shape_text
 from segviz.io import loading, sources
 from segviz.io.codebook import Codebook, Survey
+from segviz.io.meanings import overruled
 from segviz.io.options import ROLES, Reading, Role
 from segviz.io.raster import Raster
 from segviz.io.sources import Source
@@ -28,7 +29,12 @@ def load_batch(reference: Source, prediction: Source, reading: Reading) -> list[
         raise InputError(
             f"The batch has {len(references)} references but {len(predictions)} predictions."
         )
-    masks = [loading.read_masks(*two, reading) for two in zip(references, predictions, strict=True)]
+    items = list(zip(references, predictions, strict=True))
+    masks = [loading.read_masks(*two, reading) for two in items]
+    changes = (overruled([Survey.of(both[side]) for both in masks], ROLES[side]) for side in (0, 1))
+    for index, meanings in enumerate(zip(*changes, strict=True)):
+        if stated := {str(role): each for role, each in zip(ROLES, meanings, strict=True) if each}:
+            masks[index] = loading.read_masks(*items[index], reading.for_case(reading.roi, stated))
     ours, theirs = ([Survey.of(both[side]) for both in masks] for side in (0, 1))
     codebook = Codebook.of(ours, theirs, reading)
     return [loading.assemble(both, codebook, reading) for both in masks]

@@ -25,6 +25,7 @@ class Survey:
     colours: Mapping[int, str] = field(default_factory=dict)
     white: int | None = None
     is_full: bool = False
+    form: str = ""
 
     @classmethod
     def of(cls, mask: Segmentation) -> "Survey":
@@ -43,6 +44,7 @@ class Survey:
             palette,
             white,
             sum(region.size for region in mask.regions.values()) == mask.grid.size,
+            mask.storage.form,
         )
 
     @classmethod
@@ -58,6 +60,7 @@ class Survey:
             colours,
             plain["white"],
             plain["is_full"],
+            plain["form"],
         )
 
 

@@ -92,6 +92,13 @@ def _content(source: Source, role: Role, reading: Reading, called: str) -> sourc
 
 def assemble(masks: Both[Segmentation], codebook: Codebook, reading: Reading) -> Case:
     """Give two masks one grid, one numbering and one set of ignored voxels."""
+    if masks.prediction.maps and reading.resample and reading.mapping():
+        # Classes compete for each voxel before any are merged.
+        masks = masks._replace(
+            prediction=alignment.aligned(
+                masks.prediction, masks.reference.grid, masks.reference.source, reading
+            )
+        )
     reference, prediction = labelling.harmonised(masks, codebook, reading)
     reference, prediction = _on_one_grid(replace(reference, maps={}), prediction, reading)
     prediction = _thresholded(prediction, reading)

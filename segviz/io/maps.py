@@ -7,50 +7,80 @@ import numpy as np
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, NotAMaskError
 from segviz.core.probability import ProbabilityMap, Scale, softmax_maps
+from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation
-from segviz.io.options import Role
+from segviz.io.options import Reading, Role
 
 OVERSHOOT = 0.05  # of the range; resampling and scaled integers leave as much
+_SURE = 10_000  # a logit
 UNSCALED = {"logits": Scale.LOGITS, "sigmoid": Scale.LOGITS, "attention": Scale.ATTENTION}
 
 
 def from_map(values: Array, blank: Segmentation, scale: Scale, white: float = 1) -> Segmentation:
-    storage = replace(blank.storage, coding=Coding.PROBABILITY)
+    storage = replace(blank.storage, coding=Coding.PROBABILITY, form="grey" if white > 1 else "")
     return replace(blank, storage=storage).with_maps({1: ProbabilityMap.of(values, scale, white)})
 
 
-def from_channels(
-    array: Array, blank: Segmentation, role: Role, meaning: str | None
-) -> Segmentation:
+def nothing(valid: Array, meaning: str | None) -> float:
+    """The value that a map has where it marks nothing."""
+    if meaning == "attention":
+        return float(valid.min()) if valid.size else 0
+    return -_SURE if meaning in UNSCALED else 0
+
+
+def from_channels(array: Array, blank: Segmentation, role: Role, reading: Reading) -> Segmentation:
     """One channel per class, along the last axis."""
-    low, high = float(array.min()), float(array.max())
-    require_finite(low, high)
-    if array.dtype == bool:
-        array = array.view(np.uint8)
-    if meaning == "logits":
-        array = np.exp(array.astype(np.float32) - array.max(axis=-1, keepdims=True))
-        array /= array.sum(axis=-1, keepdims=True)
-        low, high = 0, 1
-    white = np.iinfo(array.dtype).max if array.dtype in (np.uint8, np.uint16) and high > 1 else 1
-    scale = (
-        Scale.PROBABILITY if meaning == "logits" else UNSCALED.get(meaning or "", Scale.PROBABILITY)
+    meaning, gaps = reading.values_of(role), None
+    array = array.view(np.uint8) if array.dtype == bool else array
+    if any(np.isnan(reading.ignored_values() or [0])) and np.isnan(array).any():
+        gaps = np.asarray(np.isnan(array).any(axis=-1))
+        blank = blank.ignoring(Region.of_mask(gaps))
+    valid = array if gaps is None else array[~gaps]
+    scale, white = UNSCALED.get(meaning or "", Scale.PROBABILITY), _white(valid, role, meaning)
+    is_softmax = meaning == "logits" or (
+        meaning not in (*UNSCALED, "independent") and _sum_to_one(valid, white)
     )
-    is_in_range = (
-        low >= -OVERSHOOT and high <= white + OVERSHOOT and (white == 1 or high > white / 8)
-    )
-    if scale is Scale.PROBABILITY and not is_in_range:
-        raise out_of_range(f"has {array.shape[-1]} channels with values", low, high, role)
-    channels = np.moveaxis(array, -1, 0)
-    if scale is Scale.PROBABILITY and _sum_to_one(array, white):
-        mask = blank.with_maps(softmax_maps(dict(enumerate(channels)), white))
+    if gaps is not None:
+        array = np.where(gaps[..., None], array.dtype.type(nothing(valid, meaning)), array)
+        if is_softmax:
+            array[gaps, 0] = white
+    channels = np.moveaxis(_log_odds(array) if meaning == "logits" else array, -1, 0)
+    if is_softmax:
+        maps = softmax_maps(dict(enumerate(channels)), scale, white)
         note = "has one channel per class; the first is the background."
     else:
-        maps = (ProbabilityMap.of(channel, scale, white) for channel in channels)
-        mask = blank.with_maps(dict(enumerate(maps, 1)))
+        maps = dict(enumerate((ProbabilityMap.of(each, scale, white) for each in channels), 1))
         note = "has one channel per class and none for the background; the first is label 1."
+        if blank.source.lower().endswith(".npz") and reading.names is None:
+            note += " If they are nnU-Net's regions, give its dataset.json as --names."
+    storage = replace(blank.storage, form="softmax" if is_softmax else "independent")
+    mask = replace(blank, storage=storage).with_maps(maps)
     if meaning not in UNSCALED and not ((array != 0) & (array != white)).any():  # one-hot
         mask = replace(mask, maps={})
-    return mask.noting(note, *[("values", f"{role}=sigmoid")] * (meaning == "logits"))
+    otherwise = "sigmoid" if meaning == "logits" else "independent"
+    return mask.noting(note, *[("values", f"{role}={otherwise}")] * is_softmax)
+
+
+def _white(channels: Array, role: Role, meaning: str | None) -> int:
+    """The value that stands for certainty, once the range is found sound."""
+    low, high = float(channels.min(initial=0)), float(channels.max(initial=0))
+    require_finite(low, high)
+    is_grey = channels.dtype in (np.uint8, np.uint16) and high > 1
+    white = int(np.iinfo(channels.dtype).max) if is_grey else 1
+    is_sound = low >= -OVERSHOOT and (white / 8 < high if is_grey else high <= 1 + OVERSHOOT)
+    if not (is_sound or meaning in UNSCALED):
+        raise out_of_range(f"has {channels.shape[-1]} channels with values", low, high, role)
+    return white
+
+
+def _log_odds(logits: Array) -> Array:
+    """Of each class against the rest. Unlike a softmax, these never saturate and tie."""
+    logits = logits.astype(np.result_type(logits, np.float32))
+    is_top = np.arange(logits.shape[-1]) == logits.argmax(axis=-1, keepdims=True)
+    rest = np.logaddexp.reduce(np.where(is_top, -np.inf, logits), axis=-1, keepdims=True)
+    total = np.logaddexp(rest, logits.max(axis=-1, keepdims=True))
+    shares = np.exp(np.where(is_top, -np.inf, logits - total))
+    return np.asarray(logits - np.where(is_top, rest, total + np.log1p(-shares)))
 
 
 def require_finite(low: float, high: float) -> None:

@@ -20,7 +20,7 @@ from segviz.io.raster import length_unit
 
 Role = Literal["reference", "prediction"]
 ROLES: tuple[Role, Role] = ("reference", "prediction")
-VALUES = ("labels", "probability", "logits", "sigmoid", "attention")
+VALUES = ("labels", "probability", "logits", "sigmoid", "attention", "independent", "grey")
 AS_STORED = "stored"
 
 HELP = {

@@ -34,7 +34,8 @@ def interpret(raster: Raster, role: Role, reading: Reading) -> Segmentation:
     )
     meaning = reading.values_of(role)
     if raster.axes.endswith("c"):
-        return maps.from_channels(raster.array, blank, role, meaning)
+        return maps.from_channels(raster.array, blank, role, reading)
+    meaning = "probability" if meaning == "independent" else meaning
     array, coding = _single_channel(raster)
     blank = _coded(blank, coding)
     if raster.axes.endswith("s") and colours.is_drawn_in_alpha(raster.array):
@@ -42,7 +43,9 @@ def interpret(raster: Raster, role: Role, reading: Reading) -> Segmentation:
     ignored = reading.ignored_values() or ()
     if role == "prediction" and ignored and _is_map(array, raster, coding, meaning):
         ignored = tuple(value for value in ignored if not math.isfinite(value))  # 255 is "sure"
-    array, blank = _without_ignored(array, blank, ignored)
+    array, blank = _without_ignored(array, blank, ignored, meaning)
+    if meaning == "grey" and array.dtype in (np.uint8, np.uint16):
+        return maps.from_map(array, blank, Scale.PROBABILITY, np.iinfo(array.dtype).max)
     if meaning in maps.UNSCALED and coding is not Coding.COLOURS:
         maps.require_finite(float(array.min()), float(array.max()))
         return maps.from_map(array, blank, maps.UNSCALED[meaning])
@@ -81,7 +84,7 @@ def _is_map(array: Array, raster: Raster, coding: Coding, meaning: str | None) -
 
 
 def _without_ignored(
-    array: Array, blank: Segmentation, values: tuple[float, ...]
+    array: Array, blank: Segmentation, values: tuple[float, ...], meaning: str | None
 ) -> tuple[Array, Segmentation]:
     if not values:
         return array, blank
@@ -90,7 +93,10 @@ def _without_ignored(
         ignored |= np.isnan(array)
     if not ignored.any():
         return array, blank
-    return np.where(ignored, array.dtype.type(0), array), blank.ignoring(Region.of_mask(ignored))
+    filling = maps.nothing(array[~ignored], meaning) if array.dtype.kind == "f" else 0
+    return np.where(ignored, array.dtype.type(filling), array), blank.ignoring(
+        Region.of_mask(ignored)
+    )
 
 
 def _from_floats(

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from segviz.analysis.compare.bootstrap import RESAMPLES
+from segviz.analysis.compare.paired import with_units
 from segviz.analysis.export import printable
 from segviz.analysis.results import Results
-from segviz.core.probability import threshold_text
+from segviz.core.probability import HALF, threshold_text
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import Boundary, SurfaceDice
 from segviz.metrics.grounding import Hit, PeakHit
@@ -29,6 +30,7 @@ _CONVENTIONS = {
 
 def methods(results: Results, group: str | None = None) -> str:
     """One paragraph, a blank line, then one line per reference."""
+    with_units(results.table, group)  # refuses a group that the run lacks
     sentences = [*_scoring(results), *_reading(results), *_summing(results, group)]
     paragraph = printable(scrubber(results)(" ".join(sentences)))
     cited = [full for short, full in REFERENCES.items() if short in paragraph]
@@ -40,6 +42,14 @@ def _named(column: str, metric: Metric) -> str:
     if isinstance(metric, Tversky):
         details.insert(1, "alpha weighs false negatives")
     return f"{metric.title} ({'; '.join(filter(None, details))})" if any(details) else metric.title
+
+
+def _typed(option: object) -> str:
+    if isinstance(option, dict):
+        return ", ".join(
+            f"{key}={_typed(value).replace(', ', '+')}" for key, value in option.items()
+        )
+    return ", ".join(map(str, option)) if isinstance(option, list) else str(option)
 
 
 def _listed(parts: list[str]) -> str:
@@ -56,13 +66,13 @@ def _scoring(results: Results) -> Iterator[str]:
         f"{_listed([_named(*each) for each in scoring.metrics.items()])} on the whole "
         f"{' or '.join(f'{each}D' for each in dimensions)} masks."
     )
-    conventions = dict.fromkeys(each.convention for each in metrics if isinstance(each, Boundary))
-    if conventions:
+    used = {each.convention for each in metrics if isinstance(each, Boundary)}
+    if used:
         unit = {"px": "pixels" if dimensions == [2] else "voxels"}.get(results.unit, results.unit)
-        yield (
-            f"Boundary metrics, in {unit}, used "
-            f"{'; or, where stated, '.join(_CONVENTIONS[each] for each in conventions)}."
+        ways = "; or, where so marked, ".join(
+            way for name, way in _CONVENTIONS.items() if name in used
         )
+        yield f"Boundary metrics, in {unit}, used {ways}."
     if any(isinstance(each, SurfaceDice) and each.tau is None for each in metrics):
         rows = results.table.dropna(subset="tau").drop_duplicates("label").to_dict("records")
         taus = [
@@ -92,22 +102,25 @@ def _scoring(results: Results) -> Iterator[str]:
 def _reading(results: Results) -> Iterator[str]:
     settings = results.settings
     notes = " ".join(results.notes)
+    if "logits" in str(settings.get("values")) or "sigmoid" in str(settings.get("values")):
+        yield "Logits were turned into probabilities."
     if "The mask is the map" in notes:
         scaled = "scaled to span 0 to 1 and " * ("scaled to span" in notes)
         yield f"Maps were {scaled}cut above {threshold_text(settings['threshold'])}."
-    elif results.has_maps:
-        yield "Each voxel took its likeliest class."
+    has_softmax = "prediction has one channel per class;" in notes
+    if has_softmax and results.has_maps and settings["threshold"] == HALF:
+        yield "In softmax outputs each voxel took its likeliest class."
     if "prediction was resampled" in notes:
         how = "linearly for maps, else " * results.has_maps + "by nearest neighbour"
         yield f"Predictions on another grid were resampled to the reference's, {how}."
     if "left out as void" in notes or settings.get("ignore", "none") != "none":
-        yield f"Reference voxels of value {settings.get('ignore', 255)} were excluded."
+        yield f"Reference voxels of value {_typed(settings.get('ignore', 255))} were excluded."
     if any(entry.roi for entry in results.job.entries) or "roi" in settings:
         yield "Only voxels inside a region of interest were counted."
     if "map" in settings:
-        yield f"Predicted labels were renumbered ({settings['map']})."
+        yield f"Predicted labels were renumbered ({_typed(settings['map'])})."
     if "labels" in settings:
-        yield f"The labels scored were {settings['labels']}."
+        yield f"The labels scored were {_typed(settings['labels'])}."
 
 
 def _summing(results: Results, group: str | None) -> Iterator[str]:

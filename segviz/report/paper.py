@@ -16,6 +16,7 @@ from segviz.analysis.results import Results
 from segviz.analysis.summary import in_means
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
+from segviz.metrics.boundary import SurfaceDice
 from segviz.report.privacy import scrubber
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def lines(results: Results, group: str | None = None) -> list[Line]:
 
     return [
         Line(
-            printable(scrub(structure)),
+            printable(structure),
             printable(scrub(str(model))),
             {"n": len(in_means(own))}
             | {
@@ -108,10 +109,12 @@ def caption(results: Results, found: Sequence[Line]) -> str:
     coverage = "; ".join(f"{scrub(model)} {results.coverage(model)}" for model in results.models)
     has_median = any(cell.by_median for line in found for cell in line.cells)
     tolerances = results.job.scoring.tolerances
+    metrics = results.job.scoring.metrics.values()
+    uses_tau = any(isinstance(each, SurfaceDice) and each.tau is None for each in metrics)
     return printable(
         "Means with 95% bootstrap intervals. Missed and spurious structures are included. "
         + f"{MEDIAN_MARK}Median, as a miss makes the mean infinite. " * has_median
-        + f"Tolerance ({results.unit}): {tolerances}. " * bool(tolerances)
+        + f"Tolerance ({results.unit}): {tolerances}. " * uses_tau
         + f"Cases scored: {coverage}."
     )
 
@@ -146,12 +149,13 @@ def latex(results: Results, group: str | None = None) -> str:
             r"\begin{table*}",
             r"\centering\small\setlength{\tabcolsep}{2.5pt}",
             rf"\caption{{{_latex(caption(results, found))}}}\smallskip",
+            r"\makebox[\linewidth]{%",
             rf"\begin{{tabular}}{{lrc{'c' * len(titles)}}}",
             r"\toprule",
             *head,
             *body,
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             "\\end{table*}\n",
         ]
     )

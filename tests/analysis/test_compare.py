@@ -153,8 +153,25 @@ def test_tau_from_two_observers_pools_their_boundaries(tmp_path, command):
         ("missed", "hd<99", 3),
         (None, "dice>0", 3),
         (2, "dice", 2),
+        ("missed", "volume_error<5e-2", 3),
     ],
 )
 def test_require(tmp_path, command, last, bound, status):
     evaluated(tmp_path, [(1, 1), (last, 1)])
     assert command("score", tmp_path / "labels", tmp_path / "unet", "--require", bound)[0] == status
+
+
+def test_a_model_that_misses_more_is_never_called_better(tmp_path):
+    results = evaluated(tmp_path, [(3, 2)] * 26 + [(3, "missed")] * 4)
+    assert (
+        "does not separate them. unet has 0 infinite scores, and swin 4"
+        in results.comparison().sentence("hd", "HD")
+    )
+    assert set(results.robustness("unet", "swin").query("metric == 'HD95'")["ahead"]) == {"unet"}
+
+
+def test_opposite_misses_cancel_and_leave_the_rest(tmp_path):
+    manifest = tmp_path / "patients.csv"
+    manifest.write_text("case,patient\nc0,a\nc1,a\nc2,a")
+    results = evaluated(tmp_path, [("missed", 0), (0, 12), (0, "missed")], manifest=manifest)
+    assert results.compare(group="patient")["difference"][1] == 4

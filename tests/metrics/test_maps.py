@@ -3,6 +3,7 @@ import warnings
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 from scipy.special import expit, softmax
 from sklearn import metrics as oracle
 
@@ -191,3 +192,59 @@ def test_a_sweep_equals_scoring_at_each_threshold(seed):
     for threshold in (0.05, 0.3, 0.5, 0.85):
         expected = row(truth, shares > threshold, specs, tau=1)
         assert list(sweep.loc[threshold]) == pytest.approx([expected[spec] for spec in specs])
+
+
+@pytest.mark.parametrize(
+    ("values", "inside", "outside"),
+    [
+        ("attention", 12, 10),
+        ("logits", 50, -50),
+        ("logits", [0, 50], [50, 0]),
+        ("probability", [0, 1], [1, 0]),
+        ("sigmoid", [50, -50], [-50, -50]),
+    ],
+)
+def test_ignored_nans_mark_nothing(values, inside, outside):
+    truth = boxed((12, 14), np.s_[2:6, 2:6])
+    stored = np.array([outside, inside], float)[truth]
+    stored[9:] = np.nan
+    found = sv.score(
+        truth, stored, ["dice", "soft_dice"], values=values, ignore="nan", threshold=0.3
+    ).table
+    assert list(found.iloc[0][["dice", "soft_dice"]]) == pytest.approx([1, 1])
+
+
+def test_softmax_logits_do_not_saturate():
+    logits = (100 * (MAP - 0.2)).astype(np.float32)
+    assert (
+        row(REFERENCE, np.stack([-logits, logits])[None], "auc", values="logits", axes="NCHW")[
+            "auc"
+        ]
+        == 0.75
+    )
+
+
+def test_a_batch_is_read_as_one():
+    truth = boxed((40, 48), np.s_[5:20, 5:25])
+    blurred = gaussian_filter(truth.astype(float), 3)
+    greys = np.stack([blurred * peak for peak in (255, 255, 100, 1.9)]).astype(np.uint8)
+    table = sv.score(np.stack([truth] * 4), greys, "dice", axes="NHW").table
+    assert list(table["status"]) == ["ok", "ok", "missed", "missed"]
+
+    labels = np.stack([2 - truth, truth + 2 * np.roll(truth, 18, 0)])
+    channels = np.stack([labels == 1, labels == 2], 1) * 0.96 + 0.02
+    assert list(sv.score(labels, channels, "dice", axes="NCHW").table["dice"]) == [1] * 4
+
+
+def test_merging_classes_comes_after_resampling_them(classes):
+    shares, labels = classes[1][:, 0], np.kron(classes[2][0], np.ones((3, 3), np.uint8))
+    options = {"resample": True, "axes": "prediction=CHW"}
+    assert (
+        by_label(labels, shares, map="2=0", **options)[1] == by_label(labels, shares, **options)[1]
+    )
+
+
+@pytest.mark.parametrize(("label", "thresholds"), [(1, [128]), (0, None)])
+def test_a_sweep_takes_probabilities_and_foreground(label, thresholds):
+    with pytest.raises(sv.InputError):
+        sv.sweep(sv.Pair(REFERENCE, MAP, label), thresholds=thresholds)

@@ -108,8 +108,9 @@ def test_the_methods_follow_the_settings():
 def test_a_report_never_overwrites_anything_else(run, command, tmp_path):
     for path in (run / "run.sqlite", run / "table.csv", run.parent / "labels" / "c0.npy"):
         assert command("report", run, "--out", path)[0] == 2
-    for kind in ["html", "latex", "markdown", "csv", "methods", "html"]:
-        assert command("report", run, "--format", kind, "--out", tmp_path / "same")[0] == 0
+    for kind, statuses in {"html": [0, 0], "methods": [0, 2]}.items():
+        words = "report", run, "--format", kind, "--out", tmp_path / kind
+        assert [command(*words)[0] for _ in statuses] == statuses
 
 
 def test_scores_from_arrays_or_lost_files_still_report(tmp_path):

@@ -3,13 +3,13 @@
 Every case is first read by itself. Only those that the cohort would read otherwise are redone.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from segviz.analysis.record import Record
-from segviz.core.segmentation import Coding
 from segviz.io.codebook import Codebook, Survey
-from segviz.io.options import Reading
+from segviz.io.meanings import overruled
+from segviz.io.options import ROLES, Reading
 
 
 def surveys_of(record: Record) -> list[Survey]:
@@ -26,25 +26,13 @@ def codebook_of(records: Iterable[Record], reading: Reading) -> Codebook | None:
 
 
 def meanings_of(records: Sequence[Record]) -> dict[tuple[str, str], dict[str, str]]:
-    """If a model's files were taken partly for labels and partly for maps, most rule."""
-    taken_for: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
-    for record in records:
-        survey = surveys_of(record)[1] if record.surveys else None
-        if survey and survey.coding is Coding.PROBABILITY:
-            taken_for[record.model][record.key] = "probability"
-        elif (
-            survey
-            and survey.coding in (Coding.GREYS, Coding.NUMBERS)
-            and not survey.white
-            and survey.values > (1,)
-            and not any("map" in row for row in record.rows)
-        ):
-            taken_for[record.model][record.key] = "labels"
-    meanings = {record.key: record.meanings for record in records}
-    for verdicts in taken_for.values():
-        votes = Counter(verdicts.values())
-        usual = "probability" if votes["probability"] >= votes["labels"] else "labels"
-        meanings |= {
-            key: {"prediction": usual} for key, meaning in verdicts.items() if meaning != usual
-        }
+    """By record, how each side must be read to be like that model's others."""
+    meanings = {record.key: dict(record.meanings) for record in records}
+    by_model = defaultdict(list)
+    for record in filter(lambda record: record.surveys, records):
+        by_model[record.model].append(record)
+    for own in by_model.values():
+        for role, surveys in zip(ROLES, zip(*map(surveys_of, own), strict=True), strict=True):
+            for record, meaning in zip(own, overruled(surveys, role), strict=True):
+                meanings[record.key] |= {role: meaning} if meaning else {}
     return meanings

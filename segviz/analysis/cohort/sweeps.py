@@ -8,7 +8,7 @@ import numpy as np
 
 from segviz.analysis.record import Record
 from segviz.analysis.scoring import Row, Scoring
-from segviz.analysis.thresholds import Curves, best_stop, curve_table, curves
+from segviz.analysis.thresholds import Curves, best_stop, counted_score, curve_table, curves
 from segviz.core.case import Case
 from segviz.core.grid import Grid
 from segviz.core.pair import Counts, RegionPair, Status
@@ -55,7 +55,9 @@ def counts_of(row: Row) -> list[Counts]:
 def counted_curves(row: Row, metrics: dict[str, Overlap]) -> Curves:
     counts = counts_of(row)
     return {
-        column: dict(zip(THRESHOLDS.tolist(), map(metric.of_counts, counts), strict=True))
+        column: dict(
+            zip(THRESHOLDS.tolist(), (counted_score(metric, each) for each in counts), strict=True)
+        )
         for column, metric in metrics.items()
     }
 

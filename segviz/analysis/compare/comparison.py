@@ -122,10 +122,16 @@ class Comparison:
 
     def sentence(self, column: str, title: str) -> str:
         found, (first, second) = self.overall(column), self.models[:2]
-        if found["n"] < 2 or found["ties"] == found["n"]:
+        if found["n"] < 2 or "identical" in found["note"]:
             return f"{title}: {found['note']}"
         leader = self.leader(found, self.metrics[column])
-        ending = f"{leader} is better" if is_clear(found) else "the evidence does not separate them"
+        ending = f"{leader} is better"
+        if not is_clear(found, self.metrics[column]):
+            ending = "the evidence does not separate them"
+        if any(misses := found["misses"]):
+            ending += (
+                f". {first} has {counted(misses[0], 'infinite score')}, and {second} {misses[1]}"
+            )
         return (
             f"{title} over all labels: {second} minus {first} has the {found['statistic']} "
             f"{signed(found['difference'])} (95% interval {signed(found['low'])} to "
@@ -135,7 +141,9 @@ class Comparison:
         )
 
     def leader(self, found: Mapping[str, Any], metric: Metric) -> str:
-        gain = found["difference"] * (1 if metric.is_higher_better else -1)
+        """A median overlooks a few misses, so they decide first."""
+        first, second = found.get("misses", (0, 0))
+        gain = first - second or _gain(found, metric)
         return self.models[1] if gain > 0 else self.models[0] if gain < 0 else "neither"
 
     def ranking(self, column: str) -> "pd.DataFrame":
@@ -172,9 +180,15 @@ class Comparison:
         )
 
 
-def is_clear(found: Mapping[str, Any]) -> bool:
-    """The test and the interval agree that there is a difference."""
-    return bool(found["p"] < SIGNIFICANT and (found["low"] > 0 or found["high"] < 0))
+def is_clear(found: Mapping[str, Any], metric: Metric) -> bool:
+    """The test, the interval and the count of misses agree on who is better."""
+    first, second = found["misses"]
+    is_apart = found["p"] < SIGNIFICANT and (found["low"] > 0 or found["high"] < 0)
+    return bool(is_apart and not (first - second) * _gain(found, metric) < 0)
+
+
+def _gain(found: Mapping[str, Any], metric: Metric) -> float:
+    return float(found["difference"] * (1 if metric.is_higher_better else -1))
 
 
 def holm(p: Array) -> Floats:

@@ -85,8 +85,9 @@ def paired(
 def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, Any]:
     """The rows of one unit are averaged first, so that each unit counts once."""
     defined = pairs.dropna(subset="difference")
-    differences = defined.groupby("unit")["difference"].mean().to_numpy()
-    by_median = bool((defined[["first", "second"]].abs() == BEYOND).any(axis=None))
+    differences = _unit_means(defined)
+    misses = (defined[["first", "second"]].abs() == BEYOND).sum().tolist()
+    by_median = any(misses)
     found, gains = (
         estimate(differences, by_median=by_median, seed=seed),
         differences * (1 if metric.is_higher_better else -1),
@@ -94,8 +95,8 @@ def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, An
     notes = {
         "No shared case has this score.": not len(differences),
         "One case gives no interval.": len(differences) == 1,
-        "The scores are identical.": len(differences) and not differences.any(),
-        "The median, as a miss is infinite.": by_median,
+        "The scores are identical.": len(differences) and not defined["difference"].any(),
+        "The median, as misses are infinite ({} and {}).".format(*misses): by_median,
         "Of the absolute error.": metric.is_signed,
         f"Undefined for a model in {len(pairs) - len(defined)} rows.": 0
         < len(defined)
@@ -111,9 +112,18 @@ def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, An
         "wins": int((gains > 0).sum()),
         "ties": int((gains == 0).sum()),
         "losses": int((gains < 0).sum()),
+        "misses": tuple(misses),
         "statistic": "median" if by_median else "mean",
         "note": " ".join(note for note, applies in notes.items() if applies),
     }
+
+
+def _unit_means(pairs: "pd.DataFrame") -> Array:
+    """Misses are summed apart: where they cancel, the other rows decide."""
+    is_miss = pairs["difference"].abs() > BEYOND / 2
+    misses, rest = (pairs["difference"].where(side, 0) for side in (is_miss, ~is_miss))
+    misses, rest = (each.groupby(pairs["unit"]).mean() for each in (misses / BEYOND, rest))
+    return np.where(misses != 0, misses * BEYOND, rest)
 
 
 def signed_rank_p(differences: Array) -> float:

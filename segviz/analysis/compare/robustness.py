@@ -67,7 +67,7 @@ def robustness(
             "metric": variant[0],
             "choice": variant[1],
             "ahead": leader,
-            "clear": is_clear(found),
+            "clear": is_clear(found, metric),
             **shown,
         }
 

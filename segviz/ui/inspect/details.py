@@ -21,7 +21,7 @@ def show_details(
     bench: Workbench, lenses: Lenses, scoring: Scoring, *, with_background: bool
 ) -> None:
     sweep, background, table = (st.container(gap="xsmall") for _ in range(3))
-    if bench.inspection.pair(bench.shown_label).map:
+    if bench.inspection.pair(bench.shown_label).has_threshold:
         with sweep:
             show_sweep(bench, lenses)
     with table:

@@ -20,7 +20,7 @@ from segviz.viz.palette import HEAT
 def heat_scene(
     pair: RegionPair, lenses: Lenses, space: Space, shelf: Shelf
 ) -> dict[str, Any] | None:
-    if (chances := pair.map) is None:
+    if (chances := pair.map) is None or not pair.has_threshold:
         return None
     name = f"stops-{id(chances)}-{lenses.tversky.spec}"
     return {
