@@ -9,7 +9,7 @@ from segviz.analysis import export, observers, tabulation
 from segviz.analysis.cohort import pooling, review, sweeps
 from segviz.analysis.cohort.diagnosis import Calls, calls_of_columns, calls_of_masks
 from segviz.analysis.compare.comparison import Comparison
-from segviz.analysis.compare.robustness import boundary_variants, robustness
+from segviz.analysis.compare.robustness import boundary_variants, robustness, threshold_variants
 from segviz.analysis.progress import Progress, silently
 from segviz.analysis.run import Run
 from segviz.analysis.scoring import MetricsLike, Scoring
@@ -95,7 +95,8 @@ class Results(Run):
         measured = self.revisit(
             partial(boundary_variants, scoring, step), [first, second], progress
         )
-        return robustness(comparison, self.counts, measured)
+        own_records = [record for record in self.completed if record.model in (first, second)]
+        return robustness(comparison, self.counts, measured, threshold_variants(own_records))
 
     def estimate_tau(self, observer: str, progress: Progress = silently) -> dict[int, float]:
         """Per label, the distance within which 95% of two observers' boundaries agree."""

@@ -65,12 +65,13 @@ class Sketch:
 
     @classmethod
     def of(cls, scene: Scene, name: str = "") -> "Sketch":
-        """A scene's reference and one of its predictions, with all labels as one."""
-        prediction = scene.predictions[name or next(iter(scene.predictions))] > scene.reading.cut()
+        """One of a scene's pairs, with all labels as one unless that hides the error."""
+        given = scene.predictions[name or next(iter(scene.predictions))]
+        reference, prediction = scene.reference > 0, given > scene.reading.cut()
+        if (reference == prediction).all() and scene.reference.max() > 1:
+            reference, prediction = scene.reference == scene.label, given == scene.label
         options = {"spacing": scene.options.get("spacing")}
-        return cls(
-            [Scene(scene.reference > 0, {"Prediction": prediction}, scene.tau, options=options)]
-        )
+        return cls([Scene(reference, {"Prediction": prediction}, scene.tau, options=options)])
 
     @property
     def scene(self) -> Scene:

@@ -50,6 +50,7 @@ def html(
     )
     environment.filters |= {
         "number": _number,
+        "gain": lambda value: f"{value:+.4f}".replace("inf", "∞").replace("-", "−"),
         "signed": lambda value: signed(value).replace("nan", "–").replace("inf", "∞"),
     }
     paragraph, _, *references = methods(results, group).splitlines()

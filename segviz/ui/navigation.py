@@ -9,6 +9,8 @@ import streamlit as st
 from segviz.ui import access
 
 PAGES = ("inspect", "review", "compare", "learn")
+_RESUMED = ("compare", "learn")
+_FLEETING = (access.KEY_PARAMETER, "cohort", "model", "case", "label")
 
 
 def page(name: str) -> Any:
@@ -23,6 +25,17 @@ def switch_to(name: str, **query: str) -> None:
     st.switch_page(page(name), query_params=query)
 
 
+def _resume(name: str) -> None:
+    """Changing the page clears the address, so a page's choices are put back on return."""
+    state, key = st.session_state, f"address-{name}"
+    if state.get("last_page") != name and not set(st.query_params) - {access.KEY_PARAMETER}:
+        st.query_params.update(state.get(key, {}))
+    state[key] = {each: value for each, value in st.query_params.items() if each not in _FLEETING}
+
+
 def _run(name: str) -> None:
     """A page's code is imported when it is first visited."""
+    if name in _RESUMED:
+        _resume(name)
+    st.session_state["last_page"] = name
     import_module(f"segviz.ui.{name}.page").show()

@@ -61,3 +61,15 @@ def test_a_cohorts_sweep_keeps_a_missing_map_and_survives_saving(tmp_path):
     assert 0.2 <= best["threshold"] < 0.4
     with pytest.raises(sv.InputError, match="have changed"):
         results.sweep("cldice")
+
+
+def test_a_comparison_of_maps_is_repeated_at_other_thresholds(tmp_path):
+    reference, *predictions = folders(
+        tmp_path, {"a": (SQUARE, np.roll(SQUARE, 1, 0), SQUARE * 0.6)}
+    )
+    table = (
+        sv.evaluate(reference, predictions, "dice").robustness("unet", "swin").set_index("choice")
+    )
+    assert list(table.loc[["threshold 0.5", "threshold 0.75"], "difference"]) == pytest.approx(
+        [1 / 3, -2 / 3]
+    )

@@ -24,6 +24,8 @@ def test_a_lesson_from_the_guess_to_a_link_without_the_key(visit, sample_server)
     expect(app.page.get_by_role("link", name="Lesson")).to_have_attribute(
         "href", re.compile("too_large")
     )
+    app.page.get_by_role("link", name="Learn").click()
+    app.expect_text("0.936 against 0.875")
 
 
 def test_painting_a_cut_through_a_vessel_lowers_cldice(visit, sample_server):

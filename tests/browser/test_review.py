@@ -28,8 +28,10 @@ def test_from_folders_to_the_worst_slice_and_a_verdict_that_outlives_the_server(
     app.settle()
     app.page.keyboard.press("s")
     expect(app.page.get_by_role("button", name="Model wrong")).to_have_attribute("kind", "primary")
-    app.fill("Note", "table edge")
-    app.canvas().press("ArrowDown")
+    app.page.get_by_label("Note", exact=True).fill("table edge")
+    app.page.keyboard.press("Enter")
+    app.settle()
+    app.page.keyboard.press("ArrowDown")
     app.page.wait_for_url("**slice=12*")
     view = app.page.url.partition("&")[2]
     app.page.keyboard.press("j")

@@ -48,7 +48,8 @@ def disagreements(
     """Rows whose Dice is within 0.05 of their label's median or better, though something is wrong.
 
     The boundary is bad if HD95 is over three times the label's median or surface Dice is 0.15
-    under it. The topology is broken if a finding says so.
+    under it. The topology is broken if a finding says so, and either half of the label's rows
+    lack that finding or clDice is 0.03 under the median.
     """
     rows = table[table["status"] == "ok"]
     columns = {metric.name: column for column, metric in reversed(list(metrics.items()))}
@@ -64,8 +65,16 @@ def disagreements(
         is_off |= (rows[columns["hd95"]] > 3 * usual("hd95")) & (usual("hd95") > 0)
     if "surface_dice" in columns:
         is_off |= rows[columns["surface_dice"]] < usual("surface_dice") - 0.15
-    broken = findings[findings["finding"].isin(_BROKEN)].set_index(ROW).index
+    found = findings[findings["finding"].isin(_BROKEN)].merge(rows[ROW])
+    share = found.groupby(["label", "finding"])["case"].transform("size") / found["label"].map(
+        rows["label"].value_counts()
+    )
+    places = rows.set_index(ROW).index
+    is_broken = is_good & places.isin(found[share <= 0.5].set_index(ROW).index)
+    if "cldice" in columns:
+        is_low = rows[columns["cldice"]] < usual("cldice") - 0.03
+        is_broken |= is_good & is_low & places.isin(found.set_index(ROW).index)
     return {
         "Good Dice, bad boundary": rows[is_good & is_off],
-        "Good Dice, broken topology": rows[is_good & rows.set_index(ROW).index.isin(broken)],
+        "Good Dice, broken topology": rows[is_broken],
     }

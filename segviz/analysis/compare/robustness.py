@@ -1,16 +1,19 @@
 """One comparison, repeated under the choices on which papers differ."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from segviz.analysis.cohort.sweeps import counts_of
 from segviz.analysis.compare.bootstrap import draws, interval
 from segviz.analysis.compare.comparison import Comparison, is_clear
 from segviz.analysis.compare.paired import judged, paired
+from segviz.analysis.record import Record
 from segviz.analysis.scoring import Scoring
 from segviz.core.case import Case
 from segviz.core.pair import Counts, Status
+from segviz.core.probability import THRESHOLDS
 from segviz.core.segmentation import BACKGROUND
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import CONVENTIONS, HD95, SurfaceDice
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 Variant = tuple[str, str]  # the metric's title, and the choice
 Measured = dict[int, dict[Variant, float]]
 _FACTORS = (1, 0.5, 2, 4)
+_THRESHOLDS = (0.25, 0.5, 0.75, 0.9)
 
 
 def boundary_variants(scoring: Scoring, step: float, case: Case) -> Measured:
@@ -46,8 +50,27 @@ def boundary_variants(scoring: Scoring, step: float, case: Case) -> Measured:
     return found
 
 
+def threshold_variants(
+    records: Sequence[Record],
+) -> dict[float, dict[tuple[str, str, int], Counts]]:
+    """The counts of every map at a few other thresholds."""
+    mapped = {
+        (*record.key, row["label"]): counts_of(row)
+        for record in records
+        for row in record.rows
+        if "map" in row
+    }
+    stops = {each: THRESHOLDS.tolist().index(each) for each in _THRESHOLDS if mapped}
+    return {
+        each: {key: counts[stop] for key, counts in mapped.items()} for each, stop in stops.items()
+    }
+
+
 def robustness(
-    comparison: Comparison, counts: "pd.DataFrame", measured: Mapping[tuple[str, str], Measured]
+    comparison: Comparison,
+    counts: "pd.DataFrame",
+    measured: Mapping[tuple[str, str], Measured],
+    at_thresholds: Mapping[float, Mapping[tuple[str, str, int], Counts]],
 ) -> "pd.DataFrame":
     """Each metric's first row is its usual form."""
     import pandas as pd
@@ -82,6 +105,14 @@ def robustness(
         yield row(
             (Dice.title, "smooth 1"), Dice(), smoothed[is_foreground].assign(status=str(Status.OK))
         )
+        for threshold, cut in at_thresholds.items():
+            keys = zip(rows["model"], rows["case"], rows["label"], counted, strict=True)
+            recounted = [cut.get((model, case, label), own) for model, case, label, own in keys]
+            again = rows.assign(
+                score=list(map(Dice().of_counts, recounted)),
+                status=[str(each.status) for each in recounted],
+            )
+            yield row((Dice.title, f"threshold {threshold:g}"), Dice(), again[is_foreground])
         own = rows[is_foreground]
         cells = [
             measured.get((model, case), {}).get(label, {})

@@ -96,7 +96,8 @@ class Explanation:
         if math.isinf(region.reach):
             return size
         if region.kind in (Kind.ISLAND, Kind.OBJECT_MISSED):
-            return f"{size}, {length(region.gap, grid)} away"
+            ends = dict.fromkeys(length(each, grid) for each in (region.gap, region.reach))
+            return f"{size}, {' to '.join(ends)} away"
         return f"{size}, up to {length(region.reach, grid)} deep"
 
     def table(self, count: int = LEADING) -> "pd.DataFrame":

@@ -27,7 +27,8 @@ def build(thinning: int, gap: int) -> Exhibit:
         f"{preference('Dice', dice)}. It only counts pixels: the thin one lacks {thin}, and the "
         f"severed one {severed}.\n\n"
         f"{preference('clDice', cldice)}. It asks whether each centreline lies inside the other "
-        "mask, so width is free and a gap is not. Switch to **Metrics** to see the centrelines.",
+        "mask, so width hardly counts, and a gap costs its length. Switch to **Metrics** to see "
+        "the centrelines.",
         {
             "dice lead": dice["Severed"] - dice["Thin"],
             "cldice lead": cldice["Severed"] - cldice["Thin"],

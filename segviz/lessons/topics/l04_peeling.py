@@ -43,7 +43,9 @@ def build(iterations: int, width: int) -> Exhibit:
     elif iterations < needed:
         ending = f"The loss now gives {share:.3f}, but is blind wherever the vessel is thicker."
     else:
-        ending = f"That is all of it. None is covered, so clDice is {share:.3f}."
+        ending = (
+            f"That is all of it. None is covered, so only smoothing lifts clDice to {share:.3f}."
+        )
     if iterations < needed:
         ending += f" segviz refuses the score, and says that {needed} iterations would do."
     return Exhibit(
@@ -57,7 +59,7 @@ def build(iterations: int, width: int) -> Exhibit:
         [
             {"": "clDice as the loss has it", "Score": f"{share:.3f}"},
             {"": "clDice in segviz", "Score": "refused" if iterations < needed else f"{share:.3f}"},
-            {"": "Dice", "Score": f"{scene.score('dice'):.3f}"},
+            {"": "Dice, with smooth 1 too", "Score": f"{scene.score('dice:smooth=1'):.3f}"},
         ],
         pictures=[
             overlap_picture("The masks", *masks),

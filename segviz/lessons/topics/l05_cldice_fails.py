@@ -27,8 +27,9 @@ def build(structure: str, moved: int) -> Exhibit:
     length = scenes[moved].pair().skeletons().reference.size
     answer = (
         f"Moved by {moved}, the line scores Dice {dice:.3f} and clDice {cldice:.3f}. clDice needs "
-        "each centreline inside the other mask, and a line one pixel wide leaves no room. "
-        f"Surface Dice forgives a distance up to tau, and gives {surface:.3f}. Now try the blob."
+        "each centreline inside the other mask, so any move at all ruins a line one pixel wide. "
+        f"Surface Dice forgives up to tau, here 1 px, and no more: it gives {surface:.3f}. Now "
+        "try the blob."
         if structure == "Line"
         else f"The blob's whole skeleton is {length} px long. With "
         f"a pinhole {moved} px from its centre, Dice is {dice:.3f} and clDice {cldice:.3f}. Move "

@@ -36,7 +36,8 @@ def build(absent: int, found: int) -> Exhibit:
         scene,
         highest({"Higher": smoothed, "Lower": honest}),
         f"The three organs average {honest:.3f}. With smoothing, a class in neither mask scores "
-        f"(0 + 1) / (0 + 1), a perfect 1. With {absent} of those the mean is {smoothed:.3f}.\n\n"
+        f"(0 + 1) / (0 + 1), a perfect 1. With {absent} of those, the smoothed mean is "
+        f"{smoothed:.3f}.\n\n"
         f"{on_misses}",
         {"honest": honest, "smoothed": smoothed, "dropped": dropped},
         [

@@ -38,7 +38,8 @@ def build(tau: float, wobble: float) -> Exhibit:
         f"Dice is {dice:.3f} and {other_dice:.3f}. Yet one is {volume:.0%} too large, and the "
         f"other has the right size but strays {scene.score('hd', 'Bite and spike'):.0f} px.\n\n"
         "Surface Dice is the share of boundary within tau: the part that nobody needs to redraw. "
-        f"At {tau:g} px it gives {surface:.3f} and {other_surface:.3f}.\n\n"
+        f"At {tau:g} px it gives {surface:.3f} and {other_surface:.3f}. "
+        "A tau under the rim's width forgives none of it.\n\n"
         "Tau should forgive what experts disagree on anyway. Here 95% of the two observers' "
         f"boundaries lie within **{agreed:.1f} px** of each other.",
         {

@@ -54,7 +54,7 @@ LESSON = Lesson(
     ["Below 0.3", "About 0.5", "Above 0.9"],
     {
         "lesions": Slider("Small lesions", 1, 10, 6),
-        "island": Slider("Side of the island in pixels", 0, 12, 3),
+        "island": Slider("Side of the island in pixels", 1, 12, 3),
     },
     build,
     "`object_f1` with the found, missed and spurious counts, and HD95 per case rather than as a "

@@ -29,15 +29,16 @@ def build(tile: str) -> Exhibit:
         title: float(np.mean([parse_metric(spec)(pair).value for pair in pairs]))
         for title, spec in _SPECS.items()
     }
+    lead = "One tile is the whole picture. Try smaller ones. " * (len(windows) == 1)
     return Exhibit(
         scene,
         "Yes" if all(abs(whole[title] - tiled[title]) < 0.01 for title in _SPECS) else "No",
         f"Whole, clDice is {whole['clDice']:.3f} and surface Dice {whole['Surface Dice']:.3f}. "
         f"The mean over the occupied tiles ({len(pairs)}) is {tiled['clDice']:.3f} and "
         f"{tiled['Surface Dice']:.3f}.\n\n"
-        "Each cut adds boundary on which both masks agree, and bends the skeleton towards the "
-        "piece's own middle. And a tile with a sliver counts as much as a full one. Slices of a "
-        "volume are tiles too.",
+        f"{lead}Each cut adds boundary on which both masks agree, and bends the skeleton towards "
+        "the piece's own middle. And a tile with a sliver counts as much as a full one. Slices "
+        "of a volume are tiles too.",
         {title: tiled[title] - whole[title] for title in _SPECS},
         [{"": "The whole mask", **whole}, {"": f"Mean over tiles of {side} px", **tiled}],
     )

@@ -22,6 +22,7 @@ def show() -> None:
         switch_slot = st.container(width="content")
     remarks = st.container(gap="xsmall")
     with remarks:
+        form.show_overruled()
         try:
             bench = open_workbench(subject, form.reading)
         except InputError as error:

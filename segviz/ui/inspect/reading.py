@@ -68,6 +68,31 @@ class ReadingForm:
         changed = replace(own, **changes)
         return own if changed == own else changed
 
+    def show_overruled(self) -> None:
+        """What the visitor has changed, with the way back."""
+        own, state = self.subject.reading, st.session_state
+        stated = {
+            name: value
+            if isinstance(value := getattr(own, name), str | bool) and name != "names"
+            else ""
+            for name in (*_TYPED, *SWITCHES)
+        }
+        if changed := {
+            name: state[self._key(name)]
+            for name in stated
+            if state[self._key(name)] != stated[name]
+        }:
+            listed = "; ".join(
+                f"{name} {value or 'off'}".removesuffix(" True") for name, value in changed.items()
+            )
+            with st.container(key="note-overruled", horizontal=True, vertical_alignment="center"):
+                st.text(f"Read with {listed}.", width="stretch")
+                st.button(
+                    "Undo",
+                    on_click=state.update,
+                    args=[{self._key(name): stated[name] for name in changed}],
+                )
+
     def apply(self, remedy: text.Remedy) -> None:
         name, value = remedy
         before = st.session_state.get(self._key(name))

@@ -1,5 +1,7 @@
 """Which metrics should I report?"""
 
+from typing import Any
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -19,6 +21,7 @@ def show_guide(bar: DeltaGenerator) -> None:
                 list(options),
                 format_func=options.__getitem__,
                 horizontal=options is guide.OUTPUTS,
+                **_kept(question),
             )
             for question, options in (
                 ("What is segmented?", guide.STRUCTURES),
@@ -26,18 +29,25 @@ def show_guide(bar: DeltaGenerator) -> None:
                 ("What does the model give?", guide.OUTPUTS),
             )
         )
-        may_be_absent = st.checkbox("Some cases do not have it at all")
+        may_be_absent = st.checkbox("Some cases do not have it at all", **_kept("absent"))
         tau = st.number_input(
             "How far off may a boundary be, in mm or else pixels?",
             0.0,
             value=None,
             format="%g",
             placeholder="tau, if you know it",
+            **_kept("tau"),
         )
         with st.container(horizontal=True):
-            reference = st.text_input("Folder of references", placeholder="labels") or "labels"
+            reference = (
+                st.text_input("Folder of references", placeholder="labels", **_kept("reference"))
+                or "labels"
+            )
             prediction = (
-                st.text_input("Folder of predictions", placeholder="predictions") or "predictions"
+                st.text_input(
+                    "Folder of predictions", placeholder="predictions", **_kept("prediction")
+                )
+                or "predictions"
             )
     answers = guide.Answers(structure, purpose, output, may_be_absent, tau, reference, prediction)
     with right:
@@ -60,3 +70,8 @@ def show_guide(bar: DeltaGenerator) -> None:
             )
         st.code(answers.command(), "sh", wrap_lines=True)
         st.caption("`--missing empty` counts a case without a prediction as a miss.")
+
+
+def _kept(name: str) -> dict[str, Any]:
+    """Answers outlast a visit to a lesson."""
+    return {"key": f"guide-{name}", "persist_state": "session"}

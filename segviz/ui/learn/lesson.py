@@ -169,5 +169,6 @@ def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revea
 
 
 def _sketch(exhibit: Exhibit, name: str) -> None:
-    st.session_state.update(sketch=Sketch.of(exhibit.scene, name), sketch_task=None)
+    st.session_state.update(sketch=Sketch.of(exhibit.scene, name), sketch_task="From a lesson")
+    st.query_params.pop("task", None)
     st.query_params["view"] = "sketchpad"

@@ -18,8 +18,9 @@ _MOST_POINTS, _LARGEST_BRUSH = 2000, 50
 
 def show_sketchpad(bar: DeltaGenerator) -> None:
     state = st.session_state
-    if "sketch" not in state:
-        _begin(next(iter(CHALLENGES)))
+    wanted = st.query_params.get("task")
+    if "sketch" not in state or (wanted in CHALLENGES and wanted != state["sketch_task"]):
+        _begin(wanted if wanted in CHALLENGES else next(iter(CHALLENGES)))
     sketch: Sketch = state["sketch"]
     challenge = CHALLENGES.get(state["sketch_task"])
     is_challenge = bool(challenge and challenge.goals)
@@ -27,11 +28,9 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
         state["task"] = state["sketch_task"]
         st.selectbox(
             "Task",
-            list(CHALLENGES),
-            None,
+            list(dict.fromkeys([*CHALLENGES, state["sketch_task"]])),
             key="task",
-            placeholder="From a lesson",
-            on_change=lambda: _begin(state["task"] or next(iter(CHALLENGES))),
+            on_change=lambda: st.query_params.update(task=state["task"]),
             label_visibility="collapsed",
             width=290,
         )

@@ -38,7 +38,7 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
         found, best = {}, {}
         for model, own in sweep.groupby("model", sort=False):
             for spec in specs:
-                name = f"{model}, " * (len(rows) > 1) + parse_metric(spec).title
+                name = f"{model}, " * (len(results.models) > 1) + parse_metric(spec).title
                 found[name] = dict(zip(own["threshold"], own[spec], strict=True))
                 best[name] = best_stop(found[name], parse_metric(spec))
         show_chart(curves.against_threshold(found, best, results.job.reading.cut()))

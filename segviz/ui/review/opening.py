@@ -54,12 +54,10 @@ def opened(results: Results) -> Place | None:
 
 
 def queue(results: Results, place: Place) -> Sequence[Place]:
-    """The rows that the visitor came from, or else the model's rows, worst first."""
+    """The rows that the visitor came from, or else all, worst first."""
     if place not in st.session_state.get("queue", ()):
         rows = results.worst(results.metrics[0], len(results.table))
-        st.session_state["queue"] = list(
-            dict.fromkeys([*places_of(rows[rows["model"] == place.model]), place])
-        )
+        st.session_state["queue"] = list(dict.fromkeys([*places_of(rows), place]))
     return list(st.session_state["queue"])
 
 

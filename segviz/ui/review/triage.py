@@ -7,6 +7,7 @@ from segviz.analysis.cohort.verdicts import VERDICTS, inputs_of
 from segviz.analysis.record import Record
 from segviz.analysis.results import Results
 from segviz.core.errors import InputError
+from segviz.core.probability import threshold_text
 from segviz.ui import text
 from segviz.ui.cohorts import Cohort
 from segviz.ui.inspect.case import show_case
@@ -48,6 +49,17 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
         except InputError as error:
             text.problem(error, "open")
             return
+        if bench.inspection.reading.cut() != (scored := results.job.reading.cut()):
+            note = (
+                "This is not the mask that was scored: the cohort's threshold is "
+                f"{threshold_text(scored)}."
+            )
+            text.note(
+                note,
+                [("threshold", threshold_text(scored))],
+                "recut",
+                lambda _: bench.set_threshold(scored),
+            )
     bench.label = place.label
     bench.on_select = lambda label: go_to(place._replace(label=label))
     where = f"{places.index(place) + 1:,} of {len(places):,}: {place.case}, {place.model}"

@@ -72,21 +72,25 @@ def gallery(
         st.session_state["gallery_shelf"] = cohort, Shelf()
     shelf: Shelf = st.session_state["gallery_shelf"][1]
 
+    has_labels = results.table["label"].nunique() > 1
+
     def card(index: int, row: dict[Any, Any]) -> dict[str, Any]:
         place = row["model"], row["case"], int(row["label"])
         unit = f" {row['unit']}" * results.metric(metric).is_length
+        names = [row["name"] or f"Label {row['label']}", row["case"]]
+        heading, title = names if has_labels else names[::-1]
         return {
             "row": index,
             "url": shelf.offer(
                 hashlib.sha256(repr(place).encode()).hexdigest(), partial(_thumbnail, cohort, place)
             ),
-            "label": row["name"] or f"Label {row['label']}",
+            "label": heading,
             "score": row["status"]
             if row["status"] != "ok"
             else UNDEFINED
             if pd.isna(row[metric])
             else number(row[metric]) + unit,
-            "title": row["case"] + f" · {row['model']}" * (len(results.models) > 1),
+            "title": title + f" · {row['model']}" * (len(results.models) > 1),
             "findings": row["findings"],
             "verdict": row["verdict"],
         }

@@ -26,7 +26,7 @@ def heat_scene(
     return {
         "url": shelf.offer(f"map-{id(chances)}", partial(_ranks, chances, space)),
         "stopsUrl": shelf.offer(name, lambda _: _stops(pair, chances, lenses, space)),
-        "threshold": pair.threshold,
+        "threshold": round(pair.threshold, 12),  # as the stops are
         "colours": HEAT,
         "isAttention": chances.scale is Scale.ATTENTION,
         "isSoftmax": chances.winners is not None,

@@ -51,7 +51,7 @@ def overlap(pair: RegionPair, space: Space) -> Parcel:
     worst = [overlays.worst_slice(pair, each, axis) for axis, each in enumerate(errors)]
     facts = {
         **space.extent(box),
-        "threshold": pair.threshold,
+        "threshold": round(pair.threshold, 12),
         "structure": space.extent(pair.box),
         "worst": space.each(worst, 0),
         "errors": space.each([each.tolist() for each in errors], []),

@@ -51,7 +51,15 @@ export function listenToKeys(viewer, signal) {
   const answer = (/** @type {KeyboardEvent} */ event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     const action = actions[event.key.toLowerCase()];
-    const isMeant = viewer.root.isConnected && (viewer.pointer || viewer.root.contains(target));
+    // In triage the hands stay on the keys: slices need no focus, and the note gives it back.
+    const isTriage = viewer.root.isConnected && viewer.scene.isAddressed;
+    if (isTriage && ["Enter", "Escape"].includes(event.key) && target.ariaLabel === "Note")
+      target.blur();
+    const isMeant =
+      viewer.root.isConnected &&
+      (viewer.pointer ||
+        viewer.root.contains(target) ||
+        (isTriage && viewer.space.isVolume && target === document.body));
     const isTaken =
       event.ctrlKey || event.metaKey || event.altKey || target.matches("input, select, textarea");
     if (!action || !isMeant || isTaken) return;
