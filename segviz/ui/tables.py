@@ -74,8 +74,12 @@ def download_table(results: Results, label: str = "Download as CSV") -> None:
 def lazy_tabs(name: str, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
     """Only the open tab is computed. It is remembered while a case is open in the tabs' place."""
     key, last = f"{name}_tab", st.session_state.get(f"last_{name}_tab")
-    default = last if last in views and key not in st.session_state else None
-    tabs = st.tabs(list(views), default=default, key=key, on_change="rerun")
+    if key not in st.session_state:  # a default that changed between runs would swallow a click
+        st.session_state[f"first_{name}_tab"] = last
+    first = st.session_state[f"first_{name}_tab"]
+    tabs = st.tabs(
+        list(views), default=first if first in views else None, key=key, on_change="rerun"
+    )
     for tab, (title, view) in zip(tabs, views.items(), strict=True):
         if tab.open:
             st.session_state[f"last_{name}_tab"] = title

@@ -96,8 +96,8 @@ class Explanation:
         if math.isinf(region.reach):
             return size
         if region.kind in (Kind.ISLAND, Kind.OBJECT_MISSED):
-            ends = dict.fromkeys(length(each, grid) for each in (region.gap, region.reach))
-            return f"{size}, {' to '.join(ends)} away"
+            far = f" to {length(region.reach, grid)}" if region.reach > 2 * region.gap else ""
+            return f"{size}, {length(region.gap, grid)}{far} away"
         return f"{size}, up to {length(region.reach, grid)} deep"
 
     def table(self, count: int = LEADING) -> "pd.DataFrame":
