@@ -11,6 +11,7 @@ from segviz.core.arrays import Array, Floats, Points
 from segviz.core.region import Region
 
 _MOST_PROBES, _LEAST_PROBES = 20, 100_000  # per point and in all, before other ways are faster
+_BAND_POINTS, _MOST_ROWS = 100_000, 160
 _VOXELS_PER_QUERY = 50  # a transform does about as many in the time of one query of a tree
 
 
@@ -27,7 +28,20 @@ def elements(region: Region) -> tuple[Points, Array]:
 
 
 def distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
-    """Row by row outwards, until no further row can hold a nearer target."""
+    """Both in C order. They are taken in bands of rows, whose tables stay in the cache."""
+    squared, rows = np.full(len(points), np.inf), np.ascontiguousarray(targets[:, 0])
+    for start in range(0, len(points), _BAND_POINTS):
+        band = points[start : start + _BAND_POINTS]
+        first, stop = np.searchsorted(rows, [band[0, 0] - _MOST_ROWS, band[-1, 0] + _MOST_ROWS + 1])
+        if first < stop:
+            squared[start : start + len(band)] = _nearby(band, targets[first:stop], spacing)
+    if len(left := np.flatnonzero(np.isinf(squared))):
+        squared[left] = ((_far_steps(points[left], targets, spacing) * spacing) ** 2).sum(axis=1)
+    return np.asarray(np.sqrt(squared))
+
+
+def _nearby(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
+    """Squared distances, row by row outwards; infinite where a further row might be nearer."""
     left_edge = min(points[:, 1].min(), targets[:, 1].min())
     width = int(max(points[:, 1].max(), targets[:, 1].max()) - left_edge) + 1
     # Rows lie on one line, with gaps between them that no distance within a row spans.
@@ -46,7 +60,7 @@ def distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Fl
         is_open = np.flatnonzero(best > gap)
         left, keys, best = left[is_open], keys[is_open], best[is_open]
         probes -= 2 * len(left) + 1000
-        if not len(left) or probes < -_LEAST_PROBES:
+        if not len(left) or probes < -_LEAST_PROBES or away > _MOST_ROWS:
             break
         above, below = (
             np.abs(nearest(row) - row) for row in (keys - away * 2 * width, keys + away * 2 * width)
@@ -54,9 +68,8 @@ def distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Fl
         squared[left] = best = np.minimum(
             best, squares.take(np.minimum(above, below), mode="clip") + gap
         )
-    if len(left):
-        squared[left] = ((_far_steps(points[left], targets, spacing) * spacing) ** 2).sum(axis=1)
-    return np.asarray(np.sqrt(squared))
+    squared[left] = np.inf
+    return np.asarray(squared)
 
 
 def _nearest_on(line: Array, queries: int) -> Callable[[Array], Array]:

@@ -5,6 +5,7 @@ from scipy.spatial.distance import cdist
 from surface_distance import lookup_tables
 
 import segviz as sv
+from segviz.core import planar
 from segviz.core.areas import area_table
 from tests.support import boxed, nifti, random_pair, row
 
@@ -59,7 +60,10 @@ def test_moving_tau_measures_no_distance_again(monkeypatch):
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_distances_equal_brute_force_however_far_sparse_or_stored(seed):
+def test_distances_equal_brute_force_however_far_sparse_or_stored(seed, monkeypatch):
+    if seed % 2:
+        monkeypatch.setattr(planar, "_BAND_POINTS", 30)
+        monkeypatch.setattr(planar, "_MOST_ROWS", 9)
     rng = np.random.default_rng(seed)
     shape = [(150, 70), (14, 90, 30), (60, 5, 40)][seed % 3]
     spacing = rng.choice([0.1, 0.8, 1, 5], len(shape))

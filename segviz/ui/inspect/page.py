@@ -42,11 +42,12 @@ def _choose_label(bench: Workbench) -> None:
     case, key = bench.inspection.case, f"label-{bench.shelf.token}"
     if len(case.labels) < 2:
         return
+    titles = {each: f"Label {each}: {case.name(each)}".removesuffix(": ") for each in case.labels}
     st.session_state[key] = bench.label
     st.selectbox(
         "Label",
         case.labels,
-        format_func=lambda label: f"Label {label}: {case.name(label)}".removesuffix(": "),
+        format_func=titles.__getitem__,  # Streamlit keeps it for good, so it must not hold the case
         key=key,
         on_change=lambda: bench.select(st.session_state[key]),
         label_visibility="collapsed",

@@ -74,5 +74,9 @@ def open_workbench(subject: Subject, reading: Reading) -> Workbench:
     bench = Workbench(
         identity, inspection, tolerances, label if label in labels else inspection.opening_label()
     )
+    if before:
+        # Streamlit never forgets a widget's callback, so all of them must share one workbench.
+        vars(before).update(vars(bench))
+        bench = before
     st.session_state.update(workbench=bench, draws_background=False)
     return bench
