@@ -11,24 +11,36 @@ from segviz.core.arrays import Array, Floats, Points
 from segviz.core.region import Region
 
 _MOST_PROBES, _LEAST_PROBES = 20, 100_000  # per point and in all, before other ways are faster
-_BAND_POINTS, _MOST_ROWS = 100_000, 160
+_BAND_PIXELS, _BAND_POINTS = 500_000, 200_000  # so that a band's arrays stay in the cache
+_MOST_ROWS = 160
 _VOXELS_PER_QUERY = 50  # a transform does about as many in the time of one query of a tree
 
 
 def elements(region: Region) -> tuple[Points, Array]:
     """The mixed corners in C order, and their codes."""
-    mask = region.mask(boxes.grown(region.box, 1)).view(np.uint8)
+    rows, columns = boxes.grown(region.box, 1)
+    height = _BAND_PIXELS // (columns.stop - columns.start) + 1
+    bands = [
+        _elements_in(region, (slice(top, min(top + height + 1, rows.stop)), columns))
+        for top in range(rows.start, rows.stop - 1, height)
+    ]
+    corners, codes = map(np.concatenate, zip(*bands, strict=True))
+    return corners, codes
+
+
+def _elements_in(region: Region, box: boxes.Box) -> tuple[Points, Array]:
+    mask = region.mask(box).view(np.uint8)
     pairs = mask[:, 1:] * np.uint8(2)
     pairs |= mask[:, :-1]
     codes = pairs[1:] * np.uint8(4)
     codes |= pairs[:-1]
     mixed = np.flatnonzero(codes - np.uint8(1) < 14)
     corners = np.stack(np.divmod(mixed.astype(np.int32), codes.shape[1]), axis=1)
-    return corners + np.array(boxes.origin(region.box), np.int32), codes.ravel()[mixed]
+    return corners + np.array(boxes.origin(box), np.int32) + 1, codes.ravel()[mixed]
 
 
 def distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
-    """Both in C order. They are taken in bands of rows, whose tables stay in the cache."""
+    """From each point to its nearest target. Both are in C order."""
     squared, rows = np.full(len(points), np.inf), np.ascontiguousarray(targets[:, 0])
     for start in range(0, len(points), _BAND_POINTS):
         band = points[start : start + _BAND_POINTS]
@@ -75,7 +87,7 @@ def _nearby(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floa
 def _nearest_on(line: Array, queries: int) -> Callable[[Array], Array]:
     """For any place, the nearest of these ascending ones; from a table if that pays."""
     ends = (line[:-1] + line[1:]) // 2 + 1
-    if line[-1] > min(100 * queries, 2**26):
+    if line[-1] > min(200 * queries, 2**26):
         return lambda places: line[np.searchsorted(ends, places, "right")]
     table = line.astype(np.int32).repeat(np.diff(ends, prepend=0, append=line[-1] + 1))
     return lambda places: table.take(places, mode="clip")
@@ -85,10 +97,11 @@ def _far_steps(points: Points, targets: Points, spacing: tuple[float, ...]) -> A
     """From each point's nearest target to it: by a tree for few, by a transform for many."""
     from scipy import ndimage, spatial
 
-    both = np.concatenate([points, targets])
-    start, shape = both.min(axis=0), np.ptp(both, axis=0) + 1
+    axes = [np.concatenate(each) for each in zip(points.T, targets.T, strict=True)]
+    start, shape = np.array([(each.min(), np.ptp(each) + 1) for each in axes]).T
     if len(points) * _VOXELS_PER_QUERY < math.prod(shape.tolist()):
-        _, nearest = spatial.KDTree(targets * spacing, balanced_tree=False).query(points * spacing)
+        tree = spatial.cKDTree(targets * spacing, 128, compact_nodes=False, balanced_tree=False)
+        _, nearest = tree.query(points * spacing)
         return np.asarray(points - targets[nearest])
     is_free = np.ones(shape, bool)
     is_free[tuple((targets - start).T)] = False

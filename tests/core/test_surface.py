@@ -22,7 +22,8 @@ def test_areas_equal_deepminds_tables(spacing):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_random_shapes_agree_with_surface_distance(seed):
+def test_random_shapes_agree_with_surface_distance(seed, monkeypatch):
+    monkeypatch.setattr(planar, "_BAND_PIXELS", 1 + seed**2)
     reference, prediction, spacing = random_pair(seed)
     tau = 0.5 + seed / 17
     found = oracle.compute_surface_distances(reference, prediction, spacing)

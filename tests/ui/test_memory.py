@@ -1,0 +1,32 @@
+import gc
+import weakref
+
+from streamlit.testing.v1 import AppTest
+
+from segviz.analysis.scoring import Scoring
+from segviz.io.options import Reading
+from segviz.metrics.tolerance import Tolerances
+from segviz.ui import access
+from segviz.ui.bundled import bundled
+from segviz.ui.subjects import Subject
+
+
+def test_a_closed_case_is_let_go(monkeypatch):
+    masks = [
+        bundled("sample_data/abdomen") / f"{role}.nii.gz" for role in ("reference", "prediction")
+    ]
+    subjects = [Subject(name, name, *masks, None, Reading(), Tolerances(2)) for name in "abc"]
+    launch = access.Launch(subjects, Scoring.of(None, 2))
+    monkeypatch.setattr(access, "_launch", launch)
+    monkeypatch.setattr("segviz.ui.inspect.case._PATIENCE", 0)
+    monkeypatch.setattr("segviz.ui.viewer.component._component", lambda **_: None)
+    app = AppTest.from_string("from segviz.ui.inspect import page; page.show()", default_timeout=90)
+    app.query_params[access.KEY_PARAMETER] = launch.key
+    app.run()
+    cases = []
+    for subject in subjects:
+        app.selectbox[0].set_value(subject.id).run()
+        assert not app.exception
+        cases.append(weakref.ref(app.session_state["workbench"].inspection.case))
+    gc.collect()
+    assert [case() is not None for case in cases] == [False, False, True]
