@@ -19,10 +19,10 @@ def race(name: str, pairs: list[tuple]) -> None:
     print(f"{name}: segviz {ours}", flush=True)
     for peer, expected, tolerance in (
         (contenders.deepmind, ours.outcome, 1e-9),
-        (contenders.monai, as_monai, 1e-4),
+        (contenders.monai, as_monai, 1e-4),  # it works in single precision
     ):
         theirs = measure(lambda peer=peer: scores(peer))
-        np.testing.assert_allclose(theirs.outcome, expected, atol=tolerance)
+        np.testing.assert_allclose(theirs.outcome, expected, rtol=tolerance / 100, atol=tolerance)
         print(f"  {peer.__name__} {theirs}: {theirs.seconds / ours.seconds:.1f} times", flush=True)
 
 
