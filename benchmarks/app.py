@@ -58,6 +58,18 @@ def until(page: Page, condition: str) -> None:
     page.evaluate(f"async () => {{ while (!(await {check})) {pause}; }}")
 
 
+def open_case(page: Page, name: str) -> float:
+    """The seconds from the click to the picture."""
+    last = page.evaluate(VIEWER % "viewer.scene.id")
+    page.get_by_role("combobox", name="Case").fill(name)
+    option = page.get_by_role("option", name=name)
+    option.hover()
+    began = time.perf_counter()
+    option.click()
+    until(page, f"viewer.scene.id !== '{last}' && viewer.store.overlap")
+    return time.perf_counter() - began
+
+
 def start(page: Page, folder: Path) -> None:
     (folder / "empty.py").write_text("import streamlit as st\nst.text('ready')")
 
@@ -104,11 +116,12 @@ def start(page: Page, folder: Path) -> None:
 
 def ct(page: Page, folder: Path) -> None:
     reference, prediction, image = paths = write_ct(folder, (400, 512, 512), 100)
+    second = shutil.copy(prediction, folder / "second.nii.gz")
     began = time.perf_counter()
     for path in paths:
         np.asarray(nibabel.load(path).dataobj)
     reading, began = time.perf_counter() - began, time.perf_counter()
-    with segviz(reference, prediction, "--image", image, "--tau", 2) as (_, link):
+    with segviz(reference, prediction, second, "--image", image, "--tau", 2) as (_, link):
         page.goto(link, wait_until="commit")
         stages = {
             "masks drawn": "viewer.store.overlap",
@@ -142,6 +155,8 @@ def ct(page: Page, folder: Path) -> None:
             f"another label: median {statistics.median(seconds):.2f} s, longest "
             f"{max(seconds):.2f} s"
         )
+        taken = open_case(page, "second")
+        print(f"masks drawn in the running app: {taken:.1f} s, {taken / reading:.2f} times")
 
 
 def memory(page: Page, folder: Path) -> None:
@@ -152,13 +167,8 @@ def memory(page: Page, folder: Path) -> None:
         sizes = []
         for case in range(20):
             if case:
-                page.get_by_role("combobox", name="Case").fill(f"case_{case:04}")
-                page.get_by_role("option", name=f"case_{case:04}").click()
-            until(
-                page,
-                "viewer.scene.id !== window.last && viewer.store.skeleton && (window.last = "
-                "viewer.scene.id)",
-            )
+                open_case(page, f"case_{case:04}")
+            until(page, "viewer.store.skeleton")
             sizes.append(server.memory_info().rss // 10**6)
         print(f"server memory over twenty cases, MB: {sizes}")
 

@@ -1,5 +1,7 @@
 """``segviz view``."""
 
+import gc
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Annotated
 
@@ -20,6 +22,7 @@ from segviz.ui.cohorts import Cohort, title_of
 from segviz.ui.subjects import Subject, of_files
 
 _LARGE_BYTES = 30_000_000
+_START_SECONDS = 3
 
 
 @options.with_reading_options
@@ -67,6 +70,7 @@ def view(
     for cohort in cohorts:
         cohort.workers = Workers(jobs, scheduler)
     first = _begin_reading(subjects, scoring)
+    _pause_collector()
     from segviz.ui.access import Launch
     from segviz.ui.launch import serve
 
@@ -78,6 +82,14 @@ def view(
     by_id = {cohort.id: cohort for cohort in cohorts}
     launch = Launch(subjects, scoring, by_id, opens_on_review=bool(cohorts), first=first)
     serve(launch, port, opens_browser=browser)
+
+
+def _pause_collector() -> None:
+    """Imports leave no garbage, yet looking for it takes a tenth of the start."""
+    resume = threading.Timer(_START_SECONDS, gc.enable)
+    resume.daemon = True
+    gc.disable()
+    resume.start()
 
 
 def _files(subjects: list[Subject]) -> list[File]:
