@@ -12,6 +12,7 @@ from segviz.metrics.topology import ClDice
 AGREEMENT = 0.05
 """Scores that lie this close are said to agree."""
 
+_POOR = 0.5
 _ELONGATED = 10  # length over width of the tube that has a shape's size and surface
 
 
@@ -46,12 +47,16 @@ def why(pair: RegionPair, dice: Dice, cldice: ClDice, surface_dice: SurfaceDice 
     if high.value - low.value <= AGREEMENT:
         subject = "All three" if between else f"{accounts[0].title} and {accounts[1].title}"
         *first, last = (account.lost for account in accounts)
-        return f"{subject} agree to within {AGREEMENT}: {'; '.join(first)}; and {last}."
+        verb = "agree" if high.value >= _POOR else "are equally poor,"
+        return f"{subject} {verb} to within {AGREEMENT}: {'; '.join(first)}; and {last}."
     start = str(low) if low.title == "clDice" else str(low)[0].upper() + str(low)[1:]
     middle = "".join(f"; for {account}, {account.lost}" for account in between)
+    rank = "highest" if between else "higher"
+    if any(round(account.value, 3) == round(high.value, 3) for account in between):
+        rank = "as high"
     return (
         f"{start} is {'lowest' if between else 'lower'} because {low.lost}{middle}; "
-        f"{high} is {'highest' if between else 'higher'} because {high.kept}."
+        f"{high} is {rank} because {high.kept}."
     )
 
 

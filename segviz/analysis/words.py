@@ -34,7 +34,7 @@ def extent(voxels: int, grid: Grid) -> str:
     if not grid.is_physical:
         return counted(voxels, grid.element)
     size = voxels * math.prod(grid.spacing)
-    if grid.ndim == 3 and grid.unit == "mm" and size >= 100:
+    if grid.ndim == 3 and grid.unit == "mm" and size >= 1:
         return f"{size / 1000:,.0f} ml" if size >= 10_000 else f"{size / 1000:.2g} ml"
     return length(size, grid) + "²³"[grid.ndim - 2]
 

@@ -1,6 +1,7 @@
 """The ``segviz`` command."""
 
 import io
+import signal
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -45,6 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         words.insert(0, "view")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # CSV and JSON are UTF-8 in any locale
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers end with us
     try:
         app(words, prog_name="segviz")
     except InputError as error:

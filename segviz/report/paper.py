@@ -43,11 +43,14 @@ _LATEX = {
 class Cell:
     found: Estimate
     by_median: bool
+    mean: float
     digits: int
 
     @property
     def centre(self) -> str:
-        return self._text(self.found.value) + MEDIAN_MARK * self.by_median
+        # A median overlooks the outliers that a mean shows.
+        mean = f" ({self._text(self.mean)})" * math.isfinite(self.mean)
+        return self._text(self.found.value) + (MEDIAN_MARK + mean) * self.by_median
 
     @property
     def interval(self) -> str:
@@ -86,7 +89,7 @@ def lines(results: Results, group: str | None = None) -> list[Line]:
             found = estimate(
                 scored[column].to_numpy(), scored["unit"].to_numpy(), by_median=by_median
             )
-            yield Cell(found, by_median, digits[column])
+            yield Cell(found, by_median, scored[column].mean(), digits[column])
 
     return [
         Line(
@@ -113,7 +116,11 @@ def caption(results: Results, found: Sequence[Line]) -> str:
     uses_tau = any(isinstance(each, SurfaceDice) and each.tau is None for each in metrics)
     return printable(
         "Means with 95% bootstrap intervals. Missed and spurious structures are included. "
-        + f"{MEDIAN_MARK}Median, as a miss makes the mean infinite. " * has_median
+        + (
+            f"{MEDIAN_MARK}Median, as a miss makes some model's mean infinite; finite means follow "
+            "in parentheses. "
+        )
+        * has_median
         + f"Tolerance ({results.unit}): {tolerances}. " * uses_tau
         + f"Cases scored: {coverage}."
     )
@@ -202,6 +209,7 @@ def csv(results: Results, group: str | None = None) -> str:
                 f"{name} high": cell.found.high,
             }.items()
             yield f"{name} statistic", "median" if cell.by_median else "mean"
+            yield f"{name} mean", cell.mean
 
     return to_csv(
         pd.DataFrame(

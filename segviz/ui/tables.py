@@ -1,6 +1,6 @@
 """How tables and charts look on every page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,10 +10,10 @@ from segviz.analysis.export import readable
 from segviz.analysis.results import Results
 from segviz.metrics.catalogue import METRICS
 from segviz.ui import text
+from segviz.viz.headlines import UNDEFINED
 
 PLOT_CONFIG = {"displaylogo": False, "modeBarButtons": [["toImage", "zoom2d", "resetScale2d"]]}
-
-
+_MARKS = " "  # no manifest has such a column
 _HEADINGS = {
     "f1_present": "F1, present",
     "f1_absent": "F1, absent",
@@ -46,6 +46,11 @@ def show_figures(
     titles |= (
         {column: results.metric_title(column) for column in results.metrics} if results else {}
     )
+    titles |= {
+        f"{column} {statistic}": f"{title}, {statistic}"
+        for column, title in titles.items()
+        for statistic in ("median", "finite mean")
+    }
     width = 72 if "note" in cells else None  # which leaves room for the notes
     columns = {
         str(name): st.column_config.TextColumn(
@@ -54,6 +59,35 @@ def show_figures(
         for name in table.select_dtypes("number")
     }
     st.dataframe(cells, hide_index=True, height=height, column_config=columns | special)
+
+
+def clickable_table(
+    table: pd.DataFrame,
+    marks: Sequence[str],
+    on_row: Callable[[int], None],
+    key: str,
+    columns: Mapping[str, Any],
+    height: Any = "auto",
+) -> None:
+    """The focus enters a table by selecting a cell, so the column of ``marks`` opens nothing."""
+
+    def select() -> None:
+        for position, column in st.session_state[key]["selection"]["cells"]:
+            if column != _MARKS:
+                on_row(position)
+
+    marked = table.copy()
+    marked.insert(0, _MARKS, list(marks))
+    st.dataframe(
+        marked,
+        key=key,
+        on_select=select,
+        selection_mode="single-cell",
+        hide_index=True,
+        placeholder=UNDEFINED,
+        height=height,
+        column_config={**columns, _MARKS: st.column_config.TextColumn("", width=28, pinned=True)},
+    )
 
 
 def show_chart(chart: Any) -> None:

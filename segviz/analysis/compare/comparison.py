@@ -133,7 +133,7 @@ class Comparison:
                 f". {first} has {counted(misses[0], 'infinite score')}, and {second} {misses[1]}"
             )
         return (
-            f"{title} over all labels: {second} minus {first} has the {found['statistic']} "
+            f"{title} over all labels: the {found['statistic']} of {second} minus {first} is "
             f"{signed(found['difference'])} (95% interval {signed(found['low'])} to "
             f"{signed(found['high'])}, p {p_text(found['p'])}). {second} wins {found['wins']}, "
             f"ties {found['ties']} and loses {found['losses']} of "

@@ -96,7 +96,9 @@ def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, An
         "No shared case has this score.": not len(differences),
         "One case gives no interval.": len(differences) == 1,
         "The scores are identical.": len(differences) and not defined["difference"].any(),
-        "The median, as misses are infinite ({} and {}).".format(*misses): by_median,
+        "Median, as the first model has {} infinite scores and the second {}.".format(
+            *misses
+        ): by_median,
         "Of the absolute error.": metric.is_signed,
         f"Undefined for a model in {len(pairs) - len(defined)} rows.": 0
         < len(defined)

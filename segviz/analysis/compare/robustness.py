@@ -1,6 +1,7 @@
 """One comparison, repeated under the choices on which papers differ."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -92,6 +93,10 @@ def robustness(
             "ahead": leader,
             "clear": is_clear(found, metric),
             **shown,
+            "note": "Infinite scores: {} {}, {} {}".format(
+                *chain(*zip(models, found["misses"], strict=True))
+            )
+            * any(found["misses"]),
         }
 
     def variants() -> Iterator[dict[str, Any]]:
@@ -162,6 +167,7 @@ def _pooled(comparison: Comparison, rows: "pd.DataFrame") -> dict[str, Any]:
         **found,
         "p": np.nan,
         "statistic": "pooled",
+        "note": "",
     }
 
 

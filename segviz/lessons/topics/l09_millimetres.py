@@ -19,8 +19,8 @@ def build(thickness: float) -> Exhibit:
         f"Counted in voxels the two errors are the same, and Dice is {scene.score('dice'):.3f} "
         f"for both. In the patient one is {along:g} mm and the other {across:g} mm. At a tau of 1 "
         f"mm, surface Dice is {surface[0]:.3f} and {surface[1]:.3f}.\n\n"
-        f"A script that forgets the spacing reports {Scene(organ, moves).score('hd95'):g} for "
-        "both, on any scanner.",
+        f"A script that forgets the spacing reports an HD95 of "
+        f"{Scene(organ, moves).score('hd95'):g} for both, on any scanner.",
         {"along": along, "across": across, "dice gap": float(np.ptp(scene.scores("dice")))},
         scene.table("dice", "hd95", "surface_dice"),
     )

@@ -95,7 +95,8 @@ def _survival(choices: Choices) -> None:
     show_figures(table, height="content")
     text.quiet(
         f"Differences are {choices.second} minus {choices.first}, over all labels. Clear means "
-        "that the interval excludes 0 and p is under 0.05, uncorrected.",
+        "that the interval excludes 0 and p is under 0.05, uncorrected. Whatever the median, "
+        "the model with fewer infinite scores is ahead.",
         "survival",
     )
 

@@ -6,8 +6,7 @@ from segviz.analysis.scoring import Scoring
 from segviz.ui import text
 from segviz.ui.inspect.workbench import Workbench
 from segviz.ui.progress import progress_bar
-from segviz.ui.tables import download_table, score_columns
-from segviz.viz.headlines import UNDEFINED
+from segviz.ui.tables import clickable_table, download_table, score_columns
 
 
 def show_table(bench: Workbench, scoring: Scoring) -> None:
@@ -20,21 +19,13 @@ def show_table(bench: Workbench, scoring: Scoring) -> None:
         if results.table[name].replace("", None).isna().all()
     ]
     table = results.table.drop(columns=["model", "case", "unit", *blank])
-    table.insert(0, "shown", table["label"].eq(bench.shown_label).map({True: "●", False: ""}))
-    key = f"table-{bench.shelf.token}"
-
-    def select() -> None:
-        for row, _ in st.session_state[key]["selection"]["cells"]:
-            bench.select(int(table["label"].iloc[row]))
-
-    st.dataframe(
+    labels = table["label"].tolist()
+    clickable_table(
         table,
-        key=key,
-        on_select=select,
-        selection_mode="single-cell",
-        hide_index=True,
-        placeholder=UNDEFINED,
-        column_config=score_columns(results) | {"shown": st.column_config.TextColumn("", width=28)},
+        ["●" * (label == bench.shown_label) for label in labels],
+        lambda position: bench.select(labels[position]),
+        f"table-{bench.shelf.token}",
+        score_columns(results),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         download_table(results)

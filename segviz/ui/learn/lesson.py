@@ -1,5 +1,6 @@
 """One lesson: the question on the left, the scene on the right."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -100,9 +101,10 @@ def _ask(id: str, lesson: Lesson) -> None:
 def _answer(
     lesson: Lesson, exhibit: Exhibit, settings: Mapping[str, Any], guess: str, right: str
 ) -> None:
-    if guess in lesson.guesses and settings == lesson.settings({}):
+    if guess and settings == lesson.settings({}):
         verdict = ":material/check_circle: Right." if guess == right else f"You said “{guess}”."
-        st.markdown(f"{verdict} The answer: **{right}**.", help=lesson.question)
+        st.caption(re.split(r"(?<=\.) ", lesson.question)[-1], help=lesson.question)
+        st.markdown(f"{verdict * (guess in lesson.guesses)} The answer: **{right}**.")
     else:
         st.markdown(f"**{lesson.title}**")
     for name, control in lesson.controls.items():

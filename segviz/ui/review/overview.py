@@ -116,11 +116,8 @@ def _disagreement(selection: Selection, results: Results, cohort: Cohort) -> Non
         ):
             st.markdown(f"**{title}** ({len(found):,})")
             if len(found):
-                shown = [
-                    name
-                    for name in ("dice", "cldice" if index else "hd95")
-                    if name in results.metrics
-                ]
+                judged = ["cldice"] if index else ["hd95", "surface_dice"]
+                shown = [name for name in ("dice", *judged) if name in results.metrics]
                 widgets.row_table(
                     found,
                     [*shown, "findings"],
@@ -134,9 +131,7 @@ def _priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
     metric = selection.metric
     costs = review.costs(selection.rows, results.findings, metric, results.metric(metric))
     if costs.empty:
-        st.info(
-            "These rows have no findings: they differ only by ordinary noise along the boundary."
-        )
+        st.info("These rows have no findings: no error is deep or large enough to count as one.")
         return
     title = f"Gain in mean {results.metric_title(metric)} if that kind alone were repaired"
     left, right = st.columns([6, 5])
@@ -149,6 +144,7 @@ def _priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
         ]
         show_figures(
             costs.assign(lesson=links),
+            finding=st.column_config.TextColumn(width=190),
             lesson=st.column_config.LinkColumn("", display_text="Lesson"),
         )
         text.quiet(

@@ -119,7 +119,7 @@ def _judge(results: Results, record: Record, place: Place) -> None:
     st.text_input(
         "Note",
         key=key,
-        placeholder="Note",
+        placeholder="Note (N)",
         label_visibility="collapsed",
         on_change=lambda: keep(note=st.session_state[key]),
     )

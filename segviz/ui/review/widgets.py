@@ -13,7 +13,7 @@ from segviz.analysis.results import Results
 from segviz.core.errors import InputError
 from segviz.ui.cohorts import Cohort
 from segviz.ui.review.opening import fresh_key, open_row
-from segviz.ui.tables import PLOT_CONFIG, score_columns
+from segviz.ui.tables import PLOT_CONFIG, clickable_table, score_columns
 from segviz.ui.viewer.component import module_component
 from segviz.ui.viewer.shelf import Shelf
 from segviz.ui.viewer.wire import Parcel
@@ -30,26 +30,18 @@ def row_table(
     height: Any = "auto",
     **special: Any,
 ) -> None:
-    key = fresh_key(name)
-
-    def select() -> None:
-        for position, _ in st.session_state[key]["selection"]["cells"]:
-            open_row(rows, rows.index[position])
-
     leading = (
         ["model"] * (rows["model"].nunique() > 1)
         + ["case", "label"]
         + ["name"] * bool(rows["name"].any())
     )
-    st.dataframe(
+    clickable_table(
         rows[list(dict.fromkeys([*leading, *columns]))],
-        key=key,
-        on_select=select,
-        selection_mode="single-cell",
-        hide_index=True,
-        placeholder=UNDEFINED,
-        height=height,
-        column_config=score_columns(results) | special,
+        [""] * len(rows),
+        lambda position: open_row(rows, rows.index[position]),
+        fresh_key(name),
+        score_columns(results) | special,
+        height,
     )
 
 
@@ -81,6 +73,7 @@ def gallery(
         heading, title = names if has_labels else names[::-1]
         return {
             "row": index,
+            "name": row["case"],
             "url": shelf.offer(
                 hashlib.sha256(repr(place).encode()).hexdigest(), partial(_thumbnail, cohort, place)
             ),

@@ -77,7 +77,7 @@ export class FaultList {
       );
     });
     const calm = regions.length
-      ? "Nothing beyond ordinary disagreement along the boundary."
+      ? "No single fault stands out: the errors are too shallow or too small to count as one."
       : "Nothing.";
     const body = items.length ? element("ul", "", {}, ...items) : element("p", "", {}, calm);
     return element(

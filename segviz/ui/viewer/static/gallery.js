@@ -3,7 +3,7 @@
 import { element } from "./dom.js";
 
 /**
- * @typedef {{row: number, url: string, title: string, score: string, label: string,
+ * @typedef {{row: number, name: string, url: string, title: string, score: string, label: string,
  *   findings: string, verdict: string}} Card
  * @param {{data: Card[], parentElement: HTMLElement,
  *   setTriggerValue: (name: string, value: number) => void}} component
@@ -21,11 +21,11 @@ export function mount({ data: cards, parentElement, setTriggerValue }) {
   if (root.dataset.content === content) return;
   root.dataset.content = content;
   root.replaceChildren(
-    ...cards.map(({ row, url, title, score, label, findings, verdict }) =>
+    ...cards.map(({ row, name, url, title, score, label, findings, verdict }) =>
       element(
         "button",
         "card",
-        { type: "button", value: String(row) },
+        { type: "button", value: String(row), name },
         element("img", "", { src: new URL(`../../${url}/0`, import.meta.url).href, alt: "" }),
         element("span", "badge", {}, verdict),
         element("span", "card-line", {}, element("b", "", {}, label), element("b", "", {}, score)),

@@ -1,4 +1,4 @@
-/** Mouse, wheel and touch on a canvas. */
+/** Mouse, wheel and touch on a canvas, and the key that stands in for a dab of the brush. */
 
 /** @import {Viewer} from "./viewer.js" */
 
@@ -48,6 +48,13 @@ export function listenToPointer(canvas, viewer, panel) {
     viewer.brush?.end(event.type === "pointerup");
     if (pressed.delete(event.pointerId) && travelled <= CLICK_SLOP) viewer.aimAt(placeOf(event));
   };
+  canvas.onkeydown = (event) => {
+    if (event.key !== " " || !viewer.brush) return;
+    event.preventDefault();
+    viewer.brush.begin({ x: canvas.clientWidth / 2, y: canvas.clientHeight / 2 });
+    viewer.brush.end(true);
+  };
+  canvas.classList.toggle("sv-brushable", Boolean(viewer.brush));
   canvas.onpointerleave = () => viewer.point(null);
   canvas.ondblclick = (event) => viewer.selectLabelAt(placeOf(event));
   canvas.oncontextmenu = (event) => event.preventDefault();

@@ -3,6 +3,7 @@
 /** @import {Viewer} from "./viewer.js" */
 
 const PAN = 40;
+const FINE_PAN = 8; // in a sketch, panning aims the brush
 
 /** What the help lists. */
 export const SHORTCUTS = [
@@ -22,11 +23,12 @@ export const SHORTCUTS = [
 
 /** @param {Viewer} viewer @param {AbortSignal} signal */
 export function listenToKeys(viewer, signal) {
+  const pan = viewer.scene.sketch ? FINE_PAN : PAN;
   /** @param {number} slices */
   const step = (slices) => () => viewer.showSlice(viewer.index + slices);
   /** @param {number} x @param {number} y @param {number} slices */
   const arrow = (x, y, slices) => (/** @type {KeyboardEvent} */ event) =>
-    event.shiftKey || !viewer.space.isVolume ? viewer.panBy(x * PAN, y * PAN) : step(slices)();
+    event.shiftKey || !viewer.space.isVolume ? viewer.panBy(x * pan, y * pan) : step(slices)();
   /** @type {Record<string, (event: KeyboardEvent) => void>} */
   const actions = {
     arrowup: arrow(0, 1, 1),
@@ -55,15 +57,19 @@ export function listenToKeys(viewer, signal) {
     const isTriage = viewer.root.isConnected && viewer.scene.isAddressed;
     if (isTriage && ["Enter", "Escape"].includes(event.key) && target.ariaLabel === "Note")
       target.blur();
+    const isTaken =
+      event.ctrlKey || event.metaKey || event.altKey || target.matches("input, select, textarea");
+    if (isTriage && !isTaken && event.key.toLowerCase() === "n") {
+      event.preventDefault();
+      /** @type {?HTMLElement} */ (document.querySelector("input[aria-label=Note]"))?.focus();
+    }
     const isMeant =
       viewer.root.isConnected &&
       (viewer.pointer ||
         viewer.root.contains(target) ||
         (isTriage && viewer.space.isVolume && target === document.body));
-    const isTaken =
-      event.ctrlKey || event.metaKey || event.altKey || target.matches("input, select, textarea");
     if (!action || !isMeant || isTaken) return;
-    event.preventDefault();
+    if (event.key !== "Escape") event.preventDefault(); // which also closes a menu
     action(event);
   };
   document.addEventListener("keydown", answer, { signal });

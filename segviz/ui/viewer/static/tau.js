@@ -28,7 +28,7 @@ export class TauControls {
     this.curveButton = button("Curve", "Surface Dice against tau", () =>
       viewer.change({ showsCurve: !viewer.state.showsCurve }),
     );
-    this.scope = labelled("all labels", this.forAll);
+    this.scope = labelled("tau for all labels", this.forAll);
     this.scope.title = "Use this tau for every label, or only for this one";
     this.root = element("div", "tau", {}, "tau", this.slider, this.field, this.unit);
     this.extras = element("div", "tau-extras", {}, this.scope, this.curveButton);

@@ -74,8 +74,8 @@ export class Viewer {
     );
     this.store = new Store((part) => this.#arrived(part));
     this.frame = new Frame(this);
-    this.panels = [0, 1, 2].map((position) => new Panel(this, position));
     this.brush = scene.sketch && new Brush(this);
+    this.panels = [0, 1, 2].map((position) => new Panel(this, position));
     this.thresholdControls = new ThresholdControls(this);
     this.toolbar = new Toolbar(this);
     this.strip = new Strip(this);
