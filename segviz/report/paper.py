@@ -117,8 +117,8 @@ def caption(results: Results, found: Sequence[Line]) -> str:
     return printable(
         "Means with 95% bootstrap intervals. Missed and spurious structures are included. "
         + (
-            f"{MEDIAN_MARK}Median, as a miss makes some model's mean infinite; finite means follow "
-            "in parentheses. "
+            f"{MEDIAN_MARK}Median, as a miss makes a mean infinite; a model without one also has "
+            "its mean in parentheses. "
         )
         * has_median
         + f"Tolerance ({results.unit}): {tolerances}. " * uses_tau

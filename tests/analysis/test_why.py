@@ -29,6 +29,8 @@ DISC = np.hypot(*(np.indices(SHAPE) - 30)) < 20
             None,
             ["Dice (0.875) is lower because 22% of the reference's area", "ignores width"],
         ),
+        (boxed(SHAPE, TRUNK), boxed(SHAPE, np.s_[11:18, 10:110]), 2, ["(1.000) is as high"]),
+        (boxed(SHAPE, TWIG), boxed(SHAPE, np.s_[40, 10:20]), None, ["are equally poor"]),
         (DISC, np.roll(DISC, 1, 0), 0, ["Surface Dice", "more than 0 px off", "compact"]),
         (boxed(SHAPE, TRUNK), boxed(SHAPE, np.s_[10:19, 10:109]), 1, ["All three agree", "1.0%"]),
     ],

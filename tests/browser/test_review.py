@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import psutil
 from playwright.sync_api import expect
 
 import segviz as sv
@@ -91,3 +92,14 @@ def test_a_click_on_a_region_flies_there(app, tmp_path):
     before = app.picture()
     app.press("Hausdorff distance", exact=False)
     assert app.picture() != before
+
+
+def test_the_workers_end_with_the_server(visit, serve, tmp_path):
+    server = serve(*folders(tmp_path, CASES), "--jobs", 2)
+    visit(server.link).expect_text("unet: 3 of 3 cases")
+    workers = psutil.Process(server.process.pid).children()
+    assert len(workers) >= 2
+    server.process.terminate()
+    server.process.wait(30)
+    _, left = psutil.wait_procs(workers, 10)
+    assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []

@@ -68,6 +68,8 @@ def test_the_papers_table_by_hand(run, command):
         "median",
     )
     markdown = command("report", run, "--format", "markdown")[1]
+    assert (unet["hd95 mean"], swin["hd95 mean"]) == (1.5, np.inf)  # unet is off by 0, 1, 2 and 3
+    assert "1.50† (1.50)" in markdown
     assert "<script" not in markdown
     assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines()[:-2]} == {12}
 

@@ -92,7 +92,7 @@ def _survival(choices: Choices) -> None:
             ),
         )
     st.text(conclusion(table))
-    show_figures(table, height="content")
+    show_figures(table, height="content", note=st.column_config.TextColumn(width=260))
     text.quiet(
         f"Differences are {choices.second} minus {choices.first}, over all labels. Clear means "
         "that the interval excludes 0 and p is under 0.05, uncorrected. Whatever the median, "
