@@ -3,6 +3,6 @@
 import streamlit as st
 
 from segviz.ui.main import show
-from segviz.ui.viewer.shelf import ROUTES
+from segviz.ui.viewer.data_routes import ROUTES
 
 app = st.App(show, routes=ROUTES)

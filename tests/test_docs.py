@@ -8,11 +8,11 @@ from dataclasses import fields
 import pytest
 
 import segviz as sv
-from segviz.analysis.explain.kinds import RULES
+from segviz.findings.kinds import RULES
 from segviz.io.formats import SUFFIXES
 from segviz.io.options import HELP
-from segviz.lessons.catalogue import lessons
-from segviz.metrics.catalogue import METRICS
+from segviz.lessons.registry import lessons
+from segviz.metrics.registry import METRICS
 from tests.support import ROOT
 
 PAGES = {

@@ -5,8 +5,8 @@ import zipfile
 from tests.support import ROOT, SAMPLES
 
 LIST_SAMPLES = """
-from segviz.ui.bundled import bundled
-from segviz.ui.subjects import samples
+from segviz.ui.resources import bundled
+from segviz.ui.state.cases import samples
 print(bundled(".streamlit"))
 for sample in samples():
     print(sample.open(sample.reading).case.reference.source)

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import segviz as sv
-from segviz.analysis.inspection import Inspection
 from segviz.io.options import Reading
+from segviz.runs.open_case import Inspection
 from tests.support import by_label
 
 METRICS = ["dice", "iou", "cldice", "surface_dice", "hd", "hd95", "assd"]

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from segviz.analysis import export
-from segviz.analysis.compare.robustness import conclusion
-from segviz.analysis.results import Results
 from segviz.cli import options, terminal
 from segviz.cli.options import Format
+from segviz.formatting import tables
 from segviz.metrics.tolerance import Tolerances
+from segviz.results.results import Results
+from segviz.stats.robustness import conclusion
 
 
 def compare(
@@ -35,7 +35,7 @@ def compare(
     if is_aside:
         table = results.compare(*models or (), group=group)
         print(
-            export.to_csv(table) if format is Format.CSV else f"{export.to_json(table)}\n", end=""
+            tables.to_csv(table) if format is Format.CSV else f"{tables.to_json(table)}\n", end=""
         )
     else:
         show_comparison(results, models or [], group)

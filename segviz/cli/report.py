@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from segviz import report as reports
-from segviz.analysis.cohort.store import Store
-from segviz.analysis.results import Results
 from segviz.cli import options, terminal
 from segviz.core.errors import InputError
+from segviz.results.results import Results
+from segviz.runs.store import Store
 
 
 class Format(StrEnum):

@@ -5,24 +5,21 @@ from typing import Annotated
 
 import typer
 
-from segviz.analysis.api import score_pair
-from segviz.analysis.cohort.api import by_model, job_of
-from segviz.analysis.cohort.store import Store
-from segviz.analysis.cohort.sweeps import TUNING_CAVEAT
-from segviz.analysis.cohort.workers import Workers
-from segviz.analysis.export import printable
-from segviz.analysis.requirements import Requirement, shortfalls
-from segviz.analysis.results import Results
-from segviz.analysis.scoring import Scoring
-from segviz.analysis.tabulation import some
-from segviz.analysis.words import label_text
+from segviz.api import by_model, job_of, score_pair
 from segviz.cli import options, terminal
 from segviz.cli.compare import show_comparison, tell_tau
 from segviz.cli.options import Format
-from segviz.io.batches import is_batch
-from segviz.io.cohort import is_cohort
+from segviz.formatting.text import label_text, printable, some
+from segviz.io.datasets.batches import is_batch
+from segviz.io.datasets.folders import is_cohort
 from segviz.io.options import Reading
-from segviz.metrics.catalogue import default_specs
+from segviz.metrics.registry import default_specs
+from segviz.results.results import Results
+from segviz.runs.store import Store
+from segviz.runs.workers import Workers
+from segviz.scoring.settings import Scoring
+from segviz.stats.requirements import Requirement, shortfalls
+from segviz.stats.sweeps import TUNING_CAVEAT
 
 SOME_FAILED, FELL_SHORT = 1, 3
 _MOST_NOTES = 20

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from segviz.analysis.export import printable, readable
-from segviz.analysis.progress import Progress
+from segviz.core.progress import Progress
+from segviz.formatting.tables import readable
+from segviz.formatting.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd

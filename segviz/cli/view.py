@@ -7,19 +7,19 @@ from typing import Annotated
 
 import typer
 
-from segviz.analysis.cohort.api import by_model, job_of
-from segviz.analysis.cohort.store import Store
-from segviz.analysis.cohort.workers import Workers
-from segviz.analysis.inspection import Inspection
-from segviz.analysis.scoring import Scoring
+from segviz.api import by_model, job_of
 from segviz.cli import options
 from segviz.core.errors import InputError
-from segviz.io.cohort import is_cohort
+from segviz.io.datasets.folders import is_cohort
 from segviz.io.file import File
 from segviz.io.options import Reading
 from segviz.io.sources import located
-from segviz.ui.cohorts import Cohort, title_of
-from segviz.ui.subjects import Subject, of_files
+from segviz.runs.open_case import Inspection
+from segviz.runs.store import Store
+from segviz.runs.workers import Workers
+from segviz.scoring.settings import Scoring
+from segviz.ui.state.cases import Subject, of_files
+from segviz.ui.state.cohorts import Cohort, title_of
 
 _LARGE_BYTES = 30_000_000
 _START_SECONDS = 3
@@ -71,8 +71,8 @@ def view(
         cohort.workers = Workers(jobs, scheduler)
     first = _begin_reading(subjects, scoring)
     _pause_collector()
-    from segviz.ui.access import Launch
     from segviz.ui.launch import serve
+    from segviz.ui.state.access import Launch
 
     # Bad input ends the command, unless it is so large that the browser had better start loading.
     if sum(source.size for source in _files(subjects[:1])) < _LARGE_BYTES:

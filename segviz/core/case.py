@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 
 from segviz.core.arrays import Array
-from segviz.core.confusion import stand_ins
 from segviz.core.grid import Grid
+from segviz.core.label_overlap import stand_ins
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND, Note, Segmentation

@@ -10,13 +10,13 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array
 from segviz.core.boxes import Box
-from segviz.core.components import Components, Objects, betti_numbers
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
+from segviz.core.objects import Components, Objects, betti_numbers
 from segviz.core.probability import HALF, ProbabilityMap
-from segviz.core.ranking import Ranking
 from segviz.core.region import Region
+from segviz.core.roc import Ranking
 from segviz.core.skeleton import Method, Skeleton, trace_skeleton
 from segviz.core.surface import Surface, measure_rinds, measure_surfaces
 from segviz.core.threads import for_both

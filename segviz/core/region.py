@@ -9,7 +9,7 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Mask, Points, points_at
 from segviz.core.boxes import Box
-from segviz.core.census import Tally, census, storage_order
+from segviz.core.run_lengths import Tally, census, storage_order
 
 _FEW_VOXELS = 200_000
 

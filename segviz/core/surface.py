@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from segviz.core import planar
-from segviz.core.areas import area_table
+from segviz.core import surface_2d
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
 from segviz.core.region import Region
+from segviz.core.surface_areas import area_table
 from segviz.core.threads import for_both
 
 # Headers hold spacing in single precision, so one step of "0.8" can measure 0.80000001.
@@ -97,7 +97,7 @@ def measure_rinds(first: Region, second: Region, grid: Grid) -> tuple[Surface, S
 
 def _elements(region: Region, order: tuple[int, ...]) -> tuple[Points, Array]:
     if len(order) == 2:
-        return planar.elements(region)
+        return surface_2d.elements(region)
     from segviz.core.compiled.elements import elements
 
     return elements(region.runs(order))
@@ -107,7 +107,7 @@ def _distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> F
     if not (len(points) and len(targets)):
         return np.full(len(points), np.inf)
     if len(spacing) == 2:
-        return planar.distances(points, targets, spacing)
+        return surface_2d.distances(points, targets, spacing)
     from segviz.core.compiled.distances import distances
 
     return distances(points, targets, tuple(map(float, spacing)))

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from segviz.core.errors import InputError
-from segviz.core.naming import name_key
-from segviz.io import formats, tables
+from segviz.core.label_names import name_key
+from segviz.io import tables
 from segviz.io.file import File
 from segviz.io.raster import hex_colour
+from segviz.io.read_errors import blaming
 
 _RGB = r"(?P<r>\d+)\s+(?P<g>\d+)\s+(?P<b>\d+)"
 _ITK_SNAP = re.compile(rf'\s*(?P<label>\d+)\s+{_RGB}\s+[\d.]+\s+\d\s+\d\s+"(?P<name>.*)"\s*')
@@ -50,10 +51,10 @@ def read_label_table(
     if isinstance(source, str) and re.match(r"\d+=", source) and not Path(source).exists():
         source = typed_names(source)
     if isinstance(source, Mapping):
-        with formats.blaming("names", "a mapping of labels to names"):
+        with blaming("names", "a mapping of labels to names"):
             return _from_mapping(source)
     file = source if isinstance(source, File) else File.at(source)
-    with formats.blaming(file.name, "a table of label names"):
+    with blaming(file.name, "a table of label names"):
         if file.suffix == ".json":
             content = json.loads(tables.read_text(file))
             table = _from_mapping(content.get("labels", content))

@@ -13,13 +13,15 @@ from segviz.core.pair import Both
 from segviz.core.region import Region
 from segviz.core.segmentation import Note, Segmentation
 from segviz.core.threads import for_both
-from segviz.io import alignment, labelling, sources
-from segviz.io.codebook import Codebook, Survey
+from segviz.io import sources
+from segviz.io.decode.masks import flattened, spatial_shape, to_segmentation, with_stated_axes
 from segviz.io.file import File, Folder
+from segviz.io.match import geometry, label_selection
+from segviz.io.match.label_encoding import Codebook, Survey
+from segviz.io.match.structures import read_structures
 from segviz.io.options import ROLES, Reading, ReadingOptions, Role
 from segviz.io.raster import Raster, check_size
 from segviz.io.sources import Source
-from segviz.io.structures import read_structures
 
 _MANY_VOXELS = 4_000_000
 
@@ -43,8 +45,8 @@ def load(source: Source, **options: Unpack[ReadingOptions]) -> Segmentation:
 
 def read_reference(source: Source, reading: Reading) -> Segmentation:
     content = _content(source, "reference", reading, "the array")
-    content = sources.with_stated_axes(content, "reference", reading)
-    return labelling.named(sources.to_segmentation(content, "reference", reading), reading)
+    content = with_stated_axes(content, "reference", reading)
+    return label_selection.named(to_segmentation(content, "reference", reading), reading)
 
 
 def load_case(reference: Source, prediction: Source, reading: Reading) -> Case:
@@ -63,8 +65,7 @@ def read_masks(reference: Source, prediction: Source, reading: Reading) -> Both[
         )
     )
     contents = [
-        sources.with_stated_axes(each, role, reading)
-        for each, role in zip(stored, ROLES, strict=True)
+        with_stated_axes(each, role, reading) for each, role in zip(stored, ROLES, strict=True)
     ]
     if any(reading.axes_of(role)[0] for role in ROLES) and contents == stored:
         shapes = (
@@ -74,11 +75,11 @@ def read_masks(reference: Source, prediction: Source, reading: Reading) -> Both[
             f"axes {reading.axes!r} fits neither mask ({' and '.join(map(shape_text, shapes))}). "
             "Give one letter per axis. For a file that names its own, write prediction=xyz."
         )
-    extents = [sources.spatial_shape(content) for content in contents]
+    extents = [spatial_shape(content) for content in contents]
 
     def mask(side: int) -> Segmentation:
-        found = sources.to_segmentation(contents[side], ROLES[side], reading, extents[1 - side])
-        return labelling.named(found, reading)
+        found = to_segmentation(contents[side], ROLES[side], reading, extents[1 - side])
+        return label_selection.named(found, reading)
 
     return Both(*for_both(mask, is_large=math.prod(extents[0]) > _MANY_VOXELS))
 
@@ -95,11 +96,11 @@ def assemble(masks: Both[Segmentation], codebook: Codebook, reading: Reading) ->
     if masks.prediction.maps and reading.resample and reading.mapping():
         # Classes compete for each voxel before any are merged.
         masks = masks._replace(
-            prediction=alignment.aligned(
+            prediction=geometry.aligned(
                 masks.prediction, masks.reference.grid, masks.reference.source, reading
             )
         )
-    reference, prediction = labelling.harmonised(masks, codebook, reading)
+    reference, prediction = label_selection.harmonised(masks, codebook, reading)
     reference, prediction = _on_one_grid(replace(reference, maps={}), prediction, reading)
     prediction = _thresholded(prediction, reading)
     if prediction.ignored:
@@ -113,8 +114,10 @@ def assemble(masks: Both[Segmentation], codebook: Codebook, reading: Reading) ->
     if reference.ignored:
         prediction = prediction.ignoring(reference.ignored)
     notes = [*_notes(reference, "reference"), *_notes(prediction, "prediction")]
-    case = labelling.selected(reference, prediction, reading)
-    return replace(case, grid=_spaced(reference, reading), notes=(*notes, *labelling.mix_ups(case)))
+    case = label_selection.selected(reference, prediction, reading)
+    return replace(
+        case, grid=_spaced(reference, reading), notes=(*notes, *label_selection.mix_ups(case))
+    )
 
 
 def _thresholded(prediction: Segmentation, reading: Reading) -> Segmentation:
@@ -136,7 +139,7 @@ def _on_one_grid(
 ) -> Both[Segmentation]:
     if reference.storage.cropped or prediction.storage.cropped:
         reference, prediction = _uncropped(reference, prediction, reading)
-    prediction = alignment.aligned(prediction, reference.grid, reference.source, reading)
+    prediction = geometry.aligned(prediction, reference.grid, reference.source, reading)
     grid = max(reference.grid, prediction.grid, key=_knowledge)
     if grid is not reference.grid:
         reference = replace(
@@ -163,15 +166,15 @@ def _uncropped(
         prediction = prediction.moved(reference.grid, lambda _: Region.empty(reference.grid.ndim))
     elif reference.storage.cropped and not reference.labels:
         reference = reference.moved(prediction.grid, lambda _: Region.empty(prediction.grid.ndim))
-    turned = alignment.turned(prediction, reference.grid, reading)
-    offset = alignment.lattice_offset(turned.grid, reference.grid)
+    turned = geometry.turned(prediction, reference.grid, reading)
+    offset = geometry.lattice_offset(turned.grid, reference.grid)
     if offset is not None and not reading.as_stored:
         extent = boxes.between(offset, map(sum, zip(offset, turned.grid.shape, strict=True)))
         view = boxes.hull(boxes.whole(reference.grid.shape), extent)
         check_size(boxes.shape(view))
-        reference = alignment.padded(reference, view)
-        prediction = alignment.padded(turned, boxes.within(view, extent))
-    return Both(sources.flattened(reference), sources.flattened(prediction))
+        reference = geometry.padded(reference, view)
+        prediction = geometry.padded(turned, boxes.within(view, extent))
+    return Both(flattened(reference), flattened(prediction))
 
 
 def _spaced(mask: Segmentation, reading: Reading) -> Grid:
@@ -190,7 +193,7 @@ def _spaced(mask: Segmentation, reading: Reading) -> Grid:
 
 def _outside(reading: Reading, reference: Segmentation) -> Region:
     content = sources.read(reading.roi, "the roi")
-    roi = sources.to_segmentation(content, "reference", Reading(), reference.grid.shape)
+    roi = to_segmentation(content, "reference", Reading(), reference.grid.shape)
     if not roi.labels:
         raise InputError(f"{roi.source} is empty, so nothing would be scored.")
-    return alignment.aligned(roi, reference.grid, reference.source, reading).region(0)
+    return geometry.aligned(roi, reference.grid, reference.source, reading).region(0)

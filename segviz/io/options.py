@@ -11,8 +11,8 @@ from numbers import Real
 from typing import Any, Literal, TypedDict
 
 from segviz.core.errors import InputError
+from segviz.core.label_names import LabelKey, label_key
 from segviz.core.lazy import lazy
-from segviz.core.naming import LabelKey, label_key
 from segviz.core.probability import HALF
 from segviz.io.file import File, Folder
 from segviz.io.label_table import LabelTable, read_label_table

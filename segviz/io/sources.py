@@ -9,13 +9,11 @@ from typing import Any
 import numpy as np
 
 from segviz.core.errors import InputError
-from segviz.core.region import Region
 from segviz.core.segmentation import Segmentation
-from segviz.io import axes, formats
+from segviz.io import formats
 from segviz.io.file import File, Folder, locate
-from segviz.io.options import Reading, Role
 from segviz.io.raster import Medium, Raster, check_size, ras_affine
-from segviz.io.values import interpret
+from segviz.io.read_errors import blaming
 
 Source = Any
 """A path, an array, a tensor, an upload, or what :func:`segviz.load` returned."""
@@ -67,67 +65,12 @@ def read(source: Source, called: str) -> Content:
             "folder holds one file per structure.",
             ("structures", "true"),
         )
-    with formats.blaming(called, "an array"):
+    with blaming(called, "an array"):
         raster = _raster(source)
         if raster.array.dtype == object:
             raise InputError("is neither a path nor an array of numbers.")
         check_size(raster.array.shape)
     return replace(raster, source=called)
-
-
-def with_stated_axes(content: Content, role: Role, reading: Reading) -> Content:
-    """Apply the ``axes`` option, if it speaks of this side."""
-    letters, is_addressed = reading.axes_of(role)
-    if letters is None or isinstance(content, Segmentation):
-        return content
-    is_open = content.medium is Medium.ARRAY or (
-        content.medium is Medium.PICTURE and "z" in content.axes
-    )
-    if not is_addressed and not (is_open and len(letters) == content.array.ndim):
-        return content
-    with formats.naming(content.source):
-        return axes.named(content, letters)
-
-
-def spatial_shape(content: Content) -> tuple[int, ...]:
-    if isinstance(content, Raster) and not content.axes:
-        return content.array.shape
-    with formats.naming(content.source):
-        return content.grid.shape
-
-
-def to_segmentation(
-    content: Content, role: Role, reading: Reading, other_shape: tuple[int, ...] | None = None
-) -> Segmentation:
-    if isinstance(content, Segmentation):
-        ignored = [
-            content.region(int(v)) for v in reading.ignored_values() or () if v in content.regions
-        ]
-        if not ignored:
-            return content
-        dropped = {
-            label: 0 for label in content.regions if label in (reading.ignored_values() or ())
-        }
-        return content.relabelled(dropped).ignoring(Region.union(ignored))
-    with formats.naming(content.source):
-        return flattened(interpret(axes.tidied(axes.inferred(content, other_shape)), role, reading))
-
-
-def flattened(mask: Segmentation) -> Segmentation:
-    """A volume one slice thick as 2D."""
-    grid, shape = mask.grid.flattened(), mask.grid.shape
-    if grid is mask.grid:
-        return mask
-    thin = max(axis for axis, length in enumerate(shape) if length == 1)
-
-    def flatten(region: Region) -> Region:
-        if not region.size:
-            return Region.empty(2)
-        box = region.box[:thin] + region.box[thin + 1 :]
-        return replace(region, box=box, crop=region.crop.squeeze(thin), tally=None)
-
-    storage = replace(mask.storage, kept_axes=tuple(axis != thin for axis in range(3)))
-    return replace(mask.moved(grid, flatten, lambda values: values.squeeze(thin)), storage=storage)
 
 
 def _raster(source: Any) -> Raster:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from segviz.core.arrays import Mask
 from segviz.lessons import shapes
 from segviz.lessons.scene import Scene
-from segviz.metrics.catalogue import parse_metric
+from segviz.metrics.registry import parse_metric
 
 _SHAPE = (128, 128)
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from segviz.analysis.explain.kinds import Kind
 from segviz.core.arrays import Mask
+from segviz.findings.kinds import Kind
 from segviz.lessons.controls import Control
 from segviz.lessons.scene import Scene
 from segviz.viz.pictures import Picture

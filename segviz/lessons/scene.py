@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from segviz.analysis.inspection import Inspection
-from segviz.analysis.scoring import Scoring
 from segviz.core.arrays import Array
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.io.options import Reading
-from segviz.metrics.catalogue import parse_metric
+from segviz.metrics.registry import parse_metric
 from segviz.metrics.topology import ClDice
+from segviz.runs.open_case import Inspection
+from segviz.scoring.settings import Scoring
 from segviz.viz.pictures import Picture, mask_picture, overlap_picture
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from segviz.core.naming import name_key
+from segviz.core.label_names import name_key
 
 
 @dataclass(frozen=True)

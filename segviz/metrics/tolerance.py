@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER, Grid
-from segviz.core.naming import LabelKey, label_key, name_key
+from segviz.core.label_names import LabelKey, label_key, name_key
 from segviz.core.pair import RegionPair
 from segviz.core.surface import TAU_SLACK
 from segviz.metrics.base import require_number

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from segviz.analysis.compare.bootstrap import RESAMPLES
-from segviz.analysis.compare.paired import with_units
-from segviz.analysis.export import printable
-from segviz.analysis.results import Results
 from segviz.core.probability import HALF, threshold_text
+from segviz.formatting.text import printable
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import Boundary, SurfaceDice
-from segviz.metrics.grounding import Hit, PeakHit
+from segviz.metrics.localisation import Hit, PeakHit
 from segviz.metrics.overlap import Tversky
 from segviz.metrics.protocols import PROTOCOLS
 from segviz.metrics.topology import ClDice
 from segviz.report.privacy import scrubber
 from segviz.report.references import REFERENCES
+from segviz.results.results import Results
+from segviz.stats.bootstrap import RESAMPLES
+from segviz.stats.paired import with_units
 
 _CONVENTIONS = {
     "deepmind": (

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from segviz.analysis.compare.comparison import SIGNIFICANT, signed
-from segviz.analysis.export import number
-from segviz.analysis.inspection import Inspection
-from segviz.analysis.progress import Progress, silently
-from segviz.analysis.results import Results
-from segviz.analysis.summary import in_means
 from segviz.core.errors import InputError
+from segviz.core.progress import Progress, silently
+from segviz.formatting.numbers import number, signed
 from segviz.report import paper
 from segviz.report.methods_text import methods
 from segviz.report.privacy import scrubber
+from segviz.results.results import Results
+from segviz.runs.open_case import Inspection
+from segviz.stats.comparison import SIGNIFICANT
+from segviz.stats.summary import in_means
 from segviz.viz.palette import CATEGORIES, MODEL_COLOURS, Code
 from segviz.viz.thumbnail import data_uri, thumbnail
 

@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from segviz.analysis.compare.bootstrap import Estimate, estimate
-from segviz.analysis.compare.paired import with_units
-from segviz.analysis.export import printable, to_csv
-from segviz.analysis.results import Results
-from segviz.analysis.summary import in_means
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
+from segviz.formatting.tables import to_csv
+from segviz.formatting.text import printable
 from segviz.metrics.boundary import SurfaceDice
 from segviz.report.privacy import scrubber
+from segviz.results.results import Results
+from segviz.stats.bootstrap import Estimate, estimate
+from segviz.stats.paired import with_units
+from segviz.stats.summary import in_means
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from segviz.analysis.results import Results
+from segviz.results.results import Results
 
 _FOLDERS = re.compile(r"(?<![\w)\]%./\\])(?:(?:file:/*|~|[A-Za-z]:|\\)?[/\\])(?:[^\s/\\]+[/\\])+")
 

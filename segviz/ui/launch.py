@@ -17,11 +17,11 @@ import streamlit as st
 from segviz.core.errors import InputError
 from segviz.metrics.boundary import HD95
 from segviz.metrics.topology import ClDice
-from segviz.ui.access import KEY_PARAMETER, Launch, admit
-from segviz.ui.bundled import bundled
 from segviz.ui.main import show
-from segviz.ui.subjects import samples
-from segviz.ui.viewer.shelf import ROUTES
+from segviz.ui.resources import bundled
+from segviz.ui.state.access import KEY_PARAMETER, Launch, admit
+from segviz.ui.state.cases import samples
+from segviz.ui.viewer.data_routes import ROUTES
 
 
 def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:
@@ -54,7 +54,7 @@ def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:
 
 def _warm_up(launch: Launch) -> None:
     """What the first page needs, while the browser is still loading Streamlit's scripts."""
-    import_module(f"segviz.ui.{'review' if launch.opens_on_review else 'inspect'}.page")
+    import_module(f"segviz.ui.pages.{'review' if launch.opens_on_review else 'inspect'}.page")
     if launch.opens_on_review:
         return
     with suppress(InputError):  # the page will say it

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from segviz.ui import access, navigation
+from segviz.ui.state import access, navigation
 
 _HERE = Path(__file__).parent
 _FOCUS_SCRIPT = '<script type="module" src="segviz/viewer/focus.js"></script>'

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from segviz.analysis.export import number
 from segviz.core.arrays import Array
+from segviz.formatting.numbers import number
 from segviz.viz.palette import MODEL_COLOURS
 
 

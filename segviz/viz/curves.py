@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from segviz.core.arrays import Array
 from segviz.core.pair import Counts
 from segviz.core.probability import threshold_text
-from segviz.core.ranking import Ranking
+from segviz.core.roc import Ranking
 from segviz.viz.charts import figure
 from segviz.viz.palette import MODEL_COLOURS
 

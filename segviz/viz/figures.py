@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from segviz.analysis.api import Pair
-from segviz.analysis.words import amount
+from segviz.api import Pair
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
-from segviz.io.images import placed_image, read_image
+from segviz.formatting.numbers import amount
+from segviz.io.match.images import placed_image, read_image
 from segviz.io.sources import Source
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import Boundary, Distance, SurfaceDice
-from segviz.metrics.catalogue import parse_metric
+from segviz.metrics.registry import parse_metric
 from segviz.metrics.topology import ClDice
 from segviz.viz import overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, Code

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 
-from segviz.analysis.words import amount, percent
 from segviz.core.grid import Grid
 from segviz.core.pair import Counts, RegionPair, Status
+from segviz.formatting.numbers import amount, percent
 from segviz.metrics.base import EMPTY_REASONS, Agreement, Score
 from segviz.metrics.boundary import SurfaceDice
-from segviz.metrics.grounding import PeakHit
+from segviz.metrics.localisation import PeakHit
 from segviz.metrics.overlap import Dice, IoU, Tversky
 from segviz.metrics.soft import AUC, AveragePrecision, SoftDice, SoftIoU
 from segviz.metrics.tolerance import coarseness_note

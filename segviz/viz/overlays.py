@@ -7,10 +7,10 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
-from segviz.core.census import storage_order
 from segviz.core.grid import Grid
 from segviz.core.pair import Both, Counts, RegionPair
 from segviz.core.region import Region
+from segviz.core.run_lengths import storage_order
 from segviz.core.surface import TAU_SLACK, Surface
 from segviz.metrics.topology import ClDice
 from segviz.viz.palette import Code

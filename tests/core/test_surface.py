@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 from surface_distance import lookup_tables
 
 import segviz as sv
-from segviz.core import planar
-from segviz.core.areas import area_table
+from segviz.core import surface_2d
+from segviz.core.surface_areas import area_table
 from tests.support import boxed, nifti, random_pair, row
 
 
@@ -23,7 +23,7 @@ def test_areas_equal_deepminds_tables(spacing):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_random_shapes_agree_with_surface_distance(seed, monkeypatch):
-    monkeypatch.setattr(planar, "_BAND_PIXELS", 1 + seed**2)
+    monkeypatch.setattr(surface_2d, "_BAND_PIXELS", 1 + seed**2)
     reference, prediction, spacing = random_pair(seed)
     tau = 0.5 + seed / 17
     found = oracle.compute_surface_distances(reference, prediction, spacing)
@@ -63,8 +63,8 @@ def test_moving_tau_measures_no_distance_again(monkeypatch):
 @pytest.mark.parametrize("seed", range(24))
 def test_distances_equal_brute_force_however_far_sparse_or_stored(seed, monkeypatch):
     if seed % 2:
-        monkeypatch.setattr(planar, "_BAND_POINTS", 30)
-        monkeypatch.setattr(planar, "_MOST_ROWS", 9)
+        monkeypatch.setattr(surface_2d, "_BAND_POINTS", 30)
+        monkeypatch.setattr(surface_2d, "_MOST_ROWS", 9)
     rng = np.random.default_rng(seed)
     shape = [(150, 70), (14, 90, 30), (60, 5, 40)][seed % 3]
     spacing = rng.choice([0.1, 0.8, 1, 5], len(shape))

@@ -9,8 +9,8 @@ import tifffile
 from scipy.spatial.transform import Rotation
 
 import segviz as sv
-from segviz.analysis.inspection import Inspection
 from segviz.io.options import Reading
+from segviz.runs.open_case import Inspection
 from tests.io import writers
 from tests.support import blobs, boxed, by_label, lps_nrrd, nifti, picture, row
 

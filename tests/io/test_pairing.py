@@ -2,8 +2,8 @@ import openpyxl
 import pytest
 
 import segviz as sv
-from segviz.io.manifest import entries_of_manifest
-from segviz.io.pairing import pair_names
+from segviz.io.datasets.filenames import pair_names
+from segviz.io.datasets.manifest import entries_of_manifest
 
 
 @pytest.mark.parametrize("count", [1, 2, 12])

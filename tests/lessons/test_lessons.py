@@ -4,9 +4,9 @@ from itertools import product
 
 import pytest
 
-from segviz.analysis.explain.kinds import RULES
+from segviz.findings.kinds import RULES
 from segviz.lessons import guide
-from segviz.lessons.catalogue import lesson_on, lessons
+from segviz.lessons.registry import lesson_on, lessons
 from tests.support import boxed, folders
 
 BY_HAND = {

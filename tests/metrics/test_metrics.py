@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import segviz as sv
-from segviz.metrics.catalogue import METRICS, parse_metric
+from segviz.metrics.registry import METRICS, parse_metric
 from tests.support import boxed, nifti, random_pair, row
 
 VESSEL = boxed((40, 120), np.s_[15:24, 10:110])

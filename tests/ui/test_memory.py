@@ -3,12 +3,12 @@ import weakref
 
 from streamlit.testing.v1 import AppTest
 
-from segviz.analysis.scoring import Scoring
 from segviz.io.options import Reading
 from segviz.metrics.tolerance import Tolerances
-from segviz.ui import access
-from segviz.ui.bundled import bundled
-from segviz.ui.subjects import Subject
+from segviz.scoring.settings import Scoring
+from segviz.ui.resources import bundled
+from segviz.ui.state import access
+from segviz.ui.state.cases import Subject
 
 
 def test_a_closed_case_is_let_go(monkeypatch):
@@ -18,9 +18,11 @@ def test_a_closed_case_is_let_go(monkeypatch):
     subjects = [Subject(name, name, *masks, None, Reading(), Tolerances(2)) for name in "abc"]
     launch = access.Launch(subjects, Scoring.of(None, 2))
     monkeypatch.setattr(access, "_launch", launch)
-    monkeypatch.setattr("segviz.ui.inspect.case._PATIENCE", 0)
+    monkeypatch.setattr("segviz.ui.case_view.view._PATIENCE", 0)
     monkeypatch.setattr("segviz.ui.viewer.component._component", lambda **_: None)
-    app = AppTest.from_string("from segviz.ui.inspect import page; page.show()", default_timeout=90)
+    app = AppTest.from_string(
+        "from segviz.ui.pages.inspect import page; page.show()", default_timeout=90
+    )
     app.query_params[access.KEY_PARAMETER] = launch.key
     app.run()
     cases = []

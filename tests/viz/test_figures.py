@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 import segviz as sv
-from segviz.metrics.catalogue import METRICS
+from segviz.metrics.registry import METRICS
 from tests.support import boxed, random_pair
 
 REFERENCE, PREDICTION = boxed((8, 8), np.s_[2:4, 2:4]), boxed((8, 8), np.s_[2:4, 3:5])

@@ -4,10 +4,10 @@ import pytest
 import segviz as sv
 from segviz.core import boxes
 from segviz.viz import overlays
-from segviz.viz.ladder import tau_ladder
 from segviz.viz.palette import Code
 from segviz.viz.planes import planes_of
 from segviz.viz.section import Section
+from segviz.viz.tau_stops import tau_ladder
 from tests.support import boxed, random_pair
 
 

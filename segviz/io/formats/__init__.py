@@ -1,7 +1,5 @@
 """One reader per format, chosen by suffix."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from importlib import import_module
 
@@ -9,6 +7,7 @@ from segviz.core.errors import InputError
 from segviz.core.segmentation import Segmentation
 from segviz.io.file import File, Folder
 from segviz.io.raster import Raster
+from segviz.io.read_errors import blaming
 
 # Readers are imported on use: together their libraries take a second to load.
 _READERS = {
@@ -44,34 +43,3 @@ def read_series(folder: Folder) -> Raster:
         from segviz.io.formats import dicom
 
         return replace(dicom.read_series(folder), source=folder.name)
-
-
-@contextmanager
-def naming(source: str) -> Iterator[None]:
-    """Put a source's name in front of the errors about it, which are written as predicates."""
-    try:
-        yield
-    except InputError as error:
-        joint = ": " if str(error)[0].isupper() else " "
-        raise type(error)(f"{source}{joint}{error}", *error.remedies) from error.__cause__
-    except MemoryError:
-        raise InputError(f"{source} is too large for the memory that is free.") from None
-
-
-@contextmanager
-def blaming(source: str, kind: str) -> Iterator[None]:
-    """Like :func:`naming`, around a library that may raise anything at a damaged file."""
-    with naming(source):
-        try:
-            yield
-        except (InputError, MemoryError):
-            raise
-        except FileNotFoundError:
-            raise InputError("does not exist. Check the path.") from None
-        except PermissionError:
-            raise InputError("may not be read. Check its permissions.") from None
-        except Exception as error:
-            detail = " ".join(str(error).split())[:120].rstrip(".") or type(error).__name__
-            raise InputError(
-                f"cannot be read as {kind} ({detail}). It may be cut short, damaged or misnamed."
-            ) from error

@@ -1,6 +1,6 @@
 """A thin vessel still carries blood, and a severed one does not."""
 
-from segviz.analysis.explain.kinds import Kind
+from segviz.findings.kinds import Kind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Exhibit, Lesson, highest, preference

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segviz.analysis.explain.kinds import Kind
+from segviz.findings.kinds import Kind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Choice, Slider
 from segviz.lessons.lesson import Chart, Exhibit, Lesson, highest

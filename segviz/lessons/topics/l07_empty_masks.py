@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segviz.analysis.explain.kinds import Kind
+from segviz.findings.kinds import Kind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Exhibit, Lesson, highest

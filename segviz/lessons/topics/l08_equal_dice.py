@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from segviz.analysis.explain.kinds import Kind
-from segviz.analysis.observers import spread, tolerance
+from segviz.findings.kinds import Kind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, highest
 from segviz.lessons.scene import Scene
+from segviz.scoring.observers import spread, tolerance
 
 
 def build(tau: float, wobble: float) -> Exhibit:

@@ -5,12 +5,12 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from segviz.analysis.cohort.pooling import pooled
-from segviz.analysis.explain.kinds import Kind
+from segviz.findings.kinds import Kind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, highest
 from segviz.lessons.scene import Scene
+from segviz.stats.pooling import pooled
 
 
 def build(smallest: int, shift: int) -> Exhibit:

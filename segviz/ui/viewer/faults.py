@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from segviz.analysis.explain.explanation import Explanation, Fault, change_text, effect_text
-from segviz.analysis.explain.regions import ErrorRegion
-from segviz.analysis.scoring import Scoring
-from segviz.analysis.words import length
 from segviz.core.pair import RegionPair, Status
-from segviz.lessons.catalogue import lesson_on
+from segviz.findings.error_regions import ErrorRegion
+from segviz.findings.explanation import Explanation, Fault, change_text, effect_text
+from segviz.formatting.numbers import length
+from segviz.lessons.registry import lesson_on
 from segviz.metrics.boundary import HD
+from segviz.scoring.settings import Scoring
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Parcel, pack
 

@@ -9,8 +9,8 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.pair import RegionPair
 from segviz.core.probability import THRESHOLDS, ProbabilityMap, Scale, threshold_text
-from segviz.ui.viewer.lenses import Lenses
-from segviz.ui.viewer.shelf import Shelf
+from segviz.ui.viewer.data_routes import Shelf
+from segviz.ui.viewer.panel_metrics import Lenses
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Parcel, pack
 from segviz.viz import headlines, overlays

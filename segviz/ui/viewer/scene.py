@@ -6,20 +6,20 @@ from dataclasses import asdict, dataclass, replace
 from functools import partial
 from typing import Any
 
-from segviz.analysis.inspection import Inspection
-from segviz.analysis.scoring import Scoring
-from segviz.analysis.why import why
 from segviz.core import boxes
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair, Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.core.surface import TAU_SLACK
+from segviz.findings.metric_disagreement import why
 from segviz.metrics.boundary import HD95, SurfaceDice
 from segviz.metrics.tolerance import Tolerances
-from segviz.ui.viewer import faults, parts
+from segviz.runs.open_case import Inspection
+from segviz.scoring.settings import Scoring
+from segviz.ui.viewer import faults, payloads
+from segviz.ui.viewer.data_routes import Shelf
 from segviz.ui.viewer.heat import heat_scene
-from segviz.ui.viewer.lenses import Lenses
-from segviz.ui.viewer.shelf import Shelf
+from segviz.ui.viewer.panel_metrics import Lenses
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Parcel, pack
 from segviz.viz import backdrop, headlines, overlays
@@ -71,7 +71,7 @@ class Stage:
     def overlap(self, pair: RegionPair, name: str) -> Scene:
         lenses = self.lenses
         return {
-            "url": self.offer(name, lambda _: parts.overlap(pair, self.space)),
+            "url": self.offer(name, lambda _: payloads.overlap(pair, self.space)),
             "headline": asdict(
                 headlines.overlap_headline(pair.counts, pair.grid, lenses.dice, lenses.tversky)
             ),
@@ -82,7 +82,7 @@ class Stage:
     def sides(self, pictures: Sequence[Picture], name: str) -> Scene:
         """Three pictures to set side by side."""
         return {
-            "url": self.offer(name, lambda _: parts.pictures(pictures, self.space)),
+            "url": self.offer(name, lambda _: payloads.pictures(pictures, self.space)),
             "panels": [
                 {
                     "headline": asdict(each.headline),
@@ -144,7 +144,7 @@ class Stage:
             return None
         return {
             "url": self.shelf.offer(
-                f"image-{id(image)}", partial(parts.image_slab, image, self.space)
+                f"image-{id(image)}", partial(payloads.image_slab, image, self.space)
             ),
             "channels": 3 if image.is_colour else 1,
             "windows": backdrop.windows(image),
@@ -169,7 +169,7 @@ class Stage:
             ],
             "urls": [
                 self.shelf.offer(
-                    edition + role, partial(parts.label_slab, mask, case.labels, self.space)
+                    edition + role, partial(payloads.label_slab, mask, case.labels, self.space)
                 )
                 for role, mask in masks.items()
             ],
@@ -187,7 +187,7 @@ class Stage:
             return panel
         return panel | {
             "url": self.offer(
-                f"skeleton-{metric.method}", lambda _: parts.skeleton(pair, metric, self.space)
+                f"skeleton-{metric.method}", lambda _: payloads.skeleton(pair, metric, self.space)
             ),
             "totals": overlays.skeleton_totals(pair, metric),
         }
@@ -210,9 +210,9 @@ class Stage:
         if pair.grid.is_sheared or pair.status is Status.ABSENT:
             return panel
         return panel | {
-            "url": self.offer("surface", lambda _: parts.surface(pair, self.space)),
+            "url": self.offer("surface", lambda _: payloads.surface(pair, self.space)),
             "ladderUrl": self.offer(
-                f"ladder-{metric.smooth}", lambda _: parts.ladder(pair, metric)
+                f"ladder-{metric.smooth}", lambda _: payloads.ladder(pair, metric)
             ),
             "totals": {}
             if metric.tau is None

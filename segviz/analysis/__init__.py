@@ -1,1 +1,0 @@
-"""Scores of whole cases, and what can be said about them."""

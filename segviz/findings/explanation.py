@@ -1,0 +1,157 @@
+"""Regions and findings of one pair, and what repairing each would do."""
+
+import html
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from segviz.core.case import Case
+from segviz.core.lazy import lazy
+from segviz.core.pair import RegionPair
+from segviz.core.region import Region
+from segviz.core.segmentation import BACKGROUND
+from segviz.findings.error_regions import ErrorRegion, error_regions
+from segviz.findings.kinds import Kind
+from segviz.findings.misplacement import misplacement
+from segviz.findings.rules import Finding, local_findings
+from segviz.formatting.numbers import extent, length
+from segviz.formatting.text import printable_lines
+from segviz.scoring.settings import Scoring
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Fault = ErrorRegion | Finding
+LEADING = 10
+
+
+def repair_specs(has_tau: bool) -> list[str]:
+    return ["dice", "cldice", *["surface_dice"] * has_tau, "hd95"]
+
+
+class Explanation:
+    """``findings`` say what went wrong, ``regions`` where, and :meth:`effect` what it cost."""
+
+    def __init__(self, pair: RegionPair, case: Case, scoring: Scoring) -> None:
+        self.pair, self.case, self.scoring = pair, case, scoring
+        self._repaired: dict[tuple[Fault, ...], RegionPair] = {}
+
+    @lazy
+    def regions(self) -> list[ErrorRegion]:
+        """Every wrong voxel in one region, ranked by size times depth."""
+        return [] if self.pair.label == BACKGROUND else error_regions(self.pair)
+
+    @lazy
+    def findings(self) -> list[Finding]:
+        """At most one per cause, the weightiest first."""
+        if self.pair.label == BACKGROUND:
+            return []
+        if whole := misplacement(self.pair, self.case):
+            return [whole]
+        found = local_findings(self.pair, self.regions, self.case)
+        return sorted(found, key=lambda finding: -sum(region.weight for region in finding.regions))
+
+    def leading(self, count: int = LEADING) -> list[ErrorRegion]:
+        """The top regions, with the first of each finding among them however small it is."""
+        if self.findings and self.findings[0].corrected:
+            return []  # the regions of a misplaced prediction are accidents
+        firsts = [finding.regions[0] for finding in self.findings if finding.regions]
+        chosen = set(list(dict.fromkeys([*firsts, *self.regions]))[:count])
+        return [region for region in self.regions if region in chosen]
+
+    def repaired(self, fault: Fault) -> RegionPair:
+        """The pair with this one fault put right."""
+        regions = (fault,) if isinstance(fault, ErrorRegion) else tuple(fault.regions)
+        key = regions or (fault,)
+        if key not in self._repaired:
+            prediction = fault.corrected if isinstance(fault, Finding) else None
+            if prediction is None:
+                wrong = Region.of_points(np.concatenate([region.points for region in regions]))
+                own = self.pair.prediction
+                prediction = (
+                    Region.union([own, wrong]) if regions[0].is_missed else own.without(wrong)
+                )
+            self._repaired[key] = self.pair.with_prediction(prediction.without(self.pair.ignored))
+        return self._repaired[key]
+
+    def effect(self, fault: Fault, scoring: Scoring | None = None) -> dict[str, float]:
+        """By metric, how the score changes when this alone is repaired and scored again."""
+        scoring, after = scoring or self.scoring, self.repaired(fault)
+        changes = {}
+        for column, metric in scoring.metrics.items():
+            old, new = (scoring.score(metric, pair).value for pair in (self.pair, after))
+            # Removing a spurious structure leaves nothing to score, which is as good as it gets.
+            new = metric.best if not after.reference.size and not after.prediction.size else new
+            changes[column] = 0.0 if old == new else new - old
+        return changes
+
+    def place(self, region: ErrorRegion) -> str:
+        """A region's size and distance in words."""
+        grid = self.pair.grid
+        size = extent(region.size, grid) + (
+            f" in {region.count:,} pieces" if region.count > 1 else ""
+        )
+        if math.isinf(region.reach):
+            return size
+        if region.kind in (Kind.ISLAND, Kind.OBJECT_MISSED):
+            far = f" to {length(region.reach, grid)}" if region.reach > 2 * region.gap else ""
+            return f"{size}, {length(region.gap, grid)}{far} away"
+        return f"{size}, up to {length(region.reach, grid)} deep"
+
+    def table(self, count: int = LEADING) -> "pd.DataFrame":
+        """The leading regions, with what repairing each alone would do to every metric."""
+        import pandas as pd
+
+        grid = self.pair.grid
+        return pd.DataFrame(
+            {
+                "kind": str(region.kind),
+                "voxels": region.size,
+                "size": region.size * math.prod(grid.spacing),
+                "gap": region.gap,
+                "reach": region.reach,
+                "unit": grid.unit,
+                "peak": region.peak,
+                **self.effect(region),
+            }
+            for region in self.leading(count)
+        )
+
+    def __repr__(self) -> str:
+        regions = (
+            f"{region.kind}, {self.place(region)}: "
+            + effect_text(self.effect(region), self.scoring, self.pair.grid.unit)
+            for region in self.leading()
+        )
+        return printable_lines(
+            [*(map(str, self.findings) if self.findings else ["No finding."]), "", *regions]
+        )
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+def change_text(change: float, unit: str = "") -> str:
+    if math.isnan(change):
+        return "–"
+    if math.isinf(change):
+        return "finite again" if change < 0 else "infinite"
+    digits = 3 if not unit or 0 < abs(change) < 0.1 else 1 if abs(change) < 10 else 0
+    return (
+        f"{change:+.{digits}f} {unit}".strip().replace("-", "−") if round(change, digits) else "0"
+    )
+
+
+def effect_text(effect: Mapping[str, float], scoring: Scoring, unit: str) -> str:
+    """Such as ``Dice +0.001, HD95 −38 mm``."""
+    metrics = scoring.metrics
+    changes = {
+        metrics[column].title: change_text(change, unit * metrics[column].is_length)
+        for column, change in effect.items()
+    }
+    return (
+        ", ".join(f"{title} {text}" for title, text in changes.items() if text not in ("0", "–"))
+        or "no change"
+    )

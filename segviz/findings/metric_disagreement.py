@@ -1,0 +1,123 @@
+"""One sentence on why Dice, clDice and surface Dice agree or disagree on a pair."""
+
+import math
+from dataclasses import dataclass
+
+from segviz.core.pair import RegionPair, Status
+from segviz.formatting.numbers import counted, length, percent
+from segviz.metrics.boundary import HD, SurfaceDice
+from segviz.metrics.overlap import Dice
+from segviz.metrics.topology import ClDice
+
+AGREEMENT = 0.05
+"""Scores that lie this close are said to agree."""
+
+_POOR = 0.5
+_ELONGATED = 10  # length over width of the tube that has a shape's size and surface
+
+
+@dataclass(frozen=True)
+class _Account:
+    """A score, with the evidence as it reads when the score is low and when it is high."""
+
+    title: str
+    value: float
+    lost: str
+    kept: str
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.value:.3f})"
+
+
+def why(pair: RegionPair, dice: Dice, cldice: ClDice, surface_dice: SurfaceDice | None) -> str:
+    if pair.status is not Status.OK:
+        return _of_empty(pair, dice.smooth > 0)
+    if not pair.counts.fp and not pair.counts.fn:
+        return "The two masks are identical, so no metric has anything to count against them."
+    if not pair.counts.tp and (surface_dice is None or surface_dice(pair).value < AGREEMENT):
+        return f"The masks share no {pair.grid.element}, so overlap and centrelines count nothing."
+    accounts = [_overlap(pair, dice)]
+    if not math.isnan(cldice(pair).value):
+        accounts.append(_centreline(pair, cldice))
+    if surface_dice and not math.isnan(surface_dice(pair).value):
+        accounts.append(_boundary(pair, surface_dice))
+    if len(accounts) == 1:
+        return f"Only {accounts[0]} can be given: {accounts[0].lost}."
+    low, *between, high = sorted(accounts, key=lambda account: account.value)
+    if high.value - low.value <= AGREEMENT:
+        subject = "All three" if between else f"{accounts[0].title} and {accounts[1].title}"
+        *first, last = (account.lost for account in accounts)
+        verb = "agree" if high.value >= _POOR else "are equally poor,"
+        return f"{subject} {verb} to within {AGREEMENT}: {'; '.join(first)}; and {last}."
+    start = str(low) if low.title == "clDice" else str(low)[0].upper() + str(low)[1:]
+    middle = "".join(f"; for {account}, {account.lost}" for account in between)
+    rank = "highest" if between else "higher"
+    if any(round(account.value, 3) == round(high.value, 3) for account in between):
+        rank = "as high"
+    return (
+        f"{start} is {'lowest' if between else 'lower'} because {low.lost}{middle}; "
+        f"{high} is {rank} because {high.kept}."
+    )
+
+
+def is_elongated(pair: RegionPair) -> bool:
+    """Whether the reference is more like a tube or a tree than like a blob."""
+    if pair.grid.is_sheared:
+        return True
+    size, area = pair.reference.size * math.prod(pair.grid.spacing), pair.surfaces.reference.area
+    slenderness = (
+        area**2 / (4 * size) if pair.grid.ndim == 2 else area**3 / (16 * math.pi * size**2)
+    )
+    return slenderness > _ELONGATED
+
+
+def _of_empty(pair: RegionPair, is_smoothed: bool) -> str:
+    if pair.status is Status.ABSENT:
+        ending = "only smoothing makes the scores 1" if is_smoothed else "there is nothing to score"
+        return f"This label is in neither mask, so {ending}, and it stays out of every mean."
+    ending = "only smoothing lifts the scores above 0" if is_smoothed else "all three are 0"
+    size = counted(pair.reference.size + pair.prediction.size, pair.grid.element)
+    if pair.status is Status.MISSED:
+        return f"The prediction has none of this label's {size}, so {ending}."
+    return f"The prediction has {size} of a label that the reference lacks, so {ending}."
+
+
+def _overlap(pair: RegionPair, metric: Dice) -> _Account:
+    counts, size = pair.counts, "area" if pair.grid.ndim == 2 else "volume"
+    if counts.fn >= counts.fp:
+        lost = f"{percent(counts.fn / pair.reference.size)} of the reference's {size} is missed"
+        kept = f"{percent(counts.tp / pair.reference.size)} of the reference is found"
+    else:
+        lost = f"{percent(counts.fp / pair.prediction.size)} of the predicted {size} is spurious"
+        kept = f"{percent(counts.tp / pair.prediction.size)} of the prediction is right"
+    kept = f"it counts only {size}, and {kept}"
+    return _Account("Dice", metric(pair).value, lost, kept)
+
+
+def _centreline(pair: RegionPair, metric: ClDice) -> _Account:
+    reference, prediction = metric.skeletons(pair)
+    found, right = (each.covered_size / each.size for each in (reference, prediction))
+    if found <= right:
+        lost = f"{percent(1 - found)} of the reference's centreline is missed"
+    else:
+        lost = f"{percent(1 - right)} of the predicted centreline lies outside the reference"
+    covered = (reference.covered_size + prediction.covered_size) / (
+        reference.size + prediction.size
+    )
+    kept = f"it ignores width, and {percent(covered)} of both centrelines is covered"
+    if not is_elongated(pair):
+        caveat = " (a centreline says little about so compact a shape)"
+        lost, kept = lost + caveat, kept + caveat
+    return _Account("clDice", metric(pair).value, lost, kept)
+
+
+def _boundary(pair: RegionPair, metric: SurfaceDice) -> _Account:
+    within, area = metric.areas(pair)
+    share = within / area
+    tau = f"{metric.required_tau():.4g} {pair.grid.unit}"
+    lost = f"no part of either boundary is more than {tau} off"
+    if within < area:
+        farthest = length(HD()(pair).value, pair.grid)
+        lost = f"{percent(1 - share)} of the boundary is more than {tau} off (up to {farthest})"
+    kept = f"it forgives errors up to {tau}, and {percent(share)} of the boundary is that close"
+    return _Account("surface Dice", metric(pair).value, lost, kept)

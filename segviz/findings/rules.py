@@ -1,0 +1,172 @@
+"""Findings: error regions grouped by cause, kept only where they are worth reading."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from segviz.core.case import Case
+from segviz.core.pair import RegionPair
+from segviz.core.region import Region
+from segviz.core.segmentation import BACKGROUND
+from segviz.findings.error_regions import ErrorRegion
+from segviz.findings.kinds import RULES, Kind
+from segviz.formatting.numbers import counted, extent, length, percent
+from segviz.formatting.text import label_text
+
+_MOST_NEIGHBOURS = 200
+_EVIDENCE = {
+    Kind.OBJECT_MISSED: (
+        "",
+        "the prediction lacks {n} of the reference ({amount}), up to {reach} away.",
+    ),
+    Kind.ISLAND: ("island", "{n} apart from the reference ({amount}), up to {reach} away."),
+    Kind.SEVERED: (
+        "place",
+        "the prediction breaks off in {n} where the reference runs on ({size}).",
+    ),
+    Kind.JOINED: ("gap", "the prediction bridges {n} of the reference ({size})."),
+    Kind.HOLE: ("hole", "the prediction has {n} where the reference is solid ({amount})."),
+    Kind.HOLE_FILLED: ("hole", "the prediction fills {n} of the reference ({amount})."),
+    Kind.PART_MISSED: ("place", "the prediction stops short in {n}, by up to {reach} ({amount})."),
+    Kind.LEAK: (
+        "place",
+        "the prediction runs past the reference in {n}, by up to {reach} ({amount}).",
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A cause in words, with the regions behind it or else the prediction as corrected."""
+
+    kind: Kind
+    text: str
+    regions: Sequence[ErrorRegion] = ()
+    corrected: Region | None = None
+
+    @property
+    def rule(self) -> str:
+        return RULES[self.kind]
+
+    def __str__(self) -> str:
+        return f"{self.kind.capitalize()}: {self.text}"
+
+
+def local_findings(pair: RegionPair, regions: Sequence[ErrorRegion], case: Case) -> list[Finding]:
+    confusions = list(_confusions(pair, regions, case))
+    explained = {region for finding in confusions for region in finding.regions}
+    groups = defaultdict(list)
+    for region in regions:
+        if region not in explained or region.kind in (
+            Kind.STRUCTURE_MISSED,
+            Kind.STRUCTURE_SPURIOUS,
+        ):
+            groups[region.kind].append(region)
+    worth = {kind: _worth_reading(kind, group, pair, regions) for kind, group in groups.items()}
+    found = [
+        Finding(kind, _evidence(kind, group, pair), group) for kind, group in worth.items() if group
+    ]
+    return [*found, *confusions, *_thickness(pair, groups)]
+
+
+def _worth_reading(
+    kind: Kind, group: list[ErrorRegion], pair: RegionPair, everything: Sequence[ErrorRegion]
+) -> list[ErrorRegion]:
+    def share(regions: list[ErrorRegion]) -> float:
+        return _size(regions) / pair.reference.size
+
+    if kind in (Kind.RIM_MISSED, Kind.RIM_SPURIOUS):
+        return []
+    if kind in (Kind.HOLE, Kind.HOLE_FILLED):
+        return [
+            region
+            for region in group
+            if region.size >= max(6, 0.001 * pair.reference.size) * region.count
+        ]
+    if kind in (Kind.OBJECT_MISSED, Kind.ISLAND):
+        clear = [each for each in group if each.depth > 2 or each.size >= 12 * each.count]
+        farthest = max(each.reach for each in everything)
+        is_far = any(each.reach >= farthest / 2 for each in clear)
+        return clear if is_far or share(clear) >= 0.005 else []
+    if kind in (Kind.PART_MISSED, Kind.LEAK):
+        deep = [region for region in group if region.depth >= 2]
+        return (
+            deep if share(deep) >= 0.03 or share([r for r in deep if r.depth >= 5]) >= 0.005 else []
+        )
+    return group
+
+
+def _evidence(kind: Kind, group: list[ErrorRegion], pair: RegionPair) -> str:
+    count, size = sum(region.count for region in group), extent(_size(group), pair.grid)
+    if kind is Kind.STRUCTURE_MISSED:
+        return f"none of its {size} is predicted."
+    if kind is Kind.STRUCTURE_SPURIOUS:
+        return f"{size} predicted of a label that the reference lacks."
+    share = _size(group) / pair.reference.size
+    amount = f"{size}{' in all' * (count > 1)}, {percent(share)} of the reference"
+    reach = length(max(region.reach for region in group), pair.grid)
+    is_small = max(region.size / region.count for region in group) < 0.05 * pair.reference.size
+    thing = "small fragment" if is_small else "separate object"
+    noun, template = _EVIDENCE[kind]
+    return template.format(n=counted(count, noun or thing), size=size, amount=amount, reach=reach)
+
+
+def _confusions(pair: RegionPair, regions: Sequence[ErrorRegion], case: Case) -> Iterator[Finding]:
+    labels = [label for label in case.labels if label not in (pair.label, BACKGROUND)]
+    if len(labels) > _MOST_NEIGHBOURS:
+        return
+    for is_missed, mask, own in (
+        (True, case.prediction, pair.prediction),
+        (False, case.reference, pair.reference),
+    ):
+        candidates = [r for r in regions if r.is_missed == is_missed and r.depth >= 1.5]
+        for label in labels:
+            other = mask.region(label)
+            # A union or an overlapping segment is no rival for the same voxels.
+            if (
+                not candidates
+                or other.overlap(own)
+                or case.reference.region(label).overlap(pair.reference)
+            ):
+                continue
+            shared = {r: int(other.contains(r.points).sum()) for r in candidates}
+            group = [r for r in candidates if shared[r] > r.size / 2]
+            share = (
+                sum(shared[r] for r in group)
+                / (pair.reference if is_missed else pair.prediction).size
+            )
+            if share >= 0.05:
+                name = label_text(label, case.name(label))
+                text = f"{percent(share)} of the reference is predicted as {name}."
+                if not is_missed:
+                    text = (
+                        f"{percent(share)} of the prediction lies where the reference has {name}."
+                    )
+                yield Finding(Kind.CONFUSED, text, group)
+
+
+def _thickness(pair: RegionPair, groups: dict[Kind, list[ErrorRegion]]) -> Iterator[Finding]:
+    missed, spurious = (groups.get(kind, []) for kind in (Kind.RIM_MISSED, Kind.RIM_SPURIOUS))
+    excess, total = _size(spurious) - _size(missed), _size(spurious) + _size(missed)
+    if not total or abs(excess) < 0.6 * total:
+        return
+    layers = abs(excess) / float(
+        np.mean([len(each.rind()) for each in (pair.reference, pair.prediction)])
+    )
+    if layers >= 0.6:
+        kind, side, rim = (
+            (Kind.TOO_THICK, "outside", spurious)
+            if excess > 0
+            else (Kind.TOO_THIN, "inside", missed)
+        )
+        text = (
+            f"the boundary runs about {layers:.1f} {pair.grid.element}s {side} the reference's "
+            f"all round ({abs(excess) / pair.reference.size:.0%} of its size)."
+        )
+        yield Finding(kind, text, rim)
+
+
+def _size(regions: Sequence[ErrorRegion]) -> int:
+    return sum(region.size for region in regions)

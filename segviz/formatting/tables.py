@@ -1,0 +1,54 @@
+"""Tables as text, for programs and for people."""
+
+import json
+import math
+from typing import TYPE_CHECKING, Any
+
+from segviz.formatting.numbers import number
+from segviz.formatting.text import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def to_csv(table: "pd.DataFrame") -> str:
+    def as_text(cell: Any) -> Any:
+        # A spreadsheet would run such a cell; the apostrophe is its own sign for text.
+        is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+        return f"'{cell}" if is_formula else cell
+
+    texts = {str(name): table[name].map(as_text) for name in table.select_dtypes(exclude="number")}
+    return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
+
+
+def to_json(table: "pd.DataFrame") -> str:
+    def cell(value: Any) -> Any:
+        if isinstance(value, float) and not math.isfinite(value):
+            return None if math.isnan(value) else str(value)
+        return value
+
+    rows = [{key: cell(value) for key, value in row.items()} for row in table.to_dict("records")]
+    return json.dumps(rows, indent=2, allow_nan=False)
+
+
+def readable(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Cells as short text: three decimals, a dash where undefined, and no empty columns."""
+    import pandas as pd
+
+    def cell(value: Any, column: str) -> str:
+        if pd.isna(value):
+            return "–"
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        if isinstance(value, float):
+            return f"{value:.4g}" if column == "tau" else number(value)
+        return printable(str(value))
+
+    cells = {
+        printable(str(name)): [cell(value, str(name)) for value in column.astype(object)]
+        for name, column in table.items()
+        if name not in ("name", "tau", "note") or column.replace("", None).notna().any()
+    }
+    return pd.DataFrame(cells)

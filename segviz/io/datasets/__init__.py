@@ -1,0 +1,1 @@
+"""Where the cases are, and which prediction belongs to which reference."""

@@ -1,0 +1,120 @@
+"""From folders to a list of cases."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from segviz.core.errors import InputError
+from segviz.core.probability import HALF
+from segviz.io import formats
+from segviz.io.datasets.filenames import pair_names
+from segviz.io.datasets.inputs import Entry, Input
+from segviz.io.file import File, Folder
+from segviz.io.options import Reading
+from segviz.io.sources import Source, located
+
+
+def is_cohort(source: Source, reading: Reading) -> bool:
+    """Whether a source holds many cases. With ``structures``, a folder of masks is one case."""
+    source = located(source)
+    return isinstance(source, Folder) and not (reading.structures and _masks(source))
+
+
+def entries_of_folders(
+    reference: Source, predictions: Mapping[str, Source], image: Source | None, reading: Reading
+) -> list[Entry]:
+    """A prediction without a reference is listed too, as an entry that has none."""
+    references = cases_in(reference, reading)
+    images, rois = (companions(each, list(references)) for each in (image, reading.roi))
+    entries = []
+    for model, source in predictions.items():
+        predicted = cases_in(source, reading)
+        partners = pair_names(list(references), list(predicted))
+        if not partners:
+            raise InputError(
+                f"No name in {located(source).name} matches one in {located(reference).name} "
+                f"(such as {next(iter(predicted))} and {next(iter(references))}). "
+                "List the pairs in a --manifest."
+            )
+        entries += [
+            Entry(
+                model,
+                case,
+                mask,
+                predicted.get(partners.get(case, "")),
+                images.get(case),
+                rois.get(case),
+            )
+            for case, mask in references.items()
+        ]
+        paired = set(partners.values())
+        strays = {name: mask for name, mask in predicted.items() if name not in paired}
+        entries += [
+            Entry(model, name + "*" * (name in references), None, mask)
+            for name, mask in strays.items()
+        ]
+    return entries
+
+
+def cases_in(source: Source, reading: Reading) -> dict[str, Input]:
+    folder = located(source)
+    if not isinstance(folder, Folder):
+        name = folder.name if isinstance(folder, File) else "An array"
+        is_there = not isinstance(folder, File) or folder.path is None or folder.path.exists()
+        raise InputError(
+            f"{name} is not a folder. Give folders only, or files only."
+            if is_there
+            else f"{name} does not exist. Check the path."
+        )
+    if reading.structures and not _masks(folder):
+        cases: dict[str, Input] = {each.stem: each for each in folder.subfolders() if _masks(each)}
+    else:
+        cases = {stem: _one_of(files, reading) for stem, files in _masks(folder).items()}
+    if not cases:
+        if any(map(_masks, folder.subfolders())):
+            raise InputError(
+                f"{folder.name} holds masks only in subfolders. If each is a case with one file "
+                "per structure, give --structures; otherwise list the pairs in a --manifest.",
+                ("structures", "true"),
+            )
+        raise InputError(f"{folder.name} holds no mask files.")
+    return cases
+
+
+def companions(source: Source | None, cases: list[str]) -> dict[str, Input]:
+    """Each case's image or region of interest: its own from a folder, or one file for all."""
+    source = located(source)
+    if source is None:
+        return {}
+    if isinstance(source, File):
+        return dict.fromkeys(cases, source)
+    if not isinstance(source, Folder):
+        raise InputError(
+            "For a cohort, the image and the roi are a file or a folder, not an array."
+        )
+    found: dict[str, Input] = {each.stem: each for each in source.subfolders()}
+    found |= {stem: files[0] for stem, files in _masks(source).items()}
+    partners = pair_names(cases, list(found), is_strict=False)
+    return {case: found[name] for case, name in partners.items()}
+
+
+def _masks(folder: Folder) -> dict[str, list[File]]:
+    by_stem = defaultdict(list)
+    for file in folder.files:
+        if file.suffix in formats.SUFFIXES:
+            by_stem[file.stem].append(file)
+    return by_stem
+
+
+def _one_of(files: list[File], reading: Reading) -> File:
+    archives = [file for file in files if file.suffix == ".npz"]
+    if len(files) == 2 and len(archives) == 1:  # nnU-Net saves probabilities beside each mask
+        wants_maps = (
+            reading.values_of("prediction") not in (None, "labels") or reading.cut() != HALF
+        )
+        return next(file for file in files if (file in archives) == wants_maps)
+    if len(files) > 1:
+        raise InputError(
+            f"{files[0].name} and {files[1].name} are the same case, so pairing is ambiguous. "
+            "Keep one, or list the pairs in a --manifest."
+        )
+    return files[0]

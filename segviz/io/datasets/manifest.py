@@ -1,0 +1,110 @@
+"""Cases listed in a CSV or a workbook."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from segviz.core.errors import InputError
+from segviz.core.label_names import name_key
+from segviz.io import tables
+from segviz.io.datasets.filenames import pair_names
+from segviz.io.datasets.inputs import Entry, Input
+from segviz.io.file import File, locate
+from segviz.io.read_errors import blaming
+
+_HEADINGS = {
+    "case": ("case", "case id", "case name"),
+    "model": ("model",),
+    "reference": ("reference", "ref", "ground truth", "gt"),
+    "prediction": ("prediction", "pred"),
+    "image": ("image", "scan"),
+    "roi": ("roi",),
+}
+BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
+
+Cells = dict[str, str]
+
+
+def entries_of_manifest(path: str | os.PathLike[str]) -> list[Entry]:
+    """One row per case, or per case and model. Paths count from the manifest's folder."""
+    file = File.at(path)
+    with blaming(file.name, "a manifest"):
+        entries: dict[tuple[str, str], Entry] = {}
+        for line, cells in _rows(file, ("reference", "prediction")).items():
+            inputs = {
+                role: _input(cells.pop(role, ""), Path(file.name).parent)
+                for role in list(_HEADINGS)[2:]
+            }
+            named = inputs["reference"] or inputs["prediction"]
+            if named is None:
+                raise InputError(f"line {line} has neither a reference nor a prediction.")
+            entry = Entry(
+                cells.pop("model", "") or "prediction",
+                cells.pop("case", "") or named.stem,
+                **inputs,
+                columns=cells,
+            )
+            if entries.setdefault(entry.key, entry) is not entry:
+                raise InputError(
+                    f"line {line} repeats the case {entry.case!r}. "
+                    "Give each row its own case, or add a model column."
+                )
+        return list(entries.values())
+
+
+def with_columns(entries: list[Entry], path: str | os.PathLike[str]) -> list[Entry]:
+    """Cases from folders, with the columns of a manifest that lists them by name."""
+    file = File.at(path)
+    with blaming(file.name, "a manifest"):
+        rows: dict[str, Cells] = {}
+        for line, cells in _rows(file, ("case",)).items():
+            columns = {name: cell for name, cell in cells.items() if name not in _HEADINGS}
+            if rows.setdefault(cells["case"], columns) != columns:
+                raise InputError(
+                    f"line {line} repeats the case {cells['case']!r} with other values."
+                )
+        partners = pair_names(sorted({entry.case for entry in entries}), list(rows))
+        if not partners:
+            raise InputError("lists none of the cases in the folders.")
+    return [
+        replace(entry, columns=rows[partners[entry.case]]) if entry.case in partners else entry
+        for entry in entries
+    ]
+
+
+def _rows(file: File, required: tuple[str, ...]) -> dict[int, Cells]:
+    """The rows under the first line that has the required headings."""
+    rows = tables.read_rows(file)
+    top = next((line for line, row in rows.items() if set(required) <= set(map(_role, row))), None)
+    if top is None:
+        raise InputError(f"has no heading line with the columns {' and '.join(required)}.")
+    names = [_role(cell) for cell in rows[top]]
+    if twice := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"has two columns called {twice[0]!r}.")
+    body = {
+        line: row
+        for line, row in rows.items()
+        if line > top and row != rows[top] and not row[0].startswith("#")
+    }
+    for line, row in body.items():
+        if any(row[len(names) :]):
+            raise InputError(f"line {line} has more cells than there are headings.")
+    if not body:
+        raise InputError("lists no cases.")
+    return {
+        line: {
+            name: cell for name, cell in zip(names, row + [""] * len(names), strict=False) if name
+        }
+        for line, row in body.items()
+    }
+
+
+def _role(heading: str) -> str:
+    key = name_key(heading).removesuffix(" path").removesuffix(" file")
+    return next((role for role, spellings in _HEADINGS.items() if key in spellings), heading)
+
+
+def _input(cell: str, folder: Path) -> Input | None:
+    if cell.lower() in BLANKS:
+        return None
+    return locate(folder / Path(cell.strip('"').replace("\\", "/")).expanduser())

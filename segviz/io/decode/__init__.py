@@ -1,0 +1,1 @@
+"""From the values that a file stores to labels or probabilities."""

@@ -1,0 +1,97 @@
+"""Whether an array's values look like labels, a mask with soft edges, or an image."""
+
+import math
+from enum import Enum, auto
+
+import numpy as np
+
+from segviz.core.arrays import Array
+from segviz.core.run_lengths import storage_order
+
+_SAMPLE_VOXELS = 1 << 21
+_RIM = 3  # pixels either side of an edge that resizing or compression may blur
+
+
+class Texture(Enum):
+    LABELS = auto()
+    SOFT_MASK = auto()
+    SMOOTH = auto()
+
+
+def texture(array: Array, white: float, few: int, *, is_lossy: bool = False) -> Texture:
+    """Up to ``few`` values are labels, unless they form a rim between black and ``white``."""
+    sample = _sample(array)
+    values = np.unique(sample)
+    if not is_lossy and len(values) > few and _is_flat(sample):
+        return Texture.LABELS
+    # Light compression leaves a few values at both ends, and none between.
+    is_noisy = (values > white * 7 / 8).sum() > 2 and not (abs(values / white - 0.5) < 3 / 8).any()
+    if is_noisy and values[-1] <= white and not _is_flat(sample):
+        return Texture.SOFT_MASK
+    if len(values) > 3 - is_lossy and _is_soft_mask(
+        sample, white, is_lossy or len(values) > few, 0.85 if is_lossy else 0.97
+    ):
+        return Texture.SOFT_MASK
+    return Texture.SMOOTH if is_lossy or len(values) > few else Texture.LABELS
+
+
+def is_mostly_flat(array: Array) -> bool:
+    """A glance at a large array: whether hardly any voxel differs from the next."""
+    if array.size < _SAMPLE_VOXELS or array.dtype.itemsize > 2:
+        return False
+    lines = array.transpose(storage_order(array))[(slice(None, None, 13),) * (array.ndim - 1)]
+    return bool(np.count_nonzero(lines[..., 1:] != lines[..., :-1]) < 0.03 * lines.size)
+
+
+def _sample(array: Array) -> Array:
+    """A block of bounded size around the brightest voxel, where an edge is sure to be."""
+    if array.size <= _SAMPLE_VOXELS:
+        return array
+    if array.flags.f_contiguous:
+        array = array.T
+    side = math.ceil(_SAMPLE_VOXELS ** (1 / array.ndim))
+    peak = np.unravel_index(array.argmax(), array.shape)
+    starts = (
+        max(0, min(at - side // 2, n - side)) for at, n in zip(peak, array.shape, strict=True)
+    )
+    return array[tuple(slice(start, start + side) for start in starts)]
+
+
+def _is_flat(array: Array) -> bool:
+    """Most values fill patches that meet in steps, or stand alone on the background."""
+    repeats = np.ones(tuple(max(length - 1, 1) for length in array.shape), bool)
+    here = array[tuple(map(slice, repeats.shape))]
+    steps = gentle = from_background = 0
+    for axis in np.flatnonzero(np.array(array.shape) > 1):
+        shifted = [slice(length) for length in repeats.shape]
+        shifted[axis] = slice(1, None)
+        ahead = array[tuple(shifted)]
+        differs = ahead != here
+        repeats &= ~differs
+        low, high = np.minimum(here, ahead)[differs], np.maximum(here, ahead)[differs]
+        steps += len(low)
+        gentle += int(np.count_nonzero(high - low <= 2))
+        from_background += int(np.count_nonzero((low == 0) & (high > 2)))
+    _, which, sizes = np.unique(here, return_inverse=True, return_counts=True)
+    flat_shares = np.bincount(which.ravel(), repeats.ravel()) / sizes
+    is_patchy = np.median(flat_shares) >= 0.2 and gentle < 0.9 * steps
+    return bool(is_patchy or from_background > 0.6 * steps)
+
+
+def _is_soft_mask(array: Array, white: float, has_many_values: bool, share: float) -> bool:
+    """Nearly all black or white, and this share of what lies between keeps to the edge."""
+    from scipy import ndimage
+
+    level = array.astype(np.float32) / white
+    middling = (level > 1 / 8) & (level < 7 / 8)
+    if not 0.75 <= level.max() <= 1 or middling.mean() > 0.4:
+        return False
+    side = 2 * _RIM + 1 if has_many_values else 3
+    darkest, brightest = ndimage.minimum_filter(level, side), ndimage.maximum_filter(level, side)
+    if has_many_values:
+        at_edge = (darkest < 0.5) & (brightest > 0.5)
+        return not middling.any() or bool(at_edge[middling].mean() >= share)
+    # A few grey levels are classes, unless each is a step on the way from black to white.
+    between = (level > 0) & (level < 1)
+    on_slope = (darkest < level) & (brightest > level)
+    return bool(middling.any() and on_slope[between].mean() >= 0.8)

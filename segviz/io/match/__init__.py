@@ -1,0 +1,1 @@
+"""Two segmentations on one grid, with one set of labels."""

@@ -1,0 +1,76 @@
+"""The scan or photograph that is drawn behind the masks."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from segviz.core.case import Case, Image
+from segviz.core.errors import InputError
+from segviz.core.segmentation import Note
+from segviz.io import formats, sources
+from segviz.io.decode import axes
+from segviz.io.file import Folder
+from segviz.io.match import geometry
+from segviz.io.options import Reading
+from segviz.io.raster import Raster
+from segviz.io.read_errors import naming
+from segviz.io.sources import Source
+
+
+def read_image(source: Source) -> Raster:
+    source = sources.located(source)
+    raster = (
+        formats.read_series(source)
+        if isinstance(source, Folder)
+        else sources.read(source, "the image")
+    )
+    if not isinstance(raster, Raster) or raster.array.dtype.kind not in "biuf":
+        raise InputError(f"{raster.source} holds no image values. Give the scan or photograph.")
+    return raster
+
+
+def placed_image(raster: Raster, case: Case, reading: Reading) -> Image:
+    """An image on the case's grid. It is only a backdrop, so headers may resample it."""
+    fixed = case.stored_grid
+    with naming(raster.source):
+        raster = axes.tidied(axes.inferred(raster, fixed.shape))
+        raster, notes = _displayable(raster)
+        stored = raster.grid.flattened()
+    is_colour = raster.axes.endswith("s")
+    values = raster.array.reshape(*stored.shape, -1)
+    turn = geometry.turn_towards(stored, fixed, reading)
+    values = np.flip(values.transpose(*turn.order, -1), turn.flipped)
+    grid = stored.reoriented(turn.order, turn.flipped)
+    if not geometry.coincide(grid, fixed, reading):
+        is_placed = grid.affine is not None and fixed.affine is not None
+        if grid.ndim != fixed.ndim or not (is_placed or reading.resample):
+            raise geometry.mismatch(raster.source, stored, case.reference.source, fixed)
+        darkest = float(np.nanmin(values))
+        channels = np.moveaxis(values, -1, 0)
+        values = np.stack([geometry.sampled(c, grid, fixed, darkest) for c in channels], -1)
+        if np.nanmax(values) <= darkest:
+            raise InputError(
+                f"{raster.source} lies elsewhere than the masks. Is it this case's image?"
+            )
+        notes.append(Note(f"The image was resampled from {stored} to be drawn."))
+    return Image(values if is_colour else values[..., 0], is_colour, tuple(notes))
+
+
+def _displayable(raster: Raster) -> tuple[Raster, list[Note]]:
+    """Grey values, or three channels of 8-bit colour."""
+    array, space = raster.array, raster.axes.rstrip("sc")
+    notes: list[Note] = []
+    if raster.palette is not None:
+        array = raster.palette[array]
+    if array.ndim > len(space):
+        is_colour = (
+            not raster.axes.endswith("c") and array.shape[-1] >= 3 and array.dtype == np.uint8
+        )
+        if is_colour and not (array[..., 1:3] == array[..., :1]).all():
+            return replace(raster, array=array[..., :3], axes=space + "s"), notes
+        if not is_colour and array.shape[-1] > 2 - raster.axes.endswith("c"):
+            notes.append(Note(f"The image has {array.shape[-1]} channels; the first is drawn."))
+        array = array[..., 0]
+    if array.dtype.kind in "bf":
+        array = array.astype(np.float32)
+    return replace(raster, array=array, axes=space), notes

@@ -1,0 +1,232 @@
+"""One reading of label values for all masks that are scored together."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, pairwise
+from typing import Any
+
+from segviz.core.label_names import name_key
+from segviz.core.segmentation import Coding, Segmentation
+from segviz.io.decode.colours import CANVAS_COLOURS, SMALL_NUMBER, WHITE
+from segviz.io.options import Reading, Role
+
+VOID = 255
+_SMALL_GAP = 10
+
+
+@dataclass(frozen=True)
+class Survey:
+    """The little that the codebook needs to know of one mask."""
+
+    coding: Coding
+    values: tuple[int, ...]
+    names: Mapping[int, str] = field(default_factory=dict)
+    colours: Mapping[int, str] = field(default_factory=dict)
+    white: int | None = None
+    is_full: bool = False
+    form: str = ""
+
+    @classmethod
+    def of(cls, mask: Segmentation) -> "Survey":
+        white, coding = mask.storage.white, mask.storage.coding
+        # Slicer's "Segment_1" only repeats the number, and a colour is its own number.
+        names = {
+            label: name
+            for label, name in mask.names.items()
+            if name and coding is not Coding.COLOURS and not re.fullmatch(r"Segment[_ ]\d+", name)
+        }
+        palette = dict(mask.colours) if coding is Coding.PALETTE else {}
+        return cls(
+            coding,
+            (white,) if white else tuple(sorted(mask.regions)),
+            names,
+            palette,
+            white,
+            sum(region.size for region in mask.regions.values()) == mask.grid.size,
+            mask.storage.form,
+        )
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Survey":
+        """From JSON, whose keys are all text."""
+        names, colours = (
+            {int(label): text for label, text in plain[key].items()} for key in ("names", "colours")
+        )
+        return cls(
+            Coding(plain["coding"]),
+            tuple(plain["values"]),
+            names,
+            colours,
+            plain["white"],
+            plain["is_full"],
+            plain["form"],
+        )
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to renumber one mask, which of its labels is void, and why."""
+
+    labels: Mapping[int, int] = field(default_factory=dict)
+    void: int | None = None
+    note: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Codebook:
+    has_void: bool
+    white_is_class: bool
+    has_colours: bool
+    lone_colour: int | None
+    canvas: int
+    palette: Mapping[int, int]
+    numbers: Mapping[str, int]
+
+    @classmethod
+    def of(
+        cls, references: Sequence[Survey], predictions: Sequence[Survey], reading: Reading
+    ) -> "Codebook":
+        everyone = [*references, *predictions]
+        has_void = reading.ignored_values() != () and _is_void(references, predictions)
+        coloured = [survey for survey in everyone if survey.coding is Coding.COLOURS]
+        colours = _values(coloured)
+        has_black = not all(survey.is_full for survey in coloured)
+        canvas = next(
+            (colour for colour in CANVAS_COLOURS if colour in colours and not has_black), 0
+        )
+        colours -= {canvas}
+        plain = [survey for survey in everyone if survey.coding is not Coding.COLOURS]
+        palette = {
+            int(colour[1:], 16): label
+            for survey in plain
+            for label, colour in survey.colours.items()
+        }
+        is_binary = len(colours) == 1 and plain and all(s.white or s.values <= (1,) for s in plain)
+        named = all(any(survey.names for survey in side) for side in (references, predictions))
+        # Equal tables say that the numbers agree, even where a name occurs twice.
+        is_settled = all(
+            s.names == everyone[0].names and s.coding is not Coding.STRUCTURES for s in everyone
+        )
+        return cls(
+            has_void=has_void,
+            white_is_class=not has_void and _is_white_a_class(plain),
+            has_colours=bool(colours) and not is_binary and not palette,
+            lone_colour=min(colours) if is_binary else None,
+            canvas=canvas,
+            palette=palette,
+            numbers=_numbered(everyone) if named and not is_settled else {},
+        )
+
+    def plan(self, survey: Survey, role: Role) -> Plan:
+        plan = self._plan(survey)
+        moves = {old: new for old, new in plan.labels.items() if old != new}
+        is_void = self.has_void and VOID in survey.values
+        if is_void and (role == "reference" or survey.coding is Coding.PALETTE):
+            return Plan(moves, 1 if survey.white else VOID, plan.note)
+        return replace(plan, labels=moves, note=plan.note if moves else "")
+
+    def _plan(self, survey: Survey) -> Plan:
+        if survey.coding is Coding.COLOURS:
+            moves = {colour: self.palette.get(colour, colour) for colour in survey.values}
+            moves |= {self.lone_colour: 1} if self.lone_colour else {}
+            note = (
+                f"had #{self.canvas:06x} read as its background."
+                if self.canvas
+                else "had its colours matched with the other mask's numbers."
+            )
+            return Plan(moves | {self.canvas: 0}, note=note)
+        if self.has_colours and survey.coding is Coding.GREYS:
+            if survey.white:
+                return Plan({1: WHITE})
+            return Plan(
+                {grey: grey * 0x010101 for grey in survey.values if SMALL_NUMBER <= grey < 256}
+            )
+        if survey.white and self.white_is_class:
+            return Plan({1: survey.white})
+        if self.numbers and survey.names:
+            numbers = {
+                label: self.numbers[_key(survey, label)] for label in {*survey.names, *_own(survey)}
+            }
+            is_ours = survey.coding is Coding.STRUCTURES
+            return Plan(numbers, note="" if is_ours else "had its labels matched by name.")
+        return Plan()
+
+
+def _values(surveys: Iterable[Survey]) -> set[int]:
+    return {value for survey in surveys for value in survey.values}
+
+
+def _is_void(references: Sequence[Survey], predictions: Sequence[Survey]) -> bool:
+    holders = [survey for survey in references if VOID in survey.values]
+    if any(s.coding is Coding.PALETTE and VOID in s.values for s in references):
+        return True
+    predicted = _values(survey for survey in predictions if not survey.white)
+    if VOID in predicted or any(s.coding is not Coding.GREYS for s in holders):
+        return False
+    classes = sorted(_values(references) - {VOID})
+    if all(survey.white for survey in holders) and len(holders) * 2 >= len(references):
+        return False
+    if not classes or classes[-1] >= VOID - 1:
+        return False
+    gaps = [high - low for low, high in pairwise([0, *classes])]
+    return classes[-1] < SMALL_NUMBER or min(gaps) < _SMALL_GAP
+
+
+def _is_white_a_class(surveys: Sequence[Survey]) -> bool:
+    """Whether some mask shows that white is one grey level among others."""
+    whites = {survey.white for survey in surveys if survey.white}
+    others = _values(survey for survey in surveys if not survey.white)
+    return bool(whites & others) or (bool(others) and min(others) >= SMALL_NUMBER)
+
+
+def _own(survey: Survey) -> tuple[int, ...]:
+    return (1,) if survey.white else survey.values
+
+
+def _key(survey: Survey, label: int) -> str:
+    return name_key(survey.names[label]) if label in survey.names else f"\0{label}"
+
+
+def _numbered(surveys: Sequence[Survey]) -> dict[str, int]:
+    """A number per name: the first that a file gives it, unless another name has that."""
+    numbers: dict[str, int] = {}
+    taken: set[int] = set()
+    waiting = set()
+    for survey in surveys:
+        for label in sorted({*survey.names, *_own(survey)}):
+            key = _key(survey, label)
+            if survey.coding is Coding.STRUCTURES or label in taken:
+                waiting.add(key)
+            elif key not in numbers:
+                numbers[key] = label
+                taken.add(label)
+    fresh = count(max(taken, default=0) + 1)
+    return numbers | {key: next(fresh) for key in sorted(waiting - set(numbers))}
+
+
+def overruled(surveys: Sequence[Survey], role: Role) -> list[str | None]:
+    """For each mask that was read unlike the rest, the ``values`` that it should have had."""
+    kinds = list(map(_kind, surveys))
+    votes = Counter(kinds)
+    channels = "independent" if votes["independent"] >= votes["softmax"] else None
+    # Independent channels sum to 1 where the labels fill the picture.
+    changes = {"softmax": channels}
+    if role == "prediction":
+        maps = votes["grey"] + votes["map"]
+        if maps >= votes["labels"]:
+            changes["labels"] = "probability"
+            # The faintest grey map holds only 0 and 1.
+            changes["ones"] = "grey" if votes["grey"] >= votes["ones"] else None
+        else:
+            changes |= {"grey": "labels", "map": "labels"}
+    return [changes.get(kind) for kind in kinds]
+
+
+def _kind(survey: Survey) -> str:
+    if survey.form or survey.coding is Coding.PROBABILITY:
+        return survey.form or "map"
+    if survey.coding not in (Coding.GREYS, Coding.NUMBERS) or survey.white or not survey.values:
+        return ""
+    return "labels" if survey.values > (1,) else "ones"

@@ -1,0 +1,138 @@
+"""Which labels a case has: their numbers, their names, and which are scored."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from segviz.core.case import Case
+from segviz.core.errors import InputError
+from segviz.core.label_names import LabelKey, name_key
+from segviz.core.pair import Both
+from segviz.core.probability import ProbabilityMap
+from segviz.core.region import Region
+from segviz.core.segmentation import BACKGROUND, Coding, Note, Segmentation
+from segviz.io.match.label_encoding import VOID, Codebook, Survey
+from segviz.io.options import ROLES, Reading, Role
+
+
+def named(mask: Segmentation, reading: Reading) -> Segmentation:
+    """Apply the ``names`` option. A file's own names stand, since they decide what pairs."""
+    table = reading.label_table
+    if not table.names or Survey.of(mask).names:
+        return mask
+    # A binary mask's white was read as label 1.
+    white = table.names.get(mask.storage.white or 0)
+    names = {1: white} if white else {}
+    return replace(
+        mask,
+        names={**mask.names, **names, **table.names},
+        colours={**mask.colours, **table.colours},
+    )
+
+
+def harmonised(
+    masks: Both[Segmentation], codebook: Codebook, reading: Reading
+) -> Both[Segmentation]:
+    """Both masks in the codebook's numbers, then with the user's ``map``."""
+    codings = [mask.storage.coding for mask in masks]
+    if Coding.STRUCTURES in codings and not codebook.numbers:
+        unnamed = next(mask for mask in masks if mask.storage.coding is not Coding.STRUCTURES)
+        raise InputError(
+            f"{unnamed.source} does not name its labels, so they cannot be matched with a folder "
+            "of structures. Give the names with --names."
+        )
+    reference, prediction = (
+        _planned(mask, role, codebook) for mask, role in zip(masks, ROLES, strict=True)
+    )
+    if mapping := reading.mapping():
+        plan = codebook.plan(Survey.of(masks.prediction), "prediction").labels
+        moves = {}
+        for old, new in mapping.items():
+            stored = find_label(old, masks.prediction)
+            moves[plan.get(stored, stored)] = find_label(new, reference)
+        prediction = prediction.relabelled(moves)
+    return Both(reference, prediction)
+
+
+def _planned(mask: Segmentation, role: Role, codebook: Codebook) -> Segmentation:
+    plan = codebook.plan(Survey.of(mask), role)
+    if plan.void is not None:
+        void = mask.region(plan.void)
+        mask = mask.relabelled({plan.void: BACKGROUND}).ignoring(void)
+        if role == "reference":
+            text = f"has {void.size:,} {mask.grid.element}s of {VOID}, which were left out as void."
+            mask = mask.noting(text, ("ignore", "none"))
+    mask = mask.relabelled(plan.labels) if plan.labels else mask
+    return mask.noting(plan.note) if plan.note else mask
+
+
+def find_label(key: LabelKey, *masks: Segmentation) -> int:
+    """The number of a label that the user gave by number or by name."""
+    if isinstance(key, int):
+        is_white = any(key == mask.storage.white for mask in masks)
+        return 1 if is_white and not any(key in mask.regions for mask in masks) else key
+    names = {label: name for mask in reversed(masks) for label, name in mask.names.items()}
+    for label, name in (names | {BACKGROUND: "background"}).items():
+        if name_key(name) == name_key(key):
+            return label
+    listed = ", ".join(list(names.values())[:12]) + ", …" * (len(names) > 12)
+    known = (
+        f"The names are: {listed}."
+        if names
+        else "The labels have no names; give them with --names."
+    )
+    raise InputError(f"No label is called {key!r}. {known}")
+
+
+def selected(reference: Segmentation, prediction: Segmentation, reading: Reading) -> Case:
+    """Apply the ``labels`` option."""
+    selection = reading.selection()
+    if selection is None:
+        labels = sorted({*reference.regions, *prediction.regions})
+        return Case(reference, prediction, tuple(labels) or (1,), reference.grid)
+    entries = [
+        (name, [find_label(key, reference, prediction) for key in keys]) for name, keys in selection
+    ]
+    # Unions are numbered from the option alone, so that each has one number in every case.
+    highest = max(label for _, members in entries for label in members)
+    fresh = count(10 ** max(3, len(str(highest))) + 1)
+    chosen: dict[int, tuple[str, list[int]]] = {}
+    for name, members in entries:
+        if (name, members) not in chosen.values():
+            is_plain = len(members) == 1 and members[0] not in chosen
+            chosen[members[0] if is_plain else next(fresh)] = (name, members)
+
+    def extended(mask: Segmentation) -> Segmentation:
+        regions, names, maps = dict(mask.regions), dict(mask.names), dict(mask.maps)
+        for label, (name, members) in chosen.items():
+            if members != [label]:
+                if label in regions:  # a stored label with this number still is no background
+                    regions[-label] = regions[label]
+                regions[label] = Region.union([mask.region(member) for member in members])
+                if parts := [mask.maps[member] for member in members if member in mask.maps]:
+                    maps[label] = ProbabilityMap.union(parts)
+            if name or len(members) > 1:
+                names[label] = name or "+".join(map(str, members))
+        unions = frozenset(label for label, (_, members) in chosen.items() if members != [label])
+        mask = replace(mask, regions=regions, names=names, unions=unions)
+        return mask.with_maps(maps) if unions else mask
+
+    return Case(extended(reference), extended(prediction), tuple(chosen), reference.grid)
+
+
+def mix_ups(case: Case) -> Iterator[Note]:
+    """Notes on labels that seem to be one class under two codes, or swapped."""
+    for label, other in case.stand_ins.items():
+        if case.stand_ins.get(other) != label:
+            moves = f"{other}={label}"
+            text = f"The prediction's label {other} lies where the reference has {label}"
+        elif label < other:
+            moves = f"{label}={other},{other}={label}"
+            text = f"Labels {label} and {other} seem to be swapped"
+        else:
+            continue
+        yield Note(
+            f"{text}. They were scored as given; --map {moves} pairs them.",
+            ("map", moves),
+            labels=(label, other),
+        )

@@ -1,0 +1,37 @@
+"""Errors that name the file which caused them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from segviz.core.errors import InputError
+
+
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Put a source's name in front of the errors about it, which are written as predicates."""
+    try:
+        yield
+    except InputError as error:
+        joint = ": " if str(error)[0].isupper() else " "
+        raise type(error)(f"{source}{joint}{error}", *error.remedies) from error.__cause__
+    except MemoryError:
+        raise InputError(f"{source} is too large for the memory that is free.") from None
+
+
+@contextmanager
+def blaming(source: str, kind: str) -> Iterator[None]:
+    """Like :func:`naming`, around a library that may raise anything at a damaged file."""
+    with naming(source):
+        try:
+            yield
+        except (InputError, MemoryError):
+            raise
+        except FileNotFoundError:
+            raise InputError("does not exist. Check the path.") from None
+        except PermissionError:
+            raise InputError("may not be read. Check its permissions.") from None
+        except Exception as error:
+            detail = " ".join(str(error).split())[:120].rstrip(".") or type(error).__name__
+            raise InputError(
+                f"cannot be read as {kind} ({detail}). It may be cut short, damaged or misnamed."
+            ) from error

@@ -1,0 +1,1 @@
+"""A run: its plan, the one pipeline that scores it, and where it is saved."""

@@ -1,0 +1,37 @@
+"""Reading a cohort once: what its cases together say about each file's values.
+
+Every case is first read by itself. Only those that the cohort would read otherwise are redone.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from segviz.io.match.label_encoding import Codebook, Survey, overruled
+from segviz.io.options import ROLES, Reading
+from segviz.runs.records import Record
+
+
+def surveys_of(record: Record) -> list[Survey]:
+    return [Survey.from_plain(plain) for plain in record.surveys]
+
+
+def codebook_of(records: Iterable[Record], reading: Reading) -> Codebook | None:
+    pairs = [surveys_of(record) for record in records if record.surveys]
+    return (
+        Codebook.of([pair[0] for pair in pairs], [pair[1] for pair in pairs], reading)
+        if pairs
+        else None
+    )
+
+
+def meanings_of(records: Sequence[Record]) -> dict[tuple[str, str], dict[str, str]]:
+    """By record, how each side must be read to be like that model's others."""
+    meanings = {record.key: dict(record.meanings) for record in records}
+    by_model = defaultdict(list)
+    for record in filter(lambda record: record.surveys, records):
+        by_model[record.model].append(record)
+    for own in by_model.values():
+        for role, surveys in zip(ROLES, zip(*map(surveys_of, own), strict=True), strict=True):
+            for record, meaning in zip(own, overruled(surveys, role), strict=True):
+                meanings[record.key] |= {role: meaning} if meaning else {}
+    return meanings

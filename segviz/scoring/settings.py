@@ -1,0 +1,114 @@
+"""What to compute, and one table row per label."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from segviz.core.case import Case
+from segviz.core.errors import InputError
+from segviz.core.pair import RegionPair, Status
+from segviz.core.segmentation import BACKGROUND, Note
+from segviz.metrics.base import Agreement, Metric, Score, require_number
+from segviz.metrics.boundary import SurfaceDice
+from segviz.metrics.localisation import Hit, PeakHit, PredictedArea
+from segviz.metrics.registry import default_specs, parse_metric
+from segviz.metrics.tolerance import TauLike, Tolerances, coarseness_note
+
+MetricsLike = str | Metric | Iterable[str | Metric] | None
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """Metrics by column name, with the settings that they share."""
+
+    metrics: Mapping[str, Metric]
+    tolerances: Tolerances
+    smooth: float = 0
+    include_background: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        metrics: MetricsLike = None,
+        tau: TauLike = None,
+        smooth: float = 0,
+        include_background: bool = False,
+    ) -> "Scoring":
+        require_number("smooth", smooth, 0)
+        tolerances = Tolerances.of(tau)
+        if metrics is None:
+            metrics = default_specs(bool(tolerances))
+        columns = {}
+        for entry in [metrics] if isinstance(metrics, str | Metric) else metrics:
+            if isinstance(entry, str):
+                columns[entry] = parse_metric(entry, smooth)
+            elif isinstance(entry, Agreement):
+                columns[entry.spec] = replace(entry, smooth=entry.smooth or smooth)
+            elif isinstance(entry, Metric):
+                columns[entry.spec] = entry
+            else:
+                raise InputError(
+                    f"A metric is a spec such as 'dice' or an object such as Dice(), not {entry!r}."
+                )
+        if any(isinstance(metric, Hit | PeakHit) for metric in columns.values()):
+            columns.setdefault(PredictedArea.name, PredictedArea())
+        for metric in columns.values():
+            if isinstance(metric, SurfaceDice) and not tolerances:
+                metric.required_tau()
+        return cls(columns, tolerances, smooth, include_background)
+
+    def labels(self, case: Case) -> tuple[int, ...]:
+        wanted = self.include_background and BACKGROUND not in case.labels
+        return (BACKGROUND, *case.labels) if wanted else case.labels
+
+    def notes(self, case: Case) -> tuple[Note, ...]:
+        """How the case was read, and how its labels got their tolerances."""
+        on_tau = self.tolerances.notes([case.pair(label) for label in case.labels])
+        return (*case.notes, *map(Note, on_tau))
+
+    def tau(self, pair: RegionPair) -> float | None:
+        return self.tolerances.for_pair(pair)
+
+    def score(self, metric: Metric, pair: RegionPair) -> Score:
+        if isinstance(metric, SurfaceDice) and metric.tau is None:
+            if (tau := self.tau(pair)) is None:
+                return Score(math.nan, reason="no tau was given for this label")
+            metric = replace(metric, tau=tau)
+        return metric(pair)
+
+    def row(self, pair: RegionPair) -> Row:
+        """A label's cells. ``notes`` is a list here."""
+        scores = {column: self.score(metric, pair) for column, metric in self.metrics.items()}
+        surface_metrics = [each for each in self.metrics.values() if isinstance(each, SurfaceDice)]
+        taus = {self.tau(pair) if each.tau is None else each.tau for each in surface_metrics}
+        used = sorted(tau for tau in taus if tau is not None)
+        shown = used[0] if len(used) == 1 else self.tau(pair)
+        undefined = defaultdict(list)
+        for column, score in scores.items():
+            if math.isnan(score.value) and pair.status is not Status.ABSENT:
+                undefined[score.reason].append(column)
+        notes = [f"No {', '.join(columns)}: {reason}." for reason, columns in undefined.items()]
+        notes += [f"{note}." for tau in used if (note := coarseness_note(tau, pair.grid))]
+        remarks = {column: metric.remark(pair) for column, metric in self.metrics.items()}
+        notes += [f"{column}: {remark}." for column, remark in remarks.items() if remark]
+        return {
+            "label": pair.label,
+            "name": pair.name,
+            "status": str(pair.status),
+            "unit": pair.grid.unit,
+            "tau": math.nan if shown is None else float(shown),
+            **{column: score.value for column, score in scores.items()},
+            "notes": notes,
+        }
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {
+            "metrics": list(self.metrics),
+            "tau": str(self.tolerances) or None,
+            "smooth": float(self.smooth),
+            "include_background": self.include_background,
+        }

@@ -1,0 +1,1 @@
+"""Functions of tables: summaries, intervals and paired tests."""

@@ -1,0 +1,124 @@
+"""Is the finding present at all? Each case is one yes or no."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from segviz.core.errors import InputError
+from segviz.core.pair import Counts
+from segviz.core.roc import Ranking
+from segviz.core.segmentation import BACKGROUND
+from segviz.io.datasets.inputs import Entry
+from segviz.io.datasets.manifest import BLANKS
+from segviz.metrics.overlap import MCC, Dice
+from segviz.runs.records import Record
+
+_PRESENT = ("1", "yes", "y", "true", "positive", "present", "abnormal")
+_ABSENT = ("0", "no", "n", "false", "negative", "absent", "normal")
+
+
+@dataclass
+class Calls:
+    """One model's calls on one finding: per case the truth, a score and the decision."""
+
+    model: str
+    label: int | None
+    name: str
+    source: str
+    cases: list[tuple[bool, float, bool]] = field(default_factory=list)
+    note: str = ""
+
+    @property
+    def ranking(self) -> Ranking:
+        present, absent = (
+            np.array([score for truth, score, _ in self.cases if truth == side])
+            for side in (True, False)
+        )
+        return Ranking.of(present, absent)
+
+    def row(self) -> dict[str, Any]:
+        outcomes = [(truth, decision) for truth, _, decision in self.cases]
+        tp, fp, fn, tn = map(
+            outcomes.count, [(True, True), (False, True), (True, False), (False, False)]
+        )
+        # A class that neither side has gets 0, as in scikit-learn, and weighs nothing.
+        present, absent, mcc = np.nan_to_num(
+            [
+                Dice().of_counts(Counts(tp, fp, fn, tn)),
+                Dice().of_counts(Counts(tn, fn, fp, tp)),
+                MCC().of_counts(Counts(tp, fp, fn, tn)),
+            ]
+        ).tolist()
+        auc, count = self.ranking.auc(), len(self.cases)
+        reason = "No AUC: the cases are all of one class." * math.isnan(auc)
+        return {
+            "model": self.model,
+            "label": self.label,
+            "name": self.name,
+            "source": self.source,
+            "cases": count,
+            "present": tp + fn,
+            "auc": auc,
+            "average_precision": self.ranking.average_precision(),
+            "mcc": mcc,
+            "f1_present": present,
+            "f1_absent": absent,
+            "f1_weighted": ((tp + fn) * present + (tn + fp) * absent) / count,
+            "accuracy": (tp + tn) / count,
+            "note": f"{reason} {self.note}".strip(),
+        }
+
+
+def calls_of_masks(records: Sequence[Record]) -> list[Calls]:
+    """Present means a mask that is not empty, and the score is the map's peak."""
+    found: dict[tuple[str, int], Calls] = {}
+    for record in records:
+        for row in record.rows:
+            if row["label"] == BACKGROUND:
+                continue
+            blank = Calls(record.model, row["label"], row["name"], "masks")
+            calls = found.setdefault((record.model, row["label"]), blank)
+            (tp, fp, fn), kept = row["counts"], row.get("map", {})
+            calls.cases.append((tp + fn > 0, kept.get("peak", float(tp + fp > 0)), tp + fp > 0))
+            if kept.get("is_relative"):
+                calls.note = (
+                    "Scaled attention always marks something; only the ranking of raw peaks tells."
+                )
+    return list(found.values())
+
+
+def calls_of_columns(
+    entries: Sequence[Entry], label: str, score: str, threshold: float
+) -> Iterator[Calls]:
+    cases, blanks = defaultdict(list), defaultdict[str, int](int)
+    for entry in entries:
+        cells = {name.lower(): cell.lower() for name, cell in entry.columns.items()}
+        truth, value = (cells.get(name.lower(), "") for name in (label, score))
+        if truth in BLANKS or value in BLANKS:
+            blanks[entry.model] += 1
+            continue
+        number = _number(value)
+        if math.isfinite(written := _number(truth)):
+            truth = f"{written:g}"
+        if truth not in (*_PRESENT, *_ABSENT) or not math.isfinite(number):
+            raise InputError(
+                f"The manifest gives the case {entry.case} the {label} {truth!r} and the {score} "
+                f"{value!r}. A diagnosis needs 1 or 0 (or yes or no), and a number."
+            )
+        cases[entry.model].append((truth in _PRESENT, number, number > threshold))
+    for model, own in cases.items():
+        note = f"Left out for a blank cell: {blanks[model]}. " * bool(blanks[model])
+        yield Calls(
+            model, None, label, "manifest", own, f"{note}Present is a {score} above {threshold:g}."
+        )
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return math.nan

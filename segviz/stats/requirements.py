@@ -1,0 +1,58 @@
+"""Bounds that a model's means must keep, for use in its own CI."""
+
+import operator
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from segviz.core.errors import InputError
+from segviz.core.pair import Status
+from segviz.core.segmentation import BACKGROUND
+from segviz.formatting.numbers import counted
+from segviz.metrics.registry import parse_metric
+from segviz.results.results import Results
+from segviz.stats.summary import in_means
+
+_RELATIONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+@dataclass(frozen=True)
+class Requirement:
+    spec: str
+    relation: str
+    bound: float
+
+    @classmethod
+    def of(cls, text: str) -> "Requirement":
+        parts = re.fullmatch(
+            r"\s*([^<>]+?)\s*([<>]=?)\s*(-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*", text
+        )
+        if parts is None:
+            raise InputError(
+                f'A requirement is a metric and a bound, in quotes: "dice>=0.85"; not {text!r}.'
+            )
+        parse_metric(parts[1])
+        return cls(parts[1], parts[2], float(parts[3]))
+
+
+def shortfalls(results: Results, requirements: Sequence[Requirement]) -> Iterator[str]:
+    """A case that was not scored is one too, or losing a file would pass."""
+    table = results.table
+    for kind, count in (
+        ("failed", (table["status"] == Status.FAILED).sum()),
+        ("unpaired", len(results.unpaired)),
+    ):
+        if count:
+            yield f"{counted(int(count), 'case')} {kind}"
+    rows = in_means(table[table["label"].ne(BACKGROUND).fillna(False)])
+    for each in requirements:
+        metric, scores = results.metric(each.spec), rows[each.spec]
+        if unscored := int(scores[rows["status"] == Status.OK].isna().sum()):
+            yield f"{each.spec} is undefined in {counted(unscored, 'row')}"
+        if metric.is_signed:  # or misses would cancel what is too large
+            scores = rows.assign(size=metric.badness(scores.to_numpy()))["size"]
+        for model in results.models:
+            mean = scores[rows["model"] == model].mean()
+            if not _RELATIONS[each.relation](mean, each.bound):
+                wanted = f"{each.relation} {each.bound:g}"
+                yield f"{model}: mean {each.spec} is {mean:.6g}, not {wanted}"

@@ -1,0 +1,80 @@
+"""Questions that a reviewer asks of a cohort's table."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from segviz.core.segmentation import BACKGROUND
+from segviz.findings.kinds import Kind
+from segviz.metrics.base import Metric
+from segviz.stats.summary import in_means
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+ROW = ["model", "case", "label"]
+_BROKEN = (Kind.SEVERED, Kind.JOINED, Kind.HOLE, Kind.HOLE_FILLED, Kind.ISLAND, Kind.OBJECT_MISSED)
+
+
+def worst_first(table: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataFrame":
+    """Misses lead, whatever the metric makes of them; rows without a score come last."""
+    rows = in_means(table)
+    badness = np.where(rows["status"] != "ok", np.inf, metric.badness(rows[column].to_numpy()))
+    return rows.iloc[np.argsort(-badness, kind="stable")]
+
+
+def costs(
+    table: "pd.DataFrame", findings: "pd.DataFrame", column: str, metric: Metric
+) -> "pd.DataFrame":
+    """Per model and finding: how often it occurs, and what repairing it gains in the mean."""
+    rows = in_means(table[table["label"].ne(BACKGROUND).fillna(False)])
+    found = findings.merge(rows[[*ROW, column]], on=ROW, suffixes=("", " before"))
+    before = found[f"{column} before"].to_numpy()
+    with np.errstate(invalid="ignore"):
+        gains = metric.badness(before) - metric.badness(before + found[column].to_numpy())
+    found["gain"] = np.where(np.isinf(found[column]), np.inf, gains) / found["model"].map(
+        rows["model"].value_counts()
+    )
+    summary = found.groupby(["model", "finding"]).agg(
+        rows=("case", "size"), cases=("case", "nunique"), gain=("gain", "sum")
+    )
+    return summary.reset_index().sort_values("gain", ascending=False, ignore_index=True)
+
+
+def disagreements(
+    table: "pd.DataFrame", findings: "pd.DataFrame", metrics: Mapping[str, Metric]
+) -> dict[str, "pd.DataFrame"]:
+    """Rows whose Dice is within 0.05 of their label's median or better, though something is wrong.
+
+    The boundary is bad if HD95 is over three times the label's median or surface Dice is 0.15
+    under it. The topology is broken if a finding says so, and either half of the label's rows
+    lack that finding or clDice is 0.03 under the median.
+    """
+    rows = table[table["status"] == "ok"]
+    columns = {metric.name: column for column, metric in reversed(list(metrics.items()))}
+    if "dice" not in columns:
+        return {}
+
+    def usual(name: str) -> "pd.Series[float]":
+        return rows.groupby("label")[columns[name]].transform("median")
+
+    is_good = rows[columns["dice"]] >= np.maximum(usual("dice") - 0.05, 0.6)
+    is_off = is_good & False
+    if "hd95" in columns:
+        is_off |= (rows[columns["hd95"]] > 3 * usual("hd95")) & (usual("hd95") > 0)
+    if "surface_dice" in columns:
+        is_off |= rows[columns["surface_dice"]] < usual("surface_dice") - 0.15
+    found = findings[findings["finding"].isin(_BROKEN)].merge(rows[ROW])
+    share = found.groupby(["label", "finding"])["case"].transform("size") / found["label"].map(
+        rows["label"].value_counts()
+    )
+    places = rows.set_index(ROW).index
+    is_broken = is_good & places.isin(found[share <= 0.5].set_index(ROW).index)
+    if "cldice" in columns:
+        is_low = rows[columns["cldice"]] < usual("cldice") - 0.03
+        is_broken |= is_good & is_low & places.isin(found.set_index(ROW).index)
+    return {
+        "Good Dice, bad boundary": rows[is_good & is_off],
+        "Good Dice, broken topology": rows[is_broken],
+    }

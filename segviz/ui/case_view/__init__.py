@@ -1,0 +1,1 @@
+"""The open case, which Inspect, Review and Compare share."""

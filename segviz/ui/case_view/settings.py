@@ -1,0 +1,112 @@
+"""The folded settings of the scores."""
+
+from dataclasses import dataclass, replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from segviz.core.errors import InputError
+from segviz.metrics.overlap import Tversky
+from segviz.metrics.protocols import PROTOCOLS
+from segviz.metrics.registry import METRICS, default_specs
+from segviz.metrics.tolerance import Tolerances
+from segviz.metrics.topology import ClDice
+from segviz.scoring.settings import Scoring
+from segviz.ui.state import access
+from segviz.ui.state.workbench import Workbench
+from segviz.ui.viewer.panel_metrics import Lenses
+from segviz.ui.widgets import text
+
+_SKELETONS = {
+    "thinning": "Thinning (default)",
+    "skimage": "scikit-image, as in the published code",
+    "peeled": "Peeled, as in the clDice loss",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    lenses: Lenses
+    extras: list[str]
+    include_background: bool
+
+    @classmethod
+    def of(cls, scoring: Scoring) -> "Settings":
+        """Those of a run, whose panels must show the table's numbers."""
+        cldice = next((each for each in scoring.metrics.values() if isinstance(each, ClDice)), None)
+        extras = [spec for spec in scoring.metrics if spec not in default_specs(has_tau=True)]
+        return cls(Lenses.of(scoring.smooth, cldice=cldice), extras, scoring.include_background)
+
+    def scoring(self, tolerances: Tolerances, *, has_maps: bool = False) -> Scoring:
+        """The table's columns, named as the same specs would be on the command line."""
+        lenses = self.lenses
+        cldice = replace(lenses.cldice, smooth=0).spec
+        specs = [
+            cldice if spec == ClDice.name else spec for spec in default_specs(bool(tolerances))
+        ]
+        if has_maps:
+            specs = ["dice", "soft_dice", "iou", "soft_iou", *specs, "auc", "average_precision"]
+        if lenses.tversky.alpha != Tversky().alpha:
+            specs.append(replace(lenses.tversky, smooth=0).spec)
+        return Scoring.of(
+            [*specs, *self.extras], tolerances, lenses.dice.smooth, self.include_background
+        )
+
+
+def edit_tolerances(bench: Workbench) -> None:
+    """All tolerances as one line of text, which the slider in the viewer also changes."""
+    key = f"tau-{bench.shelf.token}"
+
+    def take(typed: str) -> None:
+        try:
+            tolerances = Tolerances.of(typed.strip() or None)
+            tolerances.check(bench.inspection.case.grid)
+            case = bench.inspection.case
+            pairs = [case.pair(label) for label in case.labels]
+            if tolerances.protocol and all(tolerances.for_pair(pair) is None for pair in pairs):
+                raise InputError(tolerances.notes(pairs)[-1])
+            bench.tolerances = tolerances
+        except InputError as error:
+            st.session_state["tau_problem"] = error
+
+    st.session_state[key] = str(bench.tolerances)
+    st.text_input(
+        "tau, for all labels or for each",
+        key=key,
+        placeholder="2, liver=5, 7=1.5",
+        on_change=lambda: take(st.session_state[key]),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for name, protocol in PROTOCOLS.items():
+            st.button(f"Use {protocol.title}", help=protocol.source, on_click=take, args=[name])
+    if problem := st.session_state.pop("tau_problem", None):
+        text.problem(problem, "tau")
+
+
+def choose_settings() -> tuple[Settings, DeltaGenerator]:
+    """The settings, and the place among them for the tolerances of the case yet to be opened."""
+    launch = access.owners_launch()
+    asked = launch.scoring if launch else Scoring.of()
+    always = default_specs(has_tau=True)
+    extras = [spec for spec in asked.metrics if spec not in always]
+    with st.popover("Score settings", icon=":material/tune:", key="score_settings"):
+        tolerances_slot = st.container(width=340)
+        smooth = st.number_input(
+            "smooth", 0.0, value=float(asked.smooth), step=1.0, format="%g", width=340,
+            help="Added to numerator and denominator. It flatters small and absent structures.",
+        )  # fmt: skip
+        alpha = st.slider(
+            "Tversky's alpha", 0.0, 1.0, Tversky().alpha, 0.05,
+            help="The weight of missed voxels; spurious ones get the rest. 0.5 gives Dice.",
+        )  # fmt: skip
+        skeleton = st.radio("Skeleton", list(_SKELETONS), format_func=_SKELETONS.__getitem__)
+        if skeleton == "peeled":
+            cldice = ClDice(iterations=st.number_input("iterations", 0, value=10), smooth=smooth)
+        else:
+            cldice = ClDice(skeleton=skeleton, smooth=smooth)
+        offered = [name for name in METRICS if name not in (*always, Tversky.name, *extras)]
+        extras = st.multiselect("More columns in the table", [*extras, *offered], extras)
+        include_background = st.checkbox(
+            "Include the background in the table", asked.include_background
+        )
+    return Settings(Lenses.of(smooth, alpha, cldice), extras, include_background), tolerances_slot

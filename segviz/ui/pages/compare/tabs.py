@@ -1,0 +1,165 @@
+"""The tabs of a comparison."""
+
+import pandas as pd
+import streamlit as st
+
+from segviz.formatting.tables import to_csv
+from segviz.metrics.tolerance import Tolerances
+from segviz.results.results import Results
+from segviz.stats.robustness import conclusion
+from segviz.stats.summary import in_means
+from segviz.ui.pages.compare.choices import Choices
+from segviz.ui.state.cohorts import Cohort
+from segviz.ui.widgets import cohort_picker, cohort_rows, text
+from segviz.ui.widgets.progress import progress_bar
+from segviz.ui.widgets.tables import show_chart, show_figures
+from segviz.viz import charts, comparison_charts
+
+
+def rows_of(choices: Choices) -> pd.DataFrame:
+    """The paired rows, as the second model's, the largest regression first."""
+    return choices.comparison.pairs(choices.metric).assign(model=choices.second)
+
+
+def _differences(choices: Choices) -> None:
+    table = choices.cohort.remembered(
+        ("compare", *choices.models, choices.group), choices.comparison.table
+    )
+    rows, own = rows_of(choices), table[table["metric"] == choices.metric]
+    if len(rows):
+        title = f"{choices.title}: {choices.second} minus {choices.first}"
+        cohort_rows.point_chart(
+            comparison_charts.differences(rows, own, title), rows, "differences"
+        )
+        text.quiet(
+            "Each point is a case; click one to open it. The bar is the 95% interval.",
+            "differences",
+        )
+    shown = table.assign(metric=table["metric"].map(choices.results.metric_title))
+    leading = ["label", "name", "metric"]
+    show_figures(shown[[*leading, *shown.loc[:, "n":"losses"], "note"]])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            "Download as CSV",
+            to_csv(table).encode("utf-8-sig"),
+            "segviz-comparison.csv",
+            "text/csv",
+            on_click="ignore",
+        )
+        text.quiet(
+            "Wins are the second model's. Holm's correction spans all rows of this table.", "holm"
+        )
+
+
+def _regressions(choices: Choices) -> None:
+    rows, metric = rows_of(choices), choices.results.metric(choices.metric)
+    worse = rows[rows["difference"] * (1 if metric.is_higher_better else -1) < 0]
+    if worse.empty:
+        st.info("The second model is nowhere worse by this metric.")
+        return
+    text.quiet(
+        f"Where {choices.second} is worse than {choices.first}. Click a row to see what it fixed "
+        "and what it broke.",
+        "regressions",
+    )
+    titles = {"first": choices.first, "second": choices.second, "difference": "Difference"}
+    formats = {
+        name: st.column_config.NumberColumn(title, format="%.3f") for name, title in titles.items()
+    }
+    cohort_rows.row_table(worse, list(titles), choices.results, "regressions", **formats)
+
+
+def _ranking(choices: Choices) -> None:
+    shares = choices.results.comparison(group=choices.group).ranking(choices.metric)
+    left, right = st.columns([6, 5])
+    with left:
+        show_chart(comparison_charts.ranks(shares))
+    with right:
+        st.text(
+            f"{shares['model'][0]} ranks first by {choices.title} in {shares['rank 1'][0]:.0%} of "
+            "resamples."
+        )
+        text.quiet(
+            "On the cases that all models share. Equal models share the better rank.", "ranking"
+        )
+
+
+def _survival(choices: Choices) -> None:
+    with progress_bar() as progress:
+        table = choices.cohort.remembered(
+            ("robustness", *choices.models, choices.group),
+            lambda: choices.results.robustness(
+                *choices.models, group=choices.group, progress=progress
+            ),
+        )
+    st.text(conclusion(table))
+    show_figures(table, height="content", note=st.column_config.TextColumn(width=260))
+    text.quiet(
+        f"Differences are {choices.second} minus {choices.first}, over all labels. Clear means "
+        "that the interval excludes 0 and p is under 0.05, uncorrected. Whatever the median, "
+        "the model with fewer infinite scores is ahead.",
+        "survival",
+    )
+
+
+def _observer(choices: Choices) -> None:
+    results, observer = choices.results, choices.observer
+    if observer is None:
+        st.info(
+            "Give a second observer's masks as one more folder of predictions, and choose it above."
+        )
+        return
+    rows = in_means(results.table).dropna(subset=choices.metric)
+    left, right = st.columns([7, 4])
+    with left:
+        show_chart(
+            charts.strips(rows, choices.metric, choices.title, results.models, level=observer)
+        )
+        text.quiet(f"Bars are medians. The dashed line is {observer}: the level to reach.", "level")
+    with right:
+        offer_tau(choices.cohort, results, observer)
+
+
+def offer_tau(
+    cohort: Cohort, results: Results, observer: str, *, is_automatic: bool = True
+) -> None:
+    if not (is_automatic or st.toggle("These predictions are a second observer's: estimate tau")):
+        return
+    with progress_bar() as progress:
+        taus = cohort.remembered(
+            ("tau", observer), lambda: results.estimate_tau(observer, progress)
+        )
+    if not taus:
+        st.info("The two observers share no structure.")
+        return
+    names, typed = (
+        results.table.groupby("label")["name"].max(),
+        str(Tolerances.of(taus)).replace(" ", ""),
+    )
+    st.text("95% of the two observers' boundaries lie within:")
+    show_figures(
+        pd.DataFrame(
+            {
+                "label": list(taus),
+                "name": names[list(taus)].to_numpy(),
+                "tau": list(taus.values()),
+                "unit": results.unit,
+            }
+        )
+    )
+    st.code(f"--tau {typed}", None, wrap_lines=True)
+    st.button(
+        "Score with these",
+        disabled=cohort.is_fixed,
+        on_click=cohort_picker.set_tau,
+        args=[cohort, typed],
+    )
+
+
+VIEWS = {
+    "Differences": _differences,
+    "Largest regressions": _regressions,
+    "Ranking": _ranking,
+    "Does it survive?": _survival,
+    "Second observer": _observer,
+}

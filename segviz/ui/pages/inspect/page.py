@@ -1,0 +1,55 @@
+"""The Inspect page, from top to bottom."""
+
+import streamlit as st
+
+from segviz.core.errors import InputError
+from segviz.ui.case_view.settings import choose_settings, edit_tolerances
+from segviz.ui.case_view.view import show_case
+from segviz.ui.pages.inspect import picker
+from segviz.ui.pages.inspect.options_form import ReadingForm
+from segviz.ui.state.workbench import Workbench, open_workbench
+from segviz.ui.widgets import text
+
+
+def show() -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        subject = picker.choose_subject()
+        label_slot = st.container(width="content")
+        picker.offer_own_files()
+        form = ReadingForm(subject)
+        form.show()
+        settings, tolerances_slot = choose_settings()
+        switch_slot = st.container(width="content")
+    remarks = st.container(gap="xsmall")
+    with remarks:
+        form.show_overruled()
+        try:
+            bench = open_workbench(subject, form.reading)
+        except InputError as error:
+            text.problem(error, "open", form.apply)
+            return
+    with tolerances_slot:
+        edit_tolerances(bench)
+    with label_slot:
+        _choose_label(bench)
+    bench.wants_background |= switch_slot.toggle(
+        "Draw the background class", key="draws_background"
+    )
+    show_case(bench, settings, subject.description, remarks, remedy=form.apply)
+
+
+def _choose_label(bench: Workbench) -> None:
+    case, key = bench.inspection.case, f"label-{bench.shelf.token}"
+    if len(case.labels) < 2:
+        return
+    titles = {each: f"Label {each}: {case.name(each)}".removesuffix(": ") for each in case.labels}
+    st.session_state[key] = bench.label
+    st.selectbox(
+        "Label",
+        case.labels,
+        format_func=titles.__getitem__,  # Streamlit keeps it for good, so it must not hold the case
+        key=key,
+        on_change=lambda: bench.select(st.session_state[key]),
+        label_visibility="collapsed",
+        width=260,
+    )

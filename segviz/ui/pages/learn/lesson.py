@@ -1,0 +1,176 @@
+"""One lesson: the question on the left, the scene on the right."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlencode
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from segviz.lessons.controls import Choice, Slider
+from segviz.lessons.lesson import Exhibit, Lesson
+from segviz.lessons.registry import lessons
+from segviz.lessons.sketch import Sketch
+from segviz.ui.pages.learn.boards import show_boards
+from segviz.ui.pages.learn.stage import offer_inspect, stage_of, viewer_scene
+from segviz.ui.viewer.component import show_viewer
+from segviz.ui.widgets.tables import show_chart, show_figures
+from segviz.viz import curves
+
+
+@lru_cache(64)
+def _exhibit(id: str, **settings: Any) -> Exhibit:
+    return lessons()[id].exhibit(**settings)
+
+
+def go_to(id: str) -> None:
+    st.query_params.from_dict({"lesson": id})
+
+
+def show_lesson(bar: DeltaGenerator) -> None:
+    query = st.query_params.to_dict()
+    id = query.get("lesson", "") if query.get("lesson") in lessons() else next(iter(lessons()))
+    lesson = lessons()[id]
+    settings = lesson.settings(query)
+    exhibit = _exhibit(id, **settings)
+    # Settings in a link come from someone who is past the question.
+    is_revealed = any(name in query for name in ("guess", *lesson.controls))
+    with bar:
+        _choose_lesson(id)
+    words, picture = st.columns([3, 7], gap="medium")
+    with words:
+        if is_revealed:
+            _answer(
+                lesson,
+                exhibit,
+                settings,
+                query.get("guess", ""),
+                _exhibit(id, **lesson.settings({})).right,
+            )
+        else:
+            _ask(id, lesson)
+    with picture:
+        name = _show_scene(id, exhibit, settings, is_revealed)
+    with bar:
+        offer_inspect(exhibit.scene, name, exhibit.scene.tau, f"Lesson: {lesson.title}")
+        st.button("Open in the sketchpad", on_click=_sketch, args=[exhibit, name])
+        with st.popover("Link", icon=":material/link:"):
+            shared = {"lesson": id, **(settings if is_revealed else {})}
+            st.code(f"{st.context.url}?{urlencode(shared)}", None, wrap_lines=True, width=420)
+
+
+def _choose_lesson(id: str) -> None:
+    ids = list(lessons())
+    place = ids.index(id)
+    st.session_state["lesson"] = id
+    st.selectbox(
+        "Lesson",
+        ids,
+        format_func=lambda each: f"{ids.index(each) + 1}. {lessons()[each].title}",
+        key="lesson",
+        on_change=lambda: go_to(st.session_state["lesson"]),
+        label_visibility="collapsed",
+        width=290,
+    )
+    for label, step in (("Back", -1), ("Next", 1)):
+        st.button(
+            label,
+            on_click=go_to,
+            args=[ids[(place + step) % len(ids)]],
+            disabled=not 0 <= place + step < len(ids),
+        )
+
+
+def _ask(id: str, lesson: Lesson) -> None:
+    st.subheader(lesson.title, anchor=False)
+    with st.container(key="question"):
+        st.markdown(lesson.question)
+    for guess in [*lesson.guesses, ""]:
+        st.button(
+            guess or "Just show me",
+            type="secondary" if guess else "tertiary",
+            width="stretch",
+            on_click=st.query_params.update,
+            kwargs={"lesson": id, "guess": guess or "none"},
+        )
+
+
+def _answer(
+    lesson: Lesson, exhibit: Exhibit, settings: Mapping[str, Any], guess: str, right: str
+) -> None:
+    if guess and settings == lesson.settings({}):
+        verdict = ":material/check_circle: Right." if guess == right else f"You said “{guess}”."
+        st.caption(re.split(r"(?<=\.) ", lesson.question)[-1], help=lesson.question)
+        st.markdown(f"{verdict * (guess in lesson.guesses)} The answer: **{right}**.")
+    else:
+        st.markdown(f"**{lesson.title}**")
+    for name, control in lesson.controls.items():
+        key = f"control-{lesson.title}-{name}"
+        st.session_state[key] = settings[name]
+        linked: dict[str, Any] = {"key": key, "on_change": _take, "args": [name, key]}
+        if isinstance(control, Slider):
+            st.slider(
+                control.label, control.low, control.high, step=control.step, format="%g", **linked
+            )
+        elif isinstance(control, Choice):
+            st.segmented_control(control.label, control.ends, required=True, **linked)
+    st.markdown(exhibit.answer)
+    with st.container(key="note-advice"):
+        st.markdown(f"**Report:** {lesson.advice}")
+
+
+def _take(name: str, key: str) -> None:
+    st.query_params[name] = str(st.session_state[key])
+
+
+def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revealed: bool) -> str:
+    """Returns the name of the prediction on show."""
+    scene, names = exhibit.scene, list(exhibit.scene.predictions)
+    if exhibit.boards:
+        show_boards(exhibit, settings, is_revealed=is_revealed)
+        return names[0]
+    key = f"examined-{id}"
+    name = st.session_state.get(key) or names[0]
+    stage = stage_of(scene, name, scene.tau)
+    mode = exhibit.view if is_revealed else "sides"
+    pictures = (
+        scene.pictures()
+        if not (exhibit.pictures and (is_revealed or len(scene.inspections[name].case.labels) > 1))
+        else exhibit.pictures
+    )
+    show_viewer(
+        viewer_scene(stage, id, mode, is_revealed)
+        | {
+            "sides": stage.sides(pictures, f"sides-{is_revealed}"),
+            "mode": mode,
+            "lesson": "answer" if is_revealed else "question",
+            "faultsUrl": None,
+        }
+    )
+    if not is_revealed:
+        return name
+    left, right = st.columns(2) if exhibit.chart and exhibit.table else [st.container()] * 2
+    with left:
+        if exhibit.table:
+            show_figures(pd.DataFrame(exhibit.table))
+        if len(names) > 1:
+            st.segmented_control(
+                "In the Metrics view, Inspect and the sketchpad",
+                names,
+                default=names[0],
+                key=key,
+                required=True,
+            )
+    if chart := exhibit.chart:
+        with right:
+            show_chart(curves.lines(chart.x, chart.y, chart.lines, chart.at))
+    return str(name)
+
+
+def _sketch(exhibit: Exhibit, name: str) -> None:
+    st.session_state.update(sketch=Sketch.of(exhibit.scene, name), sketch_task="From a lesson")
+    st.query_params.pop("task", None)
+    st.query_params["view"] = "sketchpad"

@@ -1,0 +1,113 @@
+"""Drawing both masks, with the scores following each stroke."""
+
+import math
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from segviz.formatting.numbers import number
+from segviz.lessons.challenges import CHALLENGES, Challenge
+from segviz.lessons.sketch import EDITS, Sketch
+from segviz.ui.pages.learn.stage import offer_inspect, stage_of, viewer_scene
+from segviz.ui.viewer.component import show_viewer
+from segviz.ui.widgets import text
+
+_MOST_POINTS, _LARGEST_BRUSH = 2000, 50
+
+
+def show_sketchpad(bar: DeltaGenerator) -> None:
+    state = st.session_state
+    wanted = st.query_params.get("task")
+    if "sketch" not in state or (wanted in CHALLENGES and wanted != state["sketch_task"]):
+        _begin(wanted if wanted in CHALLENGES else next(iter(CHALLENGES)))
+    sketch: Sketch = state["sketch"]
+    challenge = CHALLENGES.get(state["sketch_task"])
+    is_challenge = bool(challenge and challenge.goals)
+    with bar:
+        state["task"] = state["sketch_task"]
+        st.selectbox(
+            "Task",
+            list(dict.fromkeys([*CHALLENGES, state["sketch_task"]])),
+            key="task",
+            on_change=lambda: st.query_params.update(task=state["task"]),
+            label_visibility="collapsed",
+            width=290,
+        )
+        offer_inspect(sketch.scene, "Prediction", sketch.tau, "Sketch")
+        st.download_button(
+            "Download the masks",
+            sketch.archive,
+            "segviz-sketch.zip",
+            "application/zip",
+            on_click="ignore",
+        )
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        side = 1 if is_challenge else _choose_side()
+        for name in EDITS:
+            st.button(name, on_click=sketch.edit, args=[side, name])
+        st.button("Undo", on_click=sketch.undo, disabled=len(sketch.history) < 2, shortcut="Ctrl+Z")
+        st.button(
+            "Start over", on_click=sketch.start_over, disabled=sketch.scene is sketch.history[0]
+        )
+    with st.container(horizontal=True, vertical_alignment="center", key="goals"):
+        if challenge and is_challenge:
+            _check(challenge, sketch)
+    drawing = {"side": side, "applied": state.get("last_stroke", 0)}
+    show_viewer(
+        viewer_scene(stage_of(sketch.scene, "Prediction", sketch.tau), "sketch")
+        | {"sketch": drawing, "isTauFixed": is_challenge},
+        on_tau=lambda tau, _: None if is_challenge else setattr(sketch, "tau", tau),
+        on_strokes=lambda strokes: _paint(sketch, side, strokes),
+    )
+
+
+def _begin(task: str) -> None:
+    st.session_state.update(sketch=Sketch.of(CHALLENGES[task].scene), sketch_task=task)
+
+
+def _choose_side() -> int:
+    sides = ["Reference", "Prediction"]
+    chosen = st.segmented_control(
+        "Draw on", sides, default=sides[1], required=True, label_visibility="collapsed"
+    )
+    return sides.index(chosen)
+
+
+def _check(challenge: Challenge, sketch: Sketch) -> None:
+    for goal in challenge.goals:
+        is_met = goal.is_met(sketch.scene)
+        label = f"{goal}: now {number(sketch.scene.score(goal.spec))}"
+        st.badge(
+            label,
+            icon=":material/check:" if is_met else ":material/close:",
+            color="blue" if is_met else "orange",
+        )
+    if all(goal.is_met(sketch.scene) for goal in challenge.goals):
+        st.markdown("**Solved.** One score alone would have hidden this.")
+    else:
+        text.quiet(f"Meet both goals by changing the prediction. {challenge.hint}", "hint")
+
+
+def _paint(sketch: Sketch, side: int, strokes: list[Any]) -> None:
+    """The viewer repeats a stroke until it hears that it was applied."""
+    for stroke in strokes:
+        match stroke:
+            case {
+                "id": int(id),
+                "points": list(points),
+                "radius": int(radius) | float(radius),
+                "erases": bool(erases),
+            } if id > st.session_state.get("last_stroke", 0):
+                st.session_state["last_stroke"] = id
+                places = [
+                    (point[0], point[1]) for point in points[:_MOST_POINTS] if _is_place(point)
+                ]
+                sketch.paint(side, places, min(radius, _LARGEST_BRUSH), erases=erases)
+
+
+def _is_place(point: Any) -> bool:
+    match point:
+        case [int(row) | float(row), int(column) | float(column)]:
+            return math.hypot(row, column) < 1e6
+    return False

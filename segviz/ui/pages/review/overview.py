@@ -1,0 +1,153 @@
+"""The tabs of a cohort."""
+
+import math
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from segviz.lessons.registry import lesson_on
+from segviz.results.results import Results
+from segviz.stats import review
+from segviz.stats.summary import in_means, summarise
+from segviz.ui.pages.review import maps
+from segviz.ui.pages.review.filters import Selection, choose_rows
+from segviz.ui.state.cohorts import Cohort
+from segviz.ui.widgets import cohort_rows, text
+from segviz.ui.widgets.tables import lazy_tabs, show_chart, show_figures
+from segviz.viz import charts
+
+_PAGE = 12
+
+
+def show_overview(cohort: Cohort, results: Results) -> None:
+    selection = choose_rows(results, cohort.id)
+    if in_means(selection.rows).empty:
+        st.info("No scored row passes these filters.")
+        return
+    views = {
+        "Worst first": _worst_first,
+        "Summary": _summary,
+        "Where metrics disagree": _disagreement,
+        "What to fix first": _priorities,
+    }
+    if results.has_maps:
+        views["Threshold"] = maps.show_thresholds
+    has_negatives = results.table["status"].isin(["absent", "spurious"]).any()
+    if results.has_maps or has_negatives or "score" in map(str.lower, results.manifest_columns):
+        views["Diagnosis"] = maps.show_diagnosis
+    lazy_tabs("review", views, selection, results, cohort)
+
+
+def _worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
+    rows = review.worst_first(selection.rows, selection.metric, results.metric(selection.metric))
+    pages, place = math.ceil(len(rows) / _PAGE), st.container()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.quiet(
+            "Worst slices: blue agreed, orange missed, yellow spurious. Click one to open it.",
+            "gallery",
+        )
+        st.text(f"Page (of {pages:,})")
+        page = st.number_input("Page", 1, pages, label_visibility="collapsed", width=130)
+    with place:
+        cohort_rows.gallery(
+            rows.iloc[(page - 1) * _PAGE : page * _PAGE], rows, selection.metric, results, cohort
+        )
+    columns = [
+        "status",
+        *results.metrics,
+        "findings",
+        "verdict",
+        "verdict note",
+        *results.manifest_columns,
+    ]
+    cohort_rows.row_table(rows, columns, results, "worst")
+
+
+def _summary(selection: Selection, results: Results, cohort: Cohort) -> None:
+    rows, metric = selection.rows, selection.metric
+    scored = review.worst_first(rows, metric, results.metric(metric))
+    cohort_rows.point_chart(
+        charts.strips(scored, metric, results.metric_title(metric), results.models),
+        scored,
+        "strips",
+    )
+    text.quiet(
+        "Every row is a point, a cross is a miss or a spurious label, and a bar is the median.",
+        "strips",
+    )
+    st.subheader("Mean per label", anchor=False)
+    show_figures(summarise(rows, results.metrics, by_label=True), results)
+    st.subheader("One Dice for the whole cohort, five ways", anchor=False)
+    show_figures(results.pooled())
+    text.quiet(
+        "Macro weighs every label alike and micro every voxel. Per case weighs every case alike; "
+        "pooled adds the counts first, so large structures decide. Generalised Dice favours small "
+        "labels. The filters do not apply here.",
+        "pooled",
+    )
+
+
+def _disagreement(selection: Selection, results: Results, cohort: Cohort) -> None:
+    rows = review.worst_first(selection.rows, selection.metric, results.metric(selection.metric))
+    titles = {column: results.metric_title(column) for column in results.metrics}
+    titles["size"] = f"Size of the reference ({results.size_unit})"
+    left, right = st.columns([6, 5])
+    with left:
+        with st.container(horizontal=True):
+            others = [column for column in titles if column != selection.metric]
+            st.text(f"{titles[selection.metric]} against")
+            across = st.selectbox(
+                "Against",
+                others,
+                others.index("hd95") if "hd95" in others else 0,
+                titles.__getitem__,
+                label_visibility="collapsed",
+                width=280,
+            )
+        columns = [across, selection.metric]
+        cohort_rows.point_chart(
+            charts.scatter(rows, columns, [titles[c] for c in columns], results.models),
+            rows,
+            "scatter",
+        )
+    with right:
+        for index, (title, found) in enumerate(
+            review.disagreements(rows, results.findings, results.job.scoring.metrics).items()
+        ):
+            st.markdown(f"**{title}** ({len(found):,})")
+            if len(found):
+                judged = ["cldice"] if index else ["hd95", "surface_dice"]
+                shown = [name for name in ("dice", *judged) if name in results.metrics]
+                cohort_rows.row_table(
+                    found,
+                    [*shown, "findings"],
+                    results,
+                    f"disagree-{index}",
+                    min(220, 38 + 35 * len(found)),
+                )
+
+
+def _priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
+    metric = selection.metric
+    costs = review.costs(selection.rows, results.findings, metric, results.metric(metric))
+    if costs.empty:
+        st.info("These rows have no findings: no error is deep or large enough to count as one.")
+        return
+    title = f"Gain in mean {results.metric_title(metric)} if that kind alone were repaired"
+    left, right = st.columns([6, 5])
+    with left:
+        show_chart(charts.cost_bars(costs, title, results.models))
+    with right:
+        links = [
+            urljoin(st.context.url or "", f"learn?lesson={lesson_on(kind)}")
+            for kind in costs["finding"]
+        ]
+        show_figures(
+            costs.assign(lesson=links),
+            finding=st.column_config.TextColumn(width=190),
+            lesson=st.column_config.LinkColumn("", display_text="Lesson"),
+        )
+        text.quiet(
+            "Each finding was repaired by itself and scored again, so the gains need not add up.",
+            "costs",
+        )

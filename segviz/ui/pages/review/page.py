@@ -1,0 +1,85 @@
+"""The Review page: a cohort's overview, or one of its rows."""
+
+import math
+
+import streamlit as st
+
+from segviz.formatting.numbers import counted, number
+from segviz.formatting.text import some
+from segviz.results.results import Results
+from segviz.stats.summary import FOREGROUND
+from segviz.ui.pages.review.overview import show_overview
+from segviz.ui.pages.review.triage import show_row
+from segviz.ui.state import open_row
+from segviz.ui.state.cohorts import Cohort
+from segviz.ui.widgets import cohort_picker, text
+from segviz.ui.widgets.publish import offer_report
+from segviz.ui.widgets.tables import download_table, show_figures
+
+
+def show() -> None:
+    cohort = cohort_picker.current_cohort()
+    if "case" in st.query_params:
+        results = cohort_picker.wait_for(cohort)
+        if results and (place := open_row.opened(results)):
+            show_row(cohort, results, place)
+            return
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    with bar:
+        cohort_picker.show_controls(cohort)
+    if (results := cohort_picker.wait_for(cohort)) is None:
+        return
+    with bar:
+        cohort_picker.offer_threshold(cohort, results)
+        download_table(results)
+        offer_report(results)
+        _list_problems(results)
+    _headline(cohort, results)
+    show_overview(cohort, results)
+
+
+def _headline(cohort: Cohort, results: Results) -> None:
+    lines = []
+    for row in results.summary().to_dict("records"):
+        if row["labels"] == FOREGROUND:
+            means = (
+                f"{results.metric_title(name)} {number(row[name])}"
+                for name in results.metrics
+                if not math.isnan(row[name])
+                and (results.metric(name).is_higher_better or not results.metric(name).is_quality)
+            )
+            counts = (
+                f"{row[status]:,} {status}" for status in ("missed", "spurious", "absent", "failed")
+            )
+            start = f"{row['model']}: {results.coverage(row['model'])} cases"
+            lines.append(f"{start} · mean {', '.join(means)} · {', '.join(counts)}")
+    st.text("\n".join(lines))
+    saving = (
+        f"Scores and verdicts are saved in {cohort.store.folder}."
+        if cohort.store
+        else "Nothing is saved here: download the CSV to keep your verdicts."
+    )
+    text.quiet(f"{cohort.description} {saving}".strip(), "saving")
+    if cohort.changed:
+        with st.container(key="note-changed", horizontal=True, vertical_alignment="center"):
+            cases = some(sorted({case for _, case in cohort.changed}))
+            st.text(
+                f"Inputs have changed or gone since these scores were taken: {cases}.",
+                width="stretch",
+            )
+            st.button("Score those again", on_click=lambda: cohort_picker.adopt(cohort.rescored()))
+
+
+def _list_problems(results: Results) -> None:
+    failed = results.table[results.table["status"] == "failed"]
+    parts = {"unpaired": results.unpaired, "failed": failed[["model", "case", "notes"]]}
+    for name, table in parts.items():
+        if len(table):
+            with (
+                st.popover(f"{len(table):,} {name}", icon=":material/warning:"),
+                st.container(width=700),
+            ):
+                show_figures(table)
+    if results.notes:
+        with st.popover(counted(len(results.notes), "note"), icon=":material/info:"):
+            st.text("\n\n".join(results.notes[:50]), width=600)

@@ -1,0 +1,1 @@
+"""What a visitor has open, and its form in the address."""

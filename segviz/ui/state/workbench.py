@@ -1,0 +1,82 @@
+"""What one visitor has open."""
+
+import gc
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import streamlit as st
+
+from segviz.core.segmentation import BACKGROUND
+from segviz.io.options import Reading
+from segviz.metrics.tolerance import Tolerances
+from segviz.runs.open_case import Inspection
+from segviz.ui.state.cases import Subject
+from segviz.ui.viewer.data_routes import Shelf
+
+_LARGE = 2_000_000  # voxels
+_GRACE = 1  # seconds for the page to let go of the last case
+
+
+@dataclass(eq=False)
+class Workbench:
+    """An open case with the visitor's choices on it. Only the latest is kept in memory."""
+
+    identity: tuple[Subject, Reading]
+    inspection: Inspection
+    tolerances: Tolerances
+    label: int
+    wants_background: bool = False
+    shelf: Shelf = field(default_factory=Shelf)
+
+    on_select: Callable[[int], None] | None = None
+
+    @property
+    def shown_label(self) -> int:
+        return BACKGROUND if st.session_state.get("draws_background") else self.label
+
+    def select(self, label: int) -> None:
+        if self.on_select:
+            self.on_select(label)
+        elif label in (BACKGROUND, *self.inspection.case.labels):
+            self.label = self.label if label == BACKGROUND else label
+            st.session_state["draws_background"] = label == BACKGROUND
+
+    def set_threshold(self, threshold: float) -> None:
+        self.inspection = self.inspection.cut(threshold)
+
+    def set_tau(self, label: int, tau: float, *, for_all: bool) -> None:
+        own = {**self.tolerances.by_label, label: tau}
+        self.tolerances = Tolerances(tau) if for_all else replace(self.tolerances, by_label=own)
+
+
+def release_earlier(opened: Inspection) -> None:
+    """Closed cases hang in cycles, and the collector goes by their number, not their size."""
+    if opened.case.grid.size > _LARGE:
+        threading.Timer(_GRACE, gc.collect).start()
+
+
+def open_workbench(subject: Subject, reading: Reading) -> Workbench:
+    identity = (subject, reading)
+    before: Workbench | None = st.session_state.get("workbench")
+    if before and before.identity == identity:
+        return before
+    with st.spinner("Reading the masks", show_time=True):
+        inspection = subject.open(reading)
+    release_earlier(inspection)
+    labels, label, tolerances = inspection.case.labels, subject.label, subject.tolerances
+    # A tau typed in one unit must not carry over to another.
+    if before and before.identity[0].id == subject.id:
+        label = before.label
+        is_same_unit = before.inspection.case.grid.unit == inspection.case.grid.unit
+        tolerances = before.tolerances if is_same_unit else Tolerances()
+    tolerances.check(inspection.case.grid)
+    bench = Workbench(
+        identity, inspection, tolerances, label if label in labels else inspection.opening_label()
+    )
+    if before:
+        # Streamlit never forgets a widget's callback, so all of them must share one workbench.
+        vars(before).update(vars(bench))
+        bench = before
+    st.session_state.update(workbench=bench, draws_background=False)
+    return bench

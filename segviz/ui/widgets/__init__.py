@@ -1,0 +1,1 @@
+"""Pickers, forms and tables that several pages share."""

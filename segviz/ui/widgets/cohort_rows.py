@@ -1,0 +1,106 @@
+"""Tables, charts and thumbnails in which a click opens a row."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from segviz.core.errors import InputError
+from segviz.formatting.numbers import number
+from segviz.results.results import Results
+from segviz.ui.state.cohorts import Cohort
+from segviz.ui.state.open_row import fresh_key, open_row
+from segviz.ui.viewer.component import module_component
+from segviz.ui.viewer.data_routes import Shelf
+from segviz.ui.viewer.wire import Parcel
+from segviz.ui.widgets.tables import PLOT_CONFIG, clickable_table, score_columns
+from segviz.viz.headlines import UNDEFINED
+
+_gallery = module_component("gallery", "gallery.css")
+
+
+def row_table(
+    rows: pd.DataFrame,
+    columns: Sequence[str],
+    results: Results,
+    name: str,
+    height: Any = "auto",
+    **special: Any,
+) -> None:
+    leading = (
+        ["model"] * (rows["model"].nunique() > 1)
+        + ["case", "label"]
+        + ["name"] * bool(rows["name"].any())
+    )
+    clickable_table(
+        rows[list(dict.fromkeys([*leading, *columns]))],
+        [""] * len(rows),
+        lambda position: open_row(rows, rows.index[position]),
+        fresh_key(name),
+        score_columns(results) | special,
+        height,
+    )
+
+
+def point_chart(chart: Any, rows: pd.DataFrame, name: str) -> None:
+    key = fresh_key(name)
+
+    def select() -> None:
+        for point in st.session_state[key]["selection"]["points"][:1]:
+            if carried := point.get("customdata"):
+                open_row(rows, int(carried[0] if isinstance(carried, list) else carried["0"]))
+
+    st.plotly_chart(chart, key=key, on_select=select, selection_mode="points", config=PLOT_CONFIG)
+
+
+def gallery(
+    shown: pd.DataFrame, rows: pd.DataFrame, metric: str, results: Results, cohort: Cohort
+) -> None:
+    """Thumbnails of ``shown``, which are some of ``rows``."""
+    if st.session_state.get("gallery_shelf", (None,))[0] is not cohort:
+        st.session_state["gallery_shelf"] = cohort, Shelf()
+    shelf: Shelf = st.session_state["gallery_shelf"][1]
+
+    has_labels = results.table["label"].nunique() > 1
+
+    def card(index: int, row: dict[Any, Any]) -> dict[str, Any]:
+        place = row["model"], row["case"], int(row["label"])
+        unit = f" {row['unit']}" * results.metric(metric).is_length
+        names = [row["name"] or f"Label {row['label']}", row["case"]]
+        heading, title = names if has_labels else names[::-1]
+        return {
+            "row": index,
+            "name": row["case"],
+            "url": shelf.offer(
+                hashlib.sha256(repr(place).encode()).hexdigest(), partial(_thumbnail, cohort, place)
+            ),
+            "label": heading,
+            "score": row["status"]
+            if row["status"] != "ok"
+            else UNDEFINED
+            if pd.isna(row[metric])
+            else number(row[metric]) + unit,
+            "title": title + f" · {row['model']}" * (len(results.models) > 1),
+            "findings": row["findings"],
+            "verdict": row["verdict"],
+        }
+
+    def opened() -> None:
+        if isinstance(index := st.session_state["gallery"].get("opened"), int):
+            open_row(rows, index)
+
+    _gallery(
+        key="gallery",
+        data=list(map(card, map(int, shown.index), shown.to_dict("records"))),
+        on_opened_change=opened,
+    )
+
+
+def _thumbnail(cohort: Cohort, place: tuple[str, str, int], _: int) -> Parcel | None:
+    try:
+        return Parcel(cohort.thumbnail(*place), "identity", "image/png")
+    except InputError:
+        return None  # opening the row says why
