@@ -120,7 +120,7 @@ def ct(page: Page, folder: Path) -> None:
     began = time.perf_counter()
     for path in paths:
         np.asarray(nibabel.load(path).dataobj)
-    reading, began = time.perf_counter() - began, time.perf_counter()
+    read_options, began = time.perf_counter() - began, time.perf_counter()
     with segviz(reference, prediction, second, "--image", image, "--tau", 2) as (_, link):
         page.goto(link, wait_until="commit")
         stages = {
@@ -133,8 +133,8 @@ def ct(page: Page, folder: Path) -> None:
             until(page, condition)
             seconds = time.perf_counter() - began
             print(
-                f"{name}: {seconds:.1f} s from the command, {seconds / reading:.2f} times the "
-                f"{reading:.1f} s to read"
+                f"{name}: {seconds:.1f} s from the command, {seconds / read_options:.2f} times the "
+                f"{read_options:.1f} s to read"
             )
         page.get_by_text("Download as CSV").wait_for(timeout=300_000)
         print(f"table of all labels: {time.perf_counter() - began:.1f} s")
@@ -156,7 +156,7 @@ def ct(page: Page, folder: Path) -> None:
             f"{max(seconds):.2f} s"
         )
         taken = open_case(page, "second")
-        print(f"masks drawn in the running app: {taken:.1f} s, {taken / reading:.2f} times")
+        print(f"masks drawn in the running app: {taken:.1f} s, {taken / read_options:.2f} times")
 
 
 def memory(page: Page, folder: Path) -> None:

@@ -7,29 +7,29 @@ from typing import TYPE_CHECKING, Unpack
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, label_key
+from segviz.core.label_names import LabelKey, parse_label
 from segviz.core.pair import RegionPair
-from segviz.core.progress import Progress, silently
-from segviz.findings.explanation import Explanation, repair_specs
+from segviz.core.progress import Progress, ignore_progress
+from segviz.findings.explanation import Explanation, list_repair_specs
 from segviz.io.datasets import folders
 from segviz.io.datasets.batches import is_batch, load_batch
-from segviz.io.datasets.inputs import Entry
-from segviz.io.datasets.manifest import entries_of_manifest, with_columns
+from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.datasets.manifest import add_manifest_columns, read_manifest
 from segviz.io.file import File, Folder
 from segviz.io.loading import load_case
 from segviz.io.match.label_selection import find_label
-from segviz.io.options import Reading, ReadingOptions
-from segviz.io.sources import Source, distinct_names, located, short_name, snapshot
+from segviz.io.options import ReadingOptions, ReadOptions
+from segviz.io.sources import Source, located, name_distinctly, short_name, snapshot
 from segviz.metrics.tolerance import TauLike
 from segviz.results.results import Results
 from segviz.runs.pipeline import Evaluation
-from segviz.runs.plan import Job, Task
-from segviz.runs.records import Record, background_counts
+from segviz.runs.plan import RunPlan, Task
+from segviz.runs.records import CaseResult, background_counts
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
-from segviz.scoring.confusion import confusion_table
-from segviz.scoring.settings import MetricsLike, Scoring
-from segviz.scoring.thresholds import curve_table, curves, sweep_specs
+from segviz.scoring.confusion import tabulate_confusion
+from segviz.scoring.settings import MetricsLike, ScoreSettings
+from segviz.scoring.thresholds import list_sweep_specs, sweep_pair, tabulate_curves
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,25 +50,25 @@ def score(
     Masks are paths, arrays, tensors or what :func:`load` returned. ``metrics`` are specs or
     metric objects. ``tau`` is one tolerance, or one per label number or name, in the masks' unit.
     """
-    scoring = Scoring.of(metrics, tau, smooth, include_background)
+    settings = ScoreSettings.of(metrics, tau, smooth, include_background)
     if not isinstance(prediction, Mapping):
         prediction = {short_name(prediction, "prediction"): prediction}
-    return score_pair(reference, prediction, scoring, Reading(**options))
+    return score_pair(reference, prediction, settings, ReadOptions(**options))
 
 
 def score_pair(
     reference: Source,
     predictions: Mapping[str, Source],
-    scoring: Scoring,
-    reading: Reading,
+    settings: ScoreSettings,
+    read_options: ReadOptions,
     *,
     explains: bool = False,
 ) -> Results:
     """Unlike a cohort, one pair raises at bad input."""
-    job = pair_job(reference, predictions, None, scoring, reading)
-    if is_batch(reading):
+    job = pair_job(reference, predictions, None, settings, read_options)
+    if is_batch(read_options):
         batches = {
-            model: load_batch(reference, each, reading) for model, each in predictions.items()
+            model: load_batch(reference, each, read_options) for model, each in predictions.items()
         }
         name = job.entries[0].case
         return _of_cases(
@@ -81,58 +81,61 @@ def score_pair(
             explains,
         )
     if all(entry.reference and entry.prediction for entry in job.entries) and not _is_array(
-        reading.roi
+        read_options.roi
     ):
         tasks = [
             Task(
                 entry,
-                scoring,
-                reading,
+                settings,
+                read_options,
                 explains=explains,
                 digests=Evaluation(job).digests_of(entry),
             )
             for entry in job.entries
         ]
         return Results(job, [task.score() for task in tasks])
-    cases = (load_case(reference, source, reading) for source in predictions.values())
+    cases = (load_case(reference, source, read_options) for source in predictions.values())
     return _of_cases(
         job, dict(zip((entry.key for entry in job.entries), cases, strict=True)), explains
     )
 
 
-def _of_cases(job: Job, cases: Mapping[tuple[str, str], Case], explains: bool) -> Results:
+def _of_cases(job: RunPlan, cases: Mapping[tuple[str, str], Case], explains: bool) -> Results:
     """Results that know no files."""
-    records = [Record.of(*key, case, job.scoring, explains=explains) for key, case in cases.items()]
+    records = [
+        CaseResult.of(*key, case, job.score_settings, explains=explains)
+        for key, case in cases.items()
+    ]
     if len(cases) > 1:
         records = [
             replace(record, background=background_counts(cases[record.key])) for record in records
         ]
-    return Results(replace(job, entries=[Entry(*key, None, None) for key in cases]), records)
+    return Results(replace(job, entries=[CaseInputs(*key, None, None) for key in cases]), records)
 
 
 def pair_job(
     reference: Source,
     predictions: Mapping[str, Source],
     image: Source | None,
-    scoring: Scoring,
-    reading: Reading,
-) -> Job:
+    settings: ScoreSettings,
+    read_options: ReadOptions,
+) -> RunPlan:
     def as_input(source: Source) -> File | Folder | None:
         return None if _is_array(source) else located(source)
 
     name = short_name(reference, "case")
     entries = [
-        Entry(
+        CaseInputs(
             str(model),
             name,
             as_input(reference),
             as_input(source),
             as_input(image),
-            as_input(reading.roi),
+            as_input(read_options.roi),
         )
         for model, source in predictions.items()
     ]
-    return Job(entries, scoring, reading)
+    return RunPlan(entries, settings, read_options)
 
 
 def _is_array(source: Source) -> bool:
@@ -153,13 +156,13 @@ class Pair(RegionPair):
         label: LabelKey | None = None,
         **options: Unpack[ReadingOptions],
     ) -> None:
-        self.reading = Reading(**options)
-        self.case = case = load_case(snapshot(reference), snapshot(prediction), self.reading)
+        self.read_options = ReadOptions(**options)
+        self.case = case = load_case(snapshot(reference), snapshot(prediction), self.read_options)
         if label is None and len(case.labels) > 1:
             raise InputError(
                 f"The masks hold the labels {list(case.labels)}. Choose one with label=."
             )
-        key = case.labels[0] if label is None else label_key(label)
+        key = case.labels[0] if label is None else parse_label(label)
         number = find_label(key, case.reference, case.prediction)
         super().__init__(
             case.reference.region(number),
@@ -180,8 +183,8 @@ def explain(
 
     The default metrics are Dice, clDice, HD95 and, with a ``tau``, surface Dice.
     """
-    scoring = Scoring.of(metrics or repair_specs(tau is not None), tau, smooth)
-    return Explanation(pair, pair.case, scoring)
+    settings = ScoreSettings.of(metrics or list_repair_specs(tau is not None), tau, smooth)
+    return Explanation(pair, pair.case, settings)
 
 
 def sweep(
@@ -198,16 +201,20 @@ def sweep(
     """
     if not pair.has_threshold:
         raise InputError("Only a map's foreground labels have a threshold to sweep.")
-    stops = None if thresholds is None else [Reading(threshold=each).cut() for each in thresholds]
-    scoring = Scoring.of(metrics or sweep_specs(tau is not None), tau)
-    return curve_table(curves(pair, scoring, stops))
+    stops = (
+        None
+        if thresholds is None
+        else [ReadOptions(threshold=each).parse_threshold() for each in thresholds]
+    )
+    settings = ScoreSettings.of(metrics or list_sweep_specs(tau is not None), tau)
+    return tabulate_curves(sweep_pair(pair, settings, stops))
 
 
 def confusion(
     reference: Source, prediction: Source, **options: Unpack[ReadingOptions]
 ) -> "pd.DataFrame":
     """Voxel counts by the reference's label (rows) and the predicted one (columns), from 0."""
-    return confusion_table(load_case(reference, prediction, Reading(**options)))
+    return tabulate_confusion(load_case(reference, prediction, ReadOptions(**options)))
 
 
 Path = str | os.PathLike[str]
@@ -228,7 +235,7 @@ def evaluate(
     findings: bool = False,
     jobs: int | None = None,
     scheduler: str | None = None,
-    progress: Progress = silently,
+    progress: Progress = ignore_progress,
     **options: Unpack[ReadingOptions],
 ) -> Results:
     """Score folders of predictions, by model name, against a folder of references.
@@ -236,9 +243,9 @@ def evaluate(
     A broken file becomes a ``failed`` row. With ``out`` the run is saved as it goes, and a repeat
     scores only what is new or changed. ``progress`` is called with a share and a line of text.
     """
-    scoring = Scoring.of(metrics, tau, smooth, include_background)
+    settings = ScoreSettings.of(metrics, tau, smooth, include_background)
     job = job_of(
-        reference, by_model(predictions), image, manifest, scoring, Reading(**options), missing
+        reference, by_model(predictions), image, manifest, settings, ReadOptions(**options), missing
     )
     store = None if out is None else Store(out)
     if store:
@@ -252,7 +259,7 @@ def by_model(predictions: Source) -> Mapping[str, Source]:
     if predictions is None or isinstance(predictions, Mapping):
         return {str(model): source for model, source in (predictions or {}).items()}
     if isinstance(predictions, list | tuple):
-        return distinct_names([os.fspath(path) for path in predictions])
+        return name_distinctly([os.fspath(path) for path in predictions])
     return {short_name(predictions, "prediction"): predictions}
 
 
@@ -261,15 +268,15 @@ def job_of(
     predictions: Mapping[str, Source],
     image: Source | None,
     manifest: Path | None,
-    scoring: Scoring,
-    reading: Reading,
+    settings: ScoreSettings,
+    read_options: ReadOptions,
     missing: str = "skip",
-) -> Job:
+) -> RunPlan:
     if reference is None and manifest is not None:
-        entries = entries_of_manifest(manifest)
+        entries = read_manifest(manifest)
         images, rois = (
-            folders.companions(each, sorted({e.case for e in entries}))
-            for each in (image, reading.roi)
+            folders.pair_companions(each, sorted({e.case for e in entries}))
+            for each in (image, read_options.roi)
         )
         entries = [
             replace(e, image=e.image or images.get(e.case), roi=e.roi or rois.get(e.case))
@@ -277,13 +284,15 @@ def job_of(
         ]
     elif reference is None or not predictions:
         raise InputError("Give a reference and at least one prediction, or a --manifest.")
-    elif folders.is_cohort(reference, reading):
-        entries = folders.entries_of_folders(reference, predictions, image, reading)
-        entries = entries if manifest is None else with_columns(entries, manifest)
+    elif folders.is_cohort(reference, read_options):
+        entries = folders.pair_folders(reference, predictions, image, read_options)
+        entries = entries if manifest is None else add_manifest_columns(entries, manifest)
     else:
-        entries = list(pair_job(reference, predictions, image, scoring, reading).entries)
-    if reading.roi is not None and (bare := [e.case for e in entries if e.reference and not e.roi]):
+        entries = list(pair_job(reference, predictions, image, settings, read_options).entries)
+    if read_options.roi is not None and (
+        bare := [e.case for e in entries if e.reference and not e.roi]
+    ):
         raise InputError(
             f"No roi matches the case {bare[0]}. Give one file for all, or one per case."
         )
-    return Job(entries, scoring, reading, missing)
+    return RunPlan(entries, settings, read_options, missing)

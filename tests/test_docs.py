@@ -11,7 +11,7 @@ import segviz as sv
 from segviz.findings.kinds import RULES
 from segviz.io.formats import SUFFIXES
 from segviz.io.options import HELP
-from segviz.lessons.registry import lessons
+from segviz.lessons.registry import load_lessons
 from segviz.metrics.registry import METRICS
 from tests.support import ROOT
 
@@ -56,7 +56,7 @@ def rule_table():
 
 
 def lesson_table():
-    rows = (f"| {each.title} | {each.claim} |" for each in lessons().values())
+    rows = (f"| {each.title} | {each.claim} |" for each in load_lessons().values())
     return "\n".join(["| Lesson | Claim |", "|---|---|", *rows])
 
 

@@ -5,11 +5,11 @@ import zipfile
 from tests.support import ROOT, SAMPLES
 
 LIST_SAMPLES = """
-from segviz.ui.resources import bundled
-from segviz.ui.state.cases import samples
-print(bundled(".streamlit"))
-for sample in samples():
-    print(sample.open(sample.reading).case.reference.source)
+from segviz.ui.resources import find_bundled
+from segviz.ui.state.cases import list_samples
+print(find_bundled(".streamlit"))
+for sample in list_samples():
+    print(sample.open(sample.read_options).case.reference.source)
 """
 
 

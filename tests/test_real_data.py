@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import segviz as sv
-from segviz.io.options import Reading
-from segviz.runs.open_case import Inspection
+from segviz.io.options import ReadOptions
+from segviz.runs.open_case import OpenCase
 from tests.support import by_label
 
 METRICS = ["dice", "iou", "cldice", "surface_dice", "hd", "hd95", "assd"]
@@ -102,7 +102,7 @@ def test_organ_files_match_the_named_label_map(real_data):
 
 def test_a_jpeg_2000_series_lies_under_its_labels(real_data):
     labels = real_data / "abdomen/example_seg_dicom.nii.gz"
-    opened = Inspection.open(labels, labels, real_data / "abdomen/example_ct_dicom", Reading())
+    opened = OpenCase.open(labels, labels, real_data / "abdomen/example_ct_dicom", ReadOptions())
     liver = opened.image.values[opened.case.reference.mask(5)]
     assert opened.image.notes == ()
     assert 30 < liver.mean() < 150

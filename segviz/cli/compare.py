@@ -10,7 +10,7 @@ from segviz.cli.options import Format
 from segviz.formatting import tables
 from segviz.metrics.tolerance import Tolerances
 from segviz.results.results import Results
-from segviz.stats.robustness import conclusion
+from segviz.stats.robustness import conclude
 
 
 def compare(
@@ -40,11 +40,9 @@ def compare(
     else:
         show_comparison(results, models or [], group)
     for two in combinations(models or results.models, 2) if robustness else ():
-        with terminal.progress_line() as progress:
+        with terminal.show_progress() as progress:
             table = results.robustness(*two, group=group, progress=progress)
-        terminal.show(
-            table, title=f"{two[1]} minus {two[0]}: {conclusion(table)}", is_aside=is_aside
-        )
+        terminal.show(table, title=f"{two[1]} minus {two[0]}: {conclude(table)}", is_aside=is_aside)
 
 
 def show_comparison(
@@ -59,7 +57,7 @@ def show_comparison(
 
 
 def tell_tau(results: Results, observer: str) -> None:
-    with terminal.progress_line() as progress:
+    with terminal.show_progress() as progress:
         taus = results.estimate_tau(observer, progress)
     option = (
         f"--tau {str(Tolerances.of(taus)).replace(' ', '')}"

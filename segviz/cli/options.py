@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from segviz.io.options import HELP, SWITCHES, Reading
+from segviz.io.options import HELP, SWITCHES, ReadOptions
 
 
 class Format(StrEnum):
@@ -41,18 +41,18 @@ IncludeBackground = Annotated[
 _REPEATABLE = ("ignore", "map", "labels", "values", "axes")
 
 
-def joined(parts: list[str] | None) -> str | None:
+def join_repeats(parts: list[str] | None) -> str | None:
     return ",".join(parts) if parts else None
 
 
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Offer each field of :class:`Reading` as an option, in place of the ``reading`` parameter."""
+def add_read_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer each field of :class:`ReadOptions` as an option, in place of ``read_options``."""
 
     @wraps(command)
     def run(**arguments: Any) -> None:
         given = {name: arguments.pop(name) for name in HELP}
-        given |= {name: joined(given[name]) for name in _REPEATABLE}
-        command(reading=Reading(**given), **arguments)
+        given |= {name: join_repeats(given[name]) for name in _REPEATABLE}
+        command(read_options=ReadOptions(**given), **arguments)
 
     def option(name: str) -> inspect.Parameter:
         kind: Any = (
@@ -66,7 +66,9 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
         )
 
     own = [
-        each for each in inspect.signature(command).parameters.values() if each.name != "reading"
+        each
+        for each in inspect.signature(command).parameters.values()
+        if each.name != "read_options"
     ]
     parameters = [*own, *map(option, HELP)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

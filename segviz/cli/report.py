@@ -44,7 +44,7 @@ def report(
     if out and out.exists() and not (format is Format.HTML and _is_report(out)):
         raise InputError(f"{out} exists and is no earlier HTML report. Choose another --out.")
     if format is Format.HTML:
-        with terminal.progress_line() as progress:
+        with terminal.show_progress() as progress:
             text = reports.html(results, group, with_images=with_images, progress=progress)
         out = out or store.folder / "report.html"
     else:

@@ -9,23 +9,23 @@ from segviz.api import by_model, job_of, score_pair
 from segviz.cli import options, terminal
 from segviz.cli.compare import show_comparison, tell_tau
 from segviz.cli.options import Format
-from segviz.formatting.text import label_text, printable, some
+from segviz.formatting.text import escape_controls, format_label, list_first
 from segviz.io.datasets.batches import is_batch
 from segviz.io.datasets.folders import is_cohort
-from segviz.io.options import Reading
-from segviz.metrics.registry import default_specs
+from segviz.io.options import ReadOptions
+from segviz.metrics.registry import list_default_specs
 from segviz.results.results import Results
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
-from segviz.scoring.settings import Scoring
-from segviz.stats.requirements import Requirement, shortfalls
+from segviz.scoring.settings import ScoreSettings
+from segviz.stats.requirements import Requirement, find_shortfalls
 from segviz.stats.sweeps import TUNING_CAVEAT
 
 SOME_FAILED, FELL_SHORT = 1, 3
 _MOST_NOTES = 20
 
 
-@options.with_reading_options
+@options.add_read_options
 def score(
     paths: Annotated[
         list[str] | None,
@@ -59,25 +59,25 @@ def score(
     include_background: options.IncludeBackground = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
-    reading: Reading,
+    read_options: ReadOptions,
 ) -> None:
     """Score predictions against references, one row per case and label."""
     requirements = list(map(Requirement.of, require or ()))
-    specs = [*(metrics or default_specs(bool(tau))), *(each.spec for each in requirements)]
-    scoring = Scoring.of(specs, options.joined(tau), smooth, include_background)
+    specs = [*(metrics or list_default_specs(bool(tau))), *(each.spec for each in requirements)]
+    settings = ScoreSettings.of(specs, options.join_repeats(tau), smooth, include_background)
     reference, predictions = paths[0] if paths else None, by_model((paths or [])[1:])
-    job = job_of(reference, predictions, image, manifest, scoring, reading, missing)
+    job = job_of(reference, predictions, image, manifest, settings, read_options, missing)
     workers, store = Workers(jobs, scheduler), Store(out) if out else None
-    if reference and not is_cohort(reference, reading):
-        results = score_pair(reference, predictions, scoring, reading, explains=findings)
-        if not is_batch(reading):
+    if reference and not is_cohort(reference, read_options):
+        results = score_pair(reference, predictions, settings, read_options, explains=findings)
+        if not is_batch(read_options):
             results = Results(job, results.records)  # this job also knows the image
         if out:
             results.save(out)
     else:
         if store:
             store.begin(job)
-        with terminal.progress_line() as progress:
+        with terminal.show_progress() as progress:
             results = Results.of(job, store, workers, progress, explains=findings or bool(store))
     _remark(results)
     if format is Format.TABLE:
@@ -97,7 +97,7 @@ def score(
         terminal.show(results.diagnosis(), is_aside=not is_table, title="Is it present at all?")
     if findings:
         _tell_findings(results, print if is_table else terminal.say)
-    if problems := list(shortfalls(results, requirements) if requirements else ()):
+    if problems := list(find_shortfalls(results, requirements) if requirements else ()):
         for problem in problems:
             terminal.say(f"requirement not met: {problem}")
         raise typer.Exit(FELL_SHORT)
@@ -113,7 +113,7 @@ def _remark(results: Results) -> None:
             f"note: {len(results.notes) - _MOST_NOTES} more are in the table's notes column."
         )
     for (model, lacks), cases in results.unpaired.groupby(["model", "lacks"], sort=False)["case"]:
-        terminal.say(f"unpaired: {model} has no {lacks} for {some(list(cases), 200)}")
+        terminal.say(f"unpaired: {model} has no {lacks} for {list_first(list(cases), 200)}")
     for row in results.table[results.table["status"] == "failed"].itertuples():
         terminal.say(f"failed: {row.model}/{row.case}: {row.notes}")
 
@@ -133,7 +133,7 @@ def _show(results: Results) -> None:
 def _tell_findings(results: Results, write: Callable[[str], None]) -> None:
     write("")
     for row in results.findings.to_dict("records"):
-        where = f"{row['model']}/{row['case']}, {label_text(row['label'], row['name'])}"
-        write(printable(f"{where}: {row['finding']}: {row['text']}"))
+        where = f"{row['model']}/{row['case']}, {format_label(row['label'], row['name'])}"
+        write(escape_controls(f"{where}: {row['finding']}: {row['text']}"))
     if results.findings.empty:
         write("No findings.")

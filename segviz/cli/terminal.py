@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from segviz.core.progress import Progress
-from segviz.formatting.tables import readable
-from segviz.formatting.text import printable
+from segviz.formatting.tables import format_cells
+from segviz.formatting.text import escape_controls
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +32,7 @@ _WORDS = (
 
 def say(text: str) -> None:
     """One line on standard error."""
-    print(printable(text), file=sys.stderr, flush=True)
+    print(escape_controls(text), file=sys.stderr, flush=True)
 
 
 def show(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> None:
@@ -41,7 +41,7 @@ def show(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> N
     from rich.table import Table
     from rich.text import Text
 
-    cells = readable(table)
+    cells = format_cells(table)
     layout = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in cells:
         layout.add_column(Text(str(name)), justify="left" if name in _WORDS else "right")
@@ -50,12 +50,12 @@ def show(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> N
     # A narrow terminal may wrap a line, but must never cut a number short.
     console = Console(width=10_000, stderr=is_aside)
     if title:
-        console.print(Text(f"\n{printable(title)}"))
+        console.print(Text(f"\n{escape_controls(title)}"))
     console.print(layout)
 
 
 @contextmanager
-def progress_line() -> Iterator[Progress]:
+def show_progress() -> Iterator[Progress]:
     """A bar on a terminal; in a log, a line now and then."""
     from rich.console import Console
     from rich.progress import BarColumn, TextColumn

@@ -12,7 +12,7 @@ Points = NDArray[np.int32]
 """Shape (n, ndim): indices of voxels, or of voxel corners."""
 
 
-def points_at(flat: Array, shape: tuple[int, ...], origin: tuple[int, ...]) -> Points:
+def unravel_points(flat: Array, shape: tuple[int, ...], origin: tuple[int, ...]) -> Points:
     """Turn flat indices into an array of ``shape``, which starts at ``origin``, into points."""
     points = np.empty((len(flat), len(shape)), np.int32)
     for axis, index in enumerate(np.unravel_index(flat, shape)):

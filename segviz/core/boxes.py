@@ -29,11 +29,11 @@ def is_empty(box: Box) -> bool:
     return 0 in shape(box)
 
 
-def intersection(first: Box, second: Box) -> Box:
+def intersect(first: Box, second: Box) -> Box:
     return between(map(max, origin(first), origin(second)), map(min, end(first), end(second)))
 
 
-def hull(first: Box, *others: Box) -> Box:
+def enclose(first: Box, *others: Box) -> Box:
     """The smallest box around all that are not empty."""
     filled = [box for box in (first, *others) if not is_empty(box)] or [first]
     return between(
@@ -42,12 +42,12 @@ def hull(first: Box, *others: Box) -> Box:
     )
 
 
-def grown(box: Box, margin: int) -> Box:
+def grow(box: Box, margin: int) -> Box:
     """The box with a margin all round. It may reach outside the picture."""
     return tuple(slice(side.start - margin, side.stop + margin) for side in box)
 
 
-def within(inner: Box, outer: Box) -> Box:
+def relative_to(inner: Box, outer: Box) -> Box:
     """Where ``inner`` lies in an array that covers ``outer``."""
     return tuple(
         slice(side.start - start, side.stop - start)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from segviz.core.arrays import Array
 from segviz.core.grid import Grid
-from segviz.core.label_overlap import stand_ins
+from segviz.core.label_overlap import find_stand_ins
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND, Note, Segmentation
@@ -30,7 +30,7 @@ class Case:
 
     @lazy
     def stand_ins(self) -> dict[int, int]:
-        return stand_ins(self.reference, self.prediction, self.labels)
+        return find_stand_ins(self.reference, self.prediction, self.labels)
 
     def name(self, label: int) -> str:
         if label == BACKGROUND:

@@ -33,7 +33,7 @@ class Grid:
         if len(self.spacing) != len(self.shape):
             raise InputError(
                 f"The spacing has {len(self.spacing)} values but the mask has {len(self.shape)} "
-                f"axes ({shape_text(self.shape)}). Give one value per axis, in array order."
+                f"axes ({format_shape(self.shape)}). Give one value per axis, in array order."
             )
         if not all(0 < step < math.inf for step in self.spacing):
             raise InputError(f"Spacing must be positive and finite, not {self.spacing}.")
@@ -83,10 +83,10 @@ class Grid:
             return None
         return "".join(
             _LETTERS[world][int(directions[world, axis] > 0)]
-            for axis, world in enumerate(closest_rows(directions))
+            for axis, world in enumerate(match_axes(directions))
         )
 
-    def reoriented(self, order: tuple[int, ...], flipped: tuple[int, ...] = ()) -> "Grid":
+    def reorient(self, order: tuple[int, ...], flipped: tuple[int, ...] = ()) -> "Grid":
         """The grid of ``np.flip(array.transpose(order), flipped)``."""
         shape = tuple(self.shape[axis] for axis in order)
         affine = None
@@ -99,12 +99,12 @@ class Grid:
         axes = self.axes and "".join(self.axes[axis] for axis in order)
         return Grid(shape, spacing, self.unit, affine, axes)
 
-    def flattened(self) -> "Grid":
+    def flatten(self) -> "Grid":
         """A volume one slice thick as a 2D grid; any other grid as it is."""
         if self.ndim == 2 or 1 not in self.shape:
             return self
         thin = max(axis for axis, length in enumerate(self.shape) if length == 1)
-        grid = self.reoriented((*(axis for axis in range(3) if axis != thin), thin))
+        grid = self.reorient((*(axis for axis in range(3) if axis != thin), thin))
         axes = grid.axes and ("xy" if grid.axes[0] < grid.axes[1] else "yx")
         return replace(grid, shape=grid.shape[:2], spacing=grid.spacing[:2], axes=axes)
 
@@ -125,13 +125,13 @@ class Grid:
         return replace(self, spacing=spacing, unit=unit, affine=affine)
 
     def __str__(self) -> str:
-        text = f"{shape_text(self.shape)} {self.element}s"
+        text = f"{format_shape(self.shape)} {self.element}s"
         if self.is_physical:
             text += f" of {'×'.join(f'{step:.4g}' for step in self.spacing)} {self.unit}"
         return f"{text}, {self.orientation}" if self.orientation else text
 
 
-def closest_rows(matrix: Array) -> tuple[int, ...]:
+def match_axes(matrix: Array) -> tuple[int, ...]:
     """For each column its own row, chosen so that the entries are largest overall."""
     rows, columns = matrix.shape
     return max(
@@ -140,5 +140,5 @@ def closest_rows(matrix: Array) -> tuple[int, ...]:
     )
 
 
-def shape_text(shape: tuple[int, ...]) -> str:
+def format_shape(shape: tuple[int, ...]) -> str:
     return "×".join(map(str, shape))

@@ -9,14 +9,14 @@ LabelKey = int | str
 _SAME_WORD = {"l": "left", "lt": "left", "r": "right", "rt": "right"}
 
 
-def label_key(key: object) -> LabelKey:
+def parse_label(key: object) -> LabelKey:
     if isinstance(key, Integral):
         return int(key)
     text = str(key).strip()
     return int(text) if re.fullmatch(r"-?\d+", text) else text
 
 
-def name_key(name: str) -> str:
+def normalise_name(name: str) -> str:
     """One key for ``Kidney-Lt``, ``kidney_left`` and ``left kidney``."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFC", name))
     words = [_SAME_WORD.get(word, word) for word in re.findall(r"[^\W_]+|\+", spaced.casefold())]

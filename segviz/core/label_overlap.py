@@ -11,7 +11,7 @@ from segviz.core.segmentation import BACKGROUND, Segmentation
 _MOST_COMPARED = 200  # past this the labels are instances, whose numbers rarely agree
 
 
-def overlaps(
+def count_overlaps(
     reference: Segmentation, prediction: Segmentation, labels: Sequence[int]
 ) -> Iterator[tuple[int, int, int]]:
     """Reference label, predicted label and their shared voxels, wherever there are any."""
@@ -28,7 +28,7 @@ def overlaps(
                 yield label, labels[index], shared
 
 
-def stand_ins(
+def find_stand_ins(
     reference: Segmentation, prediction: Segmentation, labels: Sequence[int]
 ) -> dict[int, int]:
     """For each label that was all but missed, the predicted label that lies in its place."""
@@ -37,15 +37,17 @@ def stand_ins(
         return {}
     for label in labels:
         truth = reference.region(label)
-        if label == BACKGROUND or _exceeds(truth, prediction.region(label), 0.1):
+        if label == BACKGROUND or _has_dice_above(truth, prediction.region(label), 0.1):
             continue
         for other in predicted:
             guess = prediction.region(other)
-            if _exceeds(truth, guess, 0.5) and not _exceeds(reference.region(other), guess, 0.1):
+            if _has_dice_above(truth, guess, 0.5) and not _has_dice_above(
+                reference.region(other), guess, 0.1
+            ):
                 found[label] = other
     return found
 
 
-def _exceeds(first: Region, second: Region, dice: float) -> bool:
+def _has_dice_above(first: Region, second: Region, dice: float) -> bool:
     needed = dice * (first.size + second.size) / 2
     return min(first.size, second.size) > needed and first.overlap(second) > needed

@@ -22,7 +22,7 @@ class Components:
     def of(cls, region: Region) -> "Components":
         from scipy import ndimage
 
-        box = boxes.grown(region.box, 1)
+        box = boxes.grow(region.box, 1)
         numbers, count = ndimage.label(region.mask(box), np.ones((3,) * len(box)))
         return cls(box, numbers, int(count))
 
@@ -46,9 +46,9 @@ class Objects:
 
     @classmethod
     def of(cls, first: Components, second: Components) -> "Objects":
-        box = boxes.intersection(first.box, second.box)
+        box = boxes.intersect(first.box, second.box)
         ours, theirs = (
-            each.numbers[boxes.within(box, each.box)].ravel()
+            each.numbers[boxes.relative_to(box, each.box)].ravel()
             if not boxes.is_empty(box)
             else np.zeros(0, int)
             for each in (first, second)
@@ -61,7 +61,7 @@ class Objects:
         )
         return cls(next(sizes), next(sizes), np.stack(np.divmod(keys, second.count + 1), 1), shared)
 
-    def matched(self, least_iou: float) -> int:
+    def count_matches(self, least_iou: float) -> int:
         """The most couples that can be chosen one to one among those with an IoU above this."""
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import maximum_bipartite_matching
@@ -74,7 +74,7 @@ class Objects:
         return int((maximum_bipartite_matching(graph) >= 0).sum())
 
 
-def betti_numbers(region: Region) -> tuple[int, ...]:
+def count_betti_numbers(region: Region) -> tuple[int, ...]:
     """Components and holes in 2D; components, loops and cavities in 3D."""
     from scipy import ndimage
     from skimage.measure import euler_number

@@ -13,13 +13,13 @@ from segviz.core.boxes import Box
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
-from segviz.core.objects import Components, Objects, betti_numbers
+from segviz.core.objects import Components, Objects, count_betti_numbers
 from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
-from segviz.core.roc import Ranking
+from segviz.core.roc import RankedScores
 from segviz.core.skeleton import Method, Skeleton, trace_skeleton
 from segviz.core.surface import Surface, measure_rinds, measure_surfaces
-from segviz.core.threads import for_both
+from segviz.core.threads import run_for_both
 
 T = TypeVar("T")
 _MANY_VOXELS = 10_000
@@ -49,10 +49,10 @@ class Counts:
 
     @property
     def status(self) -> Status:
-        return _status(self.tp + self.fn, self.tp + self.fp)
+        return _classify_sizes(self.tp + self.fn, self.tp + self.fp)
 
 
-def _status(reference_size: int, prediction_size: int) -> Status:
+def _classify_sizes(reference_size: int, prediction_size: int) -> Status:
     if reference_size:
         return Status.OK if prediction_size else Status.MISSED
     return Status.SPURIOUS if prediction_size else Status.ABSENT
@@ -87,11 +87,11 @@ class RegionPair:
 
     @property
     def status(self) -> Status:
-        return _status(self.reference.size, self.prediction.size)
+        return _classify_sizes(self.reference.size, self.prediction.size)
 
     @property
     def box(self) -> Box:
-        return boxes.hull(self.reference.box, self.prediction.box)
+        return boxes.enclose(self.reference.box, self.prediction.box)
 
     @lazy
     def counts(self) -> Counts:
@@ -128,27 +128,27 @@ class RegionPair:
         with self._tracing:
             if method not in self._skeletons:
                 is_large = self.reference.size > _MANY_VOXELS and not self._original
-                self._skeletons[method] = Both(*for_both(trace, is_large=is_large))
+                self._skeletons[method] = Both(*run_for_both(trace, is_large=is_large))
         return self._skeletons[method]
 
     def is_measured(self, method: Method) -> bool:
         return method in self._skeletons and "surfaces" in vars(self)
 
     @lazy
-    def ranking(self) -> Ranking:
+    def ranked_scores(self) -> RankedScores:
         """The map's values inside and outside the reference. A mask is a map of 0 and 1."""
         if self.map is None:
             counts, values = self.counts, np.array([0, 1], np.uint8)
-            return Ranking(
+            return RankedScores(
                 values.repeat([counts.fn, counts.tp]), values.repeat([counts.tn, counts.fp])
             )
         if self._original:
-            return self._original.ranking
+            return self._original.ranked_scores
         outside = np.ones(self.grid.shape, bool)
         for region in (self.reference, self.ignored):
             outside[region.box] &= ~region.mask()
         values = self.map.values
-        return Ranking.of(values[self.reference.box][self.reference.mask()], values[outside])
+        return RankedScores.of(values[self.reference.box][self.reference.mask()], values[outside])
 
     @lazy
     def soft_sums(self) -> tuple[float, float]:
@@ -157,19 +157,21 @@ class RegionPair:
             return self.counts.tp, self.counts.fp
         if self._original:
             return self._original.soft_sums
-        return self.map.total(self.ranking.present), self.map.total(self.ranking.absent)
+        return self.map.total(self.ranked_scores.present), self.map.total(self.ranked_scores.absent)
 
     @property
     def has_threshold(self) -> bool:
         """The background's map serves soft scores, but its mask follows from the other labels."""
         return self.map is not None and self.label != 0
 
-    def counts_above(self, thresholds: Array) -> list[Counts]:
+    def count_above(self, thresholds: Array) -> list[Counts]:
         """The counts at each threshold, without another look at the voxels."""
         if self.map is None:
             return [self.counts] * len(thresholds)
-        present, absent = len(self.ranking.present), len(self.ranking.absent)
-        found, false = (each.tolist() for each in self.ranking.above(self.map.levels(thresholds)))
+        present, absent = len(self.ranked_scores.present), len(self.ranked_scores.absent)
+        found, false = (
+            each.tolist() for each in self.ranked_scores.above(self.map.levels(thresholds))
+        )
         return [
             self.cut(HALF).counts
             if self.map.winners and threshold == HALF
@@ -191,7 +193,7 @@ class RegionPair:
 
     @lazy
     def betti_numbers(self) -> Both[tuple[int, ...]]:
-        return Both(betti_numbers(self.reference), betti_numbers(self.prediction))
+        return Both(count_betti_numbers(self.reference), count_betti_numbers(self.prediction))
 
     @property
     def hausdorff_points(self) -> Both[tuple[int, ...]]:

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from segviz.core.arrays import Array, Floats
-from segviz.core.region import Region, split
+from segviz.core.region import Region, split_labels
 
 HALF = 0.5
 THRESHOLDS = np.unique(np.round(np.r_[np.arange(255) / 255, np.arange(100) / 100], 12))
@@ -85,7 +85,7 @@ class ProbabilityMap:
             return self.winners
         return Region.of_mask(self.values > self.levels(np.array(threshold)))
 
-    def moved(
+    def move_to(
         self, move_values: Callable[[Array], Array], move: Callable[[Region], Region]
     ) -> "ProbabilityMap":
         return replace(
@@ -93,7 +93,7 @@ class ProbabilityMap:
         )
 
 
-def softmax_maps(
+def split_softmax(
     channels: Mapping[int, Array], scale: Scale = Scale.PROBABILITY, white: float = 1
 ) -> dict[int, ProbabilityMap]:
     """From one channel per label, the background's first. Of equals the earlier wins."""
@@ -103,7 +103,7 @@ def softmax_maps(
     for place, label in enumerate(labels, 1):
         places[channels[label] > best] = place
         np.maximum(best, channels[label], out=best)
-    winners = split(places)
+    winners = split_labels(places)
     return {
         label: replace(
             ProbabilityMap.of(channels[label], scale, white),
@@ -113,7 +113,7 @@ def softmax_maps(
     }
 
 
-def threshold_text(threshold: float) -> str:
+def format_threshold(threshold: float) -> str:
     """As it can be typed: a level of an 8-bit picture as a fraction."""
     level = threshold * 255
     is_level = abs(level - round(level)) < 1e-6 and round(threshold, 4) != threshold

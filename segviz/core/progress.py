@@ -6,5 +6,5 @@ from typing import Any
 Progress = Callable[[float, str], Any]
 
 
-def silently(share: float, text: str) -> None:
+def ignore_progress(share: float, text: str) -> None:
     """Progress that goes nowhere."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Mask, Points, points_at
+from segviz.core.arrays import Array, Mask, Points, unravel_points
 from segviz.core.boxes import Box
-from segviz.core.run_lengths import Tally, census, storage_order
+from segviz.core.run_lengths import RunLengths, encode_runs, find_storage_order
 
 _FEW_VOXELS = 200_000
 
@@ -22,7 +22,7 @@ class Region:
     crop: Array
     value: int
     size: int
-    tally: Tally | None = None  # of the crop, where a census has already been taken
+    run_lengths: RunLengths | None = None  # of the crop, if it has been encoded already
 
     @classmethod
     def empty(cls, ndim: int) -> "Region":
@@ -31,7 +31,7 @@ class Region:
     @classmethod
     def of_mask(cls, mask: Mask, origin: Sequence[int] | None = None) -> "Region":
         """The true voxels of a mask whose first voxel lies at ``origin``."""
-        found = split(mask.view(np.uint8), origin)
+        found = split_labels(mask.view(np.uint8), origin)
         return found[1] if found else cls.empty(mask.ndim)
 
     @classmethod
@@ -46,43 +46,43 @@ class Region:
     def union(cls, regions: Sequence["Region"]) -> "Region":
         if len(regions) == 1:
             return regions[0]
-        box = boxes.hull(*(region.box for region in regions))
+        box = boxes.enclose(*(region.box for region in regions))
         mask = np.zeros(boxes.shape(box), bool)
         for region in regions:
             if region.size:
-                mask[boxes.within(region.box, box)] |= region.mask()
+                mask[boxes.relative_to(region.box, box)] |= region.mask()
         return cls(box, mask.view(np.uint8), 1, int(np.count_nonzero(mask)))
 
     def mask(self, box: Box | None = None) -> Mask:
         """A new C-ordered mask over ``box``, which may reach outside the picture."""
         box = box or self.box
         mask = np.zeros(boxes.shape(box), bool)
-        shared = boxes.intersection(box, self.box)
+        shared = boxes.intersect(box, self.box)
         if not boxes.is_empty(shared):
-            crop = self.crop[boxes.within(shared, self.box)]
-            mask[boxes.within(shared, box)] = crop == self.value
+            crop = self.crop[boxes.relative_to(shared, self.box)]
+            mask[boxes.relative_to(shared, box)] = crop == self.value
         return mask
 
     def points(self) -> Points:
-        return points_at(np.flatnonzero(self.mask()), self.crop.shape, boxes.origin(self.box))
+        return unravel_points(np.flatnonzero(self.mask()), self.crop.shape, boxes.origin(self.box))
 
-    def rind(self) -> Points:
+    def find_rind(self) -> Points:
         """The voxels that have a face outside the region, in C order."""
-        box = boxes.grown(self.box, 1)
+        box = boxes.grow(self.box, 1)
         mask = self.mask(box)
         core = mask.copy()
         for axis in range(mask.ndim):
             inner, whole = np.moveaxis(core, axis, 0), np.moveaxis(mask, axis, 0)
             inner[1:] &= whole[:-1]
             inner[:-1] &= whole[1:]
-        return points_at(np.flatnonzero(mask ^ core), mask.shape, boxes.origin(box))
+        return unravel_points(np.flatnonzero(mask ^ core), mask.shape, boxes.origin(box))
 
-    def shifted(self, steps: Array, shape: tuple[int, ...]) -> "Region":
+    def shift(self, steps: Array, shape: tuple[int, ...]) -> "Region":
         """Moved by whole voxels. What leaves a picture of ``shape`` is lost."""
         moved = replace(
             self, box=boxes.between(boxes.origin(self.box) + steps, boxes.end(self.box) + steps)
         )
-        kept = boxes.intersection(moved.box, boxes.whole(shape))
+        kept = boxes.intersect(moved.box, boxes.whole(shape))
         return moved if kept == moved.box else Region.of_mask(moved.mask(kept), boxes.origin(kept))
 
     def compact(self) -> "Region":
@@ -96,17 +96,17 @@ class Region:
         return inside
 
     def overlap(self, other: "Region") -> int:
-        shared = boxes.intersection(self.box, other.box)
+        shared = boxes.intersect(self.box, other.box)
         if boxes.is_empty(shared):
             return 0
         order = self.order
-        has_runs = self.tally and other.tally and other.order == order
+        has_runs = self.run_lengths and other.run_lengths and other.order == order
         if not has_runs or math.prod(boxes.shape(shared)) < _FEW_VOXELS:
             return int(np.count_nonzero(self.mask(shared) & other.mask(shared)))
         # Along one line through all rows, the other's length so far is piecewise linear.
-        end = boxes.end(boxes.hull(self.box, other.box))
+        end = boxes.end(boxes.enclose(self.box, other.box))
         ours, theirs = (
-            _on_one_line(each.runs(order), [end[axis] + 1 for axis in order])
+            _flatten_runs(each.runs(order), [end[axis] + 1 for axis in order])
             for each in (self, other)
         )
         covered = np.r_[0, (theirs[1::2] - theirs[::2]).cumsum()].repeat(2)[1:-1]
@@ -116,24 +116,24 @@ class Region:
     @property
     def order(self) -> tuple[int, ...]:
         """The order of axes in which its runs cost least."""
-        return self.tally.order if self.tally else storage_order(self.crop)
+        return self.run_lengths.order if self.run_lengths else find_storage_order(self.crop)
 
     def runs(self, order: tuple[int, ...]) -> Array:
-        """As in a :class:`Tally`, but counted from the picture's corner."""
+        """As in a :class:`RunLengths`, but counted from the picture's corner."""
         if not self.size:
             return np.zeros((0, len(order) + 1), np.int32)
-        tally, start = self.tally, np.array(boxes.origin(self.box), np.int32)
-        if tally is None or tally.order != order:
-            tally = census((self.crop == self.value).view(np.uint8), order)[1]
-            start += boxes.origin(tally.box)
-        return np.asarray(tally.runs + start[[*order, order[-1]]])
+        run_lengths, start = self.run_lengths, np.array(boxes.origin(self.box), np.int32)
+        if run_lengths is None or run_lengths.order != order:
+            run_lengths = encode_runs((self.crop == self.value).view(np.uint8), order)[1]
+            start += boxes.origin(run_lengths.box)
+        return np.asarray(run_lengths.runs + start[[*order, order[-1]]])
 
     def without(self, other: "Region") -> "Region":
-        if boxes.is_empty(boxes.intersection(self.box, other.box)):
+        if boxes.is_empty(boxes.intersect(self.box, other.box)):
             return self
         return Region.of_mask(self.mask() & ~other.mask(self.box), boxes.origin(self.box))
 
-    def reoriented(
+    def reorient(
         self, order: tuple[int, ...], flipped: tuple[int, ...], shape: tuple[int, ...]
     ) -> "Region":
         """The region after a transpose and flips that give its picture ``shape``."""
@@ -144,7 +144,7 @@ class Region:
         return Region(tuple(box), crop, self.value, self.size)
 
 
-def _on_one_line(runs: Array, shape: list[int]) -> Array:
+def _flatten_runs(runs: Array, shape: list[int]) -> Array:
     """Where runs start and end, in turn."""
     rows = np.zeros(len(runs))
     for axis, length in enumerate(shape[1:]):
@@ -152,13 +152,17 @@ def _on_one_line(runs: Array, shape: list[int]) -> Array:
     return np.stack([rows + runs[:, -2], rows + runs[:, -1]], axis=1).ravel()
 
 
-def split(labels: Array, origin: Sequence[int] | None = None) -> dict[int, Region]:
+def split_labels(labels: Array, origin: Sequence[int] | None = None) -> dict[int, Region]:
     """One region per non-zero value of an integer array. They share the array's memory."""
 
     def placed(box: Box) -> Box:
-        return box if origin is None else boxes.within(box, tuple(slice(-at, 0) for at in origin))
+        return (
+            box if origin is None else boxes.relative_to(box, tuple(slice(-at, 0) for at in origin))
+        )
 
     return {
-        value: Region(placed(tally.box), labels[tally.box], value, tally.size, tally)
-        for value, tally in census(labels).items()
+        value: Region(
+            placed(run_lengths.box), labels[run_lengths.box], value, run_lengths.size, run_lengths
+        )
+        for value, run_lengths in encode_runs(labels).items()
     }

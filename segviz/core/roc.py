@@ -9,14 +9,14 @@ from segviz.core.arrays import Array
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class RankedScores:
     """The scores of both classes, ascending. Any threshold's counts are then a look-up."""
 
     present: Array
     absent: Array
 
     @classmethod
-    def of(cls, present: Array, absent: Array) -> "Ranking":
+    def of(cls, present: Array, absent: Array) -> "RankedScores":
         """Sorts both arrays in place."""
         for scores in (present, absent):
             scores.sort(kind="stable" if scores.itemsize <= 2 else None)  # there, a radix sort

@@ -14,7 +14,7 @@ _CHUNK = 1 << 20  # voxels compared at a time, which stay in the processor's cac
 
 
 @dataclass(frozen=True, eq=False)
-class Tally:
+class RunLengths:
     """One value's voxels.
 
     Each row of ``runs`` is a run's first voxel, counted from the box and with its axes in
@@ -27,15 +27,15 @@ class Tally:
     order: tuple[int, ...]
 
 
-def storage_order(array: Array) -> tuple[int, ...]:
+def find_storage_order(array: Array) -> tuple[int, ...]:
     """The axes from the slowest in memory to the fastest."""
     return tuple(sorted(range(array.ndim), key=lambda axis: -abs(array.strides[axis])))
 
 
-def census(labels: Array, order: tuple[int, ...] | None = None) -> dict[int, Tally]:
-    """A tally of each non-zero value, however large the values are."""
-    order = order or storage_order(labels)
-    values, runs = _runs(np.ascontiguousarray(labels.transpose(order)))
+def encode_runs(labels: Array, order: tuple[int, ...] | None = None) -> dict[int, RunLengths]:
+    """The runs of each non-zero value, however large the values are."""
+    order = order or find_storage_order(labels)
+    values, runs = _find_runs(np.ascontiguousarray(labels.transpose(order)))
     if not len(values):
         return {}
     if values.min() != values.max():
@@ -53,12 +53,12 @@ def census(labels: Array, order: tuple[int, ...] | None = None) -> dict[int, Tal
     back = np.argsort(order)
     parts = values[firsts].tolist(), lows[:, back].tolist(), highs[:, back].tolist(), sizes.tolist()
     return {
-        value: Tally(boxes.between(low, high), size, own, order)
+        value: RunLengths(boxes.between(low, high), size, own, order)
         for value, low, high, size, own in zip(*parts, np.split(runs, firsts[1:]), strict=True)
     }
 
 
-def _runs(labels: Array) -> tuple[Array, Array]:
+def _find_runs(labels: Array) -> tuple[Array, Array]:
     """The value and the place of every non-zero run along the last axis."""
     flat, width = labels.ravel(), labels.shape[-1]
     if not flat.size:

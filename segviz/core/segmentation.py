@@ -122,10 +122,10 @@ class Segmentation:
             mask[region.box] &= ~region.mask()
         return Region.of_mask(mask)
 
-    def noting(self, text: str, *remedies: tuple[str, str]) -> "Segmentation":
+    def add_note(self, text: str, *remedies: tuple[str, str]) -> "Segmentation":
         return replace(self, notes=(*self.notes, Note(text, *remedies)))
 
-    def relabelled(self, new_labels: Mapping[int, int]) -> "Segmentation":
+    def relabel(self, new_labels: Mapping[int, int]) -> "Segmentation":
         """Renumber all at once. Labels sent to one number merge; those sent to 0 are dropped."""
         parts = defaultdict(list)
         for label, region in self.regions.items():
@@ -150,7 +150,7 @@ class Segmentation:
             maps={label: ProbabilityMap.union(merged) for label, merged in maps.items() if merged},
         )
 
-    def ignoring(self, region: Region) -> "Segmentation":
+    def ignore(self, region: Region) -> "Segmentation":
         """Take a region out of every label and out of the background."""
         if not region.size:
             return self
@@ -160,16 +160,16 @@ class Segmentation:
             ignored=Region.union([self.ignored, region]) if self.ignored else region,
         )
 
-    def reoriented(self, order: tuple[int, ...], flipped: tuple[int, ...] = ()) -> "Segmentation":
+    def reorient(self, order: tuple[int, ...], flipped: tuple[int, ...] = ()) -> "Segmentation":
         """The same labels with their axes transposed, then flipped."""
-        grid = self.grid.reoriented(order, flipped)
-        return self.moved(
+        grid = self.grid.reorient(order, flipped)
+        return self.move_to(
             grid,
-            lambda region: region.reoriented(order, flipped, grid.shape),
+            lambda region: region.reorient(order, flipped, grid.shape),
             lambda values: np.flip(values.transpose(order), flipped),
         )
 
-    def moved(
+    def move_to(
         self,
         grid: Grid,
         move: Callable[[Region], Region],
@@ -182,7 +182,7 @@ class Segmentation:
             regions={label: move(region) for label, region in self.regions.items()},
             ignored=self.ignored and move(self.ignored),
             maps={
-                label: each.moved(move_values, move)
+                label: each.move_to(move_values, move)
                 for label, each in self.maps.items()
                 if move_values
             },

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Mask, Points, points_at
-from segviz.core.grid import Grid, closest_rows
+from segviz.core.arrays import Array, Mask, Points, unravel_points
+from segviz.core.grid import Grid, match_axes
 from segviz.core.region import Region
 
 Method = Literal["thinning", "skimage", "peeled"]
@@ -34,37 +34,37 @@ class Skeleton:
 
 
 def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) -> Skeleton:
-    box, erosions = boxes.grown(region.box, 1), 0.0
+    box, erosions = boxes.grow(region.box, 1), 0.0
     if not region.size:
         skeleton = region.mask(box)
     elif method == "peeled":
         # As in the clDice loss, nothing erodes from the edge of the picture.
-        box = boxes.intersection(box, boxes.whole(grid.shape))
-        skeleton, erosions = _peeled(region.mask(box))
+        box = boxes.intersect(box, boxes.whole(grid.shape))
+        skeleton, erosions = _peel(region.mask(box))
     elif method == "skimage" or grid.ndim == 2:
         from skimage.morphology import skeletonize
 
         skeleton = skeletonize(region.mask(box))
     else:
-        skeleton = _thinned(region.mask(box), grid)
-    points = points_at(np.flatnonzero(skeleton), skeleton.shape, boxes.origin(box))
+        skeleton = _thin_anatomically(region.mask(box), grid)
+    points = unravel_points(np.flatnonzero(skeleton), skeleton.shape, boxes.origin(box))
     return Skeleton(points, other.contains(points), erosions)
 
 
-def _thinned(mask: Mask, grid: Grid) -> Mask:
+def _thin_anatomically(mask: Mask, grid: Grid) -> Mask:
     """Thin along anatomical axes, so that the score does not depend on how a file stores them."""
     from segviz.core.compiled.thinning import thin
 
     if (directions := grid.directions) is None:
         return thin(mask)
-    worlds = closest_rows(directions)
+    worlds = match_axes(directions)
     flipped = tuple(axis for axis, world in enumerate(worlds) if directions[world, axis] < 0)
     order = np.argsort(worlds)[::-1]
     thinned = thin(np.flip(mask, flipped).transpose(order))
     return np.flip(thinned.transpose(np.argsort(order)), flipped)
 
 
-def _peeled(mask: Mask) -> tuple[Mask, float]:
+def _peel(mask: Mask) -> tuple[Mask, float]:
     """What an opening removes from the mask and from each of its erosions, and their number.
 
     The k-th erosion by a cross is where the city-block depth exceeds k, so these voxels are the

@@ -10,8 +10,8 @@ from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
 from segviz.core.region import Region
-from segviz.core.surface_areas import area_table
-from segviz.core.threads import for_both
+from segviz.core.surface_areas import tabulate_areas
+from segviz.core.threads import run_for_both
 
 # Headers hold spacing in single precision, so one step of "0.8" can measure 0.80000001.
 TAU_SLACK = 1 + 1e-6
@@ -56,9 +56,9 @@ class Surface:
         """Ascending distances, starting at 0, and the area up to each."""
         distances, areas = self.distances, self.areas
         if self.corners.shape[1] == 3:
-            from segviz.core.compiled.distances import summed_by_distance
+            from segviz.core.compiled.distances import sum_by_distance
 
-            distances, areas = summed_by_distance(distances, areas)
+            distances, areas = sum_by_distance(distances, areas)
         apart = np.flatnonzero(distances)
         order = apart[np.argsort(distances[apart])]
         running = np.concatenate([[areas[distances == 0].sum()], areas[order]]).cumsum()
@@ -70,51 +70,53 @@ def measure_surfaces(first: Region, second: Region, grid: Grid) -> tuple[Surface
     order = (first if first.size else second).order if grid.ndim == 3 else (0, 1)
     spacing, back = tuple(grid.spacing[axis] for axis in order), np.argsort(order)
     is_large = grid.ndim == 3 and first.size + second.size > _MANY_VOXELS
-    found = for_both(lambda side: _elements((first, second)[side], order), is_large=is_large)
+    found = run_for_both(
+        lambda side: _find_elements((first, second)[side], order), is_large=is_large
+    )
 
     def surface(side: int) -> Surface:
         corners, codes = found[side]
-        distances = _distances(corners, found[1 - side][0], spacing)
+        distances = _measure_distances(corners, found[1 - side][0], spacing)
         if order != tuple(sorted(order)):
-            corners, codes = corners[:, back], _turned_codes(order).take(codes)
-        return Surface(corners, codes, area_table(grid.spacing).take(codes), distances)
+            corners, codes = corners[:, back], _reorder_codes(order).take(codes)
+        return Surface(corners, codes, tabulate_areas(grid.spacing).take(codes), distances)
 
-    return for_both(surface, is_large=is_large)
+    return run_for_both(surface, is_large=is_large)
 
 
 def measure_rinds(first: Region, second: Region, grid: Grid) -> tuple[Surface, Surface]:
     """As MONAI and MedPy have it: ``corners`` are the boundary voxels, and each weighs 1."""
-    ours, theirs = first.rind(), second.rind()
+    ours, theirs = first.find_rind(), second.find_rind()
 
     def surface(points: Points, targets: Points) -> Surface:
         inside = np.full(len(points), 255, np.uint8)
         return Surface(
-            points, inside, np.ones(len(points)), _distances(points, targets, grid.spacing)
+            points, inside, np.ones(len(points)), _measure_distances(points, targets, grid.spacing)
         )
 
     return surface(ours, theirs), surface(theirs, ours)
 
 
-def _elements(region: Region, order: tuple[int, ...]) -> tuple[Points, Array]:
+def _find_elements(region: Region, order: tuple[int, ...]) -> tuple[Points, Array]:
     if len(order) == 2:
-        return surface_2d.elements(region)
-    from segviz.core.compiled.elements import elements
+        return surface_2d.find_elements(region)
+    from segviz.core.compiled.elements import find_elements
 
-    return elements(region.runs(order))
+    return find_elements(region.runs(order))
 
 
-def _distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
+def _measure_distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
     if not (len(points) and len(targets)):
         return np.full(len(points), np.inf)
     if len(spacing) == 2:
-        return surface_2d.distances(points, targets, spacing)
-    from segviz.core.compiled.distances import distances
+        return surface_2d.measure_distances(points, targets, spacing)
+    from segviz.core.compiled.distances import measure_distances
 
-    return distances(points, targets, tuple(map(float, spacing)))
+    return measure_distances(points, targets, tuple(map(float, spacing)))
 
 
 @cache
-def _turned_codes(order: tuple[int, ...]) -> Array:
+def _reorder_codes(order: tuple[int, ...]) -> Array:
     """From the code of a neighbourhood whose axes are in ``order`` to its code in array order."""
     bits = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1, bitorder="little")
     turned = bits.reshape(256, 2, 2, 2).transpose(0, *np.argsort(order) + 1)

@@ -16,19 +16,19 @@ _MOST_ROWS = 160
 _VOXELS_PER_QUERY = 50  # a transform does about as many in the time of one query of a tree
 
 
-def elements(region: Region) -> tuple[Points, Array]:
+def find_elements(region: Region) -> tuple[Points, Array]:
     """The mixed corners in C order, and their codes."""
-    rows, columns = boxes.grown(region.box, 1)
+    rows, columns = boxes.grow(region.box, 1)
     height = _BAND_PIXELS // (columns.stop - columns.start) + 1
     bands = [
-        _elements_in(region, (slice(top, min(top + height + 1, rows.stop)), columns))
+        _find_elements_in(region, (slice(top, min(top + height + 1, rows.stop)), columns))
         for top in range(rows.start, rows.stop - 1, height)
     ]
     corners, codes = map(np.concatenate, zip(*bands, strict=True))
     return corners, codes
 
 
-def _elements_in(region: Region, box: boxes.Box) -> tuple[Points, Array]:
+def _find_elements_in(region: Region, box: boxes.Box) -> tuple[Points, Array]:
     mask = region.mask(box).view(np.uint8)
     pairs = mask[:, 1:] * np.uint8(2)
     pairs |= mask[:, :-1]
@@ -39,20 +39,22 @@ def _elements_in(region: Region, box: boxes.Box) -> tuple[Points, Array]:
     return corners + np.array(boxes.origin(box), np.int32) + 1, codes.ravel()[mixed]
 
 
-def distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
+def measure_distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
     """From each point to its nearest target. Both are in C order."""
     squared, rows = np.full(len(points), np.inf), np.ascontiguousarray(targets[:, 0])
     for start in range(0, len(points), _BAND_POINTS):
         band = points[start : start + _BAND_POINTS]
         first, stop = np.searchsorted(rows, [band[0, 0] - _MOST_ROWS, band[-1, 0] + _MOST_ROWS + 1])
         if first < stop:
-            squared[start : start + len(band)] = _nearby(band, targets[first:stop], spacing)
+            squared[start : start + len(band)] = _search_nearby_rows(
+                band, targets[first:stop], spacing
+            )
     if len(left := np.flatnonzero(np.isinf(squared))):
-        squared[left] = ((_far_steps(points[left], targets, spacing) * spacing) ** 2).sum(axis=1)
+        squared[left] = ((_search_far(points[left], targets, spacing) * spacing) ** 2).sum(axis=1)
     return np.asarray(np.sqrt(squared))
 
 
-def _nearby(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
+def _search_nearby_rows(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
     """Squared distances, row by row outwards; infinite where a further row might be nearer."""
     left_edge = min(points[:, 1].min(), targets[:, 1].min())
     width = int(max(points[:, 1].max(), targets[:, 1].max()) - left_edge) + 1
@@ -62,7 +64,7 @@ def _nearby(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floa
         for each in (points, targets)
     )
     nearest, squares = (
-        _nearest_on(line, len(points)),
+        _make_nearest_lookup(line, len(points)),
         np.r_[np.arange(width) * spacing[1], np.inf] ** 2,
     )
     squared = squares.take(np.abs(nearest(keys) - keys), mode="clip")
@@ -84,7 +86,7 @@ def _nearby(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floa
     return np.asarray(squared)
 
 
-def _nearest_on(line: Array, queries: int) -> Callable[[Array], Array]:
+def _make_nearest_lookup(line: Array, queries: int) -> Callable[[Array], Array]:
     """For any place, the nearest of these ascending ones; from a table if that pays."""
     ends = (line[:-1] + line[1:]) // 2 + 1
     if line[-1] > min(200 * queries, 2**26):
@@ -93,7 +95,7 @@ def _nearest_on(line: Array, queries: int) -> Callable[[Array], Array]:
     return lambda places: table.take(places, mode="clip")
 
 
-def _far_steps(points: Points, targets: Points, spacing: tuple[float, ...]) -> Array:
+def _search_far(points: Points, targets: Points, spacing: tuple[float, ...]) -> Array:
     """From each point's nearest target to it: by a tree for few, by a transform for many."""
     from scipy import ndimage, spatial
 

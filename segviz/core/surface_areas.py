@@ -12,15 +12,15 @@ from segviz.core.arrays import Floats
 
 
 @lru_cache(16)
-def area_table(spacing: tuple[float, ...]) -> Floats:
+def tabulate_areas(spacing: tuple[float, ...]) -> Floats:
     """Marching-cubes area (marching-squares length in 2D), indexed by code."""
     if len(spacing) == 2:
-        return _length_table(*spacing)
+        return _tabulate_lengths(*spacing)
     stretch = math.prod(spacing) / np.array(spacing)
-    return np.asarray(np.linalg.norm(_triangle_normals() * stretch, axis=2).sum(axis=1))
+    return np.asarray(np.linalg.norm(_compute_triangle_normals() * stretch, axis=2).sum(axis=1))
 
 
-def _length_table(height: float, width: float) -> Floats:
+def _tabulate_lengths(height: float, width: float) -> Floats:
     corner_cut = math.hypot(height, width) / 2
     table = np.array([corner_cut * (code.bit_count() % 2) for code in range(16)])
     table[[0b0011, 0b1100]] = width
@@ -30,7 +30,7 @@ def _length_table(height: float, width: float) -> Floats:
 
 
 @cache
-def _triangle_normals() -> Floats:
+def _compute_triangle_normals() -> Floats:
     """Per code, up to five normals, each as long as its triangle is large at unit spacing."""
     from skimage.measure import marching_cubes
 

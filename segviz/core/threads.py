@@ -10,7 +10,7 @@ T = TypeVar("T")
 _is_alone = ContextVar("is_alone", default=True)
 
 
-def for_both(work: Callable[[int], T], *, is_large: bool) -> tuple[T, T]:
+def run_for_both(work: Callable[[int], T], *, is_large: bool) -> tuple[T, T]:
     """``work(0)`` and ``work(1)``. If both fail, the first one's error is raised."""
     if not (is_large and _is_alone.get()):
         return work(0), work(1)
@@ -20,7 +20,7 @@ def for_both(work: Callable[[int], T], *, is_large: bool) -> tuple[T, T]:
 
 
 @contextmanager
-def one_core() -> Iterator[None]:
+def use_one_core() -> Iterator[None]:
     """For a cohort, which gives each case its own."""
     token = _is_alone.set(False)
     try:

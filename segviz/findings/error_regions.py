@@ -16,19 +16,19 @@ from segviz.core.boxes import Box
 from segviz.core.objects import Components
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.findings.metric_disagreement import is_elongated
-from segviz.findings.voxel_graph import Cloud, nearest, steps_around
+from segviz.findings.voxel_graph import VoxelGraph, find_nearest, list_neighbour_steps
 
 _MOST_REGIONS = 200  # per kind of search; smaller ones are lumped together
 _SHORT_GAP = 4  # rims from its middle to either end
 _PIECE_SHARE, _PIECE_VOXELS = 0.02, 5
 _SPURIOUS_TWIN = {
-    Kind.OBJECT_MISSED: Kind.ISLAND,
-    Kind.SEVERED: Kind.JOINED,
-    Kind.HOLE: Kind.HOLE_FILLED,
-    Kind.PART_MISSED: Kind.LEAK,
-    Kind.RIM_MISSED: Kind.RIM_SPURIOUS,
+    FindingKind.OBJECT_MISSED: FindingKind.ISLAND,
+    FindingKind.SEVERED: FindingKind.JOINED,
+    FindingKind.HOLE: FindingKind.HOLE_FILLED,
+    FindingKind.PART_MISSED: FindingKind.LEAK,
+    FindingKind.RIM_MISSED: FindingKind.RIM_SPURIOUS,
 }
 
 
@@ -40,7 +40,7 @@ class ErrorRegion:
     ``depth`` is the reach in rims, and ``peak`` a voxel there. ``count`` is over 1 for a lump.
     """
 
-    kind: Kind
+    kind: FindingKind
     is_missed: bool
     points: Points
     peak: tuple[int, ...]
@@ -59,23 +59,23 @@ class ErrorRegion:
         return boxes.between(self.points.min(axis=0), self.points.max(axis=0) + 1)
 
 
-def error_regions(pair: RegionPair) -> list[ErrorRegion]:
+def find_error_regions(pair: RegionPair) -> list[ErrorRegion]:
     """All wrong voxels, each in one region; the weightiest (size times depth) first."""
     if pair.status is Status.ABSENT:
         return []
     if pair.status is not Status.OK:
         is_missed = pair.status is Status.MISSED
         points = (pair.reference if is_missed else pair.prediction).points()
-        kind = Kind.STRUCTURE_MISSED if is_missed else Kind.STRUCTURE_SPURIOUS
+        kind = FindingKind.STRUCTURE_MISSED if is_missed else FindingKind.STRUCTURE_SPURIOUS
         return [ErrorRegion(kind, is_missed, points, tuple(points[len(points) // 2].tolist()))]
     components = Components.of(pair.reference), Components.of(pair.prediction)
-    rim = rim_in_voxels(pair)
+    rim = measure_rim(pair)
     sides = [_Side(pair, *components, rim, is_missed=True)] if pair.counts.fn else []
     sides += [_Side(pair, *components[::-1], rim, is_missed=False)] if pair.counts.fp else []
     return sorted((region for side in sides for region in side.regions()), key=lambda r: -r.weight)
 
 
-def rim_in_voxels(pair: RegionPair) -> Floats:
+def measure_rim(pair: RegionPair) -> Floats:
     """Per axis: two of the finest steps or twice the median surface distance, and over one step."""
     spacing = np.array(pair.grid.spacing)
     typical = 0 if pair.grid.is_sheared else min(each.percentile(50) for each in pair.surfaces)
@@ -96,13 +96,13 @@ class _Side:
     ) -> None:
         self.pair, self.is_missed, self.ours, self.theirs = pair, is_missed, ours, theirs
         self.own, self.other = (pair.reference, pair.prediction)[:: 1 if is_missed else -1]
-        self.cloud = Cloud(self.own, self.other)
-        self.points, self.rim = self.cloud.points, rim
-        targets, spacing = self.other.rind(), np.array(pair.grid.spacing)
-        self.depths, self.partners = nearest(self.points, targets, 1 / rim)
+        self.graph = VoxelGraph(self.own, self.other)
+        self.points, self.rim = self.graph.points, rim
+        targets, spacing = self.other.find_rind(), np.array(pair.grid.spacing)
+        self.depths, self.partners = find_nearest(self.points, targets, 1 / rim)
         self.distances = np.linalg.norm((self.points - self.partners) * spacing, axis=1)
         if np.ptp(rim * spacing) > 1e-9:
-            self.distances = nearest(self.points, targets, spacing)[0]
+            self.distances = find_nearest(self.points, targets, spacing)[0]
         piece_sizes = np.bincount(theirs.numbers[theirs.numbers > 0])
         self.is_piece = piece_sizes >= max(
             _PIECE_VOXELS, _PIECE_SHARE * min(self.own.size, self.other.size)
@@ -111,30 +111,32 @@ class _Side:
     def regions(self) -> Iterator[ErrorRegion]:
         left = np.ones(len(self.points), bool)
         for kind, groups in (
-            (Kind.OBJECT_MISSED, self._untouched),
-            (Kind.HOLE, self._enclosed),
-            (Kind.PART_MISSED, self._deep),
+            (FindingKind.OBJECT_MISSED, self._untouched),
+            (FindingKind.HOLE, self._enclosed),
+            (FindingKind.PART_MISSED, self._deep),
         ):
             found = sorted(groups(left), key=lambda group: -self.depths[group].sum())
             for group in found[:_MOST_REGIONS]:
-                is_link = kind is Kind.PART_MISSED and self._links_pieces(group)
+                is_link = kind is FindingKind.PART_MISSED and self._links_pieces(group)
                 if (
                     is_link
-                    or kind is Kind.HOLE
+                    or kind is FindingKind.HOLE
                     or self.depths[group].max() > 1
                     or len(group) > 0.1 * self.own.size
                 ):
                     left[group] = False
-                    yield self._region(Kind.SEVERED if is_link else kind, group)
+                    yield self._region(FindingKind.SEVERED if is_link else kind, group)
             if rest := [
-                g for g in found[_MOST_REGIONS:] if kind is Kind.HOLE or self.depths[g].max() > 1
+                g
+                for g in found[_MOST_REGIONS:]
+                if kind is FindingKind.HOLE or self.depths[g].max() > 1
             ]:
                 left[np.concatenate(rest)] = False
                 yield self._region(kind, np.concatenate(rest), len(rest))
         if left.any():
-            yield self._region(Kind.RIM_MISSED, np.flatnonzero(left))
+            yield self._region(FindingKind.RIM_MISSED, np.flatnonzero(left))
 
-    def _region(self, kind: Kind, group: Array, count: int = 1) -> ErrorRegion:
+    def _region(self, kind: FindingKind, group: Array, count: int = 1) -> ErrorRegion:
         distances, depths = self.distances[group], self.depths[group]
         return ErrorRegion(
             kind if self.is_missed else _SPURIOUS_TWIN[kind],
@@ -151,7 +153,7 @@ class _Side:
     def _untouched(self, left: Mask) -> list[Array]:
         numbers = self.ours.at(self.points)
         sizes = np.bincount(self.ours.numbers[self.ours.numbers > 0])
-        return self.cloud.groups(
+        return self.graph.find_groups(
             left & (np.bincount(numbers, minlength=len(sizes)) == sizes)[numbers]
         )
 
@@ -161,7 +163,7 @@ class _Side:
         for step in (*steps, *-steps):
             beside = self.points + step
             is_open |= (self.ours.at(beside) == 0) & (self.theirs.at(beside) == 0)
-        return [group for group in self.cloud.groups(left) if not is_open[group].any()]
+        return [group for group in self.graph.find_groups(left) if not is_open[group].any()]
 
     def _deep(self, left: Mask) -> list[Array]:
         """What lies beyond the rim or may be a narrow cut, with the rim that it stands on."""
@@ -170,7 +172,9 @@ class _Side:
             skeleton = self.pair.skeletons()[0 if self.is_missed else 1]
             if len(uncovered := skeleton.points[~skeleton.covered]):
                 seeds |= Region.of_points(uncovered).contains(self.points)
-        return self.cloud.groups(left & self.cloud.grown(seeds & left, math.floor(self.rim.max())))
+        return self.graph.find_groups(
+            left & self.graph.grow(seeds & left, math.floor(self.rim.max()))
+        )
 
     def _between_pieces(self) -> Mask:
         """Where the nearest sizeable piece of the other mask changes."""
@@ -178,9 +182,9 @@ class _Side:
         if self.is_piece.sum() < 2:
             return seam
         pieces = self.theirs.at(self.partners)
-        starts, ends = self.cloud.edges
+        starts, ends = self.graph.edges
         seam[starts[(pieces[starts] != pieces[ends]) & self.is_piece[pieces[ends]]]] = True
-        for step in steps_around(self.pair.grid.ndim):
+        for step in list_neighbour_steps(self.pair.grid.ndim):
             beside = self.theirs.at(self.points + step)
             seam |= (beside != pieces) & self.is_piece[beside]
         return np.asarray(seam & self.is_piece[pieces])
@@ -190,7 +194,7 @@ class _Side:
         from scipy import ndimage
 
         region, cube = Region.of_points(self.points[group]), np.ones((3,) * self.pair.grid.ndim)
-        box = boxes.grown(region.box, 4)
+        box = boxes.grow(region.box, 4)
         other = self.other.mask(box)
         touched = ndimage.maximum_filter(region.mask(box), 3) & other & self.own.mask(box)
         contacts = np.argwhere(touched).astype(np.int32)

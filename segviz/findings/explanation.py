@@ -12,13 +12,13 @@ from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
-from segviz.findings.error_regions import ErrorRegion, error_regions
-from segviz.findings.kinds import Kind
-from segviz.findings.misplacement import misplacement
-from segviz.findings.rules import Finding, local_findings
-from segviz.formatting.numbers import extent, length
-from segviz.formatting.text import printable_lines
-from segviz.scoring.settings import Scoring
+from segviz.findings.error_regions import ErrorRegion, find_error_regions
+from segviz.findings.kinds import FindingKind
+from segviz.findings.misplacement import find_misplacement
+from segviz.findings.rules import Finding, find_local_findings
+from segviz.formatting.numbers import format_length, format_size
+from segviz.formatting.text import join_escaped_lines
+from segviz.scoring.settings import ScoreSettings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,33 +27,33 @@ Fault = ErrorRegion | Finding
 LEADING = 10
 
 
-def repair_specs(has_tau: bool) -> list[str]:
+def list_repair_specs(has_tau: bool) -> list[str]:
     return ["dice", "cldice", *["surface_dice"] * has_tau, "hd95"]
 
 
 class Explanation:
     """``findings`` say what went wrong, ``regions`` where, and :meth:`effect` what it cost."""
 
-    def __init__(self, pair: RegionPair, case: Case, scoring: Scoring) -> None:
-        self.pair, self.case, self.scoring = pair, case, scoring
+    def __init__(self, pair: RegionPair, case: Case, settings: ScoreSettings) -> None:
+        self.pair, self.case, self.score_settings = pair, case, settings
         self._repaired: dict[tuple[Fault, ...], RegionPair] = {}
 
     @lazy
     def regions(self) -> list[ErrorRegion]:
         """Every wrong voxel in one region, ranked by size times depth."""
-        return [] if self.pair.label == BACKGROUND else error_regions(self.pair)
+        return [] if self.pair.label == BACKGROUND else find_error_regions(self.pair)
 
     @lazy
     def findings(self) -> list[Finding]:
         """At most one per cause, the weightiest first."""
         if self.pair.label == BACKGROUND:
             return []
-        if whole := misplacement(self.pair, self.case):
+        if whole := find_misplacement(self.pair, self.case):
             return [whole]
-        found = local_findings(self.pair, self.regions, self.case)
+        found = find_local_findings(self.pair, self.regions, self.case)
         return sorted(found, key=lambda finding: -sum(region.weight for region in finding.regions))
 
-    def leading(self, count: int = LEADING) -> list[ErrorRegion]:
+    def list_leading(self, count: int = LEADING) -> list[ErrorRegion]:
         """The top regions, with the first of each finding among them however small it is."""
         if self.findings and self.findings[0].corrected:
             return []  # the regions of a misplaced prediction are accidents
@@ -61,7 +61,7 @@ class Explanation:
         chosen = set(list(dict.fromkeys([*firsts, *self.regions]))[:count])
         return [region for region in self.regions if region in chosen]
 
-    def repaired(self, fault: Fault) -> RegionPair:
+    def repair(self, fault: Fault) -> RegionPair:
         """The pair with this one fault put right."""
         regions = (fault,) if isinstance(fault, ErrorRegion) else tuple(fault.regions)
         key = regions or (fault,)
@@ -76,12 +76,12 @@ class Explanation:
             self._repaired[key] = self.pair.with_prediction(prediction.without(self.pair.ignored))
         return self._repaired[key]
 
-    def effect(self, fault: Fault, scoring: Scoring | None = None) -> dict[str, float]:
+    def effect(self, fault: Fault, settings: ScoreSettings | None = None) -> dict[str, float]:
         """By metric, how the score changes when this alone is repaired and scored again."""
-        scoring, after = scoring or self.scoring, self.repaired(fault)
+        settings, after = settings or self.score_settings, self.repair(fault)
         changes = {}
-        for column, metric in scoring.metrics.items():
-            old, new = (scoring.score(metric, pair).value for pair in (self.pair, after))
+        for column, metric in settings.metrics.items():
+            old, new = (settings.score(metric, pair).value for pair in (self.pair, after))
             # Removing a spurious structure leaves nothing to score, which is as good as it gets.
             new = metric.best if not after.reference.size and not after.prediction.size else new
             changes[column] = 0.0 if old == new else new - old
@@ -90,15 +90,17 @@ class Explanation:
     def place(self, region: ErrorRegion) -> str:
         """A region's size and distance in words."""
         grid = self.pair.grid
-        size = extent(region.size, grid) + (
+        size = format_size(region.size, grid) + (
             f" in {region.count:,} pieces" if region.count > 1 else ""
         )
         if math.isinf(region.reach):
             return size
-        if region.kind in (Kind.ISLAND, Kind.OBJECT_MISSED):
-            far = f" to {length(region.reach, grid)}" if region.reach > 2 * region.gap else ""
-            return f"{size}, {length(region.gap, grid)}{far} away"
-        return f"{size}, up to {length(region.reach, grid)} deep"
+        if region.kind in (FindingKind.ISLAND, FindingKind.OBJECT_MISSED):
+            far = (
+                f" to {format_length(region.reach, grid)}" if region.reach > 2 * region.gap else ""
+            )
+            return f"{size}, {format_length(region.gap, grid)}{far} away"
+        return f"{size}, up to {format_length(region.reach, grid)} deep"
 
     def table(self, count: int = LEADING) -> "pd.DataFrame":
         """The leading regions, with what repairing each alone would do to every metric."""
@@ -116,16 +118,16 @@ class Explanation:
                 "peak": region.peak,
                 **self.effect(region),
             }
-            for region in self.leading(count)
+            for region in self.list_leading(count)
         )
 
     def __repr__(self) -> str:
         regions = (
             f"{region.kind}, {self.place(region)}: "
-            + effect_text(self.effect(region), self.scoring, self.pair.grid.unit)
-            for region in self.leading()
+            + format_effect(self.effect(region), self.score_settings, self.pair.grid.unit)
+            for region in self.list_leading()
         )
-        return printable_lines(
+        return join_escaped_lines(
             [*(map(str, self.findings) if self.findings else ["No finding."]), "", *regions]
         )
 
@@ -133,7 +135,7 @@ class Explanation:
         return f"<pre>{html.escape(repr(self))}</pre>"
 
 
-def change_text(change: float, unit: str = "") -> str:
+def format_change(change: float, unit: str = "") -> str:
     if math.isnan(change):
         return "–"
     if math.isinf(change):
@@ -144,11 +146,11 @@ def change_text(change: float, unit: str = "") -> str:
     )
 
 
-def effect_text(effect: Mapping[str, float], scoring: Scoring, unit: str) -> str:
+def format_effect(effect: Mapping[str, float], settings: ScoreSettings, unit: str) -> str:
     """Such as ``Dice +0.001, HD95 −38 mm``."""
-    metrics = scoring.metrics
+    metrics = settings.metrics
     changes = {
-        metrics[column].title: change_text(change, unit * metrics[column].is_length)
+        metrics[column].title: format_change(change, unit * metrics[column].is_length)
         for column, change in effect.items()
     }
     return (

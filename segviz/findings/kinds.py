@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 
-class Kind(StrEnum):
+class FindingKind(StrEnum):
     STRUCTURE_MISSED = "structure missed"
     STRUCTURE_SPURIOUS = "spurious structure"
     MIRRORED = "mirrored"
@@ -25,25 +25,45 @@ class Kind(StrEnum):
 
 
 RULES = {
-    Kind.STRUCTURE_MISSED: "The reference has the label and the prediction does not.",
-    Kind.STRUCTURE_SPURIOUS: "The prediction has the label and the reference does not.",
-    Kind.MIRRORED: "Flipping the prediction removes 60% of the wrong voxels and gives Dice 0.6.",
-    Kind.SWAPPED: "Two labels each have Dice under 0.1 with their own and over 0.5 with the other.",
-    Kind.SHIFTED: "Moving the prediction by whole voxels removes half of the wrong voxels (70% for "
-    "a move under two voxels) and gives Dice 0.6.",
-    Kind.CONFUSED: "Regions that are 1.5 rims deep and mostly carry one other label make up 5% of "
-    "the structure.",
-    Kind.OBJECT_MISSED: "Components of the reference that the prediction does not touch lie beyond "
-    "the rim, and make up 0.5% of the structure or reach half as far as the farthest error.",
-    Kind.ISLAND: "The same as object missed, for components of the prediction.",
-    Kind.SEVERED: "A missed region links two pieces of the prediction, each with 2% of the "
-    "structure, or closes a gap of up to eight rims in a loop.",
-    Kind.JOINED: "The same as severed, for a spurious region between pieces of the reference.",
-    Kind.HOLE: "The prediction encloses a missed region of six voxels and 0.1% of the structure.",
-    Kind.HOLE_FILLED: "The same as hole, for a spurious region enclosed by the reference.",
-    Kind.PART_MISSED: "Missed regions reach twice the rim's depth and make up 3% of the structure, "
-    "or reach five times its depth and make up 0.5%.",
-    Kind.LEAK: "The same as part missed, for spurious regions.",
-    Kind.TOO_THICK: "80% of the rim is spurious, and its excess equals 0.6 layers of voxels.",
-    Kind.TOO_THIN: "80% of the rim is missed, and its excess equals 0.6 layers of voxels.",
+    FindingKind.STRUCTURE_MISSED: ("The reference has the label and the prediction does not."),
+    FindingKind.STRUCTURE_SPURIOUS: ("The prediction has the label and the reference does not."),
+    FindingKind.MIRRORED: (
+        "Flipping the prediction removes 60% of the wrong voxels and gives Dice 0.6."
+    ),
+    FindingKind.SWAPPED: (
+        "Two labels each have Dice under 0.1 with their own and over 0.5 with the other."
+    ),
+    FindingKind.SHIFTED: (
+        "Moving the prediction by whole voxels removes half of the wrong voxels (70% for a move "
+        "under two voxels) and gives Dice 0.6."
+    ),
+    FindingKind.CONFUSED: (
+        "Regions that are 1.5 rims deep and mostly carry one other label make up 5% of the "
+        "structure."
+    ),
+    FindingKind.OBJECT_MISSED: (
+        "Components of the reference that the prediction does not touch lie beyond the rim, and "
+        "make up 0.5% of the structure or reach half as far as the farthest error."
+    ),
+    FindingKind.ISLAND: ("The same as object missed, for components of the prediction."),
+    FindingKind.SEVERED: (
+        "A missed region links two pieces of the prediction, each with 2% of the structure, or "
+        "closes a gap of up to eight rims in a loop."
+    ),
+    FindingKind.JOINED: (
+        "The same as severed, for a spurious region between pieces of the reference."
+    ),
+    FindingKind.HOLE: (
+        "The prediction encloses a missed region of six voxels and 0.1% of the structure."
+    ),
+    FindingKind.HOLE_FILLED: ("The same as hole, for a spurious region enclosed by the reference."),
+    FindingKind.PART_MISSED: (
+        "Missed regions reach twice the rim's depth and make up 3% of the structure, or reach "
+        "five times its depth and make up 0.5%."
+    ),
+    FindingKind.LEAK: ("The same as part missed, for spurious regions."),
+    FindingKind.TOO_THICK: (
+        "80% of the rim is spurious, and its excess equals 0.6 layers of voxels."
+    ),
+    FindingKind.TOO_THIN: ("80% of the rim is missed, and its excess equals 0.6 layers of voxels."),
 }

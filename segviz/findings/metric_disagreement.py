@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from segviz.core.pair import RegionPair, Status
-from segviz.formatting.numbers import counted, length, percent
+from segviz.formatting.numbers import format_count, format_length, format_percent
 from segviz.metrics.boundary import HD, SurfaceDice
 from segviz.metrics.overlap import Dice
 from segviz.metrics.topology import ClDice
@@ -29,18 +29,20 @@ class _Account:
         return f"{self.title} ({self.value:.3f})"
 
 
-def why(pair: RegionPair, dice: Dice, cldice: ClDice, surface_dice: SurfaceDice | None) -> str:
+def explain_disagreement(
+    pair: RegionPair, dice: Dice, cldice: ClDice, surface_dice: SurfaceDice | None
+) -> str:
     if pair.status is not Status.OK:
-        return _of_empty(pair, dice.smooth > 0)
+        return _explain_empty(pair, dice.smooth > 0)
     if not pair.counts.fp and not pair.counts.fn:
         return "The two masks are identical, so no metric has anything to count against them."
     if not pair.counts.tp and (surface_dice is None or surface_dice(pair).value < AGREEMENT):
         return f"The masks share no {pair.grid.element}, so overlap and centrelines count nothing."
-    accounts = [_overlap(pair, dice)]
+    accounts = [_account_for_overlap(pair, dice)]
     if not math.isnan(cldice(pair).value):
-        accounts.append(_centreline(pair, cldice))
+        accounts.append(_account_for_centreline(pair, cldice))
     if surface_dice and not math.isnan(surface_dice(pair).value):
-        accounts.append(_boundary(pair, surface_dice))
+        accounts.append(_account_for_boundary(pair, surface_dice))
     if len(accounts) == 1:
         return f"Only {accounts[0]} can be given: {accounts[0].lost}."
     low, *between, high = sorted(accounts, key=lambda account: account.value)
@@ -71,53 +73,62 @@ def is_elongated(pair: RegionPair) -> bool:
     return slenderness > _ELONGATED
 
 
-def _of_empty(pair: RegionPair, is_smoothed: bool) -> str:
+def _explain_empty(pair: RegionPair, is_smoothed: bool) -> str:
     if pair.status is Status.ABSENT:
         ending = "only smoothing makes the scores 1" if is_smoothed else "there is nothing to score"
         return f"This label is in neither mask, so {ending}, and it stays out of every mean."
     ending = "only smoothing lifts the scores above 0" if is_smoothed else "all three are 0"
-    size = counted(pair.reference.size + pair.prediction.size, pair.grid.element)
+    size = format_count(pair.reference.size + pair.prediction.size, pair.grid.element)
     if pair.status is Status.MISSED:
         return f"The prediction has none of this label's {size}, so {ending}."
     return f"The prediction has {size} of a label that the reference lacks, so {ending}."
 
 
-def _overlap(pair: RegionPair, metric: Dice) -> _Account:
+def _account_for_overlap(pair: RegionPair, metric: Dice) -> _Account:
     counts, size = pair.counts, "area" if pair.grid.ndim == 2 else "volume"
     if counts.fn >= counts.fp:
-        lost = f"{percent(counts.fn / pair.reference.size)} of the reference's {size} is missed"
-        kept = f"{percent(counts.tp / pair.reference.size)} of the reference is found"
+        lost = (
+            f"{format_percent(counts.fn / pair.reference.size)} of the reference's {size} is missed"
+        )
+        kept = f"{format_percent(counts.tp / pair.reference.size)} of the reference is found"
     else:
-        lost = f"{percent(counts.fp / pair.prediction.size)} of the predicted {size} is spurious"
-        kept = f"{percent(counts.tp / pair.prediction.size)} of the prediction is right"
+        lost = (
+            f"{format_percent(counts.fp / pair.prediction.size)} of the predicted {size} is "
+            "spurious"
+        )
+        kept = f"{format_percent(counts.tp / pair.prediction.size)} of the prediction is right"
     kept = f"it counts only {size}, and {kept}"
     return _Account("Dice", metric(pair).value, lost, kept)
 
 
-def _centreline(pair: RegionPair, metric: ClDice) -> _Account:
+def _account_for_centreline(pair: RegionPair, metric: ClDice) -> _Account:
     reference, prediction = metric.skeletons(pair)
     found, right = (each.covered_size / each.size for each in (reference, prediction))
     if found <= right:
-        lost = f"{percent(1 - found)} of the reference's centreline is missed"
+        lost = f"{format_percent(1 - found)} of the reference's centreline is missed"
     else:
-        lost = f"{percent(1 - right)} of the predicted centreline lies outside the reference"
+        lost = f"{format_percent(1 - right)} of the predicted centreline lies outside the reference"
     covered = (reference.covered_size + prediction.covered_size) / (
         reference.size + prediction.size
     )
-    kept = f"it ignores width, and {percent(covered)} of both centrelines is covered"
+    kept = f"it ignores width, and {format_percent(covered)} of both centrelines is covered"
     if not is_elongated(pair):
         caveat = " (a centreline says little about so compact a shape)"
         lost, kept = lost + caveat, kept + caveat
     return _Account("clDice", metric(pair).value, lost, kept)
 
 
-def _boundary(pair: RegionPair, metric: SurfaceDice) -> _Account:
+def _account_for_boundary(pair: RegionPair, metric: SurfaceDice) -> _Account:
     within, area = metric.areas(pair)
     share = within / area
-    tau = f"{metric.required_tau():.4g} {pair.grid.unit}"
+    tau = f"{metric.require_tau():.4g} {pair.grid.unit}"
     lost = f"no part of either boundary is more than {tau} off"
     if within < area:
-        farthest = length(HD()(pair).value, pair.grid)
-        lost = f"{percent(1 - share)} of the boundary is more than {tau} off (up to {farthest})"
-    kept = f"it forgives errors up to {tau}, and {percent(share)} of the boundary is that close"
+        farthest = format_length(HD()(pair).value, pair.grid)
+        lost = (
+            f"{format_percent(1 - share)} of the boundary is more than {tau} off (up to {farthest})"
+        )
+    kept = (
+        f"it forgives errors up to {tau}, and {format_percent(share)} of the boundary is that close"
+    )
     return _Account("surface Dice", metric(pair).value, lost, kept)

@@ -12,10 +12,10 @@ from segviz.core.case import Case
 from segviz.core.grid import Grid
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.findings.rules import Finding
-from segviz.formatting.numbers import length
-from segviz.formatting.text import label_text
+from segviz.formatting.numbers import format_length
+from segviz.formatting.text import format_label
 
 _LEAST_DICE = 0.6
 _ANATOMY = (
@@ -25,61 +25,67 @@ _ANATOMY = (
 )
 
 
-def misplacement(pair: RegionPair, case: Case) -> Finding | None:
+def find_misplacement(pair: RegionPair, case: Case) -> Finding | None:
     """The one move that best explains a pair, if any does. It makes local findings moot."""
     if pair.status is not Status.OK or not pair.counts.fp or not pair.counts.fn:
         return None
     # A mirrored blob also looks shifted, so a shift has to be clearly better.
-    candidates = [(0.0, f) for f in (*_flips(pair), *_swap(pair, case))] + [
-        (0.03, f) for f in _shift(pair)
+    candidates = [(0.0, f) for f in (*_try_flips(pair), *_try_swap(pair, case))] + [
+        (0.03, f) for f in _try_shift(pair)
     ]
-    scored = [(_dice(pair, f.corrected) - handicap, f) for handicap, f in candidates if f.corrected]
+    scored = [
+        (_compute_dice(pair, f.corrected) - handicap, f)
+        for handicap, f in candidates
+        if f.corrected
+    ]
     if not scored:
         return None
     best = max(scored, key=lambda entry: entry[0])[1]
-    return replace(
-        best,
-        text=f"{best.text} Dice would be {_dice(pair, best.corrected or pair.prediction):.3f}.",
-    )
+    dice = _compute_dice(pair, best.corrected or pair.prediction)
+    return replace(best, text=f"{best.text} Dice would be {dice:.3f}.")
 
 
-def _dice(pair: RegionPair, prediction: Region) -> float:
+def _compute_dice(pair: RegionPair, prediction: Region) -> float:
     return 2 * pair.reference.overlap(prediction) / (pair.reference.size + prediction.size)
 
 
-def _explains(pair: RegionPair, prediction: Region, share: float) -> bool:
-    dice = _dice(pair, prediction)
-    return dice >= _LEAST_DICE and 1 - dice <= (1 - share) * (1 - _dice(pair, pair.prediction))
+def _is_explained_by(pair: RegionPair, prediction: Region, share: float) -> bool:
+    dice = _compute_dice(pair, prediction)
+    return dice >= _LEAST_DICE and 1 - dice <= (1 - share) * (
+        1 - _compute_dice(pair, pair.prediction)
+    )
 
 
-def _swap(pair: RegionPair, case: Case) -> Iterator[Finding]:
+def _try_swap(pair: RegionPair, case: Case) -> Iterator[Finding]:
     other = case.stand_ins.get(pair.label)
     if other is not None and case.stand_ins.get(other) == pair.label:
-        names = (label_text(label, case.name(label)) for label in sorted((pair.label, other)))
+        names = (format_label(label, case.name(label)) for label in sorted((pair.label, other)))
         text = f"{' and '.join(names)} lie in each other's place. Exchanged,"
-        yield Finding(Kind.SWAPPED, text, corrected=case.prediction.region(other))
+        yield Finding(FindingKind.SWAPPED, text, corrected=case.prediction.region(other))
 
 
-def _flips(pair: RegionPair) -> Iterator[Finding]:
+def _try_flips(pair: RegionPair) -> Iterator[Finding]:
     grid, axes = pair.grid, tuple(range(pair.grid.ndim))
-    if _dice(pair, pair.prediction) > 0.9:
+    if _compute_dice(pair, pair.prediction) > 0.9:
         return
     for flipped in (each for count in axes for each in combinations(axes, count + 1)):
-        moved = pair.prediction.reoriented(axes, flipped, grid.shape)
-        if _explains(pair, moved, 0.6):
-            names = " and ".join(_axis_name(grid, axis) for axis in flipped)
+        moved = pair.prediction.reorient(axes, flipped, grid.shape)
+        if _is_explained_by(pair, moved, 0.6):
+            names = " and ".join(_name_axis(grid, axis) for axis in flipped)
             yield Finding(
-                Kind.MIRRORED, f"the prediction is flipped {names}. Flipped back,", corrected=moved
+                FindingKind.MIRRORED,
+                f"the prediction is flipped {names}. Flipped back,",
+                corrected=moved,
             )
 
 
-def _axis_name(grid: Grid, axis: int) -> str:
+def _name_axis(grid: Grid, axis: int) -> str:
     if grid.orientation:
         return _ANATOMY[grid.orientation[axis]]
     return ("top–bottom", "left–right")[axis] if grid.axes == "yx" else f"along axis {axis}"
 
 
-def _shift(pair: RegionPair) -> Iterator[Finding]:
+def _try_shift(pair: RegionPair) -> Iterator[Finding]:
     sizes = pair.reference.size, pair.prediction.size
     if min(sizes) < 0.6 * max(sizes) or min(pair.counts.fp, pair.counts.fn) < 0.2 * max(
         pair.counts.fp, pair.counts.fn
@@ -87,24 +93,26 @@ def _shift(pair: RegionPair) -> Iterator[Finding]:
         return
 
     def moved(step: Array) -> Region:
-        return pair.prediction.shifted(step, pair.grid.shape)
+        return pair.prediction.shift(step, pair.grid.shape)
 
-    step = np.rint(_centre(pair.reference) - _centre(pair.prediction)).astype(int)
+    step = np.rint(_find_centre(pair.reference) - _find_centre(pair.prediction)).astype(int)
     nudges = np.eye(pair.grid.ndim, dtype=int)
     for _ in range(4 if step.any() else 0):
         trials = [step, *(step + nudges), *(step - nudges)]
-        best = max(trials, key=lambda trial: _dice(pair, moved(trial)))
+        best = max(trials, key=lambda trial: _compute_dice(pair, moved(trial)))
         if best is step:
             break
         step = best
-    if step.any() and _explains(pair, moved(step), 0.5 if np.linalg.norm(step) >= 2 else 0.7):
-        distance = length(float(np.linalg.norm(step * pair.grid.spacing)), pair.grid)
+    if step.any() and _is_explained_by(
+        pair, moved(step), 0.5 if np.linalg.norm(step) >= 2 else 0.7
+    ):
+        distance = format_length(float(np.linalg.norm(step * pair.grid.spacing)), pair.grid)
         steps = ", ".join(f"{-each:+d}" for each in step)
         text = f"the prediction lies {distance} off ({steps} {pair.grid.element}s). Moved back,"
-        yield Finding(Kind.SHIFTED, text, corrected=moved(step))
+        yield Finding(FindingKind.SHIFTED, text, corrected=moved(step))
 
 
-def _centre(region: Region) -> Array:
+def _find_centre(region: Region) -> Array:
     mask = region.mask()
     profiles = (mask.sum(axis=tuple(set(range(mask.ndim)) - {axis})) for axis in range(mask.ndim))
     moments = [each @ np.arange(len(each)) / region.size for each in profiles]

@@ -11,26 +11,29 @@ from segviz.core.pair import RegionPair
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
 from segviz.findings.error_regions import ErrorRegion
-from segviz.findings.kinds import RULES, Kind
-from segviz.formatting.numbers import counted, extent, length, percent
-from segviz.formatting.text import label_text
+from segviz.findings.kinds import RULES, FindingKind
+from segviz.formatting.numbers import format_count, format_length, format_percent, format_size
+from segviz.formatting.text import format_label
 
 _MOST_NEIGHBOURS = 200
 _EVIDENCE = {
-    Kind.OBJECT_MISSED: (
+    FindingKind.OBJECT_MISSED: (
         "",
         "the prediction lacks {n} of the reference ({amount}), up to {reach} away.",
     ),
-    Kind.ISLAND: ("island", "{n} apart from the reference ({amount}), up to {reach} away."),
-    Kind.SEVERED: (
+    FindingKind.ISLAND: ("island", "{n} apart from the reference ({amount}), up to {reach} away."),
+    FindingKind.SEVERED: (
         "place",
         "the prediction breaks off in {n} where the reference runs on ({size}).",
     ),
-    Kind.JOINED: ("gap", "the prediction bridges {n} of the reference ({size})."),
-    Kind.HOLE: ("hole", "the prediction has {n} where the reference is solid ({amount})."),
-    Kind.HOLE_FILLED: ("hole", "the prediction fills {n} of the reference ({amount})."),
-    Kind.PART_MISSED: ("place", "the prediction stops short in {n}, by up to {reach} ({amount})."),
-    Kind.LEAK: (
+    FindingKind.JOINED: ("gap", "the prediction bridges {n} of the reference ({size})."),
+    FindingKind.HOLE: ("hole", "the prediction has {n} where the reference is solid ({amount})."),
+    FindingKind.HOLE_FILLED: ("hole", "the prediction fills {n} of the reference ({amount})."),
+    FindingKind.PART_MISSED: (
+        "place",
+        "the prediction stops short in {n}, by up to {reach} ({amount}).",
+    ),
+    FindingKind.LEAK: (
         "place",
         "the prediction runs past the reference in {n}, by up to {reach} ({amount}).",
     ),
@@ -41,7 +44,7 @@ _EVIDENCE = {
 class Finding:
     """A cause in words, with the regions behind it or else the prediction as corrected."""
 
-    kind: Kind
+    kind: FindingKind
     text: str
     regions: Sequence[ErrorRegion] = ()
     corrected: Region | None = None
@@ -54,43 +57,47 @@ class Finding:
         return f"{self.kind.capitalize()}: {self.text}"
 
 
-def local_findings(pair: RegionPair, regions: Sequence[ErrorRegion], case: Case) -> list[Finding]:
-    confusions = list(_confusions(pair, regions, case))
+def find_local_findings(
+    pair: RegionPair, regions: Sequence[ErrorRegion], case: Case
+) -> list[Finding]:
+    confusions = list(_find_confusions(pair, regions, case))
     explained = {region for finding in confusions for region in finding.regions}
     groups = defaultdict(list)
     for region in regions:
         if region not in explained or region.kind in (
-            Kind.STRUCTURE_MISSED,
-            Kind.STRUCTURE_SPURIOUS,
+            FindingKind.STRUCTURE_MISSED,
+            FindingKind.STRUCTURE_SPURIOUS,
         ):
             groups[region.kind].append(region)
-    worth = {kind: _worth_reading(kind, group, pair, regions) for kind, group in groups.items()}
+    worth = {kind: _select_notable(kind, group, pair, regions) for kind, group in groups.items()}
     found = [
-        Finding(kind, _evidence(kind, group, pair), group) for kind, group in worth.items() if group
+        Finding(kind, _describe_evidence(kind, group, pair), group)
+        for kind, group in worth.items()
+        if group
     ]
-    return [*found, *confusions, *_thickness(pair, groups)]
+    return [*found, *confusions, *_find_thickness(pair, groups)]
 
 
-def _worth_reading(
-    kind: Kind, group: list[ErrorRegion], pair: RegionPair, everything: Sequence[ErrorRegion]
+def _select_notable(
+    kind: FindingKind, group: list[ErrorRegion], pair: RegionPair, everything: Sequence[ErrorRegion]
 ) -> list[ErrorRegion]:
     def share(regions: list[ErrorRegion]) -> float:
-        return _size(regions) / pair.reference.size
+        return _count_voxels(regions) / pair.reference.size
 
-    if kind in (Kind.RIM_MISSED, Kind.RIM_SPURIOUS):
+    if kind in (FindingKind.RIM_MISSED, FindingKind.RIM_SPURIOUS):
         return []
-    if kind in (Kind.HOLE, Kind.HOLE_FILLED):
+    if kind in (FindingKind.HOLE, FindingKind.HOLE_FILLED):
         return [
             region
             for region in group
             if region.size >= max(6, 0.001 * pair.reference.size) * region.count
         ]
-    if kind in (Kind.OBJECT_MISSED, Kind.ISLAND):
+    if kind in (FindingKind.OBJECT_MISSED, FindingKind.ISLAND):
         clear = [each for each in group if each.depth > 2 or each.size >= 12 * each.count]
         farthest = max(each.reach for each in everything)
         is_far = any(each.reach >= farthest / 2 for each in clear)
         return clear if is_far or share(clear) >= 0.005 else []
-    if kind in (Kind.PART_MISSED, Kind.LEAK):
+    if kind in (FindingKind.PART_MISSED, FindingKind.LEAK):
         deep = [region for region in group if region.depth >= 2]
         return (
             deep if share(deep) >= 0.03 or share([r for r in deep if r.depth >= 5]) >= 0.005 else []
@@ -98,22 +105,29 @@ def _worth_reading(
     return group
 
 
-def _evidence(kind: Kind, group: list[ErrorRegion], pair: RegionPair) -> str:
-    count, size = sum(region.count for region in group), extent(_size(group), pair.grid)
-    if kind is Kind.STRUCTURE_MISSED:
+def _describe_evidence(kind: FindingKind, group: list[ErrorRegion], pair: RegionPair) -> str:
+    count, size = (
+        sum(region.count for region in group),
+        format_size(_count_voxels(group), pair.grid),
+    )
+    if kind is FindingKind.STRUCTURE_MISSED:
         return f"none of its {size} is predicted."
-    if kind is Kind.STRUCTURE_SPURIOUS:
+    if kind is FindingKind.STRUCTURE_SPURIOUS:
         return f"{size} predicted of a label that the reference lacks."
-    share = _size(group) / pair.reference.size
-    amount = f"{size}{' in all' * (count > 1)}, {percent(share)} of the reference"
-    reach = length(max(region.reach for region in group), pair.grid)
+    share = _count_voxels(group) / pair.reference.size
+    amount = f"{size}{' in all' * (count > 1)}, {format_percent(share)} of the reference"
+    reach = format_length(max(region.reach for region in group), pair.grid)
     is_small = max(region.size / region.count for region in group) < 0.05 * pair.reference.size
     thing = "small fragment" if is_small else "separate object"
     noun, template = _EVIDENCE[kind]
-    return template.format(n=counted(count, noun or thing), size=size, amount=amount, reach=reach)
+    return template.format(
+        n=format_count(count, noun or thing), size=size, amount=amount, reach=reach
+    )
 
 
-def _confusions(pair: RegionPair, regions: Sequence[ErrorRegion], case: Case) -> Iterator[Finding]:
+def _find_confusions(
+    pair: RegionPair, regions: Sequence[ErrorRegion], case: Case
+) -> Iterator[Finding]:
     labels = [label for label in case.labels if label not in (pair.label, BACKGROUND)]
     if len(labels) > _MOST_NEIGHBOURS:
         return
@@ -138,28 +152,36 @@ def _confusions(pair: RegionPair, regions: Sequence[ErrorRegion], case: Case) ->
                 / (pair.reference if is_missed else pair.prediction).size
             )
             if share >= 0.05:
-                name = label_text(label, case.name(label))
-                text = f"{percent(share)} of the reference is predicted as {name}."
+                name = format_label(label, case.name(label))
+                text = f"{format_percent(share)} of the reference is predicted as {name}."
                 if not is_missed:
                     text = (
-                        f"{percent(share)} of the prediction lies where the reference has {name}."
+                        f"{format_percent(share)} of the prediction lies where the reference "
+                        f"has {name}."
                     )
-                yield Finding(Kind.CONFUSED, text, group)
+                yield Finding(FindingKind.CONFUSED, text, group)
 
 
-def _thickness(pair: RegionPair, groups: dict[Kind, list[ErrorRegion]]) -> Iterator[Finding]:
-    missed, spurious = (groups.get(kind, []) for kind in (Kind.RIM_MISSED, Kind.RIM_SPURIOUS))
-    excess, total = _size(spurious) - _size(missed), _size(spurious) + _size(missed)
+def _find_thickness(
+    pair: RegionPair, groups: dict[FindingKind, list[ErrorRegion]]
+) -> Iterator[Finding]:
+    missed, spurious = (
+        groups.get(kind, []) for kind in (FindingKind.RIM_MISSED, FindingKind.RIM_SPURIOUS)
+    )
+    excess, total = (
+        _count_voxels(spurious) - _count_voxels(missed),
+        _count_voxels(spurious) + _count_voxels(missed),
+    )
     if not total or abs(excess) < 0.6 * total:
         return
     layers = abs(excess) / float(
-        np.mean([len(each.rind()) for each in (pair.reference, pair.prediction)])
+        np.mean([len(each.find_rind()) for each in (pair.reference, pair.prediction)])
     )
     if layers >= 0.6:
         kind, side, rim = (
-            (Kind.TOO_THICK, "outside", spurious)
+            (FindingKind.TOO_THICK, "outside", spurious)
             if excess > 0
-            else (Kind.TOO_THIN, "inside", missed)
+            else (FindingKind.TOO_THIN, "inside", missed)
         )
         text = (
             f"the boundary runs about {layers:.1f} {pair.grid.element}s {side} the reference's "
@@ -168,5 +190,5 @@ def _thickness(pair: RegionPair, groups: dict[Kind, list[ErrorRegion]]) -> Itera
         yield Finding(kind, text, rim)
 
 
-def _size(regions: Sequence[ErrorRegion]) -> int:
+def _count_voxels(regions: Sequence[ErrorRegion]) -> int:
     return sum(region.size for region in regions)

@@ -6,26 +6,26 @@ from typing import Any
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Floats, Mask, Points, points_at
+from segviz.core.arrays import Array, Floats, Mask, Points, unravel_points
 from segviz.core.region import Region
 
 
-def steps_around(ndim: int) -> Array:
+def list_neighbour_steps(ndim: int) -> Array:
     """The offsets of a voxel's neighbours; the first half are the opposites of the second."""
     return np.array([step for step in product((-1, 0, 1), repeat=ndim) if any(step)], np.int32)
 
 
-class Cloud:
+class VoxelGraph:
     """The voxels of ``own`` that ``other`` lacks, linked where they touch."""
 
     def __init__(self, own: Region, other: Region) -> None:
         from scipy.sparse import coo_array
 
-        box = boxes.grown(own.box, 1)
+        box = boxes.grow(own.box, 1)
         mask = own.mask(box) & ~other.mask(box)
         keys = np.flatnonzero(mask)
-        self.points = points_at(keys, mask.shape, boxes.origin(box))
-        steps = steps_around(mask.ndim)
+        self.points = unravel_points(keys, mask.shape, boxes.origin(box))
+        steps = list_neighbour_steps(mask.ndim)
         starts, ends = [], []
         for jump in steps[len(steps) // 2 :] @ mask.strides:
             linked = np.flatnonzero(mask.ravel()[keys + jump])
@@ -35,7 +35,7 @@ class Cloud:
         ones = np.ones(len(self.edges[0]), np.int8)
         self._graph: Any = coo_array((ones, self.edges), shape=(len(keys),) * 2).tocsr()
 
-    def groups(self, chosen: Mask) -> list[Array]:
+    def find_groups(self, chosen: Mask) -> list[Array]:
         """The connected groups among the chosen points, as indices."""
         from scipy.sparse.csgraph import connected_components
 
@@ -46,7 +46,7 @@ class Cloud:
         order = np.argsort(numbers, kind="stable")
         return np.split(indices[order], np.flatnonzero(np.diff(numbers[order])) + 1)
 
-    def grown(self, chosen: Mask, steps: int) -> Mask:
+    def grow(self, chosen: Mask, steps: int) -> Mask:
         starts, ends = self.edges
         chosen = chosen.copy()
         for _ in range(steps):
@@ -55,7 +55,7 @@ class Cloud:
         return chosen
 
 
-def nearest(points: Points, targets: Points, scale: Floats) -> tuple[Floats, Points]:
+def find_nearest(points: Points, targets: Points, scale: Floats) -> tuple[Floats, Points]:
     """The distance to the nearest target, with steps weighted by ``scale``, and that target."""
     from scipy.spatial import KDTree
 

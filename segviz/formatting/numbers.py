@@ -5,18 +5,18 @@ import math
 from segviz.core.grid import Grid
 
 
-def amount(value: float) -> str:
+def format_amount(value: float) -> str:
     """A count in full, or a length or area to about four digits."""
     if isinstance(value, int) or value >= 1000 or value == 0:
         return f"{value:,.0f}"
     return f"{value:.{max(1, 2 - math.floor(math.log10(value)))}f}"
 
 
-def length(value: float, grid: Grid) -> str:
+def format_length(value: float, grid: Grid) -> str:
     return f"{value:,.0f} {grid.unit}" if value >= 10 else f"{value:.2g} {grid.unit}"
 
 
-def percent(share: float) -> str:
+def format_percent(share: float) -> str:
     """Never 0% or 100% unless it is exactly that."""
     if 0 < share < 0.001:
         return "under 0.1%"
@@ -25,28 +25,28 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if 0 < share < 0.1 or 0.99 < share < 1 else f"{share:.0%}"
 
 
-def counted(count: int, noun: str) -> str:
+def format_count(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def extent(voxels: int, grid: Grid) -> str:
+def format_size(voxels: int, grid: Grid) -> str:
     """An area or a volume, in millilitres where that is the custom."""
     if not grid.is_physical:
-        return counted(voxels, grid.element)
+        return format_count(voxels, grid.element)
     size = voxels * math.prod(grid.spacing)
     if grid.ndim == 3 and grid.unit == "mm" and size >= 1:
         return f"{size / 1000:,.0f} ml" if size >= 10_000 else f"{size / 1000:.2g} ml"
-    return length(size, grid) + "²³"[grid.ndim - 2]
+    return format_length(size, grid) + "²³"[grid.ndim - 2]
 
 
-def number(value: float) -> str:
+def format_score(value: float) -> str:
     """Three decimals, or three digits where those would hide a small distance."""
     return f"{value:.2e}" if 0 < abs(value) < 0.0005 else f"{value:.3f}"
 
 
-def signed(value: float) -> str:
-    return f"{'+' if value > 0 else '−' if value < 0 else ''}{number(abs(value))}"
+def format_signed(value: float) -> str:
+    return f"{'+' if value > 0 else '−' if value < 0 else ''}{format_score(abs(value))}"
 
 
-def p_text(p: float) -> str:
+def format_p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"= {p:.3f}"

@@ -4,8 +4,8 @@ import json
 import math
 from typing import TYPE_CHECKING, Any
 
-from segviz.formatting.numbers import number
-from segviz.formatting.text import printable
+from segviz.formatting.numbers import format_score
+from segviz.formatting.text import escape_controls
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,7 +33,7 @@ def to_json(table: "pd.DataFrame") -> str:
     return json.dumps(rows, indent=2, allow_nan=False)
 
 
-def readable(table: "pd.DataFrame") -> "pd.DataFrame":
+def format_cells(table: "pd.DataFrame") -> "pd.DataFrame":
     """Cells as short text: three decimals, a dash where undefined, and no empty columns."""
     import pandas as pd
 
@@ -43,11 +43,11 @@ def readable(table: "pd.DataFrame") -> "pd.DataFrame":
         if isinstance(value, bool):
             return "yes" if value else "no"
         if isinstance(value, float):
-            return f"{value:.4g}" if column == "tau" else number(value)
-        return printable(str(value))
+            return f"{value:.4g}" if column == "tau" else format_score(value)
+        return escape_controls(str(value))
 
     cells = {
-        printable(str(name)): [cell(value, str(name)) for value in column.astype(object)]
+        escape_controls(str(name)): [cell(value, str(name)) for value in column.astype(object)]
         for name, column in table.items()
         if name not in ("name", "tau", "note") or column.replace("", None).notna().any()
     }

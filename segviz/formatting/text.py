@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 
-def printable(text: str) -> str:
+def escape_controls(text: str) -> str:
     """Text with its control characters spelled out, so that a name cannot steer a terminal."""
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
-def printable_lines(lines: Iterable[str]) -> str:
-    return "\n".join(map(printable, lines))
+def join_escaped_lines(lines: Iterable[str]) -> str:
+    return "\n".join(map(escape_controls, lines))
 
 
-def some(names: Sequence[str], most: int = 4) -> str:
+def list_first(names: Sequence[str], most: int = 4) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def label_text(label: int, name: str) -> str:
+def format_label(label: int, name: str) -> str:
     return f"label {label} ({name})" if name else f"label {label}"

@@ -75,7 +75,9 @@ class Folder:
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "Folder":
         files = tuple(
-            File.at(Path(path) / entry.name) for entry in _visible(Path(path)) if not entry.is_dir()
+            File.at(Path(path) / entry.name)
+            for entry in _list_visible(Path(path))
+            if not entry.is_dir()
         )
         return cls(os.fspath(path), files, Path(path).expanduser().absolute())
 
@@ -103,11 +105,13 @@ class Folder:
         if self.path is None:
             return self.uploaded_subfolders
         return tuple(
-            Folder.at(Path(self.name) / each.name) for each in _visible(self.path) if each.is_dir()
+            Folder.at(Path(self.name) / each.name)
+            for each in _list_visible(self.path)
+            if each.is_dir()
         )
 
 
-def _visible(folder: Path) -> list[Path]:
+def _list_visible(folder: Path) -> list[Path]:
     return sorted(
         entry for entry in folder.expanduser().iterdir() if not entry.name.startswith(".")
     )

@@ -13,16 +13,16 @@ MISSING = "missing"
 _POINTER = re.compile(rb"(?im)^(?:data ?file:|ElementDataFile\s*=)\s*(.+?)\s*$")
 
 
-def digest(source: File | Folder | None, known: MutableMapping[str, str]) -> str:
+def compute_fingerprint(source: File | Folder | None, known: MutableMapping[str, str]) -> str:
     """SHA-256 of a source's content. ``known`` spares reading files that were not touched."""
     if source is None:
         return ""
     try:
         if isinstance(source, Folder):
             masks = (file for file in source.files if file.suffix in formats.SUFFIXES)
-            parts = [f"{file.stem} {digest(file, known)}" for file in masks]
+            parts = [f"{file.stem} {compute_fingerprint(file, known)}" for file in masks]
         else:
-            parts = [_of_file(file, known) for file in _with_data(source)]
+            parts = [_hash_file(file, known) for file in _list_with_data_file(source)]
     except OSError:
         return MISSING
     return (
@@ -32,7 +32,7 @@ def digest(source: File | Folder | None, known: MutableMapping[str, str]) -> str
     )
 
 
-def _with_data(file: File) -> Iterator[File]:
+def _list_with_data_file(file: File) -> Iterator[File]:
     yield file
     if file.suffix in (".mhd", ".nhdr"):
         with file.open() as stream, suppress(InputError):
@@ -40,7 +40,7 @@ def _with_data(file: File) -> Iterator[File]:
                 yield file.companion(pointer[1].decode(errors="replace"))
 
 
-def _of_file(file: File, known: MutableMapping[str, str]) -> str:
+def _hash_file(file: File, known: MutableMapping[str, str]) -> str:
     if file.path is None:
         return hashlib.sha256(file.content).hexdigest()
     # Unlike the time of modification, that of the last change cannot be set back by a copy.

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from segviz.core.errors import InputError
-from segviz.core.label_names import name_key
+from segviz.core.label_names import normalise_name
 from segviz.io import tables
 from segviz.io.file import File
-from segviz.io.raster import hex_colour
-from segviz.io.read_errors import blaming
+from segviz.io.raster import format_colour
+from segviz.io.read_errors import report_unreadable
 
 _RGB = r"(?P<r>\d+)\s+(?P<g>\d+)\s+(?P<b>\d+)"
 _ITK_SNAP = re.compile(rf'\s*(?P<label>\d+)\s+{_RGB}\s+[\d.]+\s+\d\s+\d\s+"(?P<name>.*)"\s*')
@@ -49,32 +49,32 @@ def read_label_table(
     if isinstance(source, LabelTable):
         return source
     if isinstance(source, str) and re.match(r"\d+=", source) and not Path(source).exists():
-        source = typed_names(source)
+        source = parse_names(source)
     if isinstance(source, Mapping):
-        with blaming("names", "a mapping of labels to names"):
-            return _from_mapping(source)
+        with report_unreadable("names", "a mapping of labels to names"):
+            return _parse_mapping(source)
     file = source if isinstance(source, File) else File.at(source)
-    with blaming(file.name, "a table of label names"):
+    with report_unreadable(file.name, "a table of label names"):
         if file.suffix == ".json":
             content = json.loads(tables.read_text(file))
-            table = _from_mapping(content.get("labels", content))
+            table = _parse_mapping(content.get("labels", content))
         else:
-            table = (file.suffix != ".xlsx" and _from_lines(tables.read_text(file))) or _from_rows(
-                tables.read_rows(file)
-            )
+            table = (
+                file.suffix != ".xlsx" and _parse_lines(tables.read_text(file))
+            ) or _parse_rows(tables.read_rows(file))
         if not table.names and not table.unions:
             raise InputError("names no label. Each row needs a label's number and its name.")
         return table
 
 
-def typed_names(text: str) -> dict[str, str]:
+def parse_names(text: str) -> dict[str, str]:
     entries = [entry.partition("=") for entry in re.split(r",\s*(?=\d+\s*=)", text)]
     if not all(label.strip().isdecimal() and name.strip() for label, _, name in entries):
         raise InputError(f"names are typed as 1=liver,2=spleen, not {text!r}.")
     return {label.strip(): name.strip() for label, _, name in entries}
 
 
-def _from_mapping(mapping: Mapping[Any, Any]) -> LabelTable:
+def _parse_mapping(mapping: Mapping[Any, Any]) -> LabelTable:
     """Numbers to names, as in the Decathlon, or names to numbers, as in nnU-Net."""
     if mapping.keys() == {entry.name for entry in fields(LabelTable)}:  # as a run saved it
         names, colours = (
@@ -95,7 +95,7 @@ def _from_mapping(mapping: Mapping[Any, Any]) -> LabelTable:
     return LabelTable(names, unions=members if len(names) < len(members) else {}, ignored=ignored)
 
 
-def _from_lines(text: str) -> LabelTable | None:
+def _parse_lines(text: str) -> LabelTable | None:
     lines = dict(enumerate(text.splitlines(), 1))
     lines = {
         at: line for at, line in lines.items() if line.strip() and not line.lstrip().startswith("#")
@@ -106,15 +106,17 @@ def _from_lines(text: str) -> LabelTable | None:
         return None
     if odd := [at for at in lines if at not in matches and lines[at].lstrip()[0].isdecimal()]:
         raise InputError(f"line {odd[0]} is not like the table's other lines: {lines[odd[0]]!r}.")
-    names = _distinct({at: (int(match["label"]), match["name"]) for at, match in matches.items()})
+    names = _collect_names(
+        {at: (int(match["label"]), match["name"]) for at, match in matches.items()}
+    )
     colours = {
-        int(each["label"]): hex_colour([int(each[key]) for key in "rgb"])
+        int(each["label"]): format_colour([int(each[key]) for key in "rgb"])
         for each in matches.values()
     }
     return LabelTable(names, colours)
 
 
-def _from_rows(rows: tables.Rows) -> LabelTable:
+def _parse_rows(rows: tables.Rows) -> LabelTable:
     rows = {
         line: row
         for line, row in rows.items()
@@ -125,7 +127,9 @@ def _from_rows(rows: tables.Rows) -> LabelTable:
         return LabelTable()
     known = {*_NUMBER_HEADINGS, *_NAME_HEADINGS}
     above = [line for line in rows if line < data[0]]
-    top = max([line for line in above if known & set(map(name_key, rows[line]))] or above or [0])
+    top = max(
+        [line for line in above if known & set(map(normalise_name, rows[line]))] or above or [0]
+    )
     heading = rows.get(top, [])
     first = rows[data[0]]
     numeric = [column for column, cell in enumerate(first) if _NUMBER.fullmatch(cell)]
@@ -133,8 +137,8 @@ def _from_rows(rows: tables.Rows) -> LabelTable:
     if not worded:
         return LabelTable()
     number, name = (
-        _column(heading, numeric, _NUMBER_HEADINGS),
-        _column(heading, worded, _NAME_HEADINGS),
+        _choose_column(heading, numeric, _NUMBER_HEADINGS),
+        _choose_column(heading, worded, _NAME_HEADINGS),
     )
     entries = {}
     for line, row in rows.items():
@@ -146,16 +150,18 @@ def _from_rows(rows: tables.Rows) -> LabelTable:
                 f"line {line} has {cells.get(number, '')!r} where a label's number should be."
             )
         entries[line] = (int(match[1]), cells.get(name, ""))
-    return LabelTable(_distinct(entries))
+    return LabelTable(_collect_names(entries))
 
 
-def _column(heading: list[str], candidates: list[int], known: tuple[str, ...]) -> int:
+def _choose_column(heading: list[str], candidates: list[int], known: tuple[str, ...]) -> int:
     """The candidate with the most telling heading, or else the first."""
-    titles = {name_key(heading[column]): column for column in candidates if column < len(heading)}
+    titles = {
+        normalise_name(heading[column]): column for column in candidates if column < len(heading)
+    }
     return next((titles[title] for title in known if title in titles), candidates[0])
 
 
-def _distinct(entries: Mapping[int, tuple[int, str]]) -> dict[int, str]:
+def _collect_names(entries: Mapping[int, tuple[int, str]]) -> dict[int, str]:
     names: dict[int, str] = {}
     for line, (label, name) in entries.items():
         if names.setdefault(label, name) != name:

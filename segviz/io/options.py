@@ -11,12 +11,12 @@ from numbers import Real
 from typing import Any, Literal, TypedDict
 
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, label_key
+from segviz.core.label_names import LabelKey, parse_label
 from segviz.core.lazy import lazy
 from segviz.core.probability import HALF
 from segviz.io.file import File, Folder
 from segviz.io.label_table import LabelTable, read_label_table
-from segviz.io.raster import length_unit
+from segviz.io.raster import parse_length_unit
 
 Role = Literal["reference", "prediction"]
 ROLES: tuple[Role, Role] = ("reference", "prediction")
@@ -41,7 +41,7 @@ SWITCHES = ("resample", "structures")
 
 
 class ReadingOptions(TypedDict, total=False):
-    """The keywords of :class:`Reading`, for the functions that pass them on."""
+    """The keywords of :class:`ReadOptions`, for the functions that pass them on."""
 
     spacing: float | Sequence[float] | str | None
     values: str | Mapping[str, str] | None
@@ -57,7 +57,7 @@ class ReadingOptions(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadOptions:
     """The options as given, with methods that parse them."""
 
     spacing: float | Sequence[float] | str | None = None
@@ -74,8 +74,14 @@ class Reading:
 
     def __post_init__(self) -> None:
         # A mistyped option should not wait for the files to be read.
-        self.steps(), self.ignored_values(), self.mapping(), self.selection(), self.cut()
-        for meaning in _by_role("values", self.values).values():
+        (
+            self.parse_spacing(),
+            self.parse_ignore(),
+            self.parse_map(),
+            self.parse_labels(),
+            self.parse_threshold(),
+        )
+        for meaning in _parse_by_role("values", self.values).values():
             if meaning not in VALUES:
                 raise InputError(f"values must be one of {', '.join(VALUES)}, not {meaning!r}.")
 
@@ -92,19 +98,19 @@ class Reading:
             given["roi"] = "an array"
         if self.names is not None:  # the table itself, which outlives its file
             given["names"] = asdict(self.label_table)
-        given["threshold"] = self.cut()
+        given["threshold"] = self.parse_threshold()
         return {name: _plain(value) for name, value in given.items()}
 
-    def for_case(self, roi: Any, meanings: Mapping[str, str]) -> "Reading":
+    def for_case(self, roi: Any, meanings: Mapping[str, str]) -> "ReadOptions":
         """With one case's region of interest, and what its cohort has settled about values."""
-        values = {**_by_role("values", self.values), **meanings} or None
+        values = {**_parse_by_role("values", self.values), **meanings} or None
         return replace(self, roi=roi, values=values, names=self.names and self.label_table)
 
     @lazy
     def label_table(self) -> LabelTable:
         return LabelTable() if self.names is None else read_label_table(self.names)
 
-    def steps(self) -> tuple[tuple[float, ...], str] | None:
+    def parse_spacing(self) -> tuple[tuple[float, ...], str] | None:
         """The spacing and its unit."""
         if self.spacing is None:
             return None
@@ -112,8 +118,11 @@ class Reading:
         unit: str | None = "mm"
         if isinstance(steps, str):
             numbers, word = re.fullmatch(r"(?s)(.*?)([^\W\d]*)", steps.strip()).groups()  # type: ignore[union-attr]
-            steps, unit = re.split(r"\s*[,x×]\s*|\s+", numbers.strip()), length_unit(word or "mm")
-        values = _numbers([steps] if isinstance(steps, Real) else steps)
+            steps, unit = (
+                re.split(r"\s*[,x×]\s*|\s+", numbers.strip()),
+                parse_length_unit(word or "mm"),
+            )
+        values = _parse_numbers([steps] if isinstance(steps, Real) else steps)
         if not values or unit is None or not all(0 < value < math.inf for value in values):
             raise InputError(
                 "spacing must be positive numbers in array-axis order, with an optional unit, "
@@ -121,7 +130,7 @@ class Reading:
             )
         return values, unit
 
-    def cut(self) -> float:
+    def parse_threshold(self) -> float:
         """The threshold as a number."""
         with suppress(ValueError, ZeroDivisionError):
             threshold = HALF if self.threshold is None else float(Fraction(str(self.threshold)))
@@ -132,47 +141,47 @@ class Reading:
             f"also for logits and attention; not {self.threshold!r}."
         )
 
-    def values_of(self, role: Role) -> str | None:
+    def get_values(self, role: Role) -> str | None:
         """What one side's values mean. A bare ``probability`` speaks of the prediction alone."""
-        stated = _by_role("values", self.values)
+        stated = _parse_by_role("values", self.values)
         general = stated.get("")
         return stated.get(role, general if role == "prediction" or general == "labels" else None)
 
-    def axes_of(self, role: Role) -> tuple[str | None, bool]:
+    def get_axes(self, role: Role) -> tuple[str | None, bool]:
         """One side's axis letters, and whether they were given for that side by name."""
-        stated = _by_role("axes", self.axes)
+        stated = _parse_by_role("axes", self.axes)
         letters = stated.get(role, stated.get(""))
         return None if letters == AS_STORED else letters, role in stated
 
     @property
     def as_stored(self) -> bool:
         """Whether to pair voxels by index, whatever the headers say."""
-        return AS_STORED in _by_role("axes", self.axes).values()
+        return AS_STORED in _parse_by_role("axes", self.axes).values()
 
-    def ignored_values(self) -> tuple[float, ...] | None:
+    def parse_ignore(self) -> tuple[float, ...] | None:
         """``None`` leaves it to segviz whether 255 is void; an empty tuple says that it is not."""
         if self.ignore is None:
             return self.label_table.ignored or None
         entries: Any = [self.ignore] if isinstance(self.ignore, Real) else self.ignore
         if isinstance(entries, str):
             entries = [] if entries.strip().lower() == "none" else entries.split(",")
-        values = _numbers(entries)
+        values = _parse_numbers(entries)
         if values is None:
             raise InputError(f"ignore takes numbers, nan or none, not {self.ignore!r}.")
         return values
 
-    def mapping(self) -> dict[LabelKey, LabelKey]:
+    def parse_map(self) -> dict[LabelKey, LabelKey]:
         """Labels of the prediction, and the reference's label that each stands for."""
         if not isinstance(self.map, str):
-            return {label_key(old): label_key(new) for old, new in (self.map or {}).items()}
+            return {parse_label(old): parse_label(new) for old, new in (self.map or {}).items()}
         pairs = [re.split(r"[=:]", entry) for entry in self.map.split(",")]
         if any(len(pair) != 2 or not all(map(str.strip, pair)) for pair in pairs):
             raise InputError(
                 f"map takes predicted=reference pairs, such as 60=61,61=60; not {self.map!r}."
             )
-        return {label_key(old): label_key(new) for old, new in pairs}
+        return {parse_label(old): parse_label(new) for old, new in pairs}
 
-    def selection(self) -> list[tuple[str, tuple[LabelKey, ...]]] | None:
+    def parse_labels(self) -> list[tuple[str, tuple[LabelKey, ...]]] | None:
         """The labels to score: for each, the name given to it and its members."""
         unions = self.label_table.unions
         if self.labels is None:
@@ -187,7 +196,7 @@ class Reading:
         chosen = []
         for name, members in entries:
             is_listed = isinstance(members, Iterable) and not isinstance(members, str)
-            keys = tuple(map(label_key, members if is_listed else str(members).split("+")))
+            keys = tuple(map(parse_label, members if is_listed else str(members).split("+")))
             if not keys or "" in keys or any(isinstance(key, int) and key < 0 for key in keys):
                 raise InputError(
                     f"labels takes numbers, names and unions, such as 1,liver,tumour=2+3; "
@@ -199,7 +208,7 @@ class Reading:
         return chosen
 
 
-def _by_role(option: str, value: str | Mapping[str, str] | None) -> dict[str, str]:
+def _parse_by_role(option: str, value: str | Mapping[str, str] | None) -> dict[str, str]:
     """``"prediction=CHW"`` as a mapping. A value for both sides has the key ``""``."""
     if isinstance(value, str):
         value = dict(entry.replace(" ", "").rpartition("=")[::2] for entry in value.split(","))
@@ -218,7 +227,7 @@ def _plain(value: Any) -> Any:
     return value.item() if hasattr(value, "item") else value
 
 
-def _numbers(entries: Any) -> tuple[float, ...] | None:
+def _parse_numbers(entries: Any) -> tuple[float, ...] | None:
     try:
         return tuple(float(entry) for entry in entries)
     except (TypeError, ValueError):

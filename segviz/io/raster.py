@@ -9,7 +9,7 @@ import numpy as np
 
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
-from segviz.core.grid import Grid, shape_text
+from segviz.core.grid import Grid, format_shape
 from segviz.core.segmentation import Note
 
 MAX_VOXELS = 2**30
@@ -63,17 +63,17 @@ def check_size(shape: Sequence[int], itemsize: int = 0, room: float = math.inf) 
         raise InputError(f"has no voxels (its shape is {lengths}).")
     if voxels > MAX_VOXELS:
         raise InputError(
-            f"is {shape_text(lengths)}, which is past the limit of {MAX_VOXELS:,} voxels. "
+            f"is {format_shape(lengths)}, which is past the limit of {MAX_VOXELS:,} voxels. "
             "Crop it, or check that the header is sound."
         )
     if voxels * itemsize > room:
         raise InputError(
-            f"is cut short: too small for the {shape_text(lengths)} voxels that its header "
+            f"is cut short: too small for the {format_shape(lengths)} voxels that its header "
             "promises. Copy or export it again."
         )
 
 
-def ras_affine(columns: Array, origin: Array, space: str = "LPS") -> Floats:
+def make_ras_affine(columns: Array, origin: Array, space: str = "LPS") -> Floats:
     """A 4×4 RAS+ affine from one column per axis, in a space of two or three dimensions."""
     affine = np.eye(4)
     affine[:3, :3] = 0
@@ -88,7 +88,7 @@ def ras_affine(columns: Array, origin: Array, space: str = "LPS") -> Floats:
     return affine
 
 
-def length_unit(text: str) -> str | None:
+def parse_length_unit(text: str) -> str | None:
     """Our name for a unit of length as headers and people write it."""
     word = text.strip().lower().removesuffix("s").replace("metre", "meter")
     spellings = {
@@ -101,5 +101,5 @@ def length_unit(text: str) -> str | None:
     return next((unit for unit, words in spellings.items() if word in words), None)
 
 
-def hex_colour(channels: Sequence[float], scale: float = 1) -> str:
+def format_colour(channels: Sequence[float], scale: float = 1) -> str:
     return "#" + "".join(f"{min(max(round(value * scale), 0), 255):02x}" for value in channels[:3])

@@ -7,7 +7,7 @@ from segviz.core.errors import InputError
 
 
 @contextmanager
-def naming(source: str) -> Iterator[None]:
+def name_source(source: str) -> Iterator[None]:
     """Put a source's name in front of the errors about it, which are written as predicates."""
     try:
         yield
@@ -19,9 +19,9 @@ def naming(source: str) -> Iterator[None]:
 
 
 @contextmanager
-def blaming(source: str, kind: str) -> Iterator[None]:
+def report_unreadable(source: str, kind: str) -> Iterator[None]:
     """Like :func:`naming`, around a library that may raise anything at a damaged file."""
-    with naming(source):
+    with name_source(source):
         try:
             yield
         except (InputError, MemoryError):

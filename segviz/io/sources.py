@@ -12,8 +12,8 @@ from segviz.core.errors import InputError
 from segviz.core.segmentation import Segmentation
 from segviz.io import formats
 from segviz.io.file import File, Folder, locate
-from segviz.io.raster import Medium, Raster, check_size, ras_affine
-from segviz.io.read_errors import blaming
+from segviz.io.raster import Medium, Raster, check_size, make_ras_affine
+from segviz.io.read_errors import report_unreadable
 
 Source = Any
 """A path, an array, a tensor, an upload, or what :func:`segviz.load` returned."""
@@ -33,7 +33,7 @@ def short_name(source: Source, default: str) -> str:
     return source.stem if isinstance(source, File | Folder) else default
 
 
-def distinct_names(paths: Sequence[str]) -> dict[str, str]:
+def name_distinctly(paths: Sequence[str]) -> dict[str, str]:
     """Paths by the shortest kind of name that tells them apart."""
     stems = [short_name(path, path) for path in paths]
     folders = [Path(path).absolute().parent.name for path in paths]
@@ -48,7 +48,7 @@ def snapshot(source: Source) -> Source:
     source = located(source)
     if isinstance(source, File | Folder | Segmentation):
         return source
-    raster = _raster(source)
+    raster = _convert_to_raster(source)
     return replace(raster, array=raster.array.copy("K"))
 
 
@@ -65,15 +65,15 @@ def read(source: Source, called: str) -> Content:
             "folder holds one file per structure.",
             ("structures", "true"),
         )
-    with blaming(called, "an array"):
-        raster = _raster(source)
+    with report_unreadable(called, "an array"):
+        raster = _convert_to_raster(source)
         if raster.array.dtype == object:
             raise InputError("is neither a path nor an array of numbers.")
         check_size(raster.array.shape)
     return replace(raster, source=called)
 
 
-def _raster(source: Any) -> Raster:
+def _convert_to_raster(source: Any) -> Raster:
     """Objects of other libraries, known by their methods so that none need be imported."""
     if isinstance(source, Raster):
         return source
@@ -84,6 +84,6 @@ def _raster(source: Any) -> Raster:
         spacing = source.GetSpacing()
         columns = np.reshape(source.GetDirection(), (len(spacing),) * 2) * spacing
         array = np.asarray(source).reshape(*source.GetSize()[::-1], -1).T
-        affine = ras_affine(columns, np.array(source.GetOrigin()))
+        affine = make_ras_affine(columns, np.array(source.GetOrigin()))
         return Raster(array, "cxyz"[: array.ndim], Medium.SCAN, spacing=spacing, affine=affine)
     return Raster(np.asarray(source))

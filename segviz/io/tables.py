@@ -29,9 +29,9 @@ def read_text(file: File) -> str:
 
 def read_rows(file: File) -> Rows:
     if file.suffix == ".xlsx":
-        return _sheet_rows(file)
+        return _read_sheet(file)
     text = read_text(file)
-    return max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_regularity)
+    return max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_rate_regularity)
 
 
 def _check_size(file: File) -> None:
@@ -42,22 +42,22 @@ def _check_size(file: File) -> None:
 def _split(text: str, delimiter: str) -> Rows:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
     numbered = [(reader.line_num, row) for row in reader]
-    return _kept(dict(numbered))
+    return _drop_blank_rows(dict(numbered))
 
 
-def _sheet_rows(file: File) -> Rows:
+def _read_sheet(file: File) -> Rows:
     from openpyxl import load_workbook
 
     _check_size(file)
     with file.open() as stream:
         sheet = load_workbook(stream, read_only=True, data_only=True).worksheets[0]
         rows = enumerate(sheet.iter_rows(values_only=True), 1)
-        return _kept(
+        return _drop_blank_rows(
             {line: ["" if cell is None else str(cell) for cell in row] for line, row in rows}
         )
 
 
-def _kept(rows: Rows) -> Rows:
+def _drop_blank_rows(rows: Rows) -> Rows:
     stripped = {line: [cell.strip() for cell in row] for line, row in rows.items()}
     return {
         line: row
@@ -66,7 +66,7 @@ def _kept(rows: Rows) -> Rows:
     }
 
 
-def _regularity(rows: Rows) -> tuple[int, int]:
+def _rate_regularity(rows: Rows) -> tuple[int, int]:
     """How many rows share one number of columns, and that number."""
     widths = Counter(len(row) for row in rows.values() if len(row) > 1)
     return max(((count, width) for width, count in widths.items()), default=(0, 0))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from segviz.core.arrays import Mask
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons.controls import Control
 from segviz.lessons.scene import Scene
 from segviz.viz.pictures import Picture
@@ -67,7 +67,7 @@ class Lesson:
     advice: str
     claim: str
     holds: Callable[[Facts], bool]
-    explains: Sequence[Kind] = field(default=())
+    explains: Sequence[FindingKind] = field(default=())
 
     def settings(self, texts: Mapping[str, str]) -> dict[str, Any]:
         return {name: each.parse(texts.get(name, "")) for name, each in self.controls.items()}

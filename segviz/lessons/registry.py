@@ -9,7 +9,7 @@ from segviz.lessons.lesson import Lesson
 
 
 @cache
-def lessons() -> dict[str, Lesson]:
+def load_lessons() -> dict[str, Lesson]:
     """By the file's name without its number, such as ``counting``."""
     names = sorted(module.name for module in pkgutil.iter_modules(topics.__path__))
     return {
@@ -17,5 +17,5 @@ def lessons() -> dict[str, Lesson]:
     }
 
 
-def lesson_on(finding: str) -> str | None:
-    return next((id for id, lesson in lessons().items() if finding in lesson.explains), None)
+def find_lesson_on(finding: str) -> str | None:
+    return next((id for id, lesson in load_lessons().items() if finding in lesson.explains), None)

@@ -9,12 +9,12 @@ import numpy as np
 from segviz.core.arrays import Array
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
-from segviz.io.options import Reading
+from segviz.io.options import ReadOptions
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.topology import ClDice
-from segviz.runs.open_case import Inspection
-from segviz.scoring.settings import Scoring
-from segviz.viz.pictures import Picture, mask_picture, overlap_picture
+from segviz.runs.open_case import OpenCase
+from segviz.scoring.settings import ScoreSettings
+from segviz.viz.pictures import Picture, draw_mask, draw_overlap
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,24 +31,24 @@ class Scene:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     @lazy
-    def reading(self) -> Reading:
-        return Reading(**{"values": "labels", **self.options})
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**{"values": "labels", **self.options})
 
     @lazy
-    def inspections(self) -> dict[str, Inspection]:
+    def open_cases(self) -> dict[str, OpenCase]:
         return {
-            name: Inspection.open(self.reference, prediction, self.image, self.reading)
+            name: OpenCase.open(self.reference, prediction, self.image, self.read_options)
             for name, prediction in self.predictions.items()
         }
 
     def pair(self, name: str = "", label: int | None = None) -> RegionPair:
         """By default, of the first prediction and the scene's label."""
-        inspection = self.inspections[name or next(iter(self.predictions))]
-        return inspection.pair(self.label if label is None else label)
+        open_case = self.open_cases[name or next(iter(self.predictions))]
+        return open_case.pair(self.label if label is None else label)
 
     def score(self, spec: str, name: str = "", label: int | None = None) -> float:
-        scoring = Scoring.of(spec, self.tau)
-        return scoring.score(scoring.metrics[spec], self.pair(name, label)).value
+        settings = ScoreSettings.of(spec, self.tau)
+        return settings.score(settings.metrics[spec], self.pair(name, label)).value
 
     def scores(self, spec: str) -> list[float]:
         return [self.score(spec, name) for name in self.predictions]
@@ -68,13 +68,13 @@ class Scene:
     def pictures(self) -> Sequence[Picture]:
         """The reference and each prediction over it, with all labels as one."""
         reference = self.reference > 0
-        cut = self.reading.cut()
+        cut = self.read_options.parse_threshold()
         masks = {name: np.asarray(each > cut) for name, each in self.predictions.items()}
-        drawn = [overlap_picture(name, reference, mask) for name, mask in masks.items()]
+        drawn = [draw_overlap(name, reference, mask) for name, mask in masks.items()]
         if len(masks) == 1:
             ((name, mask),) = masks.items()
             drawn = [
-                mask_picture(name, mask, "prediction"),
-                overlap_picture("Both", reference, mask),
+                draw_mask(name, mask, "prediction"),
+                draw_overlap("Both", reference, mask),
             ]
-        return [mask_picture("Reference", reference, "reference"), *drawn][-3:]
+        return [draw_mask("Reference", reference, "reference"), *drawn][-3:]

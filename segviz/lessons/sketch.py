@@ -13,13 +13,13 @@ from segviz.core.arrays import Mask
 from segviz.core.region import Region
 from segviz.lessons import shapes
 from segviz.lessons.scene import Scene
-from segviz.viz.thumbnail import png
+from segviz.viz.thumbnail import encode_png
 
 _MOST_UNDONE = 200
 
 
 def _shifted(mask: Mask, other: Mask) -> Mask:
-    return Region.of_mask(mask).shifted(np.array([0, 1]), mask.shape).mask(boxes.whole(mask.shape))
+    return Region.of_mask(mask).shift(np.array([0, 1]), mask.shape).mask(boxes.whole(mask.shape))
 
 
 def _cut(mask: Mask, other: Mask) -> Mask:
@@ -67,7 +67,7 @@ class Sketch:
     def of(cls, scene: Scene, name: str = "") -> "Sketch":
         """One of a scene's pairs, with all labels as one unless that hides the error."""
         given = scene.predictions[name or next(iter(scene.predictions))]
-        reference, prediction = scene.reference > 0, given > scene.reading.cut()
+        reference, prediction = scene.reference > 0, given > scene.read_options.parse_threshold()
         if (reference == prediction).all() and scene.reference.max() > 1:
             reference, prediction = scene.reference == scene.label, given == scene.label
         options = {"spacing": scene.options.get("spacing")}
@@ -99,7 +99,7 @@ class Sketch:
         stream = io.BytesIO()
         with zipfile.ZipFile(stream, "w") as archive:
             for name, mask in zip(("reference", "prediction"), self.masks, strict=True):
-                archive.writestr(f"{name}.png", png(mask.astype(np.uint8) * np.uint8(255)))
+                archive.writestr(f"{name}.png", encode_png(mask.astype(np.uint8) * np.uint8(255)))
         return stream.getvalue()
 
     def _set(self, side: int, mask: Mask) -> None:

@@ -80,7 +80,7 @@ class Metric(ABC):
     def is_higher_better(self) -> bool:
         return self.best > self.worst
 
-    def badness(self, values: Array) -> Array:
+    def to_badness(self, values: Array) -> Array:
         """Scores turned so that larger is worse. A signed error is as bad either way."""
         return -values if self.is_higher_better else abs(values)
 
@@ -97,7 +97,7 @@ class Metric(ABC):
     def spec(self) -> str:
         """The text that selects this metric, such as ``tversky:alpha=0.7``."""
         changed = [
-            f"{entry.name}={_as_typed(value)}"
+            f"{entry.name}={_format_parameter(value)}"
             for entry in sorted(fields(self), key=lambda entry: entry.kw_only is True)
             if (value := getattr(self, entry.name)) != entry.default
         ]
@@ -128,5 +128,5 @@ class Agreement(Metric):
         return 1.0 if self.smooth else math.nan
 
 
-def _as_typed(value: object) -> str:
+def _format_parameter(value: object) -> str:
     return str(value).removesuffix(".0")

@@ -53,10 +53,10 @@ class SurfaceDice(Agreement, Boundary):
             require_number("tau", self.tau, 0)
 
     def __call__(self, pair: RegionPair) -> Score:
-        self.required_tau()
+        self.require_tau()
         return super().__call__(pair)
 
-    def required_tau(self) -> float:
+    def require_tau(self) -> float:
         if self.tau is None:
             raise InputError(
                 "surface_dice needs a tolerance and has no default. "
@@ -66,7 +66,7 @@ class SurfaceDice(Agreement, Boundary):
 
     def areas(self, pair: RegionPair) -> tuple[float, float]:
         """The area within tau, and all the area."""
-        within = sum(surface.area_within(self.required_tau()) for surface in self.surfaces(pair))
+        within = sum(surface.area_within(self.require_tau()) for surface in self.surfaces(pair))
         return within, sum(surface.area for surface in self.surfaces(pair))
 
     def _measure(self, pair: RegionPair) -> float:

@@ -37,7 +37,7 @@ class PeakHit(OfMap):
 
     def _measure(self, pair: RegionPair) -> float:
         _require_target(pair)
-        return pair.ranking.peak_share if any(pair.soft_sums) else 0.0
+        return pair.ranked_scores.peak_share if any(pair.soft_sums) else 0.0
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from segviz.metrics.base import Agreement, Metric, parameter, require_number
 class Overlap(Agreement):
     """A ratio of the four counts, which can be taken at any threshold without the masks."""
 
-    def of_counts(self, counts: Counts) -> float:
+    def score_counts(self, counts: Counts) -> float:
         if counts.status is Status.ABSENT:
             return self._of_absent()
         return self._ratio_of(counts) if self.smooth or counts.status is Status.OK else 0.0
@@ -136,7 +136,7 @@ class VolumeError(Metric):
             return math.inf
         return (pair.prediction.size - pair.reference.size) / pair.reference.size
 
-    def badness(self, values: Array) -> Array:
+    def to_badness(self, values: Array) -> Array:
         return np.where(values == -1, np.inf, abs(values))  # −1 is a miss
 
     _of_one_empty = _measure

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from segviz.core.label_names import name_key
+from segviz.core.label_names import normalise_name
 
 
 @dataclass(frozen=True)
@@ -15,9 +15,9 @@ class Protocol:
     millimetres: Mapping[str, float]
     hint: str
 
-    def for_name(self, name: str) -> float | None:
+    def find_tau(self, name: str) -> float | None:
         for spellings, tau in self.millimetres.items():
-            if name and name_key(name) in map(name_key, spellings.split("|")):
+            if name and normalise_name(name) in map(normalise_name, spellings.split("|")):
                 return tau
         return None
 

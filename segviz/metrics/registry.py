@@ -29,7 +29,7 @@ MAP_SPECS = (
 )
 
 
-def default_specs(has_tau: bool) -> list[str]:
+def list_default_specs(has_tau: bool) -> list[str]:
     return ["dice", "iou", "cldice", *["surface_dice"] * has_tau, "hd95", "assd"]
 
 
@@ -46,11 +46,11 @@ def parse_metric(spec: str, smooth: float = 0) -> Metric:
         if not equals or key not in known:
             takes = ", ".join(f"{entry}=…" for entry in known) or "no parameters"
             raise InputError(f"Cannot use {argument!r} in {spec!r}: {kind.name} takes {takes}.")
-        values[key] = _literal(text)
+        values[key] = _parse_parameter(text)
     return kind(**values)
 
 
-def _literal(text: str) -> int | float | str:
+def _parse_parameter(text: str) -> int | float | str:
     for kind in (int, float):
         with suppress(ValueError):
             return kind(text)

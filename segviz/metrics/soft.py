@@ -59,9 +59,9 @@ class AUC(OfMap):
     pitfall = "A wide, easy background puts it near 1 for almost any model."
 
     def _measure(self, pair: RegionPair) -> float:
-        if not (len(pair.ranking.present) and len(pair.ranking.absent)):
+        if not (len(pair.ranked_scores.present) and len(pair.ranked_scores.absent)):
             raise RefusalError("the reference has only one class, so there is nothing to rank")
-        return pair.ranking.auc()
+        return pair.ranked_scores.auc()
 
 
 @dataclass(frozen=True)
@@ -74,4 +74,4 @@ class AveragePrecision(OfMap):
     pitfall = "Chance level is the structure's share of the picture, so it differs between cases."
 
     def _measure(self, pair: RegionPair) -> float:
-        return pair.ranking.average_precision()
+        return pair.ranked_scores.average_precision()

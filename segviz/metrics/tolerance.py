@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER, Grid
-from segviz.core.label_names import LabelKey, label_key, name_key
+from segviz.core.label_names import LabelKey, normalise_name, parse_label
 from segviz.core.pair import RegionPair
 from segviz.core.surface import TAU_SLACK
 from segviz.metrics.base import require_number
@@ -41,7 +41,7 @@ class Tolerances:
             ]
         else:
             entries = [("", tau)]
-        taus = {label_key(key): _number(value) for key, value in entries}
+        taus = {parse_label(key): _parse_tau(value) for key, value in entries}
         if len(taus) < len(entries):
             raise InputError(
                 f"tau {tau!r} gives two values for one label. Write decimals with a point (1.5), "
@@ -61,7 +61,7 @@ class Tolerances:
     def is_shared(self) -> bool:
         return not (self.by_label or self.protocol)
 
-    def for_pair(self, pair: RegionPair) -> float | None:
+    def find_tau(self, pair: RegionPair) -> float | None:
         """In the pair's unit. A label's number wins over its name."""
         for tau in (self._own(pair), self._published(pair)):
             if tau is not None:
@@ -70,16 +70,20 @@ class Tolerances:
 
     def notes(self, pairs: Sequence[RegionPair]) -> list[str]:
         """Which label got what from the protocol, and which names matched no label."""
-        names = {name_key(pair.name) for pair in pairs}
-        idle = [key for key in self.by_label if isinstance(key, str) and name_key(key) not in names]
+        names = {normalise_name(pair.name) for pair in pairs}
+        idle = [
+            key
+            for key in self.by_label
+            if isinstance(key, str) and normalise_name(key) not in names
+        ]
         notes = [f"tau is given for {', '.join(idle)}, but no label has that name."] if idle else []
         if not self.protocol:
             return notes
         protocol = PROTOCOLS[self.protocol]
         assigned = [
-            f"{pair.name} {protocol.for_name(pair.name):.4g} mm"
+            f"{pair.name} {protocol.find_tau(pair.name):.4g} mm"
             for pair in pairs
-            if self._own(pair) is None and protocol.for_name(pair.name) is not None
+            if self._own(pair) is None and protocol.find_tau(pair.name) is not None
         ]
         assignment = (
             f"{', '.join(assigned)}." if assigned else f"no label matches by name. {protocol.hint}"
@@ -101,20 +105,22 @@ class Tolerances:
         named = (
             tau
             for key, tau in self.by_label.items()
-            if isinstance(key, str) and pair.name and name_key(key) == name_key(pair.name)
+            if isinstance(key, str)
+            and pair.name
+            and normalise_name(key) == normalise_name(pair.name)
         )
         return self.by_label.get(pair.label, next(named, None))
 
     def _published(self, pair: RegionPair) -> float | None:
         self.check(pair.grid)
-        tau = PROTOCOLS[self.protocol].for_name(pair.name) if self.protocol else None
+        tau = PROTOCOLS[self.protocol].find_tau(pair.name) if self.protocol else None
         return None if tau is None else tau / MILLIMETRES_PER[pair.grid.unit]
 
 
 TauLike = float | str | Mapping[int, float] | Mapping[str, float] | Tolerances | None
 
 
-def coarseness_note(tau: float, grid: Grid) -> str:
+def describe_coarseness(tau: float, grid: Grid) -> str:
     """A warning when the grid is too coarse for this tau; otherwise empty."""
     finest, coarsest = min(grid.spacing), max(grid.spacing)
     start = f"tau is below the {grid.element} size"
@@ -125,7 +131,7 @@ def coarseness_note(tau: float, grid: Grid) -> str:
     return ""
 
 
-def _number(value: object) -> float:
+def _parse_tau(value: object) -> float:
     try:
         tau = float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError):

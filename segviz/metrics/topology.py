@@ -97,7 +97,7 @@ class ObjectF1(Agreement):
     def counts(self, pair: RegionPair) -> tuple[int, int, int]:
         """How many objects are found, missed and spurious."""
         objects = pair.objects
-        found = objects.matched(self.iou)
+        found = objects.count_matches(self.iou)
         return (
             found,
             len(objects.reference_sizes) - 1 - found,

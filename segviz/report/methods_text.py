@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 
-from segviz.core.probability import HALF, threshold_text
-from segviz.formatting.text import printable
+from segviz.core.probability import HALF, format_threshold
+from segviz.formatting.text import escape_controls
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import Boundary, SurfaceDice
 from segviz.metrics.localisation import Hit, PeakHit
 from segviz.metrics.overlap import Tversky
 from segviz.metrics.protocols import PROTOCOLS
 from segviz.metrics.topology import ClDice
-from segviz.report.privacy import scrubber
+from segviz.report.privacy import make_path_scrubber
 from segviz.report.references import REFERENCES
 from segviz.results.results import Results
 from segviz.stats.bootstrap import RESAMPLES
-from segviz.stats.paired import with_units
+from segviz.stats.paired import assign_groups
 
 _CONVENTIONS = {
     "deepmind": (
@@ -30,9 +30,9 @@ _CONVENTIONS = {
 
 def methods(results: Results, group: str | None = None) -> str:
     """One paragraph, a blank line, then one line per reference."""
-    with_units(results.table, group)  # refuses a group that the run lacks
+    assign_groups(results.table, group)  # refuses a group that the run lacks
     sentences = [*_scoring(results), *_reading(results), *_summing(results, group)]
-    paragraph = printable(scrubber(results)(" ".join(sentences)))
+    paragraph = escape_controls(make_path_scrubber(results)(" ".join(sentences)))
     cited = [full for short, full in REFERENCES.items() if short in paragraph]
     return "\n".join([paragraph, "", *cited, ""])
 
@@ -57,13 +57,16 @@ def _listed(parts: list[str]) -> str:
 
 
 def _scoring(results: Results) -> Iterator[str]:
-    scoring, metrics = results.job.scoring, list(results.job.scoring.metrics.values())
+    score_settings, metrics = (
+        results.job.score_settings,
+        list(results.job.score_settings.metrics.values()),
+    )
     dimensions = sorted({len(record.spacing) for record in results.completed if not record.error})
     coverage = [f"{model} on {results.coverage(model)} cases" for model in results.models]
     yield f"We evaluated {_listed(coverage)} with segviz {results.versions['segviz']}."
     yield (
         "For each case and label we computed "
-        f"{_listed([_named(*each) for each in scoring.metrics.items()])} on the whole "
+        f"{_listed([_named(*each) for each in score_settings.metrics.items()])} on the whole "
         f"{' or '.join(f'{each}D' for each in dimensions)} masks."
     )
     used = {each.convention for each in metrics if isinstance(each, Boundary)}
@@ -79,11 +82,11 @@ def _scoring(results: Results) -> Iterator[str]:
             f"{row['tau']:.4g} {results.unit} for {row['name'] or 'label ' + str(row['label'])}"
             for row in rows
         ]
-        if scoring.tolerances.is_shared:
-            taus = [f"{scoring.tolerances} {results.unit}"]
+        if score_settings.tolerances.is_shared:
+            taus = [f"{score_settings.tolerances} {results.unit}"]
         source = (
             f", following {PROTOCOLS[protocol].title}"
-            if (protocol := scoring.tolerances.protocol)
+            if (protocol := score_settings.tolerances.protocol)
             else ""
         )
         yield f"The tolerance of surface Dice was {_listed(taus or ['not given'])}{source}."
@@ -106,7 +109,7 @@ def _reading(results: Results) -> Iterator[str]:
         yield "Logits were turned into probabilities."
     if "The mask is the map" in notes:
         scaled = "scaled to span 0 to 1 and " * ("scaled to span" in notes)
-        yield f"Maps were {scaled}cut above {threshold_text(settings['threshold'])}."
+        yield f"Maps were {scaled}cut above {format_threshold(settings['threshold'])}."
     has_softmax = "prediction has one channel per class;" in notes
     if has_softmax and results.has_maps and settings["threshold"] == HALF:
         yield "In softmax outputs each voxel took its likeliest class."
@@ -124,22 +127,22 @@ def _reading(results: Results) -> Iterator[str]:
 
 
 def _summing(results: Results, group: str | None) -> Iterator[str]:
-    scoring = results.job.scoring
+    score_settings = results.job.score_settings
     smoothing = (
-        f"A smoothing term of {scoring.smooth:g} was added"
-        if scoring.smooth
+        f"A smoothing term of {score_settings.smooth:g} was added"
+        if score_settings.smooth
         else "No smoothing was applied"
-        + " unless stated" * any("smooth" in each for each in scoring.metrics)
+        + " unless stated" * any("smooth" in each for each in score_settings.metrics)
     )
-    background = "is reported separately" if scoring.include_background else "was excluded"
+    background = "is reported separately" if score_settings.include_background else "was excluded"
     yield f"{smoothing}, and the background {background}."
     yield (
         "A structure present in only one mask scored "
-        f"{'its smoothed overlap' if scoring.smooth else 'an overlap of 0'} and an infinite "
+        f"{'its smoothed overlap' if score_settings.smooth else 'an overlap of 0'} and an infinite "
         "distance; where that occurred, distances are given as medians. A structure in neither "
         "mask was left out."
     )
-    if any(isinstance(each, Hit | PeakHit) for each in scoring.metrics.values()):
+    if any(isinstance(each, Hit | PeakHit) for each in score_settings.metrics.values()):
         yield "Hit rates are over the cases that have the finding."
     if (results.unpaired["lacks"] == "prediction").any():
         yield (

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 
 from segviz.core.errors import InputError
-from segviz.core.progress import Progress, silently
-from segviz.formatting.numbers import number, signed
+from segviz.core.progress import Progress, ignore_progress
+from segviz.formatting.numbers import format_score, format_signed
 from segviz.report import paper
 from segviz.report.methods_text import methods
-from segviz.report.privacy import scrubber
+from segviz.report.privacy import make_path_scrubber
 from segviz.results.results import Results
-from segviz.runs.open_case import Inspection
+from segviz.runs.open_case import OpenCase
 from segviz.stats.comparison import SIGNIFICANT
-from segviz.stats.summary import in_means
+from segviz.stats.summary import select_scored
 from segviz.viz.palette import CATEGORIES, MODEL_COLOURS, Code
-from segviz.viz.thumbnail import data_uri, thumbnail
+from segviz.viz.thumbnail import draw_thumbnail, encode_data_uri
 
 _WORST, _MOST_POINTS = 8, 400
 
@@ -27,14 +27,14 @@ def html(
     group: str | None = None,
     *,
     with_images: bool = False,
-    progress: Progress = silently,
+    progress: Progress = ignore_progress,
 ) -> str:
     """Scans appear only ``with_images``. No absolute path does."""
     from jinja2 import Environment, PackageLoader, StrictUndefined
     from markupsafe import Markup
 
-    scrub, changed = scrubber(results), results.changed()
-    lines, judged = paper.lines(results, group), results.with_verdicts()
+    scrub, changed = make_path_scrubber(results), results.changed()
+    lines, judged = paper.build_lines(results, group), results.with_verdicts()
     # Findings need the masks as they were scored.
     is_explained = all(each.is_explained for each in results.records) or (
         not changed and len(results.job.due) == len(results.records)
@@ -49,21 +49,23 @@ def html(
         ),
     )
     environment.filters |= {
-        "number": _number,
+        "number": _format_number,
         "gain": lambda value: f"{value:+.4f}".replace("inf", "∞").replace("-", "−"),
-        "signed": lambda value: signed(value).replace("nan", "–").replace("inf", "∞"),
+        "signed": lambda value: format_signed(value).replace("nan", "–").replace("inf", "∞"),
     }
     paragraph, _, *references = methods(results, group).splitlines()
     return environment.get_template("report.html").render(
         results=results,
         metric=metric,
         lines=lines,
-        caption=paper.caption(results, lines),
-        strips=list(_strips(results, metric)),
-        comparisons=list(_comparisons(results, group)),
+        caption=paper.write_caption(results, lines),
+        strips=list(_build_strips(results, metric)),
+        comparisons=list(_build_comparisons(results, group)),
         significant=SIGNIFICANT,
         costs=results.costs(metric).to_dict("records") if is_explained else None,
-        worst=list(_worst(results, metric, set(changed), with_images, is_explained, progress)),
+        worst=list(
+            _build_worst_cards(results, metric, set(changed), with_images, is_explained, progress)
+        ),
         key=[CATEGORIES[code] for code in (Code.AGREED, Code.MISSED, Code.SPURIOUS)],
         verdicts=judged[(judged["verdict"] + judged["verdict note"]) != ""].to_dict("records")
         if "verdict" in judged
@@ -76,13 +78,13 @@ def html(
     )
 
 
-def _number(value: float) -> str:
-    return number(value).replace("nan", "–").replace("inf", "∞")
+def _format_number(value: float) -> str:
+    return format_score(value).replace("nan", "–").replace("inf", "∞")
 
 
-def _strips(results: Results, metric: str) -> Iterator[dict[str, Any]]:
+def _build_strips(results: Results, metric: str) -> Iterator[dict[str, Any]]:
     """Each row's place from 0 to 1 along the metric; of very many, evenly by rank."""
-    rows = in_means(results.table).dropna(subset=metric)
+    rows = select_scored(results.table).dropna(subset=metric)
     finite = rows[metric][np.isfinite(rows[metric])].to_numpy()
     low, high = finite.min(initial=0), finite.max(initial=1)
     for (label, model), own in rows.groupby(["label", "model"], sort=False):
@@ -100,7 +102,7 @@ def _strips(results: Results, metric: str) -> Iterator[dict[str, Any]]:
         }
 
 
-def _comparisons(results: Results, group: str | None) -> Iterator[dict[str, Any]]:
+def _build_comparisons(results: Results, group: str | None) -> Iterator[dict[str, Any]]:
     if not results.is_comparable:
         return
     table = results.compare(group=group)
@@ -120,7 +122,7 @@ def _comparisons(results: Results, group: str | None) -> Iterator[dict[str, Any]
         }
 
 
-def _worst(
+def _build_worst_cards(
     results: Results,
     metric: str,
     changed: set[tuple[str, str]],
@@ -142,8 +144,10 @@ def _worst(
         picture, key = "", (row["model"], row["case"])
         if key in due:
             try:
-                opened = Inspection.of_task(results.task(*key), with_image=with_images)
-                picture = data_uri(thumbnail(opened.pair(int(row["label"])), opened.image))
+                opened = OpenCase.of_task(results.task(*key), with_image=with_images)
+                picture = encode_data_uri(
+                    draw_thumbnail(opened.pair(int(row["label"])), opened.image)
+                )
             except InputError:
                 picture = ""  # the card says so
         found = results.findings if is_explained else None

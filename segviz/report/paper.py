@@ -12,13 +12,13 @@ import numpy as np
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.tables import to_csv
-from segviz.formatting.text import printable
+from segviz.formatting.text import escape_controls
 from segviz.metrics.boundary import SurfaceDice
-from segviz.report.privacy import scrubber
+from segviz.report.privacy import make_path_scrubber
 from segviz.results.results import Results
-from segviz.stats.bootstrap import Estimate, estimate
-from segviz.stats.paired import with_units
-from segviz.stats.summary import in_means
+from segviz.stats.bootstrap import Estimate, estimate_centre
+from segviz.stats.paired import assign_groups
+from segviz.stats.summary import select_scored
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,13 +70,13 @@ class Line:
     cells: Sequence[Cell]
 
 
-def lines(results: Results, group: str | None = None) -> list[Line]:
-    rows, scrub = with_units(results.table, group), scrubber(results)
+def build_lines(results: Results, group: str | None = None) -> list[Line]:
+    rows, scrub = assign_groups(results.table, group), make_path_scrubber(results)
     parts = [(own["name"].max() or f"Label {label}", own) for label, own in rows.groupby("label")]
     foreground = rows[rows["label"] != BACKGROUND]
     parts += [("All labels", foreground)] * (foreground["label"].nunique() > 1)
     digits = {
-        column: _digits(rows[column].to_numpy()) if results.metric(column).is_length else 3
+        column: _choose_digits(rows[column].to_numpy()) if results.metric(column).is_length else 3
         for column in results.metrics
     }
 
@@ -85,18 +85,18 @@ def lines(results: Results, group: str | None = None) -> list[Line]:
             # All models get the same statistic, or a miss would buy the kinder one.
             by_median, scored = (
                 bool(np.isinf(everyone[column]).any()),
-                in_means(own).dropna(subset=column),
+                select_scored(own).dropna(subset=column),
             )
-            found = estimate(
+            found = estimate_centre(
                 scored[column].to_numpy(), scored["unit"].to_numpy(), by_median=by_median
             )
             yield Cell(found, by_median, scored[column].mean(), digits[column])
 
     return [
         Line(
-            printable(structure),
-            printable(scrub(str(model))),
-            {"n": len(in_means(own))}
+            escape_controls(structure),
+            escape_controls(scrub(str(model))),
+            {"n": len(select_scored(own))}
             | {
                 str(status): int((own["status"] == status).sum())
                 for status in (Status.MISSED, Status.SPURIOUS)
@@ -108,14 +108,14 @@ def lines(results: Results, group: str | None = None) -> list[Line]:
     ]
 
 
-def caption(results: Results, found: Sequence[Line]) -> str:
-    scrub = scrubber(results)
+def write_caption(results: Results, found: Sequence[Line]) -> str:
+    scrub = make_path_scrubber(results)
     coverage = "; ".join(f"{scrub(model)} {results.coverage(model)}" for model in results.models)
     has_median = any(cell.by_median for line in found for cell in line.cells)
-    tolerances = results.job.scoring.tolerances
-    metrics = results.job.scoring.metrics.values()
+    tolerances = results.job.score_settings.tolerances
+    metrics = results.job.score_settings.metrics.values()
     uses_tau = any(isinstance(each, SurfaceDice) and each.tau is None for each in metrics)
-    return printable(
+    return escape_controls(
         "Means with 95% bootstrap intervals. Missed and spurious structures are included. "
         + (
             f"{MEDIAN_MARK}Median, as a miss makes a mean infinite; a model without one also has "
@@ -129,12 +129,12 @@ def caption(results: Results, found: Sequence[Line]) -> str:
 
 def latex(results: Results, group: str | None = None) -> str:
     """A table for the booktabs package."""
-    found = lines(results, group)
+    found = build_lines(results, group)
 
     def rows(leading: list[str], tops: Iterable[str], bottoms: Iterable[str]) -> list[str]:
-        small = [rf"\scriptsize {_latex(each)}" for each in bottoms]
+        small = [rf"\scriptsize {_escape_latex(each)}" for each in bottoms]
         return [
-            " & ".join([*leading, *map(_latex, tops)]) + r" \\[-2pt]",
+            " & ".join([*leading, *map(_escape_latex, tops)]) + r" \\[-2pt]",
             " & ".join([*[""] * len(leading), *small]) + r" \\",
         ]
 
@@ -143,20 +143,20 @@ def latex(results: Results, group: str | None = None) -> str:
     head = rows(["Model", "$n$"], ["Missed", *(each[0] for each in titles)], ["/ spurious", *units])
     body = []
     for structure, own in groupby(found, lambda line: line.structure):
-        name = rf"\textit{{{_latex(structure)}}}"
+        name = rf"\textit{{{_escape_latex(structure)}}}"
         body += [r"\midrule", rf"\multicolumn{{{len(titles) + 3}}}{{l}}{{{name}}} \\"]
         for line in own:
             counts = str(line.counts["n"]), "{missed} / {spurious}".format(**line.counts)
             centres, intervals = zip(
                 *((cell.centre, cell.interval) for cell in line.cells), strict=True
             )
-            body += rows([_latex(line.model), *counts], centres, intervals)
+            body += rows([_escape_latex(line.model), *counts], centres, intervals)
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}",
             r"\begin{table*}",
             r"\centering\small\setlength{\tabcolsep}{2.5pt}",
-            rf"\caption{{{_latex(caption(results, found))}}}\smallskip",
+            rf"\caption{{{_escape_latex(write_caption(results, found))}}}\smallskip",
             r"\makebox[\linewidth]{%",
             rf"\begin{{tabular}}{{lrc{'c' * len(titles)}}}",
             r"\toprule",
@@ -170,7 +170,7 @@ def latex(results: Results, group: str | None = None) -> str:
 
 
 def markdown(results: Results, group: str | None = None) -> str:
-    found = lines(results, group)
+    found = build_lines(results, group)
     heads = [
         "Structure",
         "Model",
@@ -180,12 +180,12 @@ def markdown(results: Results, group: str | None = None) -> str:
         *map(results.metric_title, results.metrics),
     ]
     rows = [
-        list(map(_markdown, heads)),
+        list(map(_escape_markdown, heads)),
         ["---"] * 2 + ["---:"] * (len(heads) - 2),
         *(
             [
-                _markdown(line.structure),
-                _markdown(line.model),
+                _escape_markdown(line.structure),
+                _escape_markdown(line.model),
                 *map(str, line.counts.values()),
                 *(f"{cell.centre} {cell.interval}".strip() for cell in line.cells),
             ]
@@ -194,7 +194,7 @@ def markdown(results: Results, group: str | None = None) -> str:
     ]
     return (
         "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        + f"\n{_markdown(caption(results, found))}\n"
+        + f"\n{_escape_markdown(write_caption(results, found))}\n"
     )
 
 
@@ -215,24 +215,24 @@ def csv(results: Results, group: str | None = None) -> str:
     return to_csv(
         pd.DataFrame(
             {"structure": line.structure, "model": line.model, **line.counts, **dict(columns(line))}
-            for line in lines(results, group)
+            for line in build_lines(results, group)
         )
     )
 
 
-def _digits(distances: "np.ndarray") -> int:
+def _choose_digits(distances: "np.ndarray") -> int:
     """Two decimals, or three digits of a typical distance."""
     typical = distances[np.isfinite(distances) & (distances > 0)]
     return max(2, 2 - math.floor(math.log10(np.median(typical)))) if len(typical) else 2
 
 
-def _latex(text: str) -> str:
+def _escape_latex(text: str) -> str:
     return "".join(_LATEX.get(sign, sign) for sign in re.sub("-(?=-)", "-\0", text)).replace(
         "\0", "{}"
     )
 
 
-def _markdown(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     return re.sub(
         r"[\\`*_\[\]|~$!#@]|:(?=//)",
         r"\\\g<0>",

@@ -9,7 +9,7 @@ from segviz.results.results import Results
 _FOLDERS = re.compile(r"(?<![\w)\]%./\\])(?:(?:file:/*|~|[A-Za-z]:|\\)?[/\\])(?:[^\s/\\]+[/\\])+")
 
 
-def scrubber(results: Results) -> Callable[[str], str]:
+def make_path_scrubber(results: Results) -> Callable[[str], str]:
     """Cuts absolute paths down to their last part. The inputs' own may hold spaces."""
     sources = (
         source for entry in results.job.entries for source in entry.inputs.values() if source

@@ -7,18 +7,22 @@ from typing import TYPE_CHECKING
 
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
-from segviz.core.progress import Progress, silently
-from segviz.formatting.tables import readable
+from segviz.core.progress import Progress, ignore_progress
+from segviz.formatting.tables import format_cells
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Overlap
 from segviz.results import tabulation
 from segviz.results.run import Run
 from segviz.scoring import observers
-from segviz.scoring.settings import MetricsLike, Scoring
+from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats import pooling, review, sweeps
 from segviz.stats.comparison import Comparison
-from segviz.stats.diagnosis import Calls, calls_of_columns, calls_of_masks
-from segviz.stats.robustness import boundary_variants, robustness, threshold_variants
+from segviz.stats.diagnosis import Diagnoses, diagnose_by_columns, diagnose_by_masks
+from segviz.stats.robustness import (
+    count_threshold_variants,
+    measure_boundary_variants,
+    tabulate_robustness,
+)
 from segviz.stats.summary import summarise
 
 if TYPE_CHECKING:
@@ -49,15 +53,15 @@ class Results(Run):
 
     def pooled(self) -> "pd.DataFrame":
         """Dice as macro and micro mean, per case and pooled, and generalised Dice."""
-        return pooling.pooled(self.counts)
+        return pooling.pool_dice(self.counts)
 
     def worst(self, metric: str = "dice", n: int = 10) -> "pd.DataFrame":
         """The ``n`` worst rows by a metric, misses first."""
-        return review.worst_first(self.table, metric, self.metric(metric)).head(n)
+        return review.sort_worst_first(self.table, metric, self.metric(metric)).head(n)
 
     def costs(self, metric: str = "dice") -> "pd.DataFrame":
         """How often each finding occurs, and what repairing it would gain in the mean."""
-        return review.costs(self.table, self.findings, metric, self.metric(metric))
+        return review.tabulate_costs(self.table, self.findings, metric, self.metric(metric))
 
     @property
     def is_comparable(self) -> bool:
@@ -72,7 +76,9 @@ class Results(Run):
                 "A comparison takes two or more different models. This run has "
                 f"{', '.join(self.models)}."
             )
-        metrics = {name: each for name, each in self.job.scoring.metrics.items() if each.is_quality}
+        metrics = {
+            name: each for name, each in self.job.score_settings.metrics.items() if each.is_quality
+        }
         cases = frozenset(e.case for e in self.job.entries if e.reference or not e.prediction)
         return Comparison(self.table, metrics, chosen, cases, group, seed)
 
@@ -84,29 +90,38 @@ class Results(Run):
         return self.comparison(*models, group=group, seed=seed).table()
 
     def robustness(
-        self, first: str, second: str, *, group: str | None = None, progress: Progress = silently
+        self,
+        first: str,
+        second: str,
+        *,
+        group: str | None = None,
+        progress: Progress = ignore_progress,
     ) -> "pd.DataFrame":
         """Who is ahead under other tolerances, means and conventions. It opens the files again."""
         comparison = self.comparison(first, second, group=group)
         step = min(
             (min(record.spacing) for record in self.completed if not record.error), default=1
         )
-        scoring = self.job.scoring
-        own = [each.tau for each in scoring.metrics.values() if isinstance(each, SurfaceDice)]
-        scoring = Scoring.of(tau=scoring.tolerances if None in own or not own else own[0])
+        settings = self.job.score_settings
+        own = [each.tau for each in settings.metrics.values() if isinstance(each, SurfaceDice)]
+        settings = ScoreSettings.of(tau=settings.tolerances if None in own or not own else own[0])
         measured = self.revisit(
-            partial(boundary_variants, scoring, step), [first, second], progress
+            partial(measure_boundary_variants, settings, step), [first, second], progress
         )
         own_records = [record for record in self.completed if record.model in (first, second)]
-        return robustness(comparison, self.counts, measured, threshold_variants(own_records))
+        return tabulate_robustness(
+            comparison, self.counts, measured, count_threshold_variants(own_records)
+        )
 
-    def estimate_tau(self, observer: str, progress: Progress = silently) -> dict[int, float]:
+    def estimate_tau(self, observer: str, progress: Progress = ignore_progress) -> dict[int, float]:
         """Per label, the distance within which 95% of two observers' boundaries agree."""
         if observer not in self.models:
             raise InputError(
                 f"The observer must be one of the predictions: {', '.join(self.models)}."
             )
-        return observers.tolerances(self.revisit(observers.spreads, [observer], progress).values())
+        return observers.estimate_tolerances(
+            self.revisit(observers.measure_spreads, [observer], progress).values()
+        )
 
     @property
     def has_maps(self) -> bool:
@@ -117,41 +132,41 @@ class Results(Run):
         metrics: MetricsLike = "dice",
         *,
         labels: Sequence[int] | None = None,
-        progress: Progress = silently,
+        progress: Progress = ignore_progress,
     ) -> "pd.DataFrame":
         """Each model's mean against the threshold. Only overlap metrics need no file again."""
-        scoring = self._scoring(metrics)
-        if not (rows := sweeps.mapped_rows(self.completed, labels)):
+        settings = self._scoring(metrics)
+        if not (rows := sweeps.select_map_rows(self.completed, labels)):
             which = f" of the labels {list(labels)}" if labels else ""
             raise InputError(f"No prediction is a map{which}, so there is no threshold to sweep.")
         counted = {
-            name: each for name, each in scoring.metrics.items() if isinstance(each, Overlap)
+            name: each for name, each in settings.metrics.items() if isinstance(each, Overlap)
         }
-        if len(counted) == len(scoring.metrics):
-            return sweeps.mean_curves(
+        if len(counted) == len(settings.metrics):
+            return sweeps.average_curves(
                 (model, sweeps.counted_curves(row, counted))
                 for model in rows
                 for row in rows[model]
             )
-        measured = self.revisit(
-            partial(sweeps.measured_curves, scoring, labels), list(rows), progress
+        measured = self.revisit(partial(sweeps.sweep_case, settings, labels), list(rows), progress)
+        return sweeps.average_curves(
+            (key[0], each) for key, own in measured.items() for each in own
         )
-        return sweeps.mean_curves((key[0], each) for key, own in measured.items() for each in own)
 
     def best_thresholds(self, metrics: MetricsLike = "dice") -> "pd.DataFrame":
         """The peak of each curve of :meth:`sweep`. Tuned on these cases, it flatters them."""
-        return sweeps.best_thresholds(self.sweep(metrics), self._scoring(metrics))
+        return sweeps.tabulate_best_thresholds(self.sweep(metrics), self._scoring(metrics))
 
     def calls(
         self, label: str = "label", score: str = "score", threshold: float = 0.5
-    ) -> list[Calls]:
+    ) -> list[Diagnoses]:
         """What :meth:`diagnosis` counts."""
-        listed = list(calls_of_columns(self.job.entries, label, score, threshold))
+        listed = list(diagnose_by_columns(self.job.entries, label, score, threshold))
         if not listed and (label, score) != ("label", "score"):
             raise InputError(f"The manifest has no columns {label!r} and {score!r} with values.")
         if not listed and threshold != 0.5:
             raise InputError("That threshold is for a score column. Masks follow the run's own.")
-        return listed or calls_of_masks(self.completed)
+        return listed or diagnose_by_masks(self.completed)
 
     def diagnosis(
         self, label: str = "label", score: str = "score", threshold: float = 0.5
@@ -169,8 +184,10 @@ class Results(Run):
             size=self._details["size"], findings=self._details["finding"].fillna("")
         )
 
-    def _scoring(self, metrics: MetricsLike) -> Scoring:
-        return Scoring.of(metrics, self.job.scoring.tolerances, self.job.scoring.smooth)
+    def _scoring(self, metrics: MetricsLike) -> ScoreSettings:
+        return ScoreSettings.of(
+            metrics, self.job.score_settings.tolerances, self.job.score_settings.smooth
+        )
 
     @lazy
     def _details(self) -> "pd.DataFrame":
@@ -182,7 +199,7 @@ class Results(Run):
 
     def _sections(self) -> list["pd.DataFrame"]:
         tables = [self.table.drop(columns="notes"), *[self.summary()] * (len(self.table) > 1)]
-        return [readable(table) for table in tables]
+        return [format_cells(table) for table in tables]
 
     def __repr__(self) -> str:
         tables = (table.to_string(index=False, max_rows=60) for table in self._sections())

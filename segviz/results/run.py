@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
-from segviz.core.progress import Progress, silently
+from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
-from segviz.io.datasets.inputs import Entry
-from segviz.io.match.label_encoding import Codebook
+from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.match.label_encoding import LabelEncoding
 from segviz.metrics.base import Metric
 from segviz.results import tabulation
 from segviz.runs import consensus
 from segviz.runs.pipeline import Evaluation
-from segviz.runs.plan import Job, Task, current_versions, measured
-from segviz.runs.records import Record
+from segviz.runs.plan import RunPlan, Task, current_versions, measured
+from segviz.runs.records import CaseResult
 from segviz.runs.store import FORMAT, Store
-from segviz.runs.verdicts import Ledger
+from segviz.runs.verdicts import Verdicts
 from segviz.runs.workers import Workers
 
 if TYPE_CHECKING:
@@ -34,21 +34,21 @@ T = TypeVar("T")
 class Run:
     """It holds paths, never arrays."""
 
-    job: Job
-    records: Sequence[Record]
+    job: RunPlan
+    records: Sequence[CaseResult]
     versions: Mapping[str, str] = field(default_factory=current_versions)
-    ledger: Ledger = field(default_factory=Ledger)
+    ledger: Verdicts = field(default_factory=Verdicts)
 
     @classmethod
     def of(
         cls,
-        job: Job,
+        job: RunPlan,
         store: Store | None = None,
         workers: Workers | None = None,
-        progress: Progress = silently,
+        progress: Progress = ignore_progress,
         *,
         explains: bool = False,
-        records: Sequence[Record] = (),
+        records: Sequence[CaseResult] = (),
     ) -> Self:
         """Score a job, taking over whatever the store or ``records`` hold that is still true."""
         evaluation = Evaluation(job, {record.key: record for record in records})
@@ -60,7 +60,7 @@ class Run:
                 lambda record: store.keep(job, [record]),
             )
         evaluation.update(workers or Workers(), progress, explains=explains)
-        results = cls(job, evaluation.ordered, ledger=Ledger(store))
+        results = cls(job, evaluation.ordered, ledger=Verdicts(store))
         if store:
             store.set_facts(digests=evaluation.known_digests)
             results._write_copies(store)
@@ -72,7 +72,10 @@ class Run:
         store = Store(run)
         job = store.job()
         return cls(
-            job, Evaluation(job, store.records(job)).ordered, store.fact("versions"), Ledger(store)
+            job,
+            Evaluation(job, store.records(job)).ordered,
+            store.fact("versions"),
+            Verdicts(store),
         )
 
     def save(self, run: str | os.PathLike[str]) -> None:
@@ -82,7 +85,7 @@ class Run:
         store.set_facts(versions=self.versions)
         store.keep(self.job, self.records)
         self.ledger.copy_to(store)
-        replace(self, ledger=Ledger(store))._write_copies(store)
+        replace(self, ledger=Verdicts(store))._write_copies(store)
 
     @lazy
     def table(self) -> "pd.DataFrame":
@@ -105,7 +108,7 @@ class Run:
     @property
     def metrics(self) -> list[str]:
         """The columns that hold scores."""
-        return list(self.job.scoring.metrics)
+        return list(self.job.score_settings.metrics)
 
     @property
     def models(self) -> list[str]:
@@ -132,7 +135,10 @@ class Run:
         return f"{scored:,} of {len(listed):,}"
 
     def revisit(
-        self, measure: Callable[[Case], T], models: Sequence[str], progress: Progress = silently
+        self,
+        measure: Callable[[Case], T],
+        models: Sequence[str],
+        progress: Progress = ignore_progress,
     ) -> dict[tuple[str, str], T]:
         """Open these models' cases again, as they were read for the table, and measure each."""
         keys = [r.key for r in self.completed if r.model in models and not r.error]
@@ -155,7 +161,7 @@ class Run:
     def metric(self, column: str) -> Metric:
         if column not in self.metrics:
             raise InputError(f"{column!r} was not scored. Choose from {', '.join(self.metrics)}.")
-        return self.job.scoring.metrics[column]
+        return self.job.score_settings.metrics[column]
 
     def metric_title(self, column: str) -> str:
         metric = self.metric(column)
@@ -193,7 +199,7 @@ class Run:
     def task(self, model: str, case: str) -> Task:
         """What reads one case exactly as it was read for the table."""
         entry, meanings = self._entries[model, case], self._meanings.get((model, case), {})
-        return Task(entry, self.job.scoring, self.job.reading, self._codebook, meanings)
+        return Task(entry, self.job.score_settings, self.job.read_options, self._codebook, meanings)
 
     def with_verdicts(self) -> "pd.DataFrame":
         """The table, with a reviewer's verdicts and notes if there are any."""
@@ -208,11 +214,11 @@ class Run:
         return tables.to_json(self.with_verdicts())
 
     @lazy
-    def completed(self) -> list[Record]:
-        return tabulation.completed(self.records, self.job.scoring)
+    def completed(self) -> list[CaseResult]:
+        return tabulation.completed(self.records, self.job.score_settings)
 
     @lazy
-    def _entries(self) -> dict[tuple[str, str], Entry]:
+    def _entries(self) -> dict[tuple[str, str], CaseInputs]:
         return {entry.key: entry for entry in self.job.entries}
 
     @lazy
@@ -220,8 +226,8 @@ class Run:
         return {record.key: record.meanings for record in self.records}
 
     @lazy
-    def _codebook(self) -> Codebook | None:
-        return consensus.codebook_of(self.records, self.job.reading)
+    def _codebook(self) -> LabelEncoding | None:
+        return consensus.codebook_of(self.records, self.job.read_options)
 
     def _write_copies(self, store: Store) -> None:
         store.write_copy("table.csv", self.to_csv())

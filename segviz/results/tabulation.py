@@ -10,10 +10,10 @@ from segviz.core.grid import Grid
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
-from segviz.formatting.text import some
-from segviz.runs.plan import Job
-from segviz.runs.records import Record
-from segviz.scoring.settings import Row, Scoring
+from segviz.formatting.text import list_first
+from segviz.runs.plan import RunPlan
+from segviz.runs.records import CaseResult
+from segviz.scoring.settings import Row, ScoreSettings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +23,7 @@ _LEADING = _ROW | {"name": "str", "status": "str", "unit": "str", "tau": "float6
 _MOST_CLASSES = 150  # past this the labels are instances, which no other case is expected to have
 
 
-def completed(records: Sequence[Record], scoring: Scoring) -> list[Record]:
+def completed(records: Sequence[CaseResult], settings: ScoreSettings) -> list[CaseResult]:
     """Every case with a row for each label of the cohort, and in one unit or else failed."""
     units = Counter(record.unit for record in records if not record.error)
     unit = max(units, key=units.__getitem__, default="")
@@ -33,7 +33,7 @@ def completed(records: Sequence[Record], scoring: Scoring) -> list[Record]:
     }
     absent: dict[int, Row] = {}
 
-    def complete(record: Record) -> Record:
+    def complete(record: CaseResult) -> CaseResult:
         if not record.error and record.unit != unit:
             problem = f"Its unit is {record.unit}, but most cases are in {unit}. Give --spacing."
             return replace(record, rows=(), error=problem)
@@ -46,7 +46,7 @@ def completed(records: Sequence[Record], scoring: Scoring) -> list[Record]:
         own = {row["label"]: row for row in record.rows if not is_blank or row["label"] in names}
         for label in names.keys() - own.keys() - absent.keys():
             nothing, grid = Region.empty(2), Grid((1, 1), (1e-9, 1e-9), unit)
-            absent[label] = scoring.row(
+            absent[label] = settings.row(
                 RegionPair(nothing, nothing, grid, label=label, name=names[label])
             )
             absent[label] |= {"counts": [0, 0, 0], "tn": 0, "notes": []}
@@ -61,8 +61,8 @@ def completed(records: Sequence[Record], scoring: Scoring) -> list[Record]:
     return [complete(record) for record in records]
 
 
-def table_of(records: Sequence[Record], job: Job) -> "pd.DataFrame":
-    types = _LEADING | dict.fromkeys(job.scoring.metrics, "float64") | {"notes": "str"}
+def table_of(records: Sequence[CaseResult], job: RunPlan) -> "pd.DataFrame":
+    types = _LEADING | dict.fromkeys(job.score_settings.metrics, "float64") | {"notes": "str"}
     columns = {entry.key: entry.columns for entry in job.entries}
     taken = {*types, "verdict", "verdict note", "size", "findings"}
     extras = {
@@ -71,7 +71,7 @@ def table_of(records: Sequence[Record], job: Job) -> "pd.DataFrame":
         for name in each
     }
 
-    def cells(record: Record) -> Iterator[Row]:
+    def cells(record: CaseResult) -> Iterator[Row]:
         if record.error:
             yield {"name": "", "status": str(Status.FAILED), "unit": "", "notes": record.error}
         for row in record.rows:
@@ -89,7 +89,7 @@ def table_of(records: Sequence[Record], job: Job) -> "pd.DataFrame":
     return _frame(rows, types | dict.fromkeys(extras.values(), "str"))
 
 
-def counts_of(records: Sequence[Record]) -> "pd.DataFrame":
+def counts_of(records: Sequence[CaseResult]) -> "pd.DataFrame":
     """TP, FP and FN of every row and of each case's background, and the reference's size."""
     rows = []
     for record in records:
@@ -112,7 +112,7 @@ def counts_of(records: Sequence[Record]) -> "pd.DataFrame":
     return _frame(rows, _ROW | dict.fromkeys(["tp", "fp", "fn"], "int64") | {"size": "float64"})
 
 
-def findings_of(records: Sequence[Record], metrics: Sequence[str]) -> "pd.DataFrame":
+def findings_of(records: Sequence[CaseResult], metrics: Sequence[str]) -> "pd.DataFrame":
     rows = [
         {"model": record.model, "case": record.case, **row, **finding, **finding["effect"]}
         for record in records
@@ -127,7 +127,7 @@ def findings_of(records: Sequence[Record], metrics: Sequence[str]) -> "pd.DataFr
     )
 
 
-def notes_of(records: Sequence[Record]) -> tuple[str, ...]:
+def notes_of(records: Sequence[CaseResult]) -> tuple[str, ...]:
     """Each note once, after the cases and labels that it concerns unless that is all of them."""
     places: dict[str, list[str]] = defaultdict(list)
     has_models = len({record.model for record in records}) > 1
@@ -138,13 +138,13 @@ def notes_of(records: Sequence[Record]) -> tuple[str, ...]:
             for note in row["notes"]:
                 labels[note].append(str(row["label"]))
         texts = [
-            note if len(where) == len(scored) else f"Label {some(where)}: {note}"
+            note if len(where) == len(scored) else f"Label {list_first(where)}: {note}"
             for note, where in labels.items()
         ]
         for text in dict.fromkeys([*record.notes, *texts]):
             places[text].append(f"{record.model}/{record.case}" if has_models else record.case)
     return tuple(
-        str(text) if len(where) == len(records) else f"{some(where)}: {text}"
+        str(text) if len(where) == len(records) else f"{list_first(where)}: {text}"
         for text, where in places.items()
     )
 

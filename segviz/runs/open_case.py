@@ -12,23 +12,23 @@ from segviz.core.pair import RegionPair
 from segviz.core.progress import Progress
 from segviz.core.segmentation import BACKGROUND, Note
 from segviz.findings.explanation import Explanation
-from segviz.io.datasets.inputs import Entry
+from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.loading import load_case
-from segviz.io.match.images import placed_image, read_image
-from segviz.io.options import Reading
+from segviz.io.match.images import place_image, read_image
+from segviz.io.options import ReadOptions
 from segviz.io.sources import Source, short_name
 from segviz.metrics.base import Metric
 from segviz.results.results import Results
-from segviz.runs.plan import Job, Task
-from segviz.runs.records import Record
-from segviz.scoring.settings import Scoring
-from segviz.scoring.thresholds import Curves, curves
+from segviz.runs.plan import RunPlan, Task
+from segviz.runs.records import CaseResult
+from segviz.scoring.settings import ScoreSettings
+from segviz.scoring.thresholds import Curves, sweep_pair
 
 
 @dataclass(eq=False)
-class Inspection:
+class OpenCase:
     case: Case
-    reading: Reading
+    read_options: ReadOptions
     image: Image | None = None
     name: str = "case"
     model: str = "prediction"
@@ -40,40 +40,45 @@ class Inspection:
 
     @classmethod
     def open(
-        cls, reference: Source, prediction: Source, image: Source | None, reading: Reading
-    ) -> "Inspection":
+        cls, reference: Source, prediction: Source, image: Source | None, options: ReadOptions
+    ) -> "OpenCase":
         names = short_name(reference, "case"), short_name(prediction, "prediction")
-        return cls._of(partial(load_case, reference, prediction, reading), image, reading, *names)
+        return cls._of(partial(load_case, reference, prediction, options), image, options, *names)
 
     @classmethod
-    def of_task(cls, task: Task, *, with_image: bool = True) -> "Inspection":
+    def of_task(cls, task: Task, *, with_image: bool = True) -> "OpenCase":
         """A case of a cohort, read as it was for the table."""
         image = task.entry.image if with_image else None
-        return cls._of(task.open, image, task.reading, task.entry.case, task.entry.model)
+        return cls._of(task.open, image, task.read_options, task.entry.case, task.entry.model)
 
     @classmethod
     def _of(
-        cls, load: Callable[[], Case], image: Source | None, reading: Reading, name: str, model: str
-    ) -> "Inspection":
+        cls,
+        load: Callable[[], Case],
+        image: Source | None,
+        options: ReadOptions,
+        name: str,
+        model: str,
+    ) -> "OpenCase":
         """An image that does not fit costs the backdrop, not the scores."""
         if image is None:
-            return cls(load(), reading, None, name, model)
+            return cls(load(), options, None, name, model)
         with ThreadPoolExecutor(1) as pool:
             raster, case = pool.submit(read_image, image), load()
         try:
-            return cls(case, reading, placed_image(raster.result(), case, reading), name, model)
+            return cls(case, options, place_image(raster.result(), case, options), name, model)
         except InputError as error:
-            return cls(case, reading, None, name, model, f"The image is not shown. {error}")
+            return cls(case, options, None, name, model, f"The image is not shown. {error}")
 
-    def notes(self, scoring: Scoring) -> tuple[Note, ...]:
+    def notes(self, settings: ScoreSettings) -> tuple[Note, ...]:
         on_image = self.image.notes if self.image else map(Note, filter(None, [self.image_problem]))
-        return (*scoring.notes(self.case), *on_image)
+        return (*settings.notes(self.case), *on_image)
 
-    def explanation(self, label: int, scoring: Scoring) -> Explanation:
+    def explanation(self, label: int, settings: ScoreSettings) -> Explanation:
         """Only the latest is kept, since each holds a dozen repaired pairs."""
         kept = self._explanation
         if kept is None or kept.pair.label != label:
-            kept = self._explanation = Explanation(self.pair(label), self.case, scoring)
+            kept = self._explanation = Explanation(self.pair(label), self.case, settings)
         return kept
 
     def pair(self, label: int) -> RegionPair:
@@ -81,11 +86,11 @@ class Inspection:
             self._pairs.setdefault(label, self.case.pair(label))
         return self._pairs[label]
 
-    def cut(self, threshold: float) -> "Inspection":
+    def cut(self, threshold: float) -> "OpenCase":
         """The case at another threshold of its maps. What does not depend on that is kept."""
-        cut = Inspection(
+        cut = OpenCase(
             self.case.cut(threshold),
-            replace(self.reading, threshold=threshold),
+            replace(self.read_options, threshold=threshold),
             self.image,
             self.name,
             self.model,
@@ -99,25 +104,27 @@ class Inspection:
 
     def curves(self, label: int, metrics: Sequence[Metric], progress: Progress) -> Curves:
         if wanted := [each for each in metrics if (label, each) not in self._curves]:
-            found = curves(self.pair(label), Scoring.of(wanted), progress=progress)
+            found = sweep_pair(self.pair(label), ScoreSettings.of(wanted), progress=progress)
             self._curves |= {(label, each): found[each.spec] for each in wanted}
         return {each.title: self._curves[label, each] for each in metrics}
 
-    def opening_label(self) -> int:
+    def choose_first_label(self) -> int:
         """The label with most wrong voxels: there is most to see there."""
         counts = {label: self.pair(label).counts for label in self.case.labels}
         return max(counts, key=lambda label: counts[label].fp + counts[label].fn)
 
-    def results(self, scoring: Scoring, progress: Progress) -> Results:
+    def results(self, settings: ScoreSettings, progress: Progress) -> Results:
         """The table that :func:`segviz.score` gives for the same settings."""
-        labels = scoring.labels(self.case)
+        labels = settings.labels(self.case)
         for done, label in enumerate(labels):
-            for step, metric in enumerate(scoring.metrics.values()):
+            for step, metric in enumerate(settings.metrics.values()):
                 which = "the background" if label == BACKGROUND else f"label {label}"
                 progress(
-                    (done + step / len(scoring.metrics)) / len(labels),
+                    (done + step / len(settings.metrics)) / len(labels),
                     f"Measuring {metric.title} of {which}",
                 )
-                scoring.score(metric, self.pair(label))
-        record = Record.of(self.model, self.name, self.case, scoring, pairs=self.pair)
-        return Results(Job([Entry(*record.key, None, None)], scoring, self.reading), [record])
+                settings.score(metric, self.pair(label))
+        record = CaseResult.of(self.model, self.name, self.case, settings, pairs=self.pair)
+        return Results(
+            RunPlan([CaseInputs(*record.key, None, None)], settings, self.read_options), [record]
+        )

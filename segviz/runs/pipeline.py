@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from segviz.core.progress import Progress
-from segviz.io.datasets.inputs import Entry
-from segviz.io.fingerprints import digest
+from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.fingerprints import compute_fingerprint
 from segviz.runs import consensus
-from segviz.runs.plan import Job, Task, current_versions, plans_of
-from segviz.runs.records import Record
+from segviz.runs.plan import RunPlan, Task, current_versions, plans_of
+from segviz.runs.records import CaseResult
 from segviz.runs.workers import Workers
 
 
@@ -17,10 +17,10 @@ from segviz.runs.workers import Workers
 class Evaluation:
     """``keep`` is called with each new record at once, so that a killed run loses none."""
 
-    job: Job
-    records: dict[tuple[str, str], Record] = field(default_factory=dict)
+    job: RunPlan
+    records: dict[tuple[str, str], CaseResult] = field(default_factory=dict)
     known_digests: dict[str, str] = field(default_factory=dict)
-    keep: Callable[[Record], None] = lambda record: None
+    keep: Callable[[CaseResult], None] = lambda record: None
 
     def update(self, workers: Workers, progress: Progress, *, explains: bool) -> None:
         due = {entry.key: entry for entry in self.job.due}
@@ -49,7 +49,7 @@ class Evaluation:
                     f"{doing} {before + done:,} of {len(due):,}, {_duration(left)} left",
                 )
 
-        blank = Task(next(iter(self.job.entries)), self.job.scoring, self.job.reading)
+        blank = Task(next(iter(self.job.entries)), self.job.score_settings, self.job.read_options)
         score(
             (replace(blank, entry=entry) for key, entry in due.items() if key not in self.records),
             "Scoring",
@@ -60,27 +60,27 @@ class Evaluation:
             (replace(blank, entry=due[key], meanings=meanings[key]) for key in odd),
             "Reading like the rest:",
         )
-        if codebook := consensus.codebook_of(self.ordered, self.job.reading):
+        if encoding := consensus.codebook_of(self.ordered, self.job.read_options):
             redone = (
-                replace(blank, entry=due[key], meanings=record.meanings, codebook=codebook)
+                replace(blank, entry=due[key], meanings=record.meanings, encoding=encoding)
                 for key, record in self.records.items()
                 if record.surveys
-                and plans_of(consensus.surveys_of(record), codebook) != record.plans
+                and plans_of(consensus.surveys_of(record), encoding) != record.plans
             )
             score(redone, "Numbering like the rest:")
 
     @property
-    def ordered(self) -> list[Record]:
+    def ordered(self) -> list[CaseResult]:
         due = {entry.key for entry in self.job.due}
         # An entry without any file was scored from arrays.
         kept = (e for e in self.job.entries if e.key in due or not (e.reference or e.prediction))
         return [self.records[entry.key] for entry in kept if entry.key in self.records]
 
-    def digests_of(self, entry: Entry) -> dict[str, str]:
+    def digests_of(self, entry: CaseInputs) -> dict[str, str]:
         """Of all that a score depends on, the software included."""
         inputs = {role: source for role, source in entry.inputs.items() if role != "image"}
         return {
-            role: digest(source, self.known_digests) for role, source in inputs.items()
+            role: compute_fingerprint(source, self.known_digests) for role, source in inputs.items()
         } | current_versions()
 
 

@@ -6,16 +6,16 @@ from typing import Any
 
 from segviz.core.case import Case
 from segviz.core.pair import RegionPair
-from segviz.core.probability import HALF, Scale, threshold_text
+from segviz.core.probability import HALF, Scale, format_threshold
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND, Note
 from segviz.findings.explanation import Explanation
-from segviz.scoring.settings import Row, Scoring
-from segviz.scoring.thresholds import map_digest
+from segviz.scoring.settings import Row, ScoreSettings
+from segviz.scoring.thresholds import summarise_map
 
 
 @dataclass(frozen=True)
-class Record:
+class CaseResult:
     """``rows`` are table cells plus ``counts``, a ``map`` if there is one, and any ``findings``.
 
     ``digests`` identify the inputs and ``surveys`` summarise their values. ``plans`` and
@@ -42,22 +42,22 @@ class Record:
         model: str,
         name: str,
         case: Case,
-        scoring: Scoring,
+        settings: ScoreSettings,
         *,
         explains: bool = False,
         pairs: Callable[[int], RegionPair] | None = None,
-    ) -> "Record":
+    ) -> "CaseResult":
         """``pairs`` may supply each label's pair, with evidence that is already measured."""
         rows = [
-            _row((pairs or case.pair)(label), case, scoring, explains)
-            for label in scoring.labels(case)
+            _row((pairs or case.pair)(label), case, settings, explains)
+            for label in settings.labels(case)
         ]
         grid = case.grid
         return cls(
             model,
             name,
             rows,
-            (*scoring.notes(case), *_threshold_notes(case)),
+            (*settings.notes(case), *_threshold_notes(case)),
             "",
             grid.unit,
             grid.spacing,
@@ -73,7 +73,7 @@ class Record:
         return asdict(self) | {"notes": notes}
 
     @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "Record":
+    def from_plain(cls, plain: dict[str, Any]) -> "CaseResult":
         notes = [
             Note(text, *map(tuple, remedies), labels=tuple(labels))
             for text, remedies, labels in plain["notes"]
@@ -99,17 +99,17 @@ def _threshold_notes(case: Case) -> list[Note]:
     if first is None or (first.winners and prediction.threshold == HALF):
         return []
     scaled = ", scaled to span 0 to 1," * (first.scale is Scale.ATTENTION)
-    threshold = threshold_text(prediction.threshold)
+    threshold = format_threshold(prediction.threshold)
     return [Note(f"The mask is the map{scaled} above the threshold {threshold}.")]
 
 
-def _row(pair: RegionPair, case: Case, scoring: Scoring, explains: bool) -> Row:
+def _row(pair: RegionPair, case: Case, settings: ScoreSettings, explains: bool) -> Row:
     counts = pair.counts
-    row = scoring.row(pair) | {"counts": [counts.tp, counts.fp, counts.fn], "tn": counts.tn}
-    if digest := map_digest(pair):
+    row = settings.row(pair) | {"counts": [counts.tp, counts.fp, counts.fn], "tn": counts.tn}
+    if digest := summarise_map(pair):
         row["map"] = digest
     if explains and pair.label != BACKGROUND:
-        explanation = Explanation(pair, case, scoring)
+        explanation = Explanation(pair, case, settings)
         row["findings"] = [
             {
                 "finding": str(finding.kind),

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from segviz.core.errors import InputError
-from segviz.io.datasets.inputs import Entry, Input
+from segviz.io.datasets.inputs import CaseInputs, Input
 from segviz.io.file import File, locate
-from segviz.runs.plan import Job, current_versions
-from segviz.runs.records import Record
+from segviz.runs.plan import RunPlan, current_versions
+from segviz.runs.records import CaseResult
 
 FORMAT = 1
 _DATABASE = "run.sqlite"
@@ -54,7 +54,7 @@ class Store:
     def exists(self) -> bool:
         return (self.folder / _DATABASE).is_file()
 
-    def begin(self, job: Job, *, may_change_settings: bool = False) -> None:
+    def begin(self, job: RunPlan, *, may_change_settings: bool = False) -> None:
         """Create the run, or take it up again with this job's cases."""
         with self._guarded():
             if not self.exists and self.folder.is_dir() and any(self.folder.iterdir()):
@@ -89,14 +89,14 @@ class Store:
                 database, settings=settings, entries=entries, versions=current_versions()
             )
 
-    def job(self) -> Job:
+    def job(self) -> RunPlan:
         with self._connected() as database:
             settings, entries = (self._fact(database, name) for name in ("settings", "entries"))
         if settings is None:
             raise InputError(
                 f"{self.folder} was stopped before it began. Repeat the command that made it."
             )
-        return Job.from_settings([self._entry(plain) for plain in entries], settings)
+        return RunPlan.from_settings([self._entry(plain) for plain in entries], settings)
 
     def fact(self, name: str) -> Any:
         with self._connected() as database:
@@ -106,14 +106,16 @@ class Store:
         with self._connected() as database:
             self._set_facts(database, **facts)
 
-    def records(self, job: Job) -> dict[tuple[str, str], Record]:
+    def records(self, job: RunPlan) -> dict[tuple[str, str], CaseResult]:
         with self._connected() as database:
             rows = database.execute(
                 "SELECT record FROM records WHERE settings = ?", [_fingerprint(job.settings)]
             )
-            return {(record := Record.from_plain(json.loads(text))).key: record for (text,) in rows}
+            return {
+                (record := CaseResult.from_plain(json.loads(text))).key: record for (text,) in rows
+            }
 
-    def keep(self, job: Job, records: Iterable[Record]) -> None:
+    def keep(self, job: RunPlan, records: Iterable[CaseResult]) -> None:
         settings = _fingerprint(job.settings)
         rows = [(settings, *record.key, json.dumps(record.to_plain())) for record in records]
         with self._connected() as database:
@@ -187,7 +189,7 @@ class Store:
             [(name, json.dumps(value)) for name, value in facts.items()],
         )
 
-    def _plain(self, entry: Entry) -> dict[str, Any]:
+    def _plain(self, entry: CaseInputs) -> dict[str, Any]:
         paths = {role: source and self._places(source) for role, source in entry.inputs.items()}
         return {"model": entry.model, "case": entry.case, "columns": dict(entry.columns), **paths}
 
@@ -203,13 +205,13 @@ class Store:
             )
         return [place + member for place in places]
 
-    def _entry(self, plain: Mapping[str, Any]) -> Entry:
+    def _entry(self, plain: Mapping[str, Any]) -> CaseInputs:
         def found(places: list[str] | None) -> Input | None:
             paths = [os.path.normpath(self._resolved / place) for place in places or ()]
             return locate(next(filter(os.path.exists, paths), paths[-1])) if paths else None
 
         inputs = {role: found(plain[role]) for role in ("reference", "prediction", "image", "roi")}
-        return Entry(plain["model"], plain["case"], **inputs, columns=plain["columns"])
+        return CaseInputs(plain["model"], plain["case"], **inputs, columns=plain["columns"])
 
 
 def _fingerprint(settings: Mapping[str, Any]) -> str:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from segviz.core.errors import InputError
-from segviz.core.label_names import name_key
-from segviz.runs.records import Record
+from segviz.core.label_names import normalise_name
+from segviz.runs.records import CaseResult
 from segviz.runs.store import Key, Store, Verdict
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ VERDICTS = ("acceptable", "model wrong", "reference wrong", "unsure")
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger:
+class Verdicts:
     """Verdicts in a saved run, read afresh each time; without one, in memory."""
 
     store: Store | None = None
@@ -25,12 +25,12 @@ class Ledger:
     def all(self) -> dict[Key, Verdict]:
         return self.store.verdicts() if self.store else self._unsaved
 
-    def get(self, record: Record, label: int) -> Verdict:
+    def get(self, record: CaseResult, label: int) -> Verdict:
         verdicts = self.all()
         return next((verdicts[key] for key in _keys(record, label) if key in verdicts), Verdict())
 
     def set(
-        self, record: Record, label: int, verdict: str | None = None, note: str | None = None
+        self, record: CaseResult, label: int, verdict: str | None = None, note: str | None = None
     ) -> None:
         """Change the verdict, the note or both."""
         if verdict and verdict not in VERDICTS:
@@ -53,7 +53,7 @@ class Ledger:
                 store.judge(key, each.inputs, each.verdict, each.note)
 
     def joined(
-        self, table: "pd.DataFrame", records: Sequence[Record], *, always: bool = False
+        self, table: "pd.DataFrame", records: Sequence[CaseResult], *, always: bool = False
     ) -> "pd.DataFrame":
         if not (verdicts := self.all()) and not always:
             return table
@@ -78,14 +78,16 @@ class Ledger:
         )
 
 
-def inputs_of(record: Record) -> str:
+def inputs_of(record: CaseResult) -> str:
     """Short, and different as soon as either mask is."""
     return "".join(record.digests.get(role, "")[:12] for role in ("reference", "prediction"))
 
 
-def _keys(record: Record, label: int) -> list[Key]:
+def _keys(record: CaseResult, label: int) -> list[Key]:
     """By name first, since a new structure can renumber the others; by number if never named."""
-    names = [name_key(row["name"]) for row in record.rows if row["name"]]
-    own = [name_key(row["name"]) for row in record.rows if row["label"] == label and row["name"]]
+    names = [normalise_name(row["name"]) for row in record.rows if row["name"]]
+    own = [
+        normalise_name(row["name"]) for row in record.rows if row["label"] == label and row["name"]
+    ]
     structures = [f"name {name}" for name in own if names.count(name) == 1] + [f"label {label}"]
     return [(*record.key, structure) for structure in structures]

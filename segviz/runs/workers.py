@@ -41,7 +41,11 @@ class Workers:
                     break
         if done < len(items):
             with self._backend():
-                jobs = -1 if self.scheduler else min(self.jobs or _affordable(), len(items) - done)
+                jobs = (
+                    -1
+                    if self.scheduler
+                    else min(self.jobs or _count_affordable_workers(), len(items) - done)
+                )
                 run = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
                 yield from run(joblib.delayed(work)(item) for item in items[done:])
 
@@ -67,7 +71,7 @@ class Workers:
             yield
 
 
-def _affordable() -> int:
+def _count_affordable_workers() -> int:
     import joblib
     import psutil
 

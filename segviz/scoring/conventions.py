@@ -26,7 +26,7 @@ _LIBRARIES = {
 }
 
 
-def convention_table(pair: RegionPair, tau: float | None) -> "pd.DataFrame":
+def tabulate_conventions(pair: RegionPair, tau: float | None) -> "pd.DataFrame":
     """Cells that a variant does not change are left empty."""
     import pandas as pd
 
@@ -47,7 +47,7 @@ def convention_table(pair: RegionPair, tau: float | None) -> "pd.DataFrame":
     rest = Counts(counts.tn, counts.fn, counts.fp, counts.tp)
 
     def with_background(metric: Dice) -> float:
-        return float(pd.Series([metric.of_counts(counts), metric.of_counts(rest)]).mean())
+        return float(pd.Series([metric.score_counts(counts), metric.score_counts(rest)]).mean())
 
     training = [
         (
@@ -59,7 +59,7 @@ def convention_table(pair: RegionPair, tau: float | None) -> "pd.DataFrame":
             "background included",
             with_background(Dice()),
             "The mean with everything else as a second class, which scores "
-            f"{Dice().of_counts(rest):.3f}.",
+            f"{Dice().score_counts(rest):.3f}.",
         ),
         ("both", with_background(Dice(smooth=1)), "As many training loops log it."),
     ]

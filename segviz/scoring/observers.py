@@ -15,7 +15,7 @@ Spread = tuple[Floats, Floats]
 """Distinct surface distances, and the area at each."""
 
 
-def spread(pair: RegionPair) -> Spread:
+def measure_spread(pair: RegionPair) -> Spread:
     """Of both surfaces."""
     distances, places = np.unique(
         np.concatenate([each.distances for each in pair.surfaces]), return_inverse=True
@@ -24,17 +24,17 @@ def spread(pair: RegionPair) -> Spread:
     return distances, np.asarray(np.bincount(places, areas), float)
 
 
-def spreads(case: Case) -> dict[int, Spread]:
+def measure_spreads(case: Case) -> dict[int, Spread]:
     """By label, where both observers drew it."""
     pairs = (case.pair(label) for label in case.labels)
     return {
-        pair.label: spread(pair)
+        pair.label: measure_spread(pair)
         for pair in pairs
         if pair.status is Status.OK and not pair.grid.is_sheared
     }
 
 
-def tolerance(parts: Sequence[Spread]) -> float:
+def estimate_tolerance(parts: Sequence[Spread]) -> float:
     """The distance within which 95% of all this surface lies."""
     distances, areas = (np.concatenate(side) for side in zip(*parts, strict=True))
     order = np.argsort(distances)
@@ -44,7 +44,7 @@ def tolerance(parts: Sequence[Spread]) -> float:
     )
 
 
-def tolerances(cases: Iterable[Mapping[int, Spread]]) -> dict[int, float]:
+def estimate_tolerances(cases: Iterable[Mapping[int, Spread]]) -> dict[int, float]:
     """Rounded up to four digits, so that the distance itself stays within."""
     parts = defaultdict(list)
     for case in cases:
@@ -52,6 +52,6 @@ def tolerances(cases: Iterable[Mapping[int, Spread]]) -> dict[int, float]:
             parts[label].append(part)
     upwards = Context(prec=4, rounding=ROUND_CEILING)
     return {
-        label: float(upwards.create_decimal(f"{tolerance(parts[label]):.7g}"))
+        label: float(upwards.create_decimal(f"{estimate_tolerance(parts[label]):.7g}"))
         for label in sorted(parts)
     }

@@ -13,15 +13,15 @@ from segviz.core.segmentation import BACKGROUND, Note
 from segviz.metrics.base import Agreement, Metric, Score, require_number
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.localisation import Hit, PeakHit, PredictedArea
-from segviz.metrics.registry import default_specs, parse_metric
-from segviz.metrics.tolerance import TauLike, Tolerances, coarseness_note
+from segviz.metrics.registry import list_default_specs, parse_metric
+from segviz.metrics.tolerance import TauLike, Tolerances, describe_coarseness
 
 MetricsLike = str | Metric | Iterable[str | Metric] | None
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Scoring:
+class ScoreSettings:
     """Metrics by column name, with the settings that they share."""
 
     metrics: Mapping[str, Metric]
@@ -36,11 +36,11 @@ class Scoring:
         tau: TauLike = None,
         smooth: float = 0,
         include_background: bool = False,
-    ) -> "Scoring":
+    ) -> "ScoreSettings":
         require_number("smooth", smooth, 0)
         tolerances = Tolerances.of(tau)
         if metrics is None:
-            metrics = default_specs(bool(tolerances))
+            metrics = list_default_specs(bool(tolerances))
         columns = {}
         for entry in [metrics] if isinstance(metrics, str | Metric) else metrics:
             if isinstance(entry, str):
@@ -57,7 +57,7 @@ class Scoring:
             columns.setdefault(PredictedArea.name, PredictedArea())
         for metric in columns.values():
             if isinstance(metric, SurfaceDice) and not tolerances:
-                metric.required_tau()
+                metric.require_tau()
         return cls(columns, tolerances, smooth, include_background)
 
     def labels(self, case: Case) -> tuple[int, ...]:
@@ -70,7 +70,7 @@ class Scoring:
         return (*case.notes, *map(Note, on_tau))
 
     def tau(self, pair: RegionPair) -> float | None:
-        return self.tolerances.for_pair(pair)
+        return self.tolerances.find_tau(pair)
 
     def score(self, metric: Metric, pair: RegionPair) -> Score:
         if isinstance(metric, SurfaceDice) and metric.tau is None:
@@ -91,7 +91,7 @@ class Scoring:
             if math.isnan(score.value) and pair.status is not Status.ABSENT:
                 undefined[score.reason].append(column)
         notes = [f"No {', '.join(columns)}: {reason}." for reason, columns in undefined.items()]
-        notes += [f"{note}." for tau in used if (note := coarseness_note(tau, pair.grid))]
+        notes += [f"{note}." for tau in used if (note := describe_coarseness(tau, pair.grid))]
         remarks = {column: metric.remark(pair) for column, metric in self.metrics.items()}
         notes += [f"{column}: {remark}." for column, remark in remarks.items() if remark]
         return {

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from segviz.core.pair import Counts, RegionPair, Status
-from segviz.core.probability import THRESHOLDS, Scale, threshold_text
-from segviz.core.progress import Progress, silently
+from segviz.core.probability import THRESHOLDS, Scale, format_threshold
+from segviz.core.progress import Progress, ignore_progress
 from segviz.metrics.base import Metric
 from segviz.metrics.overlap import Overlap
 from segviz.metrics.registry import MAP_SPECS, parse_metric
-from segviz.scoring.settings import Scoring
+from segviz.scoring.settings import ScoreSettings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,51 +22,51 @@ COARSE = np.arange(5, 100, 5) / 100
 Curves = dict[str, dict[float, float]]
 
 
-def sweep_specs(has_tau: bool) -> list[str]:
+def list_sweep_specs(has_tau: bool) -> list[str]:
     return ["dice", "cldice", *["surface_dice"] * has_tau]
 
 
-def curves(
+def sweep_pair(
     pair: RegionPair,
-    scoring: Scoring,
+    settings: ScoreSettings,
     thresholds: Sequence[float] | None = None,
-    progress: Progress = silently,
+    progress: Progress = ignore_progress,
 ) -> Curves:
     fine, coarse = (
         (THRESHOLDS, COARSE) if thresholds is None else (np.array(thresholds, float),) * 2
     )
-    counts = dict(zip(fine.tolist(), pair.counts_above(fine), strict=True))
-    found: Curves = {column: {} for column in scoring.metrics}
+    counts = dict(zip(fine.tolist(), pair.count_above(fine), strict=True))
+    found: Curves = {column: {} for column in settings.metrics}
     slow = {}
-    for column, metric in scoring.metrics.items():
+    for column, metric in settings.metrics.items():
         if isinstance(metric, Overlap):
-            found[column] = {stop: counted_score(metric, each) for stop, each in counts.items()}
+            found[column] = {stop: score_counts(metric, each) for stop, each in counts.items()}
         else:
             slow[column] = metric
     for done, stop in enumerate(coarse.tolist() if slow else ()):
-        progress(done / len(coarse), f"Scoring the mask above {threshold_text(stop)}")
+        progress(done / len(coarse), f"Scoring the mask above {format_threshold(stop)}")
         cut = pair.cut(stop)
         for column, metric in slow.items():
             is_absent = cut.status is Status.ABSENT
-            found[column][stop] = np.nan if is_absent else scoring.score(metric, cut).value
+            found[column][stop] = np.nan if is_absent else settings.score(metric, cut).value
     return found
 
 
-def counted_score(metric: Overlap, counts: Counts) -> float:
+def score_counts(metric: Overlap, counts: Counts) -> float:
     """As in a summary, an absent label stays out even when smoothed."""
-    return np.nan if counts.status is Status.ABSENT else metric.of_counts(counts)
+    return np.nan if counts.status is Status.ABSENT else metric.score_counts(counts)
 
 
-def curve_table(found: Curves) -> "pd.DataFrame":
+def tabulate_curves(found: Curves) -> "pd.DataFrame":
     import pandas as pd
 
     return pd.DataFrame(found).sort_index().rename_axis("threshold").reset_index()
 
 
-def best_stop(curve: Mapping[float, float], metric: Metric) -> tuple[float, float] | None:
+def find_best_threshold(curve: Mapping[float, float], metric: Metric) -> tuple[float, float] | None:
     """The best threshold and its score; among equals, the nearest to the default."""
     thresholds, values = np.array(list(curve.items())).T
-    badness = metric.badness(values)
+    badness = metric.to_badness(values)
     if np.isnan(badness).all():
         return None
     tied = np.flatnonzero(badness == np.nanmin(badness))
@@ -74,16 +74,16 @@ def best_stop(curve: Mapping[float, float], metric: Metric) -> tuple[float, floa
     return float(thresholds[best]), float(values[best])
 
 
-def map_digest(pair: RegionPair) -> dict[str, Any] | None:
+def summarise_map(pair: RegionPair) -> dict[str, Any] | None:
     """What a run keeps of a map: its counts at every stop, its peak and its soft scores."""
     if pair.map is None or not pair.has_threshold:
         return None
-    counts, peak = pair.counts_above(THRESHOLDS), np.array(pair.ranking.peak)
+    counts, peak = pair.count_above(THRESHOLDS), np.array(pair.ranked_scores.peak)
     is_relative = pair.map.scale is Scale.ATTENTION
     return {
         "tp": [each.tp for each in counts],
         "fp": [each.fp for each in counts],
-        "outside": len(pair.ranking.absent),
+        "outside": len(pair.ranked_scores.absent),
         "peak": float(peak if is_relative else pair.map.probabilities(peak)),
         "is_relative": is_relative,
         "scores": {spec: parse_metric(spec)(pair).value for spec in MAP_SPECS},

@@ -20,7 +20,7 @@ class BackgroundEffect:
     left_out: int
 
 
-def background_effect(results: Results, metric: str) -> BackgroundEffect:
+def compute_background_effect(results: Results, metric: str) -> BackgroundEffect:
     """From the results of one pair, scored with ``include_background``."""
     without, included = results.summary().to_dict("records")
     left_out = without.get(f"{metric} undefined", 0)

@@ -30,7 +30,7 @@ def unbounded(values: Array) -> Floats:
 
 
 @lru_cache(4)
-def draws(units: int, seed: int) -> Array:
+def draw_resamples(units: int, seed: int) -> Array:
     """Shape (resamples, units): how often each unit is drawn."""
     return (
         np.random.default_rng(seed)
@@ -39,7 +39,7 @@ def draws(units: int, seed: int) -> Array:
     )
 
 
-def estimate(
+def estimate_centre(
     values: Array, units: Array | None = None, *, by_median: bool, seed: int = 0
 ) -> Estimate:
     """Values of one unit, such as a patient, are drawn together."""
@@ -47,17 +47,19 @@ def estimate(
         return Estimate()
     values = bounded(values)
     places = np.arange(len(values)) if units is None else np.unique(units, return_inverse=True)[1]
-    weights = draws(count := int(places.max()) + 1, seed)
+    weights = draw_resamples(count := int(places.max()) + 1, seed)
     if by_median:
         parts = np.array_split(weights, 20)
-        resampled = np.concatenate([_medians(values, each[:, places]) for each in parts])
+        resampled = np.concatenate(
+            [_compute_weighted_medians(values, each[:, places]) for each in parts]
+        )
     else:
         resampled = weights @ np.bincount(places, values) / (weights @ np.bincount(places))
     centre = np.median(values) if by_median else values.mean()
-    return Estimate(*unbounded(np.array([centre, *interval(resampled, count)])).tolist())
+    return Estimate(*unbounded(np.array([centre, *compute_interval(resampled, count)])).tolist())
 
 
-def interval(resampled: Array, units: int) -> list[float]:
+def compute_interval(resampled: Array, units: int) -> list[float]:
     """Hesterberg's expanded percentiles: plain ones cover too little with few cases."""
     from scipy import special
 
@@ -68,7 +70,7 @@ def interval(resampled: Array, units: int) -> list[float]:
     return [float(end) for end in np.quantile(resampled, [tail, 1 - tail], method="nearest")]
 
 
-def _medians(values: Array, weights: Array) -> Floats:
+def _compute_weighted_medians(values: Array, weights: Array) -> Floats:
     order = np.argsort(values)
     running = weights[:, order].cumsum(axis=1)
     half = running[:, -1:] / 2

@@ -11,10 +11,10 @@ from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
 from segviz.core.segmentation import BACKGROUND
-from segviz.formatting.numbers import counted, p_text, signed
+from segviz.formatting.numbers import format_count, format_p_value, format_signed
 from segviz.metrics.base import Metric
-from segviz.stats.bootstrap import BEYOND, draws
-from segviz.stats.paired import judged, paired, shown, side_by_side, with_units
+from segviz.stats.bootstrap import BEYOND, draw_resamples
+from segviz.stats.paired import assign_groups, compare_pairs, pair_scores, pivot_models, shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,7 @@ class Comparison:
 
     @lazy
     def rows(self) -> "pd.DataFrame":
-        return with_units(self.scores[self.scores["model"].isin(self.models)], self.group)
+        return assign_groups(self.scores[self.scores["model"].isin(self.models)], self.group)
 
     @property
     def unit(self) -> str:
@@ -62,7 +62,7 @@ class Comparison:
         for models in combinations(self.models, 2):
             left_out = len(self.cases) - self.shared(models)
             pairs = {
-                column: paired(self.rows, models, column, each)
+                column: pair_scores(self.rows, models, column, each)
                 for column, each in self.metrics.items()
             }
             by_label: dict[str, dict[Any, pd.DataFrame]] = {
@@ -77,7 +77,7 @@ class Comparison:
                     "second": models[1],
                     "left_out": left_out,
                 }
-                | judged(by_label[column].get(label, pairs[column][:0]), metric, self.seed)
+                | compare_pairs(by_label[column].get(label, pairs[column][:0]), metric, self.seed)
                 for label, name in names.items()
                 for column, metric in self.metrics.items()
             ]
@@ -85,7 +85,7 @@ class Comparison:
             raise InputError("No case was scored, so there is nothing to compare.")
         table = pd.DataFrame(found)
         is_tested = table["n"] > 0
-        table.loc[is_tested, "p_holm"] = holm(table.loc[is_tested, "p"].to_numpy())
+        table.loc[is_tested, "p_holm"] = correct_by_holm(table.loc[is_tested, "p"].to_numpy())
         return table[[*_LEADING, "statistic", "name", "first", "second", "left_out", "note"]]
 
     def shared(self, models: Sequence[str]) -> int:
@@ -99,15 +99,15 @@ class Comparison:
         )
         return (
             f"{' and '.join(models)} share {shared:,} of "
-            f"{counted(len(self.cases), 'case')}{left_out}."
+            f"{format_count(len(self.cases), 'case')}{left_out}."
         )
 
     def pairs(self, column: str) -> "pd.DataFrame":
         """The first two models' rows, the largest regression first."""
         metric = self.metrics[column]
-        pairs = shown(paired(self.rows, (self.models[0], self.models[1]), column, metric)).dropna(
-            subset="difference"
-        )
+        pairs = shown(
+            pair_scores(self.rows, (self.models[0], self.models[1]), column, metric)
+        ).dropna(subset="difference")
         pairs["name"] = pairs["label"].map(self.rows.groupby("label")["name"].max())
         return pairs.sort_values(
             "difference", ascending=metric.is_higher_better, kind="stable", ignore_index=True
@@ -116,8 +116,8 @@ class Comparison:
     def overall(self, column: str) -> dict[str, Any]:
         """The first two models, on each unit's mean over its labels."""
         metric = self.metrics[column]
-        pairs = paired(self.rows, (self.models[0], self.models[1]), column, metric)
-        return judged(pairs[pairs["label"] != BACKGROUND], metric, self.seed)
+        pairs = pair_scores(self.rows, (self.models[0], self.models[1]), column, metric)
+        return compare_pairs(pairs[pairs["label"] != BACKGROUND], metric, self.seed)
 
     def sentence(self, column: str, title: str) -> str:
         found, (first, second) = self.overall(column), self.models[:2]
@@ -128,15 +128,15 @@ class Comparison:
         if not is_clear(found, self.metrics[column]):
             ending = "the evidence does not separate them"
         if any(misses := found["misses"]):
-            ending += (
-                f". {first} has {counted(misses[0], 'infinite score')}, and {second} {misses[1]}"
-            )
+            ending += f". {first} has {format_count(misses[0], 'infinite score')}, "
+            ending += f"and {second} {misses[1]}"
         return (
             f"{title} over all labels: the {found['statistic']} of {second} minus {first} is "
-            f"{signed(found['difference'])} (95% interval {signed(found['low'])} to "
-            f"{signed(found['high'])}, p {p_text(found['p'])}). {second} wins {found['wins']}, "
+            f"{format_signed(found['difference'])} (95% interval {format_signed(found['low'])} to "
+            f"{format_signed(found['high'])}, p {format_p_value(found['p'])}). {second} "
+            f"wins {found['wins']}, "
             f"ties {found['ties']} and loses {found['losses']} of "
-            f"{counted(found['n'], self.unit)}: {ending}."
+            f"{format_count(found['n'], self.unit)}: {ending}."
         )
 
     def leader(self, found: Mapping[str, Any], metric: Metric) -> str:
@@ -154,7 +154,7 @@ class Comparison:
 
         metric = self.metrics[column]
         wide = (
-            side_by_side(self.rows[self.rows["label"] != BACKGROUND], column, metric)
+            pivot_models(self.rows[self.rows["label"] != BACKGROUND], column, metric)
             .reindex(columns=list(self.models))
             .dropna()
         )
@@ -165,7 +165,7 @@ class Comparison:
             each.groupby("unit").mean().to_numpy()
             for each in (badness == BEYOND, badness.mask(badness == BEYOND, 0))
         )
-        weights = draws(len(rest), self.seed)
+        weights = draw_resamples(len(rest), self.seed)
         misses, rest = ((weights @ each).round(10)[..., None] for each in (misses, rest))
         is_behind = (misses > misses.mT) | ((misses == misses.mT) & (rest > rest.mT))
         ranks = is_behind.sum(axis=2)
@@ -190,7 +190,7 @@ def _gain(found: Mapping[str, Any], metric: Metric) -> float:
     return float(found["difference"] * (1 if metric.is_higher_better else -1))
 
 
-def holm(p: Array) -> Floats:
+def correct_by_holm(p: Array) -> Floats:
     order, adjusted = np.argsort(p), np.empty(len(p))
     adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
     return adjusted

@@ -10,19 +10,19 @@ import numpy as np
 
 from segviz.core.errors import InputError
 from segviz.core.pair import Counts
-from segviz.core.roc import Ranking
+from segviz.core.roc import RankedScores
 from segviz.core.segmentation import BACKGROUND
-from segviz.io.datasets.inputs import Entry
+from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.datasets.manifest import BLANKS
 from segviz.metrics.overlap import MCC, Dice
-from segviz.runs.records import Record
+from segviz.runs.records import CaseResult
 
 _PRESENT = ("1", "yes", "y", "true", "positive", "present", "abnormal")
 _ABSENT = ("0", "no", "n", "false", "negative", "absent", "normal")
 
 
 @dataclass
-class Calls:
+class Diagnoses:
     """One model's calls on one finding: per case the truth, a score and the decision."""
 
     model: str
@@ -33,12 +33,12 @@ class Calls:
     note: str = ""
 
     @property
-    def ranking(self) -> Ranking:
+    def ranked_scores(self) -> RankedScores:
         present, absent = (
             np.array([score for truth, score, _ in self.cases if truth == side])
             for side in (True, False)
         )
-        return Ranking.of(present, absent)
+        return RankedScores.of(present, absent)
 
     def row(self) -> dict[str, Any]:
         outcomes = [(truth, decision) for truth, _, decision in self.cases]
@@ -48,12 +48,12 @@ class Calls:
         # A class that neither side has gets 0, as in scikit-learn, and weighs nothing.
         present, absent, mcc = np.nan_to_num(
             [
-                Dice().of_counts(Counts(tp, fp, fn, tn)),
-                Dice().of_counts(Counts(tn, fn, fp, tp)),
-                MCC().of_counts(Counts(tp, fp, fn, tn)),
+                Dice().score_counts(Counts(tp, fp, fn, tn)),
+                Dice().score_counts(Counts(tn, fn, fp, tp)),
+                MCC().score_counts(Counts(tp, fp, fn, tn)),
             ]
         ).tolist()
-        auc, count = self.ranking.auc(), len(self.cases)
+        auc, count = self.ranked_scores.auc(), len(self.cases)
         reason = "No AUC: the cases are all of one class." * math.isnan(auc)
         return {
             "model": self.model,
@@ -63,7 +63,7 @@ class Calls:
             "cases": count,
             "present": tp + fn,
             "auc": auc,
-            "average_precision": self.ranking.average_precision(),
+            "average_precision": self.ranked_scores.average_precision(),
             "mcc": mcc,
             "f1_present": present,
             "f1_absent": absent,
@@ -73,14 +73,14 @@ class Calls:
         }
 
 
-def calls_of_masks(records: Sequence[Record]) -> list[Calls]:
+def diagnose_by_masks(records: Sequence[CaseResult]) -> list[Diagnoses]:
     """Present means a mask that is not empty, and the score is the map's peak."""
-    found: dict[tuple[str, int], Calls] = {}
+    found: dict[tuple[str, int], Diagnoses] = {}
     for record in records:
         for row in record.rows:
             if row["label"] == BACKGROUND:
                 continue
-            blank = Calls(record.model, row["label"], row["name"], "masks")
+            blank = Diagnoses(record.model, row["label"], row["name"], "masks")
             calls = found.setdefault((record.model, row["label"]), blank)
             (tp, fp, fn), kept = row["counts"], row.get("map", {})
             calls.cases.append((tp + fn > 0, kept.get("peak", float(tp + fp > 0)), tp + fp > 0))
@@ -91,9 +91,9 @@ def calls_of_masks(records: Sequence[Record]) -> list[Calls]:
     return list(found.values())
 
 
-def calls_of_columns(
-    entries: Sequence[Entry], label: str, score: str, threshold: float
-) -> Iterator[Calls]:
+def diagnose_by_columns(
+    entries: Sequence[CaseInputs], label: str, score: str, threshold: float
+) -> Iterator[Diagnoses]:
     cases, blanks = defaultdict(list), defaultdict[str, int](int)
     for entry in entries:
         cells = {name.lower(): cell.lower() for name, cell in entry.columns.items()}
@@ -101,8 +101,8 @@ def calls_of_columns(
         if truth in BLANKS or value in BLANKS:
             blanks[entry.model] += 1
             continue
-        number = _number(value)
-        if math.isfinite(written := _number(truth)):
+        number = _parse_number(value)
+        if math.isfinite(written := _parse_number(truth)):
             truth = f"{written:g}"
         if truth not in (*_PRESENT, *_ABSENT) or not math.isfinite(number):
             raise InputError(
@@ -112,12 +112,12 @@ def calls_of_columns(
         cases[entry.model].append((truth in _PRESENT, number, number > threshold))
     for model, own in cases.items():
         note = f"Left out for a blank cell: {blanks[model]}. " * bool(blanks[model])
-        yield Calls(
+        yield Diagnoses(
             model, None, label, "manifest", own, f"{note}Present is a {score} above {threshold:g}."
         )
 
 
-def _number(text: str) -> float:
+def _parse_number(text: str) -> float:
     try:
         return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:

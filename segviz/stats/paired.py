@@ -9,7 +9,7 @@ from segviz.core.errors import InputError
 from segviz.core.pair import Status
 from segviz.io.datasets.manifest import BLANKS
 from segviz.metrics.base import Metric
-from segviz.stats.bootstrap import BEYOND, bounded, estimate, unbounded
+from segviz.stats.bootstrap import BEYOND, bounded, estimate_centre, unbounded
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _ENUMERATED = 13
 
 
-def with_units(table: "pd.DataFrame", group: str | None) -> "pd.DataFrame":
+def assign_groups(table: "pd.DataFrame", group: str | None) -> "pd.DataFrame":
     """The rows that were scored, each with the ``unit`` in which it is resampled."""
     rows = table[table["status"] != Status.FAILED]
     if group is None:
@@ -47,13 +47,13 @@ def with_units(table: "pd.DataFrame", group: str | None) -> "pd.DataFrame":
     return rows.assign(unit=rows["case"].map(known["first"]))
 
 
-def side_by_side(rows: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataFrame":
+def pivot_models(rows: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataFrame":
     """One column per model, by unit, case and label; infinity is bounded.
 
     A model that rightly leaves out a label that another invents gets the best score there.
     """
     sign = -1 if metric.is_higher_better else 1
-    scores = sign * metric.badness(rows[column].to_numpy())
+    scores = sign * metric.to_badness(rows[column].to_numpy())
     is_absent = (rows["status"] == Status.ABSENT).to_numpy()
     values = rows.assign(
         score=bounded(np.where(is_absent, metric.best, scores)), is_absent=is_absent
@@ -67,14 +67,14 @@ def side_by_side(rows: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataF
     return wide[absent.eq(False).any(axis=1)]
 
 
-def paired(
+def pair_scores(
     rows: "pd.DataFrame", models: tuple[str, str], column: str, metric: Metric
 ) -> "pd.DataFrame":
     """``first``, ``second`` and their ``difference``, NaN where either has no score."""
     own = rows[rows["model"].isin(models)]
     shared = own[own.groupby("case")["model"].transform("nunique") == 2]
     wide = (
-        side_by_side(shared, column, metric)
+        pivot_models(shared, column, metric)
         if len(shared)
         else shared.set_index(["unit", "case", "label"])
     )
@@ -82,14 +82,14 @@ def paired(
     return both.assign(difference=both["second"] - both["first"]).reset_index()
 
 
-def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, Any]:
+def compare_pairs(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, Any]:
     """The rows of one unit are averaged first, so that each unit counts once."""
     defined = pairs.dropna(subset="difference")
     differences = _unit_means(defined)
     misses = (defined[["first", "second"]].abs() == BEYOND).sum().tolist()
     by_median = any(misses)
     found, gains = (
-        estimate(differences, by_median=by_median, seed=seed),
+        estimate_centre(differences, by_median=by_median, seed=seed),
         differences * (1 if metric.is_higher_better else -1),
     )
     notes = {
@@ -109,7 +109,7 @@ def judged(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, An
         "difference": found.value,
         "low": found.low,
         "high": found.high,
-        "p": signed_rank_p(differences),
+        "p": compute_signed_rank_p(differences),
         "p_holm": 1.0,
         "wins": int((gains > 0).sum()),
         "ties": int((gains == 0).sum()),
@@ -128,7 +128,7 @@ def _unit_means(pairs: "pd.DataFrame") -> Array:
     return np.where(misses != 0, misses * BEYOND, rest)
 
 
-def signed_rank_p(differences: Array) -> float:
+def compute_signed_rank_p(differences: Array) -> float:
     """SciPy's two-sided Wilcoxon test, and 1 where nothing differs."""
     from scipy.stats import rankdata, wilcoxon
 

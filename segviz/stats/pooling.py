@@ -15,37 +15,39 @@ if TYPE_CHECKING:
 _COUNTS = ["tp", "fp", "fn"]
 
 
-def pooled(counts: "pd.DataFrame") -> "pd.DataFrame":
+def pool_dice(counts: "pd.DataFrame") -> "pd.DataFrame":
     """From the counts per model, case and label, the background's included. Nothing is smoothed."""
     import pandas as pd
 
-    return pd.DataFrame(_rows(counts[counts[_COUNTS].sum(axis=1) > 0]))
+    return pd.DataFrame(_list_rows(counts[counts[_COUNTS].sum(axis=1) > 0]))
 
 
-def _rows(counts: "pd.DataFrame") -> Iterator[dict[str, Any]]:
+def _list_rows(counts: "pd.DataFrame") -> Iterator[dict[str, Any]]:
     for model, own in counts.groupby("model", sort=False):
         for labels, rows in ((FOREGROUND, own[own["label"] != BACKGROUND]), (WITH_BACKGROUND, own)):
             by_case, by_label = (rows.groupby(name)[_COUNTS].sum() for name in ("case", "label"))
             yield {
                 "model": model,
                 "labels": labels,
-                "macro per case": dice(rows).mean(),
-                "macro pooled": dice(by_label).mean(),
-                "micro per case": dice(by_case).mean(),
-                "micro pooled": dice(by_label.sum().to_frame().T).iloc[0],
-                "generalised": _generalised(rows),
+                "macro per case": compute_dice(rows).mean(),
+                "macro pooled": compute_dice(by_label).mean(),
+                "micro per case": compute_dice(by_case).mean(),
+                "micro pooled": compute_dice(by_label.sum().to_frame().T).iloc[0],
+                "generalised": _compute_generalised_dice(rows),
             }
 
 
-def dice(counts: "pd.DataFrame") -> "pd.Series[float]":
+def compute_dice(counts: "pd.DataFrame") -> "pd.Series[float]":
     return 2 * counts["tp"] / (2 * counts["tp"] + counts["fp"] + counts["fn"])
 
 
-def _generalised(rows: "pd.DataFrame") -> float:
+def _compute_generalised_dice(rows: "pd.DataFrame") -> float:
     """The mean over cases, with each label weighted by its inverse squared size."""
     if rows.empty:
         return math.nan
     weights = 1 / (rows["tp"] + rows["fn"]).astype(float).replace(0, np.nan) ** 2
     # A label that the reference lacks gets the case's largest weight, rather than an infinite one.
     weights = weights.fillna(weights.groupby(rows["case"]).transform("max")).fillna(1)
-    return float(dice(rows[_COUNTS].mul(weights, axis=0).groupby(rows["case"]).sum()).mean())
+    return float(
+        compute_dice(rows[_COUNTS].mul(weights, axis=0).groupby(rows["case"]).sum()).mean()
+    )

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
-from segviz.formatting.numbers import counted
+from segviz.formatting.numbers import format_count
 from segviz.metrics.registry import parse_metric
 from segviz.results.results import Results
-from segviz.stats.summary import in_means
+from segviz.stats.summary import select_scored
 
 _RELATIONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
@@ -35,7 +35,7 @@ class Requirement:
         return cls(parts[1], parts[2], float(parts[3]))
 
 
-def shortfalls(results: Results, requirements: Sequence[Requirement]) -> Iterator[str]:
+def find_shortfalls(results: Results, requirements: Sequence[Requirement]) -> Iterator[str]:
     """A case that was not scored is one too, or losing a file would pass."""
     table = results.table
     for kind, count in (
@@ -43,14 +43,14 @@ def shortfalls(results: Results, requirements: Sequence[Requirement]) -> Iterato
         ("unpaired", len(results.unpaired)),
     ):
         if count:
-            yield f"{counted(int(count), 'case')} {kind}"
-    rows = in_means(table[table["label"].ne(BACKGROUND).fillna(False)])
+            yield f"{format_count(int(count), 'case')} {kind}"
+    rows = select_scored(table[table["label"].ne(BACKGROUND).fillna(False)])
     for each in requirements:
         metric, scores = results.metric(each.spec), rows[each.spec]
         if unscored := int(scores[rows["status"] == Status.OK].isna().sum()):
-            yield f"{each.spec} is undefined in {counted(unscored, 'row')}"
+            yield f"{each.spec} is undefined in {format_count(unscored, 'row')}"
         if metric.is_signed:  # or misses would cancel what is too large
-            scores = rows.assign(size=metric.badness(scores.to_numpy()))["size"]
+            scores = rows.assign(size=metric.to_badness(scores.to_numpy()))["size"]
         for model in results.models:
             mean = scores[rows["model"] == model].mean()
             if not _RELATIONS[each.relation](mean, each.bound):

@@ -6,33 +6,40 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from segviz.core.segmentation import BACKGROUND
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.metrics.base import Metric
-from segviz.stats.summary import in_means
+from segviz.stats.summary import select_scored
 
 if TYPE_CHECKING:
     import pandas as pd
 
 ROW = ["model", "case", "label"]
-_BROKEN = (Kind.SEVERED, Kind.JOINED, Kind.HOLE, Kind.HOLE_FILLED, Kind.ISLAND, Kind.OBJECT_MISSED)
+_BROKEN = (
+    FindingKind.SEVERED,
+    FindingKind.JOINED,
+    FindingKind.HOLE,
+    FindingKind.HOLE_FILLED,
+    FindingKind.ISLAND,
+    FindingKind.OBJECT_MISSED,
+)
 
 
-def worst_first(table: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataFrame":
+def sort_worst_first(table: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataFrame":
     """Misses lead, whatever the metric makes of them; rows without a score come last."""
-    rows = in_means(table)
-    badness = np.where(rows["status"] != "ok", np.inf, metric.badness(rows[column].to_numpy()))
+    rows = select_scored(table)
+    badness = np.where(rows["status"] != "ok", np.inf, metric.to_badness(rows[column].to_numpy()))
     return rows.iloc[np.argsort(-badness, kind="stable")]
 
 
-def costs(
+def tabulate_costs(
     table: "pd.DataFrame", findings: "pd.DataFrame", column: str, metric: Metric
 ) -> "pd.DataFrame":
     """Per model and finding: how often it occurs, and what repairing it gains in the mean."""
-    rows = in_means(table[table["label"].ne(BACKGROUND).fillna(False)])
+    rows = select_scored(table[table["label"].ne(BACKGROUND).fillna(False)])
     found = findings.merge(rows[[*ROW, column]], on=ROW, suffixes=("", " before"))
     before = found[f"{column} before"].to_numpy()
     with np.errstate(invalid="ignore"):
-        gains = metric.badness(before) - metric.badness(before + found[column].to_numpy())
+        gains = metric.to_badness(before) - metric.to_badness(before + found[column].to_numpy())
     found["gain"] = np.where(np.isinf(found[column]), np.inf, gains) / found["model"].map(
         rows["model"].value_counts()
     )
@@ -42,7 +49,7 @@ def costs(
     return summary.reset_index().sort_values("gain", ascending=False, ignore_index=True)
 
 
-def disagreements(
+def find_disagreements(
     table: "pd.DataFrame", findings: "pd.DataFrame", metrics: Mapping[str, Metric]
 ) -> dict[str, "pd.DataFrame"]:
     """Rows whose Dice is within 0.05 of their label's median or better, though something is wrong.

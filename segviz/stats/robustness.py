@@ -13,11 +13,11 @@ from segviz.core.segmentation import BACKGROUND
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import CONVENTIONS, HD95, SurfaceDice
 from segviz.metrics.overlap import Dice
-from segviz.runs.records import Record
-from segviz.scoring.settings import Scoring
-from segviz.stats.bootstrap import draws, interval
+from segviz.runs.records import CaseResult
+from segviz.scoring.settings import ScoreSettings
+from segviz.stats.bootstrap import compute_interval, draw_resamples
 from segviz.stats.comparison import Comparison, is_clear
-from segviz.stats.paired import judged, paired
+from segviz.stats.paired import compare_pairs, pair_scores
 from segviz.stats.sweeps import counts_of
 
 if TYPE_CHECKING:
@@ -29,15 +29,15 @@ _FACTORS = (1, 0.5, 2, 4)
 _THRESHOLDS = (0.25, 0.5, 0.75, 0.9)
 
 
-def boundary_variants(scoring: Scoring, step: float, case: Case) -> Measured:
+def measure_boundary_variants(settings: ScoreSettings, step: float, case: Case) -> Measured:
     """Without a tau of their own, labels take multiples of ``step``."""
     found: Measured = {}
     for pair in map(case.pair, filter(None, case.labels)):
         metrics: dict[Variant, Metric] = {}
-        own = scoring.tau(pair) if scoring.tolerances else 2 * step
+        own = settings.tau(pair) if settings.tolerances else 2 * step
         if own is not None:
             for factor in _FACTORS:
-                is_one_number = not scoring.tolerances or scoring.tolerances.is_shared
+                is_one_number = not settings.tolerances or settings.tolerances.is_shared
                 name = (
                     f"tau {own * factor:.3g} {pair.grid.unit}"
                     if is_one_number
@@ -51,8 +51,8 @@ def boundary_variants(scoring: Scoring, step: float, case: Case) -> Measured:
     return found
 
 
-def threshold_variants(
-    records: Sequence[Record],
+def count_threshold_variants(
+    records: Sequence[CaseResult],
 ) -> dict[float, dict[tuple[str, str, int], Counts]]:
     """The counts of every map at a few other thresholds."""
     mapped = {
@@ -67,7 +67,7 @@ def threshold_variants(
     }
 
 
-def robustness(
+def tabulate_robustness(
     comparison: Comparison,
     counts: "pd.DataFrame",
     measured: Mapping[tuple[str, str], Measured],
@@ -84,7 +84,7 @@ def robustness(
     is_foreground = rows["label"] != BACKGROUND
 
     def row(variant: Variant, metric: Metric, scored: "pd.DataFrame") -> dict[str, Any]:
-        found = judged(paired(scored, models, "score", metric), metric, comparison.seed)
+        found = compare_pairs(pair_scores(scored, models, "score", metric), metric, comparison.seed)
         leader = comparison.leader(found, metric)
         shown = {name: found[name] for name in ("difference", "low", "high", "p", "statistic")}
         return {
@@ -101,7 +101,7 @@ def robustness(
 
     def variants() -> Iterator[dict[str, Any]]:
         plain, smoothed = (
-            rows.assign(score=list(map(Dice(smooth=smooth).of_counts, counted)))
+            rows.assign(score=list(map(Dice(smooth=smooth).score_counts, counted)))
             for smooth in (0, 1)
         )
         yield row((Dice.title, "per case"), Dice(), plain[is_foreground])
@@ -114,7 +114,7 @@ def robustness(
             keys = zip(rows["model"], rows["case"], rows["label"], counted, strict=True)
             recounted = [cut.get((model, case, label), own) for model, case, label, own in keys]
             again = rows.assign(
-                score=list(map(Dice().of_counts, recounted)),
+                score=list(map(Dice().score_counts, recounted)),
                 status=[str(each.status) for each in recounted],
             )
             yield row((Dice.title, f"threshold {threshold:g}"), Dice(), again[is_foreground])
@@ -141,7 +141,7 @@ def _pooled(comparison: Comparison, rows: "pd.DataFrame") -> dict[str, Any]:
     shared = rows[rows.groupby("case")["model"].transform("nunique") == 2]
     count = shared["unit"].nunique()
     weights = (
-        np.vstack([np.ones(count), *[draws(count, comparison.seed)] * (count > 1)])
+        np.vstack([np.ones(count), *[draw_resamples(count, comparison.seed)] * (count > 1)])
         if count
         else np.ones((1, 0))
     )
@@ -156,7 +156,7 @@ def _pooled(comparison: Comparison, rows: "pd.DataFrame") -> dict[str, Any]:
         ).T
         scores.append(np.where(tp + fp + fn, 2 * tp / np.maximum(2 * tp + fp + fn, 1), 1))
     differences = scores[1] - scores[0]
-    low, high = interval(differences[1:], count)
+    low, high = compute_interval(differences[1:], count)
     found = {"difference": float(differences[0]), "low": low, "high": high}
     ahead = comparison.leader(found, Dice())
     return {
@@ -171,7 +171,7 @@ def _pooled(comparison: Comparison, rows: "pd.DataFrame") -> dict[str, Any]:
     }
 
 
-def conclusion(table: "pd.DataFrame") -> str:
+def conclude(table: "pd.DataFrame") -> str:
     """Where the model that is ahead changes, in a sentence."""
     usual, clear = table["ahead"].iloc[0], int(table["clear"].sum())
     evidence = f"The difference is clear under {clear} of the {len(table)}."

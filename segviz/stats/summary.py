@@ -25,12 +25,12 @@ def summarise(table: "pd.DataFrame", metrics: Sequence[str], *, by_label: bool) 
     import pandas as pd
 
     records = [
-        {"model": model, **heading, **_tallies(rows), **_means(rows, metrics)}
+        {"model": model, **heading, **_count_statuses(rows), **_compute_means(rows, metrics)}
         for model, own in table.groupby("model", sort=False)
-        for heading, rows in _groups(own, by_label)
+        for heading, rows in _group_rows(own, by_label)
     ]
     summary = pd.DataFrame(records)
-    scored = in_means(table)
+    scored = select_scored(table)
     for metric in metrics if records else ():
         if not np.isinf(scored[metric]).any():
             summary = summary.drop(columns=[f"{metric} median", f"{metric} finite mean"])
@@ -39,11 +39,11 @@ def summarise(table: "pd.DataFrame", metrics: Sequence[str], *, by_label: bool) 
     return summary
 
 
-def in_means(table: "pd.DataFrame") -> "pd.DataFrame":
+def select_scored(table: "pd.DataFrame") -> "pd.DataFrame":
     return table[~table["status"].isin([Status.ABSENT, Status.FAILED])]
 
 
-def _groups(
+def _group_rows(
     table: "pd.DataFrame", by_label: bool
 ) -> Iterator[tuple[dict[str, Any], "pd.DataFrame"]]:
     if by_label:
@@ -58,15 +58,15 @@ def _groups(
         yield {"labels": WITH_BACKGROUND}, table
 
 
-def _tallies(rows: "pd.DataFrame") -> dict[str, int]:
+def _count_statuses(rows: "pd.DataFrame") -> dict[str, int]:
     counts = {str(status): int((rows["status"] == status).sum()) for status in _COUNTED}
-    return {"n": len(in_means(rows)), **counts}
+    return {"n": len(select_scored(rows)), **counts}
 
 
-def _means(rows: "pd.DataFrame", metrics: Sequence[str]) -> dict[str, float]:
+def _compute_means(rows: "pd.DataFrame", metrics: Sequence[str]) -> dict[str, float]:
     cells = {}
     for metric in metrics:
-        values = in_means(rows)[metric].to_numpy()
+        values = select_scored(rows)[metric].to_numpy()
         defined, finite = values[~np.isnan(values)], values[np.isfinite(values)]
         cells[metric] = float(defined.mean()) if len(defined) else math.nan
         cells[f"{metric} median"] = float(np.median(defined)) if len(defined) else math.nan

@@ -9,14 +9,20 @@ import numpy as np
 from segviz.core.case import Case
 from segviz.core.grid import Grid
 from segviz.core.pair import Counts, RegionPair, Status
-from segviz.core.probability import THRESHOLDS, threshold_text
+from segviz.core.probability import THRESHOLDS, format_threshold
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
 from segviz.metrics.overlap import Overlap
 from segviz.metrics.registry import MAP_SPECS, parse_metric
-from segviz.runs.records import Record
-from segviz.scoring.settings import Row, Scoring
-from segviz.scoring.thresholds import Curves, best_stop, counted_score, curve_table, curves
+from segviz.runs.records import CaseResult
+from segviz.scoring.settings import Row, ScoreSettings
+from segviz.scoring.thresholds import (
+    Curves,
+    find_best_threshold,
+    score_counts,
+    sweep_pair,
+    tabulate_curves,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,8 +33,8 @@ TUNING_CAVEAT = (
 )
 
 
-def mapped_rows(
-    records: Sequence[Record], labels: Sequence[int] | None = None
+def select_map_rows(
+    records: Sequence[CaseResult], labels: Sequence[int] | None = None
 ) -> dict[str, list[Row]]:
     """The foreground rows of each model that gave maps."""
     rows: dict[str, list[Row]] = defaultdict(list)
@@ -56,46 +62,46 @@ def counted_curves(row: Row, metrics: dict[str, Overlap]) -> Curves:
     counts = counts_of(row)
     return {
         column: dict(
-            zip(THRESHOLDS.tolist(), (counted_score(metric, each) for each in counts), strict=True)
+            zip(THRESHOLDS.tolist(), (score_counts(metric, each) for each in counts), strict=True)
         )
         for column, metric in metrics.items()
     }
 
 
-def measured_curves(scoring: Scoring, labels: Sequence[int] | None, case: Case) -> list[Curves]:
+def sweep_case(settings: ScoreSettings, labels: Sequence[int] | None, case: Case) -> list[Curves]:
     wanted = [label for label in case.labels if not labels or label in labels]
-    return [curves(case.pair(label), scoring) for label in wanted]
+    return [sweep_pair(case.pair(label), settings) for label in wanted]
 
 
-def mean_curves(by_model: Iterable[tuple[str, Curves]]) -> "pd.DataFrame":
+def average_curves(by_model: Iterable[tuple[str, Curves]]) -> "pd.DataFrame":
     import pandas as pd
 
-    tables = [curve_table(each).assign(model=model) for model, each in by_model]
+    tables = [tabulate_curves(each).assign(model=model) for model, each in by_model]
     means = pd.concat(tables).groupby(["model", "threshold"], sort=False).mean()
     return means.reset_index()
 
 
-def best_thresholds(sweep: "pd.DataFrame", scoring: Scoring) -> "pd.DataFrame":
+def tabulate_best_thresholds(sweep: "pd.DataFrame", settings: ScoreSettings) -> "pd.DataFrame":
     import pandas as pd
 
     def rows() -> Iterator[dict[str, Any]]:
         for model, own in sweep.groupby("model", sort=False):
-            for column, metric in scoring.metrics.items():
+            for column, metric in settings.metrics.items():
                 curve = dict(zip(own["threshold"], own[column], strict=True))
-                if best := best_stop(curve, metric):
+                if best := find_best_threshold(curve, metric):
                     yield {
                         "model": model,
                         "metric": column,
                         "at 0.5": curve[0.5],
                         "best": best[1],
                         "threshold": best[0],
-                        "as typed": threshold_text(best[0]),
+                        "as typed": format_threshold(best[0]),
                     }
 
     return pd.DataFrame(rows())
 
 
-def soft_means(rows: dict[str, list[Row]]) -> "pd.DataFrame":
+def tabulate_soft_scores(rows: dict[str, list[Row]]) -> "pd.DataFrame":
     """Hard Dice beside the means of the soft scores and the hit rates."""
     import pandas as pd
 

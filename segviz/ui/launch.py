@@ -18,15 +18,17 @@ from segviz.core.errors import InputError
 from segviz.metrics.boundary import HD95
 from segviz.metrics.topology import ClDice
 from segviz.ui.main import show
-from segviz.ui.resources import bundled
+from segviz.ui.resources import find_bundled
 from segviz.ui.state.access import KEY_PARAMETER, Launch, admit
-from segviz.ui.state.cases import samples
+from segviz.ui.state.cases import list_samples
 from segviz.ui.viewer.data_routes import ROUTES
 
 
 def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:
     """Run until interrupted."""
-    config = dict(_flattened(tomllib.loads((bundled(".streamlit") / "config.toml").read_text())))
+    config = dict(
+        _flatten_config(tomllib.loads((find_bundled(".streamlit") / "config.toml").read_text()))
+    )
     config |= {
         "server.headless": True,
         "logger.hideWelcomeMessage": True,
@@ -58,16 +60,16 @@ def _warm_up(launch: Launch) -> None:
     if launch.opens_on_review:
         return
     with suppress(InputError):  # the page will say it
-        subject = (launch.subjects or samples())[0]
-        opened = subject.open(subject.reading)
-        pair = opened.pair(subject.label or opened.opening_label())
+        choice = (launch.choices or list_samples())[0]
+        opened = choice.open(choice.read_options)
+        pair = opened.pair(choice.label or opened.choose_first_label())
         HD95()(pair), ClDice()(pair)
 
 
-def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flatten_config(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
         if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
+            yield from _flatten_config(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value
 

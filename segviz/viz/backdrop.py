@@ -19,14 +19,14 @@ _CT_WINDOWS: dict[str, Window] = {
 }
 
 
-def _sample(values: Array, most: int = 200_000) -> Array:
+def _take_sample(values: Array, most: int = 200_000) -> Array:
     step = max(1, math.ceil((values.size / most) ** (1 / values.ndim)))
     return values[(slice(None, None, step),) * values.ndim]
 
 
-def windows(image: Image) -> dict[str, Window]:
+def list_windows(image: Image) -> dict[str, Window]:
     """Named windows that suit an image."""
-    values = _sample(grey(image)).astype(float)
+    values = _take_sample(to_grey(image)).astype(float)
     values = values[np.isfinite(values)]
     if not len(values):
         return {"Full range": (0.5, 1)}
@@ -44,21 +44,21 @@ def windows(image: Image) -> dict[str, Window]:
     return _CT_WINDOWS | found if is_ct else found
 
 
-def opening_window(image: Image, pair: RegionPair) -> str:
+def choose_window(image: Image, pair: RegionPair) -> str:
     """The window that best shows a pair's structure."""
-    if "Lung" not in windows(image):
+    if "Lung" not in list_windows(image):
         return "Auto"
     region = pair.reference if pair.reference.size else pair.prediction
-    inside = _sample(image.values[region.box])[_sample(region.crop) == region.value]
+    inside = _take_sample(image.values[region.box])[_take_sample(region.crop) == region.value]
     typical = float(np.median(inside)) if len(inside) and pair.label != BACKGROUND else 0
     return "Lung" if typical < -300 else "Bone" if typical > 300 else "Soft tissue"
 
 
-def grey(image: Image) -> Array:
+def to_grey(image: Image) -> Array:
     """Green stands in for colour: it holds most of the brightness, and a fundus's vessels."""
     return image.values[..., 1] if image.is_colour else image.values
 
 
-def windowed(values: Array, window: Window) -> Array:
+def apply_window(values: Array, window: Window) -> Array:
     level, width = window
     return np.asarray(np.clip(np.nan_to_num((values - float(level)) / width + 0.5), 0, 1) * 255)

@@ -9,15 +9,15 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from segviz.core.arrays import Array
-from segviz.formatting.numbers import number
+from segviz.formatting.numbers import format_score
 from segviz.viz.palette import MODEL_COLOURS
 
 
-def colour_of(model: str, models: Sequence[str]) -> str:
+def get_model_colour(model: str, models: Sequence[str]) -> str:
     return MODEL_COLOURS[list(models).index(model) % len(MODEL_COLOURS)]
 
 
-def figure(x: str, y: str, height: int = 380) -> go.Figure:
+def create_chart(x: str, y: str, height: int = 380) -> go.Figure:
     """Titles are escaped here, since Plotly takes them for HTML."""
     return go.Figure().update_layout(
         height=height,
@@ -30,14 +30,14 @@ def figure(x: str, y: str, height: int = 380) -> go.Figure:
     )
 
 
-def strips(
+def draw_strips(
     rows: pd.DataFrame, column: str, title: str, models: Sequence[str], level: str = ""
 ) -> go.Figure:
     """Every row as a point above its label, with a bar at each median; ``level``'s is long."""
-    chart = figure("", title)
+    chart = create_chart("", title)
     names = rows.groupby("label")["name"].max()
     shown = [model for model in models if (rows["model"] == model).any()]
-    heights = within_sight(rows[column].to_numpy(), chart, "y")
+    heights = clip_infinite(rows[column].to_numpy(), chart, "y")
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
     for place, model in enumerate(shown):
         own = (rows["model"] == model).to_numpy()
@@ -49,14 +49,14 @@ def strips(
             across + jitter[own] * width,
             heights[own],
             [column],
-            colour_of(model, models),
+            get_model_colour(model, models),
         )
         medians = pd.Series(heights[own]).groupby(across).median()
         chart.add_scatter(
             x=[end for x in medians.index for end in (x - 0.42 * width, x + 0.42 * width, None)],
             y=np.repeat(medians.to_numpy(), 3),
             mode="lines",
-            line={"color": colour_of(model, models), "width": 3},
+            line={"color": get_model_colour(model, models), "width": 3},
             showlegend=False,
             hoverinfo="skip",
         )
@@ -69,53 +69,53 @@ def strips(
                 y1=y,
                 line={"dash": "dash", "color": "grey"},
             )
-    return label_axis(chart, names)
+    return set_label_axis(chart, names)
 
 
-def label_axis(chart: go.Figure, names: "pd.Series[str]") -> go.Figure:
+def set_label_axis(chart: go.Figure, names: "pd.Series[str]") -> go.Figure:
     ticks = [html.escape(name or f"label {label}") for label, name in names.items()]
     return chart.update_xaxes(
         tickvals=list(range(len(ticks))), ticktext=ticks, zeroline=False, title=None
     )
 
 
-def scatter(
+def draw_scatter(
     rows: pd.DataFrame, columns: Sequence[str], titles: Sequence[str], models: Sequence[str]
 ) -> go.Figure:
-    chart = figure(titles[0], titles[1], 440)
+    chart = create_chart(titles[0], titles[1], 440)
     x, y = (
-        within_sight(rows[column].to_numpy(), chart, axis)
+        clip_infinite(rows[column].to_numpy(), chart, axis)
         for column, axis in zip(columns, "xy", strict=True)
     )
     for model in models:
         if (own := (rows["model"] == model).to_numpy()).any():
-            add_points(chart, rows[own], x[own], y[own], columns, colour_of(model, models))
+            add_points(chart, rows[own], x[own], y[own], columns, get_model_colour(model, models))
     return chart.update_xaxes(type="log" if columns[0] == "size" else "linear")
 
 
-def cost_bars(costs: pd.DataFrame, title: str, models: Sequence[str]) -> go.Figure:
+def draw_cost_bars(costs: pd.DataFrame, title: str, models: Sequence[str]) -> go.Figure:
     kinds = list(dict.fromkeys(costs["finding"]))
-    chart = figure(title, "", 110 + len(kinds) * (14 + 16 * costs["model"].nunique()))
-    lengths = pd.Series(within_sight(costs["gain"].to_numpy(), chart, "x"), costs.index)
+    chart = create_chart(title, "", 110 + len(kinds) * (14 + 16 * costs["model"].nunique()))
+    lengths = pd.Series(clip_infinite(costs["gain"].to_numpy(), chart, "x"), costs.index)
     for model, own in costs.groupby("model", sort=False):
         chart.add_bar(
             x=lengths[own.index],
             y=own["finding"],
             orientation="h",
             name=html.escape(str(model)),
-            marker_color=colour_of(str(model), models),
+            marker_color=get_model_colour(str(model), models),
             text=[f"{count}×" for count in own["rows"]],
             textposition="outside",
             cliponaxis=False,
-            hovertext=[number(gain) for gain in own["gain"]],
+            hovertext=[format_score(gain) for gain in own["gain"]],
             hoverinfo="text",
         )
     return chart.update_yaxes(categoryorder="array", categoryarray=kinds, autorange="reversed")
 
 
-def confusion_map(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
+def draw_confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
     """Shaded by the share of each reference label, leaving out what is right."""
-    chart = figure("Predicted as", "Reference", min(820, 170 + 34 * len(counts)))
+    chart = create_chart("Predicted as", "Reference", min(820, 170 + 34 * len(counts)))
     values = counts.to_numpy()
     shares = values / np.maximum(values.sum(axis=1, keepdims=True), 1)
     errors = np.where(np.eye(len(values), dtype=bool) | (values == 0), np.nan, shares)
@@ -141,7 +141,7 @@ def confusion_map(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
     )
 
 
-def within_sight(values: Array, chart: go.Figure, axis: str) -> Array:
+def clip_infinite(values: Array, chart: go.Figure, axis: str) -> Array:
     """Infinite values go on a marked line past the rest, so that no miss drops out of sight."""
     if not np.isinf(values).any():
         return values
@@ -164,7 +164,7 @@ def add_points(
     texts = [
         html.escape(
             f"{row['case']}, {row['name'] or row['label']}: "
-            + ", ".join(number(row[name]) for name in columns)
+            + ", ".join(format_score(row[name]) for name in columns)
         )
         for row in rows.to_dict("records")
     ]

@@ -7,16 +7,16 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sample_colorscale
 
-from segviz.viz.charts import add_points, figure, label_axis, within_sight
+from segviz.viz.charts import add_points, clip_infinite, create_chart, set_label_axis
 from segviz.viz.palette import MODEL_COLOURS
 
 
-def differences(rows: pd.DataFrame, estimates: pd.DataFrame, title: str) -> go.Figure:
+def draw_differences(rows: pd.DataFrame, estimates: pd.DataFrame, title: str) -> go.Figure:
     """Every paired difference above its label, beside the estimate and its interval."""
-    chart = figure("", title, 340)
+    chart = create_chart("", title, 340)
     names = rows.groupby("label")["name"].max()
     ends = estimates.set_index("label").loc[names.index, ["difference", "low", "high"]].to_numpy()
-    heights = within_sight(np.r_[rows["difference"], ends.ravel()], chart, "y")
+    heights = clip_infinite(np.r_[rows["difference"], ends.ravel()], chart, "y")
     across = names.index.get_indexer(pd.Index(rows["label"])) + np.random.default_rng(0).uniform(
         -0.3, 0.1, len(rows)
     )
@@ -38,11 +38,11 @@ def differences(rows: pd.DataFrame, estimates: pd.DataFrame, title: str) -> go.F
         hoverinfo="skip",
     )
     chart.add_hline(0, line={"color": "grey", "width": 1})
-    return label_axis(chart, names).update_layout(showlegend=False)
+    return set_label_axis(chart, names).update_layout(showlegend=False)
 
 
-def ranks(shares: pd.DataFrame) -> go.Figure:
-    chart = figure("Share of resamples", "", 130 + 48 * len(shares))
+def draw_ranks(shares: pd.DataFrame) -> go.Figure:
+    chart = create_chart("Share of resamples", "", 130 + 48 * len(shares))
     places = list(shares.columns[1:])
     for place, colour in zip(
         places, sample_colorscale("Blues", np.linspace(0.85, 0.25, len(places))), strict=True

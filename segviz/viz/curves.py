@@ -10,9 +10,9 @@ import plotly.graph_objects as go
 
 from segviz.core.arrays import Array
 from segviz.core.pair import Counts
-from segviz.core.probability import threshold_text
-from segviz.core.roc import Ranking
-from segviz.viz.charts import figure
+from segviz.core.probability import format_threshold
+from segviz.core.roc import RankedScores
+from segviz.viz.charts import create_chart
 from segviz.viz.palette import MODEL_COLOURS
 
 _HEIGHT = 320
@@ -20,12 +20,12 @@ _NOW = {"dash": "dot", "color": "grey", "width": 1.5}
 _SHARES = {"range": [-0.02, 1.03]}
 
 
-def against_threshold(
+def draw_sweep(
     curves: Mapping[str, Mapping[float, float]],
     best: Mapping[str, tuple[float, float] | None],
     current: float,
 ) -> go.Figure:
-    chart = figure("Threshold", "Score", _HEIGHT)
+    chart = create_chart("Threshold", "Score", _HEIGHT)
     for (name, curve), colour in zip(curves.items(), cycle(MODEL_COLOURS)):
         stops = {stop: value for stop, value in curve.items() if not math.isnan(value)}
         peak = best[name]
@@ -37,7 +37,7 @@ def against_threshold(
             line={"color": colour},
             marker={"size": 4},
             hovertext=[
-                f"{value:.3f} above {threshold_text(stop)}" for stop, value in stops.items()
+                f"{value:.3f} above {format_threshold(stop)}" for stop, value in stops.items()
             ],
             hoverinfo="text",
         )
@@ -45,7 +45,7 @@ def against_threshold(
             _mark(
                 chart,
                 *peak,
-                f"best: {peak[1]:.4f} above {threshold_text(peak[0])}",
+                f"best: {peak[1]:.4f} above {format_threshold(peak[0])}",
                 colour,
                 "diamond",
             )
@@ -53,14 +53,14 @@ def against_threshold(
     return chart.update_xaxes(range=[0, 1]).update_layout(showlegend=True)
 
 
-def lines(
+def draw_lines(
     x: str,
     y: str,
     named: Mapping[str, Mapping[float, float]],
     at: float | None = None,
     height: int = 230,
 ) -> go.Figure:
-    chart = figure(x, y, height)
+    chart = create_chart(x, y, height)
     for (name, line), colour in zip(named.items(), cycle(MODEL_COLOURS)):
         chart.add_scatter(
             x=list(line),
@@ -74,7 +74,7 @@ def lines(
     return chart.update_layout(showlegend=True, hovermode="x").update_yaxes(hoverformat=".3f")
 
 
-def roc(rankings: Mapping[str, Ranking], now: Counts | None = None) -> go.Figure:
+def draw_roc(rankings: Mapping[str, RankedScores], now: Counts | None = None) -> go.Figure:
     """``now`` marks the current threshold."""
     lines = {}
     for name, ranking in rankings.items():
@@ -83,7 +83,7 @@ def roc(rankings: Mapping[str, Ranking], now: Counts | None = None) -> go.Figure
             np.r_[0, false / len(ranking.absent), 1],
             np.r_[0, found / len(ranking.present), 1],
         )
-    chart = _shares("False positive rate", "Recall", lines, "linear")
+    chart = _draw_shares("False positive rate", "Recall", lines, "linear")
     chart.add_shape(
         type="line", x0=0, y0=0, x1=1, y1=1, line={"dash": "dot", "color": "grey", "width": 1}
     )
@@ -92,20 +92,22 @@ def roc(rankings: Mapping[str, Ranking], now: Counts | None = None) -> go.Figure
     return chart
 
 
-def precision_recall(rankings: Mapping[str, Ranking], now: Counts | None = None) -> go.Figure:
+def draw_precision_recall(
+    rankings: Mapping[str, RankedScores], now: Counts | None = None
+) -> go.Figure:
     lines = {}
     for name, ranking in rankings.items():
         found, false = ranking.steps()
         precision = found / (found + false)
         lines[name] = np.r_[0, found / len(ranking.present)], np.r_[precision[0], precision]
-    chart = _shares("Recall", "Precision", lines, "vh")
+    chart = _draw_shares("Recall", "Precision", lines, "vh")
     if now and now.tp + now.fp:
         _mark(chart, now.tp / (now.tp + now.fn), now.tp / (now.tp + now.fp), "this threshold")
     return chart
 
 
-def _shares(x: str, y: str, lines: Mapping[str, tuple[Array, Array]], shape: str) -> go.Figure:
-    chart = figure(x, y, _HEIGHT)
+def _draw_shares(x: str, y: str, lines: Mapping[str, tuple[Array, Array]], shape: str) -> go.Figure:
+    chart = create_chart(x, y, _HEIGHT)
     for (name, (across, up)), colour in zip(lines.items(), cycle(MODEL_COLOURS)):
         chart.add_scatter(
             x=across,

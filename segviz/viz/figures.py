@@ -9,8 +9,8 @@ import numpy as np
 from segviz.api import Pair
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
-from segviz.formatting.numbers import amount
-from segviz.io.match.images import placed_image, read_image
+from segviz.formatting.numbers import format_amount
+from segviz.io.match.images import place_image, read_image
 from segviz.io.sources import Source
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import Boundary, Distance, SurfaceDice
@@ -18,9 +18,9 @@ from segviz.metrics.registry import parse_metric
 from segviz.metrics.topology import ClDice
 from segviz.viz import overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, Code
-from segviz.viz.planes import planes_of
-from segviz.viz.section import Section, painted
-from segviz.viz.thumbnail import data_uri, png
+from segviz.viz.planes import list_planes
+from segviz.viz.section import Section, paint_layers
+from segviz.viz.thumbnail import encode_data_uri, encode_png
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -45,9 +45,11 @@ def plot(
     score = metric(pair)
     section = _section(pair, plane, slice)
     layers, marks, totals = _evidence(section, metric)
-    backdrop = None if image is None else placed_image(read_image(image), pair.case, pair.reading)
+    backdrop = (
+        None if image is None else place_image(read_image(image), pair.case, pair.read_options)
+    )
     down, right = section.plane.down, section.plane.right
-    picture = data_uri(png(painted(section.backdrop(backdrop), layers)))
+    picture = encode_data_uri(encode_png(paint_layers(section.backdrop(backdrop), layers)))
     start = {"x0": section.box[right].start, "y0": section.box[down].start}
     figure = go.Figure(go.Image(source=picture, hoverinfo="x+y", **start))
     on_corners = isinstance(metric, Boundary) and not metric.counts_voxels
@@ -59,9 +61,9 @@ def plot(
         points = marks.points[marks.codes == code] - on_corners / 2 if marks else np.empty((0, 3))
         if code in totals:
             here = marks.total(code) if marks else int(layers[code].sum())
-            name += f": {amount(totals[code])} {unit}"
+            name += f": {format_amount(totals[code])} {unit}"
             if pair.grid.ndim == 3:
-                name += f" ({amount(here if on_corners else round(here))} here)"
+                name += f" ({format_amount(here if on_corners else round(here))} here)"
         figure.add_scatter(
             x=points[:, right] if len(points) else [None],
             y=points[:, down] if len(points) else [None],
@@ -75,12 +77,12 @@ def plot(
         )
     title = f"{metric.title} {score}"
     if isinstance(metric, SurfaceDice):
-        title += f" at tau {metric.required_tau():g} {pair.grid.unit}"
+        title += f" at tau {metric.require_tau():g} {pair.grid.unit}"
     return figure.update_layout(_layout(section, html.escape(title)))
 
 
 def _section(pair: Pair, name: str | None, index: int | None) -> Section:
-    planes = {plane.name: plane for plane in planes_of(pair.grid)}
+    planes = {plane.name: plane for plane in list_planes(pair.grid)}
     if name is not None and name not in planes:
         raise InputError(f"There is no plane {name!r}. Choose from {', '.join(planes)}.")
     plane = planes[name or next(iter(planes))]
@@ -97,19 +99,19 @@ def _evidence(
     pair, where = section.pair, (section.plane.normal, section.index)
     value = metric(pair).value
     if not isinstance(metric, ClDice | SurfaceDice | Distance):
-        return section.overlap(), None, overlays.overlap_totals(pair)
+        return section.overlap(), None, overlays.total_overlap(pair)
     if pair.status is Status.ABSENT or math.isnan(value):
         return section.masks(), None, {}
     if isinstance(metric, ClDice):
-        marks = overlays.skeleton_marks(pair, metric).on_slice(*where)
-        return section.masks(), marks, overlays.skeleton_totals(pair, metric)
-    tau = metric.required_tau() if isinstance(metric, SurfaceDice) else value
+        marks = overlays.mark_skeletons(pair, metric).on_slice(*where)
+        return section.masks(), marks, overlays.total_skeletons(pair, metric)
+    tau = metric.require_tau() if isinstance(metric, SurfaceDice) else value
     layers = section.bands(tau) if isinstance(metric, SurfaceDice) else section.masks()
     tau = tau if math.isfinite(tau) else 0
     return (
         layers,
-        overlays.surface_marks(metric.surfaces(pair), tau).on_slice(*where),
-        overlays.surface_totals(metric.surfaces(pair), tau),
+        overlays.mark_surfaces(metric.surfaces(pair), tau).on_slice(*where),
+        overlays.total_surfaces(metric.surfaces(pair), tau),
     )
 
 

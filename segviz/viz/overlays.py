@@ -10,7 +10,7 @@ from segviz.core.boxes import Box
 from segviz.core.grid import Grid
 from segviz.core.pair import Both, Counts, RegionPair
 from segviz.core.region import Region
-from segviz.core.run_lengths import storage_order
+from segviz.core.run_lengths import find_storage_order
 from segviz.core.surface import TAU_SLACK, Surface
 from segviz.metrics.topology import ClDice
 from segviz.viz.palette import Code
@@ -45,20 +45,20 @@ class Marks:
         return float(self.weights[self.codes == code].sum())
 
 
-def overlap_codes(pair: RegionPair, box: Box) -> Array:
+def encode_overlap(pair: RegionPair, box: Box) -> Array:
     codes = np.zeros_like(pair.reference.crop, np.uint8, shape=boxes.shape(box))  # stored alike
     for region, code in ((pair.reference, Code.MISSED), (pair.prediction, Code.SPURIOUS)):
-        shared = boxes.intersection(box, region.box)
+        shared = boxes.intersect(box, region.box)
         if not boxes.is_empty(shared):
-            inside = region.crop[boxes.within(shared, region.box)] == region.value
-            codes[boxes.within(shared, box)] += inside.view(np.uint8) * np.uint8(code)
+            inside = region.crop[boxes.relative_to(shared, region.box)] == region.value
+            codes[boxes.relative_to(shared, box)] += inside.view(np.uint8) * np.uint8(code)
     np.copyto(codes, np.uint8(Code.AGREED), where=codes == np.uint8(Code.MISSED + Code.SPURIOUS))
     if pair.ignored.size:
         codes[pair.ignored.mask(box)] = Code.IGNORED
     return codes
 
 
-def overlap_totals(pair: RegionPair, counts: Counts | None = None) -> dict[Code, float]:
+def total_overlap(pair: RegionPair, counts: Counts | None = None) -> dict[Code, float]:
     """Of the pair, or of its ``counts`` at another threshold."""
     counts = counts or pair.counts
     totals: dict[Code, float] = {
@@ -69,7 +69,7 @@ def overlap_totals(pair: RegionPair, counts: Counts | None = None) -> dict[Code,
     return totals | ({Code.IGNORED: pair.ignored.size} if pair.ignored.size else {})
 
 
-def skeleton_marks(pair: RegionPair, metric: ClDice) -> Marks:
+def mark_skeletons(pair: RegionPair, metric: ClDice) -> Marks:
     """Skeleton voxels, each weighing 1."""
     skeletons = metric.skeletons(pair)
     points = np.concatenate([skeleton.points for skeleton in skeletons])
@@ -79,14 +79,14 @@ def skeleton_marks(pair: RegionPair, metric: ClDice) -> Marks:
     return Marks(points, points, np.concatenate(codes).astype(np.uint8), np.ones(len(points)))
 
 
-def skeleton_totals(pair: RegionPair, metric: ClDice) -> dict[Code, float]:
+def total_skeletons(pair: RegionPair, metric: ClDice) -> dict[Code, float]:
     totals: dict[Code, float] = {}
     for skeleton, (covered, uncovered) in zip(metric.skeletons(pair), _SKELETON_CODES, strict=True):
         totals |= {covered: skeleton.covered_size, uncovered: skeleton.size - skeleton.covered_size}
     return totals
 
 
-def surface_marks(surfaces: Both[Surface], tau: float) -> Marks:
+def mark_surfaces(surfaces: Both[Surface], tau: float) -> Marks:
     """Surface elements at voxel corners, each weighing its area."""
     codes = [
         np.where(each.within(tau), *two) for each, two in zip(surfaces, SURFACE_CODES, strict=True)
@@ -103,7 +103,7 @@ def surface_marks(surfaces: Both[Surface], tau: float) -> Marks:
     )
 
 
-def surface_totals(surfaces: Both[Surface], tau: float) -> dict[Code, float]:
+def total_surfaces(surfaces: Both[Surface], tau: float) -> dict[Code, float]:
     totals: dict[Code, float] = {}
     for surface, (within, beyond) in zip(surfaces, SURFACE_CODES, strict=True):
         totals |= {
@@ -113,7 +113,7 @@ def surface_totals(surfaces: Both[Surface], tau: float) -> dict[Code, float]:
     return totals
 
 
-def band(region: Region, grid: Grid, box: Box, tau: float) -> Mask:
+def find_tau_band(region: Region, grid: Grid, box: Box, tau: float) -> Mask:
     """The voxels of ``box`` whose centre lies within tau of the region's faces, in all axes."""
     reach = [
         min(int(tau / step + 0.5) + 1, n) for step, n in zip(grid.spacing, grid.shape, strict=True)
@@ -134,9 +134,9 @@ def band(region: Region, grid: Grid, box: Box, tau: float) -> Mask:
     return np.asarray(near[0] & near[1])
 
 
-def errors_by_slice(pair: RegionPair, codes: Array, box: Box) -> list[Array]:
+def count_errors_by_slice(pair: RegionPair, codes: Array, box: Box) -> list[Array]:
     """Per axis, of shape (2, slices): the missed and the spurious voxels of each slice."""
-    order = storage_order(codes)
+    order = find_storage_order(codes)
     errors = [np.zeros((2, length), np.int64) for length in pair.grid.shape]
     for row, code in enumerate((Code.MISSED, Code.SPURIOUS)):
         stored = codes.transpose(order)
@@ -146,7 +146,7 @@ def errors_by_slice(pair: RegionPair, codes: Array, box: Box) -> list[Array]:
     return errors
 
 
-def worst_slice(pair: RegionPair, errors: Array, axis: int) -> int:
+def find_worst_slice(pair: RegionPair, errors: Array, axis: int) -> int:
     """The slice with most wrong voxels, or the structure's middle if none is wrong."""
     if errors.any():
         return int(errors.sum(axis=0).argmax())

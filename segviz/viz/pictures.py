@@ -30,29 +30,29 @@ class Picture:
         return {code: int(np.count_nonzero(self.codes == code)) for code in self.counted}
 
 
-def layered(title: str, layers: dict[Code, Mask]) -> Picture:
+def draw_layers(title: str, layers: dict[Code, Mask]) -> Picture:
     """Later layers cover earlier ones."""
     codes = np.select(list(layers.values())[::-1], list(layers)[::-1]).astype(np.uint8)
     return Picture(Headline(title, "", ""), codes, tuple(layers))
 
 
-def mask_picture(title: str, mask: Mask, role: str) -> Picture:
-    return layered(title, {Code[role.upper()]: mask})
+def draw_mask(title: str, mask: Mask, role: str) -> Picture:
+    return draw_layers(title, {Code[role.upper()]: mask})
 
 
-def overlap_picture(title: str, reference: Mask, prediction: Mask) -> Picture:
+def draw_overlap(title: str, reference: Mask, prediction: Mask) -> Picture:
     masks = reference & prediction, reference & ~prediction, prediction & ~reference
-    return layered(title, dict(zip(_OVERLAP, masks, strict=True)))
+    return draw_layers(title, dict(zip(_OVERLAP, masks, strict=True)))
 
 
-def rivals(pairs: dict[str, RegionPair], headlines: list[Headline]) -> list[Picture]:
+def draw_two_models(pairs: dict[str, RegionPair], headlines: list[Headline]) -> list[Picture]:
     """Two models on one reference, and what the second fixed and broke."""
     first, second = pairs.values()
-    box = boxes.hull(first.box, second.box)
-    before, after = (overlays.overlap_codes(pair, box) for pair in (first, second))
+    box = boxes.enclose(first.box, second.box)
+    before, after = (overlays.encode_overlap(pair, box) for pair in (first, second))
     was_wrong, is_wrong = (codes >= Code.MISSED for codes in (before, after))
     masks = was_wrong & ~is_wrong, is_wrong & ~was_wrong, was_wrong & is_wrong
-    codes = layered("", dict(zip(_CHANGES, masks, strict=True))).codes
+    codes = draw_layers("", dict(zip(_CHANGES, masks, strict=True))).codes
     earlier, later = pairs
     change = Headline("What changed", "", f"from {earlier} to {later}")
     return [

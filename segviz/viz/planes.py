@@ -27,16 +27,18 @@ class Plane:
     letters: str = ""
 
 
-def planes_of(grid: Grid) -> list[Plane]:
+def list_planes(grid: Grid) -> list[Plane]:
     """The planes of a grid. The first is the one in which it was most likely acquired."""
-    planes = _anatomical(grid.orientation) if grid.orientation else _by_axis(grid)
+    planes = (
+        _list_anatomical_planes(grid.orientation) if grid.orientation else _list_axis_planes(grid)
+    )
     normals = [plane.normal for plane in planes if plane.normal is not None]
     if normals and max(grid.spacing) > 1.2 * float(np.median(grid.spacing)):
         planes.sort(key=lambda plane: plane.normal != int(np.argmax(grid.spacing)))
     return planes
 
 
-def _anatomical(orientation: str) -> list[Plane]:
+def _list_anatomical_planes(orientation: str) -> list[Plane]:
     axis_of = {end: axis for axis, own in enumerate(orientation) for end in (own, _OPPOSITE[own])}
     return [
         Plane(
@@ -53,7 +55,7 @@ def _anatomical(orientation: str) -> list[Plane]:
     ]
 
 
-def _by_axis(grid: Grid) -> list[Plane]:
+def _list_axis_planes(grid: Grid) -> list[Plane]:
     letters = grid.axes or "zyx"[-grid.ndim :]
     if grid.ndim == 2:
         return [Plane("picture", None, int(letters[0] < letters[1]), int(letters[0] > letters[1]))]

@@ -30,20 +30,20 @@ class Section:
         """At ``index``, or at the worst slice."""
         whole = boxes.whole(pair.grid.shape)
         margin = max(10, max(boxes.shape(pair.box)) // 5)
-        around = boxes.intersection(boxes.grown(pair.box, margin), whole)
+        around = boxes.intersect(boxes.grow(pair.box, margin), whole)
         box = list(whole if boxes.is_empty(pair.box) else around)
         if plane.normal is None:
             return cls(pair, plane, 0, tuple(box))
         if index is None:
-            codes = overlays.overlap_codes(pair, pair.box)
-            errors = overlays.errors_by_slice(pair, codes, pair.box)[plane.normal]
-            index = overlays.worst_slice(pair, errors, plane.normal)
+            codes = overlays.encode_overlap(pair, pair.box)
+            errors = overlays.count_errors_by_slice(pair, codes, pair.box)[plane.normal]
+            index = overlays.find_worst_slice(pair, errors, plane.normal)
         box[plane.normal] = slice(index, index + 1)
         return cls(pair, plane, index, tuple(box))
 
     def overlap(self) -> dict[Code, Mask]:
-        codes = self._flat(overlays.overlap_codes(self.pair, self.box))
-        return {code: codes == code for code in overlays.overlap_totals(self.pair)}
+        codes = self._flat(overlays.encode_overlap(self.pair, self.box))
+        return {code: codes == code for code in overlays.total_overlap(self.pair)}
 
     def masks(self) -> dict[Code, Mask]:
         return {
@@ -57,7 +57,7 @@ class Section:
             Code.PREDICTION_BAND: self.pair.prediction,
         }
         return {
-            code: self._flat(overlays.band(region, self.pair.grid, self.box, tau))
+            code: self._flat(overlays.find_tau_band(region, self.pair.grid, self.box, tau))
             for code, region in regions.items()
         }
 
@@ -66,8 +66,10 @@ class Section:
         shape = [boxes.shape(self.box)[axis] for axis in (self.plane.down, self.plane.right)]
         if image is None:
             return np.full((*shape, 3), tuple(bytes.fromhex(BACKDROP[1:])), np.uint8)
-        window = backdrop.windows(image)[backdrop.opening_window(image, self.pair)]
-        grey = _DIMMED * backdrop.windowed(self._flat(backdrop.grey(image)[self.box]), window)
+        window = backdrop.list_windows(image)[backdrop.choose_window(image, self.pair)]
+        grey = _DIMMED * backdrop.apply_window(
+            self._flat(backdrop.to_grey(image)[self.box]), window
+        )
         return np.repeat(grey.astype(np.uint8)[..., None], 3, axis=2)
 
     def _flat(self, array: Array) -> Array:
@@ -77,7 +79,7 @@ class Section:
         return np.asarray(array.transpose(plane.normal, plane.down, plane.right)[0])
 
 
-def painted(under: Array, layers: dict[Code, Mask]) -> Array:
+def paint_layers(under: Array, layers: dict[Code, Mask]) -> Array:
     rgb = under.astype(np.float32)
     for code in sorted(layers):
         category = CATEGORIES[code]

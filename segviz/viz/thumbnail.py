@@ -10,15 +10,15 @@ from segviz.core.arrays import Array, Mask
 from segviz.core.case import Image
 from segviz.core.pair import RegionPair
 from segviz.viz.palette import Code
-from segviz.viz.planes import planes_of
-from segviz.viz.section import Section, painted
+from segviz.viz.planes import list_planes
+from segviz.viz.section import Section, paint_layers
 
 _MUST_SHOW = (Code.MISSED, Code.SPURIOUS)
 
 
-def thumbnail(pair: RegionPair, image: Image | None, side: int = 300) -> bytes:
+def draw_thumbnail(pair: RegionPair, image: Image | None, side: int = 300) -> bytes:
     """A PNG at true aspect whose longer side is ``side``."""
-    section = Section.of(pair, planes_of(pair.grid)[0])
+    section = Section.of(pair, list_planes(pair.grid)[0])
     plane = section.plane
     lengths = np.array([boxes.shape(section.box)[axis] for axis in (plane.down, plane.right)])
     sizes = lengths * [pair.grid.spacing[axis] for axis in (plane.down, plane.right)]
@@ -28,16 +28,16 @@ def thumbnail(pair: RegionPair, image: Image | None, side: int = 300) -> bytes:
     )
     rows, columns = (each.astype(int) for each in picks)
     layers = {
-        code: _with_strays(layer, layer[rows, columns])
+        code: _restore_strays(layer, layer[rows, columns])
         if code in _MUST_SHOW
         else layer[rows, columns]
         for code, layer in section.overlap().items()
     }
-    rgb = painted(section.backdrop(image)[rows, columns], layers)
-    return png(rgb[:: -1 if plane.flip_down else 1, :: -1 if plane.flip_right else 1])
+    rgb = paint_layers(section.backdrop(image)[rows, columns], layers)
+    return encode_png(rgb[:: -1 if plane.flip_down else 1, :: -1 if plane.flip_right else 1])
 
 
-def png(rgb: Array) -> bytes:
+def encode_png(rgb: Array) -> bytes:
     from PIL import Image as Picture
 
     stream = io.BytesIO()
@@ -45,11 +45,11 @@ def png(rgb: Array) -> bytes:
     return stream.getvalue()
 
 
-def data_uri(content: bytes) -> str:
+def encode_data_uri(content: bytes) -> str:
     return f"data:image/png;base64,{base64.b64encode(content).decode()}"
 
 
-def _with_strays(full: Mask, sampled: Mask) -> Mask:
+def _restore_strays(full: Mask, sampled: Mask) -> Mask:
     """Put back the voxels that sampling skipped, unless a like pixel is beside them."""
     rows, columns = (np.argwhere(full) * sampled.shape // full.shape).T
     padded = np.pad(sampled, 1)

@@ -40,9 +40,9 @@ def test_the_slices_of_each_plane_add_up_to_what_python_counted(visit, serve, tm
     masks = [blobs(rng, (14, 17, 11), 2, 0.4).astype(np.uint8) for _ in range(2)]
     paths = [nifti(tmp_path / f"{i}.nii", mask, (0.7, -1.1, 2.5)) for i, mask in enumerate(masks)]
     pair = sv.Pair(*paths)
-    expected = overlays.overlap_totals(pair) | overlays.skeleton_totals(pair, sv.ClDice())
-    expected |= overlays.surface_totals(pair.surfaces, 1.7)
-    band = overlays.band(pair.reference, pair.grid, boxes.whole(pair.grid.shape), 1.7)
+    expected = overlays.total_overlap(pair) | overlays.total_skeletons(pair, sv.ClDice())
+    expected |= overlays.total_surfaces(pair.surfaces, 1.7)
+    band = overlays.find_tau_band(pair.reference, pair.grid, boxes.whole(pair.grid.shape), 1.7)
     app = visit(serve(*paths, "--tau", 1.7).link)
     for plane, summed in {"Axial": (0, 1), "Coronal": (0, 2), "Sagittal": (1, 2)}.items():
         app.press(plane)

@@ -14,7 +14,10 @@ LAYOUTS = [
 
 
 def boxes_and_sizes(labels):
-    return {value: (tally.box, tally.size) for value, tally in module.census(labels).items()}
+    return {
+        value: (run_lengths.box, run_lengths.size)
+        for value, run_lengths in module.encode_runs(labels).items()
+    }
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -34,4 +37,4 @@ def test_cost_does_not_follow_the_largest_value():
 
 def test_too_many_labels_are_refused():
     with pytest.raises(InputError, match="limit is 65,535"):
-        module.census(np.arange(300 * 300).reshape(300, 300))
+        module.encode_runs(np.arange(300 * 300).reshape(300, 300))

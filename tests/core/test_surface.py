@@ -6,7 +6,7 @@ from surface_distance import lookup_tables
 
 import segviz as sv
 from segviz.core import surface_2d
-from segviz.core.surface_areas import area_table
+from segviz.core.surface_areas import tabulate_areas
 from tests.support import boxed, nifti, random_pair, row
 
 
@@ -18,7 +18,7 @@ def test_areas_equal_deepminds_tables(spacing):
         theirs = lookup_tables.create_table_neighbour_code_to_contour_length(spacing)
     bits = 2 ** len(spacing)
     their_codes = [int(f"{code:0{bits}b}"[::-1], 2) for code in range(2**bits)]
-    assert area_table(spacing) == pytest.approx(theirs[their_codes], abs=1e-12)
+    assert tabulate_areas(spacing) == pytest.approx(theirs[their_codes], abs=1e-12)
 
 
 @pytest.mark.parametrize("seed", range(60))

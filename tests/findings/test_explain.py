@@ -55,7 +55,7 @@ def test_the_hausdorff_points():
 def test_regions_share_out_the_errors_and_their_effects_are_new_scores(seed):
     reference, prediction, spacing = random_pair(seed)
     explanation = sv.explain(sv.Pair(reference, prediction, spacing=spacing), tau=1)
-    metrics, covered = list(explanation.scoring.metrics), np.zeros(reference.shape, int)
+    metrics, covered = list(explanation.score_settings.metrics), np.zeros(reference.shape, int)
     before = row(reference, prediction, metrics, tau=1, spacing=spacing)
     for region in explanation.regions:
         covered[tuple(region.points.T)] += 1

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import segviz as sv
-from segviz.findings.metric_disagreement import why
+from segviz.findings.metric_disagreement import explain_disagreement
 from tests.support import boxed
 
 SHAPE = (60, 120)
@@ -37,5 +37,7 @@ DISC = np.hypot(*(np.indices(SHAPE) - 30)) < 20
 )
 def test_the_sentence_follows_the_numbers(reference, prediction, tau, phrases):
     surface_dice = None if tau is None else sv.SurfaceDice(tau)
-    sentence = why(sv.Pair(reference, prediction), sv.Dice(), sv.ClDice(), surface_dice)
+    sentence = explain_disagreement(
+        sv.Pair(reference, prediction), sv.Dice(), sv.ClDice(), surface_dice
+    )
     assert [phrase for phrase in phrases if phrase not in sentence] == []

@@ -9,8 +9,8 @@ import tifffile
 from scipy.spatial.transform import Rotation
 
 import segviz as sv
-from segviz.io.options import Reading
-from segviz.runs.open_case import Inspection
+from segviz.io.options import ReadOptions
+from segviz.runs.open_case import OpenCase
 from tests.io import writers
 from tests.support import blobs, boxed, by_label, lps_nrrd, nifti, picture, row
 
@@ -198,4 +198,4 @@ def test_the_image_follows_the_masks_from_any_format(tmp_path):
         dataset.save_as(series / dataset.SOPInstanceUID, enforce_file_format=True)
     larger = nifti(tmp_path / "large.nii", np.pad(scan, 2), shifted(AFFINE, [-2, -2, -2]))
     for image in (lps_nrrd(tmp_path / "ct.nrrd", *turned), series, larger):
-        assert (Inspection.open(mask, mask, image, Reading(spacing=1)).image.values == scan).all()
+        assert (OpenCase.open(mask, mask, image, ReadOptions(spacing=1)).image.values == scan).all()

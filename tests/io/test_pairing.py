@@ -3,7 +3,7 @@ import pytest
 
 import segviz as sv
 from segviz.io.datasets.filenames import pair_names
-from segviz.io.datasets.manifest import entries_of_manifest
+from segviz.io.datasets.manifest import read_manifest
 
 
 @pytest.mark.parametrize("count", [1, 2, 12])
@@ -71,7 +71,7 @@ def test_manifests_as_spreadsheets_save_them(tmp_path, text):
         ):
             book.active.append(cells)
         book.save(path)
-    (entry,) = entries_of_manifest(path)
+    (entry,) = read_manifest(path)
     assert (entry.case, entry.columns) == ("007", {"site": "Zürich"})
     assert (entry.reference.path, entry.prediction.path) == (
         tmp_path / "a/x.png",
@@ -94,4 +94,4 @@ def test_manifests_as_spreadsheets_save_them(tmp_path, text):
 def test_an_unclear_manifest(tmp_path, text, complaint):
     (tmp_path / "m.csv").write_text(text)
     with pytest.raises(sv.InputError, match=complaint):
-        entries_of_manifest(tmp_path / "m.csv")
+        read_manifest(tmp_path / "m.csv")

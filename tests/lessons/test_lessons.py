@@ -6,7 +6,7 @@ import pytest
 
 from segviz.findings.kinds import RULES
 from segviz.lessons import guide
-from segviz.lessons.registry import lesson_on, lessons
+from segviz.lessons.registry import find_lesson_on, load_lessons
 from tests.support import boxed, folders
 
 BY_HAND = {
@@ -29,23 +29,23 @@ BY_HAND = {
 }
 
 
-@pytest.mark.parametrize("id", lessons())
+@pytest.mark.parametrize("id", load_lessons())
 def test_the_claim_holds(id):
-    lesson = lessons()[id]
+    lesson = load_lessons()[id]
     assert lesson.holds(lambda **settings: lesson.exhibit(**settings).facts), lesson.claim
     assert lesson.exhibit().right in lesson.guesses
 
 
 @pytest.mark.parametrize("id", BY_HAND)
 def test_answers_by_hand(id):
-    exhibit, (right, facts) = lessons()[id].exhibit(), BY_HAND[id]
+    exhibit, (right, facts) = load_lessons()[id].exhibit(), BY_HAND[id]
     assert exhibit.right == right
     assert {name: exhibit.facts[name] for name in facts} == pytest.approx(facts)
 
 
-@pytest.mark.parametrize("id", lessons())
+@pytest.mark.parametrize("id", load_lessons())
 def test_every_end_of_every_control_reads_sensibly(id):
-    lesson = lessons()[id]
+    lesson = load_lessons()[id]
     for ends in product(*(control.ends for control in lesson.controls.values())):
         settings = dict(zip(lesson.controls, ends, strict=True))
         assert lesson.settings({name: str(value) for name, value in settings.items()}) == settings
@@ -58,12 +58,12 @@ def test_every_end_of_every_control_reads_sensibly(id):
 
 @pytest.mark.parametrize("text", ["nan", "1e999", "-5", "9999", "", "<b>"])
 def test_a_mangled_link_gives_settings_in_range(text):
-    shift = lessons()["one_ranking"].settings({"shift": text})["shift"]
+    shift = load_lessons()["one_ranking"].settings({"shift": text})["shift"]
     assert shift in (1, 40)
 
 
 def test_every_finding_has_a_lesson():
-    assert [kind for kind in RULES if lesson_on(kind) is None] == []
+    assert [kind for kind in RULES if find_lesson_on(kind) is None] == []
 
 
 @pytest.mark.parametrize("structure", guide.STRUCTURES)
@@ -76,5 +76,5 @@ def test_the_guides_command_runs(structure, command, tmp_path):
         status, printed, _ = command(*shlex.split(answers.command())[1:])
         assert status == 0
         for reason in answers.reasons():
-            assert reason.lesson in lessons()
+            assert reason.lesson in load_lessons()
             assert all(spec in printed for spec in reason.specs)

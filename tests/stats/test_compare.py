@@ -5,10 +5,10 @@ import pytest
 from scipy.stats import wilcoxon
 
 import segviz as sv
-from segviz.stats.bootstrap import estimate
-from segviz.stats.comparison import holm
-from segviz.stats.paired import signed_rank_p
-from segviz.stats.robustness import conclusion
+from segviz.stats.bootstrap import estimate_centre
+from segviz.stats.comparison import correct_by_holm
+from segviz.stats.paired import compute_signed_rank_p
+from segviz.stats.robustness import conclude
 from tests.support import boxed, folders
 
 SQUARE = boxed((40, 40), np.s_[5:25, 5:25])
@@ -54,11 +54,13 @@ def test_differences_and_tests_by_hand(tmp_path):
 @pytest.mark.parametrize("seed", range(16))
 def test_p_is_scipys_with_and_without_ties(seed):
     differences = np.random.default_rng(seed).normal(0.5, 1.5, 3 + seed).round(seed % 3 * 2)
-    assert signed_rank_p(differences) == pytest.approx(wilcoxon(differences).pvalue)
+    assert compute_signed_rank_p(differences) == pytest.approx(wilcoxon(differences).pvalue)
 
 
 def test_holm_by_hand():
-    assert holm(np.array([0.01, 0.04, 0.03, 0.5])) == pytest.approx([0.04, 0.09, 0.09, 0.5])
+    assert correct_by_holm(np.array([0.01, 0.04, 0.03, 0.5])) == pytest.approx(
+        [0.04, 0.09, 0.09, 0.5]
+    )
 
 
 def test_a_miss_ranks_worst_and_never_helps(tmp_path):
@@ -115,7 +117,7 @@ def test_a_patients_cases_count_once(tmp_path):
 @pytest.mark.parametrize("by_median", [False, True])
 def test_intervals_cover_a_known_difference(cases, by_median):
     samples = np.random.default_rng(cases).normal(0.02, 0.05, (300 if by_median else 1000, cases))
-    found = [estimate(each, by_median=by_median) for each in samples]
+    found = [estimate_centre(each, by_median=by_median) for each in samples]
     assert 0.925 <= np.mean([each.low <= 0.02 <= each.high for each in found]) <= 0.99
 
 
@@ -129,7 +131,7 @@ def test_the_winner_changes_with_tau(tmp_path):
         == ["swin"] * 3 + ["unet"] * 2
     )
     assert table["difference"][1] == pytest.approx(800 / 816 - 0.9)
-    assert conclusion(table).startswith(
+    assert conclude(table).startswith(
         "swin is ahead by Dice per case, but unet is ahead by Surface Dice (tau 2 px; tau 4 px)"
     )
 

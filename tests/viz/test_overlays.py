@@ -5,9 +5,9 @@ import segviz as sv
 from segviz.core import boxes
 from segviz.viz import overlays
 from segviz.viz.palette import Code
-from segviz.viz.planes import planes_of
+from segviz.viz.planes import list_planes
 from segviz.viz.section import Section
-from segviz.viz.tau_stops import tau_ladder
+from segviz.viz.tau_stops import list_tau_stops
 from tests.support import boxed, random_pair
 
 
@@ -21,10 +21,10 @@ def test_each_score_is_rebuilt_from_its_overlay_in_every_plane(seed):
     reference, prediction, spacing = random_pair(seed)
     pair = sv.Pair(reference, prediction, spacing=spacing)
     skeletons, surfaces = (
-        overlays.skeleton_marks(pair, sv.ClDice()),
-        overlays.surface_marks(pair.surfaces, 1.5),
+        overlays.mark_skeletons(pair, sv.ClDice()),
+        overlays.mark_surfaces(pair.surfaces, 1.5),
     )
-    for plane in planes_of(pair.grid):
+    for plane in list_planes(pair.grid):
 
         def drawn(index, code, plane=plane):
             filled = Section.of(pair, plane, index).overlap().get(code, np.zeros(1)).sum()
@@ -69,14 +69,14 @@ def test_the_band_holds_the_centres_within_tau_of_the_faces(seed):
         gaps = np.maximum(abs(opposite - voxel) - 0.5, 0) * spacing
         expected[voxel] = np.linalg.norm(gaps, axis=1).min() <= 1.3
     assert (
-        overlays.band(pair.reference, pair.grid, boxes.whole(mask.shape), 1.3) == expected
+        overlays.find_tau_band(pair.reference, pair.grid, boxes.whole(mask.shape), 1.3) == expected
     ).all()
 
 
 def test_a_volume_opens_on_its_worst_slice():
     reference = boxed((9, 8, 8), np.s_[1:8, 2:6, 2:6])
     pair = sv.Pair(reference, reference - boxed((9, 8, 8), (2, 2, 2), np.s_[6, 2:4, 2]))
-    assert Section.of(pair, planes_of(pair.grid)[0]).index == 6
+    assert Section.of(pair, list_planes(pair.grid)[0]).index == 6
 
 
 @pytest.mark.parametrize(
@@ -95,13 +95,13 @@ def test_a_volume_opens_on_its_worst_slice():
 def test_planes_follow_the_radiological_convention(columns, spacing, first):
     affine = np.eye(4)
     affine[:3, :3] = np.multiply(columns, spacing)
-    assert tuple(vars(planes_of(sv.Grid((4, 4, 4), spacing, "mm", affine))[0]).values()) == first
+    assert tuple(vars(list_planes(sv.Grid((4, 4, 4), spacing, "mm", affine))[0]).values()) == first
 
 
 @pytest.mark.parametrize("step", [0.0001, 0.07, 1, 5])
 def test_the_tau_ladder_rises_from_zero_past_the_far_surface(step):
     far = boxed((20, 400), np.s_[2:6, 2:6]), boxed((20, 400), np.s_[2:6, 390:394])
-    ladder = tau_ladder(sv.Pair(*far, spacing=step))
+    ladder = list_tau_stops(sv.Pair(*far, spacing=step))
     assert ladder[0] == 0
     assert (np.diff(ladder) > 0).all()
     assert 388 * step <= ladder[-1] < 450 * step

@@ -10,13 +10,13 @@ import numpy as np
 from numba import njit
 
 from segviz.core.arrays import Array, Floats, Points
-from segviz.core.compiled.elements import row_starts
+from segviz.core.compiled.elements import find_row_starts
 
 _FIRST_ROWS, _MOST_ROWS = 64, 1024
 
 
-def distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
-    rows, (steps, gaps) = row_starts(targets), _nearby_rows(*spacing[:2])
+def measure_distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
+    rows, (steps, gaps) = find_row_starts(targets), _list_nearby_rows(*spacing[:2])
     found, left = np.empty(len(points)), np.arange(len(points), dtype=np.int32)
     for limit in (_FIRST_ROWS, _MOST_ROWS):
         left = _search(
@@ -35,7 +35,7 @@ def distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Fl
 
 
 @lru_cache(16)
-def _nearby_rows(thickness: float, height: float) -> tuple[Array, Floats]:
+def _list_nearby_rows(thickness: float, height: float) -> tuple[Array, Floats]:
     """Steps to other rows, the nearest first, and their squared lengths."""
     radius = np.sqrt(_MOST_ROWS * thickness * height) + max(thickness, height)
     reach = [min(int(radius / size), _MOST_ROWS) for size in (thickness, height)]
@@ -46,7 +46,7 @@ def _nearby_rows(thickness: float, height: float) -> tuple[Array, Floats]:
 
 
 @njit(inline="always")
-def _along(targets: Points, first: int, stop: int, x: int) -> int:
+def _measure_along_row(targets: Points, first: int, stop: int, x: int) -> int:
     """How many steps from x the nearest target of a row is."""
     at, length = first, stop - first
     while length > 1:  # to the last target that is not past x, without a branch to mispredict
@@ -81,7 +81,10 @@ def _search(
             if 0 <= plane < depth and 0 <= row < height:
                 first, stop = starts[plane * height + row], starts[plane * height + row + 1]
                 if first < stop:
-                    best = min(best, gaps[step] + (_along(targets, first, stop, x) * width) ** 2)
+                    best = min(
+                        best,
+                        gaps[step] + (_measure_along_row(targets, first, stop, x) * width) ** 2,
+                    )
             if best <= gaps[step + 1]:
                 found[index] = np.sqrt(best)
                 break
@@ -92,7 +95,7 @@ def _search(
 
 
 @njit(inline="always")
-def _pushed(
+def _push_parabola(
     places: Array,
     heights: Floats,
     edges: Floats,
@@ -144,8 +147,10 @@ def _transform(
                 for row in range(height):
                     first, stop = starts[plane * height + row], starts[plane * height + row + 1]
                     if first < stop:
-                        squared = (_along(targets, first, stop, x) * sx) ** 2
-                        last = _pushed(own[0], own[1], own[2], last, y0 + row, squared, sy * sy)
+                        squared = (_measure_along_row(targets, first, stop, x) * sx) ** 2
+                        last = _push_parabola(
+                            own[0], own[1], own[2], last, y0 + row, squared, sy * sy
+                        )
                 tops[plane], cursors[plane] = last, 0
         if points[index, 1] != y:
             y, top, cursor = points[index, 1], -1, 0
@@ -156,7 +161,7 @@ def _transform(
                         at += 1
                     cursors[plane] = at
                     squared = heights[plane, at] + ((y - places[plane, at]) * sy) ** 2
-                    top = _pushed(planes, levels, bounds, top, z0 + plane, squared, sz * sz)
+                    top = _push_parabola(planes, levels, bounds, top, z0 + plane, squared, sz * sz)
         z = points[index, 0]
         while cursor < top and bounds[cursor + 1] < z:
             cursor += 1
@@ -164,7 +169,7 @@ def _transform(
 
 
 @njit(cache=True, nogil=True)
-def summed_by_distance(distances: Floats, areas: Floats) -> tuple[Floats, Floats]:
+def sum_by_distance(distances: Floats, areas: Floats) -> tuple[Floats, Floats]:
     """Fewer entries with the same area at each distance. A lattice has few distinct ones."""
     slots = np.full(4096, -1, np.int64)
     kept, sums, count = np.empty(len(areas)), np.empty(len(areas)), 0

@@ -9,7 +9,7 @@ _NEVER = 2**31 - 1
 
 
 @njit(cache=True, nogil=True)
-def row_starts(points: Array) -> tuple[Array, int, int, int, int]:
+def find_row_starts(points: Array) -> tuple[Array, int, int, int, int]:
     """For points in C order: where each row of their box begins, and that box on two axes."""
     z0, y0, y1 = points[0, 0], points[0, 1], points[0, 1]
     for index in range(len(points)):
@@ -23,11 +23,14 @@ def row_starts(points: Array) -> tuple[Array, int, int, int, int]:
     return starts, z0, y0, depth, height
 
 
-def elements(runs: Array) -> tuple[Points, Array]:
+def find_elements(runs: Array) -> tuple[Points, Array]:
     """The mixed corners in C order, and their codes."""
     corners, codes = np.empty((0, 3), np.int32), np.empty(0, np.uint8)
     if len(runs):
-        rows, count = row_starts(runs), 20 * len(runs)  # enough for most; untouched pages are free
+        rows, count = (
+            find_row_starts(runs),
+            20 * len(runs),
+        )  # enough for most; untouched pages are free
         while count > len(codes):
             corners, codes = np.empty((count, 3), np.int32), np.empty(count, np.uint8)
             count = _sweep(runs, *rows, corners, codes)

@@ -33,8 +33,8 @@ def pair_names(
         return {name: name for name in ours if name in exact}
     best: list[dict[str, str]] = []
     top = (0, 0)
-    their_trims = list(_trims(theirs))
-    for mine in _trims(ours):
+    their_trims = list(_list_trims(theirs))
+    for mine in _list_trims(ours):
         for other in their_trims:
             shared = mine.keys.keys() & other.keys.keys()
             digits = sum(token.isdecimal() for token in mine.removed + other.removed)
@@ -43,7 +43,7 @@ def pair_names(
                 continue
             if rank > top:
                 best, top = [], rank
-            best.append(_matches(mine, other, shared, is_strict))
+            best.append(_match_trims(mine, other, shared, is_strict))
     rivals = [each for each in best if each != best[0]]
     if rivals and is_strict and not any(all(a == b for a, b in each.items()) for each in best):
         name = min(
@@ -58,18 +58,18 @@ def pair_names(
                 if a == name or b == partner
             }
         )
-        raise _ambiguous(" or ".join(options))
+        raise _make_ambiguity_error(" or ".join(options))
     return max(best, key=lambda each: sum(a == b for a, b in each.items()), default={})
 
 
-def _tokens(name: str) -> Tokens:
+def _tokenise(name: str) -> Tokens:
     """Words and numbers, so that case, separators and leading zeros do not matter."""
     words = re.findall(r"\d+|[^\W\d_]+", name.casefold())
     return tuple(word.lstrip("0") or "0" if word.isdecimal() else word for word in words) or (name,)
 
 
-def _trims(names: Sequence[str]) -> Iterator[_Trim]:
-    tokens = {name: _tokens(name) for name in names}
+def _list_trims(names: Sequence[str]) -> Iterator[_Trim]:
+    tokens = {name: _tokenise(name) for name in names}
     prefixes = Counter(each[:n] for each in tokens.values() for n in range(len(each)))
     suffixes = Counter(each[n + 1 :] for each in tokens.values() for n in range(len(each)))
     enough = max(min(2, len(names)), len(names) / 2)
@@ -83,7 +83,7 @@ def _trims(names: Sequence[str]) -> Iterator[_Trim]:
             if keys:
                 example = next(iter(keys.values()))[0]
                 bare = {
-                    _tokens(word)[0] for word in re.findall(r"(?<![^\W_])\d+(?![^\W_])", example)
+                    _tokenise(word)[0] for word in re.findall(r"(?<![^\W_])\d+(?![^\W_])", example)
                 }
                 yield _Trim(keys, prefix + suffix, frozenset(bare & {*prefix, *suffix}))
 
@@ -103,15 +103,15 @@ def _is_plausible(mine: _Trim, other: _Trim, shared: set[Tokens]) -> bool:
     )
 
 
-def _matches(mine: _Trim, other: _Trim, shared: set[Tokens], is_strict: bool) -> dict[str, str]:
+def _match_trims(mine: _Trim, other: _Trim, shared: set[Tokens], is_strict: bool) -> dict[str, str]:
     for key in shared if is_strict else ():
         for names in (mine.keys[key], other.keys[key]):
             if len(names) > 1:
-                raise _ambiguous(f"{names[0]} and {names[1]} seem to be the same case")
+                raise _make_ambiguity_error(f"{names[0]} and {names[1]} seem to be the same case")
     return {name: min(other.keys[key]) for key in sorted(shared) for name in mine.keys[key]}
 
 
-def _ambiguous(detail: str) -> InputError:
+def _make_ambiguity_error(detail: str) -> InputError:
     return InputError(
         f"The files can be paired in more than one way: {detail}. "
         "Move the extra files away, or list the pairs in a --manifest."

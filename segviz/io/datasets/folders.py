@@ -7,27 +7,27 @@ from segviz.core.errors import InputError
 from segviz.core.probability import HALF
 from segviz.io import formats
 from segviz.io.datasets.filenames import pair_names
-from segviz.io.datasets.inputs import Entry, Input
+from segviz.io.datasets.inputs import CaseInputs, Input
 from segviz.io.file import File, Folder
-from segviz.io.options import Reading
+from segviz.io.options import ReadOptions
 from segviz.io.sources import Source, located
 
 
-def is_cohort(source: Source, reading: Reading) -> bool:
+def is_cohort(source: Source, options: ReadOptions) -> bool:
     """Whether a source holds many cases. With ``structures``, a folder of masks is one case."""
     source = located(source)
-    return isinstance(source, Folder) and not (reading.structures and _masks(source))
+    return isinstance(source, Folder) and not (options.structures and _list_masks(source))
 
 
-def entries_of_folders(
-    reference: Source, predictions: Mapping[str, Source], image: Source | None, reading: Reading
-) -> list[Entry]:
+def pair_folders(
+    reference: Source, predictions: Mapping[str, Source], image: Source | None, options: ReadOptions
+) -> list[CaseInputs]:
     """A prediction without a reference is listed too, as an entry that has none."""
-    references = cases_in(reference, reading)
-    images, rois = (companions(each, list(references)) for each in (image, reading.roi))
+    references = list_cases(reference, options)
+    images, rois = (pair_companions(each, list(references)) for each in (image, options.roi))
     entries = []
     for model, source in predictions.items():
-        predicted = cases_in(source, reading)
+        predicted = list_cases(source, options)
         partners = pair_names(list(references), list(predicted))
         if not partners:
             raise InputError(
@@ -36,7 +36,7 @@ def entries_of_folders(
                 "List the pairs in a --manifest."
             )
         entries += [
-            Entry(
+            CaseInputs(
                 model,
                 case,
                 mask,
@@ -49,13 +49,13 @@ def entries_of_folders(
         paired = set(partners.values())
         strays = {name: mask for name, mask in predicted.items() if name not in paired}
         entries += [
-            Entry(model, name + "*" * (name in references), None, mask)
+            CaseInputs(model, name + "*" * (name in references), None, mask)
             for name, mask in strays.items()
         ]
     return entries
 
 
-def cases_in(source: Source, reading: Reading) -> dict[str, Input]:
+def list_cases(source: Source, options: ReadOptions) -> dict[str, Input]:
     folder = located(source)
     if not isinstance(folder, Folder):
         name = folder.name if isinstance(folder, File) else "An array"
@@ -65,12 +65,14 @@ def cases_in(source: Source, reading: Reading) -> dict[str, Input]:
             if is_there
             else f"{name} does not exist. Check the path."
         )
-    if reading.structures and not _masks(folder):
-        cases: dict[str, Input] = {each.stem: each for each in folder.subfolders() if _masks(each)}
+    if options.structures and not _list_masks(folder):
+        cases: dict[str, Input] = {
+            each.stem: each for each in folder.subfolders() if _list_masks(each)
+        }
     else:
-        cases = {stem: _one_of(files, reading) for stem, files in _masks(folder).items()}
+        cases = {stem: _choose_file(files, options) for stem, files in _list_masks(folder).items()}
     if not cases:
-        if any(map(_masks, folder.subfolders())):
+        if any(map(_list_masks, folder.subfolders())):
             raise InputError(
                 f"{folder.name} holds masks only in subfolders. If each is a case with one file "
                 "per structure, give --structures; otherwise list the pairs in a --manifest.",
@@ -80,7 +82,7 @@ def cases_in(source: Source, reading: Reading) -> dict[str, Input]:
     return cases
 
 
-def companions(source: Source | None, cases: list[str]) -> dict[str, Input]:
+def pair_companions(source: Source | None, cases: list[str]) -> dict[str, Input]:
     """Each case's image or region of interest: its own from a folder, or one file for all."""
     source = located(source)
     if source is None:
@@ -92,12 +94,12 @@ def companions(source: Source | None, cases: list[str]) -> dict[str, Input]:
             "For a cohort, the image and the roi are a file or a folder, not an array."
         )
     found: dict[str, Input] = {each.stem: each for each in source.subfolders()}
-    found |= {stem: files[0] for stem, files in _masks(source).items()}
+    found |= {stem: files[0] for stem, files in _list_masks(source).items()}
     partners = pair_names(cases, list(found), is_strict=False)
     return {case: found[name] for case, name in partners.items()}
 
 
-def _masks(folder: Folder) -> dict[str, list[File]]:
+def _list_masks(folder: Folder) -> dict[str, list[File]]:
     by_stem = defaultdict(list)
     for file in folder.files:
         if file.suffix in formats.SUFFIXES:
@@ -105,11 +107,12 @@ def _masks(folder: Folder) -> dict[str, list[File]]:
     return by_stem
 
 
-def _one_of(files: list[File], reading: Reading) -> File:
+def _choose_file(files: list[File], options: ReadOptions) -> File:
     archives = [file for file in files if file.suffix == ".npz"]
     if len(files) == 2 and len(archives) == 1:  # nnU-Net saves probabilities beside each mask
         wants_maps = (
-            reading.values_of("prediction") not in (None, "labels") or reading.cut() != HALF
+            options.get_values("prediction") not in (None, "labels")
+            or options.parse_threshold() != HALF
         )
         return next(file for file in files if (file in archives) == wants_maps)
     if len(files) > 1:

@@ -9,7 +9,7 @@ Input = File | Folder
 
 
 @dataclass(frozen=True)
-class Entry:
+class CaseInputs:
     """One model on one case. Without a prediction the case is unpaired."""
 
     model: str

@@ -5,12 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from segviz.core.errors import InputError
-from segviz.core.label_names import name_key
+from segviz.core.label_names import normalise_name
 from segviz.io import tables
 from segviz.io.datasets.filenames import pair_names
-from segviz.io.datasets.inputs import Entry, Input
+from segviz.io.datasets.inputs import CaseInputs, Input
 from segviz.io.file import File, locate
-from segviz.io.read_errors import blaming
+from segviz.io.read_errors import report_unreadable
 
 _HEADINGS = {
     "case": ("case", "case id", "case name"),
@@ -25,20 +25,20 @@ BLANKS = ("", "na", "n/a", "#n/a", "nan", "none", "null", "-")
 Cells = dict[str, str]
 
 
-def entries_of_manifest(path: str | os.PathLike[str]) -> list[Entry]:
+def read_manifest(path: str | os.PathLike[str]) -> list[CaseInputs]:
     """One row per case, or per case and model. Paths count from the manifest's folder."""
     file = File.at(path)
-    with blaming(file.name, "a manifest"):
-        entries: dict[tuple[str, str], Entry] = {}
-        for line, cells in _rows(file, ("reference", "prediction")).items():
+    with report_unreadable(file.name, "a manifest"):
+        entries: dict[tuple[str, str], CaseInputs] = {}
+        for line, cells in _read_cells(file, ("reference", "prediction")).items():
             inputs = {
-                role: _input(cells.pop(role, ""), Path(file.name).parent)
+                role: _locate_cell(cells.pop(role, ""), Path(file.name).parent)
                 for role in list(_HEADINGS)[2:]
             }
             named = inputs["reference"] or inputs["prediction"]
             if named is None:
                 raise InputError(f"line {line} has neither a reference nor a prediction.")
-            entry = Entry(
+            entry = CaseInputs(
                 cells.pop("model", "") or "prediction",
                 cells.pop("case", "") or named.stem,
                 **inputs,
@@ -52,12 +52,14 @@ def entries_of_manifest(path: str | os.PathLike[str]) -> list[Entry]:
         return list(entries.values())
 
 
-def with_columns(entries: list[Entry], path: str | os.PathLike[str]) -> list[Entry]:
+def add_manifest_columns(
+    entries: list[CaseInputs], path: str | os.PathLike[str]
+) -> list[CaseInputs]:
     """Cases from folders, with the columns of a manifest that lists them by name."""
     file = File.at(path)
-    with blaming(file.name, "a manifest"):
+    with report_unreadable(file.name, "a manifest"):
         rows: dict[str, Cells] = {}
-        for line, cells in _rows(file, ("case",)).items():
+        for line, cells in _read_cells(file, ("case",)).items():
             columns = {name: cell for name, cell in cells.items() if name not in _HEADINGS}
             if rows.setdefault(cells["case"], columns) != columns:
                 raise InputError(
@@ -72,13 +74,16 @@ def with_columns(entries: list[Entry], path: str | os.PathLike[str]) -> list[Ent
     ]
 
 
-def _rows(file: File, required: tuple[str, ...]) -> dict[int, Cells]:
+def _read_cells(file: File, required: tuple[str, ...]) -> dict[int, Cells]:
     """The rows under the first line that has the required headings."""
     rows = tables.read_rows(file)
-    top = next((line for line, row in rows.items() if set(required) <= set(map(_role, row))), None)
+    top = next(
+        (line for line, row in rows.items() if set(required) <= set(map(_normalise_heading, row))),
+        None,
+    )
     if top is None:
         raise InputError(f"has no heading line with the columns {' and '.join(required)}.")
-    names = [_role(cell) for cell in rows[top]]
+    names = [_normalise_heading(cell) for cell in rows[top]]
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"has two columns called {twice[0]!r}.")
     body = {
@@ -99,12 +104,12 @@ def _rows(file: File, required: tuple[str, ...]) -> dict[int, Cells]:
     }
 
 
-def _role(heading: str) -> str:
-    key = name_key(heading).removesuffix(" path").removesuffix(" file")
+def _normalise_heading(heading: str) -> str:
+    key = normalise_name(heading).removesuffix(" path").removesuffix(" file")
     return next((role for role, spellings in _HEADINGS.items() if key in spellings), heading)
 
 
-def _input(cell: str, folder: Path) -> Input | None:
+def _locate_cell(cell: str, folder: Path) -> Input | None:
     if cell.lower() in BLANKS:
         return None
     return locate(folder / Path(cell.strip('"').replace("\\", "/")).expanduser())

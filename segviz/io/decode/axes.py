@@ -6,17 +6,17 @@ import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
-from segviz.core.grid import shape_text
+from segviz.core.grid import format_shape
 from segviz.io.raster import SPATIAL, Medium, Raster
 
 _LETTERS = dict(zip("ncdhwxyz", "ncdddxyz", strict=True))
 
 
-def core_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
+def squeeze_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(length for length in shape if length > 1)
 
 
-def named(raster: Raster, letters: str) -> Raster:
+def name_axes(raster: Raster, letters: str) -> Raster:
     """Apply the ``axes`` option."""
     axes = "".join(_LETTERS.get(letter, "?") for letter in letters.lower())
     spatial = [letter for letter in axes if letter in SPATIAL]
@@ -26,7 +26,9 @@ def named(raster: Raster, letters: str) -> Raster:
             "of D, H, W (or x, y, z, to match another file by name), such as NCHW or zyx."
         )
     if len(axes) != raster.array.ndim:
-        raise InputError(f"is {shape_text(raster.array.shape)}, so axes {letters!r} do not fit it.")
+        raise InputError(
+            f"is {format_shape(raster.array.shape)}, so axes {letters!r} do not fit it."
+        )
     if raster.spacing is not None and len(raster.spacing) != len(spatial):
         # A stack's pages were taken for slices: keep the spacing of what is still space.
         steps = dict(
@@ -43,18 +45,18 @@ def named(raster: Raster, letters: str) -> Raster:
     return replace(raster, axes=axes)
 
 
-def inferred(raster: Raster, other_shape: tuple[int, ...] | None) -> Raster:
+def infer_axes(raster: Raster, other_shape: tuple[int, ...] | None) -> Raster:
     """Name a bare array's axes from its own shape and that of the other mask."""
     shape = raster.array.shape
     is_stack = raster.medium is Medium.PICTURE and raster.axes == "zyx"
-    if is_stack and _class_axis(shape, other_shape) == 0:
-        return named(raster, "cyx")
+    if is_stack and _find_class_axis(shape, other_shape) == 0:
+        return name_axes(raster, "cyx")
     if raster.axes:
         return raster
     if len(shape) < 2:
         raise InputError(f"has the shape {shape}; a mask has two or three axes.")
     axes = ["d"] * len(shape)
-    if (classes := _class_axis(shape, other_shape)) is not None:
+    if (classes := _find_class_axis(shape, other_shape)) is not None:
         axes[classes] = "c"
     for axis, length in enumerate(shape):
         if length == 1 and axes.count("d") > 3:
@@ -62,14 +64,14 @@ def inferred(raster: Raster, other_shape: tuple[int, ...] | None) -> Raster:
     if axes.count("d") > 3 or ("n" in axes and "c" not in axes and _is_one_hot(raster.array)):
         guesses = ["NCDHW"] if len(shape) > 4 else ["NCHW", "CDHW"]
         raise InputError(
-            f"is {shape_text(shape)}, and which axes are space cannot be told. "
+            f"is {format_shape(shape)}, and which axes are space cannot be told. "
             f"Name them with --axes (axes= in Python), such as {' or '.join(guesses)}.",
             *(("axes", guess) for guess in guesses),
         )
     return replace(raster, axes="".join(axes))
 
 
-def tidied(raster: Raster) -> Raster:
+def move_channels_last(raster: Raster) -> Raster:
     """Space first, then at most one axis of classes or colours."""
     array, axes = raster.array, raster.axes
     for axis in reversed(range(len(axes))):
@@ -103,18 +105,18 @@ def tidied(raster: Raster) -> Raster:
     return replace(raster, array=array, axes=axes)
 
 
-def _class_axis(shape: tuple[int, ...], other_shape: tuple[int, ...] | None) -> int | None:
+def _find_class_axis(shape: tuple[int, ...], other_shape: tuple[int, ...] | None) -> int | None:
     """The first or last axis, if exactly one of them is all that the other mask lacks."""
     if other_shape is None:
         return None
     long = [axis for axis, length in enumerate(shape) if length > 1]
-    wanted = core_shape(other_shape)
+    wanted = squeeze_shape(other_shape)
     if len(wanted) < 2 or len(long) != len(wanted) + 1:
         return None
     fits = [
         axis
         for axis in (long[0], long[-1])
-        if core_shape(shape[:axis] + shape[axis + 1 :]) == wanted
+        if squeeze_shape(shape[:axis] + shape[axis + 1 :]) == wanted
     ]
     return fits[0] if len(fits) == 1 else None
 

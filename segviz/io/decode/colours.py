@@ -13,7 +13,7 @@ _CHROMA_NOISE = 24  # how far JPEG moves the channels of a grey pixel apart
 _MOST_COLOURS = 4096
 
 
-def from_channels(array: Array, *, is_lossy: bool) -> tuple[Array, Coding]:
+def merge_channels(array: Array, *, is_lossy: bool) -> tuple[Array, Coding]:
     """Grey values where the picture is grey, and otherwise each colour as 0xRRGGBB."""
     if array.shape[-1] > 4:
         raise InputError(f"has {array.shape[-1]} colour channels; a picture has at most four.")
@@ -29,12 +29,12 @@ def from_channels(array: Array, *, is_lossy: bool) -> tuple[Array, Coding]:
     if (brightest - np.minimum.reduce(channels)).max() <= (_CHROMA_NOISE if is_lossy else 0):
         return brightest, Coding.GREYS
     if is_lossy or array.dtype != np.uint8:
-        raise _photograph()
+        raise _make_photograph_error()
     red, green, blue = channels.astype(np.uint32)
     return red << 16 | green << 8 | blue, Coding.COLOURS
 
 
-def from_palette(indices: Array, palette: Array) -> tuple[Array, Coding]:
+def resolve_palette(indices: Array, palette: Array) -> tuple[Array, Coding]:
     """The indices, unless they are only an encoder's way of storing greys or colours."""
     used = np.flatnonzero(np.bincount(indices.ravel()))
     shades = palette[used]
@@ -44,7 +44,7 @@ def from_palette(indices: Array, palette: Array) -> tuple[Array, Coding]:
     is_plain &= not ((used > 1) & (used < SMALL_NUMBER)).any()  # a class that happens to be white
     is_black_moved = palette[0].any() and is_black.sum() == 1
     if is_ramp or is_plain or is_black_moved:
-        return from_channels(palette[indices], is_lossy=False)
+        return merge_channels(palette[indices], is_lossy=False)
     return indices, Coding.PALETTE
 
 
@@ -58,10 +58,10 @@ def is_drawn_in_alpha(array: Array) -> bool:
 
 def check_flat_colours(packed: Array, *, is_smooth: bool) -> None:
     if is_smooth or len(np.unique(packed[::4, ::4])) > _MOST_COLOURS:
-        raise _photograph()
+        raise _make_photograph_error()
 
 
-def _photograph() -> InputError:
+def _make_photograph_error() -> InputError:
     return InputError(
         "has smoothly varying colours, so it is probably a photograph, or a colour mask blurred "
         "by JPEG or resizing. Give a photograph as --image, and save masks as PNG."

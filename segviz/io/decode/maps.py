@@ -6,62 +6,64 @@ import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, NotAMaskError
-from segviz.core.probability import ProbabilityMap, Scale, softmax_maps
+from segviz.core.probability import ProbabilityMap, Scale, split_softmax
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation
-from segviz.io.options import Reading, Role
+from segviz.io.options import ReadOptions, Role
 
 OVERSHOOT = 0.05  # of the range; resampling and scaled integers leave as much
 _SURE = 10_000  # a logit
 UNSCALED = {"logits": Scale.LOGITS, "sigmoid": Scale.LOGITS, "attention": Scale.ATTENTION}
 
 
-def from_map(values: Array, blank: Segmentation, scale: Scale, white: float = 1) -> Segmentation:
+def decode_map(values: Array, blank: Segmentation, scale: Scale, white: float = 1) -> Segmentation:
     storage = replace(blank.storage, coding=Coding.PROBABILITY, form="grey" if white > 1 else "")
     return replace(blank, storage=storage).with_maps({1: ProbabilityMap.of(values, scale, white)})
 
 
-def nothing(valid: Array, meaning: str | None) -> float:
+def find_empty_value(valid: Array, meaning: str | None) -> float:
     """The value that a map has where it marks nothing."""
     if meaning == "attention":
         return float(valid.min()) if valid.size else 0
     return -_SURE if meaning in UNSCALED else 0
 
 
-def from_channels(array: Array, blank: Segmentation, role: Role, reading: Reading) -> Segmentation:
+def decode_channels(
+    array: Array, blank: Segmentation, role: Role, options: ReadOptions
+) -> Segmentation:
     """One channel per class, along the last axis."""
-    meaning, gaps = reading.values_of(role), None
+    meaning, gaps = options.get_values(role), None
     array = array.view(np.uint8) if array.dtype == bool else array
-    if any(np.isnan(reading.ignored_values() or [0])) and np.isnan(array).any():
+    if any(np.isnan(options.parse_ignore() or [0])) and np.isnan(array).any():
         gaps = np.asarray(np.isnan(array).any(axis=-1))
-        blank = blank.ignoring(Region.of_mask(gaps))
+        blank = blank.ignore(Region.of_mask(gaps))
     valid = array if gaps is None else array[~gaps]
-    scale, white = UNSCALED.get(meaning or "", Scale.PROBABILITY), _white(valid, role, meaning)
+    scale, white = UNSCALED.get(meaning or "", Scale.PROBABILITY), _find_white(valid, role, meaning)
     is_softmax = meaning == "logits" or (
-        meaning not in (*UNSCALED, "independent") and _sum_to_one(valid, white)
+        meaning not in (*UNSCALED, "independent") and _is_sum_one(valid, white)
     )
     if gaps is not None:
-        array = np.where(gaps[..., None], array.dtype.type(nothing(valid, meaning)), array)
+        array = np.where(gaps[..., None], array.dtype.type(find_empty_value(valid, meaning)), array)
         if is_softmax:
             array[gaps, 0] = white
-    channels = np.moveaxis(_log_odds(array) if meaning == "logits" else array, -1, 0)
+    channels = np.moveaxis(_compute_log_odds(array) if meaning == "logits" else array, -1, 0)
     if is_softmax:
-        maps = softmax_maps(dict(enumerate(channels)), scale, white)
+        maps = split_softmax(dict(enumerate(channels)), scale, white)
         note = "has one channel per class; the first is the background."
     else:
         maps = dict(enumerate((ProbabilityMap.of(each, scale, white) for each in channels), 1))
         note = "has one channel per class and none for the background; the first is label 1."
-        if blank.source.lower().endswith(".npz") and reading.names is None:
+        if blank.source.lower().endswith(".npz") and options.names is None:
             note += " If they are nnU-Net's regions, give its dataset.json as --names."
     storage = replace(blank.storage, form="softmax" if is_softmax else "independent")
     mask = replace(blank, storage=storage).with_maps(maps)
     if meaning not in UNSCALED and not ((array != 0) & (array != white)).any():  # one-hot
         mask = replace(mask, maps={})
     otherwise = "sigmoid" if meaning == "logits" else "independent"
-    return mask.noting(note, *[("values", f"{role}={otherwise}")] * is_softmax)
+    return mask.add_note(note, *[("values", f"{role}={otherwise}")] * is_softmax)
 
 
-def _white(channels: Array, role: Role, meaning: str | None) -> int:
+def _find_white(channels: Array, role: Role, meaning: str | None) -> int:
     """The value that stands for certainty, once the range is found sound."""
     low, high = float(channels.min(initial=0)), float(channels.max(initial=0))
     require_finite(low, high)
@@ -69,11 +71,11 @@ def _white(channels: Array, role: Role, meaning: str | None) -> int:
     white = int(np.iinfo(channels.dtype).max) if is_grey else 1
     is_sound = low >= -OVERSHOOT and (white / 8 < high if is_grey else high <= 1 + OVERSHOOT)
     if not (is_sound or meaning in UNSCALED):
-        raise out_of_range(f"has {channels.shape[-1]} channels with values", low, high, role)
+        raise make_range_error(f"has {channels.shape[-1]} channels with values", low, high, role)
     return white
 
 
-def _log_odds(logits: Array) -> Array:
+def _compute_log_odds(logits: Array) -> Array:
     """Of each class against the rest. Unlike a softmax, these never saturate and tie."""
     logits = logits.astype(np.result_type(logits, np.float32))
     is_top = np.arange(logits.shape[-1]) == logits.argmax(axis=-1, keepdims=True)
@@ -93,7 +95,7 @@ def require_finite(low: float, high: float) -> None:
         )
 
 
-def out_of_range(start: str, low: float, high: float, role: Role) -> InputError:
+def make_range_error(start: str, low: float, high: float, role: Role) -> InputError:
     side = f"{role}=" * (role == "reference")
     return NotAMaskError(
         f"{start} from {low:.4g} to {high:.4g}, which are neither labels nor probabilities. "
@@ -103,5 +105,5 @@ def out_of_range(start: str, low: float, high: float, role: Role) -> InputError:
     )
 
 
-def _sum_to_one(array: Array, white: float) -> bool:
+def _is_sum_one(array: Array, white: float) -> bool:
     return bool((np.abs(array.sum(axis=-1, dtype=np.float32) / white - 1) <= OVERSHOOT).all())

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 
 from segviz.core.arrays import Array
-from segviz.core.run_lengths import storage_order
+from segviz.core.run_lengths import find_storage_order
 
 _SAMPLE_VOXELS = 1 << 21
 _RIM = 3  # pixels either side of an edge that resizing or compression may blur
@@ -18,9 +18,9 @@ class Texture(Enum):
     SMOOTH = auto()
 
 
-def texture(array: Array, white: float, few: int, *, is_lossy: bool = False) -> Texture:
+def classify_texture(array: Array, white: float, few: int, *, is_lossy: bool = False) -> Texture:
     """Up to ``few`` values are labels, unless they form a rim between black and ``white``."""
-    sample = _sample(array)
+    sample = _take_sample(array)
     values = np.unique(sample)
     if not is_lossy and len(values) > few and _is_flat(sample):
         return Texture.LABELS
@@ -39,11 +39,11 @@ def is_mostly_flat(array: Array) -> bool:
     """A glance at a large array: whether hardly any voxel differs from the next."""
     if array.size < _SAMPLE_VOXELS or array.dtype.itemsize > 2:
         return False
-    lines = array.transpose(storage_order(array))[(slice(None, None, 13),) * (array.ndim - 1)]
+    lines = array.transpose(find_storage_order(array))[(slice(None, None, 13),) * (array.ndim - 1)]
     return bool(np.count_nonzero(lines[..., 1:] != lines[..., :-1]) < 0.03 * lines.size)
 
 
-def _sample(array: Array) -> Array:
+def _take_sample(array: Array) -> Array:
     """A block of bounded size around the brightest voxel, where an edge is sure to be."""
     if array.size <= _SAMPLE_VOXELS:
         return array

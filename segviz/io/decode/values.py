@@ -8,18 +8,18 @@ import numpy as np
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, NotAMaskError
 from segviz.core.probability import Scale
-from segviz.core.region import Region, split
+from segviz.core.region import Region, split_labels
 from segviz.core.segmentation import Coding, Note, Segmentation, Storage
 from segviz.io.decode import colours, maps
-from segviz.io.decode.texture import Texture, is_mostly_flat, texture
-from segviz.io.options import Reading, Role
-from segviz.io.raster import Medium, Raster, hex_colour
+from segviz.io.decode.texture import Texture, classify_texture, is_mostly_flat
+from segviz.io.options import ReadOptions, Role
+from segviz.io.raster import Medium, Raster, format_colour
 
 _ROUNDING = 0.05  # scaled integers come back as 0.996 or 2.0000001
 _FEW_IN_PICTURE, _FEW_ELSEWHERE = 16, 128
 
 
-def interpret(raster: Raster, role: Role, reading: Reading) -> Segmentation:
+def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentation:
     """The labels of a raster whose axes are tidy."""
     if raster.array.dtype.kind not in "biuf":
         raise InputError(f"holds values of type {raster.array.dtype}, which are not labels.")
@@ -32,47 +32,47 @@ def interpret(raster: Raster, role: Role, reading: Reading) -> Segmentation:
         raster.notes,
         storage=Storage(doubt=raster.doubt),
     )
-    meaning = reading.values_of(role)
+    meaning = options.get_values(role)
     if raster.axes.endswith("c"):
-        return maps.from_channels(raster.array, blank, role, reading)
+        return maps.decode_channels(raster.array, blank, role, options)
     meaning = "probability" if meaning == "independent" else meaning
-    array, coding = _single_channel(raster)
-    blank = _coded(blank, coding)
+    array, coding = _reduce_to_one_channel(raster)
+    blank = _set_coding(blank, coding)
     if raster.axes.endswith("s") and colours.is_drawn_in_alpha(raster.array):
-        blank = blank.noting("has one colour, so the mask was read from its alpha channel.")
-    ignored = reading.ignored_values() or ()
+        blank = blank.add_note("has one colour, so the mask was read from its alpha channel.")
+    ignored = options.parse_ignore() or ()
     if role == "prediction" and ignored and _is_map(array, raster, coding, meaning):
         ignored = tuple(value for value in ignored if not math.isfinite(value))  # 255 is "sure"
-    array, blank = _without_ignored(array, blank, ignored, meaning)
+    array, blank = _remove_ignored(array, blank, ignored, meaning)
     if meaning == "grey" and array.dtype in (np.uint8, np.uint16):
-        return maps.from_map(array, blank, Scale.PROBABILITY, np.iinfo(array.dtype).max)
+        return maps.decode_map(array, blank, Scale.PROBABILITY, np.iinfo(array.dtype).max)
     if meaning in maps.UNSCALED and coding is not Coding.COLOURS:
         maps.require_finite(float(array.min()), float(array.max()))
-        return maps.from_map(array, blank, maps.UNSCALED[meaning])
+        return maps.decode_map(array, blank, maps.UNSCALED[meaning])
     if coding is Coding.PALETTE and raster.palette is not None and meaning != "probability":
-        regions = split(array)
-        shades = {label: hex_colour(raster.palette[label].tolist()) for label in regions}
+        regions = split_labels(array)
+        shades = {label: format_colour(raster.palette[label].tolist()) for label in regions}
         return replace(blank, regions=regions, colours=shades)
     if coding is Coding.COLOURS:
-        return _from_colours(array, blank, meaning)
+        return _decode_colours(array, blank, meaning)
     if array.dtype.kind == "f":
-        return _from_floats(array, blank, raster.medium, role, meaning)
-    return _from_integers(array, blank, raster.medium, role, meaning)
+        return _decode_floats(array, blank, raster.medium, role, meaning)
+    return _decode_integers(array, blank, raster.medium, role, meaning)
 
 
-def _single_channel(raster: Raster) -> tuple[Array, Coding]:
+def _reduce_to_one_channel(raster: Raster) -> tuple[Array, Coding]:
     array = raster.array
     if raster.axes.endswith("s"):
-        return colours.from_channels(array, is_lossy=raster.medium is Medium.LOSSY_PICTURE)
+        return colours.merge_channels(array, is_lossy=raster.medium is Medium.LOSSY_PICTURE)
     if raster.palette is not None:
-        return colours.from_palette(array, raster.palette)
+        return colours.resolve_palette(array, raster.palette)
     if array.dtype == bool:
         array = array.view(np.uint8)
         array = np.minimum(array, 1) if array.max() > 1 else array  # Pillow's true is the byte 255
     return array, Coding.NUMBERS if raster.medium is Medium.SCAN else Coding.GREYS
 
 
-def _coded(segmentation: Segmentation, coding: Coding) -> Segmentation:
+def _set_coding(segmentation: Segmentation, coding: Coding) -> Segmentation:
     return replace(segmentation, storage=replace(segmentation.storage, coding=coding))
 
 
@@ -80,10 +80,10 @@ def _is_map(array: Array, raster: Raster, coding: Coding, meaning: str | None) -
     if meaning or coding is not Coding.GREYS or array.dtype not in (np.uint8, np.uint16):
         return meaning not in (None, "labels")
     white, is_lossy = np.iinfo(array.dtype).max, raster.medium is Medium.LOSSY_PICTURE
-    return texture(array, white, _FEW_IN_PICTURE, is_lossy=is_lossy) is not Texture.LABELS
+    return classify_texture(array, white, _FEW_IN_PICTURE, is_lossy=is_lossy) is not Texture.LABELS
 
 
-def _without_ignored(
+def _remove_ignored(
     array: Array, blank: Segmentation, values: tuple[float, ...], meaning: str | None
 ) -> tuple[Array, Segmentation]:
     if not values:
@@ -93,13 +93,13 @@ def _without_ignored(
         ignored |= np.isnan(array)
     if not ignored.any():
         return array, blank
-    filling = maps.nothing(array[~ignored], meaning) if array.dtype.kind == "f" else 0
-    return np.where(ignored, array.dtype.type(filling), array), blank.ignoring(
+    filling = maps.find_empty_value(array[~ignored], meaning) if array.dtype.kind == "f" else 0
+    return np.where(ignored, array.dtype.type(filling), array), blank.ignore(
         Region.of_mask(ignored)
     )
 
 
-def _from_floats(
+def _decode_floats(
     array: Array, blank: Segmentation, medium: Medium, role: Role, meaning: str | None
 ) -> Segmentation:
     low, high = float(array.min()), float(array.max())
@@ -113,20 +113,20 @@ def _from_floats(
         if max(-low, high) >= 2**53:
             raise InputError(f"holds values from {low:g} to {high:g}, too large to be labels.")
         kind = np.min_scalar_type(round(high)) if low > -0.5 else np.dtype(np.int64)
-        return _from_integers(rounded.astype(kind), blank, medium, role, meaning)
+        return _decode_integers(rounded.astype(kind), blank, medium, role, meaning)
     if meaning == "probability" and low >= 0 and 128 <= high <= 255:
-        return _from_shades(array, 255, blank, role, meaning, is_soft=False)
+        return _decode_shades(array, 255, blank, role, meaning, is_soft=False)
     if low < -_ROUNDING or high > 1 + _ROUNDING:
-        raise maps.out_of_range("holds fractions", low, high, role)
-    is_soft = role == "reference" and texture(array, high, 0) is not Texture.SMOOTH
-    return _from_shades(array, 1, blank, role, meaning, is_soft)
+        raise maps.make_range_error("holds fractions", low, high, role)
+    is_soft = role == "reference" and classify_texture(array, high, 0) is not Texture.SMOOTH
+    return _decode_shades(array, 1, blank, role, meaning, is_soft)
 
 
-def _from_integers(
+def _decode_integers(
     array: Array, blank: Segmentation, medium: Medium, role: Role, meaning: str | None
 ) -> Segmentation:
-    # Where values change seldom, their census costs no more than finding their range.
-    regions = split(array) if is_mostly_flat(array) else None
+    # Where values change seldom, their runs cost no more than finding their range.
+    regions = split_labels(array) if is_mostly_flat(array) else None
     values = array if regions is None else np.array([0, *regions])
     if array.dtype.kind == "i" and (low := int(values.min())) < 0:
         raise (NotAMaskError if low < -100 else InputError)(
@@ -139,12 +139,12 @@ def _from_integers(
     white = 255 if high < 256 else 65535
     if meaning == "probability" and high > 1:
         white = 65535 if array.dtype == np.uint16 else white
-        return _from_shades(array, white, blank, role, meaning, is_soft=False)
+        return _decode_shades(array, white, blank, role, meaning, is_soft=False)
     is_picture = medium in (Medium.PICTURE, Medium.LOSSY_PICTURE)
     is_lossy = medium is Medium.LOSSY_PICTURE and high > 0
     few = _FEW_IN_PICTURE if is_picture or 192 <= high < 256 else _FEW_ELSEWHERE
     if meaning is None and (high > few or is_lossy):
-        found = texture(array, white, few, is_lossy=is_lossy)
+        found = classify_texture(array, white, few, is_lossy=is_lossy)
         if is_lossy and (found is Texture.SMOOTH and high < 128):
             raise InputError(
                 "is a dark JPEG, whose compression has blurred any label numbers. "
@@ -153,47 +153,47 @@ def _from_integers(
         if found is Texture.SOFT_MASK or (
             found is Texture.SMOOTH and (high < 256 or medium is not Medium.SCAN)
         ):
-            return _from_shades(array, white, blank, role, meaning, found is Texture.SOFT_MASK)
+            return _decode_shades(array, white, blank, role, meaning, found is Texture.SOFT_MASK)
         if found is Texture.SMOOTH:
-            raise _probably_an_image(role)
-    regions = split(array) if regions is None else regions
+            raise _make_image_error(role)
+    regions = split_labels(array) if regions is None else regions
     if list(regions) == [white] and white not in blank.names:
         storage = replace(blank.storage, white=white)
         return replace(blank, regions={1: regions[white]}, storage=storage)
     return replace(blank, regions=regions)
 
 
-def _from_shades(
+def _decode_shades(
     array: Array, white: int, blank: Segmentation, role: Role, meaning: str | None, is_soft: bool
 ) -> Segmentation:
     """A map of values from 0 to ``white``."""
     if role == "reference" and meaning is None and not is_soft:
-        raise _probably_an_image(role)
-    cut = maps.from_map(array, blank, Scale.PROBABILITY, white)
+        raise _make_image_error(role)
+    cut = maps.decode_map(array, blank, Scale.PROBABILITY, white)
     if meaning:
         is_emptied = white > 1 and not cut.labels
         return (
-            cut.noting(f"has no value above half of {white}.", ("values", f"{role}=labels"))
+            cut.add_note(f"has no value above half of {white}.", ("values", f"{role}=labels"))
             if is_emptied
             else cut
         )
-    reading = "a binary mask with soft edges and cut at half"
-    reading = "a probability map" if role == "prediction" else reading
-    return cut.noting(f"was read as {reading}.", ("values", f"{role}=labels"))
+    kind = "a binary mask with soft edges and cut at half"
+    kind = "a probability map" if role == "prediction" else kind
+    return cut.add_note(f"was read as {kind}.", ("values", f"{role}=labels"))
 
 
-def _from_colours(packed: Array, blank: Segmentation, meaning: str | None) -> Segmentation:
+def _decode_colours(packed: Array, blank: Segmentation, meaning: str | None) -> Segmentation:
     if meaning not in (None, "labels"):
         raise InputError("is in colour, so its values cannot be read. Save the map in grey.")
-    is_smooth = meaning is None and texture(packed, 1, _FEW_IN_PICTURE) is Texture.SMOOTH
+    is_smooth = meaning is None and classify_texture(packed, 1, _FEW_IN_PICTURE) is Texture.SMOOTH
     colours.check_flat_colours(packed, is_smooth=is_smooth)
-    regions = split(packed)
+    regions = split_labels(packed)
     names = {label: f"#{label:06x}" for label in regions}
     note = Note("has one label per colour, numbered 0xRRGGBB.")
     return replace(blank, regions=regions, names=names, colours=names, notes=(*blank.notes, note))
 
 
-def _probably_an_image(role: Role) -> InputError:
+def _make_image_error(role: Role) -> InputError:
     return NotAMaskError(
         "varies smoothly, so it is probably an image and not a mask. Give an image as --image. "
         f"If it is a mask, give --values {role}=labels or --values {role}=probability.",

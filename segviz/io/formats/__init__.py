@@ -7,7 +7,7 @@ from segviz.core.errors import InputError
 from segviz.core.segmentation import Segmentation
 from segviz.io.file import File, Folder
 from segviz.io.raster import Raster
-from segviz.io.read_errors import blaming
+from segviz.io.read_errors import report_unreadable
 
 # Readers are imported on use: together their libraries take a second to load.
 _READERS = {
@@ -28,7 +28,7 @@ SUFFIXES = {suffix: reader for reader, (_, suffixes) in _READERS.items() for suf
 def read(file: File) -> Raster | Segmentation:
     """What a file holds. Whatever goes wrong is an :class:`InputError` that names it."""
     reader = SUFFIXES.get(file.suffix)
-    with blaming(file.name, _READERS[reader][0] if reader else "a file"):
+    with report_unreadable(file.name, _READERS[reader][0] if reader else "a file"):
         if not file.size:
             raise InputError("is empty (0 bytes). Copy or export it again.")
         if reader is None:
@@ -39,7 +39,7 @@ def read(file: File) -> Raster | Segmentation:
 
 def read_series(folder: Folder) -> Raster:
     """A folder of DICOM slices as one image."""
-    with blaming(folder.name, "a DICOM series"):
+    with report_unreadable(folder.name, "a DICOM series"):
         from segviz.io.formats import dicom
 
         return replace(dicom.read_series(folder), source=folder.name)

@@ -10,10 +10,10 @@ import numpy as np
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
-from segviz.core.region import Region, split
+from segviz.core.region import Region, split_labels
 from segviz.core.segmentation import Note, Segmentation, Storage
 from segviz.io.file import File, Folder
-from segviz.io.raster import Medium, Raster, check_size, ras_affine
+from segviz.io.raster import Medium, Raster, check_size, make_ras_affine
 
 try:
     import pydicom
@@ -111,7 +111,7 @@ def _segmentation(dataset: Any) -> Segmentation:
             level = int(dataset.MaximumFractionalValue) / 2 if kind == "FRACTIONAL" else 0
             number = group(frame, "SegmentIdentificationSequence").ReferencedSegmentNumber
             sheet = (sheet > level) * np.uint16(number)
-        for label, region in split(sheet, (0, 0, index)).items():
+        for label, region in split_labels(sheet, (0, 0, index)).items():
             parts[label].append(region.compact())
     names = {
         int(each.SegmentNumber): str(each.get("SegmentLabel", ""))
@@ -162,5 +162,5 @@ def _stacked(
     columns = np.stack([across * column_step, down * row_step, stride], axis=1)
     spacing = (column_step, row_step, float(np.linalg.norm(stride)))
     return indices.astype(int).tolist(), Grid(
-        (*size, last + 1), spacing, "mm", ras_affine(columns, start), "xyz"
+        (*size, last + 1), spacing, "mm", make_ras_affine(columns, start), "xyz"
     )

@@ -8,7 +8,7 @@ import numpy as np
 
 from segviz.core.errors import InputError
 from segviz.io.file import File
-from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, ras_affine
+from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, make_ras_affine
 
 _TYPES = {
     "CHAR": "i1", "UCHAR": "u1", "SHORT": "i2", "USHORT": "u2", "INT": "i4", "UINT": "u4",
@@ -60,7 +60,7 @@ def read(file: File) -> Raster:
         "xyz"[:ndim] + "c",
         Medium.SCAN,
         spacing=tuple(spacing),
-        affine=ras_affine(np.reshape(matrix, (ndim, ndim)).T * spacing, np.array(origin)),
+        affine=make_ras_affine(np.reshape(matrix, (ndim, ndim)).T * spacing, np.array(origin)),
     )
 
 

@@ -12,7 +12,14 @@ from isal import igzip
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.io.file import File
-from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, hex_colour, ras_affine
+from segviz.io.raster import (
+    DEFLATE_RATIO,
+    Medium,
+    Raster,
+    check_size,
+    format_colour,
+    make_ras_affine,
+)
 
 _PIECE_BYTES = 1 << 22
 _UNITS = {1: "m", 3: "µm"}  # by the low bits of xyzt_units; 2 is mm, and so is "unknown"
@@ -78,7 +85,7 @@ def _geometry(header: Any, sizes: Floats) -> tuple[tuple[float, ...] | None, Flo
     if not header["sform_code"] and not (header["qform_code"] and has_sizes):
         return tuple(sizes.tolist()) if has_sizes else None, None, ""
     stored = header.get_best_affine()
-    affine = ras_affine(stored[:3, : len(sizes)], stored[:3, 3], "RAS")
+    affine = make_ras_affine(stored[:3, : len(sizes)], stored[:3, 3], "RAS")
     steps = np.linalg.norm(affine[:3, : len(sizes)], axis=0)
     if has_sizes and np.allclose(steps, sizes, rtol=1e-3, atol=0):
         return tuple(sizes.tolist()), affine, ""
@@ -104,6 +111,6 @@ def _label_table(header: Any) -> tuple[dict[int, str], dict[int, str]]:
             names[label] = (entry.text or "").strip()
             with suppress(KeyError):
                 channels = [float(entry.attrib[key]) for key in ("Red", "Green", "Blue")]
-                colours[label] = hex_colour(channels, 255)
+                colours[label] = format_colour(channels, 255)
     names.pop(0, None)
     return names, colours

@@ -11,7 +11,14 @@ from segviz.core.errors import InputError
 from segviz.core.segmentation import Note, Segmentation
 from segviz.io.file import File
 from segviz.io.formats import slicer
-from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size, length_unit, ras_affine
+from segviz.io.raster import (
+    DEFLATE_RATIO,
+    Medium,
+    Raster,
+    check_size,
+    make_ras_affine,
+    parse_length_unit,
+)
 
 _SPATIAL_KINDS = ("domain", "space", "none", "???")
 _RATIOS = {"raw": 1, "gzip": DEFLATE_RATIO, "gz": DEFLATE_RATIO}
@@ -67,13 +74,13 @@ def _geometry(
     notes: tuple[Note, ...] = ()
     if space not in ("RAS", "LAS", "LPS"):
         space, notes = "LPS", (Note("names no anatomical space; LPS was assumed, as ITK does."),)
-    affine = ras_affine(columns, header.get("space origin", np.zeros(3)), space)
+    affine = make_ras_affine(columns, header.get("space origin", np.zeros(3)), space)
     return tuple(np.linalg.norm(columns, axis=0).tolist()), affine, notes
 
 
 def _unit(header: dict[str, Any]) -> str:
     stated = {text for text in header.get("space units", header.get("units", [])) if text}
-    units = {length_unit(text) for text in stated} or {"mm"}
+    units = {parse_length_unit(text) for text in stated} or {"mm"}
     if len(units) > 1 or (unit := units.pop()) is None:
         raise InputError(f"states its spacing in {sorted(stated)}. Use one of m, cm, mm, µm or nm.")
     return unit

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from segviz.core.region import Region, split
+from segviz.core.region import Region, split_labels
 from segviz.core.segmentation import Segmentation, Storage
-from segviz.io.raster import Raster, hex_colour
+from segviz.io.raster import Raster, format_colour
 
 
 def has_segments(header: dict[str, Any]) -> bool:
@@ -20,7 +20,7 @@ def segments(raster: Raster, header: dict[str, Any]) -> Segmentation:
         if "c" in raster.axes
         else [raster.array]
     )
-    layers = [split(layer) for layer in stack]
+    layers = [split_labels(layer) for layer in stack]
     prefixes = (f"Segment{index}_" for index in count())
     listed = list(takewhile(lambda prefix: any(key.startswith(prefix) for key in header), prefixes))
     # Before Slicer 4.11 every segment had a layer to itself, and named neither.
@@ -38,7 +38,7 @@ def segments(raster: Raster, header: dict[str, Any]) -> Segmentation:
         regions[label] = layers[layer].get(value) or Region.empty(raster.grid.ndim)
         names[label] = header.get(f"{prefix}Name", "")
         if colour := header.get(f"{prefix}Color"):
-            colours[label] = hex_colour([float(word) for word in colour.split()], 255)
+            colours[label] = format_colour([float(word) for word in colour.split()], 255)
     if unlisted := [key for key in layers[0] if (0, key) not in places and key not in regions]:
         regions |= {key: layers[0][key] for key in unlisted}
     return Segmentation(

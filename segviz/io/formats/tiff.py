@@ -14,7 +14,7 @@ from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER
 from segviz.core.segmentation import Note
 from segviz.io.file import File
-from segviz.io.raster import Medium, Raster, check_size, length_unit
+from segviz.io.raster import Medium, Raster, check_size, parse_length_unit
 
 Steps = dict[str, tuple[float, str]]  # by axis letter: size and unit
 
@@ -106,7 +106,7 @@ def _ome_steps(tiff: Any) -> Steps:
         letter.lower(): (float(pixels[f"PhysicalSize{letter}"]), unit)
         for letter in "ZYX"
         if f"PhysicalSize{letter}" in pixels
-        and (unit := length_unit(pixels.get(f"PhysicalSize{letter}Unit", "µm")))
+        and (unit := parse_length_unit(pixels.get(f"PhysicalSize{letter}Unit", "µm")))
     }
 
 
@@ -122,5 +122,5 @@ def _imagej_steps(tiff: Any) -> Steps:
     return {
         letter: (size, unit)
         for letter, size in sizes.items()
-        if (unit := length_unit(str(metadata.get(f"{letter}unit", metadata.get("unit", "")))))
+        if (unit := parse_length_unit(str(metadata.get(f"{letter}unit", metadata.get("unit", "")))))
     }

@@ -9,11 +9,11 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats
 from segviz.core.boxes import Box
 from segviz.core.errors import InputError
-from segviz.core.grid import Grid, closest_rows
-from segviz.core.probability import ProbabilityMap, softmax_maps
+from segviz.core.grid import Grid, match_axes
+from segviz.core.probability import ProbabilityMap, split_softmax
 from segviz.core.region import Region
 from segviz.core.segmentation import Note, Segmentation
-from segviz.io.options import AS_STORED, Reading
+from segviz.io.options import AS_STORED, ReadOptions
 
 _SAME_STEP = 1e-3  # relative; headers round their spacing and directions
 _SAME_PLACE = 0.1  # of a voxel
@@ -29,21 +29,21 @@ class Turn:
     note: Note | None = None
 
 
-def turn_towards(moving: Grid, fixed: Grid, reading: Reading) -> Turn:
+def find_turn(moving: Grid, fixed: Grid, options: ReadOptions) -> Turn:
     """How to store ``moving`` so that its axes run like those of ``fixed``."""
     ndim = moving.ndim
     still = Turn(tuple(range(ndim)))
-    if reading.as_stored or ndim != fixed.ndim:
+    if options.as_stored or ndim != fixed.ndim:
         return still
     if moving.affine is not None and fixed.affine is not None:
-        steps = np.linalg.inv(_index_map(moving, fixed))[:ndim, :ndim]
-        order = closest_rows(steps)
+        steps = np.linalg.inv(_transform_between(moving, fixed))[:ndim, :ndim]
+        order = match_axes(steps)
         flipped = tuple(axis for axis in range(ndim) if steps[order[axis], axis] < 0)
         note = Note(f"was reoriented from {moving.orientation} to {fixed.orientation}.", _AS_STORED)
         return still if Turn(order, flipped) == still else Turn(order, flipped, note)
     if moving.axes and fixed.axes and sorted(moving.axes) == sorted(fixed.axes):
         order = tuple(moving.axes.index(letter) for letter in fixed.axes)
-        fits = moving.reoriented(order).shape == fixed.shape
+        fits = moving.reorient(order).shape == fixed.shape
         if order != still.order and (fits or moving.shape != fixed.shape):
             text = (
                 f"had its axes matched by name ({moving.axes} to {fixed.axes}). "
@@ -53,23 +53,23 @@ def turn_towards(moving: Grid, fixed: Grid, reading: Reading) -> Turn:
     return still
 
 
-def coincide(moving: Grid, fixed: Grid, reading: Reading) -> bool:
+def is_same_grid(moving: Grid, fixed: Grid, options: ReadOptions) -> bool:
     """Whether two grids, turned alike, hold the same voxels as far as their headers tell."""
     if moving.shape != fixed.shape:
         return False
-    if reading.as_stored or not (moving.is_physical and fixed.is_physical):
+    if options.as_stored or not (moving.is_physical and fixed.is_physical):
         return True
     if moving.affine is not None and fixed.affine is not None:
-        return lattice_offset(moving, fixed) == (0,) * fixed.ndim
+        return find_lattice_offset(moving, fixed) == (0,) * fixed.ndim
     steps = moving.in_unit(fixed.unit).spacing
-    return reading.spacing is not None or np.allclose(steps, fixed.spacing, _SAME_STEP, atol=0)
+    return options.spacing is not None or np.allclose(steps, fixed.spacing, _SAME_STEP, atol=0)
 
 
-def lattice_offset(moving: Grid, fixed: Grid) -> tuple[int, ...] | None:
+def find_lattice_offset(moving: Grid, fixed: Grid) -> tuple[int, ...] | None:
     """Where ``moving`` starts on ``fixed``, if its voxels are voxels of that lattice."""
     if moving.affine is None or fixed.affine is None or moving.ndim != fixed.ndim:
         return None
-    matrix, ndim = _index_map(moving, fixed), fixed.ndim
+    matrix, ndim = _transform_between(moving, fixed), fixed.ndim
     corners = np.array(list(product(*((0, length - 1) for length in moving.shape))))
     shifts = corners @ (matrix[:3, :ndim] - np.eye(3)[:, :ndim]).T + matrix[:3, 3]
     offset = np.rint(shifts.mean(axis=0))
@@ -80,34 +80,35 @@ def lattice_offset(moving: Grid, fixed: Grid) -> tuple[int, ...] | None:
     return tuple(int(step) for step in offset[:ndim])
 
 
-def aligned(moving: Segmentation, fixed: Grid, fixed_name: str, reading: Reading) -> Segmentation:
+def align(moving: Segmentation, fixed: Grid, fixed_name: str, options: ReadOptions) -> Segmentation:
     """``moving`` with the voxels of ``fixed``, or an error that shows both grids."""
     stored = moving.grid
-    moving = turned(moving, fixed, reading)
-    if coincide(moving.grid, fixed, reading):
+    moving = turn_like(moving, fixed, options)
+    if is_same_grid(moving.grid, fixed, options):
         return moving
-    if not reading.resample or stored.ndim != fixed.ndim:
-        raise mismatch(moving.source, stored, fixed_name, fixed)
+    if not options.resample or stored.ndim != fixed.ndim:
+        raise make_grid_error(moving.source, stored, fixed_name, fixed)
     if moving.maps:
-        enlarged = _resampled_maps(moving, fixed)
-        return enlarged.noting(f"was resampled from {stored} by linear interpolation.")
-    resampled = moving.moved(fixed, lambda region: _resampled(region, moving.grid, fixed))
+        enlarged = _resample_maps(moving, fixed)
+        return enlarged.add_note(f"was resampled from {stored} by linear interpolation.")
+    resampled = moving.move_to(fixed, lambda region: _resample_region(region, moving.grid, fixed))
     if moving.labels and not resampled.labels:
         raise InputError(
             f"{moving.source} has no labelled voxel left on the grid of {fixed_name}: "
-            f"{_described(stored)} against {_described(fixed)}. Check that they are one case."
+            f"{_describe_grid(stored)} against {_describe_grid(fixed)}. Check that they "
+            "are one case."
         )
-    return resampled.noting(f"was resampled from {stored} by nearest neighbour.")
+    return resampled.add_note(f"was resampled from {stored} by nearest neighbour.")
 
 
-def turned(moving: Segmentation, fixed: Grid, reading: Reading) -> Segmentation:
-    turn = turn_towards(moving.grid, fixed, reading)
+def turn_like(moving: Segmentation, fixed: Grid, options: ReadOptions) -> Segmentation:
+    turn = find_turn(moving.grid, fixed, options)
     if turn.note is None:
         return moving
-    return replace(moving.reoriented(turn.order, turn.flipped), notes=(*moving.notes, turn.note))
+    return replace(moving.reorient(turn.order, turn.flipped), notes=(*moving.notes, turn.note))
 
 
-def padded(segmentation: Segmentation, box: Box) -> Segmentation:
+def pad_to_box(segmentation: Segmentation, box: Box) -> Segmentation:
     """The same labels on a larger part of their lattice; ``box`` is in today's indices."""
     grid, start = segmentation.grid, np.array(boxes.origin(box))
     if boxes.shape(box) == grid.shape or grid.affine is None:
@@ -115,14 +116,14 @@ def padded(segmentation: Segmentation, box: Box) -> Segmentation:
     margins = np.c_[-start, np.subtract(boxes.end(box), grid.shape)]
     affine = grid.affine.copy()
     affine[:3, 3] += affine[:3, : grid.ndim] @ start
-    return segmentation.moved(
+    return segmentation.move_to(
         replace(grid, shape=boxes.shape(box), affine=affine),
-        lambda region: replace(region, box=boxes.within(region.box, box)),
+        lambda region: replace(region, box=boxes.relative_to(region.box, box)),
         lambda values: np.pad(values, margins, constant_values=values.min()),
     )
 
 
-def sampled(array: Array, moving: Grid, fixed: Grid, fill: float = 0) -> Array:
+def interpolate(array: Array, moving: Grid, fixed: Grid, fill: float = 0) -> Array:
     """An array of ``moving``, interpolated at the voxels of ``fixed``."""
     from scipy import ndimage
 
@@ -130,7 +131,7 @@ def sampled(array: Array, moving: Grid, fixed: Grid, fill: float = 0) -> Array:
     return np.asarray(
         ndimage.affine_transform(
             array,
-            _sampling_map(moving, fixed),
+            _find_sampling_transform(moving, fixed),
             output_shape=fixed.shape,
             order=1,
             mode="grid-constant" if is_placed else "nearest",
@@ -139,9 +140,10 @@ def sampled(array: Array, moving: Grid, fixed: Grid, fill: float = 0) -> Array:
     )
 
 
-def mismatch(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> InputError:
+def make_grid_error(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> InputError:
     text = (
-        f"The grids differ: {fixed_name} is {_described(fixed)}, but {name} is {_described(grid)}."
+        f"The grids differ: {fixed_name} is {_describe_grid(fixed)}, but {name} is "
+        f"{_describe_grid(grid)}."
     )
     if grid.ndim != fixed.ndim:
         return InputError(
@@ -156,38 +158,38 @@ def mismatch(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> InputError:
     return InputError(f"{text} Give {', or '.join(advice.values())}.", *advice)
 
 
-def _described(grid: Grid) -> str:
+def _describe_grid(grid: Grid) -> str:
     if grid.affine is None:
         return str(grid)
     return f"{grid}, from ({', '.join(f'{place + 0:.6g}' for place in grid.affine[:3, 3])})"
 
 
-def _index_map(moving: Grid, fixed: Grid) -> Floats:
+def _transform_between(moving: Grid, fixed: Grid) -> Floats:
     """4×4, from indices of ``moving`` to those of ``fixed``. Both have an affine."""
     return np.linalg.solve(np.asarray(fixed.affine), np.asarray(moving.in_unit(fixed.unit).affine))
 
 
-def _sampling_map(moving: Grid, fixed: Grid) -> Floats:
+def _find_sampling_transform(moving: Grid, fixed: Grid) -> Floats:
     """From indices of ``fixed`` to those of ``moving``; without headers both span one view."""
     kept = [*range(fixed.ndim), 3]
     if moving.affine is not None and fixed.affine is not None:
-        return _index_map(fixed, moving)[np.ix_(kept, kept)]
+        return _transform_between(fixed, moving)[np.ix_(kept, kept)]
     scale = np.divide(moving.shape, fixed.shape)
     matrix = np.diag([*scale, 1.0])
     matrix[:-1, -1] = (scale - 1) / 2
     return matrix
 
 
-def _resampled_maps(moving: Segmentation, fixed: Grid) -> Segmentation:
+def _resample_maps(moving: Segmentation, fixed: Grid) -> Segmentation:
     def moved(values: Array) -> Array:
-        return sampled(values.astype(np.float32), moving.grid, fixed, float(values.min()))
+        return interpolate(values.astype(np.float32), moving.grid, fixed, float(values.min()))
 
     first = next(iter(moving.maps.values()))
     if first.winners:
         shares = {
             label: moved(each.probabilities(each.values)) for label, each in moving.maps.items()
         }
-        maps = softmax_maps({0: 1 - np.sum(list(shares.values()), axis=0), **shares})
+        maps = split_softmax({0: 1 - np.sum(list(shares.values()), axis=0), **shares})
     else:
         maps = {
             label: ProbabilityMap.of(moved(each.values), each.scale, each.high)
@@ -195,19 +197,19 @@ def _resampled_maps(moving: Segmentation, fixed: Grid) -> Segmentation:
         }
     if not moved(np.arange(moving.grid.size).reshape(moving.grid.shape)).any():
         raise InputError(f"{moving.source} lies elsewhere than the reference. Is it this case's?")
-    return moving.moved(fixed, lambda region: _resampled(region, moving.grid, fixed)).with_maps(
-        maps
-    )
+    return moving.move_to(
+        fixed, lambda region: _resample_region(region, moving.grid, fixed)
+    ).with_maps(maps)
 
 
-def _resampled(region: Region, moving: Grid, fixed: Grid) -> Region:
+def _resample_region(region: Region, moving: Grid, fixed: Grid) -> Region:
     from scipy import ndimage
 
-    matrix = _sampling_map(moving, fixed)
+    matrix = _find_sampling_transform(moving, fixed)
     corners = np.array([(*c, 1) for c in product(*((s.start - 1, s.stop) for s in region.box))])
     reach = (corners @ np.linalg.inv(matrix).T)[:, :-1]
     box = boxes.between(np.floor(reach.min(axis=0)), np.ceil(reach.max(axis=0)) + 1)
-    box = boxes.intersection(box, boxes.whole(fixed.shape))
+    box = boxes.intersect(box, boxes.whole(fixed.shape))
     if not region.size or boxes.is_empty(box):
         return Region.empty(fixed.ndim)
     # The nudge sends a voxel that falls midway to the same side for every label.

@@ -11,9 +11,9 @@ from segviz.io import formats, sources
 from segviz.io.decode import axes
 from segviz.io.file import Folder
 from segviz.io.match import geometry
-from segviz.io.options import Reading
+from segviz.io.options import ReadOptions
 from segviz.io.raster import Raster
-from segviz.io.read_errors import naming
+from segviz.io.read_errors import name_source
 from segviz.io.sources import Source
 
 
@@ -29,25 +29,25 @@ def read_image(source: Source) -> Raster:
     return raster
 
 
-def placed_image(raster: Raster, case: Case, reading: Reading) -> Image:
+def place_image(raster: Raster, case: Case, options: ReadOptions) -> Image:
     """An image on the case's grid. It is only a backdrop, so headers may resample it."""
     fixed = case.stored_grid
-    with naming(raster.source):
-        raster = axes.tidied(axes.inferred(raster, fixed.shape))
-        raster, notes = _displayable(raster)
-        stored = raster.grid.flattened()
+    with name_source(raster.source):
+        raster = axes.move_channels_last(axes.infer_axes(raster, fixed.shape))
+        raster, notes = _make_displayable(raster)
+        stored = raster.grid.flatten()
     is_colour = raster.axes.endswith("s")
     values = raster.array.reshape(*stored.shape, -1)
-    turn = geometry.turn_towards(stored, fixed, reading)
+    turn = geometry.find_turn(stored, fixed, options)
     values = np.flip(values.transpose(*turn.order, -1), turn.flipped)
-    grid = stored.reoriented(turn.order, turn.flipped)
-    if not geometry.coincide(grid, fixed, reading):
+    grid = stored.reorient(turn.order, turn.flipped)
+    if not geometry.is_same_grid(grid, fixed, options):
         is_placed = grid.affine is not None and fixed.affine is not None
-        if grid.ndim != fixed.ndim or not (is_placed or reading.resample):
-            raise geometry.mismatch(raster.source, stored, case.reference.source, fixed)
+        if grid.ndim != fixed.ndim or not (is_placed or options.resample):
+            raise geometry.make_grid_error(raster.source, stored, case.reference.source, fixed)
         darkest = float(np.nanmin(values))
         channels = np.moveaxis(values, -1, 0)
-        values = np.stack([geometry.sampled(c, grid, fixed, darkest) for c in channels], -1)
+        values = np.stack([geometry.interpolate(c, grid, fixed, darkest) for c in channels], -1)
         if np.nanmax(values) <= darkest:
             raise InputError(
                 f"{raster.source} lies elsewhere than the masks. Is it this case's image?"
@@ -56,7 +56,7 @@ def placed_image(raster: Raster, case: Case, reading: Reading) -> Image:
     return Image(values if is_colour else values[..., 0], is_colour, tuple(notes))
 
 
-def _displayable(raster: Raster) -> tuple[Raster, list[Note]]:
+def _make_displayable(raster: Raster) -> tuple[Raster, list[Note]]:
     """Grey values, or three channels of 8-bit colour."""
     array, space = raster.array, raster.axes.rstrip("sc")
     notes: list[Note] = []

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 from typing import Any
 
-from segviz.core.label_names import name_key
+from segviz.core.label_names import normalise_name
 from segviz.core.segmentation import Coding, Segmentation
 from segviz.io.decode.colours import CANVAS_COLOURS, SMALL_NUMBER, WHITE
-from segviz.io.options import Reading, Role
+from segviz.io.options import ReadOptions, Role
 
 VOID = 255
 _SMALL_GAP = 10
 
 
 @dataclass(frozen=True)
-class Survey:
-    """The little that the codebook needs to know of one mask."""
+class ValueSummary:
+    """The little that the encoding needs to know of one mask."""
 
     coding: Coding
     values: tuple[int, ...]
@@ -29,7 +29,7 @@ class Survey:
     form: str = ""
 
     @classmethod
-    def of(cls, mask: Segmentation) -> "Survey":
+    def of(cls, mask: Segmentation) -> "ValueSummary":
         white, coding = mask.storage.white, mask.storage.coding
         # Slicer's "Segment_1" only repeats the number, and a colour is its own number.
         names = {
@@ -49,7 +49,7 @@ class Survey:
         )
 
     @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "Survey":
+    def from_plain(cls, plain: Mapping[str, Any]) -> "ValueSummary":
         """From JSON, whose keys are all text."""
         names, colours = (
             {int(label): text for label, text in plain[key].items()} for key in ("names", "colours")
@@ -66,7 +66,7 @@ class Survey:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Renumbering:
     """How to renumber one mask, which of its labels is void, and why."""
 
     labels: Mapping[int, int] = field(default_factory=dict)
@@ -75,7 +75,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Codebook:
+class LabelEncoding:
     has_void: bool
     white_is_class: bool
     has_colours: bool
@@ -86,25 +86,28 @@ class Codebook:
 
     @classmethod
     def of(
-        cls, references: Sequence[Survey], predictions: Sequence[Survey], reading: Reading
-    ) -> "Codebook":
+        cls,
+        references: Sequence[ValueSummary],
+        predictions: Sequence[ValueSummary],
+        options: ReadOptions,
+    ) -> "LabelEncoding":
         everyone = [*references, *predictions]
-        has_void = reading.ignored_values() != () and _is_void(references, predictions)
-        coloured = [survey for survey in everyone if survey.coding is Coding.COLOURS]
-        colours = _values(coloured)
-        has_black = not all(survey.is_full for survey in coloured)
+        has_void = options.parse_ignore() != () and _is_void(references, predictions)
+        coloured = [summary for summary in everyone if summary.coding is Coding.COLOURS]
+        colours = _collect_values(coloured)
+        has_black = not all(summary.is_full for summary in coloured)
         canvas = next(
             (colour for colour in CANVAS_COLOURS if colour in colours and not has_black), 0
         )
         colours -= {canvas}
-        plain = [survey for survey in everyone if survey.coding is not Coding.COLOURS]
+        plain = [summary for summary in everyone if summary.coding is not Coding.COLOURS]
         palette = {
             int(colour[1:], 16): label
-            for survey in plain
-            for label, colour in survey.colours.items()
+            for summary in plain
+            for label, colour in summary.colours.items()
         }
         is_binary = len(colours) == 1 and plain and all(s.white or s.values <= (1,) for s in plain)
-        named = all(any(survey.names for survey in side) for side in (references, predictions))
+        named = all(any(summary.names for summary in side) for side in (references, predictions))
         # Equal tables say that the numbers agree, even where a name occurs twice.
         is_settled = all(
             s.names == everyone[0].names and s.coding is not Coding.STRUCTURES for s in everyone
@@ -116,57 +119,58 @@ class Codebook:
             lone_colour=min(colours) if is_binary else None,
             canvas=canvas,
             palette=palette,
-            numbers=_numbered(everyone) if named and not is_settled else {},
+            numbers=_number_names(everyone) if named and not is_settled else {},
         )
 
-    def plan(self, survey: Survey, role: Role) -> Plan:
-        plan = self._plan(survey)
+    def plan(self, summary: ValueSummary, role: Role) -> Renumbering:
+        plan = self._plan(summary)
         moves = {old: new for old, new in plan.labels.items() if old != new}
-        is_void = self.has_void and VOID in survey.values
-        if is_void and (role == "reference" or survey.coding is Coding.PALETTE):
-            return Plan(moves, 1 if survey.white else VOID, plan.note)
+        is_void = self.has_void and VOID in summary.values
+        if is_void and (role == "reference" or summary.coding is Coding.PALETTE):
+            return Renumbering(moves, 1 if summary.white else VOID, plan.note)
         return replace(plan, labels=moves, note=plan.note if moves else "")
 
-    def _plan(self, survey: Survey) -> Plan:
-        if survey.coding is Coding.COLOURS:
-            moves = {colour: self.palette.get(colour, colour) for colour in survey.values}
+    def _plan(self, summary: ValueSummary) -> Renumbering:
+        if summary.coding is Coding.COLOURS:
+            moves = {colour: self.palette.get(colour, colour) for colour in summary.values}
             moves |= {self.lone_colour: 1} if self.lone_colour else {}
             note = (
                 f"had #{self.canvas:06x} read as its background."
                 if self.canvas
                 else "had its colours matched with the other mask's numbers."
             )
-            return Plan(moves | {self.canvas: 0}, note=note)
-        if self.has_colours and survey.coding is Coding.GREYS:
-            if survey.white:
-                return Plan({1: WHITE})
-            return Plan(
-                {grey: grey * 0x010101 for grey in survey.values if SMALL_NUMBER <= grey < 256}
+            return Renumbering(moves | {self.canvas: 0}, note=note)
+        if self.has_colours and summary.coding is Coding.GREYS:
+            if summary.white:
+                return Renumbering({1: WHITE})
+            return Renumbering(
+                {grey: grey * 0x010101 for grey in summary.values if SMALL_NUMBER <= grey < 256}
             )
-        if survey.white and self.white_is_class:
-            return Plan({1: survey.white})
-        if self.numbers and survey.names:
+        if summary.white and self.white_is_class:
+            return Renumbering({1: summary.white})
+        if self.numbers and summary.names:
             numbers = {
-                label: self.numbers[_key(survey, label)] for label in {*survey.names, *_own(survey)}
+                label: self.numbers[_make_name_key(summary, label)]
+                for label in {*summary.names, *_list_labels(summary)}
             }
-            is_ours = survey.coding is Coding.STRUCTURES
-            return Plan(numbers, note="" if is_ours else "had its labels matched by name.")
-        return Plan()
+            is_ours = summary.coding is Coding.STRUCTURES
+            return Renumbering(numbers, note="" if is_ours else "had its labels matched by name.")
+        return Renumbering()
 
 
-def _values(surveys: Iterable[Survey]) -> set[int]:
-    return {value for survey in surveys for value in survey.values}
+def _collect_values(summaries: Iterable[ValueSummary]) -> set[int]:
+    return {value for summary in summaries for value in summary.values}
 
 
-def _is_void(references: Sequence[Survey], predictions: Sequence[Survey]) -> bool:
-    holders = [survey for survey in references if VOID in survey.values]
+def _is_void(references: Sequence[ValueSummary], predictions: Sequence[ValueSummary]) -> bool:
+    holders = [summary for summary in references if VOID in summary.values]
     if any(s.coding is Coding.PALETTE and VOID in s.values for s in references):
         return True
-    predicted = _values(survey for survey in predictions if not survey.white)
+    predicted = _collect_values(summary for summary in predictions if not summary.white)
     if VOID in predicted or any(s.coding is not Coding.GREYS for s in holders):
         return False
-    classes = sorted(_values(references) - {VOID})
-    if all(survey.white for survey in holders) and len(holders) * 2 >= len(references):
+    classes = sorted(_collect_values(references) - {VOID})
+    if all(summary.white for summary in holders) and len(holders) * 2 >= len(references):
         return False
     if not classes or classes[-1] >= VOID - 1:
         return False
@@ -174,30 +178,30 @@ def _is_void(references: Sequence[Survey], predictions: Sequence[Survey]) -> boo
     return classes[-1] < SMALL_NUMBER or min(gaps) < _SMALL_GAP
 
 
-def _is_white_a_class(surveys: Sequence[Survey]) -> bool:
+def _is_white_a_class(summaries: Sequence[ValueSummary]) -> bool:
     """Whether some mask shows that white is one grey level among others."""
-    whites = {survey.white for survey in surveys if survey.white}
-    others = _values(survey for survey in surveys if not survey.white)
+    whites = {summary.white for summary in summaries if summary.white}
+    others = _collect_values(summary for summary in summaries if not summary.white)
     return bool(whites & others) or (bool(others) and min(others) >= SMALL_NUMBER)
 
 
-def _own(survey: Survey) -> tuple[int, ...]:
-    return (1,) if survey.white else survey.values
+def _list_labels(summary: ValueSummary) -> tuple[int, ...]:
+    return (1,) if summary.white else summary.values
 
 
-def _key(survey: Survey, label: int) -> str:
-    return name_key(survey.names[label]) if label in survey.names else f"\0{label}"
+def _make_name_key(summary: ValueSummary, label: int) -> str:
+    return normalise_name(summary.names[label]) if label in summary.names else f"\0{label}"
 
 
-def _numbered(surveys: Sequence[Survey]) -> dict[str, int]:
+def _number_names(summaries: Sequence[ValueSummary]) -> dict[str, int]:
     """A number per name: the first that a file gives it, unless another name has that."""
     numbers: dict[str, int] = {}
     taken: set[int] = set()
     waiting = set()
-    for survey in surveys:
-        for label in sorted({*survey.names, *_own(survey)}):
-            key = _key(survey, label)
-            if survey.coding is Coding.STRUCTURES or label in taken:
+    for summary in summaries:
+        for label in sorted({*summary.names, *_list_labels(summary)}):
+            key = _make_name_key(summary, label)
+            if summary.coding is Coding.STRUCTURES or label in taken:
                 waiting.add(key)
             elif key not in numbers:
                 numbers[key] = label
@@ -206,9 +210,9 @@ def _numbered(surveys: Sequence[Survey]) -> dict[str, int]:
     return numbers | {key: next(fresh) for key in sorted(waiting - set(numbers))}
 
 
-def overruled(surveys: Sequence[Survey], role: Role) -> list[str | None]:
+def vote_on_values(summaries: Sequence[ValueSummary], role: Role) -> list[str | None]:
     """For each mask that was read unlike the rest, the ``values`` that it should have had."""
-    kinds = list(map(_kind, surveys))
+    kinds = list(map(_classify_values, summaries))
     votes = Counter(kinds)
     channels = "independent" if votes["independent"] >= votes["softmax"] else None
     # Independent channels sum to 1 where the labels fill the picture.
@@ -224,9 +228,9 @@ def overruled(surveys: Sequence[Survey], role: Role) -> list[str | None]:
     return [changes.get(kind) for kind in kinds]
 
 
-def _kind(survey: Survey) -> str:
-    if survey.form or survey.coding is Coding.PROBABILITY:
-        return survey.form or "map"
-    if survey.coding not in (Coding.GREYS, Coding.NUMBERS) or survey.white or not survey.values:
+def _classify_values(summary: ValueSummary) -> str:
+    if summary.form or summary.coding is Coding.PROBABILITY:
+        return summary.form or "map"
+    if summary.coding not in (Coding.GREYS, Coding.NUMBERS) or summary.white or not summary.values:
         return ""
-    return "labels" if survey.values > (1,) else "ones"
+    return "labels" if summary.values > (1,) else "ones"

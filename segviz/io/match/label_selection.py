@@ -6,19 +6,19 @@ from itertools import count
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, name_key
+from segviz.core.label_names import LabelKey, normalise_name
 from segviz.core.pair import Both
 from segviz.core.probability import ProbabilityMap
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND, Coding, Note, Segmentation
-from segviz.io.match.label_encoding import VOID, Codebook, Survey
-from segviz.io.options import ROLES, Reading, Role
+from segviz.io.match.label_encoding import VOID, LabelEncoding, ValueSummary
+from segviz.io.options import ROLES, ReadOptions, Role
 
 
-def named(mask: Segmentation, reading: Reading) -> Segmentation:
+def apply_names(mask: Segmentation, options: ReadOptions) -> Segmentation:
     """Apply the ``names`` option. A file's own names stand, since they decide what pairs."""
-    table = reading.label_table
-    if not table.names or Survey.of(mask).names:
+    table = options.label_table
+    if not table.names or ValueSummary.of(mask).names:
         return mask
     # A binary mask's white was read as label 1.
     white = table.names.get(mask.storage.white or 0)
@@ -30,40 +30,40 @@ def named(mask: Segmentation, reading: Reading) -> Segmentation:
     )
 
 
-def harmonised(
-    masks: Both[Segmentation], codebook: Codebook, reading: Reading
+def renumber_labels(
+    masks: Both[Segmentation], encoding: LabelEncoding, options: ReadOptions
 ) -> Both[Segmentation]:
-    """Both masks in the codebook's numbers, then with the user's ``map``."""
+    """Both masks in the encoding's numbers, then with the user's ``map``."""
     codings = [mask.storage.coding for mask in masks]
-    if Coding.STRUCTURES in codings and not codebook.numbers:
+    if Coding.STRUCTURES in codings and not encoding.numbers:
         unnamed = next(mask for mask in masks if mask.storage.coding is not Coding.STRUCTURES)
         raise InputError(
             f"{unnamed.source} does not name its labels, so they cannot be matched with a folder "
             "of structures. Give the names with --names."
         )
     reference, prediction = (
-        _planned(mask, role, codebook) for mask, role in zip(masks, ROLES, strict=True)
+        _apply_renumbering(mask, role, encoding) for mask, role in zip(masks, ROLES, strict=True)
     )
-    if mapping := reading.mapping():
-        plan = codebook.plan(Survey.of(masks.prediction), "prediction").labels
+    if mapping := options.parse_map():
+        plan = encoding.plan(ValueSummary.of(masks.prediction), "prediction").labels
         moves = {}
         for old, new in mapping.items():
             stored = find_label(old, masks.prediction)
             moves[plan.get(stored, stored)] = find_label(new, reference)
-        prediction = prediction.relabelled(moves)
+        prediction = prediction.relabel(moves)
     return Both(reference, prediction)
 
 
-def _planned(mask: Segmentation, role: Role, codebook: Codebook) -> Segmentation:
-    plan = codebook.plan(Survey.of(mask), role)
+def _apply_renumbering(mask: Segmentation, role: Role, encoding: LabelEncoding) -> Segmentation:
+    plan = encoding.plan(ValueSummary.of(mask), role)
     if plan.void is not None:
         void = mask.region(plan.void)
-        mask = mask.relabelled({plan.void: BACKGROUND}).ignoring(void)
+        mask = mask.relabel({plan.void: BACKGROUND}).ignore(void)
         if role == "reference":
             text = f"has {void.size:,} {mask.grid.element}s of {VOID}, which were left out as void."
-            mask = mask.noting(text, ("ignore", "none"))
-    mask = mask.relabelled(plan.labels) if plan.labels else mask
-    return mask.noting(plan.note) if plan.note else mask
+            mask = mask.add_note(text, ("ignore", "none"))
+    mask = mask.relabel(plan.labels) if plan.labels else mask
+    return mask.add_note(plan.note) if plan.note else mask
 
 
 def find_label(key: LabelKey, *masks: Segmentation) -> int:
@@ -73,7 +73,7 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
         return 1 if is_white and not any(key in mask.regions for mask in masks) else key
     names = {label: name for mask in reversed(masks) for label, name in mask.names.items()}
     for label, name in (names | {BACKGROUND: "background"}).items():
-        if name_key(name) == name_key(key):
+        if normalise_name(name) == normalise_name(key):
             return label
     listed = ", ".join(list(names.values())[:12]) + ", …" * (len(names) > 12)
     known = (
@@ -84,9 +84,9 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
     raise InputError(f"No label is called {key!r}. {known}")
 
 
-def selected(reference: Segmentation, prediction: Segmentation, reading: Reading) -> Case:
+def select_labels(reference: Segmentation, prediction: Segmentation, options: ReadOptions) -> Case:
     """Apply the ``labels`` option."""
-    selection = reading.selection()
+    selection = options.parse_labels()
     if selection is None:
         labels = sorted({*reference.regions, *prediction.regions})
         return Case(reference, prediction, tuple(labels) or (1,), reference.grid)
@@ -120,7 +120,7 @@ def selected(reference: Segmentation, prediction: Segmentation, reading: Reading
     return Case(extended(reference), extended(prediction), tuple(chosen), reference.grid)
 
 
-def mix_ups(case: Case) -> Iterator[Note]:
+def note_mix_ups(case: Case) -> Iterator[Note]:
     """Notes on labels that seem to be one class under two codes, or swapped."""
     for label, other in case.stand_ins.items():
         if case.stand_ins.get(other) != label:

@@ -5,25 +5,25 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from segviz.core.errors import InputError, NotAMaskError
-from segviz.core.label_names import name_key
+from segviz.core.label_names import normalise_name
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Note, Segmentation, Storage
 from segviz.io import formats
-from segviz.io.decode.masks import to_segmentation
+from segviz.io.decode.masks import decode_mask
 from segviz.io.file import File, Folder
 from segviz.io.match import geometry
-from segviz.io.options import Reading, Role
+from segviz.io.options import ReadOptions, Role
 
 _READERS_AT_ONCE = 4
 _TAG = re.compile(r"^(mask|seg|struct|structure)[_ -](?=.)|(?<=.)[_ -](mask|seg)$", re.IGNORECASE)
 
 
-def read_structures(folder: Folder, role: Role, reading: Reading) -> Segmentation:
+def read_structures(folder: Folder, role: Role, options: ReadOptions) -> Segmentation:
     files = [file for file in folder.files if file.suffix in formats.SUFFIXES]
 
     def read(file: File) -> Segmentation | None:
         try:
-            mask = to_segmentation(formats.read(file), role, reading)
+            mask = decode_mask(formats.read(file), role, options)
         except NotAMaskError:
             return None
         if len(mask.labels) > 1:
@@ -31,7 +31,7 @@ def read_structures(folder: Folder, role: Role, reading: Reading) -> Segmentatio
                 f"{file.name} holds {len(mask.labels)} labels, but a structure's file holds one. "
                 "Move it out of the folder, or score it without --structures."
             )
-        return mask.moved(mask.grid, Region.compact)  # lets the file's full array go
+        return mask.move_to(mask.grid, Region.compact)  # lets the file's full array go
 
     with ThreadPoolExecutor(_READERS_AT_ONCE) as pool:
         masks = {
@@ -40,11 +40,11 @@ def read_structures(folder: Folder, role: Role, reading: Reading) -> Segmentatio
     if not masks:
         raise InputError(f"{folder.name} holds no mask files, so it has no structures.")
     first = next(iter(masks.values()))
-    names = _names(list(masks))
+    names = _name_structures(list(masks))
     regions, notes = {}, []
     ignored: list[Region] = []
     for label, mask in enumerate(masks.values(), 1):
-        mask = geometry.aligned(mask, first.grid, first.source, reading)
+        mask = geometry.align(mask, first.grid, first.source, options)
         regions[label] = mask.region(mask.labels[0] if mask.labels else 1)
         ignored += filter(None, [mask.ignored])
         notes += [
@@ -66,16 +66,16 @@ def read_structures(folder: Folder, role: Role, reading: Reading) -> Segmentatio
             Coding.STRUCTURES, kept_axes=first.storage.kept_axes, doubt=first.storage.doubt
         ),
     )
-    return merged.ignoring(Region.union(ignored)) if ignored else merged
+    return merged.ignore(Region.union(ignored)) if ignored else merged
 
 
-def _names(files: list[File]) -> list[str]:
+def _name_structures(files: list[File]) -> list[str]:
     """The files' stems, less a tag such as ``mask_`` if all carry one."""
     names = [file.stem for file in files]
     if all(map(_TAG.search, names)):
         names = [_TAG.sub("", name) for name in names]
     seen: dict[str, File] = {}
     for file, name in zip(files, names, strict=True):
-        if (twin := seen.setdefault(name_key(name), file)) is not file:
+        if (twin := seen.setdefault(normalise_name(name), file)) is not file:
             raise InputError(f"{twin.name} and {file.name} name the same structure. Keep one.")
     return names

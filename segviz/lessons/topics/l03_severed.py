@@ -1,6 +1,6 @@
 """A thin vessel still carries blood, and a severed one does not."""
 
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Exhibit, Lesson, highest, preference
@@ -51,5 +51,5 @@ LESSON = Lesson(
     "matters.",
     "Dice prefers the severed vessel, and clDice the thin one.",
     lambda facts: facts()["dice lead"] > 0 > facts()["cldice lead"],
-    [Kind.SEVERED, Kind.JOINED],
+    [FindingKind.SEVERED, FindingKind.JOINED],
 )

@@ -13,7 +13,7 @@ from segviz.lessons.lesson import Exhibit, Lesson
 from segviz.lessons.scene import Scene
 from segviz.metrics.topology import ClDice
 from segviz.viz.palette import Code
-from segviz.viz.pictures import layered, overlap_picture
+from segviz.viz.pictures import draw_layers, draw_overlap
 
 
 def build(iterations: int, width: int) -> Exhibit:
@@ -62,12 +62,12 @@ def build(iterations: int, width: int) -> Exhibit:
             {"": "Dice, with smooth 1 too", "Score": f"{scene.score('dice:smooth=1'):.3f}"},
         ],
         pictures=[
-            overlap_picture("The masks", *masks),
-            layered(
+            draw_overlap("The masks", *masks),
+            draw_layers(
                 f"Left after {iterations}",
                 {Code.REFERENCE: depths[0] > iterations, Code.PREDICTION: depths[1] > iterations},
             ),
-            layered(
+            draw_layers(
                 "Skeletons so far",
                 {Code.REFERENCE_UNCOVERED: ours, Code.PREDICTION_UNCOVERED: theirs},
             ),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Choice, Slider
 from segviz.lessons.lesson import Chart, Exhibit, Lesson, highest
@@ -65,5 +65,5 @@ LESSON = Lesson(
         and facts(structure="Blob", moved=8)["clDice"] - facts(structure="Blob", moved=0)["clDice"]
         > 0.8
     ),
-    [Kind.HOLE, Kind.HOLE_FILLED],
+    [FindingKind.HOLE, FindingKind.HOLE_FILLED],
 )

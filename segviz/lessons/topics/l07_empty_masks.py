@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Exhibit, Lesson, highest
@@ -64,5 +64,5 @@ LESSON = Lesson(
         facts()["smoothed"] > facts()["honest"] + 0.2
         and facts()["dropped"] > facts(found=20)["dropped"]
     ),
-    [Kind.STRUCTURE_MISSED, Kind.STRUCTURE_SPURIOUS],
+    [FindingKind.STRUCTURE_MISSED, FindingKind.STRUCTURE_SPURIOUS],
 )

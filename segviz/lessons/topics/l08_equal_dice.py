@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, highest
 from segviz.lessons.scene import Scene
-from segviz.scoring.observers import spread, tolerance
+from segviz.scoring.observers import estimate_tolerance, measure_spread
 
 
 def build(tau: float, wobble: float) -> Exhibit:
@@ -30,7 +30,7 @@ def build(tau: float, wobble: float) -> Exhibit:
         scene.scores("surface_dice"),
     )
     volume, other_volume, _ = scene.scores("volume_error")
-    agreed = tolerance([spread(scene.pair("Second observer"))])
+    agreed = estimate_tolerance([measure_spread(scene.pair("Second observer"))])
     stops = np.arange(0, 10.1, 0.5).tolist()
     return Exhibit(
         scene,
@@ -80,5 +80,5 @@ LESSON = Lesson(
         and facts()["volume gap"] > 0.09
         and facts(wobble=5)["tau"] > facts()["tau"]
     ),
-    [Kind.PART_MISSED, Kind.LEAK],
+    [FindingKind.PART_MISSED, FindingKind.LEAK],
 )

@@ -5,12 +5,12 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, highest
 from segviz.lessons.scene import Scene
-from segviz.stats.pooling import pooled
+from segviz.stats.pooling import pool_dice
 
 
 def build(smallest: int, shift: int) -> Exhibit:
@@ -26,7 +26,7 @@ def build(smallest: int, shift: int) -> Exhibit:
         {"model": "", "case": "", "label": label, **asdict(scene.pair(label=label).counts)}
         for label in sides
     )
-    macro, micro, generalised = pooled(counts).iloc[0][
+    macro, micro, generalised = pool_dice(counts).iloc[0][
         ["macro per case", "micro pooled", "generalised"]
     ]
     return Exhibit(
@@ -79,5 +79,5 @@ LESSON = Lesson(
         < facts()["micro"]
         < facts()["large"]
     ),
-    [Kind.SHIFTED],
+    [FindingKind.SHIFTED],
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import Chart, Exhibit, Lesson
@@ -68,5 +68,5 @@ LESSON = Lesson(
         and facts()["hd95"] == 0
         and facts(island=12)["hd95"] > 20
     ),
-    [Kind.OBJECT_MISSED, Kind.ISLAND],
+    [FindingKind.OBJECT_MISSED, FindingKind.ISLAND],
 )

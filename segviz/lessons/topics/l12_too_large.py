@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, highest, preference
@@ -61,5 +61,5 @@ LESSON = Lesson(
     lambda facts: (
         facts()["dice lead"] > 0 > facts()["tversky lead"] and facts(alpha=0.5)["tversky lead"] > 0
     ),
-    [Kind.TOO_THICK, Kind.TOO_THIN],
+    [FindingKind.TOO_THICK, FindingKind.TOO_THIN],
 )

@@ -56,9 +56,9 @@ def build(threshold: float, haze: float) -> Exhibit:
             "Score",
             {
                 "Hard Dice": {
-                    stop: Dice().of_counts(counts)
+                    stop: Dice().score_counts(counts)
                     for stop, counts in zip(
-                        stops.tolist(), scene.pair().counts_above(stops), strict=True
+                        stops.tolist(), scene.pair().count_above(stops), strict=True
                     )
                 },
                 "Soft Dice": dict.fromkeys(stops.tolist(), soft),

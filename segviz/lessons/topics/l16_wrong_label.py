@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from segviz.findings.kinds import Kind
+from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Choice
 from segviz.lessons.lesson import Exhibit, Lesson
 from segviz.lessons.scene import Scene
-from segviz.viz.pictures import overlap_picture
+from segviz.viz.pictures import draw_overlap
 
 _FAULTS = ("Labels swapped", "Mirrored", "Half confused")
 
@@ -33,9 +33,9 @@ def build(fault: str) -> Exhibit:
         {"mean": mean, "merged": merged},
         [{"": "Mean over the labels", "Dice": mean}, {"": "All as one", "Dice": merged}],
         pictures=[
-            overlap_picture("Left kidney", left, prediction == 1),
-            overlap_picture("Right kidney", right, prediction == 2),
-            overlap_picture("Any kidney", reference > 0, prediction > 0),
+            draw_overlap("Left kidney", left, prediction == 1),
+            draw_overlap("Right kidney", right, prediction == 2),
+            draw_overlap("Any kidney", reference > 0, prediction > 0),
         ],
     )
 
@@ -49,5 +49,5 @@ LESSON = Lesson(
     "Scores per label, with the confusion matrix. Fix a wrong numbering with `--map`, and say so.",
     "Merging the labels hides a swap that scores 0 per label.",
     lambda facts: facts() == {"mean": 0, "merged": 1} and facts(fault="Mirrored")["merged"] > 0.85,
-    [Kind.SWAPPED, Kind.MIRRORED, Kind.CONFUSED],
+    [FindingKind.SWAPPED, FindingKind.MIRRORED, FindingKind.CONFUSED],
 )

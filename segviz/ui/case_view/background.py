@@ -5,27 +5,27 @@ from dataclasses import replace
 
 import streamlit as st
 
-from segviz.formatting.numbers import counted
+from segviz.formatting.numbers import format_count
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Dice
 from segviz.metrics.topology import ClDice
-from segviz.scoring.settings import Scoring
-from segviz.stats.background import background_effect
+from segviz.scoring.settings import ScoreSettings
+from segviz.stats.background import compute_background_effect
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.widgets import text
-from segviz.ui.widgets.progress import progress_bar
+from segviz.ui.widgets.progress import show_progress
 from segviz.viz.headlines import UNDEFINED
 
 _LARGE = 6_000_000  # voxels; past this the background's skeleton takes seconds
 _KINDS = (Dice, ClDice, SurfaceDice)
 
 
-def show_background_effect(bench: Workbench, scoring: Scoring) -> None:
+def show_background_effect(bench: Workbench, settings: ScoreSettings) -> None:
     st.subheader("What including the background does", anchor=False)
-    grid = bench.inspection.case.grid
+    grid = bench.open_case.case.grid
     is_large = grid.size > _LARGE
-    if is_large and not (bench.wants_background or scoring.include_background):
-        text.quiet(
+    if is_large and not (bench.wants_background or settings.include_background):
+        text.show_quiet(
             f"The background spans most of {grid.size:,} {grid.element}s, so it takes a while.",
             "large",
         )
@@ -36,16 +36,18 @@ def show_background_effect(bench: Workbench, scoring: Scoring) -> None:
         )
         return
     columns = {
-        kind: next((spec for spec, metric in scoring.metrics.items() if type(metric) is kind), None)
+        kind: next(
+            (spec for spec, metric in settings.metrics.items() if type(metric) is kind), None
+        )
         for kind in _KINDS
     }
-    metrics = {spec: scoring.metrics[spec] for spec in columns.values() if spec}
+    metrics = {spec: settings.metrics[spec] for spec in columns.values() if spec}
     with (
         st.spinner("Scoring the background", show_time=True),
-        progress_bar(at_once=is_large) as progress,
+        show_progress(at_once=is_large) as progress,
     ):
-        results = bench.inspection.results(
-            replace(scoring, metrics=metrics, include_background=True), progress
+        results = bench.open_case.results(
+            replace(settings, metrics=metrics, include_background=True), progress
         )
     for (kind, spec), column in zip(
         columns.items(), st.columns(len(columns), border=True), strict=True
@@ -53,30 +55,33 @@ def show_background_effect(bench: Workbench, scoring: Scoring) -> None:
         with column:
             st.markdown(f"**Mean {kind.title}**")
             if spec is None:
-                text.quiet("Choose a tau in the third panel first.", kind.name)
+                text.show_quiet("Choose a tau in the third panel first.", kind.name)
                 continue
-            effect = background_effect(results, spec)
+            effect = compute_background_effect(results, spec)
             is_known = not math.isnan(effect.own)
             change = round(effect.included, 3) - round(effect.without, 3)  # of the figures shown
             with st.container(horizontal=True):
-                st.metric(f"Without ({counted(effect.labels, 'label')})", _shown(effect.without))
+                st.metric(
+                    f"Without ({format_count(effect.labels, 'label')})",
+                    _format_mean(effect.without),
+                )
                 st.metric(
                     "With background",
-                    _shown(effect.included) if is_known else UNDEFINED,
+                    _format_mean(effect.included) if is_known else UNDEFINED,
                     f"{change:+.3f}" if is_known and not math.isnan(change) else None,
                     delta_color="off",
                     delta_arrow="off",
                 )
-                st.metric("Background alone", _shown(effect.own))
+                st.metric("Background alone", _format_mean(effect.own))
             if not is_known:
-                reason = scoring.score(metrics[spec], bench.inspection.pair(0)).reason
-                text.quiet(f"The background has no score: {reason}.", kind.name)
+                reason = settings.score(metrics[spec], bench.open_case.pair(0)).reason
+                text.show_quiet(f"The background has no score: {reason}.", kind.name)
             if effect.left_out:
-                text.quiet(
-                    f"{counted(effect.left_out, 'label')} without this score: see the table.",
+                text.show_quiet(
+                    f"{format_count(effect.left_out, 'label')} without this score: see the table.",
                     f"{kind.name}-out",
                 )
 
 
-def _shown(value: float) -> str:
+def _format_mean(value: float) -> str:
     return UNDEFINED if math.isnan(value) else f"{value:.3f}"

@@ -8,13 +8,13 @@ from streamlit.delta_generator import DeltaGenerator
 from segviz.core.errors import InputError
 from segviz.metrics.overlap import Tversky
 from segviz.metrics.protocols import PROTOCOLS
-from segviz.metrics.registry import METRICS, default_specs
+from segviz.metrics.registry import METRICS, list_default_specs
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.topology import ClDice
-from segviz.scoring.settings import Scoring
+from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state import access
 from segviz.ui.state.workbench import Workbench
-from segviz.ui.viewer.panel_metrics import Lenses
+from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.widgets import text
 
 _SKELETONS = {
@@ -26,44 +26,48 @@ _SKELETONS = {
 
 @dataclass(frozen=True)
 class Settings:
-    lenses: Lenses
+    panel_metrics: PanelMetrics
     extras: list[str]
     include_background: bool
 
     @classmethod
-    def of(cls, scoring: Scoring) -> "Settings":
+    def of(cls, settings: ScoreSettings) -> "Settings":
         """Those of a run, whose panels must show the table's numbers."""
-        cldice = next((each for each in scoring.metrics.values() if isinstance(each, ClDice)), None)
-        extras = [spec for spec in scoring.metrics if spec not in default_specs(has_tau=True)]
-        return cls(Lenses.of(scoring.smooth, cldice=cldice), extras, scoring.include_background)
+        cldice = next(
+            (each for each in settings.metrics.values() if isinstance(each, ClDice)), None
+        )
+        extras = [spec for spec in settings.metrics if spec not in list_default_specs(has_tau=True)]
+        return cls(
+            PanelMetrics.of(settings.smooth, cldice=cldice), extras, settings.include_background
+        )
 
-    def scoring(self, tolerances: Tolerances, *, has_maps: bool = False) -> Scoring:
+    def score_settings(self, tolerances: Tolerances, *, has_maps: bool = False) -> ScoreSettings:
         """The table's columns, named as the same specs would be on the command line."""
-        lenses = self.lenses
-        cldice = replace(lenses.cldice, smooth=0).spec
+        panel_metrics = self.panel_metrics
+        cldice = replace(panel_metrics.cldice, smooth=0).spec
         specs = [
-            cldice if spec == ClDice.name else spec for spec in default_specs(bool(tolerances))
+            cldice if spec == ClDice.name else spec for spec in list_default_specs(bool(tolerances))
         ]
         if has_maps:
             specs = ["dice", "soft_dice", "iou", "soft_iou", *specs, "auc", "average_precision"]
-        if lenses.tversky.alpha != Tversky().alpha:
-            specs.append(replace(lenses.tversky, smooth=0).spec)
-        return Scoring.of(
-            [*specs, *self.extras], tolerances, lenses.dice.smooth, self.include_background
+        if panel_metrics.tversky.alpha != Tversky().alpha:
+            specs.append(replace(panel_metrics.tversky, smooth=0).spec)
+        return ScoreSettings.of(
+            [*specs, *self.extras], tolerances, panel_metrics.dice.smooth, self.include_background
         )
 
 
 def edit_tolerances(bench: Workbench) -> None:
     """All tolerances as one line of text, which the slider in the viewer also changes."""
-    key = f"tau-{bench.shelf.token}"
+    key = f"tau-{bench.routes.token}"
 
     def take(typed: str) -> None:
         try:
             tolerances = Tolerances.of(typed.strip() or None)
-            tolerances.check(bench.inspection.case.grid)
-            case = bench.inspection.case
+            tolerances.check(bench.open_case.case.grid)
+            case = bench.open_case.case
             pairs = [case.pair(label) for label in case.labels]
-            if tolerances.protocol and all(tolerances.for_pair(pair) is None for pair in pairs):
+            if tolerances.protocol and all(tolerances.find_tau(pair) is None for pair in pairs):
                 raise InputError(tolerances.notes(pairs)[-1])
             bench.tolerances = tolerances
         except InputError as error:
@@ -80,14 +84,14 @@ def edit_tolerances(bench: Workbench) -> None:
         for name, protocol in PROTOCOLS.items():
             st.button(f"Use {protocol.title}", help=protocol.source, on_click=take, args=[name])
     if problem := st.session_state.pop("tau_problem", None):
-        text.problem(problem, "tau")
+        text.show_problem(problem, "tau")
 
 
 def choose_settings() -> tuple[Settings, DeltaGenerator]:
     """The settings, and the place among them for the tolerances of the case yet to be opened."""
-    launch = access.owners_launch()
-    asked = launch.scoring if launch else Scoring.of()
-    always = default_specs(has_tau=True)
+    launch = access.get_owners_launch()
+    asked = launch.score_settings if launch else ScoreSettings.of()
+    always = list_default_specs(has_tau=True)
     extras = [spec for spec in asked.metrics if spec not in always]
     with st.popover("Score settings", icon=":material/tune:", key="score_settings"):
         tolerances_slot = st.container(width=340)
@@ -109,4 +113,6 @@ def choose_settings() -> tuple[Settings, DeltaGenerator]:
         include_background = st.checkbox(
             "Include the background in the table", asked.include_background
         )
-    return Settings(Lenses.of(smooth, alpha, cldice), extras, include_background), tolerances_slot
+    return Settings(
+        PanelMetrics.of(smooth, alpha, cldice), extras, include_background
+    ), tolerances_slot

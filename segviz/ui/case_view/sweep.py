@@ -4,52 +4,55 @@ from dataclasses import replace
 
 import streamlit as st
 
-from segviz.core.probability import threshold_text
+from segviz.core.probability import format_threshold
 from segviz.metrics.base import Metric
 from segviz.metrics.soft import AUC, AveragePrecision
-from segviz.scoring.thresholds import best_stop
+from segviz.scoring.thresholds import find_best_threshold
 from segviz.ui.state.workbench import Workbench
-from segviz.ui.viewer.panel_metrics import Lenses
+from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.widgets import text
-from segviz.ui.widgets.progress import progress_bar
+from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart
 from segviz.viz import curves
 
 _LARGE = 1_500_000  # voxels; past this a skeleton at every stop takes many seconds
 
 
-def show_sweep(bench: Workbench, lenses: Lenses) -> None:
+def show_sweep(bench: Workbench, panel_metrics: PanelMetrics) -> None:
     st.subheader("What the threshold does", anchor=False)
-    pair = bench.inspection.pair(bench.shown_label)
-    metrics: list[Metric] = [lenses.dice]
+    pair = bench.open_case.pair(bench.shown_label)
+    metrics: list[Metric] = [panel_metrics.dice]
     left, middle, right = st.columns([5, 3, 3])
     below = st.container(horizontal=True, vertical_alignment="center")
     if pair.grid.size <= _LARGE or below.toggle("Also clDice and surface Dice (slow)"):
-        tau = bench.tolerances.for_pair(pair)
-        metrics += [lenses.cldice, *[replace(lenses.surface_dice, tau=tau)] * (tau is not None)]
-    ranking, counts = pair.ranking, pair.counts
+        tau = bench.tolerances.find_tau(pair)
+        metrics += [
+            panel_metrics.cldice,
+            *[replace(panel_metrics.surface_dice, tau=tau)] * (tau is not None),
+        ]
+    ranking, counts = pair.ranked_scores, pair.counts
     if len(ranking.present) and len(ranking.absent):
         with middle:
-            show_chart(curves.roc({f"AUC {AUC()(pair)}": ranking}, counts))
+            show_chart(curves.draw_roc({f"AUC {AUC()(pair)}": ranking}, counts))
         with right:
             show_chart(
-                curves.precision_recall(
+                curves.draw_precision_recall(
                     {f"Average precision {AveragePrecision()(pair)}": ranking}, counts
                 )
             )
     else:
         middle.info("The reference has only one class, so there is no ROC curve.")
     with left:
-        with progress_bar() as progress:
-            found = bench.inspection.curves(pair.label, metrics, progress)
+        with show_progress() as progress:
+            found = bench.open_case.curves(pair.label, metrics, progress)
         best = {
-            each.title: best_stop(own, each)
+            each.title: find_best_threshold(own, each)
             for each, own in zip(metrics, found.values(), strict=True)
         }
-        show_chart(curves.against_threshold(found, best, pair.threshold))
+        show_chart(curves.draw_sweep(found, best, pair.threshold))
     with below:
         for title, stop in best.items():
             if stop:
-                label = f"Best for {title}: {threshold_text(stop[0])}"
+                label = f"Best for {title}: {format_threshold(stop[0])}"
                 st.button(label, on_click=bench.set_threshold, args=[stop[0]])
-        text.quiet("A threshold tuned on this case flatters it.", "tuned")
+        text.show_quiet("A threshold tuned on this case flatters it.", "tuned")

@@ -2,17 +2,21 @@
 
 import streamlit as st
 
-from segviz.scoring.settings import Scoring
+from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.widgets import text
-from segviz.ui.widgets.progress import progress_bar
-from segviz.ui.widgets.tables import clickable_table, download_table, score_columns
+from segviz.ui.widgets.progress import show_progress
+from segviz.ui.widgets.tables import (
+    configure_score_columns,
+    offer_table_download,
+    show_clickable_table,
+)
 
 
-def show_table(bench: Workbench, scoring: Scoring) -> None:
+def show_table(bench: Workbench, settings: ScoreSettings) -> None:
     st.subheader("All labels", anchor=False)
-    with progress_bar() as progress:
-        results = bench.inspection.results(scoring, progress)
+    with show_progress() as progress:
+        results = bench.open_case.results(settings, progress)
     blank = [
         name
         for name in ("name", "tau", "notes")
@@ -20,14 +24,14 @@ def show_table(bench: Workbench, scoring: Scoring) -> None:
     ]
     table = results.table.drop(columns=["model", "case", "unit", *blank])
     labels = table["label"].tolist()
-    clickable_table(
+    show_clickable_table(
         table,
         ["●" * (label == bench.shown_label) for label in labels],
         lambda position: bench.select(labels[position]),
-        f"table-{bench.shelf.token}",
-        score_columns(results),
+        f"table-{bench.routes.token}",
+        configure_score_columns(results),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        download_table(results)
+        offer_table_download(results)
         if len(table) > 1:
-            text.quiet("Click a row to draw that label.", "table")
+            text.show_quiet("Click a row to draw that label.", "table")

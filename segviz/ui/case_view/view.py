@@ -6,11 +6,11 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from segviz.formatting.numbers import counted
+from segviz.formatting.numbers import format_count
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.viewer.component import show_viewer
-from segviz.ui.viewer.scene import Scene, Stage
+from segviz.ui.viewer.scene import Scene, SceneBuilder
 from segviz.ui.widgets import text
 
 _PATIENCE = 5  # seconds
@@ -27,21 +27,23 @@ def show_case(
 ) -> None:
     """``remarks`` is a fixed place above, so that the viewer stays mounted whatever appears."""
     picture = st.container(gap="xsmall")
-    case, label, scoring = (
-        bench.inspection.case,
+    case, label, score_settings = (
+        bench.open_case.case,
         bench.shown_label,
-        settings.scoring(bench.tolerances, has_maps=bool(bench.inspection.case.prediction.maps)),
+        settings.score_settings(
+            bench.tolerances, has_maps=bool(bench.open_case.case.prediction.maps)
+        ),
     )
     with remarks:
-        loaded = f"{case.grid} · {_listed(case.labels)}."
-        text.quiet(
+        loaded = f"{case.grid} · {_describe_labels(case.labels)}."
+        text.show_quiet(
             f"{description} {loaded}" if is_addressed else f"{loaded} {description}", "loaded"
         )
-        for index, note in enumerate(bench.inspection.notes(scoring)):
-            text.note(note, note.remedies, str(index), remedy)
+        for index, note in enumerate(bench.open_case.notes(score_settings)):
+            text.show_note(note, note.remedies, str(index), remedy)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
-            scene = Stage(
-                bench.inspection, label, settings.lenses, bench.tolerances, bench.shelf
+            scene = SceneBuilder(
+                bench.open_case, label, settings.panel_metrics, bench.tolerances, bench.routes
             ).scene()
     with picture:
         show_viewer(
@@ -53,7 +55,7 @@ def show_case(
     _give_way(bench, scene)
     from segviz.ui.case_view.details import show_details
 
-    show_details(bench, settings.lenses, scoring, with_background=not is_addressed)
+    show_details(bench, settings.panel_metrics, score_settings, with_background=not is_addressed)
 
 
 def _give_way(bench: Workbench, scene: Scene) -> None:
@@ -62,13 +64,13 @@ def _give_way(bench: Workbench, scene: Scene) -> None:
     deadline = time.monotonic() + _PATIENCE
     # Reading the session's state lets Streamlit interrupt the wait.
     while (
-        last not in bench.shelf.asked
+        last not in bench.routes.asked
         and time.monotonic() < deadline
         and "workbench" in st.session_state
     ):
         time.sleep(0.02)
 
 
-def _listed(labels: tuple[int, ...]) -> str:
+def _describe_labels(labels: tuple[int, ...]) -> str:
     numbers = ", ".join(map(str, labels)) if len(labels) <= 6 else f"{min(labels)} to {max(labels)}"
-    return f"{counted(len(labels), 'label')} ({numbers})"
+    return f"{format_count(len(labels), 'label')} ({numbers})"

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from segviz.runs.open_case import Inspection
-from segviz.scoring.settings import Scoring
-from segviz.ui.state.cases import Subject
+from segviz.runs.open_case import OpenCase
+from segviz.scoring.settings import ScoreSettings
+from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.cohorts import Cohort
 
 KEY_PARAMETER = "key"
@@ -19,12 +19,12 @@ KEY_PARAMETER = "key"
 class Launch:
     """What ``segviz view`` was asked to open, and the key to it."""
 
-    subjects: Sequence[Subject]
-    scoring: Scoring
+    choices: Sequence[CaseChoice]
+    score_settings: ScoreSettings
     cohorts: dict[str, Cohort] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
     opens_on_review: bool = False
-    first: Future[Inspection | None] | None = None  # held, so that it stays read
+    first: Future[OpenCase | None] | None = None  # held, so that it stays read
 
 
 _launch: Launch | None = None
@@ -35,7 +35,7 @@ def admit(launch: Launch) -> None:
     _launch = launch
 
 
-def owners_launch() -> Launch | None:
+def get_owners_launch() -> Launch | None:
     """The launch, if this visitor has shown its key."""
     if _launch is None:
         return None
@@ -47,7 +47,7 @@ def owners_launch() -> Launch | None:
 
 def place_key(*, is_shared: bool) -> None:
     """The address keeps the key for a reload, except on a page whose links get passed around."""
-    if (launch := owners_launch()) is None:
+    if (launch := get_owners_launch()) is None:
         return
     if is_shared and KEY_PARAMETER in st.query_params:
         del st.query_params[KEY_PARAMETER]
@@ -56,4 +56,4 @@ def place_key(*, is_shared: bool) -> None:
 
 
 def brought_wrong_key() -> bool:
-    return KEY_PARAMETER in st.query_params and owners_launch() is None
+    return KEY_PARAMETER in st.query_params and get_owners_launch() is None

@@ -11,17 +11,17 @@ from platformdirs import user_data_path
 
 from segviz.api import job_of
 from segviz.core.errors import InputError
-from segviz.formatting.numbers import counted
-from segviz.formatting.text import some
-from segviz.io.options import Reading
+from segviz.formatting.numbers import format_count
+from segviz.formatting.text import list_first
+from segviz.io.options import ReadOptions
 from segviz.results.results import Results
-from segviz.runs.open_case import Inspection
-from segviz.runs.plan import Job
+from segviz.runs.open_case import OpenCase
+from segviz.runs.plan import RunPlan
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
-from segviz.scoring.settings import Scoring
-from segviz.ui.resources import bundled
-from segviz.viz.thumbnail import thumbnail
+from segviz.scoring.settings import ScoreSettings
+from segviz.ui.resources import find_bundled
+from segviz.viz.thumbnail import draw_thumbnail
 
 T = TypeVar("T")
 _DRAWING = threading.Semaphore(2)  # each thumbnail holds a whole case in memory
@@ -34,7 +34,7 @@ class Cohort:
 
     id: str
     title: str
-    job: Job
+    job: RunPlan
     store: Store | None = None
     is_fixed: bool = False
     description: str = ""
@@ -49,7 +49,7 @@ class Cohort:
 
     def __post_init__(self) -> None:
         self._opened = lru_cache(2)(
-            lambda results, model, case: Inspection.of_task(results.task(model, case))
+            lambda results, model, case: OpenCase.of_task(results.task(model, case))
         )
         self.thumbnail = lru_cache(_MOST_THUMBNAILS)(self._thumbnail)
 
@@ -67,7 +67,7 @@ class Cohort:
         return cohort
 
     @classmethod
-    def of_job(cls, title: str, job: Job, store: Store | None = None) -> "Cohort":
+    def of_job(cls, title: str, job: RunPlan, store: Store | None = None) -> "Cohort":
         """Unless told where, it is saved in the user's data folder, so that verdicts last."""
         folders = {
             str(each.path.resolve().parent)
@@ -94,13 +94,13 @@ class Cohort:
                 self._thread = threading.Thread(target=self._score, daemon=True)
                 self._thread.start()
 
-    def remembered(self, name: Hashable, make: Callable[[], T]) -> T:
+    def remember(self, name: Hashable, make: Callable[[], T]) -> T:
         """Something slow that follows from the results."""
         if name not in self._remembered:
             self._remembered[name] = make()
         return cast(T, self._remembered[name])
 
-    def rescored(self, **changes: Any) -> "Cohort":
+    def rescore(self, **changes: Any) -> "Cohort":
         """With the files as they are now, and these changes to the job."""
         job = replace(self.job, **changes)
         if self.store:
@@ -126,19 +126,22 @@ class Cohort:
     def _thumbnail(self, model: str, case: str, label: int) -> bytes:
         with _DRAWING:
             opened = self._opened(self.results, model, case)
-            return thumbnail(opened.case.pair(label), opened.image)
+            return draw_thumbnail(opened.case.pair(label), opened.image)
 
 
-def title_of(job: Job) -> str:
+def name_cohort(job: RunPlan) -> str:
     models = dict.fromkeys(entry.model for entry in job.entries)
-    return f"{some(list(models))} on {counted(len({entry.case for entry in job.due}), 'case')}"
+    return (
+        f"{list_first(list(models))} on "
+        f"{format_count(len({entry.case for entry in job.due}), 'case')}"
+    )
 
 
 @cache
-def sample_cohorts() -> tuple[Cohort, ...]:
-    folder = bundled("sample_data") / "cohort"
-    reading = Reading(spacing=1.4, names=folder / "dataset.json")
-    job = job_of(None, {}, None, folder / "manifest.csv", Scoring.of(tau=2), reading)
+def list_sample_cohorts() -> tuple[Cohort, ...]:
+    folder = find_bundled("sample_data") / "cohort"
+    options = ReadOptions(spacing=1.4, names=folder / "dataset.json")
+    job = job_of(None, {}, None, folder / "manifest.csv", ScoreSettings.of(tau=2), options)
     description = "Synthetic cardiac MR slices with planted failures."
     predictions = {name: folder / name for name in ("unet", "swin", "observer2")}
     observed = job_of(
@@ -146,16 +149,16 @@ def sample_cohorts() -> tuple[Cohort, ...]:
         predictions,
         folder / "images",
         folder / "manifest.csv",
-        job.scoring,
-        reading,
+        job.score_settings,
+        options,
     )
     attention = job_of(
         None,
         {},
         None,
-        bundled("sample_data") / "attention" / "manifest.csv",
-        Scoring.of(["dice", "iou", "hit", "peak_hit"]),
-        Reading(values="attention", resample=True, names={1: "finding"}),
+        find_bundled("sample_data") / "attention" / "manifest.csv",
+        ScoreSettings.of(["dice", "iou", "hit", "peak_hit"]),
+        ReadOptions(values="attention", resample=True, names={1: "finding"}),
     )
     films = "Synthetic chest films, each with a 14×14 attention map."
     return (

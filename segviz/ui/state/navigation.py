@@ -14,7 +14,7 @@ _FLEETING = (access.KEY_PARAMETER, "cohort", "model", "case", "label")
 
 
 def page(name: str) -> Any:
-    launch = access.owners_launch()
+    launch = access.get_owners_launch()
     first = "review" if launch and launch.opens_on_review else "inspect"
     return st.Page(
         partial(_run, name), title=name.capitalize(), url_path=name, default=name == first

@@ -17,7 +17,7 @@ class Place(NamedTuple):
     label: int
 
 
-def places_of(rows: pd.DataFrame) -> list[Place]:
+def list_places(rows: pd.DataFrame) -> list[Place]:
     return list(map(Place, rows["model"], rows["case"], map(int, rows["label"])))
 
 
@@ -25,8 +25,8 @@ def open_row(rows: pd.DataFrame, index: int) -> None:
     """Open one of these rows; next and previous then walk through them."""
     rows = rows[rows["label"].notna()]
     if index in rows.index:
-        st.session_state["queue"] = places_of(rows)
-        go_to(places_of(rows.loc[[index]])[0])
+        st.session_state["queue"] = list_places(rows)
+        go_to(list_places(rows.loc[[index]])[0])
 
 
 def go_to(place: Place | None) -> None:
@@ -38,30 +38,30 @@ def go_to(place: Place | None) -> None:
     st.session_state["visit"] = st.session_state.get("visit", 0) + 1
 
 
-def fresh_key(name: str) -> str:
+def make_fresh_key(name: str) -> str:
     return f"{name}-{st.session_state.get('visit', 0)}"
 
 
-def opened(results: Results) -> Place | None:
+def find_open_place(results: Results) -> Place | None:
     query, table = st.query_params, results.table
     rows = table[(table["case"] == query.get("case")) & table["label"].notna()]
     rows = rows[rows["model"] == query.get("model", results.models[0])]
-    places = places_of(rows)
+    places = list_places(rows)
     return next(
         (place for place in places if str(place.label) == query.get("label")),
         places[0] if places else None,
     )
 
 
-def queue(results: Results, place: Place) -> Sequence[Place]:
+def get_queue(results: Results, place: Place) -> Sequence[Place]:
     """The rows that the visitor came from, or else all, worst first."""
     if place not in st.session_state.get("queue", ()):
         rows = results.worst(results.metrics[0], len(results.table))
-        st.session_state["queue"] = list(dict.fromkeys([*places_of(rows), place]))
+        st.session_state["queue"] = list(dict.fromkeys([*list_places(rows), place]))
     return list(st.session_state["queue"])
 
 
-def walk(places: Sequence[Place], position: int) -> None:
+def offer_steps(places: Sequence[Place], position: int) -> None:
     for label, step, shortcut in (("Previous", -1, "K"), ("Next", 1, "J")):
         is_there = 0 <= position + step < len(places)
         target = places[position + step] if is_there else None

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 import streamlit as st
 
 from segviz.core.segmentation import BACKGROUND
-from segviz.io.options import Reading
+from segviz.io.options import ReadOptions
 from segviz.metrics.tolerance import Tolerances
-from segviz.runs.open_case import Inspection
-from segviz.ui.state.cases import Subject
-from segviz.ui.viewer.data_routes import Shelf
+from segviz.runs.open_case import OpenCase
+from segviz.ui.state.cases import CaseChoice
+from segviz.ui.viewer.data_routes import PayloadRoutes
 
 _LARGE = 2_000_000  # voxels
 _GRACE = 1  # seconds for the page to let go of the last case
@@ -22,12 +22,12 @@ _GRACE = 1  # seconds for the page to let go of the last case
 class Workbench:
     """An open case with the visitor's choices on it. Only the latest is kept in memory."""
 
-    identity: tuple[Subject, Reading]
-    inspection: Inspection
+    identity: tuple[CaseChoice, ReadOptions]
+    open_case: OpenCase
     tolerances: Tolerances
     label: int
     wants_background: bool = False
-    shelf: Shelf = field(default_factory=Shelf)
+    routes: PayloadRoutes = field(default_factory=PayloadRoutes)
 
     on_select: Callable[[int], None] | None = None
 
@@ -38,41 +38,44 @@ class Workbench:
     def select(self, label: int) -> None:
         if self.on_select:
             self.on_select(label)
-        elif label in (BACKGROUND, *self.inspection.case.labels):
+        elif label in (BACKGROUND, *self.open_case.case.labels):
             self.label = self.label if label == BACKGROUND else label
             st.session_state["draws_background"] = label == BACKGROUND
 
     def set_threshold(self, threshold: float) -> None:
-        self.inspection = self.inspection.cut(threshold)
+        self.open_case = self.open_case.cut(threshold)
 
     def set_tau(self, label: int, tau: float, *, for_all: bool) -> None:
         own = {**self.tolerances.by_label, label: tau}
         self.tolerances = Tolerances(tau) if for_all else replace(self.tolerances, by_label=own)
 
 
-def release_earlier(opened: Inspection) -> None:
+def release_earlier(opened: OpenCase) -> None:
     """Closed cases hang in cycles, and the collector goes by their number, not their size."""
     if opened.case.grid.size > _LARGE:
         threading.Timer(_GRACE, gc.collect).start()
 
 
-def open_workbench(subject: Subject, reading: Reading) -> Workbench:
-    identity = (subject, reading)
+def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
+    identity = (choice, options)
     before: Workbench | None = st.session_state.get("workbench")
     if before and before.identity == identity:
         return before
     with st.spinner("Reading the masks", show_time=True):
-        inspection = subject.open(reading)
-    release_earlier(inspection)
-    labels, label, tolerances = inspection.case.labels, subject.label, subject.tolerances
+        open_case = choice.open(options)
+    release_earlier(open_case)
+    labels, label, tolerances = open_case.case.labels, choice.label, choice.tolerances
     # A tau typed in one unit must not carry over to another.
-    if before and before.identity[0].id == subject.id:
+    if before and before.identity[0].id == choice.id:
         label = before.label
-        is_same_unit = before.inspection.case.grid.unit == inspection.case.grid.unit
+        is_same_unit = before.open_case.case.grid.unit == open_case.case.grid.unit
         tolerances = before.tolerances if is_same_unit else Tolerances()
-    tolerances.check(inspection.case.grid)
+    tolerances.check(open_case.case.grid)
     bench = Workbench(
-        identity, inspection, tolerances, label if label in labels else inspection.opening_label()
+        identity,
+        open_case,
+        tolerances,
+        label if label in labels else open_case.choose_first_label(),
     )
     if before:
         # Streamlit never forgets a widget's callback, so all of them must share one workbench.

@@ -1,6 +1,6 @@
 """Arrays go to the browser over plain HTTP, outside Streamlit's reruns.
 
-A shelf's address holds a random token that only its visitor is told, and dies with the session.
+A routes's address holds a random token that only its visitor is told, and dies with the session.
 """
 
 import secrets
@@ -12,16 +12,16 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from segviz.ui.viewer.wire import Parcel
+from segviz.ui.viewer.wire import Payload
 
 _STATIC = {path.name: path.read_bytes() for path in (Path(__file__).parent / "static").glob("*.js")}
-_shelves: "WeakValueDictionary[str, Shelf]" = WeakValueDictionary()
+_shelves: "WeakValueDictionary[str, PayloadRoutes]" = WeakValueDictionary()
 
 
-class Shelf:
+class PayloadRoutes:
     def __init__(self) -> None:
         self.token = secrets.token_hex(16)
-        self._parts: dict[str, Callable[[int], Parcel | None]] = {}
+        self._parts: dict[str, Callable[[int], Payload | None]] = {}
         self._edition = ""
         self.asked: set[str] = set()
         _shelves[self.token] = self
@@ -35,20 +35,20 @@ class Shelf:
         self._edition = prefix
         return prefix
 
-    def offer(self, name: str, pack: Callable[[int], Parcel | None]) -> str:
+    def offer(self, name: str, pack: Callable[[int], Payload | None]) -> str:
         """The address of a part, packed when asked for. A name always means the same content."""
         self._parts[name] = pack
         return f"segviz/data/{self.token}/{name}"
 
-    def take(self, name: str, piece: int) -> Parcel | None:
+    def take(self, name: str, piece: int) -> Payload | None:
         self.asked.add(name)
         return pack(piece) if (pack := self._parts.get(name)) else None
 
 
 def _data(request: Request) -> Response:
     path = request.path_params
-    shelf = _shelves.get(path["token"])
-    parcel = shelf.take(path["name"], path["piece"]) if shelf else None
+    routes = _shelves.get(path["token"])
+    parcel = routes.take(path["name"], path["piece"]) if routes else None
     if parcel is None:
         return Response(status_code=404)
     # Patient data stays out of the browser's disk cache.

@@ -4,35 +4,35 @@ from typing import Any
 
 from segviz.core.pair import RegionPair, Status
 from segviz.findings.error_regions import ErrorRegion
-from segviz.findings.explanation import Explanation, Fault, change_text, effect_text
-from segviz.formatting.numbers import length
-from segviz.lessons.registry import lesson_on
+from segviz.findings.explanation import Explanation, Fault, format_change, format_effect
+from segviz.formatting.numbers import format_length
+from segviz.lessons.registry import find_lesson_on
 from segviz.metrics.boundary import HD
-from segviz.scoring.settings import Scoring
+from segviz.scoring.settings import ScoreSettings
 from segviz.ui.viewer.space import Space
-from segviz.ui.viewer.wire import Parcel, pack
+from segviz.ui.viewer.wire import Payload, pack
 
 
-def piece(explanation: Explanation, scoring: Scoring, space: Space, index: int) -> Parcel:
-    findings, regions = explanation.findings, explanation.leading()
+def piece(explanation: Explanation, settings: ScoreSettings, space: Space, index: int) -> Payload:
+    findings, regions = explanation.findings, explanation.list_leading()
     faults: list[Fault] = [*findings, *regions]
     unit = explanation.pair.grid.unit
     if 0 < index <= len(faults):
-        effect = explanation.effect(faults[index - 1], scoring)
+        effect = explanation.effect(faults[index - 1], settings)
         cells = [
-            change_text(effect[name], unit * metric.is_length)
-            for name, metric in scoring.metrics.items()
+            format_change(effect[name], unit * metric.is_length)
+            for name, metric in settings.metrics.items()
         ]
-        return pack({"cells": cells, "text": effect_text(effect, scoring, unit)})
+        return pack({"cells": cells, "text": format_effect(effect, settings, unit)})
     return pack(
         {
-            "columns": [metric.title for metric in scoring.metrics.values()],
+            "columns": [metric.title for metric in settings.metrics.values()],
             "findings": [
                 {
                     "kind": str(finding.kind).capitalize(),
                     "text": finding.text,
                     "rule": finding.rule,
-                    "lesson": lesson_on(finding.kind),
+                    "lesson": find_lesson_on(finding.kind),
                     "target": _target(finding.regions[0], space) if finding.regions else None,
                 }
                 for finding in findings
@@ -64,7 +64,7 @@ def _hausdorff(pair: RegionPair, space: Space) -> dict[str, Any] | None:
     farthest = surface.distances.argmax()
     low, high = (list(map(side, *ends)) for side in (min, max))
     return {
-        "text": length(HD()(pair).value, pair.grid),
+        "text": format_length(HD()(pair).value, pair.grid),
         "ends": [space.each(end, 0) for end in ends],
         "target": {
             "origin": space.each(low, 0),

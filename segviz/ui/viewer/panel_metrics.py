@@ -8,7 +8,7 @@ from segviz.metrics.topology import ClDice
 
 
 @dataclass(frozen=True)
-class Lenses:
+class PanelMetrics:
     """Tau is not among them: it comes with the label."""
 
     dice: Dice
@@ -17,7 +17,9 @@ class Lenses:
     surface_dice: SurfaceDice
 
     @classmethod
-    def of(cls, smooth: float = 0, alpha: float = 0.5, cldice: ClDice | None = None) -> "Lenses":
+    def of(
+        cls, smooth: float = 0, alpha: float = 0.5, cldice: ClDice | None = None
+    ) -> "PanelMetrics":
         return cls(
             Dice(smooth=smooth),
             Tversky(alpha=alpha, smooth=smooth),

@@ -12,15 +12,15 @@ from segviz.core.segmentation import Segmentation
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.topology import ClDice
 from segviz.ui.viewer.space import Space
-from segviz.ui.viewer.wire import Parcel, pack
+from segviz.ui.viewer.wire import Payload, pack
 from segviz.viz import overlays
-from segviz.viz.headlines import surface_headline
+from segviz.viz.headlines import describe_surfaces
 from segviz.viz.palette import Code
 from segviz.viz.pictures import Picture
-from segviz.viz.tau_stops import tau_ladder
+from segviz.viz.tau_stops import list_tau_stops
 
 
-def image_slab(image: Image, space: Space, index: int) -> Parcel:
+def image_slab(image: Image, space: Space, index: int) -> Payload:
     values = space.array(image.values[space.slab(index)])
     if values.dtype.name not in ("uint8", "int16", "uint16"):
         values = values.astype(np.float32)
@@ -28,7 +28,7 @@ def image_slab(image: Image, space: Space, index: int) -> Parcel:
     return pack({}, deflate=False, values=values)
 
 
-def label_slab(mask: Segmentation, labels: Sequence[int], space: Space, index: int) -> Parcel:
+def label_slab(mask: Segmentation, labels: Sequence[int], space: Space, index: int) -> Payload:
     """Each voxel's place in ``labels``, from 1. Where labels overlap the smaller shows."""
     box = space.slab(index)
     stored = np.zeros(
@@ -37,18 +37,18 @@ def label_slab(mask: Segmentation, labels: Sequence[int], space: Space, index: i
     places = stored.transpose(np.argsort(space.order))
     regions = {place: mask.region(label) for place, label in enumerate(labels, 1) if label}
     for place, region in sorted(regions.items(), key=lambda entry: -entry[1].size):
-        shared = boxes.intersection(box, region.box)
+        shared = boxes.intersect(box, region.box)
         if not boxes.is_empty(shared):
-            inside = region.crop[boxes.within(shared, region.box)] == region.value
-            np.copyto(places[boxes.within(shared, box)], place, where=inside)
+            inside = region.crop[boxes.relative_to(shared, region.box)] == region.value
+            np.copyto(places[boxes.relative_to(shared, box)], place, where=inside)
     return pack({}, values=stored)
 
 
-def overlap(pair: RegionPair, space: Space) -> Parcel:
-    box = boxes.hull(pair.box, pair.ignored.box)
-    codes = overlays.overlap_codes(pair, box)
-    errors = overlays.errors_by_slice(pair, codes, box)
-    worst = [overlays.worst_slice(pair, each, axis) for axis, each in enumerate(errors)]
+def overlap(pair: RegionPair, space: Space) -> Payload:
+    box = boxes.enclose(pair.box, pair.ignored.box)
+    codes = overlays.encode_overlap(pair, box)
+    errors = overlays.count_errors_by_slice(pair, codes, box)
+    worst = [overlays.find_worst_slice(pair, each, axis) for axis, each in enumerate(errors)]
     facts = {
         **space.extent(box),
         "threshold": round(pair.threshold, 12),
@@ -59,7 +59,7 @@ def overlap(pair: RegionPair, space: Space) -> Parcel:
     return pack(facts, codes=space.array(codes))
 
 
-def pictures(drawn: Sequence[Picture], space: Space) -> Parcel:
+def pictures(drawn: Sequence[Picture], space: Space) -> Payload:
     """They cover one box, and travel one after the other."""
     box, broken = (
         drawn[0].box or boxes.whole(space.grid.shape),
@@ -74,14 +74,14 @@ def pictures(drawn: Sequence[Picture], space: Space) -> Parcel:
     return pack(facts, codes=np.stack([space.array(each.codes) for each in drawn]))
 
 
-def skeleton(pair: RegionPair, metric: ClDice, space: Space) -> Parcel:
-    marks = overlays.skeleton_marks(pair, metric)
+def skeleton(pair: RegionPair, metric: ClDice, space: Space) -> Payload:
+    marks = overlays.mark_skeletons(pair, metric)
     return pack({}, points=space.points(marks.points), codes=marks.codes)
 
 
-def surface(pair: RegionPair, space: Space) -> Parcel:
+def surface(pair: RegionPair, space: Space) -> Payload:
     """Elements with their distances, which the browser compares with tau as it is dragged."""
-    marks = overlays.surface_marks(pair.surfaces, 0)
+    marks = overlays.mark_surfaces(pair.surfaces, 0)
     return pack(
         {"referenceCount": len(pair.surfaces.reference.areas)},
         points=space.points(marks.points),
@@ -91,15 +91,15 @@ def surface(pair: RegionPair, space: Space) -> Parcel:
     )
 
 
-def ladder(pair: RegionPair, metric: SurfaceDice) -> Parcel:
+def ladder(pair: RegionPair, metric: SurfaceDice) -> Payload:
     """The third panel at every stop of the tau slider, so that the browser computes no score."""
     stops = [
         {
             "tau": tau,
             "score": replace(metric, tau=tau)(pair).value,
-            "headline": asdict(surface_headline(pair, replace(metric, tau=tau))),
-            "totals": overlays.surface_totals(pair.surfaces, tau),
+            "headline": asdict(describe_surfaces(pair, replace(metric, tau=tau))),
+            "totals": overlays.total_surfaces(pair.surfaces, tau),
         }
-        for tau in tau_ladder(pair)
+        for tau in list_tau_stops(pair)
     ]
     return pack({"stops": stops})

@@ -10,7 +10,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Points
 from segviz.core.boxes import Box
 from segviz.core.grid import Grid
-from segviz.viz.planes import Plane, planes_of
+from segviz.viz.planes import Plane, list_planes
 
 T = TypeVar("T")
 
@@ -25,7 +25,7 @@ class Space:
 
     @classmethod
     def of(cls, grid: Grid) -> "Space":
-        planes = planes_of(grid)
+        planes = list_planes(grid)
         axes = (planes[0].normal, planes[0].down, planes[0].right)
         return cls(grid, planes, tuple(axis for axis in axes if axis is not None))
 
@@ -54,7 +54,7 @@ class Space:
             return whole
         box = list(whole)
         box[self.order[0]] = slice(index * self.slab_depth, (index + 1) * self.slab_depth)
-        return boxes.intersection(tuple(box), whole)
+        return boxes.intersect(tuple(box), whole)
 
     def described(self) -> dict[str, Any]:
         grid, place = self.grid, self.each(range(self.grid.ndim), None).index

@@ -13,13 +13,13 @@ _ALIGNMENT = 8
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Payload:
     body: bytes
     encoding: str
     media_type: str = "application/octet-stream"
 
 
-def pack(facts: dict[str, Any], *, deflate: bool = True, **arrays: Array) -> Parcel:
+def pack(facts: dict[str, Any], *, deflate: bool = True, **arrays: Array) -> Payload:
     chunks: list[Any] = []
     layout, offset = {}, 0
     for name, array in arrays.items():
@@ -31,4 +31,4 @@ def pack(facts: dict[str, Any], *, deflate: bool = True, **arrays: Array) -> Par
     header = json.dumps({"facts": facts, "arrays": layout}, allow_nan=False).encode()
     header += b" " * (-(len(header) + 4) % _ALIGNMENT)
     body = b"".join([len(header).to_bytes(4, "little"), header, *chunks])
-    return Parcel(isal_zlib.compress(body, 1), "deflate") if deflate else Parcel(body, "identity")
+    return Payload(isal_zlib.compress(body, 1), "deflate") if deflate else Payload(body, "identity")

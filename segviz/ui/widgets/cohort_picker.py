@@ -9,15 +9,15 @@ import streamlit as st
 
 from segviz.api import by_model, job_of
 from segviz.core.errors import InputError
-from segviz.core.probability import threshold_text
+from segviz.core.probability import format_threshold
 from segviz.io.file import Folder
-from segviz.io.options import Reading
+from segviz.io.options import ReadOptions
 from segviz.results.results import Results
 from segviz.runs.store import Store
-from segviz.runs.verdicts import Ledger
-from segviz.scoring.settings import Scoring
+from segviz.runs.verdicts import Verdicts
+from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state import access
-from segviz.ui.state.cohorts import Cohort, sample_cohorts, title_of
+from segviz.ui.state.cohorts import Cohort, list_sample_cohorts, name_cohort
 from segviz.ui.widgets import text
 from segviz.ui.widgets.uploads import as_source
 
@@ -29,9 +29,9 @@ _FOLDERS = {
 }
 
 
-def current_cohort() -> Cohort:
+def get_current_cohort() -> Cohort:
     """The address bar says which, so that a link reopens it."""
-    cohorts = _offered()
+    cohorts = _list_offered()
     wanted = (
         st.session_state.pop("wanted_cohort", None)
         or st.query_params.get("cohort")
@@ -44,7 +44,7 @@ def current_cohort() -> Cohort:
 
 
 def show_controls(cohort: Cohort) -> None:
-    cohorts = _offered()
+    cohorts = _list_offered()
     st.session_state["cohort"] = cohort.id
     st.selectbox(
         "Cohort",
@@ -56,20 +56,22 @@ def show_controls(cohort: Cohort) -> None:
         width=320,
     )
     _offer_own_folders()
-    _edit(cohort, "tau", str(cohort.job.scoring.tolerances), set_tau)
+    _edit(cohort, "tau", str(cohort.job.score_settings.tolerances), set_tau)
 
 
-def _offered() -> dict[str, Cohort]:
-    launch = access.owners_launch()
+def _list_offered() -> dict[str, Cohort]:
+    launch = access.get_owners_launch()
     return (
-        (launch.cohorts if launch else {}) | {each.id: each for each in sample_cohorts()} | _own()
+        (launch.cohorts if launch else {})
+        | {each.id: each for each in list_sample_cohorts()}
+        | _list_own()
     )
 
 
 def _offer_own_folders() -> None:
     with st.popover("Open your folders", icon=":material/drive_folder_upload:"):
         with st.form("folders", border=False, width=640):
-            is_owner = bool(access.owners_launch())
+            is_owner = bool(access.get_owners_launch())
             tabs = st.tabs(["Paths on this machine", "Upload"] if is_owner else ["Upload"])
             for role, label in _FOLDERS.items() if is_owner else ():
                 tabs[0].text_input(
@@ -92,22 +94,26 @@ def _offer_own_folders() -> None:
                     st.checkbox(name, key=f"folder-option-{name}")
             st.form_submit_button("Score these folders", type="primary", on_click=_take_folders)
         if problem := st.session_state.pop("folder_problem", None):
-            text.problem(problem, "folders")
+            text.show_problem(problem, "folders")
 
 
 def set_tau(cohort: Cohort, tau: str) -> None:
-    scoring = cohort.job.scoring
-    specs = [spec for spec in scoring.metrics if spec != "surface_dice"]
+    settings = cohort.job.score_settings
+    specs = [spec for spec in settings.metrics if spec != "surface_dice"]
     specs[3:3] = ["surface_dice"] * bool(tau)
     adopt(
-        cohort.rescored(
-            scoring=Scoring.of(specs, tau or None, scoring.smooth, scoring.include_background)
+        cohort.rescore(
+            score_settings=ScoreSettings.of(
+                specs, tau or None, settings.smooth, settings.include_background
+            )
         )
     )
 
 
 def set_threshold(cohort: Cohort, threshold: str) -> None:
-    adopt(cohort.rescored(reading=replace(cohort.job.reading, threshold=threshold or None)))
+    adopt(
+        cohort.rescore(read_options=replace(cohort.job.read_options, threshold=threshold or None))
+    )
 
 
 def _edit(cohort: Cohort, name: str, value: str, change: Callable[[Cohort, str], None]) -> None:
@@ -118,7 +124,7 @@ def _edit(cohort: Cohort, name: str, value: str, change: Callable[[Cohort, str],
         try:
             change(cohort, st.session_state[key].strip())
         except InputError as error:
-            st.toast(text.escaped(str(error)))
+            st.toast(text.escape_markdown(str(error)))
 
     st.session_state[key] = value
     st.text(name)
@@ -135,16 +141,23 @@ def _edit(cohort: Cohort, name: str, value: str, change: Callable[[Cohort, str],
 
 def offer_threshold(cohort: Cohort, results: Results) -> None:
     if results.has_maps:
-        _edit(cohort, "threshold", threshold_text(cohort.job.reading.cut()), set_threshold)
+        _edit(
+            cohort,
+            "threshold",
+            format_threshold(cohort.job.read_options.parse_threshold()),
+            set_threshold,
+        )
 
 
 def adopt(cohort: Cohort) -> None:
     """What is saved belongs to the launch, and so outlives a reload; the rest to this visitor."""
-    launch = access.owners_launch()
+    launch = access.get_owners_launch()
     if launch and cohort.store:
         launch.cohorts[cohort.id] = cohort
     else:
-        others = {id: each for id, each in _own().items() if id == cohort.id or each.description}
+        others = {
+            id: each for id, each in _list_own().items() if id == cohort.id or each.description
+        }
         st.session_state["own_cohorts"] = others | {cohort.id: cohort}
     st.session_state["wanted_cohort"] = cohort.id
 
@@ -158,41 +171,41 @@ def wait_for(cohort: Cohort) -> Results | None:
         time.sleep(0.15)
     slot.empty()
     if cohort.problem or cohort.results is None:
-        text.problem(cohort.problem or InputError("There are no results."), "cohort")
+        text.show_problem(cohort.problem or InputError("There are no results."), "cohort")
         return None
     if cohort.store:
         return cohort.results
     shared, own = st.session_state.get("unsaved_results", (None, None))
     if shared is not cohort.results:
         own = replace(
-            cohort.results, ledger=st.session_state.setdefault(f"ledger-{cohort.id}", Ledger())
+            cohort.results, ledger=st.session_state.setdefault(f"ledger-{cohort.id}", Verdicts())
         )
         st.session_state["unsaved_results"] = cohort.results, own
     return own  # type: ignore[no-any-return]
 
 
-def _own() -> dict[str, Cohort]:
+def _list_own() -> dict[str, Cohort]:
     return dict(st.session_state.get("own_cohorts", {}))
 
 
 def _take_folders() -> None:
     try:
-        adopt(_requested())
+        adopt(_read_form())
     except InputError as error:
         st.session_state["folder_problem"] = error
 
 
-def _requested() -> Cohort:
+def _read_form() -> Cohort:
     state = st.session_state
     options = {
         name: state[f"folder-option-{name}"]
         for name in ("spacing", "values", "structures", "resample")
     }
-    scoring = Scoring.of(tau=state["folder-option-tau"].strip() or None)
-    reading = Reading(**{name: value for name, value in options.items() if value})
+    settings = ScoreSettings.of(tau=state["folder-option-tau"].strip() or None)
+    read_options = ReadOptions(**{name: value for name, value in options.items() if value})
     typed = (
         {role: state[f"folder-{role}"].strip().strip("\"'") for role in _FOLDERS}
-        if access.owners_launch()
+        if access.get_owners_launch()
         else {}
     )
     if reference := typed.get("reference"):
@@ -200,8 +213,10 @@ def _requested() -> Cohort:
             return Cohort.of_run(Store(reference))
         predictions = by_model([path for role in ("prediction", "second") if (path := typed[role])])
         places = (reference, None) if predictions else (None, reference)
-        job = job_of(places[0], predictions, typed["image"] or None, places[1], scoring, reading)
-        return Cohort.of_job(title_of(job), job)
+        job = job_of(
+            places[0], predictions, typed["image"] or None, places[1], settings, read_options
+        )
+        return Cohort.of_job(name_cohort(job), job)
     folders = {role: as_source(state[f"folder-upload-{role}"], role) for role in _FOLDERS}
     models = [
         folder for role in ("prediction", "second") if isinstance(folder := folders[role], Folder)
@@ -210,5 +225,5 @@ def _requested() -> Cohort:
     named = {
         f"{folder.stem}{f' {index}' * is_clash}": folder for index, folder in enumerate(models, 1)
     }
-    job = job_of(folders["reference"], named, folders["image"], None, scoring, reading)
-    return Cohort(f"upload-{secrets.token_hex(4)}", f"Upload: {title_of(job)}", job)
+    job = job_of(folders["reference"], named, folders["image"], None, settings, read_options)
+    return Cohort(f"upload-{secrets.token_hex(4)}", f"Upload: {name_cohort(job)}", job)

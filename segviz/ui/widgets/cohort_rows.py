@@ -9,20 +9,20 @@ import pandas as pd
 import streamlit as st
 
 from segviz.core.errors import InputError
-from segviz.formatting.numbers import number
+from segviz.formatting.numbers import format_score
 from segviz.results.results import Results
 from segviz.ui.state.cohorts import Cohort
-from segviz.ui.state.open_row import fresh_key, open_row
+from segviz.ui.state.open_row import make_fresh_key, open_row
 from segviz.ui.viewer.component import module_component
-from segviz.ui.viewer.data_routes import Shelf
-from segviz.ui.viewer.wire import Parcel
-from segviz.ui.widgets.tables import PLOT_CONFIG, clickable_table, score_columns
+from segviz.ui.viewer.data_routes import PayloadRoutes
+from segviz.ui.viewer.wire import Payload
+from segviz.ui.widgets.tables import PLOT_CONFIG, configure_score_columns, show_clickable_table
 from segviz.viz.headlines import UNDEFINED
 
 _gallery = module_component("gallery", "gallery.css")
 
 
-def row_table(
+def show_row_table(
     rows: pd.DataFrame,
     columns: Sequence[str],
     results: Results,
@@ -35,18 +35,18 @@ def row_table(
         + ["case", "label"]
         + ["name"] * bool(rows["name"].any())
     )
-    clickable_table(
+    show_clickable_table(
         rows[list(dict.fromkeys([*leading, *columns]))],
         [""] * len(rows),
         lambda position: open_row(rows, rows.index[position]),
-        fresh_key(name),
-        score_columns(results) | special,
+        make_fresh_key(name),
+        configure_score_columns(results) | special,
         height,
     )
 
 
-def point_chart(chart: Any, rows: pd.DataFrame, name: str) -> None:
-    key = fresh_key(name)
+def show_point_chart(chart: Any, rows: pd.DataFrame, name: str) -> None:
+    key = make_fresh_key(name)
 
     def select() -> None:
         for point in st.session_state[key]["selection"]["points"][:1]:
@@ -56,13 +56,13 @@ def point_chart(chart: Any, rows: pd.DataFrame, name: str) -> None:
     st.plotly_chart(chart, key=key, on_select=select, selection_mode="points", config=PLOT_CONFIG)
 
 
-def gallery(
+def show_gallery(
     shown: pd.DataFrame, rows: pd.DataFrame, metric: str, results: Results, cohort: Cohort
 ) -> None:
     """Thumbnails of ``shown``, which are some of ``rows``."""
     if st.session_state.get("gallery_shelf", (None,))[0] is not cohort:
-        st.session_state["gallery_shelf"] = cohort, Shelf()
-    shelf: Shelf = st.session_state["gallery_shelf"][1]
+        st.session_state["gallery_shelf"] = cohort, PayloadRoutes()
+    routes: PayloadRoutes = st.session_state["gallery_shelf"][1]
 
     has_labels = results.table["label"].nunique() > 1
 
@@ -74,15 +74,16 @@ def gallery(
         return {
             "row": index,
             "name": row["case"],
-            "url": shelf.offer(
-                hashlib.sha256(repr(place).encode()).hexdigest(), partial(_thumbnail, cohort, place)
+            "url": routes.offer(
+                hashlib.sha256(repr(place).encode()).hexdigest(),
+                partial(_pack_thumbnail, cohort, place),
             ),
             "label": heading,
             "score": row["status"]
             if row["status"] != "ok"
             else UNDEFINED
             if pd.isna(row[metric])
-            else number(row[metric]) + unit,
+            else format_score(row[metric]) + unit,
             "title": title + f" · {row['model']}" * (len(results.models) > 1),
             "findings": row["findings"],
             "verdict": row["verdict"],
@@ -99,8 +100,8 @@ def gallery(
     )
 
 
-def _thumbnail(cohort: Cohort, place: tuple[str, str, int], _: int) -> Parcel | None:
+def _pack_thumbnail(cohort: Cohort, place: tuple[str, str, int], _: int) -> Payload | None:
     try:
-        return Parcel(cohort.thumbnail(*place), "identity", "image/png")
+        return Payload(cohort.thumbnail(*place), "identity", "image/png")
     except InputError:
         return None  # opening the row says why

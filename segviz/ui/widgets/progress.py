@@ -12,7 +12,7 @@ _PATIENCE = 0.25  # seconds between updates, and before the first
 
 
 @contextmanager
-def progress_bar(*, at_once: bool = False) -> Iterator[Progress]:
+def show_progress(*, at_once: bool = False) -> Iterator[Progress]:
     """With ``at_once`` every step is shown, for work whose single steps are long."""
     slot, shown_at = st.empty(), time.monotonic()
 

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from segviz.formatting.tables import readable
+from segviz.formatting.tables import format_cells
 from segviz.metrics.registry import METRICS
 from segviz.results.results import Results
 from segviz.ui.widgets import text
@@ -22,17 +22,17 @@ _HEADINGS = {
 }
 
 
-def score_columns(results: Results) -> dict[str, Any]:
+def configure_score_columns(results: Results) -> dict[str, Any]:
     config = st.column_config
     plain = ("model", "case", "name", "status", "findings", "verdict", "verdict note", "notes")
     columns: dict[str, Any] = {name: config.TextColumn(name.capitalize()) for name in plain}
     columns["label"] = config.NumberColumn("Label", format="%d", width=60)
     columns["tau"] = config.NumberColumn(f"tau ({results.unit})", format="%.4g")
-    for column, metric in results.job.scoring.metrics.items():
+    for column, metric in results.job.score_settings.metrics.items():
         columns[column] = config.NumberColumn(
             results.metric_title(column),
             format="%.3f",
-            help=text.escaped(f"{metric.formula}. {metric.pitfall}"),
+            help=text.escape_markdown(f"{metric.formula}. {metric.pitfall}"),
         )
     return columns
 
@@ -41,7 +41,7 @@ def show_figures(
     table: pd.DataFrame, results: Results | None = None, height: Any = "auto", **special: Any
 ) -> None:
     """A small table of numbers, to read rather than to click."""
-    cells = readable(table)
+    cells = format_cells(table)
     titles = _HEADINGS | {name: kind.title for name, kind in METRICS.items()}
     titles |= (
         {column: results.metric_title(column) for column in results.metrics} if results else {}
@@ -61,7 +61,7 @@ def show_figures(
     st.dataframe(cells, hide_index=True, height=height, column_config=columns | special)
 
 
-def clickable_table(
+def show_clickable_table(
     table: pd.DataFrame,
     marks: Sequence[str],
     on_row: Callable[[int], None],
@@ -94,7 +94,7 @@ def show_chart(chart: Any) -> None:
     st.plotly_chart(chart, config=PLOT_CONFIG)
 
 
-def download_table(results: Results, label: str = "Download as CSV") -> None:
+def offer_table_download(results: Results, label: str = "Download as CSV") -> None:
     st.download_button(
         label,
         lambda: results.to_csv().encode("utf-8-sig"),  # the mark makes Excel read it as UTF-8
@@ -105,7 +105,7 @@ def download_table(results: Results, label: str = "Download as CSV") -> None:
     )
 
 
-def lazy_tabs(name: str, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
+def show_lazy_tabs(name: str, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
     """Only the open tab is computed. It is remembered while a case is open in the tabs' place."""
     key, last = f"{name}_tab", st.session_state.get(f"last_{name}_tab")
     if key not in st.session_state:  # a default that changed between runs would swallow a click

@@ -28,7 +28,7 @@ class Choices:
 
     @property
     def comparison(self) -> Comparison:
-        return self.cohort.remembered(
+        return self.cohort.remember(
             ("comparison", *self.models, self.group),
             lambda: self.results.comparison(*self.models, group=self.group),
         )

@@ -8,11 +8,11 @@ from segviz.ui.pages.compare.choices import choose
 from segviz.ui.pages.compare.versus import show_versus
 from segviz.ui.widgets import cohort_picker, text
 from segviz.ui.widgets.publish import offer_report
-from segviz.ui.widgets.tables import lazy_tabs
+from segviz.ui.widgets.tables import show_lazy_tabs
 
 
 def show() -> None:
-    cohort = cohort_picker.current_cohort()
+    cohort = cohort_picker.get_current_cohort()
     bar = st.container(horizontal=True, vertical_alignment="center")
     is_case = "case" in st.query_params
     if not is_case:
@@ -38,7 +38,7 @@ def show() -> None:
         with bar:
             cohort_picker.offer_threshold(cohort, results)
             offer_report(results, choices.group)
-        text.note(f"{comparison.coverage(choices.models)} {sentence}", (), "verdict", None)
-        lazy_tabs("compare", tabs.VIEWS, choices)
+        text.show_note(f"{comparison.coverage(choices.models)} {sentence}", (), "verdict", None)
+        show_lazy_tabs("compare", tabs.VIEWS, choices)
     except InputError as error:
-        text.problem(error, "compare")
+        text.show_problem(error, "compare")

@@ -6,32 +6,32 @@ import streamlit as st
 from segviz.formatting.tables import to_csv
 from segviz.metrics.tolerance import Tolerances
 from segviz.results.results import Results
-from segviz.stats.robustness import conclusion
-from segviz.stats.summary import in_means
+from segviz.stats.robustness import conclude
+from segviz.stats.summary import select_scored
 from segviz.ui.pages.compare.choices import Choices
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.widgets import cohort_picker, cohort_rows, text
-from segviz.ui.widgets.progress import progress_bar
+from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart, show_figures
 from segviz.viz import charts, comparison_charts
 
 
-def rows_of(choices: Choices) -> pd.DataFrame:
+def list_paired_rows(choices: Choices) -> pd.DataFrame:
     """The paired rows, as the second model's, the largest regression first."""
     return choices.comparison.pairs(choices.metric).assign(model=choices.second)
 
 
-def _differences(choices: Choices) -> None:
-    table = choices.cohort.remembered(
+def _show_differences(choices: Choices) -> None:
+    table = choices.cohort.remember(
         ("compare", *choices.models, choices.group), choices.comparison.table
     )
-    rows, own = rows_of(choices), table[table["metric"] == choices.metric]
+    rows, own = list_paired_rows(choices), table[table["metric"] == choices.metric]
     if len(rows):
         title = f"{choices.title}: {choices.second} minus {choices.first}"
-        cohort_rows.point_chart(
-            comparison_charts.differences(rows, own, title), rows, "differences"
+        cohort_rows.show_point_chart(
+            comparison_charts.draw_differences(rows, own, title), rows, "differences"
         )
-        text.quiet(
+        text.show_quiet(
             "Each point is a case; click one to open it. The bar is the 95% interval.",
             "differences",
         )
@@ -46,18 +46,18 @@ def _differences(choices: Choices) -> None:
             "text/csv",
             on_click="ignore",
         )
-        text.quiet(
+        text.show_quiet(
             "Wins are the second model's. Holm's correction spans all rows of this table.", "holm"
         )
 
 
-def _regressions(choices: Choices) -> None:
-    rows, metric = rows_of(choices), choices.results.metric(choices.metric)
+def _show_regressions(choices: Choices) -> None:
+    rows, metric = list_paired_rows(choices), choices.results.metric(choices.metric)
     worse = rows[rows["difference"] * (1 if metric.is_higher_better else -1) < 0]
     if worse.empty:
         st.info("The second model is nowhere worse by this metric.")
         return
-    text.quiet(
+    text.show_quiet(
         f"Where {choices.second} is worse than {choices.first}. Click a row to see what it fixed "
         "and what it broke.",
         "regressions",
@@ -66,35 +66,35 @@ def _regressions(choices: Choices) -> None:
     formats = {
         name: st.column_config.NumberColumn(title, format="%.3f") for name, title in titles.items()
     }
-    cohort_rows.row_table(worse, list(titles), choices.results, "regressions", **formats)
+    cohort_rows.show_row_table(worse, list(titles), choices.results, "regressions", **formats)
 
 
-def _ranking(choices: Choices) -> None:
+def _show_ranking(choices: Choices) -> None:
     shares = choices.results.comparison(group=choices.group).ranking(choices.metric)
     left, right = st.columns([6, 5])
     with left:
-        show_chart(comparison_charts.ranks(shares))
+        show_chart(comparison_charts.draw_ranks(shares))
     with right:
         st.text(
             f"{shares['model'][0]} ranks first by {choices.title} in {shares['rank 1'][0]:.0%} of "
             "resamples."
         )
-        text.quiet(
+        text.show_quiet(
             "On the cases that all models share. Equal models share the better rank.", "ranking"
         )
 
 
-def _survival(choices: Choices) -> None:
-    with progress_bar() as progress:
-        table = choices.cohort.remembered(
+def _show_robustness(choices: Choices) -> None:
+    with show_progress() as progress:
+        table = choices.cohort.remember(
             ("robustness", *choices.models, choices.group),
             lambda: choices.results.robustness(
                 *choices.models, group=choices.group, progress=progress
             ),
         )
-    st.text(conclusion(table))
+    st.text(conclude(table))
     show_figures(table, height="content", note=st.column_config.TextColumn(width=260))
-    text.quiet(
+    text.show_quiet(
         f"Differences are {choices.second} minus {choices.first}, over all labels. Clear means "
         "that the interval excludes 0 and p is under 0.05, uncorrected. Whatever the median, "
         "the model with fewer infinite scores is ahead.",
@@ -102,20 +102,22 @@ def _survival(choices: Choices) -> None:
     )
 
 
-def _observer(choices: Choices) -> None:
+def _show_observer(choices: Choices) -> None:
     results, observer = choices.results, choices.observer
     if observer is None:
         st.info(
             "Give a second observer's masks as one more folder of predictions, and choose it above."
         )
         return
-    rows = in_means(results.table).dropna(subset=choices.metric)
+    rows = select_scored(results.table).dropna(subset=choices.metric)
     left, right = st.columns([7, 4])
     with left:
         show_chart(
-            charts.strips(rows, choices.metric, choices.title, results.models, level=observer)
+            charts.draw_strips(rows, choices.metric, choices.title, results.models, level=observer)
         )
-        text.quiet(f"Bars are medians. The dashed line is {observer}: the level to reach.", "level")
+        text.show_quiet(
+            f"Bars are medians. The dashed line is {observer}: the level to reach.", "level"
+        )
     with right:
         offer_tau(choices.cohort, results, observer)
 
@@ -125,10 +127,8 @@ def offer_tau(
 ) -> None:
     if not (is_automatic or st.toggle("These predictions are a second observer's: estimate tau")):
         return
-    with progress_bar() as progress:
-        taus = cohort.remembered(
-            ("tau", observer), lambda: results.estimate_tau(observer, progress)
-        )
+    with show_progress() as progress:
+        taus = cohort.remember(("tau", observer), lambda: results.estimate_tau(observer, progress))
     if not taus:
         st.info("The two observers share no structure.")
         return
@@ -157,9 +157,9 @@ def offer_tau(
 
 
 VIEWS = {
-    "Differences": _differences,
-    "Largest regressions": _regressions,
-    "Ranking": _ranking,
-    "Does it survive?": _survival,
-    "Second observer": _observer,
+    "Differences": _show_differences,
+    "Largest regressions": _show_regressions,
+    "Ranking": _show_ranking,
+    "Does it survive?": _show_robustness,
+    "Second observer": _show_observer,
 }

@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from segviz.io.label_table import typed_names
-from segviz.io.options import HELP, SWITCHES, Reading
-from segviz.ui.state.cases import Subject
+from segviz.io.label_table import parse_names
+from segviz.io.options import HELP, SWITCHES, ReadOptions
+from segviz.ui.state.cases import CaseChoice
 from segviz.ui.widgets import text
 from segviz.ui.widgets.uploads import as_file
 
@@ -16,14 +16,14 @@ _UPLOADED = {"names": "names, from a file", "roi": "roi"}
 _ADDITIVE = ("map", "ignore", "values")
 
 
-class ReadingForm:
-    """A subject's own options, overruled by the visitor's. No field is ever taken as a path."""
+class ReadOptionsForm:
+    """A choice's own options, overruled by the visitor's. No field is ever taken as a path."""
 
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
+    def __init__(self, choice: CaseChoice) -> None:
+        self.choice = choice
 
     def show(self) -> None:
-        own = self.subject.reading
+        own = self.choice.read_options
         with st.popover("Reading", icon=":material/rule:", key="reading_options"):
             left, right = st.columns(2, width=620)
             for index, name in enumerate(_TYPED):
@@ -52,14 +52,14 @@ class ReadingForm:
                 column.file_uploader(label, key=self._key(f"{name}-file"), help=HELP[name])
 
     @property
-    def reading(self) -> Reading:
-        """The subject's own object while nothing differs, so that its measurements are shared."""
-        state, own = st.session_state, self.subject.reading
+    def read_options(self) -> ReadOptions:
+        """The choice's own object while nothing differs, so that its measurements are shared."""
+        state, own = st.session_state, self.choice.read_options
         changes: dict[str, Any] = {name: state[self._key(name)] for name in SWITCHES}
         for name in _TYPED:
             typed = state[self._key(name)].strip()
             if name == "names":
-                changes |= {name: typed_names(typed)} if typed else {}
+                changes |= {name: parse_names(typed)} if typed else {}
             elif typed or isinstance(getattr(own, name), str):
                 changes[name] = typed or None
         for name in _UPLOADED:
@@ -70,7 +70,7 @@ class ReadingForm:
 
     def show_overruled(self) -> None:
         """What the visitor has changed, with the way back."""
-        own, state = self.subject.reading, st.session_state
+        own, state = self.choice.read_options, st.session_state
         stated = {
             name: value
             if isinstance(value := getattr(own, name), str | bool) and name != "names"
@@ -102,4 +102,4 @@ class ReadingForm:
         )
 
     def _key(self, name: str) -> str:
-        return f"reading-{name}-{self.subject.id}"
+        return f"reading-{name}-{self.choice.id}"

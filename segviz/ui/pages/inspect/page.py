@@ -6,17 +6,17 @@ from segviz.core.errors import InputError
 from segviz.ui.case_view.settings import choose_settings, edit_tolerances
 from segviz.ui.case_view.view import show_case
 from segviz.ui.pages.inspect import picker
-from segviz.ui.pages.inspect.options_form import ReadingForm
+from segviz.ui.pages.inspect.options_form import ReadOptionsForm
 from segviz.ui.state.workbench import Workbench, open_workbench
 from segviz.ui.widgets import text
 
 
 def show() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        subject = picker.choose_subject()
+        choice = picker.choose_case()
         label_slot = st.container(width="content")
         picker.offer_own_files()
-        form = ReadingForm(subject)
+        form = ReadOptionsForm(choice)
         form.show()
         settings, tolerances_slot = choose_settings()
         switch_slot = st.container(width="content")
@@ -24,9 +24,9 @@ def show() -> None:
     with remarks:
         form.show_overruled()
         try:
-            bench = open_workbench(subject, form.reading)
+            bench = open_workbench(choice, form.read_options)
         except InputError as error:
-            text.problem(error, "open", form.apply)
+            text.show_problem(error, "open", form.apply)
             return
     with tolerances_slot:
         edit_tolerances(bench)
@@ -35,11 +35,11 @@ def show() -> None:
     bench.wants_background |= switch_slot.toggle(
         "Draw the background class", key="draws_background"
     )
-    show_case(bench, settings, subject.description, remarks, remedy=form.apply)
+    show_case(bench, settings, choice.description, remarks, remedy=form.apply)
 
 
 def _choose_label(bench: Workbench) -> None:
-    case, key = bench.inspection.case, f"label-{bench.shelf.token}"
+    case, key = bench.open_case.case, f"label-{bench.routes.token}"
     if len(case.labels) < 2:
         return
     titles = {each: f"Label {each}: {case.name(each)}".removesuffix(": ") for each in case.labels}

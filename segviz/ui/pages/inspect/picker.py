@@ -6,32 +6,32 @@ import streamlit as st
 
 from segviz.io.file import Folder
 from segviz.io.formats import SUFFIXES
-from segviz.io.options import Reading
+from segviz.io.options import ReadOptions
 from segviz.io.sources import Source, located, short_name
 from segviz.ui.state import access
-from segviz.ui.state.cases import Subject, samples, title_of
+from segviz.ui.state.cases import CaseChoice, list_samples, name_case
 from segviz.ui.widgets.uploads import as_source
 
 _ROLES = {"reference": "Reference", "prediction": "Prediction", "image": "Image (optional)"}
 
 
-def choose_subject() -> Subject:
-    launch = access.owners_launch()
-    own = st.session_state.get("own_subject")
-    offered = [*([own] if own else []), *(launch.subjects if launch else ()), *samples()]
-    subjects = {subject.id: subject for subject in offered}
-    wanted = st.session_state.pop("wanted_subject", st.session_state.get("subject"))
-    st.session_state["subject"] = wanted if wanted in subjects else offered[0].id
+def choose_case() -> CaseChoice:
+    launch = access.get_owners_launch()
+    own = st.session_state.get("own_choice")
+    offered = [*([own] if own else []), *(launch.choices if launch else ()), *list_samples()]
+    choices = {choice.id: choice for choice in offered}
+    wanted = st.session_state.pop("wanted_choice", st.session_state.get("choice"))
+    st.session_state["choice"] = wanted if wanted in choices else offered[0].id
     chosen = st.selectbox(
         "Case",
-        list(subjects),
-        format_func=lambda id: subjects[id].title,
-        key="subject",
+        list(choices),
+        format_func=lambda id: choices[id].title,
+        key="choice",
         persist_state="session",
         label_visibility="collapsed",
         width=300,
     )
-    return subjects[chosen]
+    return choices[chosen]
 
 
 def offer_own_files() -> None:
@@ -40,7 +40,7 @@ def offer_own_files() -> None:
             st.file_uploader(
                 label,
                 accept_multiple_files=_takes_several(),
-                key=_upload_key(role),
+                key=_make_upload_key(role),
                 on_change=_take_uploads,
                 width=440,
             )
@@ -48,7 +48,7 @@ def offer_own_files() -> None:
         st.caption(
             f"Uploads stay in memory, for you alone. Formats: {' '.join(SUFFIXES)}", width=440
         )
-        if access.owners_launch():
+        if access.get_owners_launch():
             with st.expander("Or give paths on this machine"), st.form("paths", border=False):
                 for role, label in _ROLES.items():
                     st.text_input(f"{label}: path", key=f"path-{role}")
@@ -56,7 +56,7 @@ def offer_own_files() -> None:
 
 
 def _take_uploads() -> None:
-    sources = [as_source(st.session_state[_upload_key(role)], role) for role in _ROLES]
+    sources = [as_source(st.session_state[_make_upload_key(role)], role) for role in _ROLES]
     if isinstance(image := sources[2], Folder) and len(image.files) == 1:
         sources[2] = image.files[0]
     _take(*sources)
@@ -66,34 +66,34 @@ def _takes_several() -> bool:
     return bool(st.session_state.get("takes_several"))
 
 
-def _upload_key(role: str) -> str:
+def _make_upload_key(role: str) -> str:
     return f"uploads-{role}" if _takes_several() else f"upload-{role}"
 
 
 def _take_paths() -> None:
-    if access.owners_launch():
+    if access.get_owners_launch():
         _take(*(st.session_state[f"path-{role}"].strip().strip("\"'") or None for role in _ROLES))
 
 
 def _take(reference: Source | None, prediction: Source | None, image: Source | None) -> None:
-    before = st.session_state.pop("own_subject", None)
+    before = st.session_state.pop("own_choice", None)
     if reference is not None and prediction is not None:
-        title = title_of(reference, short_name(prediction, "prediction"))
-        reading = Reading(
+        title = name_case(reference, short_name(prediction, "prediction"))
+        options = ReadOptions(
             structures=any(isinstance(located(each), Folder) for each in (reference, prediction))
         )
-        # With the same masks it is the same subject, and keeps its options and tau.
+        # With the same masks it is the same choice, and keeps its options and tau.
         is_same = (
             before
             and isinstance(before.reference, type(reference))
             and (before.reference, before.prediction) == (reference, prediction)
         )
-        subject = Subject(
+        choice = CaseChoice(
             before.id if is_same else f"own-{secrets.token_hex(4)}",
             title,
             reference,
             prediction,
             image,
-            reading,
+            options,
         )
-        st.session_state.update(own_subject=subject, subject=subject.id)
+        st.session_state.update(own_choice=choice, choice=choice.id)

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.lessons import guide
-from segviz.lessons.registry import lessons
+from segviz.lessons.registry import load_lessons
 from segviz.metrics.registry import METRICS
 from segviz.ui.pages.learn.lesson import go_to
 
@@ -21,7 +21,7 @@ def show_guide(bar: DeltaGenerator) -> None:
                 list(options),
                 format_func=options.__getitem__,
                 horizontal=options is guide.OUTPUTS,
-                **_kept(question),
+                **_persist(question),
             )
             for question, options in (
                 ("What is segmented?", guide.STRUCTURES),
@@ -29,23 +29,23 @@ def show_guide(bar: DeltaGenerator) -> None:
                 ("What does the model give?", guide.OUTPUTS),
             )
         )
-        may_be_absent = st.checkbox("Some cases do not have it at all", **_kept("absent"))
+        may_be_absent = st.checkbox("Some cases do not have it at all", **_persist("absent"))
         tau = st.number_input(
             "How far off may a boundary be, in mm or else pixels?",
             0.0,
             value=None,
             format="%g",
             placeholder="tau, if you know it",
-            **_kept("tau"),
+            **_persist("tau"),
         )
         with st.container(horizontal=True):
             reference = (
-                st.text_input("Folder of references", placeholder="labels", **_kept("reference"))
+                st.text_input("Folder of references", placeholder="labels", **_persist("reference"))
                 or "labels"
             )
             prediction = (
                 st.text_input(
-                    "Folder of predictions", placeholder="predictions", **_kept("prediction")
+                    "Folder of predictions", placeholder="predictions", **_persist("prediction")
                 )
                 or "predictions"
             )
@@ -57,7 +57,7 @@ def show_guide(bar: DeltaGenerator) -> None:
                 titles = ", ".join(METRICS[spec].title for spec in reason.specs) or "Diagnosis"
                 st.markdown(f"**{titles}.** {reason.why}", width="stretch")
                 st.button(
-                    f"Lesson: {lessons()[reason.lesson].title}",
+                    f"Lesson: {load_lessons()[reason.lesson].title}",
                     f"why-{index}",
                     type="tertiary",
                     on_click=go_to,
@@ -72,6 +72,6 @@ def show_guide(bar: DeltaGenerator) -> None:
         st.caption("`--missing empty` counts a case without a prediction as a miss.")
 
 
-def _kept(name: str) -> dict[str, Any]:
+def _persist(name: str) -> dict[str, Any]:
     """Answers outlast a visit to a lesson."""
     return {"key": f"guide-{name}", "persist_state": "session"}

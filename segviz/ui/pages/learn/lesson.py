@@ -12,18 +12,18 @@ from streamlit.delta_generator import DeltaGenerator
 
 from segviz.lessons.controls import Choice, Slider
 from segviz.lessons.lesson import Exhibit, Lesson
-from segviz.lessons.registry import lessons
+from segviz.lessons.registry import load_lessons
 from segviz.lessons.sketch import Sketch
 from segviz.ui.pages.learn.boards import show_boards
-from segviz.ui.pages.learn.stage import offer_inspect, stage_of, viewer_scene
+from segviz.ui.pages.learn.stage import build_viewer_scene, make_scene_builder, offer_inspect
 from segviz.ui.viewer.component import show_viewer
 from segviz.ui.widgets.tables import show_chart, show_figures
 from segviz.viz import curves
 
 
 @lru_cache(64)
-def _exhibit(id: str, **settings: Any) -> Exhibit:
-    return lessons()[id].exhibit(**settings)
+def _build_exhibit(id: str, **settings: Any) -> Exhibit:
+    return load_lessons()[id].exhibit(**settings)
 
 
 def go_to(id: str) -> None:
@@ -32,10 +32,14 @@ def go_to(id: str) -> None:
 
 def show_lesson(bar: DeltaGenerator) -> None:
     query = st.query_params.to_dict()
-    id = query.get("lesson", "") if query.get("lesson") in lessons() else next(iter(lessons()))
-    lesson = lessons()[id]
+    id = (
+        query.get("lesson", "")
+        if query.get("lesson") in load_lessons()
+        else next(iter(load_lessons()))
+    )
+    lesson = load_lessons()[id]
     settings = lesson.settings(query)
-    exhibit = _exhibit(id, **settings)
+    exhibit = _build_exhibit(id, **settings)
     # Settings in a link come from someone who is past the question.
     is_revealed = any(name in query for name in ("guess", *lesson.controls))
     with bar:
@@ -43,12 +47,12 @@ def show_lesson(bar: DeltaGenerator) -> None:
     words, picture = st.columns([3, 7], gap="medium")
     with words:
         if is_revealed:
-            _answer(
+            _show_answer(
                 lesson,
                 exhibit,
                 settings,
                 query.get("guess", ""),
-                _exhibit(id, **lesson.settings({})).right,
+                _build_exhibit(id, **lesson.settings({})).right,
             )
         else:
             _ask(id, lesson)
@@ -56,20 +60,20 @@ def show_lesson(bar: DeltaGenerator) -> None:
         name = _show_scene(id, exhibit, settings, is_revealed)
     with bar:
         offer_inspect(exhibit.scene, name, exhibit.scene.tau, f"Lesson: {lesson.title}")
-        st.button("Open in the sketchpad", on_click=_sketch, args=[exhibit, name])
+        st.button("Open in the sketchpad", on_click=_open_in_sketchpad, args=[exhibit, name])
         with st.popover("Link", icon=":material/link:"):
             shared = {"lesson": id, **(settings if is_revealed else {})}
             st.code(f"{st.context.url}?{urlencode(shared)}", None, wrap_lines=True, width=420)
 
 
 def _choose_lesson(id: str) -> None:
-    ids = list(lessons())
+    ids = list(load_lessons())
     place = ids.index(id)
     st.session_state["lesson"] = id
     st.selectbox(
         "Lesson",
         ids,
-        format_func=lambda each: f"{ids.index(each) + 1}. {lessons()[each].title}",
+        format_func=lambda each: f"{ids.index(each) + 1}. {load_lessons()[each].title}",
         key="lesson",
         on_change=lambda: go_to(st.session_state["lesson"]),
         label_visibility="collapsed",
@@ -98,7 +102,7 @@ def _ask(id: str, lesson: Lesson) -> None:
         )
 
 
-def _answer(
+def _show_answer(
     lesson: Lesson, exhibit: Exhibit, settings: Mapping[str, Any], guess: str, right: str
 ) -> None:
     if guess and settings == lesson.settings({}):
@@ -134,15 +138,15 @@ def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revea
         return names[0]
     key = f"examined-{id}"
     name = st.session_state.get(key) or names[0]
-    stage = stage_of(scene, name, scene.tau)
+    stage = make_scene_builder(scene, name, scene.tau)
     mode = exhibit.view if is_revealed else "sides"
     pictures = (
         scene.pictures()
-        if not (exhibit.pictures and (is_revealed or len(scene.inspections[name].case.labels) > 1))
+        if not (exhibit.pictures and (is_revealed or len(scene.open_cases[name].case.labels) > 1))
         else exhibit.pictures
     )
     show_viewer(
-        viewer_scene(stage, id, mode, is_revealed)
+        build_viewer_scene(stage, id, mode, is_revealed)
         | {
             "sides": stage.sides(pictures, f"sides-{is_revealed}"),
             "mode": mode,
@@ -166,11 +170,11 @@ def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revea
             )
     if chart := exhibit.chart:
         with right:
-            show_chart(curves.lines(chart.x, chart.y, chart.lines, chart.at))
+            show_chart(curves.draw_lines(chart.x, chart.y, chart.lines, chart.at))
     return str(name)
 
 
-def _sketch(exhibit: Exhibit, name: str) -> None:
+def _open_in_sketchpad(exhibit: Exhibit, name: str) -> None:
     st.session_state.update(sketch=Sketch.of(exhibit.scene, name), sketch_task="From a lesson")
     st.query_params.pop("task", None)
     st.query_params["view"] = "sketchpad"

@@ -6,10 +6,10 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from segviz.formatting.numbers import number
+from segviz.formatting.numbers import format_score
 from segviz.lessons.challenges import CHALLENGES, Challenge
 from segviz.lessons.sketch import EDITS, Sketch
-from segviz.ui.pages.learn.stage import offer_inspect, stage_of, viewer_scene
+from segviz.ui.pages.learn.stage import build_viewer_scene, make_scene_builder, offer_inspect
 from segviz.ui.viewer.component import show_viewer
 from segviz.ui.widgets import text
 
@@ -55,7 +55,7 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
             _check(challenge, sketch)
     drawing = {"side": side, "applied": state.get("last_stroke", 0)}
     show_viewer(
-        viewer_scene(stage_of(sketch.scene, "Prediction", sketch.tau), "sketch")
+        build_viewer_scene(make_scene_builder(sketch.scene, "Prediction", sketch.tau), "sketch")
         | {"sketch": drawing, "isTauFixed": is_challenge},
         on_tau=lambda tau, _: None if is_challenge else setattr(sketch, "tau", tau),
         on_strokes=lambda strokes: _paint(sketch, side, strokes),
@@ -77,7 +77,7 @@ def _choose_side() -> int:
 def _check(challenge: Challenge, sketch: Sketch) -> None:
     for goal in challenge.goals:
         is_met = goal.is_met(sketch.scene)
-        label = f"{goal}: now {number(sketch.scene.score(goal.spec))}"
+        label = f"{goal}: now {format_score(sketch.scene.score(goal.spec))}"
         st.badge(
             label,
             icon=":material/check:" if is_met else ":material/close:",
@@ -86,7 +86,7 @@ def _check(challenge: Challenge, sketch: Sketch) -> None:
     if all(goal.is_met(sketch.scene) for goal in challenge.goals):
         st.markdown("**Solved.** One score alone would have hidden this.")
     else:
-        text.quiet(f"Meet both goals by changing the prediction. {challenge.hint}", "hint")
+        text.show_quiet(f"Meet both goals by changing the prediction. {challenge.hint}", "hint")
 
 
 def _paint(sketch: Sketch, side: int, strokes: list[Any]) -> None:

@@ -8,44 +8,44 @@ import streamlit as st
 from segviz.lessons.scene import Scene
 from segviz.metrics.tolerance import Tolerances
 from segviz.ui.state import navigation
-from segviz.ui.state.cases import Subject
-from segviz.ui.viewer.data_routes import Shelf
-from segviz.ui.viewer.panel_metrics import Lenses
-from segviz.ui.viewer.scene import Stage
+from segviz.ui.state.cases import CaseChoice
+from segviz.ui.viewer.data_routes import PayloadRoutes
+from segviz.ui.viewer.panel_metrics import PanelMetrics
+from segviz.ui.viewer.scene import SceneBuilder
 
 
-def stage_of(scene: Scene, name: str, tau: float) -> Stage:
+def make_scene_builder(scene: Scene, name: str, tau: float) -> SceneBuilder:
     if "learn_shelf" not in st.session_state:
-        st.session_state["learn_shelf"] = Shelf()
-    lenses = Lenses.of(scene.smooth, cldice=scene.cldice)
-    return Stage(
-        scene.inspections[name],
+        st.session_state["learn_shelf"] = PayloadRoutes()
+    panel_metrics = PanelMetrics.of(scene.smooth, cldice=scene.cldice)
+    return SceneBuilder(
+        scene.open_cases[name],
         scene.label,
-        lenses,
+        panel_metrics,
         Tolerances(tau),
         st.session_state["learn_shelf"],
     )
 
 
-def viewer_scene(stage: Stage, *identity: object) -> dict[str, Any]:
+def build_viewer_scene(stage: SceneBuilder, *identity: object) -> dict[str, Any]:
     """The viewer stays mounted, with its zoom, while the grid and ``identity`` are the same."""
     return stage.scene() | {
-        "id": repr((stage.shelf.token, str(stage.pair.grid), identity)),
+        "id": repr((stage.routes.token, str(stage.pair.grid), identity)),
         "fitsWhole": True,
     }
 
 
 def offer_inspect(scene: Scene, name: str, tau: float, title: str) -> None:
     if st.button("Open in Inspect"):
-        subject = Subject(
+        choice = CaseChoice(
             f"own-{secrets.token_hex(4)}",
             title,
             scene.reference,
             scene.predictions[name],
             scene.image,
-            scene.reading,
+            scene.read_options,
             Tolerances(tau),
             scene.label,
         )
-        st.session_state.update(own_subject=subject, wanted_subject=subject.id)
+        st.session_state.update(own_choice=choice, wanted_choice=choice.id)
         navigation.switch_to("inspect")

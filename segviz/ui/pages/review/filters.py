@@ -63,7 +63,7 @@ def choose_rows(results: Results, id: str) -> Selection:
         if results.manifest_columns:
             with st.popover("Manifest", icon=":material/filter_list:"):
                 wanted |= {
-                    name: several(name, sorted(set(rows[name])), text.escaped(name))
+                    name: several(name, sorted(set(rows[name])), text.escape_markdown(name))
                     for name in results.manifest_columns
                 }
     for column, values in wanted.items():

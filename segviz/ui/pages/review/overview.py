@@ -5,15 +5,15 @@ from urllib.parse import urljoin
 
 import streamlit as st
 
-from segviz.lessons.registry import lesson_on
+from segviz.lessons.registry import find_lesson_on
 from segviz.results.results import Results
 from segviz.stats import review
-from segviz.stats.summary import in_means, summarise
+from segviz.stats.summary import select_scored, summarise
 from segviz.ui.pages.review import maps
 from segviz.ui.pages.review.filters import Selection, choose_rows
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.widgets import cohort_rows, text
-from segviz.ui.widgets.tables import lazy_tabs, show_chart, show_figures
+from segviz.ui.widgets.tables import show_chart, show_figures, show_lazy_tabs
 from segviz.viz import charts
 
 _PAGE = 12
@@ -21,35 +21,37 @@ _PAGE = 12
 
 def show_overview(cohort: Cohort, results: Results) -> None:
     selection = choose_rows(results, cohort.id)
-    if in_means(selection.rows).empty:
+    if select_scored(selection.rows).empty:
         st.info("No scored row passes these filters.")
         return
     views = {
-        "Worst first": _worst_first,
-        "Summary": _summary,
-        "Where metrics disagree": _disagreement,
-        "What to fix first": _priorities,
+        "Worst first": _show_worst_first,
+        "Summary": _show_summary,
+        "Where metrics disagree": _show_disagreement,
+        "What to fix first": _show_priorities,
     }
     if results.has_maps:
         views["Threshold"] = maps.show_thresholds
     has_negatives = results.table["status"].isin(["absent", "spurious"]).any()
     if results.has_maps or has_negatives or "score" in map(str.lower, results.manifest_columns):
         views["Diagnosis"] = maps.show_diagnosis
-    lazy_tabs("review", views, selection, results, cohort)
+    show_lazy_tabs("review", views, selection, results, cohort)
 
 
-def _worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
-    rows = review.worst_first(selection.rows, selection.metric, results.metric(selection.metric))
+def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
+    rows = review.sort_worst_first(
+        selection.rows, selection.metric, results.metric(selection.metric)
+    )
     pages, place = math.ceil(len(rows) / _PAGE), st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        text.quiet(
+        text.show_quiet(
             "Worst slices: blue agreed, orange missed, yellow spurious. Click one to open it.",
             "gallery",
         )
         st.text(f"Page (of {pages:,})")
         page = st.number_input("Page", 1, pages, label_visibility="collapsed", width=130)
     with place:
-        cohort_rows.gallery(
+        cohort_rows.show_gallery(
             rows.iloc[(page - 1) * _PAGE : page * _PAGE], rows, selection.metric, results, cohort
         )
     columns = [
@@ -60,18 +62,18 @@ def _worst_first(selection: Selection, results: Results, cohort: Cohort) -> None
         "verdict note",
         *results.manifest_columns,
     ]
-    cohort_rows.row_table(rows, columns, results, "worst")
+    cohort_rows.show_row_table(rows, columns, results, "worst")
 
 
-def _summary(selection: Selection, results: Results, cohort: Cohort) -> None:
+def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> None:
     rows, metric = selection.rows, selection.metric
-    scored = review.worst_first(rows, metric, results.metric(metric))
-    cohort_rows.point_chart(
-        charts.strips(scored, metric, results.metric_title(metric), results.models),
+    scored = review.sort_worst_first(rows, metric, results.metric(metric))
+    cohort_rows.show_point_chart(
+        charts.draw_strips(scored, metric, results.metric_title(metric), results.models),
         scored,
         "strips",
     )
-    text.quiet(
+    text.show_quiet(
         "Every row is a point, a cross is a miss or a spurious label, and a bar is the median.",
         "strips",
     )
@@ -79,7 +81,7 @@ def _summary(selection: Selection, results: Results, cohort: Cohort) -> None:
     show_figures(summarise(rows, results.metrics, by_label=True), results)
     st.subheader("One Dice for the whole cohort, five ways", anchor=False)
     show_figures(results.pooled())
-    text.quiet(
+    text.show_quiet(
         "Macro weighs every label alike and micro every voxel. Per case weighs every case alike; "
         "pooled adds the counts first, so large structures decide. Generalised Dice favours small "
         "labels. The filters do not apply here.",
@@ -87,8 +89,10 @@ def _summary(selection: Selection, results: Results, cohort: Cohort) -> None:
     )
 
 
-def _disagreement(selection: Selection, results: Results, cohort: Cohort) -> None:
-    rows = review.worst_first(selection.rows, selection.metric, results.metric(selection.metric))
+def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -> None:
+    rows = review.sort_worst_first(
+        selection.rows, selection.metric, results.metric(selection.metric)
+    )
     titles = {column: results.metric_title(column) for column in results.metrics}
     titles["size"] = f"Size of the reference ({results.size_unit})"
     left, right = st.columns([6, 5])
@@ -105,20 +109,22 @@ def _disagreement(selection: Selection, results: Results, cohort: Cohort) -> Non
                 width=280,
             )
         columns = [across, selection.metric]
-        cohort_rows.point_chart(
-            charts.scatter(rows, columns, [titles[c] for c in columns], results.models),
+        cohort_rows.show_point_chart(
+            charts.draw_scatter(rows, columns, [titles[c] for c in columns], results.models),
             rows,
             "scatter",
         )
     with right:
         for index, (title, found) in enumerate(
-            review.disagreements(rows, results.findings, results.job.scoring.metrics).items()
+            review.find_disagreements(
+                rows, results.findings, results.job.score_settings.metrics
+            ).items()
         ):
             st.markdown(f"**{title}** ({len(found):,})")
             if len(found):
                 judged = ["cldice"] if index else ["hd95", "surface_dice"]
                 shown = [name for name in ("dice", *judged) if name in results.metrics]
-                cohort_rows.row_table(
+                cohort_rows.show_row_table(
                     found,
                     [*shown, "findings"],
                     results,
@@ -127,19 +133,19 @@ def _disagreement(selection: Selection, results: Results, cohort: Cohort) -> Non
                 )
 
 
-def _priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
+def _show_priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
     metric = selection.metric
-    costs = review.costs(selection.rows, results.findings, metric, results.metric(metric))
+    costs = review.tabulate_costs(selection.rows, results.findings, metric, results.metric(metric))
     if costs.empty:
         st.info("These rows have no findings: no error is deep or large enough to count as one.")
         return
     title = f"Gain in mean {results.metric_title(metric)} if that kind alone were repaired"
     left, right = st.columns([6, 5])
     with left:
-        show_chart(charts.cost_bars(costs, title, results.models))
+        show_chart(charts.draw_cost_bars(costs, title, results.models))
     with right:
         links = [
-            urljoin(st.context.url or "", f"learn?lesson={lesson_on(kind)}")
+            urljoin(st.context.url or "", f"learn?lesson={find_lesson_on(kind)}")
             for kind in costs["finding"]
         ]
         show_figures(
@@ -147,7 +153,7 @@ def _priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
             finding=st.column_config.TextColumn(width=190),
             lesson=st.column_config.LinkColumn("", display_text="Lesson"),
         )
-        text.quiet(
+        text.show_quiet(
             "Each finding was repaired by itself and scored again, so the gains need not add up.",
             "costs",
         )

@@ -4,8 +4,8 @@ import math
 
 import streamlit as st
 
-from segviz.formatting.numbers import counted, number
-from segviz.formatting.text import some
+from segviz.formatting.numbers import format_count, format_score
+from segviz.formatting.text import list_first
 from segviz.results.results import Results
 from segviz.stats.summary import FOREGROUND
 from segviz.ui.pages.review.overview import show_overview
@@ -14,14 +14,14 @@ from segviz.ui.state import open_row
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.widgets import cohort_picker, text
 from segviz.ui.widgets.publish import offer_report
-from segviz.ui.widgets.tables import download_table, show_figures
+from segviz.ui.widgets.tables import offer_table_download, show_figures
 
 
 def show() -> None:
-    cohort = cohort_picker.current_cohort()
+    cohort = cohort_picker.get_current_cohort()
     if "case" in st.query_params:
         results = cohort_picker.wait_for(cohort)
-        if results and (place := open_row.opened(results)):
+        if results and (place := open_row.find_open_place(results)):
             show_row(cohort, results, place)
             return
     bar = st.container(horizontal=True, vertical_alignment="center")
@@ -31,19 +31,19 @@ def show() -> None:
         return
     with bar:
         cohort_picker.offer_threshold(cohort, results)
-        download_table(results)
+        offer_table_download(results)
         offer_report(results)
         _list_problems(results)
-    _headline(cohort, results)
+    _show_headline(cohort, results)
     show_overview(cohort, results)
 
 
-def _headline(cohort: Cohort, results: Results) -> None:
+def _show_headline(cohort: Cohort, results: Results) -> None:
     lines = []
     for row in results.summary().to_dict("records"):
         if row["labels"] == FOREGROUND:
             means = (
-                f"{results.metric_title(name)} {number(row[name])}"
+                f"{results.metric_title(name)} {format_score(row[name])}"
                 for name in results.metrics
                 if not math.isnan(row[name])
                 and (results.metric(name).is_higher_better or not results.metric(name).is_quality)
@@ -59,15 +59,15 @@ def _headline(cohort: Cohort, results: Results) -> None:
         if cohort.store
         else "Nothing is saved here: download the CSV to keep your verdicts."
     )
-    text.quiet(f"{cohort.description} {saving}".strip(), "saving")
+    text.show_quiet(f"{cohort.description} {saving}".strip(), "saving")
     if cohort.changed:
         with st.container(key="note-changed", horizontal=True, vertical_alignment="center"):
-            cases = some(sorted({case for _, case in cohort.changed}))
+            cases = list_first(sorted({case for _, case in cohort.changed}))
             st.text(
                 f"Inputs have changed or gone since these scores were taken: {cases}.",
                 width="stretch",
             )
-            st.button("Score those again", on_click=lambda: cohort_picker.adopt(cohort.rescored()))
+            st.button("Score those again", on_click=lambda: cohort_picker.adopt(cohort.rescore()))
 
 
 def _list_problems(results: Results) -> None:
@@ -81,5 +81,5 @@ def _list_problems(results: Results) -> None:
             ):
                 show_figures(table)
     if results.notes:
-        with st.popover(counted(len(results.notes), "note"), icon=":material/info:"):
+        with st.popover(format_count(len(results.notes), "note"), icon=":material/info:"):
             st.text("\n\n".join(results.notes[:50]), width=600)

@@ -3,16 +3,16 @@
 import streamlit as st
 
 from segviz.core.errors import InputError
-from segviz.core.probability import threshold_text
+from segviz.core.probability import format_threshold
 from segviz.results.results import Results
-from segviz.runs.records import Record
+from segviz.runs.records import CaseResult
 from segviz.runs.verdicts import VERDICTS, inputs_of
 from segviz.stats.review import ROW
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.case_view.view import show_case
-from segviz.ui.state.cases import Subject
+from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.cohorts import Cohort
-from segviz.ui.state.open_row import Place, go_to, queue, walk
+from segviz.ui.state.open_row import Place, get_queue, go_to, offer_steps
 from segviz.ui.state.workbench import open_workbench
 from segviz.ui.widgets import text
 
@@ -21,17 +21,17 @@ _KEYS = dict(zip(VERDICTS, "ASDF", strict=True))
 
 def show_row(cohort: Cohort, results: Results, place: Place) -> None:
     record = next(record for record in results.records if record.key == place[:2])
-    places = queue(results, place)
+    places = get_queue(results, place)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button(
             "All cases", icon=":material/arrow_back:", on_click=go_to, args=[None], shortcut="Q"
         )
-        walk(places, places.index(place))
-        _judge(results, record, place)
+        offer_steps(places, places.index(place))
+        _offer_verdicts(results, record, place)
     remarks = st.container(gap="xsmall")
     with remarks:
         if roles := cohort.changed.get(record.key):
-            text.note(
+            text.show_note(
                 f"The {' and '.join(roles)} changed after this run was scored. "
                 "The panels show the files as they are now.",
                 (),
@@ -40,68 +40,70 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
             )
         given = results.ledger.get(record, place.label)
         if given.verdict and given.inputs != inputs_of(record):
-            text.note(
+            text.show_note(
                 "This verdict was given on an earlier version of the masks.", (), "stale", None
             )
-        subject = _subject(results, place)
+        choice = _get_case_choice(results, place)
         try:
-            bench = open_workbench(subject, subject.reading)
+            bench = open_workbench(choice, choice.read_options)
         except InputError as error:
-            text.problem(error, "open")
+            text.show_problem(error, "open")
             return
-        if bench.inspection.reading.cut() != (scored := results.job.reading.cut()):
+        if bench.open_case.read_options.parse_threshold() != (
+            scored := results.job.read_options.parse_threshold()
+        ):
             note = (
                 "This is not the mask that was scored: the cohort's threshold is "
-                f"{threshold_text(scored)}."
+                f"{format_threshold(scored)}."
             )
-            text.note(
+            text.show_note(
                 note,
-                [("threshold", threshold_text(scored))],
+                [("threshold", format_threshold(scored))],
                 "recut",
                 lambda _: bench.set_threshold(scored),
             )
     bench.label = place.label
     bench.on_select = lambda label: go_to(place._replace(label=label))
     where = f"{places.index(place) + 1:,} of {len(places):,}: {place.case}, {place.model}"
-    name = bench.inspection.case.name(place.label) or f"label {place.label}"
+    name = bench.open_case.case.name(place.label) or f"label {place.label}"
     found = results.findings.set_index(ROW)["finding"]
     name += "".join(f" · {kind}" for kind in dict.fromkeys(found[found.index.isin([place])]))
     unsaved = "" if cohort.store else " Verdicts are not saved here: download them under All cases."
     show_case(
         bench,
-        Settings.of(results.job.scoring),
+        Settings.of(results.job.score_settings),
         f"{where}, {name}.{unsaved}",
         remarks,
         is_addressed=True,
     )
 
 
-def _subject(results: Results, place: Place) -> Subject:
+def _get_case_choice(results: Results, place: Place) -> CaseChoice:
     """The same object while the case is the same, so that its measurements are kept."""
-    kept = st.session_state.get("review_subject")
+    kept = st.session_state.get("review_choice")
     if kept is None or kept[0] is not results or kept[1] != place[:2]:
         task = results.task(place.model, place.case)
-        subject = Subject(
+        choice = CaseChoice(
             repr(place[:2]),
             place.case,
             None,
             None,
-            tolerances=task.scoring.tolerances,
+            tolerances=task.score_settings.tolerances,
             label=place.label,
             task=task,
         )
-        kept = st.session_state["review_subject"] = results, place[:2], subject
+        kept = st.session_state["review_choice"] = results, place[:2], choice
     return kept[2]
 
 
-def _judge(results: Results, record: Record, place: Place) -> None:
+def _offer_verdicts(results: Results, record: CaseResult, place: Place) -> None:
     given, key = results.ledger.get(record, place.label), f"verdict-note-{place}"
 
     def keep(**change: str) -> None:
         try:
             results.ledger.set(record, place.label, **change)
         except InputError as error:
-            st.toast(f"Not saved. {text.escaped(str(error))}", duration="infinite")
+            st.toast(f"Not saved. {text.escape_markdown(str(error))}", duration="infinite")
 
     st.space(12)
     for verdict, shortcut in _KEYS.items():
