@@ -37,7 +37,7 @@ def metric_table():
             f"`{each.name}`" + (f": {each.metadata['meaning']}" if not each.kw_only else "")
             for each in fields(kind)
         )
-        source = f" ({kind.citation})" if kind.citation else ""
+        source = f" ({kind.citation.short})" if kind.citation else ""
         lines.append(
             f"| `{name}` | `{kind.__name__}` | {kind.formula}{source} "
             f"| {parameters} | {kind.pitfall} |"

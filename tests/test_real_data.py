@@ -80,7 +80,7 @@ def test_nuclei_are_instances(real_data):
 
 def test_axons_under_two_codes(real_data):
     paths = real_data / "axons/mask.png", real_data / "axons/AxonDeepSeg_seg-axonmyelin.png"
-    assert "--map 127=128" in sv.score(*paths, "dice").notes[0]
+    assert "map='127=128'" in sv.score(*paths, "dice").notes[0]
     assert by_label(*paths, map="127=128") == pytest.approx({128: 0.839, 255: 0.924}, abs=5e-4)
 
 

@@ -15,6 +15,7 @@ from segviz.cli.report import report
 from segviz.cli.score import score
 from segviz.cli.view import view
 from segviz.core.errors import InputError
+from segviz.core.messages import FrontEnd, word_message
 
 BAD_INPUT = 2
 
@@ -50,5 +51,5 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         app(words, prog_name="segviz")
     except InputError as error:
-        terminal.say(f"segviz: {error}")
+        terminal.say(f"segviz: {word_message(error.message, FrontEnd.TERMINAL)}")
         sys.exit(BAD_INPUT)

@@ -6,8 +6,9 @@ from segviz.core.arrays import Array
 from segviz.core.grid import Grid
 from segviz.core.label_overlap import find_stand_ins
 from segviz.core.lazy import lazy
+from segviz.core.notes import Note
 from segviz.core.pair import RegionPair
-from segviz.core.segmentation import BACKGROUND, Note, Segmentation
+from segviz.core.segmentation import BACKGROUND, Segmentation
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 
 from segviz.core.arrays import Array, Floats
-from segviz.core.errors import InputError
+from segviz.core.errors import GridError
 
 MILLIMETRES_PER = {"m": 1e3, "cm": 10.0, "mm": 1.0, "µm": 1e-3, "nm": 1e-6}
 _LETTERS = ("LR", "PA", "IS")
@@ -31,12 +31,12 @@ class Grid:
 
     def __post_init__(self) -> None:
         if len(self.spacing) != len(self.shape):
-            raise InputError(
+            raise GridError(
                 f"The spacing has {len(self.spacing)} values but the mask has {len(self.shape)} "
                 f"axes ({format_shape(self.shape)}). Give one value per axis, in array order."
             )
         if not all(0 < step < math.inf for step in self.spacing):
-            raise InputError(f"Spacing must be positive and finite, not {self.spacing}.")
+            raise GridError(f"Spacing must be positive and finite, not {self.spacing}.")
 
     @classmethod
     def of_pixels(cls, shape: tuple[int, ...], axes: str | None = None) -> "Grid":

@@ -11,25 +11,12 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
+from segviz.core.messages import Option
+from segviz.core.notes import Fact, Note, NoteCode
 from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
 
 BACKGROUND = 0
-
-
-class Note(str):
-    """Something that a reader assumed or noticed, about ``labels`` or else the whole mask.
-
-    ``remedies`` are option values that would overrule it.
-    """
-
-    remedies: tuple[tuple[str, str], ...]
-    labels: tuple[int, ...]
-
-    def __new__(cls, text: str, *remedies: tuple[str, str], labels: tuple[int, ...] = ()) -> "Note":
-        note = super().__new__(cls, text)
-        note.remedies, note.labels = remedies, labels
-        return note
 
 
 class Coding(StrEnum):
@@ -73,7 +60,7 @@ class Segmentation:
     source: str = "array"
     names: Mapping[int, str] = field(default_factory=dict)
     colours: Mapping[int, str] = field(default_factory=dict)
-    notes: tuple[Note, ...] = ()
+    reading_notes: tuple[Note, ...] = ()
     ignored: Region | None = None
     storage: Storage = Storage()
     maps: Mapping[int, ProbabilityMap] = field(default_factory=dict)
@@ -84,6 +71,11 @@ class Segmentation:
     def labels(self) -> tuple[int, ...]:
         """The labels that hold at least one voxel, ascending, without the background."""
         return tuple(sorted(label for label, region in self.regions.items() if region.size))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What segviz assumed while it read the mask, as sentences."""
+        return tuple(note.word() for note in self.reading_notes)
 
     def mask(self, label: int = 1) -> Mask:
         """A new boolean array of the whole grid. Label 0 is the background."""
@@ -122,8 +114,10 @@ class Segmentation:
             mask[region.box] &= ~region.mask()
         return Region.of_mask(mask)
 
-    def add_note(self, text: str, *remedies: tuple[str, str]) -> "Segmentation":
-        return replace(self, notes=(*self.notes, Note(text, *remedies)))
+    def add_note(
+        self, code: NoteCode, option: Option | None = None, **facts: Fact
+    ) -> "Segmentation":
+        return replace(self, reading_notes=(*self.reading_notes, Note(code, facts, option)))
 
     def relabel(self, new_labels: Mapping[int, int]) -> "Segmentation":
         """Renumber all at once. Labels sent to one number merge; those sent to 0 are dropped."""

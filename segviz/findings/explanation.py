@@ -18,6 +18,7 @@ from segviz.findings.misplacement import find_misplacement
 from segviz.findings.rules import Finding, find_local_findings
 from segviz.formatting.numbers import format_length, format_size
 from segviz.formatting.text import join_escaped_lines
+from segviz.metrics.registry import drop_tau_specs
 from segviz.scoring.settings import ScoreSettings
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ LEADING = 10
 
 
 def list_repair_specs(has_tau: bool) -> list[str]:
-    return ["dice", "cldice", *["surface_dice"] * has_tau, "hd95"]
+    return drop_tau_specs(["dice", "cldice", "surface_dice", "hd95"], has_tau)
 
 
 class Explanation:

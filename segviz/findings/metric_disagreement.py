@@ -102,7 +102,7 @@ def _account_for_overlap(pair: RegionPair, metric: Dice) -> _Account:
 
 
 def _account_for_centreline(pair: RegionPair, metric: ClDice) -> _Account:
-    reference, prediction = metric.skeletons(pair)
+    reference, prediction = metric.select_skeletons(pair)
     found, right = (each.covered_size / each.size for each in (reference, prediction))
     if found <= right:
         lost = f"{format_percent(1 - found)} of the reference's centreline is missed"
@@ -119,7 +119,7 @@ def _account_for_centreline(pair: RegionPair, metric: ClDice) -> _Account:
 
 
 def _account_for_boundary(pair: RegionPair, metric: SurfaceDice) -> _Account:
-    within, area = metric.areas(pair)
+    within, area = metric.measure_areas(pair)
     share = within / area
     tau = f"{metric.require_tau():.4g} {pair.grid.unit}"
     lost = f"no part of either boundary is more than {tau} off"

@@ -9,9 +9,11 @@ from segviz.core import boxes
 from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid, format_shape
+from segviz.core.messages import Option
+from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import Both
 from segviz.core.region import Region
-from segviz.core.segmentation import Note, Segmentation
+from segviz.core.segmentation import Segmentation
 from segviz.core.threads import run_for_both
 from segviz.io import sources
 from segviz.io.decode.masks import (
@@ -123,9 +125,7 @@ def assemble(masks: Both[Segmentation], encoding: LabelEncoding, read_options: R
     if prediction.ignored:
         prediction = replace(prediction, ignored=None)
         if not reference.ignored or masks.prediction.ignored:
-            prediction = prediction.add_note(
-                "has ignored values. They count as background, as only the reference can exclude."
-            )
+            prediction = prediction.add_note(NoteCode.IGNORED_IN_PREDICTION)
     if read_options.roi is not None:
         reference = reference.ignore(_read_outside_roi(read_options, reference))
     if reference.ignored:
@@ -144,13 +144,11 @@ def _apply_threshold(prediction: Segmentation, read_options: ReadOptions) -> Seg
         return prediction
     if prediction.maps or not prediction.labels:
         return prediction.cut(read_options.parse_threshold())
-    return prediction.add_note(
-        "holds labels, so the threshold has no effect.", ("values", "probability")
-    )
+    return prediction.add_note(NoteCode.UNUSED_THRESHOLD, Option("values", "probability"))
 
 
 def _notes(mask: Segmentation, role: Role) -> list[Note]:
-    return [Note(f"The {role} {note}", *note.remedies) for note in mask.notes]
+    return [replace(note, role=role) for note in mask.reading_notes]
 
 
 def _put_on_one_grid(
@@ -166,9 +164,9 @@ def _put_on_one_grid(
         )
     if grid.is_physical and not read_options.parse_spacing():
         if not reference.grid.is_physical:
-            reference = reference.add_note("has no spacing, so the prediction's was used.")
+            reference = reference.add_note(NoteCode.BORROWED_SPACING, other="prediction")
         if not prediction.grid.is_physical:
-            prediction = prediction.add_note("has no spacing, so the reference's was used.")
+            prediction = prediction.add_note(NoteCode.BORROWED_SPACING, other="reference")
     return Both(replace(reference, grid=grid), replace(prediction, grid=grid))
 
 
@@ -201,7 +199,9 @@ def _apply_spacing(mask: Segmentation, read_options: ReadOptions) -> Grid:
     if (stated := read_options.parse_spacing()) is None:
         if mask.storage.doubt:
             raise InputError(
-                f"{mask.source} {mask.storage.doubt}. Give the right one with --spacing."
+                f"{mask.source} {mask.storage.doubt}. Give the right one with ",
+                Option("spacing"),
+                ".",
             )
         return mask.grid
     steps, unit = stated

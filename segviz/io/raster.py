@@ -10,7 +10,7 @@ import numpy as np
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid, format_shape
-from segviz.core.segmentation import Note
+from segviz.core.notes import Note
 
 MAX_VOXELS = 2**30
 DEFLATE_RATIO = 1040  # deflate cannot shrink anything by more

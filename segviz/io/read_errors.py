@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from segviz.core.errors import InputError
+from segviz.core.errors import GridError, InputError
 
 
 @contextmanager
@@ -11,16 +11,17 @@ def name_source(source: str) -> Iterator[None]:
     """Put a source's name in front of the errors about it, which are written as predicates."""
     try:
         yield
+    except GridError as error:
+        raise InputError(f"{source}: ", *error.message) from None
     except InputError as error:
-        joint = ": " if str(error)[0].isupper() else " "
-        raise type(error)(f"{source}{joint}{error}", *error.remedies) from error.__cause__
+        raise type(error)(f"{source} ", *error.message) from error.__cause__
     except MemoryError:
         raise InputError(f"{source} is too large for the memory that is free.") from None
 
 
 @contextmanager
 def report_unreadable(source: str, kind: str) -> Iterator[None]:
-    """Like :func:`naming`, around a library that may raise anything at a damaged file."""
+    """Like :func:`name_source`, around a library that may raise anything at a damaged file."""
     with name_source(source):
         try:
             yield

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from segviz.core.errors import InputError
+from segviz.core.messages import Option
 from segviz.core.segmentation import Segmentation
 from segviz.io import formats
 from segviz.io.file import File, Folder, locate
@@ -61,9 +62,9 @@ def read(source: Source, called: str) -> Content:
         return formats.read(source)
     if isinstance(source, Folder):
         raise InputError(
-            f"{source.name} is a folder. Give one file for {called}, or --structures if the "
-            "folder holds one file per structure.",
-            ("structures", "true"),
+            f"{source.name} is a folder. Give one file for {called}, or ",
+            Option("structures", True),
+            " if the folder holds one file per structure.",
         )
     with report_unreadable(called, "an array"):
         raster = _convert_to_raster(source)

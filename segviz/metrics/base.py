@@ -1,14 +1,21 @@
 """What every metric shares: its declaration, its spec, and the rule for empty masks."""
 
+import copy
 import math
+import re
 from abc import ABC, abstractmethod
-from dataclasses import KW_ONLY, dataclass, field, fields
+from collections.abc import Collection, Iterator
+from dataclasses import KW_ONLY, Field, dataclass, field, fields, is_dataclass, replace
+from enum import StrEnum
 from numbers import Real
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, RefusalError
-from segviz.core.pair import RegionPair, Status
+from segviz.core.messages import Option
+from segviz.core.pair import Both, Counts, RegionPair, Status
+from segviz.core.skeleton import Skeleton
+from segviz.core.surface import Surface
 
 EMPTY_REASONS = {
     Status.MISSED: "the prediction is empty",
@@ -17,9 +24,51 @@ EMPTY_REASONS = {
 }
 
 
+class Evidence(StrEnum):
+    """What a metric counts, and so what its picture shows."""
+
+    OVERLAP = "overlap"
+    SKELETONS = "skeletons"
+    SURFACES = "surfaces"
+    OBJECTS = "objects"
+    MAP = "map"
+
+
+@dataclass(frozen=True)
+class Citation:
+    """A published work, as a sentence cites it and as a bibliography lists it."""
+
+    short: str
+    full: str
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One sentence of a methods paragraph, with the works that it cites."""
+
+    text: str
+    citations: tuple[Citation, ...] = ()
+
+
 @dataclass(frozen=True)
 class Score:
-    """A value, its unit (empty for a ratio), and the reason when it is NaN or infinite."""
+    """The result of calling a metric on a pair.
+
+    Attributes
+    ----------
+    value : float
+        The score.
+    unit : str
+        The unit of a length, such as ``"mm"``. It is empty for a ratio.
+    reason : str
+        Why the value is NaN or infinite. It is empty otherwise.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> sv.HD()(sv.Pair([[1, 1], [0, 0]], [[0, 0], [0, 0]]))
+    Score(value=inf, unit='px', reason='the prediction is empty')
+    """
 
     value: float
     unit: str = ""
@@ -45,63 +94,166 @@ def require_number(name: str, value: object, low: float, high: float = math.inf)
         raise InputError(f"{name} must be a finite number {allowed}, not {value!r}.")
 
 
-@dataclass(frozen=True)
 class Metric(ABC):
-    """Call a metric on a pair to get its :class:`Score`."""
+    """The base of all metrics. Call a metric on a pair to get its :class:`Score`.
 
-    name: ClassVar[str]
-    title: ClassVar[str]
-    formula: ClassVar[str]
-    pitfall: ClassVar[str]
-    citation: ClassVar[str] = ""
-    best: ClassVar[float]
-    worst: ClassVar[float]
-    is_length: ClassVar[bool] = False
-    is_signed: ClassVar[bool] = False
-    is_quality: ClassVar[bool] = True  # whether models may be ranked by it
+    To write your own, define :meth:`measure`, and declare as many of the attributes as apply.
+
+    Attributes
+    ----------
+    name : str
+        The metric's column. By default it is the name of the class, in lower case.
+    title : str
+        What pages and reports call the metric. By default it is ``name``.
+    best, worst : float
+        The two ends of the scale. A label that only one mask has gets ``worst``.
+    is_length : bool
+        Whether the score is in the masks' unit.
+    uses_tau : bool
+        Whether the metric needs a tolerance. :meth:`measure` then finds it in ``self.tau``.
+    evidence : {"overlap", "skeletons", "surfaces", "objects", "map"} or None
+        What :func:`plot` draws for the metric. With ``None`` it has no picture.
+    formula, pitfall : str
+        One line each, which the app shows as help.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> class MissedPixels(sv.Metric):
+    ...     best, worst, evidence = 0, float("inf"), "overlap"
+    ...
+    ...     def measure(self, pair):
+    ...         return pair.counts.fn
+    >>> results = sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], ["dice", MissedPixels()])
+    >>> results.table[["dice", "missed_pixels"]]
+       dice  missed_pixels
+    0   0.5            2.0
+    """
+
+    name: str
+    title: str
+    formula: str = ""
+    pitfall: str = ""
+    citation: Citation | None = None
+    best: float = math.nan
+    worst: float = math.nan
+    is_length: bool = False
+    is_signed: bool = False
+    is_quality: bool = True  # whether models may be ranked by it
+    uses_tau: bool = False
+    tau: float | None = None
+    evidence: Evidence | None = None
+    companions: ClassVar[tuple[str, ...]] = ()  # specs without which this metric would mislead
+
+    def __init_subclass__(cls) -> None:
+        # An inherited name would put two different metrics in one column.
+        if "name" not in vars(cls):
+            cls.name = re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
+        if "title" not in vars(cls):
+            cls.title = cls.name
 
     def __call__(self, pair: RegionPair) -> Score:
+        if self.uses_tau:
+            self.require_tau()
         unit = pair.grid.unit if self.is_length else ""
-        status = pair.status
-        if status is Status.ABSENT:
-            value = self._of_absent()
-        else:
-            try:
-                value = self._measure(pair) if status is Status.OK else self._of_one_empty(pair)
-            except RefusalError as refusal:
-                return Score(math.nan, unit, str(refusal))
-        return Score(float(value), unit, "" if math.isfinite(value) else EMPTY_REASONS[status])
+        try:
+            if pair.status is Status.OK:
+                value = float(self.measure(pair))
+            elif pair.status is Status.ABSENT:
+                value = self._score_absent()
+            else:
+                value = float(self.measure_empty(pair))
+        except RefusalError as refusal:
+            return Score(math.nan, unit, str(refusal))
+        if math.isfinite(value):
+            return Score(value, unit)
+        return Score(value, unit, EMPTY_REASONS.get(pair.status, f"the metric returned {value}"))
+
+    @abstractmethod
+    def measure(self, pair: RegionPair) -> float:
+        """Compute the score of a pair in which both masks have the label."""
+
+    def measure_empty(self, pair: RegionPair) -> float:
+        """Compute the score of a pair in which only one mask has the label."""
+        return self.measure(pair) if math.isnan(self.worst) else self.worst
+
+    def _score_absent(self) -> float:
+        return math.nan
+
+    @property
+    def needs_only_counts(self) -> bool:
+        """Whether :meth:`score_counts` gives the score, so that a sweep needs no masks."""
+        return False
+
+    def score_counts(self, counts: Counts) -> float:
+        raise NotImplementedError(f"{self.name} needs more than the four counts")
+
+    def select_skeletons(self, pair: RegionPair) -> Both[Skeleton]:
+        """Return the skeletons that this metric counts."""
+        return pair.skeletons()
+
+    def select_surfaces(self, pair: RegionPair) -> Both[Surface]:
+        """Return the surfaces that this metric counts."""
+        return pair.surfaces
 
     def remark(self, pair: RegionPair) -> str:
-        """Counts behind the score that belong in the table's notes."""
+        """Give the counts behind the score that belong in the table's notes."""
         return ""
+
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        """Say what a reader of a paper must know to reproduce this metric."""
+        yield from ()
+
+    @property
+    def has_direction(self) -> bool:
+        """Whether the metric says which way is better. If it does not, higher ranks first."""
+        return self.best != self.worst and not math.isnan(self.best - self.worst)
 
     @property
     def is_higher_better(self) -> bool:
-        return self.best > self.worst
+        return not self.best < self.worst
 
     def to_badness(self, values: Array) -> Array:
-        """Scores turned so that larger is worse. A signed error is as bad either way."""
-        return -values if self.is_higher_better else abs(values)
+        """Turn scores so that larger is worse. A signed error is as bad either way."""
+        if self.is_higher_better:
+            return -values
+        return abs(values) if self.is_signed else values
 
-    @abstractmethod
-    def _measure(self, pair: RegionPair) -> float: ...
+    def require_tau(self) -> float:
+        if self.tau is None:
+            raise InputError(
+                f"{self.name} needs a tolerance and has no default. Give it with ",
+                Option("tau"),
+                ", as a number in the masks' unit.",
+            )
+        return self.tau
 
-    def _of_one_empty(self, pair: RegionPair) -> float:
-        return self.worst
+    def with_tau(self, tau: float | None) -> Self:
+        changed = copy.copy(self)
+        vars(changed)["tau"] = tau  # most metrics are frozen
+        return changed
 
-    def _of_absent(self) -> float:
-        return math.nan
+    def with_default_smooth(self, smooth: float) -> Self:
+        """Return the metric with a run's smoothing term, unless it has its own or takes none."""
+        return self
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        """The parameters that differ from their defaults."""
+        declared: tuple[Field[Any], ...] = fields(self) if is_dataclass(self) else ()
+        return {
+            entry.name: getattr(self, entry.name)
+            for entry in sorted(declared, key=lambda entry: entry.kw_only is True)
+            if entry.repr and getattr(self, entry.name) != entry.default
+        }
 
     @property
     def spec(self) -> str:
         """The text that selects this metric, such as ``tversky:alpha=0.7``."""
-        changed = [
-            f"{entry.name}={_format_parameter(value)}"
-            for entry in sorted(fields(self), key=lambda entry: entry.kw_only is True)
-            if (value := getattr(self, entry.name)) != entry.default
+        arguments = [
+            f"{name}={value}".removesuffix(".0") for name, value in self.parameters.items()
         ]
-        return f"{self.name}:{','.join(changed)}" if changed else self.name
+        return f"{self.name}:{','.join(arguments)}" if arguments else self.name
 
 
 @dataclass(frozen=True)
@@ -117,16 +269,15 @@ class Agreement(Metric):
     def __post_init__(self) -> None:
         require_number("smooth", self.smooth, 0)
 
-    def ratio(self, numerator: float, denominator: float) -> float:
-        """The smoothed ratio. 0/0 is 0 even when smoothed, or a miss would score 1."""
+    def divide(self, numerator: float, denominator: float) -> float:
+        """Take the smoothed ratio. 0/0 is 0 even when smoothed, or a miss would score 1."""
         return (numerator + self.smooth) / (denominator + self.smooth) if denominator else 0.0
 
-    def _of_one_empty(self, pair: RegionPair) -> float:
-        return self._measure(pair) if self.smooth else 0.0
+    def with_default_smooth(self, smooth: float) -> Self:
+        return self if self.smooth or not smooth else replace(self, smooth=smooth)
 
-    def _of_absent(self) -> float:
+    def measure_empty(self, pair: RegionPair) -> float:
+        return self.measure(pair) if self.smooth else 0.0
+
+    def _score_absent(self) -> float:
         return 1.0 if self.smooth else math.nan
-
-
-def _format_parameter(value: object) -> str:
-    return str(value).removesuffix(".0")

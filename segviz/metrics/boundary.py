@@ -1,6 +1,7 @@
 """Metrics of the distances between two surfaces."""
 
 import math
+from collections.abc import Collection, Iterator
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -8,14 +9,39 @@ import numpy as np
 from segviz.core.errors import InputError
 from segviz.core.pair import Both, RegionPair
 from segviz.core.surface import Surface
-from segviz.metrics.base import Agreement, Metric, Score, parameter, require_number
+from segviz.metrics.base import (
+    Agreement,
+    Citation,
+    Evidence,
+    Metric,
+    Statement,
+    parameter,
+    require_number,
+)
 
-CONVENTIONS = ("deepmind", "monai", "medpy")
+_NIKOLOV = Citation(
+    "Nikolov et al., 2018",
+    "Nikolov S, Blackwell S, Zverovitch A, et al. Deep learning to achieve clinically "
+    "applicable segmentation of head and neck anatomy for radiotherapy. arXiv:1809.04430, "
+    "2018.",
+)
+CONVENTIONS = {
+    "deepmind": (
+        "surface elements weighted by area, with percentiles taken per direction and the larger "
+        f"reported ({_NIKOLOV.short})"
+    ),
+    "monai": (
+        "unweighted boundary voxels, with the larger of the two directed percentiles, as in MONAI"
+    ),
+    "medpy": "unweighted boundary voxels, with both directions pooled, as in MedPy",
+}
 
 
 @dataclass(frozen=True)
 class Boundary(Metric):
     """A metric of surfaces, which libraries define in different ways."""
+
+    evidence = Evidence.SURFACES
 
     _: KW_ONLY
     convention: str = parameter("deepmind", "deepmind, monai or medpy")
@@ -30,8 +56,16 @@ class Boundary(Metric):
     def counts_voxels(self) -> bool:
         return self.convention != "deepmind"
 
-    def surfaces(self, pair: RegionPair) -> Both[Surface]:
+    def select_surfaces(self, pair: RegionPair) -> Both[Surface]:
         return pair.rinds if self.counts_voxels else pair.surfaces
+
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        method = CONVENTIONS[self.convention]
+        if self.counts_voxels:
+            marked = f"marked convention={self.convention}"
+            yield Statement(f"Boundary metrics {marked}, in {unit}, used {method}.")
+        else:
+            yield Statement(f"Boundary metrics, in {unit}, used {method}.", (_NIKOLOV,))
 
 
 @dataclass(frozen=True)
@@ -41,8 +75,9 @@ class SurfaceDice(Agreement, Boundary):
     name = "surface_dice"
     title = "Surface Dice"
     formula = "(area of each surface within tau of the other) / (area of both)"
-    pitfall = "It means nothing without its tau, and a miss by 1 mm more counts as one by 100."
-    citation = "Nikolov et al., 2018"
+    pitfall = "An error just beyond tau costs as much as an error 100 mm away."
+    citation = _NIKOLOV
+    uses_tau = True
 
     tau: float | None = parameter(None, "tolerance in the grid's unit; it has no default")
 
@@ -52,25 +87,15 @@ class SurfaceDice(Agreement, Boundary):
         if self.tau is not None:
             require_number("tau", self.tau, 0)
 
-    def __call__(self, pair: RegionPair) -> Score:
-        self.require_tau()
-        return super().__call__(pair)
+    def measure_areas(self, pair: RegionPair) -> tuple[float, float]:
+        """Return the area within tau, and all the area."""
+        within = sum(
+            surface.area_within(self.require_tau()) for surface in self.select_surfaces(pair)
+        )
+        return within, sum(surface.area for surface in self.select_surfaces(pair))
 
-    def require_tau(self) -> float:
-        if self.tau is None:
-            raise InputError(
-                "surface_dice needs a tolerance and has no default. "
-                "Give tau in the masks' unit, such as --tau 2 or tau=2."
-            )
-        return self.tau
-
-    def areas(self, pair: RegionPair) -> tuple[float, float]:
-        """The area within tau, and all the area."""
-        within = sum(surface.area_within(self.require_tau()) for surface in self.surfaces(pair))
-        return within, sum(surface.area for surface in self.surfaces(pair))
-
-    def _measure(self, pair: RegionPair) -> float:
-        return self.ratio(*self.areas(pair))
+    def measure(self, pair: RegionPair) -> float:
+        return self.divide(*self.measure_areas(pair))
 
 
 @dataclass(frozen=True)
@@ -90,7 +115,11 @@ class HD(Distance):
     title = "HD"
     formula = "the larger of the two directed, area-weighted percentiles of surface distance"
     pitfall = "One stray voxel sets it."
-    citation = "Huttenlocher et al., 1993"
+    citation = Citation(
+        "Huttenlocher et al., 1993",
+        "Huttenlocher DP, Klanderman GA, Rucklidge WJ. Comparing images using the Hausdorff "
+        "distance. IEEE TPAMI 15(9):850–863, 1993.",
+    )
 
     percentile: float = parameter(100, "0 to 100")
 
@@ -98,9 +127,11 @@ class HD(Distance):
         super().__post_init__()
         require_number("percentile", self.percentile, 0, 100)
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         if not self.counts_voxels:
-            return max(surface.percentile(self.percentile) for surface in self.surfaces(pair))
+            return max(
+                surface.percentile(self.percentile) for surface in self.select_surfaces(pair)
+            )
         directions = [rind.distances for rind in pair.rinds]
         if self.convention == "medpy":
             directions = [np.concatenate(directions)]
@@ -116,8 +147,8 @@ class HD95(Distance):
     formula = "hd with percentile=95"
     pitfall = "It jumps when a stray passes 5% of a surface, and libraries define it differently."
 
-    def _measure(self, pair: RegionPair) -> float:
-        return HD(95, convention=self.convention)._measure(pair)
+    def measure(self, pair: RegionPair) -> float:
+        return HD(95, convention=self.convention).measure(pair)
 
 
 @dataclass(frozen=True)
@@ -129,8 +160,9 @@ class ASSD(Distance):
     formula = "the area-weighted mean distance over both surfaces"
     pitfall = "A long, well-drawn boundary dilutes a serious local error."
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         total = sum(
-            float((surface.distances * surface.areas).sum()) for surface in self.surfaces(pair)
+            float((surface.distances * surface.areas).sum())
+            for surface in self.select_surfaces(pair)
         )
-        return total / sum(surface.area for surface in self.surfaces(pair))
+        return total / sum(surface.area for surface in self.select_surfaces(pair))

@@ -1,15 +1,23 @@
 """Whether a map points at the reference at all. Means over a cohort are the hit rates."""
 
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from segviz.core.errors import RefusalError
 from segviz.core.pair import RegionPair
-from segviz.metrics.base import Metric
+from segviz.metrics.base import Evidence, Metric, Statement
 from segviz.metrics.soft import OfMap
 
 
+class _HitRate(Metric):
+    companions = ("predicted_area",)
+
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        yield Statement("Hit rates are over the cases whose reference is not empty.")
+
+
 @dataclass(frozen=True)
-class Hit(Metric):
+class Hit(_HitRate):
     """1 if the prediction touches the reference."""
 
     name = "hit"
@@ -18,16 +26,17 @@ class Hit(Metric):
     pitfall = "Marking everything always hits, so predicted_area comes with it."
     best = 1.0
     worst = 0.0
+    evidence = Evidence.OVERLAP
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         _require_target(pair)
         return float(pair.counts.tp > 0)
 
-    _of_one_empty = _measure
+    measure_empty = measure
 
 
 @dataclass(frozen=True)
-class PeakHit(OfMap):
+class PeakHit(_HitRate, OfMap):
     """1 if the map's maximum lies in the reference: the pointing game."""
 
     name = "peak_hit"
@@ -35,7 +44,7 @@ class PeakHit(OfMap):
     formula = "1 if the maximum lies in the reference; of tied maxima, the share that does"
     pitfall = "One voxel decides it, and a large reference is easy to hit."
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         _require_target(pair)
         return pair.ranked_scores.peak_share if any(pair.soft_sums) else 0.0
 
@@ -51,14 +60,15 @@ class PredictedArea(Metric):
     best = 0.0
     worst = 1.0
     is_quality = False
+    evidence = Evidence.OVERLAP
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         return pair.prediction.size / (pair.grid.size - pair.ignored.size)
 
-    _of_one_empty = _measure
+    measure_empty = measure
 
 
 def _require_target(pair: RegionPair) -> None:
-    """A hit rate is over the cases with a finding. An attention map marks the others too."""
+    """A hit rate is over the cases with a target. An attention map marks the others too."""
     if not pair.reference.size:
         raise RefusalError("the reference is empty, so there is nothing to hit")

@@ -2,29 +2,44 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.pair import Counts, RegionPair, Status
-from segviz.metrics.base import Agreement, Metric, parameter, require_number
+from segviz.metrics.base import (
+    Agreement,
+    Citation,
+    Evidence,
+    Metric,
+    Statement,
+    parameter,
+    require_number,
+)
 
 
 @dataclass(frozen=True)
 class Overlap(Agreement):
     """A ratio of the four counts, which can be taken at any threshold without the masks."""
 
+    evidence = Evidence.OVERLAP
+
+    @property
+    def needs_only_counts(self) -> bool:
+        return type(self).measure is Overlap.measure  # a user's subclass may measure otherwise
+
     def score_counts(self, counts: Counts) -> float:
         if counts.status is Status.ABSENT:
-            return self._of_absent()
-        return self._ratio_of(counts) if self.smooth or counts.status is Status.OK else 0.0
+            return self._score_absent()
+        return self._compute_ratio(counts) if self.smooth or counts.status is Status.OK else 0.0
 
-    def _measure(self, pair: RegionPair) -> float:
-        return self._ratio_of(pair.counts)
+    def measure(self, pair: RegionPair) -> float:
+        return self._compute_ratio(pair.counts)
 
     @abstractmethod
-    def _ratio_of(self, counts: Counts) -> float: ...
+    def _compute_ratio(self, counts: Counts) -> float: ...
 
 
 @dataclass(frozen=True)
@@ -35,10 +50,14 @@ class Dice(Overlap):
     title = "Dice"
     formula = "2·TP / (2·TP + FP + FN)"
     pitfall = "Bulk decides it: thin branches, small objects and far strays barely count."
-    citation = "Dice, 1945"
+    citation = Citation(
+        "Dice, 1945",
+        "Dice LR. Measures of the amount of ecologic association between species. Ecology "
+        "26(3):297–302, 1945.",
+    )
 
-    def _ratio_of(self, counts: Counts) -> float:
-        return self.ratio(2 * counts.tp, 2 * counts.tp + counts.fp + counts.fn)
+    def _compute_ratio(self, counts: Counts) -> float:
+        return self.divide(2 * counts.tp, 2 * counts.tp + counts.fp + counts.fn)
 
 
 @dataclass(frozen=True)
@@ -49,10 +68,14 @@ class IoU(Overlap):
     title = "IoU"
     formula = "TP / (TP + FP + FN)"
     pitfall = "It is Dice / (2 − Dice), so beside Dice it says nothing new about one case."
-    citation = "Jaccard, 1912"
+    citation = Citation(
+        "Jaccard, 1912",
+        "Jaccard P. The distribution of the flora in the alpine zone. New Phytologist "
+        "11(2):37–50, 1912.",
+    )
 
-    def _ratio_of(self, counts: Counts) -> float:
-        return self.ratio(counts.tp, counts.tp + counts.fp + counts.fn)
+    def _compute_ratio(self, counts: Counts) -> float:
+        return self.divide(counts.tp, counts.tp + counts.fp + counts.fn)
 
 
 @dataclass(frozen=True)
@@ -64,8 +87,8 @@ class Precision(Overlap):
     formula = "TP / (TP + FP)"
     pitfall = "One correct voxel and nothing else scores 1."
 
-    def _ratio_of(self, counts: Counts) -> float:
-        return self.ratio(counts.tp, counts.tp + counts.fp)
+    def _compute_ratio(self, counts: Counts) -> float:
+        return self.divide(counts.tp, counts.tp + counts.fp)
 
 
 @dataclass(frozen=True)
@@ -77,8 +100,8 @@ class Recall(Overlap):
     formula = "TP / (TP + FN)"
     pitfall = "Marking everything scores 1."
 
-    def _ratio_of(self, counts: Counts) -> float:
-        return self.ratio(counts.tp, counts.tp + counts.fn)
+    def _compute_ratio(self, counts: Counts) -> float:
+        return self.divide(counts.tp, counts.tp + counts.fn)
 
 
 @dataclass(frozen=True)
@@ -89,13 +112,17 @@ class MCC(Overlap):
     title = "MCC"
     formula = "(TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))"
     pitfall = "It counts the background, so it changes with the field of view."
-    citation = "Matthews, 1975"
+    citation = Citation(
+        "Matthews, 1975",
+        "Matthews BW. Comparison of the predicted and observed secondary structure of T4 phage "
+        "lysozyme. Biochimica et Biophysica Acta 405(2):442–451, 1975.",
+    )
     worst = -1.0
 
-    def _ratio_of(self, counts: Counts) -> float:
+    def _compute_ratio(self, counts: Counts) -> float:
         tp, fp, fn, tn = counts.tp, counts.fp, counts.fn, counts.tn
         margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
-        return self.ratio(tp * tn - fp * fn, math.sqrt(margins))
+        return self.divide(tp * tn - fp * fn, math.sqrt(margins))
 
 
 @dataclass(frozen=True)
@@ -106,7 +133,10 @@ class Tversky(Overlap):
     title = "Tversky"
     formula = "TP / (TP + alpha·FN + (1 − alpha)·FP)"
     pitfall = "Libraries differ on which error alpha weighs. Here it is the false negatives."
-    citation = "Tversky, 1977"
+    citation = Citation(
+        "Tversky, 1977",
+        "Tversky A. Features of similarity. Psychological Review 84(4):327–352, 1977.",
+    )
 
     alpha: float = parameter(0.5, "weight of false negatives, 0 to 1; 0.5 gives Dice")
 
@@ -114,9 +144,12 @@ class Tversky(Overlap):
         super().__post_init__()
         require_number("alpha", self.alpha, 0, 1)
 
-    def _ratio_of(self, counts: Counts) -> float:
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        yield Statement("In the Tversky index, alpha weighs false negatives.")
+
+    def _compute_ratio(self, counts: Counts) -> float:
         errors = self.alpha * counts.fn + (1 - self.alpha) * counts.fp
-        return self.ratio(counts.tp, counts.tp + errors)
+        return self.divide(counts.tp, counts.tp + errors)
 
 
 @dataclass(frozen=True)
@@ -130,8 +163,9 @@ class VolumeError(Metric):
     best = 0.0
     worst = math.inf
     is_signed = True
+    evidence = Evidence.OVERLAP
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         if not pair.reference.size:
             return math.inf
         return (pair.prediction.size - pair.reference.size) / pair.reference.size
@@ -139,4 +173,4 @@ class VolumeError(Metric):
     def to_badness(self, values: Array) -> Array:
         return np.where(values == -1, np.inf, abs(values))  # −1 is a miss
 
-    _of_one_empty = _measure
+    measure_empty = measure

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from segviz.core.label_names import normalise_name
+from segviz.core.messages import Option
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,7 @@ class Protocol:
     title: str
     source: str
     millimetres: Mapping[str, float]
-    hint: str
+    naming_option: Option
 
     def find_tau(self, name: str) -> float | None:
         for spellings, tau in self.millimetres.items():
@@ -31,7 +32,7 @@ PROTOCOLS = {
             "masses|mass|kidney mass|2+3": 1.1328796488598762,
             "tumour|tumor": 1.1498198361434828,
         },
-        'Its regions are --labels "kidney and masses=1+2+3,masses=2+3,tumour=2".',
+        Option("labels", "kidney and masses=1+2+3,masses=2+3,tumour=2"),
     ),
     "flare22": Protocol(
         "FLARE22",
@@ -49,6 +50,6 @@ PROTOCOLS = {
             "stomach": 5,
             "duodenum": 7,
         },
-        "Name the labels with --names.",
+        Option("names"),
     ),
 }

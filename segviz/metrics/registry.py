@@ -1,22 +1,31 @@
-"""Every metric by name, and the specs that select them."""
+"""Every metric of this package by name, and the specs that select them."""
 
+import inspect
+import pkgutil
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields
+from importlib import import_module
 
+from segviz import metrics
 from segviz.core.errors import InputError
-from segviz.metrics.base import Agreement, Metric
-from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
-from segviz.metrics.localisation import Hit, PeakHit, PredictedArea
-from segviz.metrics.overlap import MCC, Dice, IoU, Precision, Recall, Tversky, VolumeError
-from segviz.metrics.soft import AUC, AveragePrecision, SoftDice, SoftIoU
-from segviz.metrics.topology import BettiError, ClDice, ObjectF1
+from segviz.metrics.base import Evidence, Metric
+from segviz.metrics.custom import FunctionMetric, MetricLike
 
-_KINDS: list[type[Metric]] = [
-    Dice, IoU, Precision, Recall, MCC, Tversky, VolumeError, ClDice, SurfaceDice, HD, HD95, ASSD,
-    ObjectF1, BettiError, SoftDice, SoftIoU, AUC, AveragePrecision, Hit, PeakHit, PredictedArea,
-]  # fmt: skip
-METRICS = {kind.name: kind for kind in _KINDS}
 
+def _discover_metrics() -> Iterator[type[Metric]]:
+    """Find the classes that state a formula of their own, so that none has to be listed."""
+    for found in pkgutil.iter_modules(metrics.__path__):
+        module = import_module(f"{metrics.__name__}.{found.name}")
+        for kind in vars(module).values():
+            is_metric = inspect.isclass(kind) and issubclass(kind, Metric)
+            if is_metric and kind.__module__ == module.__name__ and vars(kind).get("formula"):
+                yield kind
+
+
+METRICS = {
+    kind.name: kind
+    for kind in sorted(_discover_metrics(), key=lambda kind: [*Evidence, None].index(kind.evidence))
+}
 
 MAP_SPECS = (
     "soft_dice",
@@ -27,20 +36,48 @@ MAP_SPECS = (
     "peak_hit",
     "predicted_area",
 )
+"""The scores that a run keeps of every map, whichever metrics were asked for."""
 
 
 def list_default_specs(has_tau: bool) -> list[str]:
-    return ["dice", "iou", "cldice", *["surface_dice"] * has_tau, "hd95", "assd"]
+    return drop_tau_specs(["dice", "iou", "cldice", "surface_dice", "hd95", "assd"], has_tau)
+
+
+def drop_tau_specs(specs: list[str], has_tau: bool) -> list[str]:
+    """Leave out the metrics that need a tolerance, unless there is one."""
+    return [spec for spec in specs if has_tau or not METRICS[spec].uses_tau]
+
+
+def is_built_in(metric: Metric) -> bool:
+    """Whether the metric's spec brings it back, in any process and any later session."""
+    return METRICS.get(metric.name) is type(metric)
+
+
+def make_metric(given: MetricLike, smooth: float = 0) -> tuple[str, Metric]:
+    """Return the column and the metric of a spec, a metric object or a function."""
+    if isinstance(given, str):
+        return given, parse_metric(given, smooth)
+    if isinstance(given, Metric):
+        return given.spec, given.with_default_smooth(smooth)
+    if isinstance(given, type):
+        raise InputError(f"{given.__name__} is a class. Give an object of it: {given.__name__}().")
+    if not callable(given):
+        raise InputError(
+            "A metric is a spec such as 'dice', an object such as Dice(), or a function of a "
+            f"pair; not {given!r}."
+        )
+    metric = FunctionMetric(given)
+    return metric.name, metric
 
 
 def parse_metric(spec: str, smooth: float = 0) -> Metric:
-    """The metric of a spec such as ``tversky:alpha=0.7``. Its own ``smooth`` wins."""
+    """Make the metric of a spec such as ``tversky:alpha=0.7``. Its own ``smooth`` wins."""
     name, _, arguments = spec.partition(":")
     kind = METRICS.get(name.strip().lower())
     if kind is None:
         raise InputError(f"There is no metric {name!r}. Choose from {', '.join(METRICS)}.")
-    known = [entry.name for entry in fields(kind)]
-    values: dict[str, object] = {"smooth": smooth} if issubclass(kind, Agreement) else {}
+    known = list(inspect.signature(kind).parameters)
+    values: dict[str, object] = {"smooth": smooth} if "smooth" in known else {}
     for argument in filter(str.strip, arguments.split(",")):
         key, equals, text = (part.strip() for part in argument.partition("="))
         if not equals or key not in known:

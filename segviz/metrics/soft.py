@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from segviz.core.errors import RefusalError
 from segviz.core.pair import RegionPair
-from segviz.metrics.base import Agreement, Metric
+from segviz.metrics.base import Agreement, Evidence, Metric
 
 
 @dataclass(frozen=True)
@@ -13,12 +13,13 @@ class OfMap(Metric):
 
     best = 1.0
     worst = 0.0
+    evidence = Evidence.MAP
 
     def remark(self, pair: RegionPair) -> str:
         return "" if pair.map or not pair.prediction.size else "taken on a mask, as there is no map"
 
-    def _of_one_empty(self, pair: RegionPair) -> float:
-        return self._measure(pair)
+    def measure_empty(self, pair: RegionPair) -> float:
+        return self.measure(pair)
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,9 @@ class SoftDice(OfMap, Agreement):
     formula = "2·Σ p·r / (Σ p + Σ r)"
     pitfall = "It reads higher or lower than Dice: a faint haze over the background lowers it."
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         inside, outside = pair.soft_sums
-        return self.ratio(2 * inside, inside + outside + pair.reference.size)
+        return self.divide(2 * inside, inside + outside + pair.reference.size)
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,9 @@ class SoftIoU(OfMap, Agreement):
     formula = "Σ p·r / (Σ p + Σ r − Σ p·r)"
     pitfall = "It is soft Dice / (2 − soft Dice), and no more comparable with IoU."
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         inside, outside = pair.soft_sums
-        return self.ratio(inside, outside + pair.reference.size)
+        return self.divide(inside, outside + pair.reference.size)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class AUC(OfMap):
     formula = "the chance that a voxel of the reference outranks one outside; a tie counts half"
     pitfall = "A wide, easy background puts it near 1 for almost any model."
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         if not (len(pair.ranked_scores.present) and len(pair.ranked_scores.absent)):
             raise RefusalError("the reference has only one class, so there is nothing to rank")
         return pair.ranked_scores.auc()
@@ -73,5 +74,5 @@ class AveragePrecision(OfMap):
     formula = "the sum over thresholds of precision times the gain in recall"
     pitfall = "Chance level is the structure's share of the picture, so it differs between cases."
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         return pair.ranked_scores.average_precision()

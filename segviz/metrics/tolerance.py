@@ -1,11 +1,13 @@
 """Which tau each label gets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER, Grid
 from segviz.core.label_names import LabelKey, normalise_name, parse_label
+from segviz.core.messages import Option
+from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair
 from segviz.core.surface import TAU_SLACK
 from segviz.metrics.base import require_number
@@ -63,45 +65,41 @@ class Tolerances:
 
     def find_tau(self, pair: RegionPair) -> float | None:
         """In the pair's unit. A label's number wins over its name."""
-        for tau in (self._own(pair), self._published(pair)):
+        for tau in (self._find_given(pair), self._find_published(pair)):
             if tau is not None:
                 return tau
         return self.default
 
-    def notes(self, pairs: Sequence[RegionPair]) -> list[str]:
-        """Which label got what from the protocol, and which names matched no label."""
+    def list_notes(self, pairs: Sequence[RegionPair]) -> Iterator[Note]:
+        """Say which names matched no label, and which label got what from the protocol."""
         names = {normalise_name(pair.name) for pair in pairs}
-        idle = [
-            key
-            for key in self.by_label
-            if isinstance(key, str) and normalise_name(key) not in names
-        ]
-        notes = [f"tau is given for {', '.join(idle)}, but no label has that name."] if idle else []
+        given = [key for key in self.by_label if isinstance(key, str)]
+        if unused := [name for name in given if normalise_name(name) not in names]:
+            yield Note(NoteCode.UNUSED_TAU, {"names": ", ".join(unused)})
         if not self.protocol:
-            return notes
+            return
         protocol = PROTOCOLS[self.protocol]
+        facts = {"protocol": protocol.title, "source": protocol.source}
         assigned = [
-            f"{pair.name} {protocol.find_tau(pair.name):.4g} mm"
+            f"{pair.name} {tau:.4g} mm"
             for pair in pairs
-            if self._own(pair) is None and protocol.find_tau(pair.name) is not None
+            if self._find_given(pair) is None and (tau := protocol.find_tau(pair.name)) is not None
         ]
-        assignment = (
-            f"{', '.join(assigned)}." if assigned else f"no label matches by name. {protocol.hint}"
-        )
-        return [
-            *notes,
-            f"Tolerances of {protocol.title} ({protocol.source}): {assignment} "
-            "This sets tau only; the challenge has further rules.",
-        ]
+        if assigned:
+            yield Note(NoteCode.PUBLISHED_TAU, facts | {"tolerances": ", ".join(assigned)})
+        else:
+            yield Note(NoteCode.NO_PUBLISHED_TAU, facts, protocol.naming_option)
 
     def check(self, grid: Grid) -> None:
         if self.protocol and not grid.is_physical:
             raise InputError(
                 f"The tolerances of {PROTOCOLS[self.protocol].title} are in mm, but the masks "
-                "have no spacing. Give it with --spacing."
+                "have no spacing. Give it with ",
+                Option("spacing"),
+                ".",
             )
 
-    def _own(self, pair: RegionPair) -> float | None:
+    def _find_given(self, pair: RegionPair) -> float | None:
         named = (
             tau
             for key, tau in self.by_label.items()
@@ -111,7 +109,7 @@ class Tolerances:
         )
         return self.by_label.get(pair.label, next(named, None))
 
-    def _published(self, pair: RegionPair) -> float | None:
+    def _find_published(self, pair: RegionPair) -> float | None:
         self.check(pair.grid)
         tau = PROTOCOLS[self.protocol].find_tau(pair.name) if self.protocol else None
         return None if tau is None else tau / MILLIMETRES_PER[pair.grid.unit]
@@ -120,15 +118,15 @@ class Tolerances:
 TauLike = float | str | Mapping[int, float] | Mapping[str, float] | Tolerances | None
 
 
-def describe_coarseness(tau: float, grid: Grid) -> str:
-    """A warning when the grid is too coarse for this tau; otherwise empty."""
-    finest, coarsest = min(grid.spacing), max(grid.spacing)
-    start = f"tau is below the {grid.element} size"
-    if tau * TAU_SLACK < finest:
-        return f"{start} ({finest:.3g} {grid.unit}): only exact matches count"
-    if tau * TAU_SLACK < coarsest:
-        return f"{start} on one axis ({coarsest:.3g} {grid.unit})"
-    return ""
+def note_coarseness(tau: float, grid: Grid) -> Note | None:
+    """Warn if the grid is too coarse for this tau."""
+    for code, spacing in (
+        (NoteCode.TAU_BELOW_SPACING, min(grid.spacing)),
+        (NoteCode.TAU_BELOW_ONE_AXIS, max(grid.spacing)),
+    ):
+        if tau * TAU_SLACK < spacing:
+            return Note(code, {"element": grid.element, "spacing": spacing, "unit": grid.unit})
+    return None
 
 
 def _parse_tau(value: object) -> float:

@@ -1,13 +1,22 @@
 """Metrics of shape and connection."""
 
 import math
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 
 from segviz.core.errors import InputError, RefusalError
 from segviz.core.pair import Both, RegionPair
 from segviz.core.skeleton import Method, Skeleton
-from segviz.metrics.base import Agreement, Metric, parameter, require_number
+from segviz.metrics.base import (
+    Agreement,
+    Citation,
+    Evidence,
+    Metric,
+    Statement,
+    parameter,
+    require_number,
+)
 
 
 @dataclass(frozen=True)
@@ -18,7 +27,12 @@ class ClDice(Agreement):
     title = "clDice"
     formula = "2·P·S / (P + S), with P and S the covered shares of the two skeletons"
     pitfall = "It is made for tubes. On blobs the skeleton is short and the score erratic."
-    citation = "Shit et al., 2021"
+    citation = Citation(
+        "Shit et al., 2021",
+        "Shit S, Paetzold JC, Sekuboyina A, et al. clDice: a novel topology-preserving loss "
+        "function for tubular structure segmentation. CVPR, 2021.",
+    )
+    evidence = Evidence.SKELETONS
 
     skeleton: str = parameter("thinning", "thinning, or skimage for scikit-image's in 3D too")
     iterations: int | None = parameter(None, "use the loss's peeled skeleton, with N erosions")
@@ -43,8 +57,8 @@ class ClDice(Agreement):
             return "peeled"
         return "skimage" if self.skeleton == "skimage" else "thinning"
 
-    def skeletons(self, pair: RegionPair) -> Both[Skeleton]:
-        """The skeletons that this metric counts, unless they would mislead."""
+    def select_skeletons(self, pair: RegionPair) -> Both[Skeleton]:
+        """Return the skeletons that this metric counts, unless they would mislead."""
         skeletons = pair.skeletons(self.method)
         if self.iterations is not None:
             needed = max(skeleton.erosions for skeleton in skeletons)
@@ -52,31 +66,39 @@ class ClDice(Agreement):
                 raise RefusalError("a mask fills the picture, so no number of iterations peels it")
             if self.iterations < needed:
                 raise RefusalError(
-                    f"iterations={self.iterations} leaves the thickest structure without a "
-                    f"skeleton; iterations={needed} would do"
+                    f"with iterations={self.iterations} the thickest structure has no skeleton; "
+                    f"iterations={needed} would do"
                 )
         for role, skeleton in skeletons._asdict().items():
             if getattr(pair, role).size and not skeleton.size:
                 raise RefusalError(
-                    f"scikit-image's thinning erased the {role}, as it does shapes of even width; "
-                    "the default skeleton keeps them"
+                    f"the {role} was erased by scikit-image's thinning, as shapes of even width "
+                    "are; the default skeleton keeps them"
                 )
         return skeletons
 
-    def shares(self, pair: RegionPair) -> Both[float]:
+    def measure_shares(self, pair: RegionPair) -> Both[float]:
         """The covered share of each skeleton: topology sensitivity, then topology precision."""
 
         def share(skeleton: Skeleton) -> float:
             if self.smooth and not skeleton.size:
                 return 1.0  # smooth / smooth, as the loss has it; the other share stays near 0
-            return self.ratio(skeleton.covered_size, skeleton.size)
+            return self.divide(skeleton.covered_size, skeleton.size)
 
-        return Both(*map(share, self.skeletons(pair)))
+        return Both(*map(share, self.select_skeletons(pair)))
 
-    def _measure(self, pair: RegionPair) -> float:
-        sensitivity, precision = self.shares(pair)
+    def measure(self, pair: RegionPair) -> float:
+        sensitivity, precision = self.measure_shares(pair)
         total = sensitivity + precision
         return 2 * sensitivity * precision / total if total else 0.0
+
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        if self.method == "peeled":
+            yield Statement("Skeletons came from the peeling of the clDice loss.")
+        elif self.method == "thinning" and 3 in dimensions:
+            yield Statement("Skeletons came from topology-preserving thinning.")
+        else:
+            yield Statement("Skeletons came from scikit-image.")
 
 
 @dataclass(frozen=True)
@@ -87,6 +109,7 @@ class ObjectF1(Agreement):
     title = "Object F1"
     formula = "2·found / (2·found + missed + spurious), over connected components"
     pitfall = "A speck counts as much as an organ, and by default one shared voxel is a match."
+    evidence = Evidence.OBJECTS
 
     iou: float = parameter(0, "a match needs an IoU above this; default 0")
 
@@ -94,7 +117,7 @@ class ObjectF1(Agreement):
         super().__post_init__()
         require_number("iou", self.iou, 0, 1)
 
-    def counts(self, pair: RegionPair) -> tuple[int, int, int]:
+    def count_objects(self, pair: RegionPair) -> tuple[int, int, int]:
         """How many objects are found, missed and spurious."""
         objects = pair.objects
         found = objects.count_matches(self.iou)
@@ -105,11 +128,11 @@ class ObjectF1(Agreement):
         )
 
     def remark(self, pair: RegionPair) -> str:
-        return "{} found, {} missed, {} spurious".format(*self.counts(pair))
+        return "{} found, {} missed, {} spurious".format(*self.count_objects(pair))
 
-    def _measure(self, pair: RegionPair) -> float:
-        found, missed, spurious = self.counts(pair)
-        return self.ratio(2 * found, 2 * found + missed + spurious)
+    def measure(self, pair: RegionPair) -> float:
+        found, missed, spurious = self.count_objects(pair)
+        return self.divide(2 * found, 2 * found + missed + spurious)
 
 
 @dataclass(frozen=True)
@@ -129,7 +152,7 @@ class BettiError(Metric):
         if self.dimension not in (None, 0, 1, 2):
             raise InputError(f"dimension must be 0, 1 or 2, not {self.dimension!r}.")
 
-    def _measure(self, pair: RegionPair) -> float:
+    def measure(self, pair: RegionPair) -> float:
         numbers = enumerate(zip(*pair.betti_numbers, strict=True))
         return sum(
             abs(ours - theirs) for k, (ours, theirs) in numbers if self.dimension in (None, k)

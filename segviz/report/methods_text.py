@@ -38,7 +38,10 @@ def methods(results: Results, group: str | None = None) -> str:
 
 
 def _named(column: str, metric: Metric) -> str:
-    details = [column.partition(":")[2].replace(",", ", "), metric.citation]
+    details = [
+        column.partition(":")[2].replace(",", ", "),
+        metric.citation.short if metric.citation else "",
+    ]
     if isinstance(metric, Tversky):
         details.insert(1, "alpha weighs false negatives")
     return f"{metric.title} ({'; '.join(filter(None, details))})" if any(details) else metric.title

@@ -76,7 +76,9 @@ def table_of(records: Sequence[CaseResult], job: RunPlan) -> "pd.DataFrame":
             yield {"name": "", "status": str(Status.FAILED), "unit": "", "notes": record.error}
         for row in record.rows:
             shared = [
-                note for note in record.notes if not note.labels or row["label"] in note.labels
+                note.word()
+                for note in record.notes
+                if not note.labels or row["label"] in note.labels
             ]
             yield row | {"notes": " ".join([*row["notes"], *shared])}
 
@@ -141,7 +143,7 @@ def notes_of(records: Sequence[CaseResult]) -> tuple[str, ...]:
             note if len(where) == len(scored) else f"Label {list_first(where)}: {note}"
             for note, where in labels.items()
         ]
-        for text in dict.fromkeys([*record.notes, *texts]):
+        for text in dict.fromkeys([*(note.word() for note in record.notes), *texts]):
             places[text].append(f"{record.model}/{record.case}" if has_models else record.case)
     return tuple(
         str(text) if len(where) == len(records) else f"{list_first(where)}: {text}"

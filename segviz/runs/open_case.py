@@ -8,9 +8,10 @@ from functools import partial
 
 from segviz.core.case import Case, Image
 from segviz.core.errors import InputError
+from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair
 from segviz.core.progress import Progress
-from segviz.core.segmentation import BACKGROUND, Note
+from segviz.core.segmentation import BACKGROUND
 from segviz.findings.explanation import Explanation
 from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.loading import load_case
@@ -70,9 +71,13 @@ class OpenCase:
         except InputError as error:
             return cls(case, options, None, name, model, f"The image is not shown. {error}")
 
-    def notes(self, settings: ScoreSettings) -> tuple[Note, ...]:
-        on_image = self.image.notes if self.image else map(Note, filter(None, [self.image_problem]))
-        return (*settings.notes(self.case), *on_image)
+    def list_notes(self, settings: ScoreSettings) -> tuple[Note, ...]:
+        on_image = (
+            self.image.notes
+            if self.image
+            else [Note(NoteCode.TEXT, {"text": self.image_problem}) for _ in self.image_problem[:1]]
+        )
+        return (*settings.list_notes(self.case), *on_image)
 
     def explanation(self, label: int, settings: ScoreSettings) -> Explanation:
         """Only the latest is kept, since each holds a dozen repaired pairs."""

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
+from segviz.core.notes import NoteCode
 from segviz.core.pair import Both
 from segviz.core.segmentation import Segmentation
 from segviz.core.threads import use_one_core
@@ -116,7 +117,7 @@ class Task:
                 names=reference.names,
                 storage=replace(reference.storage, white=None),
             )
-            masks = Both(reference, blank.add_note("is missing, and was scored as empty."))
+            masks = Both(reference, blank.add_note(NoteCode.MISSING_PREDICTION))
         else:
             masks = loading.read_masks(entry.reference, entry.prediction, read_options)
         surveys = [ValueSummary.of(mask) for mask in masks]

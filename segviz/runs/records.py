@@ -5,10 +5,11 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from segviz.core.case import Case
+from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair
 from segviz.core.probability import HALF, Scale, format_threshold
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND, Note
+from segviz.core.segmentation import BACKGROUND
 from segviz.findings.explanation import Explanation
 from segviz.scoring.settings import Row, ScoreSettings
 from segviz.scoring.thresholds import summarise_map
@@ -57,7 +58,7 @@ class CaseResult:
             model,
             name,
             rows,
-            (*settings.notes(case), *_threshold_notes(case)),
+            (*settings.list_notes(case), *_threshold_notes(case)),
             "",
             grid.unit,
             grid.spacing,
@@ -69,13 +70,13 @@ class CaseResult:
         return self.model, self.case
 
     def to_plain(self) -> dict[str, Any]:
-        notes = [[str(note), note.remedies, note.labels] for note in self.notes]
+        notes = [[note.word(), [], note.labels] for note in self.notes]
         return asdict(self) | {"notes": notes}
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> "CaseResult":
         notes = [
-            Note(text, *map(tuple, remedies), labels=tuple(labels))
+            Note(NoteCode.TEXT, {"text": text}, labels=tuple(labels))
             for text, remedies, labels in plain["notes"]
         ]
         return replace(cls(**plain), notes=notes)
@@ -98,9 +99,9 @@ def _threshold_notes(case: Case) -> list[Note]:
     first = next(iter(prediction.maps.values()), None)
     if first is None or (first.winners and prediction.threshold == HALF):
         return []
-    scaled = ", scaled to span 0 to 1," * (first.scale is Scale.ATTENTION)
+    code = NoteCode.SCALED_THRESHOLD if first.scale is Scale.ATTENTION else NoteCode.THRESHOLD
     threshold = format_threshold(prediction.threshold)
-    return [Note(f"The mask is the map{scaled} above the threshold {threshold}.")]
+    return [Note(code, {"threshold": threshold})]
 
 
 def _row(pair: RegionPair, case: Case, settings: ScoreSettings, explains: bool) -> Row:

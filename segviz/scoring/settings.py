@@ -3,18 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from segviz.core.case import Case
-from segviz.core.errors import InputError
+from segviz.core.notes import Note
 from segviz.core.pair import RegionPair, Status
-from segviz.core.segmentation import BACKGROUND, Note
-from segviz.metrics.base import Agreement, Metric, Score, require_number
+from segviz.core.segmentation import BACKGROUND
+from segviz.metrics.base import Metric, Score, require_number
 from segviz.metrics.boundary import SurfaceDice
-from segviz.metrics.localisation import Hit, PeakHit, PredictedArea
-from segviz.metrics.registry import list_default_specs, parse_metric
-from segviz.metrics.tolerance import TauLike, Tolerances, describe_coarseness
+from segviz.metrics.registry import list_default_specs, make_metric, parse_metric
+from segviz.metrics.tolerance import TauLike, Tolerances, note_coarseness
 
 MetricsLike = str | Metric | Iterable[str | Metric] | None
 Row = dict[str, Any]
@@ -41,22 +40,16 @@ class ScoreSettings:
         tolerances = Tolerances.of(tau)
         if metrics is None:
             metrics = list_default_specs(bool(tolerances))
-        columns = {}
-        for entry in [metrics] if isinstance(metrics, str | Metric) else metrics:
-            if isinstance(entry, str):
-                columns[entry] = parse_metric(entry, smooth)
-            elif isinstance(entry, Agreement):
-                columns[entry.spec] = replace(entry, smooth=entry.smooth or smooth)
-            elif isinstance(entry, Metric):
-                columns[entry.spec] = entry
-            else:
-                raise InputError(
-                    f"A metric is a spec such as 'dice' or an object such as Dice(), not {entry!r}."
-                )
-        if any(isinstance(metric, Hit | PeakHit) for metric in columns.values()):
-            columns.setdefault(PredictedArea.name, PredictedArea())
-        for metric in columns.values():
-            if isinstance(metric, SurfaceDice) and not tolerances:
+        columns: dict[str, Metric] = {}
+        for given in (
+            metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
+        ):
+            column, metric = make_metric(given, smooth)
+            columns[column] = metric
+        for metric in list(columns.values()):
+            for spec in metric.companions:
+                columns.setdefault(spec, parse_metric(spec))
+            if metric.uses_tau and not tolerances:
                 metric.require_tau()
         return cls(columns, tolerances, smooth, include_background)
 
@@ -64,19 +57,19 @@ class ScoreSettings:
         wanted = self.include_background and BACKGROUND not in case.labels
         return (BACKGROUND, *case.labels) if wanted else case.labels
 
-    def notes(self, case: Case) -> tuple[Note, ...]:
+    def list_notes(self, case: Case) -> tuple[Note, ...]:
         """How the case was read, and how its labels got their tolerances."""
-        on_tau = self.tolerances.notes([case.pair(label) for label in case.labels])
-        return (*case.notes, *map(Note, on_tau))
+        on_tau = self.tolerances.list_notes([case.pair(label) for label in case.labels])
+        return (*case.notes, *on_tau)
 
     def tau(self, pair: RegionPair) -> float | None:
         return self.tolerances.find_tau(pair)
 
     def score(self, metric: Metric, pair: RegionPair) -> Score:
-        if isinstance(metric, SurfaceDice) and metric.tau is None:
+        if metric.uses_tau and metric.tau is None:
             if (tau := self.tau(pair)) is None:
                 return Score(math.nan, reason="no tau was given for this label")
-            metric = replace(metric, tau=tau)
+            metric = metric.with_tau(tau)
         return metric(pair)
 
     def row(self, pair: RegionPair) -> Row:
@@ -91,7 +84,7 @@ class ScoreSettings:
             if math.isnan(score.value) and pair.status is not Status.ABSENT:
                 undefined[score.reason].append(column)
         notes = [f"No {', '.join(columns)}: {reason}." for reason, columns in undefined.items()]
-        notes += [f"{note}." for tau in used if (note := describe_coarseness(tau, pair.grid))]
+        notes += [note.word() for tau in used if (note := note_coarseness(tau, pair.grid))]
         remarks = {column: metric.remark(pair) for column, metric in self.metrics.items()}
         notes += [f"{column}: {remark}." for column, remark in remarks.items() if remark]
         return {

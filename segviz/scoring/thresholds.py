@@ -10,7 +10,7 @@ from segviz.core.probability import THRESHOLDS, Scale, format_threshold
 from segviz.core.progress import Progress, ignore_progress
 from segviz.metrics.base import Metric
 from segviz.metrics.overlap import Overlap
-from segviz.metrics.registry import MAP_SPECS, parse_metric
+from segviz.metrics.registry import MAP_SPECS, drop_tau_specs, parse_metric
 from segviz.scoring.settings import ScoreSettings
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ Curves = dict[str, dict[float, float]]
 
 
 def list_sweep_specs(has_tau: bool) -> list[str]:
-    return ["dice", "cldice", *["surface_dice"] * has_tau]
+    return drop_tau_specs(["dice", "cldice", "surface_dice"], has_tau)
 
 
 def sweep_pair(

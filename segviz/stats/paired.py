@@ -6,6 +6,7 @@ import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
+from segviz.core.messages import Option
 from segviz.core.pair import Status
 from segviz.io.datasets.manifest import BLANKS
 from segviz.metrics.base import Metric
@@ -34,8 +35,10 @@ def assign_groups(table: "pd.DataFrame", group: str | None) -> "pd.DataFrame":
     )
     if column is None:
         raise InputError(
-            f"There is no column {group!r} to group by. A --manifest adds columns; this run has "
-            f"{', '.join(offered)}."
+            f"There is no column {group!r} to group by. This run has {', '.join(offered)}. "
+            "More come from a table given with ",
+            Option("manifest"),
+            ".",
         )
     known = (
         rows[rows[column].str.lower().isin(BLANKS).eq(False)]

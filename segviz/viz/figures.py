@@ -110,8 +110,8 @@ def _evidence(
     tau = tau if math.isfinite(tau) else 0
     return (
         layers,
-        overlays.mark_surfaces(metric.surfaces(pair), tau).on_slice(*where),
-        overlays.total_surfaces(metric.surfaces(pair), tau),
+        overlays.mark_surfaces(metric.select_surfaces(pair), tau).on_slice(*where),
+        overlays.total_surfaces(metric.select_surfaces(pair), tau),
     )
 
 

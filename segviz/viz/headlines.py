@@ -11,7 +11,7 @@ from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.localisation import PeakHit
 from segviz.metrics.overlap import Dice, IoU, Tversky
 from segviz.metrics.soft import AUC, AveragePrecision, SoftDice, SoftIoU
-from segviz.metrics.tolerance import describe_coarseness
+from segviz.metrics.tolerance import note_coarseness
 from segviz.metrics.topology import ClDice
 
 UNDEFINED = "–"
@@ -87,7 +87,10 @@ def describe_skeletons(pair: RegionPair, metric: ClDice) -> Headline:
         return plain
     lines = []
     sides = zip(
-        ("Reference", "Predicted"), metric.skeletons(pair), metric.shares(pair), strict=True
+        ("Reference", "Predicted"),
+        metric.select_skeletons(pair),
+        metric.measure_shares(pair),
+        strict=True,
     )
     for whose, skeleton, share in sides:
         covered = _format_fraction(
@@ -120,7 +123,7 @@ def describe_surfaces(pair: RegionPair, metric: SurfaceDice) -> Headline:
         f"{metric(pair).value:.3f}",
         f"{_format_fraction(within, area, metric.smooth)} {pair.grid.surface_unit}",
         f"Boundary precision {precision}, recall {recall}",
-        describe_coarseness(tau, pair.grid),
+        note.word() if (note := note_coarseness(tau, pair.grid)) else "",
     )
 
 
@@ -142,4 +145,4 @@ def _format_fraction(numerator: str, denominator: str, smooth: float) -> str:
 
 
 def _capitalise(text: str) -> str:
-    return text if text.startswith(("iterations", "scikit")) else text[0].upper() + text[1:]
+    return text[0].upper() + text[1:]

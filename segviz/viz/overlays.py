@@ -71,7 +71,7 @@ def total_overlap(pair: RegionPair, counts: Counts | None = None) -> dict[Code, 
 
 def mark_skeletons(pair: RegionPair, metric: ClDice) -> Marks:
     """Skeleton voxels, each weighing 1."""
-    skeletons = metric.skeletons(pair)
+    skeletons = metric.select_skeletons(pair)
     points = np.concatenate([skeleton.points for skeleton in skeletons])
     codes = [
         np.where(each.covered, *two) for each, two in zip(skeletons, _SKELETON_CODES, strict=True)
@@ -81,7 +81,9 @@ def mark_skeletons(pair: RegionPair, metric: ClDice) -> Marks:
 
 def total_skeletons(pair: RegionPair, metric: ClDice) -> dict[Code, float]:
     totals: dict[Code, float] = {}
-    for skeleton, (covered, uncovered) in zip(metric.skeletons(pair), _SKELETON_CODES, strict=True):
+    for skeleton, (covered, uncovered) in zip(
+        metric.select_skeletons(pair), _SKELETON_CODES, strict=True
+    ):
         totals |= {covered: skeleton.covered_size, uncovered: skeleton.size - skeleton.covered_size}
     return totals
 

@@ -144,7 +144,7 @@ def test_a_mislabelled_file(tmp_path, name):
 
 @pytest.mark.parametrize("image", ["vessels/image.jpg", "cells/image.jpg", "abdomen/image.nii.gz"])
 def test_an_image_given_as_the_reference(image):
-    with pytest.raises(sv.InputError, match="--image"):
+    with pytest.raises(sv.InputError, match="image="):
         sv.load(SAMPLES / image)
 
 

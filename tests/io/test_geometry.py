@@ -79,7 +79,7 @@ def shifted(affine, voxels):
 )
 def test_another_grid_is_refused_until_resampled(tmp_path, array, affine):
     paths = nifti(tmp_path / "a.nii", MASK, AFFINE), nifti(tmp_path / "b.nii", array, affine)
-    with pytest.raises(sv.InputError, match=r"a\.nii is 9×11×8 .*b\.nii is .*--resample"):
+    with pytest.raises(sv.InputError, match=r"a\.nii is 9×11×8 .*b\.nii is .*resample="):
         sv.score(*paths)
     scores = row(*paths, resample=True)
     assert (scores["dice"], "resampled" in scores["notes"]) == (1, True)
@@ -94,7 +94,7 @@ def test_pictures_of_two_sizes_are_resampled_over_one_view():
 
 def test_a_wrong_header_can_be_set_aside(tmp_path):
     paths = nifti(tmp_path / "a.nii", MASK, AFFINE), nifti(tmp_path / "b.nii", MASK)
-    with pytest.raises(sv.InputError, match="--axes stored"):
+    with pytest.raises(sv.InputError, match="axes='stored'"):
         sv.score(*paths, spacing=1)
     with pytest.raises(sv.InputError, match="no labelled voxel left"):
         sv.score(*paths, resample=True)
@@ -146,7 +146,7 @@ def test_a_tiff_stack_is_matched_by_axis_name(tmp_path, mask):
 
 def test_a_reversed_array_gets_the_option_that_settles_it(tmp_path):
     path = nifti(tmp_path / "a.nii", MASK, AFFINE)
-    with pytest.raises(sv.InputError, match="--axes zyx"):
+    with pytest.raises(sv.InputError, match="axes='zyx'"):
         sv.score(path, MASK.T)
     assert by_label(path, MASK.T, axes="zyx") == {1: 1}
 
@@ -175,7 +175,7 @@ def test_a_header_with_two_spacings_asks(tmp_path):
     image = nibabel.Nifti1Image(MASK, AFFINE)
     image.header.set_zooms((2, 2, 2))
     image.to_filename(path := tmp_path / "a.nii")
-    with pytest.raises(sv.InputError, match=r"two spacings.*--spacing"):
+    with pytest.raises(sv.InputError, match=r"two spacings.*spacing="):
         sv.score(path, path)
     assert by_label(path, path, spacing=2) == {1: 1}
 

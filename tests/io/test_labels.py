@@ -91,9 +91,9 @@ def test_structures_against_one_file(tmp_path):
         folder(tmp_path / "a", spleen=SECOND, liver=FIRST),
         nifti(tmp_path / "b.nii", LABELS),
     )
-    with pytest.raises(sv.InputError, match="--structures"):
+    with pytest.raises(sv.InputError, match="structures="):
         sv.score(parts, whole)
-    with pytest.raises(sv.InputError, match="--names"):
+    with pytest.raises(sv.InputError, match="names="):
         sv.score(parts, whole, structures=True)
     assert by_name(parts, whole, structures=True, names="1=liver,2=spleen") == {
         "liver": 1,
@@ -197,7 +197,7 @@ def test_flare_matches_by_name_in_the_masks_unit():
         sv.score(LABELS, LABELS, tau="FLARE22,2=4", names=names, spacing=1).table["tau"]
     ) == [2, 4]
     assert "no label matches" in sv.score(LABELS, LABELS, tau="flare22", spacing=1).notes[0]
-    with pytest.raises(sv.InputError, match="--spacing"):
+    with pytest.raises(sv.InputError, match="spacing="):
         sv.score(LABELS, LABELS, tau="flare22", names=names)
 
 

@@ -45,7 +45,7 @@ def test_different_cases_are_never_paired_by_order(ours, theirs):
 
 @pytest.mark.parametrize("theirs", [["1_a", "1_b", "2_a", "2_b"], ["p_1", "p_01", "p_2"]])
 def test_an_ambiguous_pairing_is_refused(theirs):
-    with pytest.raises(sv.InputError, match=r"more than one way.*--manifest"):
+    with pytest.raises(sv.InputError, match=r"more than one way.*manifest="):
         pair_names(["1_gt", "2_gt"], theirs)
 
 

@@ -9,6 +9,7 @@ from PIL import Image
 from scipy import ndimage
 
 import segviz as sv
+from segviz.core.messages import Option
 from tests.support import SAMPLES, blobs, boxed, by_label, nifti, npy, picture, row
 
 LEFT, RIGHT = boxed((6, 6), np.s_[2:4, 1:3]), boxed((6, 6), np.s_[2:4, 2:4])
@@ -189,7 +190,7 @@ def test_a_smooth_picture_is_a_probability_map_or_else_refused(tmp_path, white, 
     assert by_label(smooth > white / 2, path) == {1: 1}
     with pytest.raises(sv.InputError, match=r"p\.tif .*probably an image") as refusal:
         sv.score(path, DISC)
-    assert ("values", "reference=probability") in refusal.value.remedies
+    assert Option("values", "reference=probability") in refusal.value.remedies
     assert by_label(path, smooth > white / 2, values="reference=probability") == {1: 1}
 
 
@@ -229,7 +230,10 @@ def test_nan_and_negatives_are_refused_unless_ignored(tmp_path, value, word):
     path = npy(tmp_path / "m.npy", np.where(CLASSES == 2, value, CLASSES.astype(int)))
     with pytest.raises(sv.InputError, match=rf"m\.npy holds {word}") as refusal:
         sv.score(path, CLASSES)
-    assert by_label(path, CLASSES, **dict(refusal.value.remedies))[1] == 1
+    assert (
+        by_label(path, CLASSES, **{each.name: each.value for each in refusal.value.remedies})[1]
+        == 1
+    )
 
 
 def test_one_hot_on_both_sides_needs_its_axes_named():
@@ -246,7 +250,7 @@ def test_channels_without_a_background_may_overlap():
 
 
 @pytest.mark.parametrize(
-    ("codes", "advice"), [([0, 7, 2], "--map 7=1"), ([0, 2, 1], "--map 1=2,2=1")]
+    ("codes", "advice"), [([0, 7, 2], "map='7=1'"), ([0, 2, 1], "--map 1=2,2=1")]
 )
 def test_mixed_up_codes_are_scored_as_given_with_advice(codes, advice):
     prediction = np.array(codes)[CLASSES]

@@ -77,7 +77,7 @@ def test_a_faint_map_is_a_miss_that_still_ranks():
 
 def test_logits_and_attention_must_be_declared():
     logits = np.log(MAP / (1 - MAP))
-    with pytest.raises(sv.InputError, match=r"--values logits or --values attention"):
+    with pytest.raises(sv.InputError, match="values='logits' or values='attention'"):
         sv.score(REFERENCE, logits)
     found = row(REFERENCE, logits, ["dice", "soft_dice"], values="logits", threshold=0.3)
     assert (found["dice"], found["soft_dice"]) == pytest.approx((0.8, 0.65))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from segviz.core.errors import InputError
+from segviz.core.messages import Option
 
 Tokens = tuple[str, ...]
 _CONVINCING = 3  # matches after which even a bare number counts as a tag
@@ -114,5 +115,7 @@ def _match_trims(mine: _Trim, other: _Trim, shared: set[Tokens], is_strict: bool
 def _make_ambiguity_error(detail: str) -> InputError:
     return InputError(
         f"The files can be paired in more than one way: {detail}. "
-        "Move the extra files away, or list the pairs in a --manifest."
+        "Move the extra files away, or list the pairs in a table, and give it with ",
+        Option("manifest"),
+        ".",
     )

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from segviz.core.errors import InputError
+from segviz.core.messages import Option
 from segviz.core.probability import HALF
 from segviz.io import formats
 from segviz.io.datasets.filenames import pair_names
@@ -33,7 +34,9 @@ def pair_folders(
             raise InputError(
                 f"No name in {located(source).name} matches one in {located(reference).name} "
                 f"(such as {next(iter(predicted))} and {next(iter(references))}). "
-                "List the pairs in a --manifest."
+                "List the pairs in a table, and give it with ",
+                Option("manifest"),
+                ".",
             )
         entries += [
             CaseInputs(
@@ -75,8 +78,11 @@ def list_cases(source: Source, options: ReadOptions) -> dict[str, Input]:
         if any(map(_list_masks, folder.subfolders())):
             raise InputError(
                 f"{folder.name} holds masks only in subfolders. If each is a case with one file "
-                "per structure, give --structures; otherwise list the pairs in a --manifest.",
-                ("structures", "true"),
+                "per structure, give ",
+                Option("structures", True),
+                "; otherwise list the pairs in a table, and give it with ",
+                Option("manifest"),
+                ".",
             )
         raise InputError(f"{folder.name} holds no mask files.")
     return cases
@@ -118,6 +124,8 @@ def _choose_file(files: list[File], options: ReadOptions) -> File:
     if len(files) > 1:
         raise InputError(
             f"{files[0].name} and {files[1].name} are the same case, so pairing is ambiguous. "
-            "Keep one, or list the pairs in a --manifest."
+            "Keep one, or list the pairs in a table, and give it with ",
+            Option("manifest"),
+            ".",
         )
     return files[0]

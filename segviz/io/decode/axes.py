@@ -7,6 +7,7 @@ import numpy as np
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.grid import format_shape
+from segviz.core.messages import Message, Option
 from segviz.io.raster import SPATIAL, Medium, Raster
 
 _LETTERS = dict(zip("ncdhwxyz", "ncdddxyz", strict=True))
@@ -62,11 +63,14 @@ def infer_axes(raster: Raster, other_shape: tuple[int, ...] | None) -> Raster:
         if length == 1 and axes.count("d") > 3:
             axes[axis] = "n"
     if axes.count("d") > 3 or ("n" in axes and "c" not in axes and _is_one_hot(raster.array)):
-        guesses = ["NCDHW"] if len(shape) > 4 else ["NCHW", "CDHW"]
+        guesses: Message = (Option("axes", "NCDHW"),)
+        if len(shape) <= 4:
+            guesses = Option("axes", "NCHW"), " or ", Option("axes", "CDHW")
         raise InputError(
             f"is {format_shape(shape)}, and which axes are space cannot be told. "
-            f"Name them with --axes (axes= in Python), such as {' or '.join(guesses)}.",
-            *(("axes", guess) for guess in guesses),
+            "Name them, for example with ",
+            *guesses,
+            ".",
         )
     return replace(raster, axes="".join(axes))
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
+from segviz.core.messages import Option
 from segviz.core.segmentation import Coding
 
 WHITE = 0xFFFFFF
@@ -64,5 +65,7 @@ def check_flat_colours(packed: Array, *, is_smooth: bool) -> None:
 def _make_photograph_error() -> InputError:
     return InputError(
         "has smoothly varying colours, so it is probably a photograph, or a colour mask blurred "
-        "by JPEG or resizing. Give a photograph as --image, and save masks as PNG."
+        "by JPEG or resizing. Give a photograph with ",
+        Option("image"),
+        ", and save masks as PNG.",
     )

@@ -6,6 +6,8 @@ import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, NotAMaskError
+from segviz.core.messages import Message, Option
+from segviz.core.notes import NoteCode
 from segviz.core.probability import ProbabilityMap, Scale, split_softmax
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation
@@ -49,18 +51,18 @@ def decode_channels(
     channels = np.moveaxis(_compute_log_odds(array) if meaning == "logits" else array, -1, 0)
     if is_softmax:
         maps = split_softmax(dict(enumerate(channels)), scale, white)
-        note = "has one channel per class; the first is the background."
+        otherwise = "sigmoid" if meaning == "logits" else "independent"
+        blank = blank.add_note(NoteCode.SOFTMAX, Option("values", f"{role}={otherwise}"))
     else:
         maps = dict(enumerate((ProbabilityMap.of(each, scale, white) for each in channels), 1))
-        note = "has one channel per class and none for the background; the first is label 1."
+        blank = blank.add_note(NoteCode.INDEPENDENT_CHANNELS)
         if blank.source.lower().endswith(".npz") and options.names is None:
-            note += " If they are nnU-Net's regions, give its dataset.json as --names."
+            blank = blank.add_note(NoteCode.MAYBE_NNUNET_REGIONS, Option("names"))
     storage = replace(blank.storage, form="softmax" if is_softmax else "independent")
     mask = replace(blank, storage=storage).with_maps(maps)
     if meaning not in UNSCALED and not ((array != 0) & (array != white)).any():  # one-hot
-        mask = replace(mask, maps={})
-    otherwise = "sigmoid" if meaning == "logits" else "independent"
-    return mask.add_note(note, *[("values", f"{role}={otherwise}")] * is_softmax)
+        return replace(mask, maps={})
+    return mask
 
 
 def _find_white(channels: Array, role: Role, meaning: str | None) -> int:
@@ -85,25 +87,34 @@ def _compute_log_odds(logits: Array) -> Array:
     return np.asarray(logits - np.where(is_top, rest, total + np.log1p(-shares)))
 
 
+def _is_sum_one(array: Array, white: float) -> bool:
+    return bool((np.abs(array.sum(axis=-1, dtype=np.float32) / white - 1) <= OVERSHOOT).all())
+
+
 def require_finite(low: float, high: float) -> None:
-    if not np.isfinite([low, high]).all():
-        word = "nan" if np.isnan(low) else f"{high if np.isinf(high) else low}"
-        raise InputError(
-            f"holds {word.replace('nan', 'NaN')}, which is no label. "
-            f"To leave those voxels out, give --ignore {word}.",
-            ("ignore", word),
-        )
+    for value in (high, low):
+        if not np.isfinite(value):
+            raise InputError(
+                f"holds {'NaN' if np.isnan(value) else value}, which is no label. "
+                "To leave those voxels out, give ",
+                Option("ignore", str(value)),
+                ".",
+            )
 
 
 def make_range_error(start: str, low: float, high: float, role: Role) -> InputError:
-    side = f"{role}=" * (role == "reference")
     return NotAMaskError(
-        f"{start} from {low:.4g} to {high:.4g}, which are neither labels nor probabilities. "
-        f"Declare them with --values {side}logits or --values {side}attention, or round them "
-        "with --values labels. If it is the scan, give it as --image.",
-        *(("values", f"{role}={meaning}") for meaning in ("logits", "attention", "labels")),
+        f"{start} from {low:.4g} to {high:.4g}, which are neither labels nor probabilities. ",
+        *advise_unscaled_map(role),
+        " To round them, give ",
+        Option("values", f"{role}=labels"),
+        ". If it is the scan, give it with ",
+        Option("image"),
+        ".",
     )
 
 
-def _is_sum_one(array: Array, white: float) -> bool:
-    return bool((np.abs(array.sum(axis=-1, dtype=np.float32) / white - 1) <= OVERSHOOT).all())
+def advise_unscaled_map(role: Role) -> Message:
+    side = "reference=" if role == "reference" else ""
+    logits, attention = (Option("values", side + kind) for kind in ("logits", "attention"))
+    return "If it is a map, give ", logits, " or ", attention, "."

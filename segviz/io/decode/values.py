@@ -7,9 +7,11 @@ import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, NotAMaskError
+from segviz.core.messages import Option
+from segviz.core.notes import NoteCode
 from segviz.core.probability import Scale
 from segviz.core.region import Region, split_labels
-from segviz.core.segmentation import Coding, Note, Segmentation, Storage
+from segviz.core.segmentation import Coding, Segmentation, Storage
 from segviz.io.decode import colours, maps
 from segviz.io.decode.texture import Texture, classify_texture, is_mostly_flat
 from segviz.io.options import ReadOptions, Role
@@ -39,7 +41,7 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
     array, coding = _reduce_to_one_channel(raster)
     blank = _set_coding(blank, coding)
     if raster.axes.endswith("s") and colours.is_drawn_in_alpha(raster.array):
-        blank = blank.add_note("has one colour, so the mask was read from its alpha channel.")
+        blank = blank.add_note(NoteCode.ALPHA_CHANNEL)
     ignored = options.parse_ignore() or ()
     if role == "prediction" and ignored and _is_map(array, raster, coding, meaning):
         ignored = tuple(value for value in ignored if not math.isfinite(value))  # 255 is "sure"
@@ -130,10 +132,13 @@ def _decode_integers(
     values = array if regions is None else np.array([0, *regions])
     if array.dtype.kind == "i" and (low := int(values.min())) < 0:
         raise (NotAMaskError if low < -100 else InputError)(
-            f"holds negative values (down to {low}), which are no labels. If it is the scan, "
-            f"give it as --image; to leave those voxels out, give --ignore={low}; "
-            "for a map, give --values logits or --values attention.",
-            ("ignore", str(low)),
+            f"holds negative values (down to {low}), which are no labels. "
+            "If it is the scan, give it with ",
+            Option("image"),
+            ". To leave those voxels out, give ",
+            Option("ignore", str(low)),
+            ". ",
+            *maps.advise_unscaled_map(role),
         )
     high = int(values.max())
     white = 255 if high < 256 else 65535
@@ -170,16 +175,13 @@ def _decode_shades(
     if role == "reference" and meaning is None and not is_soft:
         raise _make_image_error(role)
     cut = maps.decode_map(array, blank, Scale.PROBABILITY, white)
-    if meaning:
-        is_emptied = white > 1 and not cut.labels
-        return (
-            cut.add_note(f"has no value above half of {white}.", ("values", f"{role}=labels"))
-            if is_emptied
-            else cut
-        )
-    kind = "a binary mask with soft edges and cut at half"
-    kind = "a probability map" if role == "prediction" else kind
-    return cut.add_note(f"was read as {kind}.", ("values", f"{role}=labels"))
+    as_labels = Option("values", f"{role}=labels")
+    if meaning is None:
+        code = NoteCode.PROBABILITY_MAP if role == "prediction" else NoteCode.SOFT_EDGES
+        return cut.add_note(code, as_labels)
+    if white > 1 and not cut.labels:
+        return cut.add_note(NoteCode.FAINT_MAP, as_labels, white=white)
+    return cut
 
 
 def _decode_colours(packed: Array, blank: Segmentation, meaning: str | None) -> Segmentation:
@@ -189,14 +191,18 @@ def _decode_colours(packed: Array, blank: Segmentation, meaning: str | None) -> 
     colours.check_flat_colours(packed, is_smooth=is_smooth)
     regions = split_labels(packed)
     names = {label: f"#{label:06x}" for label in regions}
-    note = Note("has one label per colour, numbered 0xRRGGBB.")
-    return replace(blank, regions=regions, names=names, colours=names, notes=(*blank.notes, note))
+    return replace(blank, regions=regions, names=names, colours=names).add_note(
+        NoteCode.COLOUR_LABELS
+    )
 
 
 def _make_image_error(role: Role) -> InputError:
     return NotAMaskError(
-        "varies smoothly, so it is probably an image and not a mask. Give an image as --image. "
-        f"If it is a mask, give --values {role}=labels or --values {role}=probability.",
-        ("values", f"{role}=labels"),
-        ("values", f"{role}=probability"),
+        "varies smoothly, so it is probably an image and not a mask. Give an image with ",
+        Option("image"),
+        ". If it is a mask, give ",
+        Option("values", f"{role}=labels"),
+        " or ",
+        Option("values", f"{role}=probability"),
+        ".",
     )

@@ -10,8 +10,10 @@ import numpy as np
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
+from segviz.core.messages import Option
+from segviz.core.notes import Note, NoteCode
 from segviz.core.region import Region, split_labels
-from segviz.core.segmentation import Note, Segmentation, Storage
+from segviz.core.segmentation import Segmentation, Storage
 from segviz.io.file import File, Folder
 from segviz.io.raster import Medium, Raster, check_size, make_ras_affine
 
@@ -32,7 +34,9 @@ _ON_SLICE = 0.1  # of a step
 def read(file: File) -> Raster | Segmentation:
     dataset = _dataset(file)
     if dataset.get("Modality") == "RTSTRUCT":
-        raise InputError("holds contours (RTSTRUCT). Export them as masks, and use --structures.")
+        raise InputError(
+            "holds contours (RTSTRUCT). Export them as masks, and use ", Option("structures"), "."
+        )
     return _segmentation(dataset) if "SegmentSequence" in dataset else _image([dataset])
 
 
@@ -119,8 +123,10 @@ def _segmentation(dataset: Any) -> Segmentation:
     }
     names.pop(0, None)
     regions = {label: Region.union(parts[label] or [Region.empty(3)]) for label in {*names, *parts}}
-    notes = (Note("is fractional and was cut at half."),) if kind == "FRACTIONAL" else ()
-    return Segmentation(regions, grid, names=names, notes=notes, storage=Storage(cropped=True))
+    notes = (Note(NoteCode.FRACTIONAL_SEG),) if kind == "FRACTIONAL" else ()
+    return Segmentation(
+        regions, grid, names=names, reading_notes=notes, storage=Storage(cropped=True)
+    )
 
 
 def _frames(dataset: Any) -> Iterator[Array]:

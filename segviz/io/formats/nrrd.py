@@ -8,7 +8,8 @@ import numpy as np
 
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
-from segviz.core.segmentation import Note, Segmentation
+from segviz.core.notes import Note, NoteCode
+from segviz.core.segmentation import Segmentation
 from segviz.io.file import File
 from segviz.io.formats import slicer
 from segviz.io.raster import (
@@ -73,7 +74,7 @@ def _geometry(
     space = "".join(word[0] for word in words) if len(words) == 3 else words[0]
     notes: tuple[Note, ...] = ()
     if space not in ("RAS", "LAS", "LPS"):
-        space, notes = "LPS", (Note("names no anatomical space; LPS was assumed, as ITK does."),)
+        space, notes = "LPS", (Note(NoteCode.ASSUMED_LPS),)
     affine = make_ras_affine(columns, header.get("space origin", np.zeros(3)), space)
     return tuple(np.linalg.norm(columns, axis=0).tolist()), affine, notes
 

@@ -8,7 +8,7 @@ from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
-from segviz.core.segmentation import Note
+from segviz.core.notes import Note, NoteCode
 from segviz.io.file import File
 from segviz.io.raster import Medium, Raster, check_size
 
@@ -28,7 +28,7 @@ def read(file: File) -> Raster:
         notes = []
         if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
             ImageOps.exif_transpose(picture, in_place=True)
-            notes.append(Note("was turned upright, as its EXIF orientation asks."))
+            notes.append(Note(NoteCode.EXIF_ROTATION))
         array, palette = _pixels(picture)
         if decoder.codec_name.startswith("ppm") and isinstance(decoder.args, tuple):
             # Pillow stretches a PGM's values to the full range, which would renumber labels.

@@ -46,6 +46,6 @@ def segments(raster: Raster, header: dict[str, Any]) -> Segmentation:
         raster.grid,
         names=names,
         colours=colours,
-        notes=raster.notes,
+        reading_notes=raster.notes,
         storage=Storage(cropped=True),
     )

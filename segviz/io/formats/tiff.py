@@ -12,7 +12,7 @@ import tifffile
 
 from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER
-from segviz.core.segmentation import Note
+from segviz.core.notes import Note, NoteCode
 from segviz.io.file import File
 from segviz.io.raster import Medium, Raster, check_size, parse_length_unit
 
@@ -40,7 +40,7 @@ def read(file: File) -> Raster:
         medium = Medium.LOSSY_PICTURE if first.keyframe.compression == 7 else Medium.PICTURE
     spatial = [letter for letter in axes if letter in "zyx"]
     if not all(letter in steps for letter in spatial):
-        partial = Note("states its spacing on some axes only, so none was used.")
+        partial = Note(NoteCode.PARTIAL_SPACING)
         return Raster(array, axes, medium, notes=(partial,) if steps else ())
     unit = steps["x"][1]
     spacing = (

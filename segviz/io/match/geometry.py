@@ -10,14 +10,16 @@ from segviz.core.arrays import Array, Floats
 from segviz.core.boxes import Box
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid, match_axes
+from segviz.core.messages import Message, Option
+from segviz.core.notes import Note, NoteCode
 from segviz.core.probability import ProbabilityMap, split_softmax
 from segviz.core.region import Region
-from segviz.core.segmentation import Note, Segmentation
+from segviz.core.segmentation import Segmentation
 from segviz.io.options import AS_STORED, ReadOptions
 
 _SAME_STEP = 1e-3  # relative; headers round their spacing and directions
 _SAME_PLACE = 0.1  # of a voxel
-_AS_STORED = ("axes", AS_STORED)
+_AS_STORED = Option("axes", AS_STORED)
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,18 @@ def find_turn(moving: Grid, fixed: Grid, options: ReadOptions) -> Turn:
         steps = np.linalg.inv(_transform_between(moving, fixed))[:ndim, :ndim]
         order = match_axes(steps)
         flipped = tuple(axis for axis in range(ndim) if steps[order[axis], axis] < 0)
-        note = Note(f"was reoriented from {moving.orientation} to {fixed.orientation}.", _AS_STORED)
+        note = Note(
+            NoteCode.REORIENTED,
+            {"stored": str(moving.orientation), "wanted": str(fixed.orientation)},
+            _AS_STORED,
+        )
         return still if Turn(order, flipped) == still else Turn(order, flipped, note)
     if moving.axes and fixed.axes and sorted(moving.axes) == sorted(fixed.axes):
         order = tuple(moving.axes.index(letter) for letter in fixed.axes)
         fits = moving.reorient(order).shape == fixed.shape
         if order != still.order and (fits or moving.shape != fixed.shape):
-            text = (
-                f"had its axes matched by name ({moving.axes} to {fixed.axes}). "
-                "One of the files records no orientation, so a flip would go unnoticed."
-            )
-            return Turn(order, note=Note(text, _AS_STORED))
+            facts = {"stored": moving.axes, "wanted": fixed.axes}
+            return Turn(order, note=Note(NoteCode.AXES_BY_NAME, facts, _AS_STORED))
     return still
 
 
@@ -90,7 +93,7 @@ def align(moving: Segmentation, fixed: Grid, fixed_name: str, options: ReadOptio
         raise make_grid_error(moving.source, stored, fixed_name, fixed)
     if moving.maps:
         enlarged = _resample_maps(moving, fixed)
-        return enlarged.add_note(f"was resampled from {stored} by linear interpolation.")
+        return enlarged.add_note(NoteCode.RESAMPLED_MAP, grid=str(stored))
     resampled = moving.move_to(fixed, lambda region: _resample_region(region, moving.grid, fixed))
     if moving.labels and not resampled.labels:
         raise InputError(
@@ -98,14 +101,16 @@ def align(moving: Segmentation, fixed: Grid, fixed_name: str, options: ReadOptio
             f"{_describe_grid(stored)} against {_describe_grid(fixed)}. Check that they "
             "are one case."
         )
-    return resampled.add_note(f"was resampled from {stored} by nearest neighbour.")
+    return resampled.add_note(NoteCode.RESAMPLED_MASK, grid=str(stored))
 
 
 def turn_like(moving: Segmentation, fixed: Grid, options: ReadOptions) -> Segmentation:
     turn = find_turn(moving.grid, fixed, options)
     if turn.note is None:
         return moving
-    return replace(moving.reorient(turn.order, turn.flipped), notes=(*moving.notes, turn.note))
+    return replace(
+        moving.reorient(turn.order, turn.flipped), reading_notes=(*moving.reading_notes, turn.note)
+    )
 
 
 def pad_to_box(segmentation: Segmentation, box: Box) -> Segmentation:
@@ -147,15 +152,17 @@ def make_grid_error(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> Inpu
     )
     if grid.ndim != fixed.ndim:
         return InputError(
-            f"{text} If an axis holds classes, name the axes with --axes, such as CHW."
+            f"{text} If an axis holds classes, name the axes with ",
+            Option("axes"),
+            ", such as CHW.",
         )
-    advice = {("resample", "true"): "--resample to put it on the reference's grid"}
+    advice: Message = Option("resample", True), " to put it on the reference's grid"
     if grid.shape == fixed.shape:
-        advice[_AS_STORED] = f"--axes {AS_STORED} if only its header is wrong"
+        advice = *advice, ", or ", _AS_STORED, " if only its header is wrong"
     elif grid.shape == fixed.shape[::-1] and fixed.axes and grid.affine is None:
-        letters = f"{'prediction=' * bool(grid.axes)}{fixed.axes[::-1]}"
-        advice = {("axes", letters): f"--axes {letters} if its axes are reversed", **advice}
-    return InputError(f"{text} Give {', or '.join(advice.values())}.", *advice)
+        side = "prediction=" if grid.axes else ""
+        advice = Option("axes", side + fixed.axes[::-1]), " if its axes are reversed, or ", *advice
+    return InputError(f"{text} Give ", *advice, ".")
 
 
 def _describe_grid(grid: Grid) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from segviz.core.case import Case, Image
 from segviz.core.errors import InputError
-from segviz.core.segmentation import Note
+from segviz.core.notes import Note, NoteCode
 from segviz.io import formats, sources
 from segviz.io.decode import axes
 from segviz.io.file import Folder
@@ -52,7 +52,7 @@ def place_image(raster: Raster, case: Case, options: ReadOptions) -> Image:
             raise InputError(
                 f"{raster.source} lies elsewhere than the masks. Is it this case's image?"
             )
-        notes.append(Note(f"The image was resampled from {stored} to be drawn."))
+        notes.append(Note(NoteCode.RESAMPLED_IMAGE, {"grid": str(stored)}))
     return Image(values if is_colour else values[..., 0], is_colour, tuple(notes))
 
 
@@ -68,8 +68,8 @@ def _make_displayable(raster: Raster) -> tuple[Raster, list[Note]]:
         )
         if is_colour and not (array[..., 1:3] == array[..., :1]).all():
             return replace(raster, array=array[..., :3], axes=space + "s"), notes
-        if not is_colour and array.shape[-1] > 2 - raster.axes.endswith("c"):
-            notes.append(Note(f"The image has {array.shape[-1]} channels; the first is drawn."))
+        if not is_colour and (raster.axes.endswith("c") or array.shape[-1] > 2):
+            notes.append(Note(NoteCode.IMAGE_CHANNELS, {"count": array.shape[-1]}))
         array = array[..., 0]
     if array.dtype.kind in "bf":
         array = array.astype(np.float32)

@@ -8,6 +8,7 @@ from itertools import count, pairwise
 from typing import Any
 
 from segviz.core.label_names import normalise_name
+from segviz.core.notes import Note, NoteCode
 from segviz.core.segmentation import Coding, Segmentation
 from segviz.io.decode.colours import CANVAS_COLOURS, SMALL_NUMBER, WHITE
 from segviz.io.options import ReadOptions, Role
@@ -71,7 +72,7 @@ class Renumbering:
 
     labels: Mapping[int, int] = field(default_factory=dict)
     void: int | None = None
-    note: str = field(default="", compare=False)
+    note: Note | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -128,16 +129,16 @@ class LabelEncoding:
         is_void = self.has_void and VOID in summary.values
         if is_void and (role == "reference" or summary.coding is Coding.PALETTE):
             return Renumbering(moves, 1 if summary.white else VOID, plan.note)
-        return replace(plan, labels=moves, note=plan.note if moves else "")
+        return replace(plan, labels=moves, note=plan.note if moves else None)
 
     def _plan(self, summary: ValueSummary) -> Renumbering:
         if summary.coding is Coding.COLOURS:
             moves = {colour: self.palette.get(colour, colour) for colour in summary.values}
             moves |= {self.lone_colour: 1} if self.lone_colour else {}
             note = (
-                f"had #{self.canvas:06x} read as its background."
+                Note(NoteCode.CANVAS_COLOUR, {"colour": self.canvas})
                 if self.canvas
-                else "had its colours matched with the other mask's numbers."
+                else Note(NoteCode.COLOURS_MATCHED)
             )
             return Renumbering(moves | {self.canvas: 0}, note=note)
         if self.has_colours and summary.coding is Coding.GREYS:
@@ -154,7 +155,7 @@ class LabelEncoding:
                 for label in {*summary.names, *_list_labels(summary)}
             }
             is_ours = summary.coding is Coding.STRUCTURES
-            return Renumbering(numbers, note="" if is_ours else "had its labels matched by name.")
+            return Renumbering(numbers, note=None if is_ours else Note(NoteCode.NAMES_MATCHED))
         return Renumbering()
 
 

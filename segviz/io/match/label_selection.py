@@ -7,10 +7,13 @@ from itertools import count
 from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.label_names import LabelKey, normalise_name
+from segviz.core.messages import Option
+from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import Both
 from segviz.core.probability import ProbabilityMap
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND, Coding, Note, Segmentation
+from segviz.core.segmentation import BACKGROUND, Coding, Segmentation
+from segviz.formatting.text import list_first
 from segviz.io.match.label_encoding import VOID, LabelEncoding, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
 
@@ -39,7 +42,9 @@ def renumber_labels(
         unnamed = next(mask for mask in masks if mask.storage.coding is not Coding.STRUCTURES)
         raise InputError(
             f"{unnamed.source} does not name its labels, so they cannot be matched with a folder "
-            "of structures. Give the names with --names."
+            "of structures. Give the names with ",
+            Option("names"),
+            ".",
         )
     reference, prediction = (
         _apply_renumbering(mask, role, encoding) for mask, role in zip(masks, ROLES, strict=True)
@@ -60,10 +65,15 @@ def _apply_renumbering(mask: Segmentation, role: Role, encoding: LabelEncoding) 
         void = mask.region(plan.void)
         mask = mask.relabel({plan.void: BACKGROUND}).ignore(void)
         if role == "reference":
-            text = f"has {void.size:,} {mask.grid.element}s of {VOID}, which were left out as void."
-            mask = mask.add_note(text, ("ignore", "none"))
+            mask = mask.add_note(
+                NoteCode.VOID,
+                Option("ignore", "none"),
+                count=void.size,
+                element=mask.grid.element,
+                value=VOID,
+            )
     mask = mask.relabel(plan.labels) if plan.labels else mask
-    return mask.add_note(plan.note) if plan.note else mask
+    return mask.add_note(plan.note.code, None, **plan.note.facts) if plan.note else mask
 
 
 def find_label(key: LabelKey, *masks: Segmentation) -> int:
@@ -75,13 +85,12 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
     for label, name in (names | {BACKGROUND: "background"}).items():
         if normalise_name(name) == normalise_name(key):
             return label
-    listed = ", ".join(list(names.values())[:12]) + ", …" * (len(names) > 12)
-    known = (
-        f"The names are: {listed}."
-        if names
-        else "The labels have no names; give them with --names."
-    )
-    raise InputError(f"No label is called {key!r}. {known}")
+    problem = f"No label is called {key!r}."
+    if not names:
+        raise InputError(
+            f"{problem} The labels have no names; give them with ", Option("names"), "."
+        )
+    raise InputError(f"{problem} The names are: {list_first(list(names.values()), 12)}.")
 
 
 def select_labels(reference: Segmentation, prediction: Segmentation, options: ReadOptions) -> Case:
@@ -124,15 +133,9 @@ def note_mix_ups(case: Case) -> Iterator[Note]:
     """Notes on labels that seem to be one class under two codes, or swapped."""
     for label, other in case.stand_ins.items():
         if case.stand_ins.get(other) != label:
-            moves = f"{other}={label}"
-            text = f"The prediction's label {other} lies where the reference has {label}"
+            code, moves = NoteCode.LABEL_IN_OTHERS_PLACE, f"{other}={label}"
         elif label < other:
-            moves = f"{label}={other},{other}={label}"
-            text = f"Labels {label} and {other} seem to be swapped"
+            code, moves = NoteCode.LABELS_SWAPPED, f"{label}={other},{other}={label}"
         else:
             continue
-        yield Note(
-            f"{text}. They were scored as given; --map {moves} pairs them.",
-            ("map", moves),
-            labels=(label, other),
-        )
+        yield Note(code, {"label": label, "other": other}, Option("map", moves), (label, other))

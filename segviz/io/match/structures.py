@@ -6,8 +6,10 @@ from dataclasses import replace
 
 from segviz.core.errors import InputError, NotAMaskError
 from segviz.core.label_names import normalise_name
+from segviz.core.messages import Option
+from segviz.core.notes import Note, NoteCode
 from segviz.core.region import Region
-from segviz.core.segmentation import Coding, Note, Segmentation, Storage
+from segviz.core.segmentation import Coding, Segmentation, Storage
 from segviz.io import formats
 from segviz.io.decode.masks import decode_mask
 from segviz.io.file import File, Folder
@@ -29,7 +31,9 @@ def read_structures(folder: Folder, role: Role, options: ReadOptions) -> Segment
         if len(mask.labels) > 1:
             raise InputError(
                 f"{file.name} holds {len(mask.labels)} labels, but a structure's file holds one. "
-                "Move it out of the folder, or score it without --structures."
+                "Move it out of the folder, or score it without ",
+                Option("structures"),
+                ".",
             )
         return mask.move_to(mask.grid, Region.compact)  # lets the file's full array go
 
@@ -47,13 +51,9 @@ def read_structures(folder: Folder, role: Role, options: ReadOptions) -> Segment
         mask = geometry.align(mask, first.grid, first.source, options)
         regions[label] = mask.region(mask.labels[0] if mask.labels else 1)
         ignored += filter(None, [mask.ignored])
-        notes += [
-            Note(f"has files of which one or more {note}", *note.remedies) for note in mask.notes
-        ]
+        notes += [replace(note, is_of_one_file=True) for note in mask.reading_notes]
     notes += [
-        Note(f"has {file.stem}, which is an image and was skipped.")
-        for file in files
-        if file not in masks
+        Note(NoteCode.SKIPPED_IMAGE, {"file": file.stem}) for file in files if file not in masks
     ]
     merged = replace(
         first,
@@ -61,7 +61,7 @@ def read_structures(folder: Folder, role: Role, options: ReadOptions) -> Segment
         source=folder.name,
         names=dict(enumerate(names, 1)),
         colours={},
-        notes=tuple(dict.fromkeys(notes)),
+        reading_notes=tuple(dict.fromkeys(notes)),
         storage=Storage(
             Coding.STRUCTURES, kept_axes=first.storage.kept_axes, doubt=first.storage.doubt
         ),

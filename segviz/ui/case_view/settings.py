@@ -68,7 +68,12 @@ def edit_tolerances(bench: Workbench) -> None:
             case = bench.open_case.case
             pairs = [case.pair(label) for label in case.labels]
             if tolerances.protocol and all(tolerances.find_tau(pair) is None for pair in pairs):
-                raise InputError(tolerances.notes(pairs)[-1])
+                protocol = PROTOCOLS[tolerances.protocol]
+                raise InputError(
+                    f"No label has a name that {protocol.title} knows. Name them with ",
+                    protocol.naming_option,
+                    ".",
+                )
             bench.tolerances = tolerances
         except InputError as error:
             st.session_state["tau_problem"] = error

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.state.workbench import Workbench
@@ -22,7 +23,7 @@ def show_case(
     description: str,
     remarks: DeltaGenerator,
     *,
-    remedy: Callable[[text.Remedy], None] | None = None,
+    remedy: Callable[[Option], None] | None = None,
     is_addressed: bool = False,
 ) -> None:
     """``remarks`` is a fixed place above, so that the viewer stays mounted whatever appears."""
@@ -39,8 +40,8 @@ def show_case(
         text.show_quiet(
             f"{description} {loaded}" if is_addressed else f"{loaded} {description}", "loaded"
         )
-        for index, note in enumerate(bench.open_case.notes(score_settings)):
-            text.show_note(note, note.remedies, str(index), remedy)
+        for index, note in enumerate(bench.open_case.list_notes(score_settings)):
+            text.show_note(note.word(FrontEnd.APP), note.remedies, str(index), remedy)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
             scene = SceneBuilder(
                 bench.open_case, label, settings.panel_metrics, bench.tolerances, bench.routes

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 import streamlit as st
 
 from segviz.core.errors import InputError
-
-Remedy = tuple[str, str]
+from segviz.core.messages import FrontEnd, Option, word_message
 
 
 def escape_markdown(text: str) -> str:
@@ -21,7 +20,7 @@ def show_quiet(text: str, key: str) -> None:
 
 
 def show_note(
-    text: str, remedies: Iterable[Remedy], key: str, apply: Callable[[Remedy], None] | None
+    text: str, remedies: Iterable[Option], key: str, apply: Callable[[Option], None] | None
 ) -> None:
     """A remark, with a button for each option that would overrule it."""
     with st.container(key=f"note-{key}", horizontal=True, vertical_alignment="center"):
@@ -30,23 +29,25 @@ def show_note(
 
 
 def show_problem(
-    error: InputError, key: str, apply: Callable[[Remedy], None] | None = None
+    error: InputError, key: str, apply: Callable[[Option], None] | None = None
 ) -> None:
     with st.container(key=f"problem-{key}"):
-        st.text(str(error), width="stretch")
+        st.text(word_message(error.message, FrontEnd.APP), width="stretch")
         if apply and error.remedies:
             with st.container(horizontal=True):
                 _offer_remedies(error.remedies, key, apply)
 
 
 def _offer_remedies(
-    remedies: Iterable[Remedy], key: str, apply: Callable[[Remedy], None] | None
+    remedies: Iterable[Option], key: str, apply: Callable[[Option], None] | None
 ) -> None:
-    for index, (option, value) in enumerate(remedies if apply else ()):
-        label = option.capitalize() if value == "true" else f"Use {option} {value}"
+    for index, option in enumerate(remedies if apply else ()):
+        label = f"Use {option.name} {option.value}"
+        if option.value is True:
+            label = option.name.capitalize()
         st.button(
             escape_markdown(label),
             key=f"remedy-{key}-{index}",
             on_click=apply,
-            args=[(option, value)],
+            args=[option],
         )

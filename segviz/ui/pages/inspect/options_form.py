@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from segviz.core.messages import Option
 from segviz.io.label_table import parse_names
 from segviz.io.options import HELP, SWITCHES, ReadOptions
 from segviz.ui.state.cases import CaseChoice
-from segviz.ui.widgets import text
 from segviz.ui.widgets.uploads import as_file
 
 _TYPED = ("spacing", "values", "axes", "ignore", "map", "labels", "names")
@@ -93,8 +93,8 @@ class ReadOptionsForm:
                     args=[{self._key(name): stated[name] for name in changed}],
                 )
 
-    def apply(self, remedy: text.Remedy) -> None:
-        name, value = remedy
+    def apply(self, remedy: Option) -> None:
+        name, value = remedy.name, remedy.value
         before = st.session_state.get(self._key(name))
         adds = before and name in _ADDITIVE and "none" not in (value, before)
         st.session_state[self._key(name)] = (

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from segviz.core.errors import InputError
+from segviz.core.messages import Option
 from segviz.core.probability import format_threshold
 from segviz.results.results import Results
 from segviz.runs.records import CaseResult
@@ -58,7 +59,7 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
             )
             text.show_note(
                 note,
-                [("threshold", format_threshold(scored))],
+                [Option("threshold", format_threshold(scored))],
                 "recut",
                 lambda _: bench.set_threshold(scored),
             )

@@ -1,0 +1,152 @@
+"""What segviz assumed or noticed, as a code with its facts.
+
+Saved runs hold the codes and the names of the facts, so those never change. The wording may.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+
+from segviz.core.messages import FrontEnd, Option
+
+Fact = str | int | float
+
+
+class NoteCode(StrEnum):
+    # One file
+    EXIF_ROTATION = auto()
+    PARTIAL_SPACING = auto()
+    ASSUMED_LPS = auto()
+    FRACTIONAL_SEG = auto()
+    ALPHA_CHANNEL = auto()
+    COLOUR_LABELS = auto()
+    SOFT_EDGES = auto()
+    PROBABILITY_MAP = auto()
+    FAINT_MAP = auto()
+    SOFTMAX = auto()
+    INDEPENDENT_CHANNELS = auto()
+    MAYBE_NNUNET_REGIONS = auto()
+    SKIPPED_IMAGE = auto()
+    # Two masks
+    REORIENTED = auto()
+    AXES_BY_NAME = auto()
+    RESAMPLED_MASK = auto()
+    RESAMPLED_MAP = auto()
+    BORROWED_SPACING = auto()
+    VOID = auto()
+    IGNORED_IN_PREDICTION = auto()
+    CANVAS_COLOUR = auto()
+    COLOURS_MATCHED = auto()
+    NAMES_MATCHED = auto()
+    LABEL_IN_OTHERS_PLACE = auto()
+    LABELS_SWAPPED = auto()
+    MISSING_PREDICTION = auto()
+    # The image
+    RESAMPLED_IMAGE = auto()
+    IMAGE_CHANNELS = auto()
+    # Scores
+    THRESHOLD = auto()
+    SCALED_THRESHOLD = auto()
+    UNUSED_THRESHOLD = auto()
+    UNUSED_TAU = auto()
+    PUBLISHED_TAU = auto()
+    NO_PUBLISHED_TAU = auto()
+    TAU_BELOW_SPACING = auto()
+    TAU_BELOW_ONE_AXIS = auto()
+    UNDEFINED_SCORE = auto()
+    METRIC_REMARK = auto()
+    # Format 1 saved its notes as sentences.
+    TEXT = auto()
+
+
+_TAU_ONLY = "This sets tau only; the challenge has further rules."
+WORDING = {
+    NoteCode.EXIF_ROTATION: "{mask} was turned upright, as its EXIF orientation asks.",
+    NoteCode.PARTIAL_SPACING: "{mask} states its spacing on some axes only, so none was used.",
+    NoteCode.ASSUMED_LPS: "{mask} names no anatomical space; LPS was assumed, as ITK does.",
+    NoteCode.FRACTIONAL_SEG: "{mask} is fractional and was cut at half.",
+    NoteCode.ALPHA_CHANNEL: "{mask} has one colour, so the mask was read from its alpha channel.",
+    NoteCode.COLOUR_LABELS: "{mask} has one label per colour, numbered 0xRRGGBB.",
+    NoteCode.SOFT_EDGES: "{mask} was read as a binary mask with soft edges and cut at half.",
+    NoteCode.PROBABILITY_MAP: "{mask} was read as a probability map.",
+    NoteCode.FAINT_MAP: "{mask} has no value above half of {white}.",
+    NoteCode.SOFTMAX: "{mask} has one channel per class; the first is the background.",
+    NoteCode.INDEPENDENT_CHANNELS: (
+        "{mask} has one channel per class and none for the background; the first is label 1."
+    ),
+    NoteCode.MAYBE_NNUNET_REGIONS: (
+        "If those channels are nnU-Net's regions, give its dataset.json with {option}."
+    ),
+    NoteCode.SKIPPED_IMAGE: "{mask} has {file}, which is an image and was skipped.",
+    NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
+    NoteCode.AXES_BY_NAME: (
+        "{mask} had its axes matched by name ({stored} to {wanted}). "
+        "One of the files records no orientation, so a flip would go unnoticed."
+    ),
+    NoteCode.RESAMPLED_MASK: "{mask} was resampled from {grid} by nearest neighbour.",
+    NoteCode.RESAMPLED_MAP: "{mask} was resampled from {grid} by linear interpolation.",
+    NoteCode.BORROWED_SPACING: "{mask} has no spacing, so the {other}'s was used.",
+    NoteCode.VOID: "{mask} has {count:,} {element}s of {value}, which were left out as void.",
+    NoteCode.IGNORED_IN_PREDICTION: (
+        "{mask} has ignored values. They count as background, as only the reference can exclude."
+    ),
+    NoteCode.CANVAS_COLOUR: "{mask} had #{colour:06x} read as its background.",
+    NoteCode.COLOURS_MATCHED: "{mask} had its colours matched with the other mask's numbers.",
+    NoteCode.NAMES_MATCHED: "{mask} had its labels matched by name.",
+    NoteCode.LABEL_IN_OTHERS_PLACE: (
+        "The prediction's label {other} lies where the reference has {label}. "
+        "They were scored as given; {option} pairs them."
+    ),
+    NoteCode.LABELS_SWAPPED: (
+        "Labels {label} and {other} seem to be swapped. "
+        "They were scored as given; {option} pairs them."
+    ),
+    NoteCode.MISSING_PREDICTION: "{mask} is missing, and was scored as empty.",
+    NoteCode.RESAMPLED_IMAGE: "The image was resampled from {grid} to be drawn.",
+    NoteCode.IMAGE_CHANNELS: "The image has {count} channels; the first is drawn.",
+    NoteCode.THRESHOLD: "The mask is the map above the threshold {threshold}.",
+    NoteCode.SCALED_THRESHOLD: (
+        "The mask is the map, scaled to span 0 to 1, above the threshold {threshold}."
+    ),
+    NoteCode.UNUSED_THRESHOLD: "{mask} holds labels, so the threshold has no effect.",
+    NoteCode.UNUSED_TAU: "tau is given for {names}, but no label has that name.",
+    NoteCode.PUBLISHED_TAU: "Tolerances of {protocol} ({source}): {tolerances}. " + _TAU_ONLY,
+    NoteCode.NO_PUBLISHED_TAU: (
+        "Tolerances of {protocol} ({source}): no label matches by name. "
+        "Name the labels with {option}. " + _TAU_ONLY
+    ),
+    NoteCode.TAU_BELOW_SPACING: (
+        "tau is below the {element} size ({spacing:.3g} {unit}): only exact matches count."
+    ),
+    NoteCode.TAU_BELOW_ONE_AXIS: (
+        "tau is below the {element} size on one axis ({spacing:.3g} {unit})."
+    ),
+    NoteCode.UNDEFINED_SCORE: "No {metrics}: {reason}.",
+    NoteCode.METRIC_REMARK: "{metric}: {remark}.",
+    NoteCode.TEXT: "{text}",
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    """A note concerns ``labels``, or else the whole case. ``option`` would overrule it.
+
+    ``role`` says which mask it is about. ``is_of_one_file`` says that it holds for some file in a
+    folder of structures, and perhaps not for the others.
+    """
+
+    code: NoteCode
+    facts: Mapping[str, Fact] = field(default_factory=dict, hash=False)
+    option: Option | None = None
+    labels: tuple[int, ...] = ()
+    role: str = "mask"
+    is_of_one_file: bool = False
+
+    @property
+    def remedies(self) -> tuple[Option, ...]:
+        return (self.option,) if self.option and self.option.value is not None else ()
+
+    def word(self, front_end: FrontEnd = FrontEnd.PYTHON) -> str:
+        subject = "At least one file of the" if self.is_of_one_file else "The"
+        option = self.option.spell(front_end) if self.option else ""
+        return WORDING[self.code].format(mask=f"{subject} {self.role}", option=option, **self.facts)
