@@ -1,50 +1,27 @@
 """See why a segmentation scores what it does."""
 
-from segviz import losses, report
-from segviz.api import Pair, confusion, evaluate, explain, score, sweep
+from typing import TYPE_CHECKING
+
+import lazy_loader
+
+from segviz import losses
+from segviz.api import confusion, evaluate, explain, load, score, sweep
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
 from segviz.core.segmentation import Segmentation
-from segviz.io.loading import load
 from segviz.metrics.base import Metric, Score
-from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
-from segviz.metrics.localisation import Hit, PeakHit, PredictedArea
-from segviz.metrics.overlap import MCC, Dice, IoU, Precision, Recall, Tversky, VolumeError
-from segviz.metrics.soft import AUC, AveragePrecision, SoftDice, SoftIoU
-from segviz.metrics.topology import BettiError, ClDice, ObjectF1
-from segviz.results.results import Results
-from segviz.viz.figures import plot
+from segviz.metrics.registry import METRICS
+from segviz.scoring.pair import Pair
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
-    "ASSD",
-    "AUC",
-    "HD",
-    "HD95",
-    "MCC",
-    "AveragePrecision",
-    "BettiError",
-    "ClDice",
-    "Dice",
     "Grid",
-    "Hit",
     "InputError",
-    "IoU",
     "Metric",
-    "ObjectF1",
     "Pair",
-    "PeakHit",
-    "Precision",
-    "PredictedArea",
-    "Recall",
     "Results",
     "Score",
     "Segmentation",
-    "SoftDice",
-    "SoftIoU",
-    "SurfaceDice",
-    "Tversky",
-    "VolumeError",
     "confusion",
     "evaluate",
     "explain",
@@ -55,3 +32,24 @@ __all__ = [
     "score",
     "sweep",
 ]
+
+if TYPE_CHECKING:
+    from segviz import report
+    from segviz.metrics.boundary import *  # noqa: F403
+    from segviz.metrics.localisation import *  # noqa: F403
+    from segviz.metrics.overlap import *  # noqa: F403
+    from segviz.metrics.soft import *  # noqa: F403
+    from segviz.metrics.topology import *  # noqa: F403
+    from segviz.results import Results
+    from segviz.viz.figures import plot
+else:
+    # Each metric is public under the name of its class, without a line of its own here.
+    globals().update({kind.__name__: kind for kind in METRICS.values()})
+    __all__ += [kind.__name__ for kind in METRICS.values()]
+    # These need pandas or Plotly, which take longer to load than all the rest.
+    __getattr__, _, _ = lazy_loader.attach(
+        __name__, ["report"], {"results": ["Results"], "viz.figures": ["plot"]}
+    )
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

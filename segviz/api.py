@@ -1,187 +1,233 @@
-"""Scoring one pair from paths or arrays."""
+"""The functions of the Python API. The command line and the app score through the same ones."""
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Unpack
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Any
 
-from segviz.core.case import Case
+from segviz import results, scoring, stats
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, parse_label
-from segviz.core.pair import RegionPair
+from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
+from segviz.core.segmentation import Segmentation
 from segviz.findings.explanation import Explanation, list_repair_specs
-from segviz.io.datasets import folders
-from segviz.io.datasets.batches import is_batch, load_batch
-from segviz.io.datasets.inputs import CaseInputs
-from segviz.io.datasets.manifest import add_manifest_columns, read_manifest
-from segviz.io.file import File, Folder
-from segviz.io.loading import load_case
-from segviz.io.match.label_selection import find_label
-from segviz.io.options import ReadingOptions, ReadOptions
-from segviz.io.sources import Source, located, name_distinctly, short_name, snapshot
+from segviz.io.datasets.listing import list_inputs, list_one_case
+from segviz.io.loading import read_mask
+from segviz.io.option_help import show_read_options
+from segviz.io.options import READ_OPTIONS, ReadOptions
+from segviz.io.sources import MaskLike, make_source
 from segviz.metrics.tolerance import TauLike
-from segviz.results.results import Results
-from segviz.runs.pipeline import Evaluation
-from segviz.runs.plan import RunPlan, Task
-from segviz.runs.records import CaseResult, background_counts
+from segviz.runs.open_case import OpenCase
+from segviz.runs.pipeline import Pipeline
+from segviz.runs.plan import RunPlan, get_versions
 from segviz.runs.store import Store
+from segviz.runs.verdicts import Verdicts
 from segviz.runs.workers import Workers
-from segviz.scoring.confusion import tabulate_confusion
+from segviz.scoring.pair import Pair
 from segviz.scoring.settings import MetricsLike, ScoreSettings
-from segviz.scoring.thresholds import list_sweep_specs, sweep_pair, tabulate_curves
+from segviz.scoring.thresholds import list_sweep_specs, sweep_pair
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from segviz.results import Results
 
+Path = str | os.PathLike[str]
+
+
+@show_read_options()
 def score(
-    reference: Source,
-    prediction: Source | Mapping[str, Source],
+    reference: MaskLike,
+    prediction: MaskLike | Mapping[str, MaskLike],
     metrics: MetricsLike = None,
     *,
     tau: TauLike = None,
     smooth: float = 0,
     include_background: bool = False,
-    **options: Unpack[ReadingOptions],
-) -> Results:
-    """Score every label of a prediction, or of several by model name, against a reference.
+    **options: Any,
+) -> "Results":
+    """Score every label of a prediction against a reference.
 
-    Masks are paths, arrays, tensors or what :func:`load` returned. ``metrics`` are specs or
-    metric objects. ``tau`` is one tolerance, or one per label number or name, in the masks' unit.
+    Parameters
+    ----------
+    reference : path, array, tensor, image or Segmentation
+        The mask that is taken to be true. An image may be nibabel's or SimpleITK's.
+    prediction : the same, or a dict of those
+        The mask or probability map to score, or several by the name of their model.
+    metrics : str, Metric, function or a list of those, optional
+        Specs such as ``"tversky:alpha=0.7"``, metric objects, or functions from a :class:`Pair` to
+        a number. The default is Dice, IoU, clDice, HD95 and ASSD, and surface Dice if there is a
+        ``tau``.
+    tau : float, dict or str, optional
+        The tolerance of surface Dice in the masks' unit: one number, or one per label number or
+        name, or the name of a protocol.
+    smooth : float
+        A term that is added to the numerator and the denominator of each ratio.
+    include_background : bool
+        Whether to add a row for label 0, and the mean with it.
+    **options
+
+    Returns
+    -------
+    Results
+        One row per model and label. It keeps a compressed copy of any array.
+
+    Raises
+    ------
+    InputError
+        If a mask cannot be read, or if the two do not fit together.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> reference = [[1, 1, 1, 0], [1, 1, 1, 0]]
+    >>> prediction = [[1, 0, 0, 0], [1, 0, 0, 0]]
+    >>> results = sv.score(reference, prediction, ["dice", "hd"], spacing=0.5)
+    >>> results.table[["label", "unit", "dice", "hd"]]
+       label unit  dice   hd
+    0      1   mm   0.5  1.0
     """
     settings = ScoreSettings.of(metrics, tau, smooth, include_background)
-    if not isinstance(prediction, Mapping):
-        prediction = {short_name(prediction, "prediction"): prediction}
-    return score_pair(reference, prediction, settings, ReadOptions(**options))
+    read_options = ReadOptions(**options)
+    inputs = list_one_case(reference, prediction, None, read_options)
+    return run_pipeline(Pipeline(RunPlan.of(inputs, settings, read_options), is_strict=True))
 
 
-def score_pair(
-    reference: Source,
-    predictions: Mapping[str, Source],
-    settings: ScoreSettings,
-    read_options: ReadOptions,
+@show_read_options()
+def evaluate(
+    reference: MaskLike | None = None,
+    predictions: MaskLike | None = None,
+    metrics: MetricsLike = None,
     *,
-    explains: bool = False,
-) -> Results:
-    """Unlike a cohort, one pair raises at bad input."""
-    job = pair_job(reference, predictions, None, settings, read_options)
-    if is_batch(read_options):
-        batches = {
-            model: load_batch(reference, each, read_options) for model, each in predictions.items()
-        }
-        name = job.entries[0].case
-        return _of_cases(
-            job,
-            {
-                (str(model), str(index) if len(cases) > 1 else name): case
-                for model, cases in batches.items()
-                for index, case in enumerate(cases)
-            },
-            explains,
-        )
-    if all(entry.reference and entry.prediction for entry in job.entries) and not _is_array(
-        read_options.roi
-    ):
-        tasks = [
-            Task(
-                entry,
-                settings,
-                read_options,
-                explains=explains,
-                digests=Evaluation(job).digests_of(entry),
-            )
-            for entry in job.entries
-        ]
-        return Results(job, [task.score() for task in tasks])
-    cases = (load_case(reference, source, read_options) for source in predictions.values())
-    return _of_cases(
-        job, dict(zip((entry.key for entry in job.entries), cases, strict=True)), explains
-    )
+    tau: TauLike = None,
+    smooth: float = 0,
+    include_background: bool = False,
+    image: MaskLike | None = None,
+    manifest: Path | None = None,
+    missing: str = "skip",
+    out: Path | None = None,
+    findings: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = ignore_progress,
+    **options: Any,
+) -> "Results":
+    """Score many cases, for one model or for several.
 
+    A case that cannot be scored becomes a ``failed`` row, and stops no other.
 
-def _of_cases(job: RunPlan, cases: Mapping[tuple[str, str], Case], explains: bool) -> Results:
-    """Results that know no files."""
-    records = [
-        CaseResult.of(*key, case, job.score_settings, explains=explains)
-        for key, case in cases.items()
-    ]
-    if len(cases) > 1:
-        records = [
-            replace(record, background=background_counts(cases[record.key])) for record in records
-        ]
-    return Results(replace(job, entries=[CaseInputs(*key, None, None) for key in cases]), records)
+    Parameters
+    ----------
+    reference : folder, dict or list, optional
+        A folder of masks, a dict of masks by the name of their case, or a list of masks. A mask is
+        anything that :func:`score` takes, and the shapes may differ between cases.
+    predictions : folder, dict or list, optional
+        One model's masks in the same form, or a dict of those by the name of the model, or a list
+        of folders. Folders and dicts pair by name, and lists by position.
+    metrics, tau, smooth, include_background
+        As in :func:`score`.
+    image : path, array, folder, dict or list, optional
+        The scans or photographs to draw behind the masks: one for all, or one per case.
+    manifest : path, optional
+        A CSV or xlsx table that lists the cases, or that adds columns to them.
+    missing : {"skip", "empty"}
+        Whether a case without a prediction is left out, or counts as a miss.
+    out : path, optional
+        A folder in which the run is saved as it goes. A repeat scores only what is new or changed.
+    findings : bool
+        Whether to make the findings at once, which is faster than asking for them later.
+    jobs : int, optional
+        How many cases to score at a time. By default, as many as cores and memory allow.
+    scheduler : str, optional
+        The address of a Dask cluster on which to score.
+    progress : callable, optional
+        It is called with the share that is done and a line of text.
+    **options
 
+    Returns
+    -------
+    Results
+        One row per model, case and label. It keeps a compressed copy of any array.
 
-def pair_job(
-    reference: Source,
-    predictions: Mapping[str, Source],
-    image: Source | None,
-    settings: ScoreSettings,
-    read_options: ReadOptions,
-) -> RunPlan:
-    def as_input(source: Source) -> File | Folder | None:
-        return None if _is_array(source) else located(source)
-
-    name = short_name(reference, "case")
-    entries = [
-        CaseInputs(
-            str(model),
-            name,
-            as_input(reference),
-            as_input(source),
-            as_input(image),
-            as_input(read_options.roi),
-        )
-        for model, source in predictions.items()
-    ]
-    return RunPlan(entries, settings, read_options)
-
-
-def _is_array(source: Source) -> bool:
-    return source is not None and not isinstance(located(source), File | Folder)
-
-
-class Pair(RegionPair):
-    """One label of a reference and a prediction. Call a metric on it, or :func:`plot` it.
-
-    Counts, surfaces and skeletons are measured once, when first needed. ``label`` is a number or
-    a name, 0 is the background, and it may be left out if there is only one.
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import segviz as sv
+    >>> references = {"small": np.eye(2), "large": np.eye(3)}
+    >>> predictions = {"small": np.eye(2), "large": np.ones((3, 3))}
+    >>> sv.evaluate(references, {"unet": predictions}).table[["model", "case", "dice"]]
+      model   case  dice
+    0  unet  small   1.0
+    1  unet  large   0.5
     """
+    settings = ScoreSettings.of(metrics, tau, smooth, include_background)
+    plan = plan_run(
+        reference, predictions, settings, ReadOptions(**options), image, manifest, missing
+    )
+    workers, store = Workers(jobs, scheduler), None if out is None else Store(out)
+    if store:
+        store.begin(plan)
+    return run_pipeline(Pipeline(plan, store, workers, progress, explains=findings))
 
-    def __init__(
-        self,
-        reference: Source,
-        prediction: Source,
-        label: LabelKey | None = None,
-        **options: Unpack[ReadingOptions],
-    ) -> None:
-        self.read_options = ReadOptions(**options)
-        self.case = case = load_case(snapshot(reference), snapshot(prediction), self.read_options)
-        if label is None and len(case.labels) > 1:
-            raise InputError(
-                f"The masks hold the labels {list(case.labels)}. Choose one with label=."
-            )
-        key = case.labels[0] if label is None else parse_label(label)
-        number = find_label(key, case.reference, case.prediction)
-        super().__init__(
-            case.reference.region(number),
-            case.prediction.region(number),
-            case.grid,
-            label=number,
-            name=case.name(number),
-            ignored=case.reference.ignored,
-            map=case.prediction.map(number),
-            threshold=case.prediction.threshold,
-        )
+
+@show_read_options([each for each in READ_OPTIONS if not each.needs_pair])
+def load(source: MaskLike, **options: Any) -> Segmentation:
+    """Read one mask. Wherever segviz takes a mask, it takes the result too.
+
+    Parameters
+    ----------
+    source : path, array, tensor or image
+        The mask. For a probability map give ``values="probability"``. Its mask is cut at half
+        here, and at ``threshold`` when it is scored.
+    **options
+
+    Returns
+    -------
+    Segmentation
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> sv.load([[0, 2], [2, 5]], spacing=0.5)
+    <Segmentation the array: 2×2 pixels of 0.5×0.5 mm; labels [2, 5]>
+    """
+    for option in READ_OPTIONS:
+        if option.needs_pair and option.name in options:
+            raise TypeError(f"{option.name} concerns a pair; give it to score() or Pair()")
+    for name in ("values", "axes"):  # with one mask, there is no other side to speak of
+        if isinstance(options.get(name), str) and "=" not in options[name]:
+            options[name] = {"reference": options[name]}
+    return read_mask(make_source(source, "the array").copy(), ReadOptions(**options))
 
 
 def explain(
     pair: Pair, metrics: MetricsLike = None, *, tau: TauLike = None, smooth: float = 0
 ) -> Explanation:
-    """What went wrong on a pair, where, and what repairing each error alone would do.
+    """Find what went wrong on a pair, where, and what repairing each error alone would do.
 
-    The default metrics are Dice, clDice, HD95 and, with a ``tau``, surface Dice.
+    Parameters
+    ----------
+    pair : Pair
+        The label to explain.
+    metrics : str, Metric, function or a list of those, optional
+        The metrics on which to measure each repair. The default is Dice, clDice and HD95, and
+        surface Dice if there is a ``tau``.
+    tau, smooth
+        As in :func:`score`.
+
+    Returns
+    -------
+    Explanation
+        Its ``findings`` say what went wrong, its ``regions`` where, and ``effect`` what it cost.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> explanation = sv.explain(sv.Pair([[1, 1], [0, 0]], [[0, 0], [0, 0]]), "dice")
+    >>> print(explanation.findings[0])
+    Structure missed: none of its 2 pixels is predicted.
+    >>> explanation.effect(explanation.findings[0])
+    {'dice': 1.0}
     """
     settings = ScoreSettings.of(metrics or list_repair_specs(tau is not None), tau, smooth)
     return Explanation(pair, pair.case, settings)
@@ -194,105 +240,99 @@ def sweep(
     tau: TauLike = None,
     thresholds: Sequence[float | str] | None = None,
 ) -> "pd.DataFrame":
-    """Scores against the threshold of a pair's map: Dice, clDice and, with a tau, surface Dice.
+    """Score a pair at many thresholds of its probability map.
 
-    Unless ``thresholds`` are given, overlap metrics are taken at every 255th and hundredth, and
-    the others at every twentieth.
+    Parameters
+    ----------
+    pair : Pair
+        A label whose prediction is a probability map.
+    metrics : str, Metric, function or a list of those, optional
+        The default is Dice and clDice, and surface Dice if there is a ``tau``.
+    tau : float, dict or str, optional
+        As in :func:`score`.
+    thresholds : sequence of float or str, optional
+        By default, metrics of the four counts are taken at every 255th and every hundredth, and
+        the others at every twentieth.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row per threshold, and one column per metric.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0]] * 2, [[0.9, 0.4, 0.4, 0.1]] * 2)
+    >>> sv.sweep(pair, "dice", thresholds=[0.3, 0.5])
+       threshold  dice
+    0        0.3   1.0
+    1        0.5   0.5
     """
     if not pair.has_threshold:
         raise InputError("Only a map's foreground labels have a threshold to sweep.")
-    stops = (
-        None
-        if thresholds is None
-        else [ReadOptions(threshold=each).parse_threshold() for each in thresholds]
-    )
+    stops = None
+    if thresholds is not None:
+        stops = [ReadOptions(threshold=each).parse_threshold() for each in thresholds]
     settings = ScoreSettings.of(metrics or list_sweep_specs(tau is not None), tau)
-    return tabulate_curves(sweep_pair(pair, settings, stops))
+    return stats.tabulate_curves(sweep_pair(pair, settings, stops))
 
 
-def confusion(
-    reference: Source, prediction: Source, **options: Unpack[ReadingOptions]
-) -> "pd.DataFrame":
-    """Voxel counts by the reference's label (rows) and the predicted one (columns), from 0."""
-    return tabulate_confusion(load_case(reference, prediction, ReadOptions(**options)))
+@show_read_options()
+def confusion(reference: MaskLike, prediction: MaskLike, **options: Any) -> "pd.DataFrame":
+    """Count the voxels of each reference label by the label that was predicted there.
+
+    Parameters
+    ----------
+    reference, prediction : path, array, tensor, image or Segmentation
+        The two masks. Where labels overlap, a voxel counts for each of them.
+    **options
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row per label of the reference and a column per predicted label, with 0 first.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> sv.confusion([[1, 1], [2, 0]], [[1, 2], [2, 0]]).to_numpy()
+    array([[1, 0, 0],
+           [0, 1, 1],
+           [0, 0, 1]])
+    """
+    opened = OpenCase.open(reference, prediction, None, ReadOptions(**options))
+    return scoring.tabulate_confusion(opened.case)
 
 
-Path = str | os.PathLike[str]
+# The steps of the functions above, for the command line and the app.
 
 
-def evaluate(
-    reference: Path | None = None,
-    predictions: Path | Sequence[Path] | Mapping[str, Path] | None = None,
-    metrics: MetricsLike = None,
-    *,
-    tau: TauLike = None,
-    smooth: float = 0,
-    include_background: bool = False,
-    image: Path | None = None,
+def plan_run(
+    reference: MaskLike | None,
+    predictions: MaskLike | None,
+    settings: ScoreSettings,
+    options: ReadOptions,
+    image: MaskLike | None = None,
     manifest: Path | None = None,
     missing: str = "skip",
-    out: Path | None = None,
-    findings: bool = False,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = ignore_progress,
-    **options: Unpack[ReadingOptions],
-) -> Results:
-    """Score folders of predictions, by model name, against a folder of references.
-
-    A broken file becomes a ``failed`` row. With ``out`` the run is saved as it goes, and a repeat
-    scores only what is new or changed. ``progress`` is called with a share and a line of text.
-    """
-    settings = ScoreSettings.of(metrics, tau, smooth, include_background)
-    job = job_of(
-        reference, by_model(predictions), image, manifest, settings, ReadOptions(**options), missing
-    )
-    store = None if out is None else Store(out)
-    if store:
-        store.begin(job)
-    return Results.of(
-        job, store, Workers(jobs, scheduler), progress, explains=findings or bool(store)
-    )
-
-
-def by_model(predictions: Source) -> Mapping[str, Source]:
-    if predictions is None or isinstance(predictions, Mapping):
-        return {str(model): source for model, source in (predictions or {}).items()}
-    if isinstance(predictions, list | tuple):
-        return name_distinctly([os.fspath(path) for path in predictions])
-    return {short_name(predictions, "prediction"): predictions}
-
-
-def job_of(
-    reference: Source | None,
-    predictions: Mapping[str, Source],
-    image: Source | None,
-    manifest: Path | None,
-    settings: ScoreSettings,
-    read_options: ReadOptions,
-    missing: str = "skip",
 ) -> RunPlan:
-    if reference is None and manifest is not None:
-        entries = read_manifest(manifest)
-        images, rois = (
-            folders.pair_companions(each, sorted({e.case for e in entries}))
-            for each in (image, read_options.roi)
-        )
-        entries = [
-            replace(e, image=e.image or images.get(e.case), roi=e.roi or rois.get(e.case))
-            for e in entries
-        ]
-    elif reference is None or not predictions:
-        raise InputError("Give a reference and at least one prediction, or a --manifest.")
-    elif folders.is_cohort(reference, read_options):
-        entries = folders.pair_folders(reference, predictions, image, read_options)
-        entries = entries if manifest is None else add_manifest_columns(entries, manifest)
-    else:
-        entries = list(pair_job(reference, predictions, image, settings, read_options).entries)
-    if read_options.roi is not None and (
-        bare := [e.case for e in entries if e.reference and not e.roi]
-    ):
-        raise InputError(
-            f"No roi matches the case {bare[0]}. Give one file for all, or one per case."
-        )
-    return RunPlan(entries, settings, read_options, missing)
+    inputs = list_inputs(reference, predictions, image, manifest, options)
+    return RunPlan.of(inputs, settings, options, missing)
+
+
+def run_pipeline(pipeline: Pipeline, front_end: FrontEnd = FrontEnd.PYTHON) -> "Results":
+    # The caller may reuse an array as soon as we return. Its copy is made on the side.
+    with ThreadPoolExecutor(1) as pool:
+        detached = pool.submit(pipeline.plan.detach)
+        scored = pipeline.run()
+    plan, store = detached.result(), pipeline.store
+    finished = results.Results(plan, scored, verdicts=Verdicts(store), front_end=front_end)
+    if store:
+        store.write_copies(finished.to_csv(), plan, get_versions())
+    return finished
+
+
+def score_open_case(opened: OpenCase, settings: ScoreSettings, progress: Progress) -> "Results":
+    """Give the table that :func:`score` would, from what has been measured already."""
+    plan = RunPlan.of([opened.inputs], settings, opened.read_options)
+    return results.Results(plan, [opened.score(settings, progress)], front_end=FrontEnd.APP)

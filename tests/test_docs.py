@@ -10,7 +10,7 @@ import pytest
 import segviz as sv
 from segviz.findings.kinds import RULES
 from segviz.io.formats import SUFFIXES
-from segviz.io.options import HELP
+from segviz.io.options import READ_OPTIONS
 from segviz.lessons.registry import load_lessons
 from segviz.metrics.registry import METRICS
 from tests.support import ROOT
@@ -95,5 +95,5 @@ def test_everything_public_is_documented():
     assert [
         name for name in sv.__all__ if f"`{name}" not in manual or not getattr(sv, name).__doc__
     ] == []
-    assert [name for name in HELP if f"`--{name}`" not in manual] == []
+    assert [each.name for each in READ_OPTIONS if f"`--{each.name}`" not in manual] == []
     assert [end for end in SUFFIXES if end.removeprefix(".ome") not in PAGES["inputs.md"]] == []

@@ -1,16 +1,17 @@
 """``segviz compare``."""
 
 from itertools import combinations
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from segviz import formatting, stats
 from segviz.cli import options, terminal
 from segviz.cli.options import Format
-from segviz.formatting import tables
 from segviz.metrics.tolerance import Tolerances
-from segviz.results.results import Results
-from segviz.stats.robustness import conclude
+
+if TYPE_CHECKING:
+    from segviz.results import Results
 
 
 def compare(
@@ -27,36 +28,39 @@ def compare(
     format: options.Tabular = Format.TABLE,
 ) -> None:
     """Compare the models of a saved run, on the cases that they share."""
-    results, is_aside = Results.load(run), format is not Format.TABLE
+    results, is_aside = terminal.open_run(run), format is not Format.TABLE
     if observer:
         tell_tau(results, observer)
-        if len(results.models) == 1:
+        if len(results.info.models) == 1:
             return
     if is_aside:
         table = results.compare(*models or (), group=group)
         print(
-            tables.to_csv(table) if format is Format.CSV else f"{tables.to_json(table)}\n", end=""
+            formatting.to_csv(table) if format is Format.CSV else f"{formatting.to_json(table)}\n",
+            end="",
         )
     else:
         show_comparison(results, models or [], group)
-    for two in combinations(models or results.models, 2) if robustness else ():
+    for two in combinations(models or results.info.models, 2) if robustness else ():
         with terminal.show_progress() as progress:
             table = results.robustness(*two, group=group, progress=progress)
-        terminal.show(table, title=f"{two[1]} minus {two[0]}: {conclude(table)}", is_aside=is_aside)
+        terminal.show(
+            table, title=f"{two[1]} minus {two[0]}: {stats.conclude(table)}", is_aside=is_aside
+        )
 
 
 def show_comparison(
-    results: Results, models: list[str], group: str | None, *, is_aside: bool = False
+    results: "Results", models: list[str], group: str | None, *, is_aside: bool = False
 ) -> None:
     comparison = results.comparison(*models, group=group)
-    for two, rows in comparison.table().groupby(["first", "second"], sort=False):
+    for two, rows in comparison.tabulate().groupby(["first", "second"], sort=False):
         first, second = map(str, two)
-        title = f"{second} minus {first}. {comparison.coverage([first, second])}"
+        title = f"{second} minus {first}. {comparison.describe_coverage([first, second])}"
         shown = rows.drop(columns=["first", "second", "left_out", "statistic"])
         terminal.show(shown, title=title, is_aside=is_aside)
 
 
-def tell_tau(results: Results, observer: str) -> None:
+def tell_tau(results: "Results", observer: str) -> None:
     with terminal.show_progress() as progress:
         taus = results.estimate_tau(observer, progress)
     option = (
@@ -64,4 +68,4 @@ def tell_tau(results: Results, observer: str) -> None:
         if taus
         else "none, as they share no structure"
     )
-    terminal.say(f"tau from the two observers, in {results.unit}: {option}")
+    terminal.say(f"tau from the two observers, in {results.info.unit}: {option}")

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from segviz.io.options import HELP, SWITCHES, ReadOptions
+from segviz.io.options import READ_OPTIONS, OptionDeclaration, ReadOptions
 
 
 class Format(StrEnum):
@@ -38,8 +38,6 @@ IncludeBackground = Annotated[
     bool, typer.Option("--include-background", help="Add a row for label 0, and the mean with it.")
 ]
 
-_REPEATABLE = ("ignore", "map", "labels", "values", "axes")
-
 
 def join_repeats(parts: list[str] | None) -> str | None:
     return ",".join(parts) if parts else None
@@ -50,30 +48,33 @@ def add_read_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in HELP}
-        given |= {name: join_repeats(given[name]) for name in _REPEATABLE}
+        given = {option.name: arguments.pop(option.name) for option in READ_OPTIONS}
+        for option in READ_OPTIONS:
+            if option.is_repeatable:
+                given[option.name] = join_repeats(given[option.name])
         command(read_options=ReadOptions(**given), **arguments)
-
-    def option(name: str) -> inspect.Parameter:
-        kind: Any = (
-            bool if name in SWITCHES else list[str] | None if name in _REPEATABLE else str | None
-        )
-        return inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=False if name in SWITCHES else None,
-            annotation=Annotated[kind, typer.Option(f"--{name}", help=HELP[name])],
-        )
 
     own = [
         each
         for each in inspect.signature(command).parameters.values()
         if each.name != "read_options"
     ]
-    parameters = [*own, *map(option, HELP)]
+    parameters = [*own, *map(_make_parameter, READ_OPTIONS)]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
+
+
+def _make_parameter(option: OptionDeclaration) -> inspect.Parameter:
+    kind: Any = list[str] | None if option.is_repeatable else str | None
+    example = f" For example: {option.example}" if option.example else ""
+    flag = typer.Option(f"--{option.name}", help=option.help + example)
+    return inspect.Parameter(
+        option.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=option.default,
+        annotation=Annotated[bool if option.is_switch else kind, flag],
+    )
 
 
 Manifest = Annotated[

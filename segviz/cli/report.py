@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from segviz import report as reports
+import segviz
 from segviz.cli import options, terminal
 from segviz.core.errors import InputError
-from segviz.results.results import Results
 from segviz.runs.store import Store
 
 
@@ -40,15 +39,15 @@ def report(
     group: options.Group = None,
 ) -> None:
     """Write a saved run as one HTML file to send, or as a table for a paper."""
-    results, store = Results.load(run), Store(run)
+    results, store = terminal.open_run(run), Store(run)
     if out and out.exists() and not (format is Format.HTML and _is_report(out)):
         raise InputError(f"{out} exists and is no earlier HTML report. Choose another --out.")
     if format is Format.HTML:
         with terminal.show_progress() as progress:
-            text = reports.html(results, group, with_images=with_images, progress=progress)
+            text = segviz.report.html(results, group, with_images=with_images, progress=progress)
         out = out or store.folder / "report.html"
     else:
-        text = getattr(reports, format)(results, group)
+        text = getattr(segviz.report, format)(results, group)
     if out is None:
         print(text, end="")
         return

@@ -1,25 +1,28 @@
 """``segviz score``."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from segviz.api import by_model, job_of, score_pair
+from segviz import stats
+from segviz.api import plan_run, run_pipeline
 from segviz.cli import options, terminal
 from segviz.cli.compare import show_comparison, tell_tau
 from segviz.cli.options import Format
+from segviz.core.messages import FrontEnd
 from segviz.formatting.text import escape_controls, format_label, list_first
-from segviz.io.datasets.batches import is_batch
-from segviz.io.datasets.folders import is_cohort
+from segviz.io.datasets.listing import is_cohort
 from segviz.io.options import ReadOptions
 from segviz.metrics.registry import list_default_specs
-from segviz.results.results import Results
+from segviz.runs.pipeline import Pipeline
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
 from segviz.scoring.settings import ScoreSettings
-from segviz.stats.requirements import Requirement, find_shortfalls
-from segviz.stats.sweeps import TUNING_CAVEAT
+
+if TYPE_CHECKING:
+    from segviz.results import Results
+
 
 SOME_FAILED, FELL_SHORT = 1, 3
 _MOST_NOTES = 20
@@ -40,7 +43,7 @@ def score(
         bool, typer.Option("--sweep", help="Also find the maps' best threshold.")
     ] = False,
     diagnosis: Annotated[
-        bool, typer.Option("--diagnosis", help="Also score whether each finding is present at all.")
+        bool, typer.Option("--diagnosis", help="Also score whether each target is present at all.")
     ] = False,
     require: Annotated[
         list[str] | None,
@@ -62,50 +65,53 @@ def score(
     read_options: ReadOptions,
 ) -> None:
     """Score predictions against references, one row per case and label."""
-    requirements = list(map(Requirement.of, require or ()))
+    requirements = [stats.Requirement.of(text) for text in require or ()]
     specs = [*(metrics or list_default_specs(bool(tau))), *(each.spec for each in requirements)]
     settings = ScoreSettings.of(specs, options.join_repeats(tau), smooth, include_background)
-    reference, predictions = paths[0] if paths else None, by_model((paths or [])[1:])
-    job = job_of(reference, predictions, image, manifest, settings, read_options, missing)
+    reference, *predictions = paths or [""]
+    plan = plan_run(
+        reference or None, predictions, settings, read_options, image, manifest, missing
+    )
     workers, store = Workers(jobs, scheduler), Store(out) if out else None
+    if store:
+        store.begin(plan)
     if reference and not is_cohort(reference, read_options):
-        results = score_pair(reference, predictions, settings, read_options, explains=findings)
-        if not is_batch(read_options):
-            results = Results(job, results.records)  # this job also knows the image
-        if out:
-            results.save(out)
+        pipeline = Pipeline(plan, store, explains=findings, is_strict=True)
+        results = run_pipeline(pipeline, FrontEnd.TERMINAL)
     else:
-        if store:
-            store.begin(job)
         with terminal.show_progress() as progress:
-            results = Results.of(job, store, workers, progress, explains=findings or bool(store))
-    _remark(results)
+            pipeline = Pipeline(plan, store, workers, progress, explains=findings)
+            results = run_pipeline(pipeline, FrontEnd.TERMINAL)
+    _tell_notes(results)
     if format is Format.TABLE:
-        _show(results)
+        _show_scores(results)
     else:
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")
     is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
-    if group or (
-        is_table and results.is_comparable and len(results.job.entries) > len(results.models)
-    ):
+    if group or (is_table and results.info.is_comparable and len(results.cases) > 1):
         show_comparison(results, [], group, is_aside=not is_table)
     if observer:
         tell_tau(results, observer)
     if sweep:
-        terminal.show(results.best_thresholds(), is_aside=not is_table, title=TUNING_CAVEAT)
+        terminal.show(results.best_thresholds(), is_aside=not is_table, title=stats.TUNING_CAVEAT)
     if diagnosis:
         terminal.show(results.diagnosis(), is_aside=not is_table, title="Is it present at all?")
     if findings:
         _tell_findings(results, print if is_table else terminal.say)
-    if problems := list(find_shortfalls(results, requirements) if requirements else ()):
+    if requirements:
+        info, unpaired = results.info, len(results.unpaired)
+        problems = list(
+            stats.find_shortfalls(results.table, info.metrics, info.models, unpaired, requirements)
+        )
         for problem in problems:
             terminal.say(f"requirement not met: {problem}")
-        raise typer.Exit(FELL_SHORT)
+        if problems:
+            raise typer.Exit(FELL_SHORT)
     if (results.table["status"] == "failed").any():
         raise typer.Exit(SOME_FAILED)
 
 
-def _remark(results: Results) -> None:
+def _tell_notes(results: "Results") -> None:
     for note in results.notes[:_MOST_NOTES]:
         terminal.say(f"note: {note}")
     if len(results.notes) > _MOST_NOTES:
@@ -118,11 +124,11 @@ def _remark(results: Results) -> None:
         terminal.say(f"failed: {row.model}/{row.case}: {row.notes}")
 
 
-def _show(results: Results) -> None:
+def _show_scores(results: "Results") -> None:
     table = results.table.loc[:, :"notes"].drop(columns="notes")
     constant = [name for name in ("model", "case") if table[name].nunique() == 1]
     terminal.show(table.drop(columns=constant))
-    summaries = [results.summary()] if len(table) > 1 or len(results.job.entries) > 1 else []
+    summaries = [results.summary()] if len(table) > 1 or len(results.cases) > 1 else []
     if "case" not in constant and table["label"].nunique() > 1:
         summaries.append(results.summary(by_label=True))
     for summary in summaries:
@@ -130,7 +136,7 @@ def _show(results: Results) -> None:
         terminal.show(summary.drop(columns=constant, errors="ignore"))
 
 
-def _tell_findings(results: Results, write: Callable[[str], None]) -> None:
+def _tell_findings(results: "Results", write: Callable[[str], None]) -> None:
     write("")
     for row in results.findings.to_dict("records"):
         where = f"{row['model']}/{row['case']}, {format_label(row['label'], row['name'])}"

@@ -7,9 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, TextColumn
+from rich.progress import Progress as Bar
+from rich.table import Table
+from rich.text import Text
+
+from segviz import formatting, results
+from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress
-from segviz.formatting.tables import format_cells
 from segviz.formatting.text import escape_controls
+from segviz.runs.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,18 +39,17 @@ _WORDS = (
 )
 
 
+def open_run(run: str) -> "results.Results":
+    return results.open_run(Store(run), FrontEnd.TERMINAL)
+
+
 def say(text: str) -> None:
-    """One line on standard error."""
+    """Write one line on standard error."""
     print(escape_controls(text), file=sys.stderr, flush=True)
 
 
 def show(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    cells = format_cells(table)
+    cells = formatting.format_cells(table)
     layout = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in cells:
         layout.add_column(Text(str(name)), justify="left" if name in _WORDS else "right")
@@ -56,11 +64,7 @@ def show(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> N
 
 @contextmanager
 def show_progress() -> Iterator[Progress]:
-    """A bar on a terminal; in a log, a line now and then."""
-    from rich.console import Console
-    from rich.progress import BarColumn, TextColumn
-    from rich.progress import Progress as Bar
-
+    """Show a bar on a terminal; in a log, a line now and then."""
     console, said_at = Console(stderr=True), -math.inf
     columns = BarColumn(), TextColumn("{task.description}")
     with Bar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:

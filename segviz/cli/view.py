@@ -7,19 +7,19 @@ from typing import Annotated
 
 import typer
 
-from segviz.api import by_model, job_of
+from segviz import ui
+from segviz.api import plan_run
 from segviz.cli import options
 from segviz.core.errors import InputError
-from segviz.io.datasets.folders import is_cohort
-from segviz.io.file import File
+from segviz.io.datasets.listing import is_cohort
+from segviz.io.file import File, locate
 from segviz.io.options import ReadOptions
-from segviz.io.sources import located
 from segviz.runs.open_case import OpenCase
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state.cases import CaseChoice, list_file_cases
-from segviz.ui.state.cohorts import Cohort, name_cohort
+from segviz.ui.state.cohorts import Cohort
 
 _LARGE_BYTES = 30_000_000
 _START_SECONDS = 3
@@ -61,16 +61,10 @@ def view(
         raise InputError("Those options describe your own masks: segviz view REF PRED [options].")
     choices, cohorts = [], []
     if manifest or (predictions and (out or is_cohort(reference, read_options))):
-        job = job_of(
-            reference or None,
-            by_model(predictions),
-            image,
-            manifest,
-            settings,
-            read_options,
-            missing,
+        plan = plan_run(
+            reference or None, predictions, settings, read_options, image, manifest, missing
         )
-        cohorts.append(Cohort.of_job(name_cohort(job), job, Store(out) if out else None))
+        cohorts.append(Cohort.of_plan(plan, Store(out) if out else None))
     elif predictions:
         choices = list_file_cases(reference, predictions, image, read_options, settings.tolerances)
     elif reference:
@@ -79,16 +73,14 @@ def view(
         cohort.workers = Workers(jobs, scheduler)
     first = _begin_reading(choices, settings)
     _pause_collector()
-    from segviz.ui.launch import serve
-    from segviz.ui.state.access import Launch
-
+    serve = ui.serve  # Streamlit loads now, while the first pair is read
     # Bad input ends the command, unless it is so large that the browser had better start loading.
-    if sum(source.size for source in _files(choices[:1])) < _LARGE_BYTES:
+    if sum(source.size for source in _list_files(choices[:1])) < _LARGE_BYTES:
         first.result()
     for cohort in cohorts:
         cohort.start()
     by_id = {cohort.id: cohort for cohort in cohorts}
-    launch = Launch(choices, settings, by_id, opens_on_review=bool(cohorts), first=first)
+    launch = ui.Launch(choices, settings, by_id, opens_on_review=bool(cohorts), first=first)
     serve(launch, port, opens_browser=browser)
 
 
@@ -100,24 +92,23 @@ def _pause_collector() -> None:
     resume.start()
 
 
-def _files(choices: list[CaseChoice]) -> list[File]:
-    given = (
-        located(each) for one in choices for each in (one.reference, one.prediction, one.image)
-    )
+def _list_files(choices: list[CaseChoice]) -> list[File]:
+    paths = (each for one in choices for each in (one.reference, one.prediction, one.image) if each)
+    given = map(locate, paths)
     return [each for each in given if isinstance(each, File)]
 
 
 def _begin_reading(choices: list[CaseChoice], settings: ScoreSettings) -> Future[OpenCase | None]:
     """The first pair is read while Streamlit loads."""
-    if lost := [file for file in _files(choices) if file.path and not file.path.exists()]:
+    if lost := [file for file in _list_files(choices) if file.path and not file.path.exists()]:
         raise InputError(f"{lost[0].name} does not exist. Check the path.")
 
     def read() -> OpenCase | None:
         opened = choices[0].open(choices[0].read_options) if choices else None
         if opened:
             settings.tolerances.check(opened.case.grid)
-            if opened.image_problem:
-                raise InputError(opened.image_problem)
+            if opened.image_error:
+                raise InputError(*opened.image_error)
         return opened
 
     return ThreadPoolExecutor(1).submit(read)

@@ -1,14 +1,16 @@
 """A reference and a prediction on one grid, ready to be scored label by label."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from segviz.core.arrays import Array
 from segviz.core.grid import Grid
 from segviz.core.label_overlap import find_stand_ins
 from segviz.core.lazy import lazy
 from segviz.core.notes import Note
-from segviz.core.pair import RegionPair
+from segviz.core.pair import Counts, RegionPair
+from segviz.core.region import count_unions
 from segviz.core.segmentation import BACKGROUND, Segmentation
+from segviz.core.skeleton import SkeletonCache
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,7 @@ class Case:
     labels: tuple[int, ...]
     grid: Grid
     notes: tuple[Note, ...] = ()
+    reference_skeletons: SkeletonCache = field(default_factory=SkeletonCache)
 
     @property
     def stored_grid(self) -> Grid:
@@ -48,6 +51,24 @@ class Case:
             ignored=self.reference.ignored,
             map=self.prediction.map(label),
             threshold=self.prediction.threshold,
+            reference_skeletons=self.reference_skeletons,
+        )
+
+    def count_background(self) -> Counts:
+        """Count the background by way of the foreground, which is far smaller."""
+        reference, prediction = (
+            list(self.reference.regions.values()),
+            list(self.prediction.regions.values()),
+        )
+        in_reference, in_prediction, in_either = count_unions(
+            reference, prediction, self.grid.shape
+        )
+        ignored = self.reference.ignored.size if self.reference.ignored else 0
+        return Counts(
+            tp=self.grid.size - ignored - in_either,
+            fp=in_either - in_prediction,
+            fn=in_either - in_reference,
+            tn=in_reference + in_prediction - in_either,
         )
 
     def cut(self, threshold: float) -> "Case":

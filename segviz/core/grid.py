@@ -16,11 +16,28 @@ _LARGEST_SKEW = 1e-3  # cosine between two axes; headers round directions to abo
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """The shape of an array, its spacing in array-axis order and, if known, its place.
+    """The shape of a mask, the size of its voxels and, if it is known, their place.
 
-    ``affine`` is 4×4 and takes voxel indices to RAS+ coordinates in ``unit``; its third column is
-    the normal of a 2D grid. ``axes`` names the array's axes where the format does: ``"yx"`` for a
-    picture, ``"xyz"`` for NIfTI.
+    Attributes
+    ----------
+    shape : tuple of int
+        The length of each array axis.
+    spacing : tuple of float
+        The voxel size along each array axis, in ``unit``.
+    unit : str
+        A unit of length such as ``"mm"``, or ``"px"`` if the spacing is not known.
+    affine : numpy.ndarray or None
+        The 4×4 matrix from voxel indices to RAS+ coordinates, which grow to the patient's right,
+        front and head. For a 2D grid its third column is the normal.
+    axes : str or None
+        The names of the axes, where the format gives them: ``"yx"`` for a picture, ``"xyz"`` for
+        NIfTI.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> print(sv.load([[0, 1, 1], [0, 0, 1]], spacing=(2, 0.5)).grid)
+    2×3 pixels of 2×0.5 mm
     """
 
     shape: tuple[int, ...]

@@ -1,14 +1,14 @@
 """One label of a reference and a prediction, with everything measured on it."""
 
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array
+from segviz.core.arrays import Array, Mask
 from segviz.core.boxes import Box
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
@@ -17,7 +17,7 @@ from segviz.core.objects import Components, Objects, count_betti_numbers
 from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
 from segviz.core.roc import RankedScores
-from segviz.core.skeleton import Method, Skeleton, trace_skeleton
+from segviz.core.skeleton import Method, Skeleton, SkeletonCache, trace_skeleton
 from segviz.core.surface import Surface, measure_rinds, measure_surfaces
 from segviz.core.threads import run_for_both
 
@@ -48,6 +48,11 @@ class Counts:
     tn: int
 
     @property
+    def complement(self) -> "Counts":
+        """The counts of everything else, taken as a label of its own."""
+        return Counts(self.tn, self.fn, self.fp, self.tp)
+
+    @property
     def status(self) -> Status:
         return _classify_sizes(self.tp + self.fn, self.tp + self.fp)
 
@@ -72,6 +77,7 @@ class RegionPair:
         ignored: Region | None = None,
         map: ProbabilityMap | None = None,
         threshold: float = HALF,
+        reference_skeletons: SkeletonCache | None = None,
     ) -> None:
         self.reference = reference
         self.prediction = prediction
@@ -82,6 +88,7 @@ class RegionPair:
         self.map = map
         self.threshold = threshold
         self._skeletons: dict[Method, Both[Skeleton]] = {}
+        self._reference_skeletons = reference_skeletons or SkeletonCache()
         self._original: RegionPair | None = None
         self._tracing = threading.Lock()  # a page that reruns waits, rather than thin again
 
@@ -92,6 +99,12 @@ class RegionPair:
     @property
     def box(self) -> Box:
         return boxes.enclose(self.reference.box, self.prediction.box)
+
+    @property
+    def masks(self) -> Both[Mask]:
+        """The reference and the prediction as new boolean arrays of the whole grid."""
+        whole = boxes.whole(self.grid.shape)
+        return Both(self.reference.mask(whole), self.prediction.mask(whole))
 
     @lazy
     def counts(self) -> Counts:
@@ -117,18 +130,17 @@ class RegionPair:
         return self.grid
 
     def skeletons(self, method: Method = "thinning") -> Both[Skeleton]:
-        def trace(side: int) -> Skeleton:
-            own, other = regions[side], regions[1 - side]
-            if side or not self._original:
-                return trace_skeleton(own, other, self.grid, method)
-            known = self._original.skeletons(method).reference
-            return replace(known, covered=other.contains(known.points))
-
-        regions = self.reference, self.prediction
+        """Return the skeletons of both masks, each with what the other mask covers of it."""
+        reference, prediction, grid = self.reference, self.prediction, self.grid
         with self._tracing:
             if method not in self._skeletons:
-                is_large = self.reference.size > _MANY_VOXELS and not self._original
-                self._skeletons[method] = Both(*run_for_both(trace, is_large=is_large))
+                trace_reference = self._reference_skeletons.trace
+                traced = run_for_both(
+                    lambda: trace_reference(self.label, reference, prediction, grid, method),
+                    lambda: trace_skeleton(prediction, reference, grid, method),
+                    is_large=reference.size > _MANY_VOXELS and not self._original,
+                )
+                self._skeletons[method] = Both(*traced)
         return self._skeletons[method]
 
     def is_measured(self, method: Method) -> bool:
@@ -217,9 +229,16 @@ class RegionPair:
             ignored=self.ignored,
             map=self.map,
             threshold=self.threshold,
+            reference_skeletons=self._reference_skeletons,
         )
         pair._original = self._original or self
         return pair
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_tracing"}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        vars(self).update(state, _tracing=threading.Lock())
 
     def __repr__(self) -> str:
         name = f" ({self.name})" if self.name else ""

@@ -95,6 +95,9 @@ class Region:
         inside[inside] = self.crop[tuple(local[inside].T)] == self.value
         return inside
 
+    def equals(self, other: "Region") -> bool:
+        return self is other or self.size == other.size == self.overlap(other)
+
     def overlap(self, other: "Region") -> int:
         shared = boxes.intersect(self.box, other.box)
         if boxes.is_empty(shared):
@@ -150,6 +153,33 @@ def _flatten_runs(runs: Array, shape: list[int]) -> Array:
     for axis, length in enumerate(shape[1:]):
         rows = (rows + runs[:, axis]) * length
     return np.stack([rows + runs[:, -2], rows + runs[:, -1]], axis=1).ravel()
+
+
+def count_unions(
+    first: Sequence[Region], second: Sequence[Region], shape: tuple[int, ...]
+) -> tuple[int, int, int]:
+    """Count the voxels in any of the first regions, in any of the second, and in any at all."""
+    order = next((region.order for region in (*first, *second) if region.size), None)
+    if order is None:
+        return 0, 0, 0
+    ours, theirs = (_sort_runs(regions, order, shape) for regions in (first, second))
+    both = np.sort(np.concatenate([ours, theirs], axis=1), kind="stable")
+    return _measure_runs(ours), _measure_runs(theirs), _measure_runs(both)
+
+
+def _sort_runs(regions: Sequence[Region], order: tuple[int, ...], shape: tuple[int, ...]) -> Array:
+    """Lay all rows on one line, and sort the runs' starts and their ends, each by themselves."""
+    runs = [region.runs(order) for region in (*regions, Region.empty(len(shape)))]
+    flat = _flatten_runs(np.concatenate(runs), [shape[axis] for axis in order])
+    return np.sort(np.stack([flat[::2], flat[1::2]]), kind="stable")
+
+
+def _measure_runs(runs: Array) -> int:
+    """Measure the length that sorted starts and ends cover: their span less the gaps."""
+    starts, ends = runs
+    if not len(starts):
+        return 0
+    return int(ends[-1] - starts[0] - np.maximum(starts[1:] - ends[:-1], 0).sum())
 
 
 def split_labels(labels: Array, origin: Sequence[int] | None = None) -> dict[int, Region]:

@@ -49,10 +49,28 @@ class Storage:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Segmentation:
-    """Read-only labels with their grid, their names and notes on what the reader assumed.
+    """A mask as :func:`load` read it. It cannot be changed, and its labels may overlap.
 
-    Regions may overlap. ``ignored`` voxels belong to no label and not to the background.
-    Labels that came as ``maps`` were cut above ``threshold``.
+    Attributes
+    ----------
+    labels : tuple of int
+        The labels that hold at least one voxel, without the background.
+    grid : Grid
+        The shape, the spacing and the place of the voxels.
+    names : dict
+        The labels' names, by number.
+    notes : tuple of str
+        What segviz assumed while it read the mask.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> mask = sv.load([[0, 2], [2, 5]], names={2: "liver"})
+    >>> mask.labels, mask.names
+    ((2, 5), {2: 'liver'})
+    >>> mask.mask(2)
+    array([[False,  True],
+           [ True, False]])
     """
 
     regions: Mapping[int, Region]
@@ -61,10 +79,10 @@ class Segmentation:
     names: Mapping[int, str] = field(default_factory=dict)
     colours: Mapping[int, str] = field(default_factory=dict)
     reading_notes: tuple[Note, ...] = ()
-    ignored: Region | None = None
+    ignored: Region | None = None  # in no label, and not in the background
     storage: Storage = Storage()
     maps: Mapping[int, ProbabilityMap] = field(default_factory=dict)
-    threshold: float = HALF
+    threshold: float = HALF  # above which the maps were cut
     unions: frozenset[int] = frozenset()
 
     @property

@@ -1,11 +1,13 @@
 """The three skeletons that clDice can be taken on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+import scipy
+import skimage
 
-from segviz.core import boxes
+from segviz.core import boxes, compiled
 from segviz.core.arrays import Array, Mask, Points, unravel_points
 from segviz.core.grid import Grid, match_axes
 from segviz.core.region import Region
@@ -42,25 +44,40 @@ def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) ->
         box = boxes.intersect(box, boxes.whole(grid.shape))
         skeleton, erosions = _peel(region.mask(box))
     elif method == "skimage" or grid.ndim == 2:
-        from skimage.morphology import skeletonize
-
-        skeleton = skeletonize(region.mask(box))
+        skeleton = skimage.morphology.skeletonize(region.mask(box))
     else:
         skeleton = _thin_anatomically(region.mask(box), grid)
     points = unravel_points(np.flatnonzero(skeleton), skeleton.shape, boxes.origin(box))
     return Skeleton(points, other.contains(points), erosions)
 
 
+class SkeletonCache:
+    """A reference's skeletons by label, which every prediction of it can use."""
+
+    def __init__(self) -> None:
+        self._traced: dict[tuple[object, ...], tuple[Region, Skeleton]] = {}
+
+    def trace(
+        self, label: int, region: Region, other: Region, grid: Grid, method: Method
+    ) -> Skeleton:
+        key = label, method, grid.shape, grid.orientation
+        traced_region, skeleton = self._traced.get(key, (None, None))
+        # A prediction can change how the reference is numbered, or where it lies in its grid.
+        if skeleton and traced_region and traced_region.equals(region):
+            return replace(skeleton, covered=other.contains(skeleton.points))
+        skeleton = trace_skeleton(region, other, grid, method)
+        self._traced[key] = region, skeleton
+        return skeleton
+
+
 def _thin_anatomically(mask: Mask, grid: Grid) -> Mask:
     """Thin along anatomical axes, so that the score does not depend on how a file stores them."""
-    from segviz.core.compiled.thinning import thin
-
     if (directions := grid.directions) is None:
-        return thin(mask)
+        return compiled.thin(mask)
     worlds = match_axes(directions)
     flipped = tuple(axis for axis, world in enumerate(worlds) if directions[world, axis] < 0)
     order = np.argsort(worlds)[::-1]
-    thinned = thin(np.flip(mask, flipped).transpose(order))
+    thinned = compiled.thin(np.flip(mask, flipped).transpose(order))
     return np.flip(thinned.transpose(np.argsort(order)), flipped)
 
 
@@ -70,10 +87,8 @@ def _peel(mask: Mask) -> tuple[Mask, float]:
     The k-th erosion by a cross is where the city-block depth exceeds k, so these voxels are the
     ones with no deeper voxel in the box around them.
     """
-    from scipy import ndimage
-
     if mask.all():
         return np.zeros_like(mask), np.inf
-    depth: Array = ndimage.distance_transform_cdt(mask, metric="taxicab")
-    ridge = mask & (depth == ndimage.maximum_filter(depth, size=3, mode="nearest"))
+    depth: Array = scipy.ndimage.distance_transform_cdt(mask, metric="taxicab")
+    ridge = mask & (depth == scipy.ndimage.maximum_filter(depth, size=3, mode="nearest"))
     return ridge, int(depth.max()) - 1

@@ -1,11 +1,11 @@
 """Surface elements: where they are, how large, and how far from the other surface."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from segviz.core import surface_2d
+from segviz.core import compiled, surface_2d
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
@@ -56,9 +56,7 @@ class Surface:
         """Ascending distances, starting at 0, and the area up to each."""
         distances, areas = self.distances, self.areas
         if self.corners.shape[1] == 3:
-            from segviz.core.compiled.distances import sum_by_distance
-
-            distances, areas = sum_by_distance(distances, areas)
+            distances, areas = compiled.sum_by_distance(distances, areas)
         apart = np.flatnonzero(distances)
         order = apart[np.argsort(distances[apart])]
         running = np.concatenate([[areas[distances == 0].sum()], areas[order]]).cumsum()
@@ -70,39 +68,41 @@ def measure_surfaces(first: Region, second: Region, grid: Grid) -> tuple[Surface
     order = (first if first.size else second).order if grid.ndim == 3 else (0, 1)
     spacing, back = tuple(grid.spacing[axis] for axis in order), np.argsort(order)
     is_large = grid.ndim == 3 and first.size + second.size > _MANY_VOXELS
-    found = run_for_both(
-        lambda side: _find_elements((first, second)[side], order), is_large=is_large
+    ours, theirs = run_for_both(
+        partial(_find_elements, first, order),
+        partial(_find_elements, second, order),
+        is_large=is_large,
     )
 
-    def surface(side: int) -> Surface:
-        corners, codes = found[side]
-        distances = _measure_distances(corners, found[1 - side][0], spacing)
+    def measure(own: tuple[Points, Array], other: tuple[Points, Array]) -> Surface:
+        corners, codes = own
+        distances = _measure_distances(corners, other[0], spacing)
         if order != tuple(sorted(order)):
             corners, codes = corners[:, back], _reorder_codes(order).take(codes)
         return Surface(corners, codes, tabulate_areas(grid.spacing).take(codes), distances)
 
-    return run_for_both(surface, is_large=is_large)
+    return run_for_both(
+        partial(measure, ours, theirs), partial(measure, theirs, ours), is_large=is_large
+    )
 
 
 def measure_rinds(first: Region, second: Region, grid: Grid) -> tuple[Surface, Surface]:
     """As MONAI and MedPy have it: ``corners`` are the boundary voxels, and each weighs 1."""
     ours, theirs = first.find_rind(), second.find_rind()
 
-    def surface(points: Points, targets: Points) -> Surface:
+    def measure(points: Points, targets: Points) -> Surface:
         inside = np.full(len(points), 255, np.uint8)
         return Surface(
             points, inside, np.ones(len(points)), _measure_distances(points, targets, grid.spacing)
         )
 
-    return surface(ours, theirs), surface(theirs, ours)
+    return measure(ours, theirs), measure(theirs, ours)
 
 
 def _find_elements(region: Region, order: tuple[int, ...]) -> tuple[Points, Array]:
     if len(order) == 2:
         return surface_2d.find_elements(region)
-    from segviz.core.compiled.elements import find_elements
-
-    return find_elements(region.runs(order))
+    return compiled.find_elements(region.runs(order))
 
 
 def _measure_distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
@@ -110,9 +110,7 @@ def _measure_distances(points: Points, targets: Points, spacing: tuple[float, ..
         return np.full(len(points), np.inf)
     if len(spacing) == 2:
         return surface_2d.measure_distances(points, targets, spacing)
-    from segviz.core.compiled.distances import measure_distances
-
-    return measure_distances(points, targets, tuple(map(float, spacing)))
+    return compiled.measure_distances(points, targets, tuple(map(float, spacing)))
 
 
 @cache

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import count
 
 import numpy as np
+import scipy
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Points
@@ -97,17 +98,17 @@ def _make_nearest_lookup(line: Array, queries: int) -> Callable[[Array], Array]:
 
 def _search_far(points: Points, targets: Points, spacing: tuple[float, ...]) -> Array:
     """From each point's nearest target to it: by a tree for few, by a transform for many."""
-    from scipy import ndimage, spatial
-
     axes = [np.concatenate(each) for each in zip(points.T, targets.T, strict=True)]
     start, shape = np.array([(each.min(), np.ptp(each) + 1) for each in axes]).T
     if len(points) * _VOXELS_PER_QUERY < math.prod(shape.tolist()):
-        tree = spatial.cKDTree(targets * spacing, 128, compact_nodes=False, balanced_tree=False)
+        tree = scipy.spatial.cKDTree(
+            targets * spacing, 128, compact_nodes=False, balanced_tree=False
+        )
         _, nearest = tree.query(points * spacing)
         return np.asarray(points - targets[nearest])
     is_free = np.ones(shape, bool)
     is_free[tuple((targets - start).T)] = False
-    features = ndimage.distance_transform_edt(
+    features = scipy.ndimage.distance_transform_edt(
         is_free, spacing, return_distances=False, return_indices=True
     )
     return np.asarray(points - start - features[:, *(points - start).T].T)

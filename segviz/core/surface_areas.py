@@ -7,6 +7,7 @@ import math
 from functools import cache, lru_cache
 
 import numpy as np
+import skimage
 
 from segviz.core.arrays import Floats
 
@@ -32,14 +33,12 @@ def _tabulate_lengths(height: float, width: float) -> Floats:
 @cache
 def _compute_triangle_normals() -> Floats:
     """Per code, up to five normals, each as long as its triangle is large at unit spacing."""
-    from skimage.measure import marching_cubes
-
     normals = np.zeros((256, 5, 3))
     for code in range(1, 255):
         # A mask and its complement must share one surface.
         sparse = code if code.bit_count() <= 4 else 255 - code
         cube = ((sparse >> np.arange(8)) & 1).reshape(2, 2, 2)
-        vertices, faces, _, _ = marching_cubes(cube, 0.5, method="lorensen")
+        vertices, faces, _, _ = skimage.measure.marching_cubes(cube, 0.5, method="lorensen")
         a, b, c = vertices[faces].transpose(1, 0, 2)
         normals[code, : len(faces)] = np.cross(b - a, c - a) / 2
     return normals

@@ -10,13 +10,13 @@ T = TypeVar("T")
 _is_alone = ContextVar("is_alone", default=True)
 
 
-def run_for_both(work: Callable[[int], T], *, is_large: bool) -> tuple[T, T]:
-    """``work(0)`` and ``work(1)``. If both fail, the first one's error is raised."""
+def run_for_both(first: Callable[[], T], second: Callable[[], T], *, is_large: bool) -> tuple[T, T]:
+    """Run both functions. If both fail, the first one's error is raised."""
     if not (is_large and _is_alone.get()):
-        return work(0), work(1)
+        return first(), second()
     with ThreadPoolExecutor(1) as pool:
-        second = pool.submit(work, 1)
-        return work(0), second.result()
+        later = pool.submit(second)
+        return first(), later.result()
 
 
 @contextmanager

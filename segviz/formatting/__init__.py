@@ -1,1 +1,5 @@
-"""Numbers, units and tables as text."""
+"""Numbers, units and tables as text. The tables need pandas, so they load on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -45,8 +45,14 @@ def format_score(value: float) -> str:
 
 
 def format_signed(value: float) -> str:
-    return f"{'+' if value > 0 else '−' if value < 0 else ''}{format_score(abs(value))}"
+    if value > 0:
+        return f"+{format_score(value)}"
+    return f"−{format_score(-value)}" if value < 0 else format_score(abs(value))
 
 
 def format_p_value(p: float) -> str:
     return "< 0.001" if p < 0.001 else f"= {p:.3f}"
+
+
+def format_duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"

@@ -2,42 +2,43 @@
 
 import json
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
 
 from segviz.formatting.numbers import format_score
 from segviz.formatting.text import escape_controls
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def to_csv(table: "pd.DataFrame") -> str:
-    def as_text(cell: Any) -> Any:
+def to_csv(table: pd.DataFrame) -> str:
+    def defuse(cell: Any) -> Any:
         # A spreadsheet would run such a cell; the apostrophe is its own sign for text.
         is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
         return f"'{cell}" if is_formula else cell
 
-    texts = {str(name): table[name].map(as_text) for name in table.select_dtypes(exclude="number")}
-    return table.assign(**texts).rename(columns=as_text).to_csv(index=False, lineterminator="\n")
+    texts = {str(name): table[name].map(defuse) for name in table.select_dtypes(exclude="number")}
+    return table.assign(**texts).rename(columns=defuse).to_csv(index=False, lineterminator="\n")
 
 
-def to_json(table: "pd.DataFrame") -> str:
-    def cell(value: Any) -> Any:
+def to_json(table: pd.DataFrame) -> str:
+    def encode_cell(value: Any) -> Any:
         if isinstance(value, float) and not math.isfinite(value):
             return None if math.isnan(value) else str(value)
         return value
 
-    rows = [{key: cell(value) for key, value in row.items()} for row in table.to_dict("records")]
+    rows = [
+        {key: encode_cell(value) for key, value in row.items()} for row in table.to_dict("records")
+    ]
     return json.dumps(rows, indent=2, allow_nan=False)
 
 
-def format_cells(table: "pd.DataFrame") -> "pd.DataFrame":
-    """Cells as short text: three decimals, a dash where undefined, and no empty columns."""
-    import pandas as pd
+def format_cells(table: pd.DataFrame) -> pd.DataFrame:
+    """Give cells as short text: three decimals, a dash where undefined, and no empty columns."""
 
-    def cell(value: Any, column: str) -> str:
+    def format_cell(value: Any, column: str) -> str:
         if pd.isna(value):
             return "–"
         if isinstance(value, bool):
@@ -47,8 +48,15 @@ def format_cells(table: "pd.DataFrame") -> "pd.DataFrame":
         return escape_controls(str(value))
 
     cells = {
-        escape_controls(str(name)): [cell(value, str(name)) for value in column.astype(object)]
+        escape_controls(str(name)): [
+            format_cell(value, str(name)) for value in column.astype(object)
+        ]
         for name, column in table.items()
         if name not in ("name", "tau", "note") or column.replace("", None).notna().any()
     }
     return pd.DataFrame(cells)
+
+
+def make_table(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
+    """For modules that the first picture needs, and that therefore import no pandas."""
+    return pd.DataFrame(rows)

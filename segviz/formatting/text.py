@@ -18,3 +18,7 @@ def list_first(names: Sequence[str], most: int = 4) -> str:
 
 def format_label(label: int, name: str) -> str:
     return f"label {label} ({name})" if name else f"label {label}"
+
+
+def join_with_and(parts: Sequence[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else "".join(parts)

@@ -47,8 +47,8 @@ class File:
     def open(self) -> BinaryIO:
         return self.path.open("rb") if self.path else io.BytesIO(self.content)
 
-    def companion(self, name: str) -> "File":
-        """The data file that this header points at."""
+    def find_data_file(self, name: str) -> "File":
+        """Find the data file that this header points at."""
         if self.path is None:
             raise InputError(
                 "is a header that points at another file, which an upload may not do. "
@@ -101,7 +101,7 @@ class Folder:
     def stem(self) -> str:
         return Path(os.path.abspath(self.name)).name  # noqa: PTH100
 
-    def subfolders(self) -> tuple["Folder", ...]:
+    def list_subfolders(self) -> tuple["Folder", ...]:
         if self.path is None:
             return self.uploaded_subfolders
         return tuple(

@@ -5,31 +5,50 @@ import re
 from collections.abc import Iterator, MutableMapping
 from contextlib import suppress
 
+import numpy as np
+
 from segviz.core.errors import InputError
 from segviz.io import formats
+from segviz.io.arrays import Content, encode_header
 from segviz.io.file import File, Folder
+from segviz.io.raster import Raster
 
 MISSING = "missing"
+KnownFiles = MutableMapping[str, str]
+"""Hashes by a file's path, size and times, which spare reading files that were not touched."""
+
 _POINTER = re.compile(rb"(?im)^(?:data ?file:|ElementDataFile\s*=)\s*(.+?)\s*$")
 
 
-def compute_fingerprint(source: File | Folder | None, known: MutableMapping[str, str]) -> str:
-    """SHA-256 of a source's content. ``known`` spares reading files that were not touched."""
-    if source is None:
-        return ""
+def hash_files(source: File | Folder, known: KnownFiles) -> str:
     try:
         if isinstance(source, Folder):
             masks = (file for file in source.files if file.suffix in formats.SUFFIXES)
-            parts = [f"{file.stem} {compute_fingerprint(file, known)}" for file in masks]
+            parts = [f"{file.stem} {hash_files(file, known)}" for file in masks]
         else:
             parts = [_hash_file(file, known) for file in _list_with_data_file(source)]
     except OSError:
         return MISSING
-    return (
-        parts[0]
-        if isinstance(source, File) and len(parts) == 1
-        else hashlib.sha256(repr(parts).encode()).hexdigest()
-    )
+    if isinstance(source, File) and len(parts) == 1:
+        return parts[0]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def hash_content(content: Content) -> str:
+    """Hash an array or a loaded segmentation, whatever its order in memory."""
+    if isinstance(content, Raster):
+        facts, values = encode_header(content), [content.array]
+    else:
+        regions = [*content.regions.values(), *filter(None, [content.ignored])]
+        boxes = [region.box for region in regions]
+        facts = repr((list(content.regions), boxes, content.names, content.grid)).encode()
+        values = [region.mask() for region in regions]
+        values += [each.values for each in content.maps.values()]
+    hashed = hashlib.sha256(facts)
+    for array in values:
+        hashed.update(f"{array.dtype.str} {array.shape}".encode())
+        hashed.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+    return hashed.hexdigest()
 
 
 def _list_with_data_file(file: File) -> Iterator[File]:
@@ -37,10 +56,10 @@ def _list_with_data_file(file: File) -> Iterator[File]:
     if file.suffix in (".mhd", ".nhdr"):
         with file.open() as stream, suppress(InputError):
             if pointer := _POINTER.search(stream.read(1 << 20)):
-                yield file.companion(pointer[1].decode(errors="replace"))
+                yield file.find_data_file(pointer[1].decode(errors="replace"))
 
 
-def _hash_file(file: File, known: MutableMapping[str, str]) -> str:
+def _hash_file(file: File, known: KnownFiles) -> str:
     if file.path is None:
         return hashlib.sha256(file.content).hexdigest()
     # Unlike the time of modification, that of the last change cannot be set back by a copy.

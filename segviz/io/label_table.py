@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -76,13 +76,6 @@ def parse_names(text: str) -> dict[str, str]:
 
 def _parse_mapping(mapping: Mapping[Any, Any]) -> LabelTable:
     """Numbers to names, as in the Decathlon, or names to numbers, as in nnU-Net."""
-    if mapping.keys() == {entry.name for entry in fields(LabelTable)}:  # as a run saved it
-        names, colours = (
-            {int(label): text for label, text in mapping[key].items()}
-            for key in ("names", "colours")
-        )
-        unions = {name: tuple(labels) for name, labels in mapping["unions"].items()}
-        return LabelTable(names, colours, unions, tuple(mapping["ignored"]))
     if all(str(key).isdecimal() for key in mapping):
         return LabelTable({int(label): str(name) for label, name in mapping.items() if int(label)})
     members = {

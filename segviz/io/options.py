@@ -5,16 +5,16 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from numbers import Real
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from segviz.core.errors import InputError
 from segviz.core.label_names import LabelKey, parse_label
 from segviz.core.lazy import lazy
 from segviz.core.probability import HALF
-from segviz.io.file import File, Folder
+from segviz.io.file import File
 from segviz.io.label_table import LabelTable, read_label_table
 from segviz.io.raster import parse_length_unit
 
@@ -23,95 +23,152 @@ ROLES: tuple[Role, Role] = ("reference", "prediction")
 VALUES = ("labels", "probability", "logits", "sigmoid", "attention", "independent", "grey")
 AS_STORED = "stored"
 
-HELP = {
-    "spacing": "Voxel size in the reference's axis order: 2.5,0.8,0.8 (mm) or 0.07um.",
-    "values": "What the values are, for one side as in reference=labels: "
-    "labels, probability, logits, sigmoid or attention.",
-    "threshold": "A map's mask is what lies above this: 0.5 by default, or such as 223/255.",
-    "axes": "The axes of a bare array, or stored to pair voxels by index: CHW, zyx or stored.",
-    "ignore": "Reference values to leave out of every count: 255, nan, or none.",
-    "roi": "A mask outside which nothing is counted.",
-    "map": "Renumber the prediction, as predicted=reference: 60=61,61=60.",
-    "resample": "Put the prediction on the reference's grid (a mask by nearest neighbour).",
-    "labels": "Which labels to score, and unions: 1,liver,tumour=2+3.",
-    "names": "Label names: dataset.json, an ITK-SNAP or Slicer label table, or a CSV.",
-    "structures": "A folder is one case, with one binary file per structure.",
-}
-SWITCHES = ("resample", "structures")
+
+@dataclass(frozen=True)
+class OptionDeclaration:
+    """All that the command line, the app, ``help()`` and the manual say of one reading option."""
+
+    help: str
+    example: str
+    python_type: str
+    name: str = ""
+    is_repeatable: bool = False  # several values may be joined by commas
+    takes_text: bool = True
+    takes_file: bool = False
+    needs_pair: bool = False
+
+    @property
+    def is_switch(self) -> bool:
+        return self.python_type == "bool"
+
+    @property
+    def default(self) -> bool | None:
+        return False if self.is_switch else None
 
 
-class ReadingOptions(TypedDict, total=False):
-    """The keywords of :class:`ReadOptions`, for the functions that pass them on."""
-
-    spacing: float | Sequence[float] | str | None
-    values: str | Mapping[str, str] | None
-    axes: str | Mapping[str, str] | None
-    ignore: float | Sequence[float] | str | None
-    roi: Any
-    map: Mapping[Any, Any] | str | None
-    resample: bool
-    labels: Any
-    names: Mapping[Any, Any] | str | os.PathLike[str] | File | None
-    structures: bool
-    threshold: float | str | None
+def _declare(help: str, example: str, python_type: str, **traits: Any) -> Any:
+    declaration = OptionDeclaration(help, example, python_type, **traits)
+    return field(default=declaration.default, metadata={"declaration": declaration})
 
 
 @dataclass(frozen=True)
 class ReadOptions:
     """The options as given, with methods that parse them."""
 
-    spacing: float | Sequence[float] | str | None = None
-    values: str | Mapping[str, str] | None = None
-    axes: str | Mapping[str, str] | None = None
-    ignore: float | Sequence[float] | str | None = None
-    roi: Any = None
-    map: Mapping[Any, Any] | str | None = None
-    resample: bool = False
-    labels: Any = None
-    names: Mapping[Any, Any] | str | os.PathLike[str] | File | LabelTable | None = None
-    structures: bool = False
-    threshold: float | str | None = None
+    spacing: float | Sequence[float] | str | None = _declare(
+        "The voxel size, in the order of the reference's array axes. It overrules the headers. "
+        "The unit is mm unless you add another, as in 0.07um.",
+        "2.5,0.8,0.8",
+        "float, sequence of float or str",
+    )
+    values: str | Mapping[str, str] | None = _declare(
+        f"What the values are: {', '.join(VALUES)}. All but labels speak of the prediction alone, "
+        "unless you name a side, as in reference=probability.",
+        "logits",
+        "str or dict",
+        is_repeatable=True,
+    )
+    threshold: float | str | None = _declare(
+        "A probability map's mask is what lies above this. The default is 0.5.",
+        "223/255",
+        "float or str",
+        needs_pair=True,
+    )
+    axes: str | Mapping[str, str] | None = _declare(
+        "The axes of a bare array: N is a batch, C the classes, and D, H and W are space. The "
+        "letters x, y and z match another file's axes by name. You may name a side, as in "
+        "prediction=zyx. The word stored pairs voxels by index, whatever the headers say.",
+        "CHW",
+        "str or dict",
+        is_repeatable=True,
+    )
+    ignore: float | Sequence[float] | str | None = _declare(
+        "Values of the reference to leave out of every count, nan included. The word none keeps "
+        "255 as a label.",
+        "255",
+        "float, sequence of float or str",
+        is_repeatable=True,
+    )
+    roi: Any = _declare(
+        "A region of interest: a mask outside which nothing is counted.",
+        "fov.png",
+        "path or array",
+        takes_text=False,
+        takes_file=True,
+        needs_pair=True,
+    )
+    map: Mapping[Any, Any] | str | None = _declare(
+        "Renumber the prediction's labels all at once, as predicted=reference, by number or name.",
+        "60=61,61=60",
+        "dict or str",
+        is_repeatable=True,
+        needs_pair=True,
+    )
+    resample: bool = _declare(
+        "Put the prediction on the reference's grid, a mask by nearest neighbour. Without headers, "
+        "both are taken to span the same view.",
+        "",
+        "bool",
+        needs_pair=True,
+    )
+    labels: Any = _declare(
+        "Which labels to score, by number or name. A union is written with plus signs, and unions "
+        "are numbered from 1001.",
+        "1,liver,tumour=2+3",
+        "sequence, dict or str",
+        is_repeatable=True,
+        needs_pair=True,
+    )
+    names: Mapping[Any, Any] | str | os.PathLike[str] | File | LabelTable | None = _declare(
+        "The labels' names, typed or from a file: nnU-Net's dataset.json, a label table of "
+        "ITK-SNAP or 3D Slicer, a CSV or an xlsx. Names within a mask's own file stand.",
+        "1=liver,2=spleen",
+        "dict, str or path",
+        takes_file=True,
+    )
+    structures: bool = _declare(
+        "A folder is one case, with one binary file per structure. They are matched by name.",
+        "",
+        "bool",
+    )
 
     def __post_init__(self) -> None:
         # A mistyped option should not wait for the files to be read.
-        (
-            self.parse_spacing(),
-            self.parse_ignore(),
-            self.parse_map(),
-            self.parse_labels(),
-            self.parse_threshold(),
-        )
+        self.parse_spacing()
+        self.parse_ignore()
+        self.parse_map()
+        self.parse_labels()
+        self.parse_threshold()
         for meaning in _parse_by_role("values", self.values).values():
             if meaning not in VALUES:
                 raise InputError(f"values must be one of {', '.join(VALUES)}, not {meaning!r}.")
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        """The options that were given, as plain data: a path for a file, and never an array."""
-        values = {entry.name: getattr(self, entry.name) for entry in fields(self)}
+    def to_settings(self) -> dict[str, Any]:
+        """List the options that were given. The table of names outlives its file."""
         given = {
-            name: value
-            for name, value in values.items()
-            if value is not None and value is not False
+            each.name: value
+            for each in READ_OPTIONS
+            if (value := getattr(self, each.name)) is not each.default
         }
-        if self.roi is not None and not isinstance(self.roi, str | os.PathLike | File | Folder):
-            given["roi"] = "an array"
-        if self.names is not None:  # the table itself, which outlives its file
-            given["names"] = asdict(self.label_table)
-        given["threshold"] = self.parse_threshold()
-        return {name: _plain(value) for name, value in given.items()}
+        for name, value in given.items():
+            if isinstance(value, Mapping):  # JSON's keys are text
+                given[name] = {str(key): entry for key, entry in value.items()}
+        if self.names is not None:
+            given["names"] = self.label_table
+        return given | {"threshold": self.parse_threshold()}
 
-    def for_case(self, roi: Any, meanings: Mapping[str, str]) -> "ReadOptions":
-        """With one case's region of interest, and what its cohort has settled about values."""
-        values = {**_parse_by_role("values", self.values), **meanings} or None
-        return replace(self, roi=roi, values=values, names=self.names and self.label_table)
+    def with_values(self, by_role: Mapping[str, str]) -> "ReadOptions":
+        """Overrule ``values`` by what a cohort has settled for one of its cases."""
+        if not by_role:
+            return self
+        return replace(self, values={**_parse_by_role("values", self.values), **by_role})
 
     @lazy
     def label_table(self) -> LabelTable:
         return LabelTable() if self.names is None else read_label_table(self.names)
 
     def parse_spacing(self) -> tuple[tuple[float, ...], str] | None:
-        """The spacing and its unit."""
+        """Return the spacing and its unit."""
         if self.spacing is None:
             return None
         steps: Any = self.spacing
@@ -131,7 +188,6 @@ class ReadOptions:
         return values, unit
 
     def parse_threshold(self) -> float:
-        """The threshold as a number."""
         with suppress(ValueError, ZeroDivisionError):
             threshold = HALF if self.threshold is None else float(Fraction(str(self.threshold)))
             if 0 <= threshold <= 1:
@@ -142,13 +198,13 @@ class ReadOptions:
         )
 
     def get_values(self, role: Role) -> str | None:
-        """What one side's values mean. A bare ``probability`` speaks of the prediction alone."""
+        """Say what one side's values mean. A bare ``probability`` is the prediction's alone."""
         stated = _parse_by_role("values", self.values)
         general = stated.get("")
         return stated.get(role, general if role == "prediction" or general == "labels" else None)
 
     def get_axes(self, role: Role) -> tuple[str | None, bool]:
-        """One side's axis letters, and whether they were given for that side by name."""
+        """Return one side's axis letters, and whether they were given for that side by name."""
         stated = _parse_by_role("axes", self.axes)
         letters = stated.get(role, stated.get(""))
         return None if letters == AS_STORED else letters, role in stated
@@ -171,7 +227,7 @@ class ReadOptions:
         return values
 
     def parse_map(self) -> dict[LabelKey, LabelKey]:
-        """Labels of the prediction, and the reference's label that each stands for."""
+        """Return labels of the prediction, and the reference's label that each stands for."""
         if not isinstance(self.map, str):
             return {parse_label(old): parse_label(new) for old, new in (self.map or {}).items()}
         pairs = [re.split(r"[=:]", entry) for entry in self.map.split(",")]
@@ -182,7 +238,7 @@ class ReadOptions:
         return {parse_label(old): parse_label(new) for old, new in pairs}
 
     def parse_labels(self) -> list[tuple[str, tuple[LabelKey, ...]]] | None:
-        """The labels to score: for each, the name given to it and its members."""
+        """List the labels to score: for each, the name given to it and its members."""
         unions = self.label_table.unions
         if self.labels is None:
             return list(unions.items()) or None
@@ -208,6 +264,11 @@ class ReadOptions:
         return chosen
 
 
+READ_OPTIONS: tuple[OptionDeclaration, ...] = tuple(
+    replace(each.metadata["declaration"], name=each.name) for each in fields(ReadOptions)
+)
+
+
 def _parse_by_role(option: str, value: str | Mapping[str, str] | None) -> dict[str, str]:
     """``"prediction=CHW"`` as a mapping. A value for both sides has the key ``""``."""
     if isinstance(value, str):
@@ -215,16 +276,6 @@ def _parse_by_role(option: str, value: str | Mapping[str, str] | None) -> dict[s
     if unknown := set(value or {}) - {"", *ROLES}:
         raise InputError(f"{option} can be set for reference or prediction, not {min(unknown)!r}.")
     return dict(value or {})
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, File | Folder | os.PathLike):
-        return value.name if isinstance(value, File | Folder) else os.fspath(value)
-    if isinstance(value, Mapping):
-        return {str(key): _plain(entry) for key, entry in value.items()}
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return [_plain(entry) for entry in value]
-    return value.item() if hasattr(value, "item") else value
 
 
 def _parse_numbers(entries: Any) -> tuple[float, ...] | None:

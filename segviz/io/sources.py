@@ -1,90 +1,185 @@
-"""From whatever the user passed to one segmentation."""
+"""Where a mask comes from: a file, a folder, or an array in memory."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import replace
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
+from typing import Any, ClassVar
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
-from segviz.core.segmentation import Segmentation
-from segviz.io import formats
+from segviz.io import arrays, fingerprints, formats
+from segviz.io.arrays import Content
 from segviz.io.file import File, Folder, locate
-from segviz.io.raster import Medium, Raster, check_size, make_ras_affine
+from segviz.io.fingerprints import KnownFiles
+from segviz.io.raster import Raster, check_size
 from segviz.io.read_errors import report_unreadable
 
-Source = Any
-"""A path, an array, a tensor, an upload, or what :func:`segviz.load` returned."""
-
-Content = Raster | Segmentation
+MaskLike = Any
+"""A path, an array, a tensor, an image of nibabel or SimpleITK, or a loaded segmentation."""
 
 
-def located(source: Source) -> Any:
-    return locate(source) if isinstance(source, str | os.PathLike) else source
+class MaskSource(ABC):
+    """``name`` is what messages call the source. ``stem`` is its file's short name, if any.
+
+    Images and regions of interest come from the same kinds of source.
+    """
+
+    is_in_memory: ClassVar[bool] = False
+
+    @property
+    @abstractmethod
+    def name(self) -> str: ...
+
+    @property
+    def stem(self) -> str:
+        return ""
+
+    @property
+    def path(self) -> Path | None:
+        return None
+
+    @abstractmethod
+    def read(self) -> Content: ...
+
+    @abstractmethod
+    def compute_fingerprint(self, known: KnownFiles) -> str:
+        """Hash the content, so that a change to it shows."""
+
+    def copy(self) -> "MaskSource":
+        """Return a source that later changes to the caller's array cannot reach."""
+        return self
+
+    def detach(self) -> "MaskSource":
+        """Like :meth:`copy`, for a source that is kept for long and seldom read."""
+        return self
 
 
-def short_name(source: Source, default: str) -> str:
-    """What a table calls a source: its file's name without the suffix."""
-    if isinstance(source, Segmentation):
-        return File(source.source).stem if Path(source.source).suffix else default
-    source = located(source)
-    return source.stem if isinstance(source, File | Folder) else default
+@dataclass(frozen=True)
+class FileSource(MaskSource):
+    """A file or a folder, on disk or uploaded."""
+
+    file: File | Folder
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def stem(self) -> str:
+        return self.file.stem
+
+    @property
+    def path(self) -> Path | None:
+        return self.file.path
+
+    def read(self) -> Content:
+        if isinstance(self.file, Folder):
+            raise InputError(
+                f"{self.name} is a folder. Give one file, or ",
+                Option("structures", True),
+                " if the folder holds one file per structure.",
+            )
+        return formats.read(self.file)
+
+    def compute_fingerprint(self, known: KnownFiles) -> str:
+        return fingerprints.hash_files(self.file, known)
 
 
-def name_distinctly(paths: Sequence[str]) -> dict[str, str]:
-    """Paths by the shortest kind of name that tells them apart."""
-    stems = [short_name(path, path) for path in paths]
-    folders = [Path(path).absolute().parent.name for path in paths]
-    for names in (stems, folders, paths):
-        if len(set(names)) == len(paths):
-            return dict(zip(names, paths, strict=True))
-    raise InputError("The same prediction was given twice.")
+@dataclass(frozen=True, eq=False)
+class _NamedArray(MaskSource):
+    description: str
+    file_stem: str
+
+    @property
+    def name(self) -> str:
+        return self.description
+
+    @property
+    def stem(self) -> str:
+        return self.file_stem
 
 
-def snapshot(source: Source) -> Source:
-    """A source that later changes to the caller's array cannot reach."""
-    source = located(source)
-    if isinstance(source, File | Folder | Segmentation):
-        return source
-    raster = _convert_to_raster(source)
-    return replace(raster, array=raster.array.copy("K"))
+@dataclass(frozen=True, eq=False)
+class ArraySource(_NamedArray):
+    """An array or one item of a batch. It borrows the caller's memory."""
+
+    is_in_memory = True
+
+    content: Content
+
+    def read(self) -> Content:
+        return self.content
+
+    def compute_fingerprint(self, known: KnownFiles) -> str:
+        return fingerprints.hash_content(self.content)
+
+    def copy(self) -> MaskSource:
+        if not isinstance(self.content, Raster):  # load() has copied it
+            return self
+        return replace(self, content=replace(self.content, array=self.content.array.copy("K")))
+
+    def detach(self) -> MaskSource:
+        return CompressedSource(self.name, self.stem, arrays.compress(self.content))
 
 
-def read(source: Source, called: str) -> Content:
-    """What a source holds. ``called`` names it in messages if it is no file."""
-    source = located(source)
-    if isinstance(source, Segmentation):
-        return source
-    if isinstance(source, File):
-        return formats.read(source)
-    if isinstance(source, Folder):
-        raise InputError(
-            f"{source.name} is a folder. Give one file for {called}, or ",
-            Option("structures", True),
-            " if the folder holds one file per structure.",
-        )
-    with report_unreadable(called, "an array"):
-        raster = _convert_to_raster(source)
-        if raster.array.dtype == object:
-            raise InputError("is neither a path nor an array of numbers.")
-        check_size(raster.array.shape)
-    return replace(raster, source=called)
+@dataclass(frozen=True, eq=False)
+class CompressedSource(_NamedArray):
+    """A copy of an array, which for a mask takes a hundredth of the room."""
+
+    is_in_memory = True
+
+    compressed: bytes
+
+    def read(self) -> Content:
+        return arrays.decompress(self.compressed)
+
+    def compute_fingerprint(self, known: KnownFiles) -> str:
+        return fingerprints.hash_content(self.read())
 
 
-def _convert_to_raster(source: Any) -> Raster:
-    """Objects of other libraries, known by their methods so that none need be imported."""
-    if isinstance(source, Raster):
-        return source
-    if hasattr(source, "detach"):  # a PyTorch tensor, on any device, perhaps with a gradient
-        source = source.detach().cpu()
-        return Raster((source.float() if "bfloat" in str(source.dtype) else source).numpy())
-    if hasattr(source, "GetDirection"):  # SimpleITK
-        spacing = source.GetSpacing()
-        columns = np.reshape(source.GetDirection(), (len(spacing),) * 2) * spacing
-        array = np.asarray(source).reshape(*source.GetSize()[::-1], -1).T
-        affine = make_ras_affine(columns, np.array(source.GetOrigin()))
-        return Raster(array, "cxyz"[: array.ndim], Medium.SCAN, spacing=spacing, affine=affine)
-    return Raster(np.asarray(source))
+@dataclass(frozen=True)
+class SavedArraySource(_NamedArray):
+    """An array in the folder of a saved run. Without a ``file`` the run did not keep it."""
+
+    file: Path | None
+
+    def read(self) -> Content:
+        if self.file is None:
+            raise InputError(f"The run does not hold {self.name}, which was not a file on disk.")
+        with report_unreadable(self.file.name, "a saved array"):
+            return replace(arrays.load_raster(self.file), source=self.name)
+
+    def compute_fingerprint(self, known: KnownFiles) -> str:
+        return self.file.stem if self.file and self.file.exists() else fingerprints.MISSING
+
+
+def make_source(given: MaskLike, description: str) -> MaskSource:
+    """Wrap whatever the user passed. Messages use ``description`` for what has no file name."""
+    if isinstance(given, MaskSource):
+        return given
+    if isinstance(given, str | os.PathLike):
+        return FileSource(locate(given))
+    if isinstance(given, File | Folder):
+        return FileSource(given)
+    with report_unreadable(description, "an array"):
+        content = arrays.convert(given)
+        if isinstance(content, Raster):
+            check_size(content.array.shape)
+    origin = File(content.source)
+    if origin.suffix:
+        source = ArraySource(origin.name, origin.stem, content)
+    else:
+        source = ArraySource(description, "", replace(content, source=description))
+    # nibabel leaves its data on disk, so a long list of its images need not fit in memory.
+    return source if getattr(given, "in_memory", True) else source.detach()
+
+
+def make_optional_source(given: MaskLike | None, description: str) -> MaskSource | None:
+    return None if given is None else make_source(given, description)
+
+
+def get_folder(source: MaskSource) -> Folder | None:
+    if isinstance(source, FileSource) and isinstance(source.file, Folder):
+        return source.file
+    return None

@@ -4,6 +4,8 @@ import csv
 import io
 from collections import Counter
 
+from charset_normalizer import from_bytes
+
 from segviz.core.errors import InputError
 from segviz.io.file import File
 
@@ -15,8 +17,6 @@ Rows = dict[int, list[str]]
 
 
 def read_text(file: File) -> str:
-    from charset_normalizer import from_bytes
-
     _check_size(file)
     with file.open() as stream:
         text = from_bytes(

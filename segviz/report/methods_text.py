@@ -1,166 +1,197 @@
-"""A methods paragraph, written from the settings that a run really had."""
+"""A methods paragraph, written from the settings and the notes that a run really had."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+from segviz.core.notes import NoteCode
 from segviz.core.probability import HALF, format_threshold
-from segviz.formatting.text import escape_controls
-from segviz.metrics.base import Metric
-from segviz.metrics.boundary import Boundary, SurfaceDice
-from segviz.metrics.localisation import Hit, PeakHit
-from segviz.metrics.overlap import Tversky
+from segviz.formatting.text import escape_controls, join_with_and
+from segviz.io.options import ReadOptions
+from segviz.metrics.base import Citation, Metric, Statement
 from segviz.metrics.protocols import PROTOCOLS
-from segviz.metrics.topology import ClDice
+from segviz.metrics.tolerance import Tolerances
 from segviz.report.privacy import make_path_scrubber
-from segviz.report.references import REFERENCES
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.stats.bootstrap import RESAMPLES
 from segviz.stats.paired import assign_groups
 
-_CONVENTIONS = {
-    "deepmind": (
-        "surface elements weighted by area, with percentiles taken per direction and the larger "
-        "reported (Nikolov et al., 2018)"
-    ),
-    "monai": (
-        "unweighted boundary voxels, with the larger of the two directed percentiles, as in MONAI"
-    ),
-    "medpy": "unweighted boundary voxels, with both directions pooled, as in MedPy",
-}
+_HESTERBERG = Citation(
+    "Hesterberg, 2014",
+    "Hesterberg T. What teachers should know about the bootstrap: resampling in the undergraduate "
+    "statistics curriculum. arXiv:1411.5279, 2014.",
+)
+_HOLM = Citation(
+    "Holm, 1979",
+    "Holm S. A simple sequentially rejective multiple test procedure. Scandinavian Journal of "
+    "Statistics 6(2):65–70, 1979.",
+)
+_WILCOXON = Citation(
+    "Wilcoxon, 1945",
+    "Wilcoxon F. Individual comparisons by ranking methods. Biometrics Bulletin 1(6):80–83, 1945.",
+)
+
+
+@dataclass(frozen=True)
+class Methods:
+    paragraph: str
+    bibliography: list[str]
 
 
 def methods(results: Results, group: str | None = None) -> str:
-    """One paragraph, a blank line, then one line per reference."""
+    """Write a methods paragraph for a paper, from the settings that a run really had.
+
+    Parameters
+    ----------
+    results : Results
+        The run to describe.
+    group : str, optional
+        A column of the manifest, such as the patient, whose cases count as one.
+
+    Returns
+    -------
+    str
+        One paragraph, a blank line, and then one line per cited work.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> text = sv.report.methods(sv.score([[1, 1], [0, 0]], [[1, 0], [0, 0]], "dice"))
+    >>> print(text.splitlines()[2][:60])
+    Dice LR. Measures of the amount of ecologic association betw
+    """
+    written = write_methods(results, group)
+    return "\n".join([written.paragraph, "", *written.bibliography, ""])
+
+
+def write_methods(results: Results, group: str | None) -> Methods:
     assign_groups(results.table, group)  # refuses a group that the run lacks
-    sentences = [*_scoring(results), *_reading(results), *_summing(results, group)]
-    paragraph = escape_controls(make_path_scrubber(results)(" ".join(sentences)))
-    cited = [full for short, full in REFERENCES.items() if short in paragraph]
-    return "\n".join([paragraph, "", *cited, ""])
-
-
-def _named(column: str, metric: Metric) -> str:
-    details = [
-        column.partition(":")[2].replace(",", ", "),
-        metric.citation.short if metric.citation else "",
-    ]
-    if isinstance(metric, Tversky):
-        details.insert(1, "alpha weighs false negatives")
-    return f"{metric.title} ({'; '.join(filter(None, details))})" if any(details) else metric.title
-
-
-def _typed(option: object) -> str:
-    if isinstance(option, dict):
-        return ", ".join(
-            f"{key}={_typed(value).replace(', ', '+')}" for key, value in option.items()
-        )
-    return ", ".join(map(str, option)) if isinstance(option, list) else str(option)
-
-
-def _listed(parts: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-
-def _scoring(results: Results) -> Iterator[str]:
-    score_settings, metrics = (
-        results.job.score_settings,
-        list(results.job.score_settings.metrics.values()),
-    )
-    dimensions = sorted({len(record.spacing) for record in results.completed if not record.error})
-    coverage = [f"{model} on {results.coverage(model)} cases" for model in results.models]
-    yield f"We evaluated {_listed(coverage)} with segviz {results.versions['segviz']}."
-    yield (
-        "For each case and label we computed "
-        f"{_listed([_named(*each) for each in score_settings.metrics.items()])} on the whole "
-        f"{' or '.join(f'{each}D' for each in dimensions)} masks."
-    )
-    used = {each.convention for each in metrics if isinstance(each, Boundary)}
-    if used:
-        unit = {"px": "pixels" if dimensions == [2] else "voxels"}.get(results.unit, results.unit)
-        ways = "; or, where so marked, ".join(
-            way for name, way in _CONVENTIONS.items() if name in used
-        )
-        yield f"Boundary metrics, in {unit}, used {ways}."
-    if any(isinstance(each, SurfaceDice) and each.tau is None for each in metrics):
-        rows = results.table.dropna(subset="tau").drop_duplicates("label").to_dict("records")
-        taus = [
-            f"{row['tau']:.4g} {results.unit} for {row['name'] or 'label ' + str(row['label'])}"
-            for row in rows
+    statements = dict.fromkeys(
+        [
+            *_describe_metrics(results),
+            *map(Statement, _describe_reading(results)),
+            *map(Statement, _describe_means(results)),
+            *_describe_statistics(results, group),
         ]
-        if score_settings.tolerances.is_shared:
-            taus = [f"{score_settings.tolerances} {results.unit}"]
-        source = (
-            f", following {PROTOCOLS[protocol].title}"
-            if (protocol := score_settings.tolerances.protocol)
-            else ""
-        )
-        yield f"The tolerance of surface Dice was {_listed(taus or ['not given'])}{source}."
-    for each in dict.fromkeys(each.method for each in metrics if isinstance(each, ClDice)):
-        is_own = each == "thinning" and 3 in dimensions
-        source = (
-            "the peeling of the clDice loss"
-            if each == "peeled"
-            else "topology-preserving thinning"
-            if is_own
-            else "scikit-image"
-        )
-        yield f"Skeletons came from {source}."
+    )
+    paragraph = make_path_scrubber(results)(" ".join(each.text for each in statements))
+    cited = {citation.full for each in statements for citation in each.citations}
+    return Methods(escape_controls(paragraph), sorted(cited))
 
 
-def _reading(results: Results) -> Iterator[str]:
-    settings = results.settings
-    notes = " ".join(results.notes)
-    if "logits" in str(settings.get("values")) or "sigmoid" in str(settings.get("values")):
+def _cite_metric(column: str, metric: Metric) -> str:
+    parameters = column.partition(":")[2].replace(",", ", ")
+    source = metric.citation.short if metric.citation else ""
+    details = "; ".join(filter(None, [parameters, source]))
+    return f"{metric.title} ({details})" if details else metric.title
+
+
+def _format_option(option: object, joint: str = ", ") -> str:
+    if isinstance(option, dict):
+        return ", ".join(f"{key}={_format_option(value, '+')}" for key, value in option.items())
+    return joint.join(map(str, option)) if isinstance(option, list) else str(option)
+
+
+def _describe_metrics(results: Results) -> Iterator[Statement]:
+    info = results.info
+    coverage = [f"{model} on {info.describe_coverage(model)} cases" for model in info.models]
+    version = results.versions["segviz"]
+    yield Statement(f"We evaluated {join_with_and(coverage)} with segviz {version}.")
+    cited = join_with_and([_cite_metric(*each) for each in info.metrics.items()])
+    dimensions = " or ".join(f"{each}D" for each in info.dimensions)
+    yield Statement(
+        f"For each case and label we computed {cited} on the whole {dimensions} masks.",
+        tuple(metric.citation for metric in info.metrics.values() if metric.citation),
+    )
+    unit = info.unit
+    if unit == "px":
+        unit = "pixels" if info.dimensions == [2] else "voxels"
+    for metric in info.metrics.values():
+        yield from metric.describe_method(info.dimensions, unit)
+    if tolerant := [
+        each.title for each in info.metrics.values() if each.uses_tau and each.tau is None
+    ]:
+        titles = join_with_and(list(dict.fromkeys(tolerant)))
+        yield Statement(f"For {titles}, the tolerance was {_describe_tolerances(results)}.")
+
+
+def _describe_tolerances(results: Results) -> str:
+    tolerances, unit = Tolerances.of(results.settings["tau"]), results.info.unit
+    if tolerances.is_shared:
+        return f"{tolerances} {unit}"
+    rows = results.table.dropna(subset="tau").drop_duplicates("label")
+    taus = [
+        f"{tau:.4g} {unit} for {name or f'label {label}'}"
+        for tau, name, label in zip(rows["tau"], rows["name"], rows["label"], strict=True)
+    ]
+    text = join_with_and(taus or ["not given"])
+    return (
+        f"{text}, following {PROTOCOLS[tolerances.protocol].title}" if tolerances.protocol else text
+    )
+
+
+def _describe_reading(results: Results) -> Iterator[str]:
+    settings, info = results.settings, results.info
+    codes = {note.code for note in info.notes}
+    of_prediction = {note.code for note in info.notes if note.role == "prediction"}
+    threshold = format_threshold(settings["threshold"])
+    if ReadOptions(values=settings.get("values")).get_values("prediction") in ("logits", "sigmoid"):
         yield "Logits were turned into probabilities."
-    if "The mask is the map" in notes:
-        scaled = "scaled to span 0 to 1 and " * ("scaled to span" in notes)
-        yield f"Maps were {scaled}cut above {format_threshold(settings['threshold'])}."
-    has_softmax = "prediction has one channel per class;" in notes
-    if has_softmax and results.has_maps and settings["threshold"] == HALF:
+    if NoteCode.SCALED_THRESHOLD in codes:
+        yield f"Maps were scaled to span 0 to 1 and cut above {threshold}."
+    elif NoteCode.THRESHOLD in codes:
+        yield f"Maps were cut above {threshold}."
+    if NoteCode.SOFTMAX in of_prediction and info.has_maps and settings["threshold"] == HALF:
         yield "In softmax outputs each voxel took its likeliest class."
-    if "prediction was resampled" in notes:
-        how = "linearly for maps, else " * results.has_maps + "by nearest neighbour"
-        yield f"Predictions on another grid were resampled to the reference's, {how}."
-    if "left out as void" in notes or settings.get("ignore", "none") != "none":
-        yield f"Reference voxels of value {_typed(settings.get('ignore', 255))} were excluded."
-    if any(entry.roi for entry in results.job.entries) or "roi" in settings:
+    if NoteCode.RESAMPLED_MAP in of_prediction:
+        yield "Maps on another grid were resampled to the reference's by linear interpolation."
+    if NoteCode.RESAMPLED_MASK in of_prediction:
+        yield "Predictions on another grid were resampled to the reference's by nearest neighbour."
+    ignored = list(ReadOptions(ignore=settings.get("ignore")).parse_ignore() or ())
+    if "ignore" not in settings and "names" in settings:
+        ignored = settings["names"]["ignored"]
+    ignored += [float(note.facts["value"]) for note in info.notes if note.code is NoteCode.VOID]
+    if ignored:
+        values = ", ".join(dict.fromkeys(f"{value:g}" for value in ignored))
+        yield f"Reference voxels of value {values} were excluded."
+    if info.has_roi:
         yield "Only voxels inside a region of interest were counted."
     if "map" in settings:
-        yield f"Predicted labels were renumbered ({_typed(settings['map'])})."
+        yield f"Predicted labels were renumbered ({_format_option(settings['map'])})."
     if "labels" in settings:
-        yield f"The labels scored were {_typed(settings['labels'])}."
+        yield f"The labels scored were {_format_option(settings['labels'])}."
 
 
-def _summing(results: Results, group: str | None) -> Iterator[str]:
-    score_settings = results.job.score_settings
-    smoothing = (
-        f"A smoothing term of {score_settings.smooth:g} was added"
-        if score_settings.smooth
-        else "No smoothing was applied"
-        + " unless stated" * any("smooth" in each for each in score_settings.metrics)
-    )
-    background = "is reported separately" if score_settings.include_background else "was excluded"
+def _describe_means(results: Results) -> Iterator[str]:
+    settings = results.settings
+    smoothing = "No smoothing was applied"
+    if settings["smooth"]:
+        smoothing = f"A smoothing term of {settings['smooth']:g} was added"
+    elif any("smooth" in metric.parameters for metric in results.info.metrics.values()):
+        smoothing += " unless stated"
+    background = "is reported separately" if settings["include_background"] else "was excluded"
     yield f"{smoothing}, and the background {background}."
+    overlap = "its smoothed overlap" if settings["smooth"] else "an overlap of 0"
     yield (
-        "A structure present in only one mask scored "
-        f"{'its smoothed overlap' if score_settings.smooth else 'an overlap of 0'} and an infinite "
-        "distance; where that occurred, distances are given as medians. A structure in neither "
-        "mask was left out."
+        f"A structure present in only one mask scored {overlap} and an infinite distance; where "
+        "that occurred, distances are given as medians. A structure in neither mask was left out."
     )
-    if any(isinstance(each, Hit | PeakHit) for each in score_settings.metrics.values()):
-        yield "Hit rates are over the cases that have the finding."
     if (results.unpaired["lacks"] == "prediction").any():
-        yield (
-            "Cases without a prediction were "
-            f"{'counted as misses' if results.job.missing == 'empty' else 'left out'}."
-        )
-    unit = f"by {group}" if group else "of cases"
-    yield (
-        f"Intervals are 95% expanded percentile intervals (Hesterberg, 2014) from {RESAMPLES:,} "
-        f"bootstrap resamples {unit}."
+        fate = "counted as misses" if settings["missing"] == "empty" else "left out"
+        yield f"Cases without a prediction were {fate}."
+
+
+def _describe_statistics(results: Results, group: str | None) -> Iterator[Statement]:
+    resampled = f"by {group}" if group else "of cases"
+    yield Statement(
+        f"Intervals are 95% expanded percentile intervals ({_HESTERBERG.short}) from "
+        f"{RESAMPLES:,} bootstrap resamples {resampled}.",
+        (_HESTERBERG,),
     )
-    if len(results.models) > 1:
+    if len(results.info.models) > 1:
         averaged = f", averaged per {group}," if group else ""
-        yield (
+        yield Statement(
             f"Paired differences on the shared cases{averaged} were tested with the two-sided "
-            "signed-rank test (Wilcoxon, 1945), corrected over all labels, metrics and pairs of "
-            "models (Holm, 1979)."
+            f"signed-rank test ({_WILCOXON.short}), corrected over all labels, metrics and pairs "
+            f"of models ({_HOLM.short}).",
+            (_WILCOXON, _HOLM),
         )

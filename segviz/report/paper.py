@@ -5,23 +5,20 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
+from segviz.core.arrays import Array
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.tables import to_csv
 from segviz.formatting.text import escape_controls
-from segviz.metrics.boundary import SurfaceDice
 from segviz.report.privacy import make_path_scrubber
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.stats.bootstrap import Estimate, estimate_centre
 from segviz.stats.paired import assign_groups
 from segviz.stats.summary import select_scored
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MEDIAN_MARK = "†"
 _LATEX = {
@@ -49,16 +46,19 @@ class Cell:
 
     @property
     def centre(self) -> str:
+        centre = self._format(self.found.value)
+        if not self.by_median:
+            return centre
         # A median overlooks the outliers that a mean shows.
-        mean = f" ({self._text(self.mean)})" * math.isfinite(self.mean)
-        return self._text(self.found.value) + (MEDIAN_MARK + mean) * self.by_median
+        mean = f" ({self._format(self.mean)})" if math.isfinite(self.mean) else ""
+        return f"{centre}{MEDIAN_MARK}{mean}"
 
     @property
     def interval(self) -> str:
         low, high = self.found.low, self.found.high
-        return "" if math.isnan(low) else f"[{self._text(low)}, {self._text(high)}]"
+        return "" if math.isnan(low) else f"[{self._format(low)}, {self._format(high)}]"
 
-    def _text(self, value: float) -> str:
+    def _format(self, value: float) -> str:
         return f"{value:.{self.digits}f}".replace("-", "−").replace("inf", "∞").replace("nan", "–")
 
 
@@ -74,21 +74,22 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
     rows, scrub = assign_groups(results.table, group), make_path_scrubber(results)
     parts = [(own["name"].max() or f"Label {label}", own) for label, own in rows.groupby("label")]
     foreground = rows[rows["label"] != BACKGROUND]
-    parts += [("All labels", foreground)] * (foreground["label"].nunique() > 1)
+    if foreground["label"].nunique() > 1:
+        parts.append(("All labels", foreground))
     digits = {
-        column: _choose_digits(rows[column].to_numpy()) if results.metric(column).is_length else 3
-        for column in results.metrics
+        column: _choose_digits(rows[column].to_numpy())
+        if results.info.get_metric(column).is_length
+        else 3
+        for column in results.info.metrics
     }
 
-    def cells(own: "pd.DataFrame", everyone: "pd.DataFrame") -> Iterator[Cell]:
-        for column in results.metrics:
+    def build_cells(own: pd.DataFrame, everyone: pd.DataFrame) -> Iterator[Cell]:
+        for column in results.info.metrics:
             # All models get the same statistic, or a miss would buy the kinder one.
-            by_median, scored = (
-                bool(np.isinf(everyone[column]).any()),
-                select_scored(own).dropna(subset=column),
-            )
+            by_median = bool(np.isinf(everyone[column]).any())
+            scored = select_scored(own).dropna(subset=column)
             found = estimate_centre(
-                scored[column].to_numpy(), scored["unit"].to_numpy(), by_median=by_median
+                scored[column].to_numpy(), scored["group"].to_numpy(), by_median=by_median
             )
             yield Cell(found, by_median, scored[column].mean(), digits[column])
 
@@ -101,7 +102,7 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
                 str(status): int((own["status"] == status).sum())
                 for status in (Status.MISSED, Status.SPURIOUS)
             },
-            list(cells(own, everyone)),
+            list(build_cells(own, everyone)),
         )
         for structure, everyone in parts
         for model, own in everyone.groupby("model", sort=False)
@@ -109,38 +110,54 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
 
 
 def write_caption(results: Results, found: Sequence[Line]) -> str:
-    scrub = make_path_scrubber(results)
-    coverage = "; ".join(f"{scrub(model)} {results.coverage(model)}" for model in results.models)
-    has_median = any(cell.by_median for line in found for cell in line.cells)
-    tolerances = results.job.score_settings.tolerances
-    metrics = results.job.score_settings.metrics.values()
-    uses_tau = any(isinstance(each, SurfaceDice) and each.tau is None for each in metrics)
-    return escape_controls(
-        "Means with 95% bootstrap intervals. Missed and spurious structures are included. "
-        + (
+    scrub, info = make_path_scrubber(results), results.info
+    sentences = ["Means with 95% bootstrap intervals. Missed and spurious structures are included."]
+    if any(cell.by_median for line in found for cell in line.cells):
+        sentences.append(
             f"{MEDIAN_MARK}Median, as a miss makes a mean infinite; a model without one also has "
-            "its mean in parentheses. "
+            "its mean in parentheses."
         )
-        * has_median
-        + f"Tolerance ({results.unit}): {tolerances}. " * uses_tau
-        + f"Cases scored: {coverage}."
-    )
+    if any(metric.uses_tau and metric.tau is None for metric in info.metrics.values()):
+        sentences.append(f"Tolerance ({info.unit}): {results.settings['tau']}.")
+    coverage = "; ".join(f"{scrub(model)} {info.describe_coverage(model)}" for model in info.models)
+    return escape_controls(" ".join([*sentences, f"Cases scored: {coverage}."]))
 
 
 def latex(results: Results, group: str | None = None) -> str:
-    """A table for the booktabs package."""
+    r"""Write the paper's table, with intervals and counts of misses, for LaTeX.
+
+    Parameters
+    ----------
+    results : Results
+        The run to describe.
+    group : str, optional
+        A column of the manifest, such as the patient, whose cases are resampled together.
+
+    Returns
+    -------
+    str
+        A table that needs the package ``booktabs``.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> results = sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], "dice")
+    >>> print(sv.report.latex(results).splitlines()[0])
+    % Needs \usepackage{booktabs}
+    """
     found = build_lines(results, group)
 
-    def rows(leading: list[str], tops: Iterable[str], bottoms: Iterable[str]) -> list[str]:
+    def write_rows(leading: list[str], tops: Iterable[str], bottoms: Iterable[str]) -> list[str]:
         small = [rf"\scriptsize {_escape_latex(each)}" for each in bottoms]
         return [
             " & ".join([*leading, *map(_escape_latex, tops)]) + r" \\[-2pt]",
             " & ".join([*[""] * len(leading), *small]) + r" \\",
         ]
 
-    titles = [results.metric_title(column).partition(" (") for column in results.metrics]
-    units = (f"({unit}" if unit else "" for _, _, unit in titles)
-    head = rows(["Model", "$n$"], ["Missed", *(each[0] for each in titles)], ["/ spurious", *units])
+    info = results.info
+    titles = [info.name_metric(column, with_unit=False) for column in info.metrics]
+    units = [f"({info.unit})" if metric.is_length else "" for metric in info.metrics.values()]
+    head = write_rows(["Model", "$n$"], ["Missed", *titles], ["/ spurious", *units])
     body = []
     for structure, own in groupby(found, lambda line: line.structure):
         name = rf"\textit{{{_escape_latex(structure)}}}"
@@ -150,7 +167,7 @@ def latex(results: Results, group: str | None = None) -> str:
             centres, intervals = zip(
                 *((cell.centre, cell.interval) for cell in line.cells), strict=True
             )
-            body += rows([_escape_latex(line.model), *counts], centres, intervals)
+            body += write_rows([_escape_latex(line.model), *counts], centres, intervals)
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}",
@@ -170,6 +187,27 @@ def latex(results: Results, group: str | None = None) -> str:
 
 
 def markdown(results: Results, group: str | None = None) -> str:
+    """Write the paper's table, with intervals and counts of misses, as Markdown.
+
+    Parameters
+    ----------
+    results : Results
+        The run to describe.
+    group : str, optional
+        A column of the manifest, such as the patient, whose cases are resampled together.
+
+    Returns
+    -------
+    str
+        The table, followed by its caption.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> results = sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], "dice")
+    >>> print(sv.report.markdown(results).splitlines()[2])
+    | Label 1 | prediction | 1 | 0 | 0 | 0.500 |
+    """
     found = build_lines(results, group)
     heads = [
         "Structure",
@@ -177,7 +215,7 @@ def markdown(results: Results, group: str | None = None) -> str:
         "n",
         "Missed",
         "Spurious",
-        *map(results.metric_title, results.metrics),
+        *map(results.info.name_metric, results.info.metrics),
     ]
     rows = [
         list(map(_escape_markdown, heads)),
@@ -199,11 +237,30 @@ def markdown(results: Results, group: str | None = None) -> str:
 
 
 def csv(results: Results, group: str | None = None) -> str:
-    """At full precision."""
-    import pandas as pd
+    """Write the paper's table as CSV, at full precision.
 
-    def columns(line: Line) -> Iterator[tuple[str, object]]:
-        for name, cell in zip(results.metrics, line.cells, strict=True):
+    Parameters
+    ----------
+    results : Results
+        The run to describe.
+    group : str, optional
+        A column of the manifest, such as the patient, whose cases are resampled together.
+
+    Returns
+    -------
+    str
+        One line per structure and model.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> results = sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], "dice")
+    >>> print(sv.report.csv(results).splitlines()[1])
+    Label 1,prediction,1,0,0,0.5,,,mean,0.5
+    """
+
+    def list_cells(line: Line) -> Iterator[tuple[str, object]]:
+        for name, cell in zip(results.info.metrics, line.cells, strict=True):
             yield from {
                 name: cell.found.value,
                 f"{name} low": cell.found.low,
@@ -214,14 +271,19 @@ def csv(results: Results, group: str | None = None) -> str:
 
     return to_csv(
         pd.DataFrame(
-            {"structure": line.structure, "model": line.model, **line.counts, **dict(columns(line))}
+            {
+                "structure": line.structure,
+                "model": line.model,
+                **line.counts,
+                **dict(list_cells(line)),
+            }
             for line in build_lines(results, group)
         )
     )
 
 
-def _choose_digits(distances: "np.ndarray") -> int:
-    """Two decimals, or three digits of a typical distance."""
+def _choose_digits(distances: Array) -> int:
+    """Choose two decimals, or three digits of a typical distance."""
     typical = distances[np.isfinite(distances) & (distances > 0)]
     return max(2, 2 - math.floor(math.log10(np.median(typical)))) if len(typical) else 2
 

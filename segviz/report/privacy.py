@@ -1,25 +1,23 @@
 """Reports get mailed, and a path tells of its machine and its owner."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-from segviz.results.results import Results
+from segviz.results import Results
 
 _FOLDERS = re.compile(r"(?<![\w)\]%./\\])(?:(?:file:/*|~|[A-Za-z]:|\\)?[/\\])(?:[^\s/\\]+[/\\])+")
 
 
 def make_path_scrubber(results: Results) -> Callable[[str], str]:
-    """Cuts absolute paths down to their last part. The inputs' own may hold spaces."""
-    sources = (
-        source for entry in results.job.entries for source in entry.inputs.values() if source
-    )
-    places = {
-        place
-        for source in sources
-        for place in (Path(source.name).parent, source.path and source.path.parent)
-        if place
-    }
+    """Make a function that cuts absolute paths down to their last part.
+
+    The paths of the run's own inputs may hold spaces.
+    """
+    names = set(results.cases.select_dtypes(exclude="number").to_numpy().ravel())
+    places = {Path(str(name)).parent for name in names}
+    places |= {Path(os.path.abspath(place)) for place in places}  # noqa: PTH100
     folders = {
         f"{each}/"
         for place in places

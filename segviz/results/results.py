@@ -1,93 +1,249 @@
 """The questions that can be asked of a run."""
 
+import copy
 import html
-from collections.abc import Sequence
+import os
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar
 
+import pandas as pd
+
+from segviz.core.case import Case
 from segviz.core.errors import InputError
+from segviz.core.label_names import LabelKey, normalise_name, parse_label
 from segviz.core.lazy import lazy
+from segviz.core.messages import FrontEnd, Option
 from segviz.core.progress import Progress, ignore_progress
-from segviz.formatting.tables import format_cells
-from segviz.metrics.boundary import SurfaceDice
-from segviz.metrics.overlap import Overlap
+from segviz.formatting import tables
+from segviz.formatting.text import format_label, list_first
+from segviz.io.datasets.inputs import CaseKey
+from segviz.io.fingerprints import KnownFiles
 from segviz.results import tabulation
-from segviz.results.run import Run
+from segviz.results.cases import tabulate_cases
+from segviz.results.info import RunInfo
+from segviz.runs.case_scoring import explain_labels
+from segviz.runs.open_case import OpenCase
+from segviz.runs.pipeline import find_changed_roles, measure_again
+from segviz.runs.plan import RunPlan, get_versions
+from segviz.runs.records import CaseResult
+from segviz.runs.store import Store
+from segviz.runs.verdicts import Verdicts
 from segviz.scoring import observers
 from segviz.scoring.settings import MetricsLike, ScoreSettings
-from segviz.stats import pooling, review, sweeps
+from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
-from segviz.stats.diagnosis import Diagnoses, diagnose_by_columns, diagnose_by_masks
-from segviz.stats.robustness import (
-    count_threshold_variants,
-    measure_boundary_variants,
-    tabulate_robustness,
-)
 from segviz.stats.summary import summarise
 
-if TYPE_CHECKING:
-    import pandas as pd
+T = TypeVar("T")
 
 
-class Results(Run):
-    """Scores per model, case and label, with their summaries, findings and comparisons."""
+class Results:
+    """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
+
+    Attributes
+    ----------
+    table : pandas.DataFrame
+        One row per model, case and label. A case that failed has one row in all.
+    cases : pandas.DataFrame
+        One row per case, with the files that were paired and the columns of the manifest. A
+        column of numbers has a numeric type. A column that differs between models, as the
+        prediction does, stands once per model.
+    counts : pandas.DataFrame
+        The voxel counts ``tp``, ``fp`` and ``fn`` of each row and of each case's background, with
+        the ``size`` of the reference.
+    findings : pandas.DataFrame
+        One row per finding, with what repairing it does to each metric. It is made on first use.
+    unpaired : pandas.DataFrame
+        The cases that lack a reference or a prediction.
+    notes : tuple of str
+        Each note of the table once.
+    settings, versions : dict
+        The options of the run, and the versions of the software that scored it.
+    info : RunInfo
+        The models, the metrics and the unit, among other facts about the run.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> reference, half = [[1, 1, 1, 0]] * 2, [[1, 0, 0, 0]] * 2
+    >>> results = sv.evaluate({"a": reference, "b": reference}, {"a": reference, "b": half})
+    >>> results.table[["case", "label", "status", "dice"]]
+      case  label status  dice
+    0    a      1     ok   1.0
+    1    b      1     ok   0.5
+    """
+
+    def __init__(
+        self,
+        plan: RunPlan,
+        scored: Sequence[CaseResult],
+        versions: Mapping[str, str] | None = None,
+        verdicts: Verdicts | None = None,
+        front_end: FrontEnd = FrontEnd.PYTHON,
+    ) -> None:
+        self.versions = dict(versions or get_versions())
+        self._plan, self._front_end = plan, front_end
+        self._scored = {result.key: result for result in scored}
+        self._verdicts = verdicts or Verdicts()
 
     @lazy
-    def findings(self) -> "pd.DataFrame":
-        """One row per finding, with what repairing it does to each metric. Made on first use."""
-        if all(record.is_explained for record in self.records):
-            return tabulation.findings_of(self.completed, self.metrics)
-        if len(self.job.due) < len(self.records):  # from arrays, which are not kept
-            raise InputError("These scores came from arrays. Use explain() on a Pair instead.")
-        return Results.of(self.job, explains=True, records=self.records).findings
+    def table(self) -> pd.DataFrame:
+        return tabulation.tabulate_scores(self._completed, self._plan, self._front_end)
 
-    def summary(self, *, by_label: bool = False) -> "pd.DataFrame":
-        """Means per model, with how many rows were missed, spurious, absent or failed.
+    @lazy
+    def cases(self) -> pd.DataFrame:
+        return tabulate_cases(self._plan)
 
-        With a background row in the table, each model gets the mean without and with it.
-        """
-        summary = summarise(self.table, self.metrics, by_label=by_label)
-        if len(summary) and not by_label and len({entry.case for entry in self.job.entries}) > 1:
-            summary.insert(1, "cases", summary["model"].map(self.coverage))
-        return summary
+    @lazy
+    def counts(self) -> pd.DataFrame:
+        return tabulation.tabulate_counts(self._completed)
 
-    def pooled(self) -> "pd.DataFrame":
-        """Dice as macro and micro mean, per case and pooled, and generalised Dice."""
-        return pooling.pool_dice(self.counts)
+    @lazy
+    def findings(self) -> pd.DataFrame:
+        self._explain()
+        return tabulation.tabulate_findings(self._completed, self.info.metrics)
 
-    def worst(self, metric: str = "dice", n: int = 10) -> "pd.DataFrame":
-        """The ``n`` worst rows by a metric, misses first."""
-        return review.sort_worst_first(self.table, metric, self.metric(metric)).head(n)
+    @lazy
+    def unpaired(self) -> pd.DataFrame:
+        return tabulation.tabulate_unpaired(self._plan)
 
-    def costs(self, metric: str = "dice") -> "pd.DataFrame":
-        """How often each finding occurs, and what repairing it would gain in the mean."""
-        return review.tabulate_costs(self.table, self.findings, metric, self.metric(metric))
+    @lazy
+    def notes(self) -> tuple[str, ...]:
+        return tabulation.word_notes(self._completed, self._front_end)
+
+    @lazy
+    def info(self) -> RunInfo:
+        return RunInfo.of(self._plan, self._completed)
 
     @property
-    def is_comparable(self) -> bool:
-        has_scores = any(record.rows for record in self.records)
-        return len(self.models) > 1 and has_scores and bool(self.comparison().metrics)
+    def settings(self) -> dict[str, Any]:
+        return copy.deepcopy(self._plan.settings)
+
+    def summary(self, *, by_label: bool = False) -> pd.DataFrame:
+        """Average the rows of each model, and count those that were missed, spurious or absent.
+
+        With a background row in the table, each model gets the mean without and with it.
+
+        Parameters
+        ----------
+        by_label : bool
+            Whether to give each label its own means.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> sv.score([[1, 1], [2, 2]], [[1, 1], [0, 0]], "dice").summary()[["n", "missed", "dice"]]
+           n  missed  dice
+        0  2       1   0.5
+        """
+        summary = summarise(self.table, list(self.info.metrics), by_label=by_label)
+        if len(summary) and not by_label and len({each.case for each in self._plan.inputs}) > 1:
+            summary.insert(1, "cases", summary["model"].map(self.info.describe_coverage))
+        return summary
+
+    def pooled(self) -> pd.DataFrame:
+        """Make one Dice of all rows in five ways, each without and with the background.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> results = sv.score([[1, 1, 1, 2]] * 2, [[1, 1, 1, 0]] * 2)
+        >>> results.pooled()[["labels", "macro pooled", "micro pooled"]].round(3)
+                    labels  macro pooled  micro pooled
+        0       foreground         0.500         0.857
+        1  with background         0.333         0.750
+        """
+        return pooling.pool_dice(self.counts)
+
+    def worst(self, metric: str = "dice", n: int = 10) -> pd.DataFrame:
+        """List the worst rows of the table, with the misses first.
+
+        Parameters
+        ----------
+        metric : str
+            The column by which to rank.
+        n : int
+            How many rows to list.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> sv.score([[1, 1], [2, 2]], [[1, 1], [0, 0]]).worst("dice", 1)[["label", "status"]]
+           label  status
+        1      2  missed
+        """
+        return review.sort_worst_first(self.table, metric, self.info.get_metric(metric)).head(n)
+
+    def costs(self, metric: str = "dice") -> pd.DataFrame:
+        """Count each kind of finding, and give what repairing it would gain in the mean.
+
+        Parameters
+        ----------
+        metric : str
+            The column whose mean would gain.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> sv.score([[1, 1], [2, 2]], [[1, 1], [0, 0]]).costs()[["finding", "rows", "gain"]]
+                    finding  rows  gain
+        0  structure missed     1   0.5
+        """
+        return review.tabulate_costs(
+            self.table, self.findings, metric, self.info.get_metric(metric)
+        )
+
+    def compare(self, *models: str, group: str | None = None, seed: int = 0) -> pd.DataFrame:
+        """Give the second model minus the first, per label and metric, with an interval and a test.
+
+        Parameters
+        ----------
+        *models : str
+            The models' names. With more than two, or with none, every two are compared.
+        group : str, optional
+            A column of the manifest, such as the patient, whose cases count as one.
+        seed : int
+            The seed of the resampling behind the intervals.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> reference, half = [[1, 1, 1, 0]] * 2, [[1, 0, 0, 0]] * 2
+        >>> predictions = {"unet": [half] * 6, "swin": [reference] * 6}
+        >>> results = sv.evaluate([reference] * 6, predictions, "dice")
+        >>> results.compare("unet", "swin")[["metric", "n", "difference", "p", "wins"]]
+          metric  n  difference        p  wins
+        0   dice  6         0.5  0.03125     6
+        """
+        return self.comparison(*models, group=group, seed=seed).tabulate()
 
     def comparison(self, *models: str, group: str | None = None, seed: int = 0) -> Comparison:
-        """Of the named models, or of all."""
-        chosen = list(models) or self.models
-        if len(set(chosen)) < max(2, len(chosen)) or not set(chosen) <= set(self.models):
+        """Set up a comparison, to ask for its ``pairs(metric)`` or its ``ranking(metric)``.
+
+        Parameters
+        ----------
+        *models, group, seed
+            As in :meth:`compare`.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> reference, half = [[1, 1, 1, 0]] * 2, [[1, 0, 0, 0]] * 2
+        >>> results = sv.score(reference, {"unet": half, "swin": reference})
+        >>> results.comparison().ranking("dice")["model"].tolist()
+        ['swin', 'unet']
+        """
+        chosen = list(models) or self.info.models
+        if len(set(chosen)) < max(2, len(chosen)) or not set(chosen) <= set(self.info.models):
             raise InputError(
                 "A comparison takes two or more different models. This run has "
-                f"{', '.join(self.models)}."
+                f"{', '.join(self.info.models)}."
             )
-        metrics = {
-            name: each for name, each in self.job.score_settings.metrics.items() if each.is_quality
-        }
-        cases = frozenset(e.case for e in self.job.entries if e.reference or not e.prediction)
-        return Comparison(self.table, metrics, chosen, cases, group, seed)
-
-    def compare(self, *models: str, group: str | None = None, seed: int = 0) -> "pd.DataFrame":
-        """Per label and metric, second minus first, with its interval and Wilcoxon's p.
-
-        ``group`` names a manifest column, such as the patient, whose cases count as one.
-        """
-        return self.comparison(*models, group=group, seed=seed).table()
+        cases = frozenset(each.case for each in self._plan.inputs if each.reference)
+        return Comparison(self.table, self.info.quality_metrics, chosen, cases, group, seed)
 
     def robustness(
         self,
@@ -96,36 +252,58 @@ class Results(Run):
         *,
         group: str | None = None,
         progress: Progress = ignore_progress,
-    ) -> "pd.DataFrame":
-        """Who is ahead under other tolerances, means and conventions. It opens the files again."""
+    ) -> pd.DataFrame:
+        """Find who is ahead under other tolerances, means and conventions, from the masks.
+
+        Parameters
+        ----------
+        first, second : str
+            The models' names.
+        group : str, optional
+            As in :meth:`compare`.
+        progress : callable, optional
+            As in :func:`evaluate`.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> reference, half = [[1, 1, 1, 0]] * 2, [[1, 0, 0, 0]] * 2
+        >>> results = sv.score(reference, {"unet": half, "swin": reference}, tau=1)
+        >>> results.robustness("unet", "swin")[["metric", "choice", "ahead"]].head(2)
+          metric             choice ahead
+        0   Dice           per case  swin
+        1   Dice  all voxels pooled  swin
+        """
         comparison = self.comparison(first, second, group=group)
-        step = min(
-            (min(record.spacing) for record in self.completed if not record.error), default=1
-        )
-        settings = self.job.score_settings
-        own = [each.tau for each in settings.metrics.values() if isinstance(each, SurfaceDice)]
-        settings = ScoreSettings.of(tau=settings.tolerances if None in own or not own else own[0])
-        measured = self.revisit(
-            partial(measure_boundary_variants, settings, step), [first, second], progress
-        )
-        own_records = [record for record in self.completed if record.model in (first, second)]
-        return tabulate_robustness(
-            comparison, self.counts, measured, count_threshold_variants(own_records)
-        )
+        own = self._select_scored(first, second)
+        tolerances = robustness.choose_tolerances(self._plan.score_settings, self._completed)
+        measure = partial(robustness.measure_boundary_variants, tolerances)
+        measured = self._measure_again(measure, own, progress)
+        return robustness.tabulate_robustness(comparison, self.counts, own, measured)
 
     def estimate_tau(self, observer: str, progress: Progress = ignore_progress) -> dict[int, float]:
-        """Per label, the distance within which 95% of two observers' boundaries agree."""
-        if observer not in self.models:
-            raise InputError(
-                f"The observer must be one of the predictions: {', '.join(self.models)}."
-            )
-        return observers.estimate_tolerances(
-            self.revisit(observers.measure_spreads, [observer], progress).values()
-        )
+        """Find, per label, the distance within which 95% of two observers' boundaries agree.
 
-    @property
-    def has_maps(self) -> bool:
-        return any("map" in row for record in self.records for row in record.rows)
+        Parameters
+        ----------
+        observer : str
+            The prediction that is a second observer's masks.
+        progress : callable, optional
+            As in :func:`evaluate`.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> results = sv.score([[1, 1, 1, 0]] * 2, {"second": [[1, 0, 0, 0]] * 2}, spacing=0.5)
+        >>> results.estimate_tau("second")
+        {1: 1.0}
+        """
+        if observer not in self.info.models:
+            models = ", ".join(self.info.models)
+            raise InputError(f"The observer must be one of the predictions: {models}.")
+        own = self._select_scored(observer)
+        spreads = self._measure_again(observers.measure_spreads, own, progress)
+        return observers.estimate_tolerances(spreads.values())
 
     def sweep(
         self,
@@ -133,79 +311,401 @@ class Results(Run):
         *,
         labels: Sequence[int] | None = None,
         progress: Progress = ignore_progress,
-    ) -> "pd.DataFrame":
-        """Each model's mean against the threshold. Only overlap metrics need no file again."""
-        settings = self._scoring(metrics)
-        if not (rows := sweeps.select_map_rows(self.completed, labels)):
+    ) -> pd.DataFrame:
+        """Give each model's mean against the threshold of its probability maps.
+
+        Parameters
+        ----------
+        metrics : str, Metric, function or a list of those
+            Metrics of the four counts need no file. Any other reads the maps again.
+        labels : sequence of int, optional
+            The labels to average. By default, all but the background.
+        progress : callable, optional
+            As in :func:`evaluate`.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> curve = sv.score([[1, 1, 1, 0]] * 2, [[0.9, 0.4, 0.4, 0.1]] * 2).sweep()
+        >>> curve.set_index("threshold")["dice"][[0.3, 0.5]].tolist()
+        [1.0, 0.5]
+        """
+        settings, rows = (
+            self._with_metrics(metrics),
+            sweeps.select_map_rows(self._completed, labels),
+        )
+        if not rows:
             which = f" of the labels {list(labels)}" if labels else ""
             raise InputError(f"No prediction is a map{which}, so there is no threshold to sweep.")
-        counted = {
-            name: each for name, each in settings.metrics.items() if isinstance(each, Overlap)
-        }
-        if len(counted) == len(settings.metrics):
+        if all(metric.needs_only_counts for metric in settings.metrics.values()):
             return sweeps.average_curves(
-                (model, sweeps.counted_curves(row, counted))
+                (model, sweeps.sweep_counts(row, settings.metrics))
                 for model in rows
                 for row in rows[model]
             )
-        measured = self.revisit(partial(sweeps.sweep_case, settings, labels), list(rows), progress)
+        measure = partial(sweeps.sweep_case, settings, labels)
+        measured = self._measure_again(measure, self._select_scored(*rows), progress)
         return sweeps.average_curves(
-            (key[0], each) for key, own in measured.items() for each in own
+            (model, curves) for (model, _), own in measured.items() for curves in own
         )
 
-    def best_thresholds(self, metrics: MetricsLike = "dice") -> "pd.DataFrame":
-        """The peak of each curve of :meth:`sweep`. Tuned on these cases, it flatters them."""
-        return sweeps.tabulate_best_thresholds(self.sweep(metrics), self._scoring(metrics))
+    def best_thresholds(self, metrics: MetricsLike = "dice") -> pd.DataFrame:
+        """Find the peak of each curve of :meth:`sweep`. Tuned on these cases, it flatters them.
 
-    def calls(
-        self, label: str = "label", score: str = "score", threshold: float = 0.5
-    ) -> list[Diagnoses]:
-        """What :meth:`diagnosis` counts."""
-        listed = list(diagnose_by_columns(self.job.entries, label, score, threshold))
-        if not listed and (label, score) != ("label", "score"):
-            raise InputError(f"The manifest has no columns {label!r} and {score!r} with values.")
-        if not listed and threshold != 0.5:
-            raise InputError("That threshold is for a score column. Masks follow the run's own.")
-        return listed or diagnose_by_masks(self.completed)
+        Parameters
+        ----------
+        metrics : str, Metric, function or a list of those
+            As in :meth:`sweep`.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> results = sv.score([[1, 1, 1, 0]] * 2, [[0.9, 0.4, 0.4, 0.1]] * 2)
+        >>> results.best_thresholds()[["at 0.5", "best", "as typed"]]
+           at 0.5  best as typed
+        0     0.5   1.0  101/255
+        """
+        return sweeps.tabulate_best_thresholds(self.sweep(metrics), self._with_metrics(metrics))
+
+    def soft_scores(self, labels: Sequence[int] | None = None) -> pd.DataFrame:
+        """Set each model's mean Dice beside the soft scores and the hit rates of its maps.
+
+        Parameters
+        ----------
+        labels : sequence of int, optional
+            As in :meth:`sweep`.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> results = sv.score([[1, 1, 0, 0]] * 2, [[0.75, 0.75, 0.25, 0.25]] * 2)
+        >>> results.soft_scores()[["dice", "soft_dice", "auc"]]
+           dice  soft_dice  auc
+        0   1.0       0.75  1.0
+        """
+        return sweeps.tabulate_soft_scores(sweeps.select_map_rows(self._completed, labels))
 
     def diagnosis(
-        self, label: str = "label", score: str = "score", threshold: float = 0.5
-    ) -> "pd.DataFrame":
-        """Whether each finding is present at all: by these manifest columns, or the masks."""
-        import pandas as pd
+        self,
+        label: str = "label",
+        score: str = "score",
+        threshold: float = 0.5,
+        *,
+        with_scores: bool = False,
+    ) -> pd.DataFrame:
+        """Count each case as one yes or no: is the target present at all?
 
-        table = pd.DataFrame(calls.row() for calls in self.calls(label, score, threshold))
-        return table.astype({"label": "Int64"}) if len(table) else table
+        Parameters
+        ----------
+        label, score : str
+            The manifest's columns that hold the truth and the model's score. Without them, a
+            target is present where its mask is not empty, and its score is the peak of its map.
+        threshold : float
+            A case is called present if its ``score`` column is above this.
+        with_scores : bool
+            Whether to add the column ``ranked_scores``, from which ROC curves are drawn. Each cell
+            has the sorted scores of the cases that are ``present`` and ``absent``.
 
-    def detailed(self) -> "pd.DataFrame":
-        """The table with each row's size, findings and verdict."""
-        judged = self.ledger.joined(self.table, self.completed, always=True)
-        return judged.assign(
-            size=self._details["size"], findings=self._details["finding"].fillna("")
-        )
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> lesion, nothing = [[0, 1], [0, 1]], [[0, 0], [0, 0]]
+        >>> results = sv.evaluate([lesion, lesion, nothing, nothing], [lesion] + [nothing] * 3)
+        >>> results.diagnosis()[["cases", "present", "accuracy"]]
+           cases  present  accuracy
+        0      4        2      0.75
+        """
+        found = list(diagnosis.diagnose_by_columns(self._plan.inputs, label, score, threshold))
+        if not found and (label, score) != ("label", "score"):
+            raise InputError(f"The manifest has no columns {label!r} and {score!r} with values.")
+        if not found and threshold != 0.5:
+            raise InputError("That threshold is for a score column. Masks follow the run's own.")
+        found = found or diagnosis.diagnose_by_masks(self._completed)
+        table = pd.DataFrame(each.summarise() for each in found)
+        if with_scores:
+            table["ranked_scores"] = pd.Series([each.ranked_scores for each in found], dtype=object)
+        return table.astype({"label": "Int64"}) if found else table
 
-    def _scoring(self, metrics: MetricsLike) -> ScoreSettings:
-        return ScoreSettings.of(
-            metrics, self.job.score_settings.tolerances, self.job.score_settings.smooth
-        )
+    def set_verdict(
+        self,
+        case: str,
+        label: LabelKey,
+        verdict: str | None = None,
+        *,
+        note: str | None = None,
+        model: str | None = None,
+    ) -> None:
+        """Record what a reviewer decided about one row. In a saved run it is saved at once.
 
-    @lazy
-    def _details(self) -> "pd.DataFrame":
-        kinds = self.findings.groupby(review.ROW)["finding"].agg(
-            lambda each: ", ".join(dict.fromkeys(each))
-        )
-        sized = self.table[review.ROW].merge(self.counts, "left", review.ROW)
-        return sized.merge(kinds.astype("str").reset_index(), "left", review.ROW)
+        Parameters
+        ----------
+        case : str
+            The name of the case.
+        label : int or str
+            The label's number or name.
+        verdict : {"acceptable", "model wrong", "reference wrong", "unsure", ""}, optional
+            An empty text takes the verdict back. If it is left out, the verdict stays as it is.
+        note : str, optional
+            The reviewer's note. If it is left out, the note stays as it is.
+        model : str, optional
+            The model's name. Leave it out if there is only one.
 
-    def _sections(self) -> list["pd.DataFrame"]:
-        tables = [self.table.drop(columns="notes"), *[self.summary()] * (len(self.table) > 1)]
-        return [format_cells(table) for table in tables]
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> results = sv.evaluate({"a": [[1, 1], [0, 0]]}, {"a": [[1, 0], [0, 0]]})
+        >>> results.set_verdict("a", 1, "model wrong", note="stops short")
+        >>> results.with_verdicts()[["case", "verdict", "verdict note"]]
+          case      verdict verdict note
+        0    a  model wrong  stops short
+        """
+        result, key = self._find_result(case, model), parse_label(label)
+        rows = [
+            row
+            for row in result.labels
+            if key == row.label
+            or (row.name and normalise_name(str(key)) == normalise_name(row.name))
+        ]
+        rows = [row for row in rows if row.label == key] or rows
+        if len(rows) != 1:
+            known = list_first([format_label(row.label, row.name) for row in result.labels], 12)
+            raise InputError(f"{label!r} is not one label of the case {case}, which has {known}.")
+        self._verdicts.record(result, rows[0].label, verdict, note)
+
+    def with_verdicts(self) -> pd.DataFrame:
+        """Return the table, with the columns ``verdict`` and ``verdict note`` if there are any.
+
+        If some verdict was given on an earlier version of the masks, ``verdict outdated`` says so.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> results = sv.evaluate({"a": [[1, 1], [0, 0]]}, {"a": [[1, 1], [0, 0]]})
+        >>> results.set_verdict("a", 1, "acceptable")
+        >>> results.with_verdicts()["verdict"].tolist()
+        ['acceptable']
+        """
+        return tabulation.add_verdicts(self.table, self._completed, self._verdicts)
+
+    def to_csv(self) -> str:
+        """Write the table and any verdicts at full precision, safe to open in a spreadsheet.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> print(sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], "dice").to_csv(), end="")
+        model,case,label,name,status,unit,tau,dice,notes
+        prediction,case,1,,ok,px,,0.5,
+        """
+        return tables.to_csv(self.with_verdicts())
+
+    def to_json(self) -> str:
+        """Write the same as a list of rows. Infinity is ``"inf"``, and NaN is ``null``.
+
+        Examples
+        --------
+        >>> import json
+        >>> import segviz as sv
+        >>> json.loads(sv.score([[1, 1], [0, 0]], [[0, 0], [0, 0]]).to_json())[0]["hd95"]
+        'inf'
+        """
+        return tables.to_json(self.with_verdicts())
+
+    def save(self, run: str | os.PathLike[str]) -> None:
+        """Write the results to a folder. Verdicts that are given later go there too.
+
+        Parameters
+        ----------
+        run : path
+            A new folder, or a saved run with the same settings, whose verdicts stay. Masks that
+            came as arrays are written into it.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]]).save("saved")
+        >>> sv.Results.load("saved").table["dice"].tolist()
+        [0.5]
+        """
+        plan, store = self._plan, Store(run)
+        if plan.score_settings.custom_metrics or plan.has_arrays:
+            # A reopened run may lack what it takes to make the findings.
+            with suppress(InputError):
+                self._explain()
+        store.begin(plan, self.versions)
+        for key, result in self._scored.items():
+            sources = plan.due[key].scored_sources.items()
+            arrays = {
+                role: each.compute_fingerprint({}) for role, each in sources if each.is_in_memory
+            }
+            self._scored[key] = replace(result, fingerprints={**result.fingerprints, **arrays})
+        self._forget_completed()
+        store.save_results(plan, self._scored.values())
+        self._verdicts = self._verdicts.move_to(store, self._scored)
+        store.write_copies(self.to_csv(), plan, self.versions)
+
+    @classmethod
+    def load(cls, run: str | os.PathLike[str]) -> "Results":
+        """Open a saved run as it is, without reading any mask and without changing the folder.
+
+        Parameters
+        ----------
+        run : path
+            The folder that ``out=`` or :meth:`save` wrote.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> _ = sv.evaluate([[[1, 1], [1, 0]]], [[[1, 0], [0, 0]]], out="run")
+        >>> sv.Results.load("run").table["dice"].tolist()
+        [0.5]
+        """
+        return open_run(Store(run), FrontEnd.PYTHON)
+
+    def changed(self) -> dict[CaseKey, list[str]]:
+        """Find the inputs that are no longer what was scored, by model and case.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import segviz as sv
+        >>> np.save("unet.npy", np.eye(2))
+        >>> results = sv.evaluate({"a": np.eye(2)}, {"unet": {"a": "unet.npy"}})
+        >>> np.save("unet.npy", np.ones((2, 2)))
+        >>> results.changed()
+        {('unet', 'a'): ['prediction']}
+        """
+        roles = {key: self._find_changed_roles(result) for key, result in self._scored.items()}
+        return {key: changed for key, changed in roles.items() if changed}
+
+    def open_case(
+        self,
+        case: str,
+        model: str | None = None,
+        *,
+        with_image: bool = True,
+        as_it_is: bool = False,
+    ) -> OpenCase:
+        """Read one case again, as it was read for the table. Its ``pair(label)`` gives a Pair.
+
+        Parameters
+        ----------
+        case : str
+            The name of the case.
+        model : str, optional
+            The model's name. Leave it out if there is only one.
+        with_image : bool
+            Whether to read the scan or photograph too.
+        as_it_is : bool
+            Whether to open files that have changed since they were scored, rather than refuse.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> results = sv.evaluate({"a": [[1, 1], [1, 0]]}, {"a": [[1, 0], [0, 0]]})
+        >>> results.open_case("a").pair(1).counts
+        Counts(tp=1, fp=0, fn=2, tn=1)
+        """
+        result = self._find_result(case, model)
+        if not as_it_is:
+            self._require_unchanged([result])
+        inputs = self._plan.due[result.key]
+        inputs = inputs if with_image else replace(inputs, image=None)
+        return OpenCase.read(inputs, self._plan.read_options, result.interpretation)
 
     def __repr__(self) -> str:
-        tables = (table.to_string(index=False, max_rows=60) for table in self._sections())
-        return "\n\n".join([*tables, *self.notes])
+        texts = (table.to_string(index=False, max_rows=60) for table in self._format_tables())
+        return "\n\n".join([*texts, *self.notes])
 
     def _repr_html_(self) -> str:
-        tables = (table.to_html(index=False, max_rows=60, border=0) for table in self._sections())
+        texts = (
+            table.to_html(index=False, max_rows=60, border=0) for table in self._format_tables()
+        )
         notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(tables)}<ul>{notes}</ul></div>'
+        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(texts)}<ul>{notes}</ul></div>'
+
+    def _format_tables(self) -> list[pd.DataFrame]:
+        shown = [self.table.drop(columns="notes")]
+        if len(self.table) > 1:
+            shown.append(self.summary())
+        return list(map(tables.format_cells, shown))
+
+    @lazy
+    def _completed(self) -> list[CaseResult]:
+        return tabulation.complete_results(list(self._scored.values()), self._plan.score_settings)
+
+    def _forget_completed(self) -> None:
+        vars(self).pop("_completed", None)
+
+    @lazy
+    def _known_files(self) -> KnownFiles:
+        return self._verdicts.store.load_known_files() if self._verdicts.store else {}
+
+    def _select_scored(self, *models: str) -> list[CaseResult]:
+        return [each for each in self._completed if each.model in models and not each.error]
+
+    def _find_result(self, case: str, model: str | None) -> CaseResult:
+        models = self.info.models
+        if model not in models and (model is not None or len(models) > 1):
+            raise InputError(
+                f"This run has {list_first(models, 12)}. Choose one with ", Option("model"), "."
+            )
+        key = model or models[0], str(case)
+        for result in self._completed:
+            if result.key == key:
+                if result.error:
+                    raise InputError(f"The case {case} has no scores. ", *result.error)
+                return result
+        cases = [each.case for each in self._select_scored(key[0])]
+        raise InputError(
+            f"{key[0]} has no scores for a case {case!r}, only for {list_first(cases, 12)}."
+        )
+
+    def _find_changed_roles(self, result: CaseResult) -> list[str]:
+        return find_changed_roles(self._plan.due[result.key], result, self._known_files)
+
+    def _require_unchanged(self, results: Sequence[CaseResult]) -> None:
+        for result in results:
+            if self._find_changed_roles(result):
+                raise InputError(
+                    f"The files of {result.case} have changed or gone since they were scored."
+                )
+
+    def _measure_again(
+        self, measure: Callable[[Case], T], results: Sequence[CaseResult], progress: Progress
+    ) -> dict[CaseKey, T]:
+        self._require_unchanged(results)
+        return measure_again(self._plan, results, measure, progress)
+
+    def _explain(self) -> None:
+        """Add the findings to the results that lack them. No score is taken again."""
+        lacking = [each for each in self._scored.values() if not each.is_explained]
+        explain = partial(explain_labels, self._plan.score_settings)
+        for key, found in self._measure_again(explain, lacking, ignore_progress).items():
+            rows = [
+                replace(row, findings=found.get(row.label, ())) for row in self._scored[key].labels
+            ]
+            self._scored[key] = replace(self._scored[key], labels=tuple(rows), is_explained=True)
+            self._forget_completed()
+
+    def _with_metrics(self, metrics: MetricsLike) -> ScoreSettings:
+        """A column of this run stands for its metric, which may be a user's own."""
+        own = self._plan.score_settings
+        listed = [metrics] if isinstance(metrics, str) else metrics
+        if isinstance(listed, list | tuple):
+            metrics = [own.custom_metrics.get(x, x) if isinstance(x, str) else x for x in listed]
+        return ScoreSettings.of(metrics, own.tolerances, own.smooth)
+
+
+def open_run(store: Store, front_end: FrontEnd) -> Results:
+    plan = store.load_plan()
+    return Results(
+        plan, store.load_results(plan), store.load_versions(), Verdicts(store), front_end
+    )
+
+
+def share_scores(results: Results, verdicts: Verdicts) -> Results:
+    """Give the same scores other verdicts, as each visitor of a sample has their own."""
+    shared = copy.copy(results)
+    shared._verdicts = verdicts
+    return shared

@@ -2,159 +2,186 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import Any
+
+import pandas as pd
 
 from segviz.core.grid import Grid
-from segviz.core.pair import RegionPair, Status
+from segviz.core.messages import FrontEnd, Option, word_message
+from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.text import list_first
+from segviz.runs.case_scoring import score_label
 from segviz.runs.plan import RunPlan
-from segviz.runs.records import CaseResult
-from segviz.scoring.settings import Row, ScoreSettings
+from segviz.runs.records import CaseResult, LabelResult
+from segviz.runs.verdicts import Verdicts, identify_masks
+from segviz.scoring.settings import ScoreSettings
+from segviz.stats.paired import name_clashing_column
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_ROW = {"model": "str", "case": "str", "label": "Int64"}
-_LEADING = _ROW | {"name": "str", "status": "str", "unit": "str", "tau": "float64"}
+Row = dict[str, Any]
+_PLACE = {"model": "str", "case": "str", "label": "Int64"}
+_LEADING = _PLACE | {"name": "str", "status": "str", "unit": "str", "tau": "float64"}
+_ADDED_LATER = ("verdict", "verdict note", "verdict outdated", "size", "findings")
 _MOST_CLASSES = 150  # past this the labels are instances, which no other case is expected to have
 
 
-def completed(records: Sequence[CaseResult], settings: ScoreSettings) -> list[CaseResult]:
-    """Every case with a row for each label of the cohort, and in one unit or else failed."""
-    units = Counter(record.unit for record in records if not record.error)
+def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> list[CaseResult]:
+    """Give every case a row for each label of the cohort. A case in another unit fails."""
+    units = Counter(result.unit for result in results if not result.error)
     unit = max(units, key=units.__getitem__, default="")
-    present = [row for record in records for row in record.rows if row["status"] != Status.ABSENT]
-    names = {
-        row["label"]: row["name"] for row in sorted(present, key=lambda row: bool(row["name"]))
-    }
-    absent: dict[int, Row] = {}
+    names: dict[int, str] = {}
+    for result in results:
+        for row in result.labels:
+            if row.status is not Status.ABSENT:
+                names[row.label] = row.name or names.get(row.label, "")
 
-    def complete(record: CaseResult) -> CaseResult:
-        if not record.error and record.unit != unit:
-            problem = f"Its unit is {record.unit}, but most cases are in {unit}. Give --spacing."
-            return replace(record, rows=(), error=problem)
-        if record.error or len(names) > _MOST_CLASSES:
-            return record
-        # Two empty masks are called label 1 only for want of any other.
-        is_blank = (
-            names and not any(survey["values"] for survey in record.surveys) and record.surveys
-        )
-        own = {row["label"]: row for row in record.rows if not is_blank or row["label"] in names}
-        for label in names.keys() - own.keys() - absent.keys():
-            nothing, grid = Region.empty(2), Grid((1, 1), (1e-9, 1e-9), unit)
-            absent[label] = settings.row(
-                RegionPair(nothing, nothing, grid, label=label, name=names[label])
-            )
-            absent[label] |= {"counts": [0, 0, 0], "tn": 0, "notes": []}
-        rows = [
-            own.get(label) or absent[label] for label in [*own, *sorted(names.keys() - own.keys())]
-        ]
-        return replace(
-            record,
-            rows=rows if len(rows) == len(own) else sorted(rows, key=lambda row: row["label"]),
-        )
+    @cache
+    def score_absent(label: int) -> LabelResult:
+        nothing, grid = Region.empty(2), Grid((1, 1), (1.0, 1.0), unit)
+        pair = RegionPair(nothing, nothing, grid, label=label, name=names[label])
+        return replace(score_label(pair, settings), counts=Counts(0, 0, 0, 0), notes=())
 
-    return [complete(record) for record in records]
+    def complete(result: CaseResult) -> CaseResult:
+        if not result.error and result.unit != unit:
+            problem = f"Its unit is {result.unit}, but most cases are in {unit}. Give "
+            return replace(result, labels=(), error=(problem, Option("spacing"), "."))
+        if result.error or len(names) > _MOST_CLASSES:
+            return result
+        rows = list(result.labels)
+        summaries = result.interpretation.summaries
+        if names and summaries and not any(summary.values for summary in summaries):
+            # Two empty masks are called label 1 only for want of any other.
+            rows = [row for row in rows if row.label in names]
+        if lacking := names.keys() - {row.label for row in rows}:
+            rows = sorted([*rows, *map(score_absent, lacking)], key=lambda row: row.label)
+        return replace(result, labels=tuple(rows))
+
+    return list(map(complete, results))
 
 
-def table_of(records: Sequence[CaseResult], job: RunPlan) -> "pd.DataFrame":
-    types = _LEADING | dict.fromkeys(job.score_settings.metrics, "float64") | {"notes": "str"}
-    columns = {entry.key: entry.columns for entry in job.entries}
-    taken = {*types, "verdict", "verdict note", "size", "findings"}
-    extras = {
-        name: f"manifest {name}" if name in taken else name
-        for each in columns.values()
-        for name in each
-    }
-
-    def cells(record: CaseResult) -> Iterator[Row]:
-        if record.error:
-            yield {"name": "", "status": str(Status.FAILED), "unit": "", "notes": record.error}
-        for row in record.rows:
-            shared = [
-                note.word()
-                for note in record.notes
-                if not note.labels or row["label"] in note.labels
-            ]
-            yield row | {"notes": " ".join([*row["notes"], *shared])}
-
-    rows = [
-        {"model": record.model, "case": record.case, **row}
-        | {title: columns.get(record.key, {}).get(name, "") for name, title in extras.items()}
-        for record in records
-        for row in cells(record)
-    ]
-    return _frame(rows, types | dict.fromkeys(extras.values(), "str"))
+def name_manifest_columns(plan: RunPlan) -> dict[str, str]:
+    """For each column of the manifest, give its name in the table."""
+    taken = {*_LEADING, *plan.score_settings.metrics, "notes", *_ADDED_LATER}
+    names = dict.fromkeys(name for each in plan.inputs for name in each.columns)
+    return {name: name_clashing_column(name) if name in taken else name for name in names}
 
 
-def counts_of(records: Sequence[CaseResult]) -> "pd.DataFrame":
-    """TP, FP and FN of every row and of each case's background, and the reference's size."""
-    rows = []
-    for record in records:
-        counts = {BACKGROUND: record.background} if record.background and not record.error else {}
-        for label, (tp, fp, fn) in (
-            counts | {row["label"]: row["counts"] for row in record.rows}
-        ).items():
-            size = (tp + fn) * math.prod(record.spacing)
-            rows.append(
-                {
-                    "model": record.model,
-                    "case": record.case,
-                    "label": label,
-                    "tp": tp,
-                    "fp": fp,
-                    "fn": fn,
-                    "size": size,
-                }
-            )
-    return _frame(rows, _ROW | dict.fromkeys(["tp", "fp", "fn"], "int64") | {"size": "float64"})
+def tabulate_scores(
+    results: Sequence[CaseResult], plan: RunPlan, front_end: FrontEnd
+) -> pd.DataFrame:
+    extras = name_manifest_columns(plan)
+
+    def list_rows(result: CaseResult) -> Iterator[Row]:
+        cells = plan.due[result.key].columns
+        shared = {"model": result.model, "case": result.case}
+        shared |= {title: cells.get(name, "") for name, title in extras.items()}
+        if result.error:
+            error = word_message(result.error, front_end)
+            yield shared | {"name": "", "status": str(Status.FAILED), "unit": "", "notes": error}
+        for row in result.labels:
+            of_case = [note for note in result.notes if not note.labels or row.label in note.labels]
+            yield {
+                **shared,
+                "label": row.label,
+                "name": row.name,
+                "status": str(row.status),
+                "unit": result.unit,
+                "tau": row.tau,
+                **row.scores,
+                "notes": " ".join(note.word(front_end) for note in (*row.notes, *of_case)),
+            }
+
+    scores = dict.fromkeys(plan.score_settings.metrics, "float64")
+    types = _LEADING | scores | dict.fromkeys(["notes", *extras.values()], "str")
+    return _make_table((row for result in results for row in list_rows(result)), types)
 
 
-def findings_of(records: Sequence[CaseResult], metrics: Sequence[str]) -> "pd.DataFrame":
-    rows = [
-        {"model": record.model, "case": record.case, **row, **finding, **finding["effect"]}
-        for record in records
-        for row in record.rows
-        for finding in row.get("findings", ())
-    ]
-    return _frame(
-        rows,
-        _ROW
-        | dict.fromkeys(["name", "finding", "text"], "str")
-        | dict.fromkeys(metrics, "float64"),
+def tabulate_counts(results: Sequence[CaseResult]) -> pd.DataFrame:
+    def list_rows(result: CaseResult) -> Iterator[Row]:
+        by_label = {BACKGROUND: result.background} if result.background and not result.error else {}
+        for label, counts in (by_label | {row.label: row.counts for row in result.labels}).items():
+            size = (counts.tp + counts.fn) * math.prod(result.spacing)
+            place = {"model": result.model, "case": result.case, "label": label}
+            yield {**place, **vars(counts), "size": size}
+
+    types = _PLACE | dict.fromkeys(["tp", "fp", "fn"], "int64") | {"size": "float64"}
+    return _make_table((row for result in results for row in list_rows(result)), types)
+
+
+def tabulate_findings(results: Sequence[CaseResult], metrics: Iterable[str]) -> pd.DataFrame:
+    rows = (
+        {"model": result.model, "case": result.case, "label": row.label, "name": row.name}
+        | {"finding": str(finding.kind), "text": finding.text, **finding.effect}
+        for result in results
+        for row in result.labels
+        for finding in row.findings
     )
+    texts = dict.fromkeys(["name", "finding", "text"], "str")
+    return _make_table(rows, _PLACE | texts | dict.fromkeys(metrics, "float64"))
 
 
-def notes_of(records: Sequence[CaseResult]) -> tuple[str, ...]:
-    """Each note once, after the cases and labels that it concerns unless that is all of them."""
+def tabulate_unpaired(plan: RunPlan) -> pd.DataFrame:
+    lacking = [
+        (each.model, each.case, "prediction" if each.reference else "reference")
+        for each in plan.inputs
+        if not (each.reference and each.prediction)
+    ]
+    return pd.DataFrame(lacking, columns=["model", "case", "lacks"])
+
+
+def add_verdicts(
+    table: pd.DataFrame, results: Sequence[CaseResult], verdicts: Verdicts
+) -> pd.DataFrame:
+    """Add the columns only if there is something to put in them."""
+    given = {
+        (*result.key, label): (
+            verdict.verdict,
+            verdict.note,
+            bool(verdict.verdict) and verdict.inputs != identify_masks(result),
+        )
+        for result, label, verdict in verdicts.match(results)
+        if verdict.verdict or verdict.note
+    }
+    if not given:
+        return table
+    places = zip(table["model"], table["case"], table["label"].fillna(-1), strict=True)
+    cells = [given.get(place, ("", "", False)) for place in places]
+    added = pd.DataFrame(cells, table.index, ["verdict", "verdict note", "verdict outdated"])
+    return table.join(added if added["verdict outdated"].any() else added.iloc[:, :2])
+
+
+def word_notes(results: Sequence[CaseResult], front_end: FrontEnd) -> tuple[str, ...]:
+    """Give each note once, after the cases and labels that it concerns, if not all."""
+    scored = [result for result in results if not result.error]
+    has_models = len({result.model for result in scored}) > 1
     places: dict[str, list[str]] = defaultdict(list)
-    has_models = len({record.model for record in records}) > 1
-    for record in records:
-        labels = defaultdict(list)
-        scored = [row for row in record.rows if row["status"] != Status.ABSENT or row["notes"]]
-        for row in scored:
-            for note in row["notes"]:
-                labels[note].append(str(row["label"]))
-        texts = [
-            note if len(where) == len(scored) else f"Label {list_first(where)}: {note}"
-            for note, where in labels.items()
-        ]
-        for text in dict.fromkeys([*(note.word() for note in record.notes), *texts]):
-            places[text].append(f"{record.model}/{record.case}" if has_models else record.case)
+    for result in scored:
+        texts = [note.word(front_end) for note in result.notes]
+        for text in dict.fromkeys([*texts, *_word_label_notes(result, front_end)]):
+            places[text].append(f"{result.model}/{result.case}" if has_models else result.case)
     return tuple(
-        str(text) if len(where) == len(records) else f"{list_first(where)}: {text}"
+        text if len(where) == len(scored) else f"{list_first(where)}: {text}"
         for text, where in places.items()
     )
 
 
-def _frame(rows: list[Row], types: dict[str, Any]) -> "pd.DataFrame":
-    import pandas as pd
+def _word_label_notes(result: CaseResult, front_end: FrontEnd) -> Iterator[str]:
+    rows = [row for row in result.labels if row.status is not Status.ABSENT or row.notes]
+    labels = defaultdict(list)
+    for row in rows:
+        for note in row.notes:
+            labels[note.word(front_end)].append(str(row.label))
+    for text, where in labels.items():
+        yield text if len(where) == len(rows) else f"Label {list_first(where)}: {text}"
 
+
+def _make_table(rows: Iterable[Row], types: Mapping[str, Any]) -> pd.DataFrame:
+    listed = list(rows)
     columns = {
-        name: pd.array([row.get(name) for row in rows], kind) for name, kind in types.items()
+        name: pd.array([row.get(name) for row in listed], kind) for name, kind in types.items()
     }
     return pd.DataFrame(columns, copy=False)

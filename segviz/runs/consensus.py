@@ -1,37 +1,59 @@
-"""Reading a cohort once: what its cases together say about each file's values.
+"""What the cases of a cohort say together about each file's values.
 
-Every case is first read by itself. Only those that the cohort would read otherwise are redone.
+Every case is first read by itself. Only those that the cohort would read otherwise are read again.
+Each model is settled by itself, so that one model's files never change another's scores.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from segviz.io.match.label_encoding import LabelEncoding, ValueSummary, vote_on_values
+from segviz.io.datasets.inputs import CaseKey
+from segviz.io.match.label_encoding import (
+    Interpretation,
+    LabelEncoding,
+    ValueSummary,
+    vote_on_values,
+)
 from segviz.io.options import ROLES, ReadOptions
 from segviz.runs.records import CaseResult
 
-
-def surveys_of(record: CaseResult) -> list[ValueSummary]:
-    return [ValueSummary.from_plain(plain) for plain in record.surveys]
+Correction = tuple[CaseKey, Interpretation]
 
 
-def codebook_of(records: Iterable[CaseResult], options: ReadOptions) -> LabelEncoding | None:
-    pairs = [surveys_of(record) for record in records if record.surveys]
-    return (
-        LabelEncoding.of([pair[0] for pair in pairs], [pair[1] for pair in pairs], options)
-        if pairs
-        else None
-    )
+def settle_values(results: Iterable[CaseResult]) -> Iterator[Correction]:
+    """Find the cases whose masks were taken for labels among maps, or the other way round."""
+    for own in _group_by_model(results):
+        votes = map(vote_on_values, _split_summaries(own), ROLES)
+        for result, *meanings in zip(own, *votes, strict=True):
+            voted = {str(role): each for role, each in zip(ROLES, meanings, strict=True) if each}
+            values = {**result.interpretation.values, **voted}
+            if values != result.interpretation.values:
+                yield result.key, Interpretation(values)
 
 
-def meanings_of(records: Sequence[CaseResult]) -> dict[tuple[str, str], dict[str, str]]:
-    """By record, how each side must be read to be like that model's others."""
-    meanings = {record.key: dict(record.meanings) for record in records}
+def settle_numbers(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:
+    """Find the cases whose labels have other numbers in the cohort than they had alone."""
+    models = _group_by_model(results)
+    everyone = [result for own in models for result in own]
+    # A name has one number for all models, or their rows could not be set side by side.
+    numbers = LabelEncoding.of(*_split_summaries(everyone), options).numbers
+    for own in models:
+        encoding = replace(LabelEncoding.of(*_split_summaries(own), options), numbers=numbers)
+        for result in own:
+            if (settled := encoding.interpret(result.interpretation)) != result.interpretation:
+                yield result.key, settled
+
+
+def _group_by_model(results: Iterable[CaseResult]) -> list[list[CaseResult]]:
     by_model = defaultdict(list)
-    for record in filter(lambda record: record.surveys, records):
-        by_model[record.model].append(record)
-    for own in by_model.values():
-        for role, surveys in zip(ROLES, zip(*map(surveys_of, own), strict=True), strict=True):
-            for record, meaning in zip(own, vote_on_values(surveys, role), strict=True):
-                meanings[record.key] |= {role: meaning} if meaning else {}
-    return meanings
+    for result in results:
+        if not result.error:
+            by_model[result.model].append(result)
+    return list(by_model.values())
+
+
+def _split_summaries(results: list[CaseResult]) -> tuple[list[ValueSummary], list[ValueSummary]]:
+    """Return those of the references, and those of the predictions."""
+    summaries = [result.interpretation.summaries for result in results]
+    return [each[0] for each in summaries], [each[1] for each in summaries]

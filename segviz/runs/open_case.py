@@ -1,83 +1,77 @@
 """One case kept open, so that changing a setting measures nothing twice."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import partial
+from itertools import product
 
 from segviz.core.case import Case, Image
 from segviz.core.errors import InputError
-from segviz.core.notes import Note, NoteCode
-from segviz.core.pair import RegionPair
+from segviz.core.label_names import LabelKey
+from segviz.core.messages import Message
+from segviz.core.notes import Note
 from segviz.core.progress import Progress
 from segviz.core.segmentation import BACKGROUND
 from segviz.findings.explanation import Explanation
-from segviz.io.datasets.inputs import CaseInputs
-from segviz.io.loading import load_case
+from segviz.io.datasets.inputs import CaseInputs, pair_masks
 from segviz.io.match.images import place_image, read_image
+from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
-from segviz.io.sources import Source, short_name
+from segviz.io.sources import MaskLike
 from segviz.metrics.base import Metric
-from segviz.results.results import Results
-from segviz.runs.plan import RunPlan, Task
+from segviz.runs.case_scoring import score_case
+from segviz.runs.pipeline import make_reader
 from segviz.runs.records import CaseResult
+from segviz.scoring.pair import Pair
 from segviz.scoring.settings import ScoreSettings
 from segviz.scoring.thresholds import Curves, sweep_pair
 
 
 @dataclass(eq=False)
 class OpenCase:
+    """A case that has been read. Whatever is measured on its labels is kept.
+
+    An image that does not fit costs the backdrop and not the scores. ``image_error`` says why.
+    """
+
     case: Case
+    inputs: CaseInputs
     read_options: ReadOptions
     image: Image | None = None
-    name: str = "case"
-    model: str = "prediction"
-    image_problem: str = ""
+    image_error: Message = ()
     edition: str = field(default_factory=lambda: secrets.token_hex(4))
-    _curves: dict[tuple[int, Metric], dict[float, float]] = field(default_factory=dict)
+    _curves: dict[tuple[int, str], dict[float, float]] = field(default_factory=dict)
     _explanation: Explanation | None = None
-    _pairs: dict[int, RegionPair] = field(default_factory=dict)
+    _pairs: dict[int, Pair] = field(default_factory=dict)
 
     @classmethod
     def open(
-        cls, reference: Source, prediction: Source, image: Source | None, options: ReadOptions
+        cls, reference: MaskLike, prediction: MaskLike, image: MaskLike | None, options: ReadOptions
     ) -> "OpenCase":
-        names = short_name(reference, "case"), short_name(prediction, "prediction")
-        return cls._of(partial(load_case, reference, prediction, options), image, options, *names)
+        (inputs,) = pair_masks(reference, prediction, image, options.roi)
+        return cls.read(inputs, options)
 
     @classmethod
-    def of_task(cls, task: Task, *, with_image: bool = True) -> "OpenCase":
-        """A case of a cohort, read as it was for the table."""
-        image = task.entry.image if with_image else None
-        return cls._of(task.open, image, task.read_options, task.entry.case, task.entry.model)
-
-    @classmethod
-    def _of(
-        cls,
-        load: Callable[[], Case],
-        image: Source | None,
-        options: ReadOptions,
-        name: str,
-        model: str,
+    def read(
+        cls, inputs: CaseInputs, options: ReadOptions, settled: Interpretation | None = None
     ) -> "OpenCase":
-        """An image that does not fit costs the backdrop, not the scores."""
-        if image is None:
-            return cls(load(), options, None, name, model)
         with ThreadPoolExecutor(1) as pool:
-            raster, case = pool.submit(read_image, image), load()
+            raster = pool.submit(read_image, inputs.image) if inputs.image else None
+            case, _ = make_reader(inputs, options).read(inputs.prediction, settled)
+        opened = cls(case, inputs, options)
         try:
-            return cls(case, options, place_image(raster.result(), case, options), name, model)
+            opened.image = place_image(raster.result(), case, options) if raster else None
         except InputError as error:
-            return cls(case, options, None, name, model, f"The image is not shown. {error}")
+            opened.image_error = "The image is not shown. ", *error.message
+        return opened
+
+    @property
+    def name(self) -> str:
+        return self.inputs.case
 
     def list_notes(self, settings: ScoreSettings) -> tuple[Note, ...]:
-        on_image = (
-            self.image.notes
-            if self.image
-            else [Note(NoteCode.TEXT, {"text": self.image_problem}) for _ in self.image_problem[:1]]
-        )
-        return (*settings.list_notes(self.case), *on_image)
+        return *settings.list_notes(self.case), *(self.image.notes if self.image else ())
 
     def explanation(self, label: int, settings: ScoreSettings) -> Explanation:
         """Only the latest is kept, since each holds a dozen repaired pairs."""
@@ -86,50 +80,40 @@ class OpenCase:
             kept = self._explanation = Explanation(self.pair(label), self.case, settings)
         return kept
 
-    def pair(self, label: int) -> RegionPair:
-        if label not in self._pairs:
-            self._pairs.setdefault(label, self.case.pair(label))
+    def pair(self, label: LabelKey) -> Pair:
+        """Return the pair of one label, by its number or its name."""
+        if not isinstance(label, int) or label not in self._pairs:
+            pair = Pair.of(self.case, label, self.read_options)
+            return self._pairs.setdefault(pair.label, pair)
         return self._pairs[label]
 
     def cut(self, threshold: float) -> "OpenCase":
-        """The case at another threshold of its maps. What does not depend on that is kept."""
+        """Return the case at another threshold of its maps. The curves do not depend on that."""
+        case, options = self.case.cut(threshold), replace(self.read_options, threshold=threshold)
         cut = OpenCase(
-            self.case.cut(threshold),
-            replace(self.read_options, threshold=threshold),
-            self.image,
-            self.name,
-            self.model,
-            self.image_problem,
-            _curves=self._curves,
+            case, self.inputs, options, self.image, self.image_error, _curves=self._curves
         )
-        cut._pairs = {
-            label: pair.cut(threshold) for label, pair in self._pairs.items() if pair.has_threshold
-        }
+        for label, pair in self._pairs.items():
+            if pair.has_threshold:
+                cut._pairs[label] = Pair.adopt(pair.cut(threshold), case, options)
         return cut
 
     def curves(self, label: int, metrics: Sequence[Metric], progress: Progress) -> Curves:
-        if wanted := [each for each in metrics if (label, each) not in self._curves]:
+        if wanted := [each for each in metrics if (label, each.spec) not in self._curves]:
             found = sweep_pair(self.pair(label), ScoreSettings.of(wanted), progress=progress)
-            self._curves |= {(label, each): found[each.spec] for each in wanted}
-        return {each.title: self._curves[label, each] for each in metrics}
+            self._curves |= {(label, each.spec): found[each.spec] for each in wanted}
+        return {each.title: self._curves[label, each.spec] for each in metrics}
 
     def choose_first_label(self) -> int:
         """The label with most wrong voxels: there is most to see there."""
         counts = {label: self.pair(label).counts for label in self.case.labels}
         return max(counts, key=lambda label: counts[label].fp + counts[label].fn)
 
-    def results(self, settings: ScoreSettings, progress: Progress) -> Results:
-        """The table that :func:`segviz.score` gives for the same settings."""
-        labels = settings.labels(self.case)
-        for done, label in enumerate(labels):
-            for step, metric in enumerate(settings.metrics.values()):
-                which = "the background" if label == BACKGROUND else f"label {label}"
-                progress(
-                    (done + step / len(settings.metrics)) / len(labels),
-                    f"Measuring {metric.title} of {which}",
-                )
-                settings.score(metric, self.pair(label))
-        record = CaseResult.of(self.model, self.name, self.case, settings, pairs=self.pair)
-        return Results(
-            RunPlan([CaseInputs(*record.key, None, None)], settings, self.read_options), [record]
-        )
+    def score(self, settings: ScoreSettings, progress: Progress) -> CaseResult:
+        """Score the case as the pipeline would, from what has been measured already."""
+        steps = list(product(settings.list_labels(self.case), settings.metrics.values()))
+        for done, (label, metric) in enumerate(steps):
+            which = "the background" if label == BACKGROUND else f"label {label}"
+            progress(done / len(steps), f"Measuring {metric.title} of {which}")
+            settings.score(metric, self.pair(label))
+        return score_case(self.inputs.key, self.case, settings, get_pair=self.pair)

@@ -1,88 +1,183 @@
-"""Bringing a job's records up to date, scoring only what is new or changed."""
+"""The one way in which cases get scored, for the API, the command line and the app alike.
+
+The unit of work is a case with all its predictions, so that its reference is read once.
+"""
 
 import time
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TypeVar
 
-from segviz.core.progress import Progress
-from segviz.io.datasets.inputs import CaseInputs
-from segviz.io.fingerprints import compute_fingerprint
+from segviz.core.case import Case
+from segviz.core.errors import InputError
+from segviz.core.progress import Progress, ignore_progress
+from segviz.formatting.numbers import format_duration
+from segviz.io.datasets.inputs import CaseInputs, CaseKey
+from segviz.io.fingerprints import KnownFiles
+from segviz.io.loading import CaseReader
+from segviz.io.match.label_encoding import Interpretation
+from segviz.io.options import ReadOptions
 from segviz.runs import consensus
-from segviz.runs.plan import RunPlan, Task, current_versions, plans_of
+from segviz.runs.case_scoring import score_case
+from segviz.runs.plan import RunPlan, get_versions
 from segviz.runs.records import CaseResult
+from segviz.runs.store import Store
 from segviz.runs.workers import Workers
+from segviz.scoring.settings import ScoreSettings
+
+T = TypeVar("T")
+_Task = list[tuple[CaseInputs, Interpretation]]
+"""The models of one case, each with what has been settled about reading it."""
 
 
 @dataclass
-class Evaluation:
-    """``keep`` is called with each new record at once, so that a killed run loses none."""
+class Pipeline:
+    """Scores a plan, and takes over whatever the ``store`` holds that is still true.
 
-    job: RunPlan
-    records: dict[tuple[str, str], CaseResult] = field(default_factory=dict)
-    known_digests: dict[str, str] = field(default_factory=dict)
-    keep: Callable[[CaseResult], None] = lambda record: None
+    A case that cannot be scored gets a failed result and stops no other, unless ``is_strict``.
+    Without ``workers`` everything runs in this process.
+    """
 
-    def update(self, workers: Workers, progress: Progress, *, explains: bool) -> None:
-        due = {entry.key: entry for entry in self.job.due}
-        digests = {key: self.digests_of(entry) for key, entry in due.items()}
-        self.records = {
-            key: record
-            for key, record in self.records.items()
-            if record.digests == digests.get(key)
-            and not record.error
-            and record.is_explained >= explains
+    plan: RunPlan
+    store: Store | None = None
+    workers: Workers | None = None
+    progress: Progress = ignore_progress
+    explains: bool = False
+    is_strict: bool = False
+    _results: dict[CaseKey, CaseResult] = field(default_factory=dict)
+    _fingerprints: dict[CaseKey, dict[str, str]] = field(default_factory=dict)
+
+    def run(self) -> list[CaseResult]:
+        plan, store = self.plan, self.store
+        self.explains = self.explains or store is not None  # a saved run has its findings
+        known = store.load_known_files() if store else {}
+        self._fingerprints = {
+            key: compute_fingerprints(inputs, known, with_arrays=store is not None)
+            for key, inputs in plan.due.items()
         }
+        if store:
+            store.save_known_files(known)
+        # Nothing shows whether the code of a user's metric has changed since the last run.
+        if store and not plan.score_settings.custom_metrics:
+            saved = store.load_results(plan)
+            self._results = {each.key: each for each in saved if self._is_current(each)}
+        self._score(
+            [(key, Interpretation()) for key in plan.due if key not in self._results], "Scoring"
+        )
+        self._score(consensus.settle_values(self._list_results()), "Reading like the rest:")
+        renumbered = consensus.settle_numbers(self._list_results(), plan.read_options)
+        self._score(renumbered, "Numbering like the rest:")
+        return self._list_results()
 
-        def score(tasks: Iterable[Task], doing: str) -> None:
-            listed = [
-                replace(task, explains=explains, digests=digests[task.entry.key]) for task in tasks
+    def _is_current(self, result: CaseResult) -> bool:
+        return (
+            result.is_explained
+            and not result.error
+            and result.fingerprints == self._fingerprints[result.key]
+            and result.versions == get_versions()
+        )
+
+    def _list_results(self) -> list[CaseResult]:
+        return [self._results[key] for key in self.plan.due]
+
+    def _score(self, wanted: Iterable[tuple[CaseKey, Interpretation]], doing: str) -> None:
+        plan, tasks = self.plan, _group_by_case(self.plan, wanted)
+        total, count, done = len(plan.due), sum(map(len, tasks)), 0
+        if not count:
+            return
+        work = partial(
+            _score_task, plan.score_settings, plan.read_options, self.explains, self.is_strict
+        )
+        started = time.monotonic()
+        self.progress(1 - count / total, f"{doing} {count:,} of {total:,}")
+        for scored in self.workers.run_all(work, tasks) if self.workers else map(work, tasks):
+            results = [
+                replace(each, fingerprints=self._fingerprints[each.key], versions=get_versions())
+                for each in scored
             ]
-            started, before = time.monotonic(), len(due) - len(listed)
-            if listed:
-                progress(before / len(due), f"{doing} {len(listed):,} of {len(due):,}")
-            for done, record in enumerate(workers.map(Task.run, listed), 1):
-                self.records[record.key] = record
-                self.keep(record)
-                left = (time.monotonic() - started) / done * (len(listed) - done)
-                progress(
-                    (before + done) / len(due),
-                    f"{doing} {before + done:,} of {len(due):,}, {_duration(left)} left",
-                )
-
-        blank = Task(next(iter(self.job.entries)), self.job.score_settings, self.job.read_options)
-        score(
-            (replace(blank, entry=entry) for key, entry in due.items() if key not in self.records),
-            "Scoring",
-        )
-        meanings = consensus.meanings_of(self.ordered)
-        odd = (key for key, record in self.records.items() if record.meanings != meanings[key])
-        score(
-            (replace(blank, entry=due[key], meanings=meanings[key]) for key in odd),
-            "Reading like the rest:",
-        )
-        if encoding := consensus.codebook_of(self.ordered, self.job.read_options):
-            redone = (
-                replace(blank, entry=due[key], meanings=record.meanings, encoding=encoding)
-                for key, record in self.records.items()
-                if record.surveys
-                and plans_of(consensus.surveys_of(record), encoding) != record.plans
-            )
-            score(redone, "Numbering like the rest:")
-
-    @property
-    def ordered(self) -> list[CaseResult]:
-        due = {entry.key for entry in self.job.due}
-        # An entry without any file was scored from arrays.
-        kept = (e for e in self.job.entries if e.key in due or not (e.reference or e.prediction))
-        return [self.records[entry.key] for entry in kept if entry.key in self.records]
-
-    def digests_of(self, entry: CaseInputs) -> dict[str, str]:
-        """Of all that a score depends on, the software included."""
-        inputs = {role: source for role, source in entry.inputs.items() if role != "image"}
-        return {
-            role: compute_fingerprint(source, self.known_digests) for role, source in inputs.items()
-        } | current_versions()
+            self._results |= {each.key: each for each in results}
+            if self.store:  # at once, so that a killed run loses nothing
+                self.store.save_results(plan, results)
+            done += len(results)
+            left = format_duration((time.monotonic() - started) / done * (count - done))
+            finished = total - count + done
+            self.progress(finished / total, f"{doing} {finished:,} of {total:,}, {left} left")
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+def measure_again(
+    plan: RunPlan,
+    results: Sequence[CaseResult],
+    measure: Callable[[Case], T],
+    progress: Progress = ignore_progress,
+) -> dict[CaseKey, T]:
+    """Read these cases again, as they were read for their results, and measure each."""
+    tasks = _group_by_case(plan, ((each.key, each.interpretation) for each in results))
+    found: dict[CaseKey, T] = {}
+    for measured in Workers().run_all(partial(_measure_task, measure, plan.read_options), tasks):
+        found |= measured
+        progress(len(found) / len(results), f"Measuring again: {len(found):,} of {len(results):,}")
+    return {each.key: found[each.key] for each in results}
+
+
+def compute_fingerprints(
+    inputs: CaseInputs, known: KnownFiles, *, with_arrays: bool
+) -> dict[str, str]:
+    """An array needs one only in a saved run: until then, the run's own copy cannot change."""
+    return {
+        role: source.compute_fingerprint(known)
+        for role, source in inputs.scored_sources.items()
+        if with_arrays or not source.is_in_memory
+    }
+
+
+def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles) -> list[str]:
+    """Name the inputs that are no longer what was scored."""
+    if not result.fingerprints:
+        return []
+    now = compute_fingerprints(inputs, known, with_arrays=False)
+    arrays = {role for role, source in inputs.sources.items() if source.is_in_memory}
+    roles = [role for role in {**now, **result.fingerprints} if role not in arrays]
+    return [role for role in roles if now.get(role) != result.fingerprints.get(role)]
+
+
+def _group_by_case(plan: RunPlan, wanted: Iterable[tuple[CaseKey, Interpretation]]) -> list[_Task]:
+    tasks: Mapping[object, _Task] = defaultdict(list)
+    for key, interpretation in wanted:
+        inputs = plan.due[key]
+        # A manifest may give each model of a case another reference.
+        tasks[inputs.case, inputs.reference, inputs.roi].append((inputs, interpretation))
+    return list(tasks.values())
+
+
+def _score_task(
+    settings: ScoreSettings, options: ReadOptions, explains: bool, is_strict: bool, task: _Task
+) -> list[CaseResult]:
+    reader, results = make_reader(task[0][0], options), []
+    for inputs, settled in task:
+        try:
+            case, interpretation = reader.read(inputs.prediction, settled)
+            result = score_case(inputs.key, case, settings, explains=explains)
+            results.append(replace(result, interpretation=interpretation))
+            del case  # or two predictions would be in memory at once
+        except Exception as error:
+            if is_strict:
+                raise
+            unforeseen = (f"Scoring failed ({type(error).__name__}: {error}).",)
+            message = error.message if isinstance(error, InputError) else unforeseen
+            results.append(CaseResult(*inputs.key, error=message, is_explained=True))
+    return results
+
+
+def _measure_task(
+    measure: Callable[[Case], T], options: ReadOptions, task: _Task
+) -> dict[CaseKey, T]:
+    reader = make_reader(task[0][0], options)
+    return {each.key: measure(reader.read(each.prediction, settled)[0]) for each, settled in task}
+
+
+def make_reader(inputs: CaseInputs, options: ReadOptions) -> CaseReader:
+    if inputs.reference is None:
+        raise InputError(f"The case {inputs.case} has no reference.")
+    return CaseReader(inputs.reference, inputs.roi, options)

@@ -1,135 +1,139 @@
-"""A cohort with its settings, and the scoring of one of its entries."""
+"""What a run is to score, and how."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any
 
-from segviz.core.case import Case
 from segviz.core.errors import InputError
-from segviz.core.notes import NoteCode
-from segviz.core.pair import Both
-from segviz.core.segmentation import Segmentation
-from segviz.core.threads import use_one_core
-from segviz.io import loading
-from segviz.io.datasets.inputs import CaseInputs
-from segviz.io.match.label_encoding import LabelEncoding, ValueSummary
-from segviz.io.options import ROLES, ReadOptions
-from segviz.runs.records import CaseResult, background_counts
+from segviz.core.lazy import lazy
+from segviz.io.datasets.inputs import CaseInputs, CaseKey
+from segviz.io.file import File, Folder
+from segviz.io.label_table import LabelTable
+from segviz.io.options import ReadOptions
+from segviz.io.sources import MaskSource
+from segviz.metrics.custom import Declaration, SavedMetric
+from segviz.metrics.registry import parse_metric
+from segviz.metrics.tolerance import Tolerances
+from segviz.runs.migrations import hash_settings
+from segviz.runs.serialisation import from_plain, to_plain
 from segviz.scoring.settings import ScoreSettings
 
-T = TypeVar("T")
-MISSING = ("skip", "empty")
+MISSING_CHOICES = ("skip", "empty")
 
 
 @cache
-def current_versions() -> dict[str, str]:
-    """The versions of segviz and of the libraries on which a score depends."""
+def get_versions() -> dict[str, str]:
+    """Return the versions of segviz and of the libraries on which a score depends."""
     libraries = {name: version(name) for name in ("numpy", "scipy", "scikit-image")}
     return {"segviz": version("segviz-diagnostics"), **libraries}
 
 
 @dataclass(frozen=True)
 class RunPlan:
-    entries: Sequence[CaseInputs]
+    """Each case has its own region of interest, so ``read_options.roi`` is only a name."""
+
+    inputs: Sequence[CaseInputs]
     score_settings: ScoreSettings
     read_options: ReadOptions
     missing: str = "skip"
 
     def __post_init__(self) -> None:
-        if self.missing not in MISSING:
-            raise InputError(f"missing must be {' or '.join(MISSING)}, not {self.missing!r}.")
-
-    @property
-    def due(self) -> list[CaseInputs]:
-        """The entries that get rows."""
-        return [
-            e for e in self.entries if e.reference and (e.prediction or self.missing == "empty")
-        ]
-
-    @property
-    def settings(self) -> dict[str, Any]:
-        return self.score_settings.settings | self.read_options.settings | {"missing": self.missing}
+        if self.missing not in MISSING_CHOICES:
+            choices = " or ".join(MISSING_CHOICES)
+            raise InputError(f"missing must be {choices}, not {self.missing!r}.")
 
     @classmethod
-    def from_settings(cls, entries: Sequence[CaseInputs], settings: Mapping[str, Any]) -> "RunPlan":
-        options = dict(settings)
-        score_settings = ScoreSettings.of(
-            *(options.pop(name) for name in ("metrics", "tau", "smooth", "include_background"))
-        )
-        missing = options.pop("missing")
-        options.pop("roi", None)  # each entry has its own
-        return cls(entries, score_settings, ReadOptions(**options), missing)
-
-
-@dataclass(frozen=True)
-class Task:
-    """One entry, with what the cohort as a whole has settled about reading it."""
-
-    entry: CaseInputs
-    score_settings: ScoreSettings
-    read_options: ReadOptions
-    encoding: LabelEncoding | None = None
-    meanings: dict[str, str] = field(default_factory=dict)
-    explains: bool = False
-    digests: dict[str, str] = field(default_factory=dict)
-
-    def score(self) -> CaseResult:
-        case, surveys, encoding = self._read()
-        return replace(
-            CaseResult.of(*self.entry.key, case, self.score_settings, explains=self.explains),
-            background=background_counts(case),
-            surveys=[asdict(survey) for survey in surveys],
-            plans=plans_of(surveys, encoding),
-            digests=self.digests,
-            meanings=self.meanings,
+    def of(
+        cls,
+        inputs: Sequence[CaseInputs],
+        settings: ScoreSettings,
+        options: ReadOptions,
+        missing: str = "skip",
+    ) -> "RunPlan":
+        """Make a plan whose options hold no array, and whose table of names has been read."""
+        names = None if options.names is None else options.label_table
+        return cls(
+            inputs, settings, replace(options, roi=_name_roi(options.roi), names=names), missing
         )
 
-    def run(self) -> CaseResult:
-        """Whatever goes wrong makes a failed record, so that one case stops no other."""
-        try:
-            with use_one_core():
-                return self.score()
-        except Exception as error:
-            is_foreseen = isinstance(error, InputError)
-            text = (
-                str(error) if is_foreseen else f"Scoring failed ({type(error).__name__}: {error})."
-            )
-            return CaseResult(
-                *self.entry.key,
-                error=text,
-                is_explained=True,
-                digests=self.digests,
-                meanings=self.meanings,
-            )
+    @lazy
+    def due(self) -> dict[CaseKey, CaseInputs]:
+        """The inputs that get rows."""
+        return {
+            each.key: each
+            for each in self.inputs
+            if each.reference and (each.prediction or self.missing == "empty")
+        }
 
-    def open(self) -> Case:
-        return self._read()[0]
+    @property
+    def can_be_scored(self) -> bool:
+        """A run that was opened again lacks the code of a user's own metrics."""
+        metrics = self.score_settings.metrics.values()
+        return not any(isinstance(metric, SavedMetric) for metric in metrics)
 
-    def _read(self) -> tuple[Case, list[ValueSummary], LabelEncoding]:
-        read_options, entry = self.read_options.for_case(self.entry.roi, self.meanings), self.entry
-        if entry.prediction is None:
-            reference = loading.read_reference(entry.reference, read_options)
-            blank = Segmentation(
-                {},
-                reference.grid,
-                names=reference.names,
-                storage=replace(reference.storage, white=None),
-            )
-            masks = Both(reference, blank.add_note(NoteCode.MISSING_PREDICTION))
-        else:
-            masks = loading.read_masks(entry.reference, entry.prediction, read_options)
-        surveys = [ValueSummary.of(mask) for mask in masks]
-        encoding = self.encoding or LabelEncoding.of(surveys[:1], surveys[1:], read_options)
-        return loading.assemble(masks, encoding, read_options), surveys, encoding
+    @property
+    def has_arrays(self) -> bool:
+        return any(source.is_in_memory for each in self.inputs for source in each.sources.values())
+
+    def detach(self) -> "RunPlan":
+        """Return a plan that holds a copy of each array, in place of the caller's own."""
+        if not self.has_arrays:
+            return self
+        detach = cache(lambda source: source.detach())  # once, though models share their reference
+        inputs = [
+            replace(each, **{role: detach(source) for role, source in each.sources.items()})
+            for each in self.inputs
+        ]
+        return replace(self, inputs=inputs)
+
+    @lazy
+    def settings_key(self) -> str:
+        return hash_settings(self.settings)
+
+    @lazy
+    def settings(self) -> dict[str, Any]:
+        """All but the inputs, as plain data."""
+        scoring = self.score_settings
+        settings = {
+            "metrics": list(scoring.metrics),
+            "tau": str(scoring.tolerances) or None,
+            "smooth": float(scoring.smooth),
+            "include_background": scoring.include_background,
+            **self.read_options.to_settings(),
+            "missing": self.missing,
+        }
+        if custom := scoring.custom_metrics:
+            settings["custom_metrics"] = {name: Declaration.of(custom[name]) for name in custom}
+        plain: dict[str, Any] = to_plain(settings)
+        return plain
+
+    @classmethod
+    def from_settings(cls, inputs: Sequence[CaseInputs], settings: Mapping[str, Any]) -> "RunPlan":
+        rest = dict(settings)
+        custom = from_plain(rest.pop("custom_metrics", {}), dict[str, Declaration])
+        smooth, missing = rest.pop("smooth"), rest.pop("missing")
+        metrics = {
+            column: SavedMetric(custom[column])
+            if column in custom
+            else parse_metric(column, smooth)
+            for column in rest.pop("metrics")
+        }
+        tolerances = Tolerances.of(rest.pop("tau"))
+        scoring = ScoreSettings(metrics, tolerances, smooth, rest.pop("include_background"))
+        if "names" in rest:
+            rest["names"] = from_plain(rest["names"], LabelTable)
+        plan = cls(inputs, scoring, ReadOptions(**rest), missing)
+        # The results lie under the settings as they were written, not as they would be today.
+        vars(plan)["settings"] = settings
+        return plan
 
 
-def measured(measure: Callable[[Case], T], task: Task) -> tuple[tuple[str, str], T]:
-    return task.entry.key, measure(task.open())
-
-
-def plans_of(surveys: Sequence[ValueSummary], encoding: LabelEncoding) -> list[Any]:
-    """As plain data, what an encoding does to the labels that these masks have."""
-    plans = (encoding.plan(survey, role) for survey, role in zip(surveys, ROLES, strict=True))
-    return [[sorted(map(list, plan.labels.items())), plan.void] for plan in plans]
+def _name_roi(roi: object) -> str | None:
+    if roi is None:
+        return None
+    if isinstance(roi, File | Folder | MaskSource):
+        return roi.name
+    return os.fspath(roi) if isinstance(roi, str | os.PathLike) else "an array"

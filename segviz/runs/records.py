@@ -1,122 +1,79 @@
-"""All that is kept of one model on one case. It is plain data, and holds no array."""
+"""All that a run keeps of one model on one case. It is plain data, and holds no array.
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any
+The names of the fields are the saved format, so a change to them needs a migration.
+"""
 
-from segviz.core.case import Case
-from segviz.core.notes import Note, NoteCode
-from segviz.core.pair import RegionPair
-from segviz.core.probability import HALF, Scale, format_threshold
-from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND
-from segviz.findings.explanation import Explanation
-from segviz.scoring.settings import Row, ScoreSettings
-from segviz.scoring.thresholds import summarise_map
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from segviz.core.messages import Message
+from segviz.core.notes import Note
+from segviz.core.pair import Counts, Status
+from segviz.core.probability import THRESHOLDS
+from segviz.findings.kinds import FindingKind
+from segviz.io.datasets.inputs import CaseKey
+from segviz.io.match.label_encoding import Interpretation
+from segviz.scoring.thresholds import MapSummary
+
+
+@dataclass(frozen=True)
+class FindingResult:
+    """``effect`` is how each score would change if this finding alone were repaired."""
+
+    kind: FindingKind
+    text: str
+    effect: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class LabelResult:
+    """One row of the table."""
+
+    label: int
+    name: str
+    counts: Counts
+    scores: Mapping[str, float]
+    tau: float | None = None
+    notes: tuple[Note, ...] = ()
+    map: MapSummary | None = None
+    findings: tuple[FindingResult, ...] = ()
+
+    @property
+    def status(self) -> Status:
+        return self.counts.status
+
+    def count_at_thresholds(self) -> list[Counts]:
+        """Count at every stop of a sweep. A plain mask, such as a blank one, is the same at all."""
+        if self.map is None:
+            return [self.counts] * len(THRESHOLDS)
+        inside = self.counts.tp + self.counts.fn
+        return [
+            Counts(tp, fp, inside - tp, self.map.outside - fp)
+            for tp, fp in zip(self.map.tp, self.map.fp, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
 class CaseResult:
-    """``rows`` are table cells plus ``counts``, a ``map`` if there is one, and any ``findings``.
+    """A case that could not be scored has an ``error`` and no ``labels``.
 
-    ``digests`` identify the inputs and ``surveys`` summarise their values. ``plans`` and
-    ``meanings`` say how they were read, so that a cohort can tell which cases to read again.
+    ``fingerprints`` identify the inputs, by role, and ``versions`` the software. A resumed run
+    takes a result over only while both are the same.
     """
 
     model: str
     case: str
-    rows: Sequence[Row] = ()
-    notes: Sequence[Note] = ()
-    error: str = ""
+    labels: tuple[LabelResult, ...] = ()
+    notes: tuple[Note, ...] = ()
+    error: Message = ()
     unit: str = ""
-    spacing: Sequence[float] = ()
-    background: Sequence[int] = ()
+    spacing: tuple[float, ...] = ()
+    background: Counts | None = None
     is_explained: bool = False
-    digests: dict[str, str] = field(default_factory=dict)
-    surveys: Sequence[dict[str, Any]] = ()
-    plans: Sequence[Any] = ()
-    meanings: dict[str, str] = field(default_factory=dict)
-
-    @classmethod
-    def of(
-        cls,
-        model: str,
-        name: str,
-        case: Case,
-        settings: ScoreSettings,
-        *,
-        explains: bool = False,
-        pairs: Callable[[int], RegionPair] | None = None,
-    ) -> "CaseResult":
-        """``pairs`` may supply each label's pair, with evidence that is already measured."""
-        rows = [
-            _row((pairs or case.pair)(label), case, settings, explains)
-            for label in settings.labels(case)
-        ]
-        grid = case.grid
-        return cls(
-            model,
-            name,
-            rows,
-            (*settings.list_notes(case), *_threshold_notes(case)),
-            "",
-            grid.unit,
-            grid.spacing,
-            is_explained=explains,
-        )
+    interpretation: Interpretation = field(default_factory=Interpretation)
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> CaseKey:
         return self.model, self.case
-
-    def to_plain(self) -> dict[str, Any]:
-        notes = [[note.word(), [], note.labels] for note in self.notes]
-        return asdict(self) | {"notes": notes}
-
-    @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> "CaseResult":
-        notes = [
-            Note(NoteCode.TEXT, {"text": text}, labels=tuple(labels))
-            for text, remedies, labels in plain["notes"]
-        ]
-        return replace(cls(**plain), notes=notes)
-
-
-def background_counts(case: Case) -> list[int]:
-    """TP, FP and FN of the background, from the foreground, which is far smaller."""
-    masks = (case.reference, case.prediction)
-    foreground = (
-        Region.union([*mask.regions.values(), Region.empty(case.grid.ndim)]) for mask in masks
-    )
-    counts = RegionPair(
-        next(foreground), next(foreground), case.grid, ignored=case.reference.ignored
-    ).counts
-    return [counts.tn, counts.fn, counts.fp]
-
-
-def _threshold_notes(case: Case) -> list[Note]:
-    prediction = case.prediction
-    first = next(iter(prediction.maps.values()), None)
-    if first is None or (first.winners and prediction.threshold == HALF):
-        return []
-    code = NoteCode.SCALED_THRESHOLD if first.scale is Scale.ATTENTION else NoteCode.THRESHOLD
-    threshold = format_threshold(prediction.threshold)
-    return [Note(code, {"threshold": threshold})]
-
-
-def _row(pair: RegionPair, case: Case, settings: ScoreSettings, explains: bool) -> Row:
-    counts = pair.counts
-    row = settings.row(pair) | {"counts": [counts.tp, counts.fp, counts.fn], "tn": counts.tn}
-    if digest := summarise_map(pair):
-        row["map"] = digest
-    if explains and pair.label != BACKGROUND:
-        explanation = Explanation(pair, case, settings)
-        row["findings"] = [
-            {
-                "finding": str(finding.kind),
-                "text": finding.text,
-                "effect": explanation.effect(finding),
-            }
-            for finding in explanation.findings
-        ]
-    return row

@@ -1,44 +1,37 @@
 """A run on disk: one SQLite file, written a case or a verdict at a time. See docs/runs.md."""
 
-import hashlib
 import json
 import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+import msgspec
 
 from segviz.core.errors import InputError
-from segviz.io.datasets.inputs import CaseInputs, Input
-from segviz.io.file import File, locate
-from segviz.runs.plan import RunPlan, current_versions
+from segviz.io.fingerprints import KnownFiles
+from segviz.runs.database import Database
+from segviz.runs.migrations import FORMAT, hash_settings
+from segviz.runs.plan import RunPlan, get_versions
 from segviz.runs.records import CaseResult
+from segviz.runs.saved_inputs import SavedInputs, find_inputs, save_inputs
+from segviz.runs.serialisation import decode, encode, from_plain
 
-FORMAT = 1
 _DATABASE = "run.sqlite"
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS records (
-    settings TEXT, model TEXT, "case" TEXT, record TEXT NOT NULL,
-    PRIMARY KEY (settings, model, "case"));
-CREATE TABLE IF NOT EXISTS verdicts (
-    model TEXT, "case" TEXT, structure TEXT,
-    verdict TEXT NOT NULL DEFAULT '', note TEXT NOT NULL DEFAULT '', inputs TEXT NOT NULL,
-    PRIMARY KEY (model, "case", structure));
-PRAGMA user_version = {FORMAT};
-COMMIT;
-"""
 
 
-Key = tuple[str, str, str]  # model, case and structure
+class VerdictKey(NamedTuple):
+    model: str
+    case: str
+    structure: str
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """``inputs`` identifies the masks as they were when it was given."""
+    """``inputs`` identifies the masks as they were when the verdict was given."""
 
     verdict: str = ""
     note: str = ""
@@ -49,172 +42,149 @@ class Store:
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self._resolved = self.folder.resolve()
+        self._database = Database(self.folder / _DATABASE)
 
     @property
     def exists(self) -> bool:
-        return (self.folder / _DATABASE).is_file()
+        return self._database.path.is_file()
 
-    def begin(self, job: RunPlan, *, may_change_settings: bool = False) -> None:
-        """Create the run, or take it up again with this job's cases."""
-        with self._guarded():
+    def begin(
+        self,
+        plan: RunPlan,
+        versions: Mapping[str, str] | None = None,
+        *,
+        may_change_settings: bool = False,
+    ) -> None:
+        """Create the run, or take it up again with this plan's cases."""
+        settings = plan.settings
+        with self._report_errors():
             if not self.exists and self.folder.is_dir() and any(self.folder.iterdir()):
                 raise InputError(
                     f"{self.folder} is not empty and is no segviz run. Choose another folder."
                 )
             self.folder.mkdir(parents=True, exist_ok=True)
-        with self._connected(creates=True) as database:
-            database.executescript(_SCHEMA)
-            database.execute("BEGIN IMMEDIATE")
-            before, settings = (
-                self._fact(database, "settings"),
-                json.loads(json.dumps(job.settings)),
-            )
-            if (
-                before
-                and _fingerprint(before) != _fingerprint(settings)
-                and not may_change_settings
-            ):
-                name = min(
-                    name
-                    for name in {*before, *settings} - {"roi"}
-                    if before.get(name) != settings.get(name)
+            with self._database.write() as database:
+                if not may_change_settings:
+                    self._require_same_settings(database, settings)
+                inputs = [save_inputs(each, self._resolved) for each in plan.inputs]
+                _set_facts(
+                    database, settings=settings, inputs=inputs, versions=versions or get_versions()
                 )
-                raise InputError(
-                    f"{self.folder} was scored with {name} {before.get(name)}, not "
-                    f"{settings.get(name)}. A run never mixes settings: repeat its own, or "
-                    "choose another folder."
-                )
-            entries = [self._plain(entry) for entry in job.entries]
-            self._set_facts(
-                database, settings=settings, entries=entries, versions=current_versions()
-            )
 
-    def job(self) -> RunPlan:
-        with self._connected() as database:
-            settings, entries = (self._fact(database, name) for name in ("settings", "entries"))
-        if settings is None:
-            raise InputError(
-                f"{self.folder} was stopped before it began. Repeat the command that made it."
-            )
-        return RunPlan.from_settings([self._entry(plain) for plain in entries], settings)
-
-    def fact(self, name: str) -> Any:
-        with self._connected() as database:
-            return self._fact(database, name)
-
-    def set_facts(self, **facts: Any) -> None:
-        with self._connected() as database:
-            self._set_facts(database, **facts)
-
-    def records(self, job: RunPlan) -> dict[tuple[str, str], CaseResult]:
-        with self._connected() as database:
-            rows = database.execute(
-                "SELECT record FROM records WHERE settings = ?", [_fingerprint(job.settings)]
-            )
-            return {
-                (record := CaseResult.from_plain(json.loads(text))).key: record for (text,) in rows
-            }
-
-    def keep(self, job: RunPlan, records: Iterable[CaseResult]) -> None:
-        settings = _fingerprint(job.settings)
-        rows = [(settings, *record.key, json.dumps(record.to_plain())) for record in records]
-        with self._connected() as database:
-            database.executemany("REPLACE INTO records VALUES (?, ?, ?, ?)", rows)
-
-    def verdicts(self) -> dict[Key, Verdict]:
-        with self._connected() as database:
-            rows = database.execute("SELECT * FROM verdicts WHERE verdict != '' OR note != ''")
-            return {row[:3]: Verdict(*row[3:]) for row in rows}
-
-    def judge(
-        self, key: Key, inputs: str, verdict: str | None = None, note: str | None = None
+    def _require_same_settings(
+        self, database: sqlite3.Connection, settings: dict[str, Any]
     ) -> None:
-        """Only what is given is written, so that two tabs do not undo each other."""
-        with self._connected() as database:
-            database.execute(
-                """INSERT INTO verdicts VALUES
-                    (:model, :name, :structure,
-                     coalesce(:verdict, ''), coalesce(:note, ''), :inputs)
-                ON CONFLICT DO UPDATE SET
-                    verdict = coalesce(:verdict, verdict),
-                    note = coalesce(:note, note),
-                    inputs = iif(:verdict IS NULL, inputs, :inputs)""",
-                dict(
-                    zip(("model", "name", "structure"), key, strict=True),
-                    verdict=verdict,
-                    note=note,
-                    inputs=inputs,
-                ),
-            )
-
-    def write_copy(self, name: str, text: str) -> None:
-        """A file for people to read. segviz itself reads only the database."""
-        draft = self.folder / f".{name}.{os.getpid()}"
-        with self._guarded():
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(self.folder / name)
-
-    @contextmanager
-    def _guarded(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, sqlite3.Error) as error:
-            raise InputError(f"The run {self.folder} cannot be used: {error}.") from error
-
-    @contextmanager
-    def _connected(self, *, creates: bool = False) -> Iterator[sqlite3.Connection]:
-        if not (creates or self.exists):
-            raise InputError(f"{self.folder} is not a segviz run: it has no {_DATABASE}.")
-        with (
-            self._guarded(),
-            closing(sqlite3.connect(self.folder / _DATABASE, timeout=30)) as database,
-        ):
-            (found,) = database.execute("PRAGMA user_version").fetchone()
-            if found > FORMAT:
+        """A first attempt that scored nothing binds no later one."""
+        if not database.execute("SELECT 1 FROM results").fetchone():
+            return
+        before = _get_fact(database, "settings")
+        for name in sorted({*before, *settings} - {"roi"}):
+            old, new = before.get(name), settings.get(name)
+            if hash_settings({name: old}) != hash_settings({name: new}):  # NaN equals NaN here
                 raise InputError(
-                    f"{self.folder} has format {found}, from a newer segviz. Upgrade to open it."
+                    f"{self.folder} was scored with {name} {old}, not {new}. A saved run has one "
+                    "set of settings. To score with others, choose another folder."
                 )
-            with database:
-                yield database
 
-    @staticmethod
-    def _fact(database: sqlite3.Connection, name: str) -> Any:
-        row = database.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
-        return row and json.loads(row[0])
-
-    @staticmethod
-    def _set_facts(database: sqlite3.Connection, **facts: Any) -> None:
-        database.executemany(
-            "REPLACE INTO facts VALUES (?, ?)",
-            [(name, json.dumps(value)) for name, value in facts.items()],
+    def load_plan(self) -> RunPlan:
+        with self._read() as database:
+            settings, inputs = _get_fact(database, "settings"), _get_fact(database, "inputs")
+            if settings is None:
+                raise InputError(
+                    f"{self.folder} was stopped before it began. Repeat the command that made it."
+                )
+            saved = from_plain(inputs, list[SavedInputs])
+        return RunPlan.from_settings(
+            [find_inputs(each, self._resolved) for each in saved], settings
         )
 
-    def _plain(self, entry: CaseInputs) -> dict[str, Any]:
-        paths = {role: source and self._places(source) for role, source in entry.inputs.items()}
-        return {"model": entry.model, "case": entry.case, "columns": dict(entry.columns), **paths}
+    def load_versions(self) -> dict[str, str]:
+        with self._read() as database:
+            return dict(_get_fact(database, "versions"))
 
-    def _places(self, source: Input) -> list[str]:
-        """Relative, for a project that moves, and absolute, for a run that moves alone."""
-        if source.path is None:
-            return [source.name]
-        member = f":{source.member}" if isinstance(source, File) and source.member else ""
-        places = [os.path.abspath(source.path)]  # noqa: PTH100
-        with suppress(ValueError):  # another drive
-            places.insert(
-                0, Path(os.path.relpath(source.path.resolve(), self._resolved)).as_posix()
+    def load_known_files(self) -> KnownFiles:
+        with self._read() as database:
+            return _get_fact(database, "known_files") or {}
+
+    def save_known_files(self, known: KnownFiles) -> None:
+        with self._write() as database:
+            _set_facts(database, known_files=known)
+
+    def load_results(self, plan: RunPlan) -> list[CaseResult]:
+        """Load what the run holds of a plan's cases under its settings, in the plan's order."""
+        with self._read() as database:
+            rows = database.execute(
+                'SELECT model, "case", result FROM results WHERE settings = ?', [plan.settings_key]
             )
-        return [place + member for place in places]
+            texts = {(model, case): text for model, case, text in rows}
+            return [decode(texts[key], CaseResult) for key in plan.due if key in texts]
 
-    def _entry(self, plain: Mapping[str, Any]) -> CaseInputs:
-        def found(places: list[str] | None) -> Input | None:
-            paths = [os.path.normpath(self._resolved / place) for place in places or ()]
-            return locate(next(filter(os.path.exists, paths), paths[-1])) if paths else None
+    def save_results(self, plan: RunPlan, results: Iterable[CaseResult]) -> None:
+        rows = [(plan.settings_key, *result.key, encode(result)) for result in results]
+        with self._write() as database:
+            database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows)
 
-        inputs = {role: found(plain[role]) for role in ("reference", "prediction", "image", "roi")}
-        return CaseInputs(plain["model"], plain["case"], **inputs, columns=plain["columns"])
+    def load_verdicts(self) -> dict[VerdictKey, Verdict]:
+        with self._read() as database:
+            rows = database.execute("SELECT * FROM verdicts WHERE verdict != '' OR note != ''")
+            return {VerdictKey(*row[:3]): Verdict(*row[3:]) for row in rows}
+
+    def record_verdict(
+        self, key: VerdictKey, inputs: str, verdict: str | None = None, note: str | None = None
+    ) -> None:
+        """Only what is given is written, so that two tabs do not undo each other."""
+        row = 'model = ? AND "case" = ? AND structure = ?'
+        with self._write() as database:
+            database.execute(
+                "INSERT OR IGNORE INTO verdicts VALUES (?, ?, ?, '', '', ?)", (*key, inputs)
+            )
+            if verdict is not None:
+                database.execute(
+                    f"UPDATE verdicts SET verdict = ?, inputs = ? WHERE {row}",
+                    (verdict, inputs, *key),
+                )
+            if note is not None:
+                database.execute(f"UPDATE verdicts SET note = ? WHERE {row}", (note, *key))
+
+    def write_copies(self, table: str, plan: RunPlan, versions: Mapping[str, str]) -> None:
+        """Write the files that are for people to read. segviz itself reads only the database."""
+        facts = {"format": FORMAT, "settings": plan.settings, "versions": versions}
+        copies = {"table.csv": table, "settings.json": json.dumps(facts, indent=2)}
+        with self._report_errors():
+            for name, text in copies.items():
+                draft = self.folder / f".{name}.{os.getpid()}"
+                draft.write_text(text, encoding="utf-8")
+                draft.replace(self.folder / name)
+
+    @contextmanager
+    def _read(self) -> Iterator[sqlite3.Connection]:
+        self._require_run()
+        with self._report_errors(), self._database.read() as database:
+            yield database
+
+    @contextmanager
+    def _write(self) -> Iterator[sqlite3.Connection]:
+        self._require_run()
+        with self._report_errors(), self._database.write() as database:
+            yield database
+
+    def _require_run(self) -> None:
+        if not self.exists:
+            raise InputError(f"{self.folder} is not a segviz run: it has no {_DATABASE}.")
+
+    @contextmanager
+    def _report_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, sqlite3.Error, msgspec.ValidationError, json.JSONDecodeError) as error:
+            raise InputError(f"The run {self.folder} cannot be used: {error}.") from error
 
 
-def _fingerprint(settings: Mapping[str, Any]) -> str:
-    """The roi is left out: it is an input, with a digest of its own."""
-    decisive = {name: value for name, value in settings.items() if name != "roi"}
-    return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:16]
+def _get_fact(database: sqlite3.Connection, name: str) -> Any:
+    row = database.execute("SELECT value FROM facts WHERE name = ?", [name]).fetchone()
+    return json.loads(row[0]) if row else None
+
+
+def _set_facts(database: sqlite3.Connection, **facts: object) -> None:
+    rows = [(name, encode(value)) for name, value in facts.items()]
+    database.executemany("REPLACE INTO facts VALUES (?, ?)", rows)

@@ -1,93 +1,78 @@
 """What a reviewer decided about each label of each case."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name
+from segviz.io.datasets.inputs import CaseKey
 from segviz.runs.records import CaseResult
-from segviz.runs.store import Key, Store, Verdict
-
-if TYPE_CHECKING:
-    import pandas as pd
+from segviz.runs.store import Store, Verdict, VerdictKey
 
 VERDICTS = ("acceptable", "model wrong", "reference wrong", "unsure")
 
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    """Verdicts in a saved run, read afresh each time; without one, in memory."""
+    """The verdicts of a saved run are read afresh each time. Others are held in memory."""
 
     store: Store | None = None
-    _unsaved: dict[Key, Verdict] = field(default_factory=dict)
+    _unsaved: dict[VerdictKey, Verdict] = field(default_factory=dict)
 
-    def all(self) -> dict[Key, Verdict]:
-        return self.store.verdicts() if self.store else self._unsaved
+    def load_all(self) -> dict[VerdictKey, Verdict]:
+        return self.store.load_verdicts() if self.store else self._unsaved
 
-    def get(self, record: CaseResult, label: int) -> Verdict:
-        verdicts = self.all()
-        return next((verdicts[key] for key in _keys(record, label) if key in verdicts), Verdict())
+    def match(self, results: Iterable[CaseResult]) -> Iterator[tuple[CaseResult, int, Verdict]]:
+        """Yield each result and label that has a verdict or a note."""
+        verdicts = self.load_all()
+        reviewed = {(key.model, key.case) for key in verdicts}
+        for result in results:
+            if result.key not in reviewed:
+                continue
+            for label, keys in _list_keys(result).items():
+                if given := [verdicts[key] for key in keys if key in verdicts]:
+                    yield result, label, given[0]
 
-    def set(
-        self, record: CaseResult, label: int, verdict: str | None = None, note: str | None = None
+    def record(
+        self, result: CaseResult, label: int, verdict: str | None = None, note: str | None = None
     ) -> None:
         """Change the verdict, the note or both."""
         if verdict and verdict not in VERDICTS:
             raise InputError(f"A verdict is one of {', '.join(VERDICTS)}, not {verdict!r}.")
-        keys, verdicts = _keys(record, label), self.all()
+        keys, verdicts, inputs = _list_keys(result)[label], self.load_all(), identify_masks(result)
         key = next((key for key in keys if key in verdicts), keys[0])
         if self.store:
-            self.store.judge(key, inputs_of(record), verdict, note)
+            self.store.record_verdict(key, inputs, verdict, note)
             return
-        before = verdicts.get(key, Verdict(inputs=inputs_of(record)))
-        given = {"verdict": verdict, "note": note}
-        self._unsaved[key] = replace(
-            before, **{name: text for name, text in given.items() if text is not None}
-        )
+        changed = verdicts.get(key, Verdict(inputs=inputs))
+        if verdict is not None:
+            changed = replace(changed, verdict=verdict, inputs=inputs)
+        self._unsaved[key] = changed if note is None else replace(changed, note=note)
 
-    def copy_to(self, store: Store) -> None:
-        present = store.verdicts()
-        for key, each in self.all().items():
-            if key not in present:
-                store.judge(key, each.inputs, each.verdict, each.note)
-
-    def joined(
-        self, table: "pd.DataFrame", records: Sequence[CaseResult], *, always: bool = False
-    ) -> "pd.DataFrame":
-        if not (verdicts := self.all()) and not always:
-            return table
-        judged = {key[:2] for key in verdicts}
-        found = {
-            (*record.key, row["label"]): verdicts[key]
-            for record in records
-            if record.key in judged
-            for row in record.rows
-            for key in reversed(_keys(record, row["label"]))
-            if key in verdicts
-        }
-        given = [
-            found.get(row, Verdict())
-            for row in zip(table["model"], table["case"], table["label"].fillna(-1), strict=True)
-        ]
-        return table.assign(
-            **{
-                "verdict": [each.verdict for each in given],
-                "verdict note": [each.note for each in given],
-            }
-        )
+    def move_to(self, store: Store, results: Mapping[CaseKey, CaseResult]) -> "Verdicts":
+        """Copy all into a run. Its own stand against another run's, but not against new ones."""
+        present = store.load_verdicts()
+        for key, given in self.load_all().items():
+            if not self.store:  # arrays get their fingerprints only now
+                inputs = identify_masks(results[key.model, key.case])
+                store.record_verdict(key, inputs, given.verdict or None, given.note or None)
+            elif key not in present:
+                store.record_verdict(key, given.inputs, given.verdict, given.note)
+        return Verdicts(store)
 
 
-def inputs_of(record: CaseResult) -> str:
-    """Short, and different as soon as either mask is."""
-    return "".join(record.digests.get(role, "")[:12] for role in ("reference", "prediction"))
+def identify_masks(result: CaseResult) -> str:
+    """Make a short text that differs as soon as either mask does."""
+    return "".join(result.fingerprints.get(role, "")[:12] for role in ("reference", "prediction"))
 
 
-def _keys(record: CaseResult, label: int) -> list[Key]:
-    """By name first, since a new structure can renumber the others; by number if never named."""
-    names = [normalise_name(row["name"]) for row in record.rows if row["name"]]
-    own = [
-        normalise_name(row["name"]) for row in record.rows if row["label"] == label and row["name"]
-    ]
-    structures = [f"name {name}" for name in own if names.count(name) == 1] + [f"label {label}"]
-    return [(*record.key, structure) for structure in structures]
+def _list_keys(result: CaseResult) -> dict[int, list[VerdictKey]]:
+    """Key each label by its name first, since a new structure can renumber the others."""
+    names = {each.label: normalise_name(each.name) for each in result.labels if each.name}
+    uses = Counter(names.values())
+    keys = {each.label: [VerdictKey(*result.key, f"label {each.label}")] for each in result.labels}
+    for label, name in names.items():
+        if uses[name] == 1:
+            keys[label].insert(0, VerdictKey(*result.key, f"name {name}"))
+    return keys

@@ -2,13 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from segviz.core.errors import InputError
+import psutil
 
-Item = TypeVar("Item")
+from segviz.core.errors import InputError
+from segviz.core.messages import Option
+from segviz.core.threads import use_one_core
+
+Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 _WORTH_PROCESSES = 4.0  # seconds of work; starting them and their imports takes about two
@@ -24,55 +28,53 @@ class Workers:
         if self.jobs is not None and self.jobs < 1:
             raise InputError(f"jobs must be 1 or more, not {self.jobs}.")
 
-    def map(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
-        """Outcomes in any order. Only a few items are under way at a time."""
-        import joblib
-
+    def run_all(self, work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterator[Outcome]:
+        """Yield the outcomes in any order. Only a few tasks are under way at a time."""
         done = 0
         if self.jobs is None and self.scheduler is None:
-            # Small jobs end before processes would have started. The first case pays for imports.
-            for item in items:
+            # Small runs end before processes would have started. The first case pays for imports.
+            for task in tasks:
                 started = time.monotonic()
-                yield work(item)
+                yield work(task)
                 done, seconds = done + 1, time.monotonic() - started
-                if seconds * (len(items) - done) > _WORTH_PROCESSES and (
-                    done > 1 or seconds > _WORTH_PROCESSES
-                ):
+                is_typical = done > 1 or seconds > _WORTH_PROCESSES
+                if is_typical and seconds * (len(tasks) - done) > _WORTH_PROCESSES:
                     break
-        if done < len(items):
-            with self._backend():
-                jobs = (
-                    -1
-                    if self.scheduler
-                    else min(self.jobs or _count_affordable_workers(), len(items) - done)
-                )
-                run = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
-                yield from run(joblib.delayed(work)(item) for item in items[done:])
+        if done == len(tasks):
+            return
+        import joblib  # which takes longer to import than most runs of one case take
+
+        with self._connect_cluster() as backend, joblib.parallel_config(backend):
+            jobs = min(self.jobs or _count_affordable(joblib.cpu_count()), len(tasks) - done)
+            run = joblib.Parallel(
+                -1 if self.scheduler else jobs, return_as="generator_unordered", batch_size=1
+            )
+            yield from run(joblib.delayed(_run_on_one_core)(work, task) for task in tasks[done:])
 
     @contextmanager
-    def _backend(self) -> Iterator[None]:
-        import joblib
-
-        with ExitStack() as stack:
-            if self.scheduler:
-                try:
-                    from distributed import Client
-                except ImportError:
-                    raise InputError(
-                        '--scheduler needs an extra. In the segviz folder: pip install ".[dask]"'
-                    ) from None
-                try:
-                    stack.enter_context(Client(self.scheduler, timeout=10))
-                except (OSError, ValueError) as error:
-                    raise InputError(
-                        f"No Dask scheduler answers at {self.scheduler}: {error}"
-                    ) from None
-                stack.enter_context(joblib.parallel_config("dask"))
-            yield
+    def _connect_cluster(self) -> Iterator[str]:
+        """Yield the name of joblib's backend."""
+        if not self.scheduler:
+            yield "loky"
+            return
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                Option("scheduler"), ' needs an extra. In the segviz folder: pip install ".[dask]"'
+            ) from None
+        try:
+            client = Client(self.scheduler, timeout=10)
+        except (OSError, ValueError) as error:
+            raise InputError(f"No Dask scheduler answers at {self.scheduler}: {error}") from None
+        with client:
+            yield "dask"
 
 
-def _count_affordable_workers() -> int:
-    import joblib
-    import psutil
+def _run_on_one_core(work: Callable[[Task], Outcome], task: Task) -> Outcome:
+    with use_one_core():
+        return work(task)
 
-    return max(1, min(int(joblib.cpu_count()), psutil.virtual_memory().available // _CASE_BYTES))
+
+def _count_affordable(cores: int) -> int:
+    return max(1, min(cores, psutil.virtual_memory().available // _CASE_BYTES))

@@ -1,1 +1,5 @@
-"""Scores of one pair under given settings."""
+"""Scores of one pair under given settings. What needs pandas loads on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

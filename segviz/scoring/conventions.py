@@ -1,14 +1,13 @@
 """Why is my number different? One pair as other libraries and training loops score it."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from segviz.core.pair import Counts, RegionPair
+import pandas as pd
+
+from segviz.core.pair import RegionPair
 from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
 from segviz.metrics.overlap import Dice
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _LIBRARIES = {
     "deepmind": (
@@ -26,11 +25,10 @@ _LIBRARIES = {
 }
 
 
-def tabulate_conventions(pair: RegionPair, tau: float | None) -> "pd.DataFrame":
+def tabulate_conventions(pair: RegionPair, tau: float | None) -> pd.DataFrame:
     """Cells that a variant does not change are left empty."""
-    import pandas as pd
 
-    def of_library(convention: str) -> dict[str, Any]:
+    def score_as(convention: str) -> dict[str, Any]:
         metrics = [kind(convention=convention) for kind in (HD, HD95, ASSD)]
         cells = {each.name: each(pair).value for each in metrics}
         surface = math.nan if tau is None else SurfaceDice(tau, convention=convention)(pair).value
@@ -44,9 +42,9 @@ def tabulate_conventions(pair: RegionPair, tau: float | None) -> "pd.DataFrame":
         }
 
     counts = pair.counts
-    rest = Counts(counts.tn, counts.fn, counts.fp, counts.tp)
+    rest = counts.complement
 
-    def with_background(metric: Dice) -> float:
+    def average_with_background(metric: Dice) -> float:
         return float(pd.Series([metric.score_counts(counts), metric.score_counts(rest)]).mean())
 
     training = [
@@ -57,14 +55,15 @@ def tabulate_conventions(pair: RegionPair, tau: float | None) -> "pd.DataFrame":
         ),
         (
             "background included",
-            with_background(Dice()),
+            average_with_background(Dice()),
             "The mean with everything else as a second class, which scores "
             f"{Dice().score_counts(rest):.3f}.",
         ),
-        ("both", with_background(Dice(smooth=1)), "As many training loops log it."),
+        ("both", average_with_background(Dice(smooth=1)), "As many training loops log it."),
     ]
     rows = [
-        *map(of_library, _LIBRARIES),
+        *map(score_as, _LIBRARIES),
         *({"as in": name, "dice": dice, "cause": cause} for name, dice, cause in training),
     ]
-    return pd.DataFrame(rows).drop(columns=["surface_dice"] * (tau is None))
+    table = pd.DataFrame(rows)
+    return table.drop(columns="surface_dice") if tau is None else table

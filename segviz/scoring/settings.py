@@ -1,27 +1,32 @@
-"""What to compute, and one table row per label."""
+"""What to compute: the metrics, with the settings that they share."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from segviz.core.case import Case
+from segviz.core.errors import InputError
 from segviz.core.notes import Note
-from segviz.core.pair import RegionPair, Status
+from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND
 from segviz.metrics.base import Metric, Score, require_number
-from segviz.metrics.boundary import SurfaceDice
-from segviz.metrics.registry import list_default_specs, make_metric, parse_metric
-from segviz.metrics.tolerance import TauLike, Tolerances, note_coarseness
+from segviz.metrics.custom import MetricLike
+from segviz.metrics.registry import is_built_in, list_default_specs, make_metric, parse_metric
+from segviz.metrics.tolerance import TauLike, Tolerances
 
-MetricsLike = str | Metric | Iterable[str | Metric] | None
-Row = dict[str, Any]
+MetricsLike = MetricLike | Iterable[MetricLike] | None
+
+RESERVED_COLUMNS = frozenset({
+    "model", "case", "label", "name", "status", "unit", "tau", "notes", "group",
+    "verdict", "verdict note", "verdict outdated", "size", "findings", "finding", "text", "gain",
+    "cases", "labels", "n", "missed", "spurious", "absent", "failed", "threshold", "structure",
+})  # fmt: skip
+"""The columns that stand beside the scores in some table."""
 
 
 @dataclass(frozen=True)
 class ScoreSettings:
-    """Metrics by column name, with the settings that they share."""
+    """``metrics`` are by the name of their column."""
 
     metrics: Mapping[str, Metric]
     tolerances: Tolerances
@@ -40,12 +45,11 @@ class ScoreSettings:
         tolerances = Tolerances.of(tau)
         if metrics is None:
             metrics = list_default_specs(bool(tolerances))
+        if isinstance(metrics, str) or not isinstance(metrics, Iterable):
+            metrics = [metrics]
         columns: dict[str, Metric] = {}
-        for given in (
-            metrics if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
-        ):
-            column, metric = make_metric(given, smooth)
-            columns[column] = metric
+        for given in metrics:
+            _add_column(columns, *make_metric(given, smooth))
         for metric in list(columns.values()):
             for spec in metric.companions:
                 columns.setdefault(spec, parse_metric(spec))
@@ -53,55 +57,37 @@ class ScoreSettings:
                 metric.require_tau()
         return cls(columns, tolerances, smooth, include_background)
 
-    def labels(self, case: Case) -> tuple[int, ...]:
-        wanted = self.include_background and BACKGROUND not in case.labels
-        return (BACKGROUND, *case.labels) if wanted else case.labels
+    @property
+    def custom_metrics(self) -> dict[str, Metric]:
+        """The metrics that a user wrote."""
+        return {column: each for column, each in self.metrics.items() if not is_built_in(each)}
+
+    def list_labels(self, case: Case) -> tuple[int, ...]:
+        if self.include_background and BACKGROUND not in case.labels:
+            return BACKGROUND, *case.labels
+        return case.labels
 
     def list_notes(self, case: Case) -> tuple[Note, ...]:
-        """How the case was read, and how its labels got their tolerances."""
-        on_tau = self.tolerances.list_notes([case.pair(label) for label in case.labels])
-        return (*case.notes, *on_tau)
+        """Say how the case was read, and how its labels got their tolerances."""
+        if self.tolerances.is_shared:
+            return case.notes
+        return *case.notes, *self.tolerances.list_notes(list(map(case.pair, case.labels)))
 
-    def tau(self, pair: RegionPair) -> float | None:
-        return self.tolerances.find_tau(pair)
+    def find_tau(self, metric: Metric, pair: RegionPair) -> float | None:
+        """A metric's own tolerance wins over the label's."""
+        return self.tolerances.find_tau(pair) if metric.tau is None else metric.tau
 
     def score(self, metric: Metric, pair: RegionPair) -> Score:
-        if metric.uses_tau and metric.tau is None:
-            if (tau := self.tau(pair)) is None:
-                return Score(math.nan, reason="no tau was given for this label")
-            metric = metric.with_tau(tau)
-        return metric(pair)
+        if not metric.uses_tau:
+            return metric(pair)
+        if (tau := self.find_tau(metric, pair)) is None:
+            return Score(math.nan, reason="no tau was given for this label")
+        return metric.with_tau(tau)(pair)
 
-    def row(self, pair: RegionPair) -> Row:
-        """A label's cells. ``notes`` is a list here."""
-        scores = {column: self.score(metric, pair) for column, metric in self.metrics.items()}
-        surface_metrics = [each for each in self.metrics.values() if isinstance(each, SurfaceDice)]
-        taus = {self.tau(pair) if each.tau is None else each.tau for each in surface_metrics}
-        used = sorted(tau for tau in taus if tau is not None)
-        shown = used[0] if len(used) == 1 else self.tau(pair)
-        undefined = defaultdict(list)
-        for column, score in scores.items():
-            if math.isnan(score.value) and pair.status is not Status.ABSENT:
-                undefined[score.reason].append(column)
-        notes = [f"No {', '.join(columns)}: {reason}." for reason, columns in undefined.items()]
-        notes += [note.word() for tau in used if (note := note_coarseness(tau, pair.grid))]
-        remarks = {column: metric.remark(pair) for column, metric in self.metrics.items()}
-        notes += [f"{column}: {remark}." for column, remark in remarks.items() if remark]
-        return {
-            "label": pair.label,
-            "name": pair.name,
-            "status": str(pair.status),
-            "unit": pair.grid.unit,
-            "tau": math.nan if shown is None else float(shown),
-            **{column: score.value for column, score in scores.items()},
-            "notes": notes,
-        }
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {
-            "metrics": list(self.metrics),
-            "tau": str(self.tolerances) or None,
-            "smooth": float(self.smooth),
-            "include_background": self.include_background,
-        }
+def _add_column(columns: dict[str, Metric], column: str, metric: Metric) -> None:
+    advice = "Give the function another name, or set the metric's name attribute."
+    if column in RESERVED_COLUMNS:
+        raise InputError(f"A metric cannot be called {column!r}, as the tables use that. {advice}")
+    if columns.setdefault(column, metric) != metric:
+        raise InputError(f"Two different metrics are called {column!r}. {advice}")

@@ -1,7 +1,7 @@
 """Scores of one pair against the threshold of its map."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,17 +9,29 @@ from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.probability import THRESHOLDS, Scale, format_threshold
 from segviz.core.progress import Progress, ignore_progress
 from segviz.metrics.base import Metric
-from segviz.metrics.overlap import Overlap
 from segviz.metrics.registry import MAP_SPECS, drop_tau_specs, parse_metric
 from segviz.scoring.settings import ScoreSettings
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 COARSE = np.arange(5, 100, 5) / 100
 """The stops for metrics that need the mask itself at each."""
 
 Curves = dict[str, dict[float, float]]
+
+
+@dataclass(frozen=True)
+class MapSummary:
+    """What a run keeps of a map: its counts at every stop, its peak and its soft scores.
+
+    ``outside`` counts the voxels outside the reference. The peak of a map that ``is_relative``, as
+    attention is, is given as it was stored.
+    """
+
+    tp: tuple[int, ...]
+    fp: tuple[int, ...]
+    outside: int
+    peak: float
+    is_relative: bool
+    scores: Mapping[str, float]
 
 
 def list_sweep_specs(has_tau: bool) -> list[str]:
@@ -32,14 +44,14 @@ def sweep_pair(
     thresholds: Sequence[float] | None = None,
     progress: Progress = ignore_progress,
 ) -> Curves:
-    fine, coarse = (
-        (THRESHOLDS, COARSE) if thresholds is None else (np.array(thresholds, float),) * 2
-    )
+    fine, coarse = THRESHOLDS, COARSE
+    if thresholds is not None:
+        fine = coarse = np.array(thresholds, float)
     counts = dict(zip(fine.tolist(), pair.count_above(fine), strict=True))
     found: Curves = {column: {} for column in settings.metrics}
     slow = {}
     for column, metric in settings.metrics.items():
-        if isinstance(metric, Overlap):
+        if metric.needs_only_counts:
             found[column] = {stop: score_counts(metric, each) for stop, each in counts.items()}
         else:
             slow[column] = metric
@@ -52,19 +64,13 @@ def sweep_pair(
     return found
 
 
-def score_counts(metric: Overlap, counts: Counts) -> float:
+def score_counts(metric: Metric, counts: Counts) -> float:
     """As in a summary, an absent label stays out even when smoothed."""
     return np.nan if counts.status is Status.ABSENT else metric.score_counts(counts)
 
 
-def tabulate_curves(found: Curves) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(found).sort_index().rename_axis("threshold").reset_index()
-
-
 def find_best_threshold(curve: Mapping[float, float], metric: Metric) -> tuple[float, float] | None:
-    """The best threshold and its score; among equals, the nearest to the default."""
+    """Find the best threshold and its score; among equals, the nearest to the default."""
     thresholds, values = np.array(list(curve.items())).T
     badness = metric.to_badness(values)
     if np.isnan(badness).all():
@@ -74,17 +80,16 @@ def find_best_threshold(curve: Mapping[float, float], metric: Metric) -> tuple[f
     return float(thresholds[best]), float(values[best])
 
 
-def summarise_map(pair: RegionPair) -> dict[str, Any] | None:
-    """What a run keeps of a map: its counts at every stop, its peak and its soft scores."""
+def summarise_map(pair: RegionPair) -> MapSummary | None:
     if pair.map is None or not pair.has_threshold:
         return None
     counts, peak = pair.count_above(THRESHOLDS), np.array(pair.ranked_scores.peak)
     is_relative = pair.map.scale is Scale.ATTENTION
-    return {
-        "tp": [each.tp for each in counts],
-        "fp": [each.fp for each in counts],
-        "outside": len(pair.ranked_scores.absent),
-        "peak": float(peak if is_relative else pair.map.probabilities(peak)),
-        "is_relative": is_relative,
-        "scores": {spec: parse_metric(spec)(pair).value for spec in MAP_SPECS},
-    }
+    return MapSummary(
+        tuple(each.tp for each in counts),
+        tuple(each.fp for each in counts),
+        len(pair.ranked_scores.absent),
+        float(peak if is_relative else pair.map.probabilities(peak)),
+        is_relative,
+        {spec: parse_metric(spec)(pair).value for spec in MAP_SPECS},
+    )

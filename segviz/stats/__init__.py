@@ -1,1 +1,5 @@
-"""Functions of tables: summaries, intervals and paired tests."""
+"""Functions of tables: summaries, intervals and paired tests. They load on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

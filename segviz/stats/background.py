@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
+
 from segviz.core.segmentation import BACKGROUND
-from segviz.results.results import Results
+from segviz.stats.summary import summarise
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,11 @@ class BackgroundEffect:
     left_out: int
 
 
-def compute_background_effect(results: Results, metric: str) -> BackgroundEffect:
-    """From the results of one pair, scored with ``include_background``."""
-    without, included = results.summary().to_dict("records")
+def compute_background_effect(table: pd.DataFrame, metric: str) -> BackgroundEffect:
+    """Take the table of one pair, scored with ``include_background``."""
+    without, included = summarise(table, [metric], by_label=False).to_dict("records")
     left_out = without.get(f"{metric} undefined", 0)
-    (own,) = results.table.loc[results.table["label"] == BACKGROUND, metric]
+    (own,) = table.loc[table["label"] == BACKGROUND, metric]
     return BackgroundEffect(
         without[metric], own, included[metric], without["n"] - left_out, left_out
     )

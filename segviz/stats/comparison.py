@@ -1,11 +1,12 @@
 """The comparison of a table's models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
@@ -13,181 +14,160 @@ from segviz.core.lazy import lazy
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count, format_p_value, format_signed
 from segviz.metrics.base import Metric
-from segviz.stats.bootstrap import BEYOND, draw_resamples
-from segviz.stats.paired import assign_groups, compare_pairs, pair_scores, pivot_models, shown
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-SIGNIFICANT = 0.05
-_LEADING = [
-    "label",
-    "metric",
-    "n",
-    "difference",
-    "low",
-    "high",
-    "p",
-    "p_holm",
-    "wins",
-    "ties",
-    "losses",
-]
+from segviz.stats.bootstrap import draw_resamples
+from segviz.stats.paired import PairedTest, assign_groups, compare_pairs, pair_scores, pivot_models
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """``cases`` are all that have a reference. ``group`` names a column such as the patient."""
+    """Models on the cases that they share, as :meth:`Results.comparison` gives them.
 
-    scores: "pd.DataFrame"
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> reference, half = [[1, 1, 1, 0]] * 2, [[1, 0, 0, 0]] * 2
+    >>> results = sv.score(reference, {"unet": half, "swin": reference}, "dice")
+    >>> results.comparison().pairs("dice")[["case", "first", "second", "difference"]]
+       case  first  second  difference
+    0  case    0.5     1.0         0.5
+    >>> results.comparison().ranking("dice")
+      model  rank 1  rank 2
+    0  swin     1.0     0.0
+    1  unet     0.0     1.0
+    """
+
+    scores: pd.DataFrame
     metrics: Mapping[str, Metric]
     models: Sequence[str]
-    cases: frozenset[str]
+    cases: frozenset[str]  # all that have a reference
     group: str | None = None
     seed: int = 0
 
     @lazy
-    def rows(self) -> "pd.DataFrame":
+    def rows(self) -> pd.DataFrame:
         return assign_groups(self.scores[self.scores["model"].isin(self.models)], self.group)
 
-    @property
-    def unit(self) -> str:
-        return self.group or "case"
+    @lazy
+    def _names(self) -> "pd.Series[str]":
+        return self.rows.groupby("label")["name"].max()
 
-    def table(self) -> "pd.DataFrame":
-        """Every two models, per label and metric. Holm's correction spans all its rows."""
-        import pandas as pd
+    def tabulate(self) -> pd.DataFrame:
+        """Test every two models, per label and metric. Holm's correction spans all the rows."""
+        table = pd.DataFrame(
+            row for models in combinations(self.models, 2) for row in self._test_labels(models)
+        )
+        if table.empty:
+            raise InputError("No case was scored, so there is nothing to compare.")
+        is_tested = table["n"] > 0
+        table.loc[is_tested, "p_holm"] = correct_by_holm(table.loc[is_tested, "p"].to_numpy())
+        return table
 
-        names, found = self.rows.groupby("label")["name"].max(), []
-        for models in combinations(self.models, 2):
-            left_out = len(self.cases) - self.shared(models)
-            pairs = {
-                column: pair_scores(self.rows, models, column, each)
-                for column, each in self.metrics.items()
-            }
-            by_label: dict[str, dict[Any, pd.DataFrame]] = {
-                column: dict(list(each.groupby("label"))) for column, each in pairs.items()
-            }
-            found += [
-                {
+    def _test_labels(self, models: tuple[str, str]) -> Iterator[dict[str, Any]]:
+        left_out = len(self.cases) - self._count_shared(models)
+        pairs = {
+            column: pair_scores(self.rows, models, column, metric)
+            for column, metric in self.metrics.items()
+        }
+        for label, name in self._names.items():
+            for column, own in pairs.items():
+                test = compare_pairs(own[own["label"] == label], self.metrics[column], self.seed)
+                yield {
                     "label": label,
                     "metric": column,
+                    "n": test.n,
+                    "difference": test.difference.value,
+                    "low": test.difference.low,
+                    "high": test.difference.high,
+                    "p": test.p,
+                    "p_holm": 1.0,
+                    "wins": test.wins,
+                    "ties": test.ties,
+                    "losses": test.losses,
+                    "statistic": test.statistic,
                     "name": name,
                     "first": models[0],
                     "second": models[1],
                     "left_out": left_out,
+                    "note": test.note,
                 }
-                | compare_pairs(by_label[column].get(label, pairs[column][:0]), metric, self.seed)
-                for label, name in names.items()
-                for column, metric in self.metrics.items()
-            ]
-        if not found:
-            raise InputError("No case was scored, so there is nothing to compare.")
-        table = pd.DataFrame(found)
-        is_tested = table["n"] > 0
-        table.loc[is_tested, "p_holm"] = correct_by_holm(table.loc[is_tested, "p"].to_numpy())
-        return table[[*_LEADING, "statistic", "name", "first", "second", "left_out", "note"]]
 
-    def shared(self, models: Sequence[str]) -> int:
+    def _count_shared(self, models: Sequence[str]) -> int:
         counts = self.rows[self.rows["model"].isin(models)].groupby("case")["model"].nunique()
         return int((counts == len(models)).sum())
 
-    def coverage(self, models: Sequence[str]) -> str:
-        shared = self.shared(models)
-        left_out = f"; {len(self.cases) - shared:,} left out as unpaired or failed" * (
-            shared < len(self.cases)
+    def describe_coverage(self, models: Sequence[str]) -> str:
+        shared, listed = self._count_shared(models), len(self.cases)
+        text = f"{' and '.join(models)} share {shared:,} of {format_count(listed, 'case')}"
+        if shared < listed:
+            text += f"; {listed - shared:,} left out as unpaired or failed"
+        return f"{text}."
+
+    def pairs(self, column: str) -> pd.DataFrame:
+        """List the first two models' scores by a metric, with the largest regression first."""
+        pairs = self._pair_first_two(column).dropna(subset="difference")
+        return pairs.assign(name=pairs["label"].map(self._names)).sort_values(
+            "difference",
+            ascending=self.metrics[column].is_higher_better,
+            kind="stable",
+            ignore_index=True,
         )
+
+    def _pair_first_two(self, column: str) -> pd.DataFrame:
+        return pair_scores(
+            self.rows, (self.models[0], self.models[1]), column, self.metrics[column]
+        )
+
+    def conclude(self, column: str, title: str) -> str:
+        """Say how the first two models compare, on each group's mean over its labels."""
+        pairs, metric = self._pair_first_two(column), self.metrics[column]
+        test = compare_pairs(pairs[pairs["label"] != BACKGROUND], metric, self.seed)
+        if test.n < 2 or test.is_identical:
+            return f"{title}: {test.note}"
+        first, second = self.models[:2]
+        ending = "the evidence does not separate them"
+        if test.is_clear:
+            claim = "is better" if metric.has_direction else "scores higher"
+            ending = f"{self.name_leader(test) or 'neither'} {claim}"
+        if any(test.misses):
+            misses = format_count(test.misses[0], "infinite score")
+            ending += f". {first} has {misses}, and {second} {test.misses[1]}"
+        value, low, high = map(format_signed, vars(test.difference).values())
         return (
-            f"{' and '.join(models)} share {shared:,} of "
-            f"{format_count(len(self.cases), 'case')}{left_out}."
+            f"{title} over all labels: the {test.statistic} of {second} minus {first} is {value} "
+            f"(95% interval {low} to {high}, p {format_p_value(test.p)}). "
+            f"{second} wins {test.wins}, ties {test.ties} and loses {test.losses} of "
+            f"{format_count(test.n, self.group or 'case')}: {ending}."
         )
 
-    def pairs(self, column: str) -> "pd.DataFrame":
-        """The first two models' rows, the largest regression first."""
-        metric = self.metrics[column]
-        pairs = shown(
-            pair_scores(self.rows, (self.models[0], self.models[1]), column, metric)
-        ).dropna(subset="difference")
-        pairs["name"] = pairs["label"].map(self.rows.groupby("label")["name"].max())
-        return pairs.sort_values(
-            "difference", ascending=metric.is_higher_better, kind="stable", ignore_index=True
-        )
+    def name_leader(self, test: PairedTest) -> str | None:
+        if test.lead > 0:
+            return self.models[1]
+        return self.models[0] if test.lead < 0 else None
 
-    def overall(self, column: str) -> dict[str, Any]:
-        """The first two models, on each unit's mean over its labels."""
-        metric = self.metrics[column]
-        pairs = pair_scores(self.rows, (self.models[0], self.models[1]), column, metric)
-        return compare_pairs(pairs[pairs["label"] != BACKGROUND], metric, self.seed)
+    def ranking(self, column: str) -> pd.DataFrame:
+        """Give the share of resamples in which each model takes each rank by a metric.
 
-    def sentence(self, column: str, title: str) -> str:
-        found, (first, second) = self.overall(column), self.models[:2]
-        if found["n"] < 2 or "identical" in found["note"]:
-            return f"{title}: {found['note']}"
-        leader = self.leader(found, self.metrics[column])
-        ending = f"{leader} is better"
-        if not is_clear(found, self.metrics[column]):
-            ending = "the evidence does not separate them"
-        if any(misses := found["misses"]):
-            ending += f". {first} has {format_count(misses[0], 'infinite score')}, "
-            ending += f"and {second} {misses[1]}"
-        return (
-            f"{title} over all labels: the {found['statistic']} of {second} minus {first} is "
-            f"{format_signed(found['difference'])} (95% interval {format_signed(found['low'])} to "
-            f"{format_signed(found['high'])}, p {format_p_value(found['p'])}). {second} "
-            f"wins {found['wins']}, "
-            f"ties {found['ties']} and loses {found['losses']} of "
-            f"{format_count(found['n'], self.unit)}: {ending}."
-        )
-
-    def leader(self, found: Mapping[str, Any], metric: Metric) -> str:
-        """A median overlooks a few misses, so they decide first."""
-        first, second = found.get("misses", (0, 0))
-        gain = first - second or _gain(found, metric)
-        return self.models[1] if gain > 0 else self.models[0] if gain < 0 else "neither"
-
-    def ranking(self, column: str) -> "pd.DataFrame":
-        """The share of resamples in which each model takes each rank, on the cases that all share.
-
-        Models rank by their mean, and before that by their number of infinite scores.
+        On the cases that all share, models rank by fewest infinite scores, and then by their mean.
         """
-        import pandas as pd
-
         metric = self.metrics[column]
-        wide = (
-            pivot_models(self.rows[self.rows["label"] != BACKGROUND], column, metric)
-            .reindex(columns=list(self.models))
-            .dropna()
-        )
+        foreground = self.rows[self.rows["label"] != BACKGROUND]
+        wide = pivot_models(foreground, column, metric).reindex(columns=list(self.models)).dropna()
         if wide.empty:
             raise InputError("No case has this score for every model.")
-        badness = wide * (-1 if metric.is_higher_better else 1)
+        badness = -wide if metric.is_higher_better else wide
+        is_miss = badness == np.inf
+        weights = draw_resamples(wide.groupby("group").ngroups, self.seed)
         misses, rest = (
-            each.groupby("unit").mean().to_numpy()
-            for each in (badness == BEYOND, badness.mask(badness == BEYOND, 0))
+            (weights @ each.groupby("group").mean().to_numpy()).round(10)[..., None]
+            for each in (is_miss, badness.mask(is_miss, 0))
         )
-        weights = draw_resamples(len(rest), self.seed)
-        misses, rest = ((weights @ each).round(10)[..., None] for each in (misses, rest))
         is_behind = (misses > misses.mT) | ((misses == misses.mT) & (rest > rest.mT))
         ranks = is_behind.sum(axis=2)
         shares = {
             f"rank {rank + 1}": (ranks == rank).mean(axis=0) for rank in range(len(self.models))
         }
-        return (
-            pd.DataFrame({"model": self.models, **shares})
-            .iloc[np.argsort(ranks.mean(axis=0), kind="stable")]
-            .reset_index(drop=True)
-        )
-
-
-def is_clear(found: Mapping[str, Any], metric: Metric) -> bool:
-    """The test, the interval and the count of misses agree on who is better."""
-    first, second = found["misses"]
-    is_apart = found["p"] < SIGNIFICANT and (found["low"] > 0 or found["high"] < 0)
-    return bool(is_apart and not (first - second) * _gain(found, metric) < 0)
-
-
-def _gain(found: Mapping[str, Any], metric: Metric) -> float:
-    return float(found["difference"] * (1 if metric.is_higher_better else -1))
+        order = np.argsort(ranks.mean(axis=0), kind="stable")
+        return pd.DataFrame({"model": self.models, **shares}).iloc[order].reset_index(drop=True)
 
 
 def correct_by_holm(p: Array) -> Floats:

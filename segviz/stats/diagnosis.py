@@ -1,4 +1,4 @@
-"""Is the finding present at all? Each case is one yes or no."""
+"""Is the target present at all? Each case is one yes or no."""
 
 import math
 from collections import defaultdict
@@ -23,7 +23,7 @@ _ABSENT = ("0", "no", "n", "false", "negative", "absent", "normal")
 
 @dataclass
 class Diagnoses:
-    """One model's calls on one finding: per case the truth, a score and the decision."""
+    """One model's calls on one target: per case the truth, a score and the decision."""
 
     model: str
     label: int | None
@@ -40,7 +40,7 @@ class Diagnoses:
         )
         return RankedScores.of(present, absent)
 
-    def row(self) -> dict[str, Any]:
+    def summarise(self) -> dict[str, Any]:
         outcomes = [(truth, decision) for truth, _, decision in self.cases]
         tp, fp, fn, tn = map(
             outcomes.count, [(True, True), (False, True), (True, False), (False, False)]
@@ -54,7 +54,7 @@ class Diagnoses:
             ]
         ).tolist()
         auc, count = self.ranked_scores.auc(), len(self.cases)
-        reason = "No AUC: the cases are all of one class." * math.isnan(auc)
+        reason = "No AUC: the cases are all of one class." if math.isnan(auc) else ""
         return {
             "model": self.model,
             "label": self.label,
@@ -73,48 +73,53 @@ class Diagnoses:
         }
 
 
-def diagnose_by_masks(records: Sequence[CaseResult]) -> list[Diagnoses]:
+def diagnose_by_masks(results: Sequence[CaseResult]) -> list[Diagnoses]:
     """Present means a mask that is not empty, and the score is the map's peak."""
     found: dict[tuple[str, int], Diagnoses] = {}
-    for record in records:
-        for row in record.rows:
-            if row["label"] == BACKGROUND:
+    for result in results:
+        for row in result.labels:
+            if row.label == BACKGROUND:
                 continue
-            blank = Diagnoses(record.model, row["label"], row["name"], "masks")
-            calls = found.setdefault((record.model, row["label"]), blank)
-            (tp, fp, fn), kept = row["counts"], row.get("map", {})
-            calls.cases.append((tp + fn > 0, kept.get("peak", float(tp + fp > 0)), tp + fp > 0))
-            if kept.get("is_relative"):
-                calls.note = (
+            blank = Diagnoses(result.model, row.label, row.name, "masks")
+            diagnoses = found.setdefault((result.model, row.label), blank)
+            is_present, is_called = (
+                row.counts.tp + row.counts.fn > 0,
+                row.counts.tp + row.counts.fp > 0,
+            )
+            diagnoses.cases.append(
+                (is_present, row.map.peak if row.map else float(is_called), is_called)
+            )
+            if row.map and row.map.is_relative:
+                diagnoses.note = (
                     "Scaled attention always marks something; only the ranking of raw peaks tells."
                 )
     return list(found.values())
 
 
 def diagnose_by_columns(
-    entries: Sequence[CaseInputs], label: str, score: str, threshold: float
+    inputs: Sequence[CaseInputs], label: str, score: str, threshold: float
 ) -> Iterator[Diagnoses]:
     cases, blanks = defaultdict(list), defaultdict[str, int](int)
-    for entry in entries:
-        cells = {name.lower(): cell.lower() for name, cell in entry.columns.items()}
+    for each in inputs:
+        cells = {name.lower(): cell.lower() for name, cell in each.columns.items()}
         truth, value = (cells.get(name.lower(), "") for name in (label, score))
         if truth in BLANKS or value in BLANKS:
-            blanks[entry.model] += 1
+            blanks[each.model] += 1
             continue
         number = _parse_number(value)
         if math.isfinite(written := _parse_number(truth)):
             truth = f"{written:g}"
         if truth not in (*_PRESENT, *_ABSENT) or not math.isfinite(number):
             raise InputError(
-                f"The manifest gives the case {entry.case} the {label} {truth!r} and the {score} "
+                f"The manifest gives the case {each.case} the {label} {truth!r} and the {score} "
                 f"{value!r}. A diagnosis needs 1 or 0 (or yes or no), and a number."
             )
-        cases[entry.model].append((truth in _PRESENT, number, number > threshold))
+        cases[each.model].append((truth in _PRESENT, number, number > threshold))
     for model, own in cases.items():
-        note = f"Left out for a blank cell: {blanks[model]}. " * bool(blanks[model])
-        yield Diagnoses(
-            model, None, label, "manifest", own, f"{note}Present is a {score} above {threshold:g}."
-        )
+        note = f"Present is a {score} above {threshold:g}."
+        if blanks[model]:
+            note = f"Left out for a blank cell: {blanks[model]}. {note}"
+        yield Diagnoses(model, None, label, "manifest", own, note)
 
 
 def _parse_number(text: str) -> float:

@@ -1,8 +1,11 @@
 """Two models' scores, row against row."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+import scipy
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
@@ -10,29 +13,80 @@ from segviz.core.messages import Option
 from segviz.core.pair import Status
 from segviz.io.datasets.manifest import BLANKS
 from segviz.metrics.base import Metric
-from segviz.stats.bootstrap import BEYOND, bounded, estimate_centre, unbounded
+from segviz.stats.bootstrap import Estimate, estimate_centre
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_ENUMERATED = 13
+SIGNIFICANT = 0.05
+_MOST_ENUMERATED = 13
 
 
-def assign_groups(table: "pd.DataFrame", group: str | None) -> "pd.DataFrame":
-    """The rows that were scored, each with the ``unit`` in which it is resampled."""
+@dataclass(frozen=True)
+class PairedTest:
+    """The second model against the first, on ``n`` groups. A win is the second model's.
+
+    ``misses`` counts each model's infinite scores. If there are any, ``difference`` is a median.
+    """
+
+    metric: Metric
+    n: int
+    difference: Estimate
+    p: float
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    misses: tuple[int, int] = (0, 0)
+    undefined_rows: int = 0
+    is_identical: bool = False
+
+    @property
+    def statistic(self) -> str:
+        return "median" if any(self.misses) else "mean"
+
+    @property
+    def gain(self) -> float:
+        """The difference, turned so that it is positive if the second model is ahead."""
+        return self.difference.value if self.metric.is_higher_better else -self.difference.value
+
+    @property
+    def lead(self) -> float:
+        """Like ``gain``. A median overlooks a few misses, so they decide first."""
+        return self.misses[0] - self.misses[1] or self.gain
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the test, the interval and the count of misses agree on who is ahead."""
+        excludes_zero = self.difference.low > 0 or self.difference.high < 0
+        return self.p < SIGNIFICANT and excludes_zero and not self.lead * self.gain < 0
+
+    @property
+    def note(self) -> str:
+        return " ".join(self._list_caveats())
+
+    def _list_caveats(self) -> Iterator[str]:
+        if self.n == 0:
+            yield "No shared case has this score."
+        if self.n == 1:
+            yield "One case gives no interval."
+        if self.is_identical:
+            yield "The scores are identical."
+        if any(self.misses):
+            first, second = self.misses
+            yield f"Median, as the first model has {first} infinite scores and the second {second}."
+        if self.metric.is_signed:
+            yield "Of the absolute error."
+        if not self.metric.has_direction:
+            yield "A win is a higher score, as the metric does not say which way is better."
+        if self.n and self.undefined_rows:
+            yield f"Undefined for a model in {self.undefined_rows} rows."
+
+
+def assign_groups(table: pd.DataFrame, group: str | None) -> pd.DataFrame:
+    """Return the rows that were scored, each with the ``group`` in which it is resampled."""
     rows = table[table["status"] != Status.FAILED]
     if group is None:
-        return rows.assign(unit=rows["case"])
+        return rows.assign(group=rows["case"])
     offered = ["case", *table.columns[list(table).index("notes") + 1 :]]
-    column = next(
-        (
-            name
-            for name in offered
-            if name.removeprefix("manifest ").casefold()
-            == group.removeprefix("manifest ").casefold()
-        ),
-        None,
-    )
+    spellings = {group.casefold(), name_clashing_column(group).casefold()}
+    column = next((name for name in offered if name.casefold() in spellings), None)
     if column is None:
         raise InputError(
             f"There is no column {group!r} to group by. This run has {', '.join(offered)}. "
@@ -40,29 +94,30 @@ def assign_groups(table: "pd.DataFrame", group: str | None) -> "pd.DataFrame":
             Option("manifest"),
             ".",
         )
-    known = (
-        rows[rows[column].str.lower().isin(BLANKS).eq(False)]
-        .groupby("case")[column]
-        .agg(["first", "nunique"])
-    )
-    if len(odd := rows["case"][rows["case"].map(known["nunique"]) != 1]):
+    filled = rows[~rows[column].str.lower().isin(BLANKS)]
+    known = filled.groupby("case")[column].agg(["first", "nunique"])
+    odd = rows["case"][rows["case"].map(known["nunique"]) != 1]
+    if len(odd):
         raise InputError(f"The case {odd.iloc[0]} needs exactly one {group} in the manifest.")
-    return rows.assign(unit=rows["case"].map(known["first"]))
+    return rows.assign(group=rows["case"].map(known["first"]))
 
 
-def pivot_models(rows: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataFrame":
-    """One column per model, by unit, case and label; infinity is bounded.
+def name_clashing_column(name: str) -> str:
+    """Name a manifest's column whose own name the table has already."""
+    return f"manifest {name}"
+
+
+def pivot_models(rows: pd.DataFrame, column: str, metric: Metric) -> pd.DataFrame:
+    """Give each model a column, by group, case and label. A signed error loses its sign.
 
     A model that rightly leaves out a label that another invents gets the best score there.
     """
-    sign = -1 if metric.is_higher_better else 1
-    scores = sign * metric.to_badness(rows[column].to_numpy())
+    badness = metric.to_badness(rows[column].to_numpy())
+    scores = -badness if metric.is_higher_better else badness
     is_absent = (rows["status"] == Status.ABSENT).to_numpy()
-    values = rows.assign(
-        score=bounded(np.where(is_absent, metric.best, scores)), is_absent=is_absent
-    )
+    values = rows.assign(score=np.where(is_absent, metric.best, scores), is_absent=is_absent)
     wide, absent = (
-        values.pivot(index=["unit", "case", "label"], columns="model", values=name)
+        values.pivot(index=["group", "case", "label"], columns="model", values=name)
         for name in ("score", "is_absent")
     )
     # Past 150 labels a case has rows only for those in its own masks.
@@ -71,82 +126,64 @@ def pivot_models(rows: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataF
 
 
 def pair_scores(
-    rows: "pd.DataFrame", models: tuple[str, str], column: str, metric: Metric
-) -> "pd.DataFrame":
-    """``first``, ``second`` and their ``difference``, NaN where either has no score."""
+    rows: pd.DataFrame, models: tuple[str, str], column: str, metric: Metric
+) -> pd.DataFrame:
+    """Give ``first``, ``second`` and their ``difference``; NaN where either has no score."""
     own = rows[rows["model"].isin(models)]
     shared = own[own.groupby("case")["model"].transform("nunique") == 2]
-    wide = (
-        pivot_models(shared, column, metric)
-        if len(shared)
-        else shared.set_index(["unit", "case", "label"])
-    )
+    if len(shared):
+        wide = pivot_models(shared, column, metric)
+    else:
+        wide = shared.set_index(["group", "case", "label"])
     both = wide.reindex(columns=list(models)).set_axis(["first", "second"], axis=1).astype(float)
-    return both.assign(difference=both["second"] - both["first"]).reset_index()
+    is_tie = both["second"] == both["first"]  # as two misses are
+    return both.assign(difference=(both["second"] - both["first"]).mask(is_tie, 0)).reset_index()
 
 
-def compare_pairs(pairs: "pd.DataFrame", metric: Metric, seed: int = 0) -> dict[str, Any]:
-    """The rows of one unit are averaged first, so that each unit counts once."""
+def compare_pairs(pairs: pd.DataFrame, metric: Metric, seed: int = 0) -> PairedTest:
+    """The rows of one group are averaged first, so that each group counts once."""
     defined = pairs.dropna(subset="difference")
-    differences = _unit_means(defined)
-    misses = (defined[["first", "second"]].abs() == BEYOND).sum().tolist()
-    by_median = any(misses)
-    found, gains = (
-        estimate_centre(differences, by_median=by_median, seed=seed),
-        differences * (1 if metric.is_higher_better else -1),
+    miss_shares, finite_means = _average_groups(defined)
+    differences = np.where(miss_shares != 0, np.copysign(np.inf, miss_shares), finite_means)
+    # The test needs only ranks: past every finite difference, and there by the share of misses.
+    beyond = (np.abs(finite_means).max(initial=0) + 1) * (np.sign(miss_shares) + miss_shares)
+    first, second = np.isinf(defined[["first", "second"]].to_numpy()).sum(axis=0).tolist()
+    gains = differences if metric.is_higher_better else -differences
+    return PairedTest(
+        metric,
+        len(differences),
+        estimate_centre(differences, by_median=bool(first or second), seed=seed),
+        compute_signed_rank_p(np.where(miss_shares != 0, beyond, finite_means)),
+        wins=int((gains > 0).sum()),
+        ties=int((gains == 0).sum()),
+        losses=int((gains < 0).sum()),
+        misses=(first, second),
+        undefined_rows=len(pairs) - len(defined),
+        is_identical=len(defined) > 0 and not defined["difference"].any(),
     )
-    notes = {
-        "No shared case has this score.": not len(differences),
-        "One case gives no interval.": len(differences) == 1,
-        "The scores are identical.": len(differences) and not defined["difference"].any(),
-        "Median, as the first model has {} infinite scores and the second {}.".format(
-            *misses
-        ): by_median,
-        "Of the absolute error.": metric.is_signed,
-        f"Undefined for a model in {len(pairs) - len(defined)} rows.": 0
-        < len(defined)
-        < len(pairs),
-    }
-    return {
-        "n": len(differences),
-        "difference": found.value,
-        "low": found.low,
-        "high": found.high,
-        "p": compute_signed_rank_p(differences),
-        "p_holm": 1.0,
-        "wins": int((gains > 0).sum()),
-        "ties": int((gains == 0).sum()),
-        "losses": int((gains < 0).sum()),
-        "misses": tuple(misses),
-        "statistic": "median" if by_median else "mean",
-        "note": " ".join(note for note, applies in notes.items() if applies),
-    }
 
 
-def _unit_means(pairs: "pd.DataFrame") -> Array:
-    """Misses are summed apart: where they cancel, the other rows decide."""
-    is_miss = pairs["difference"].abs() > BEYOND / 2
-    misses, rest = (pairs["difference"].where(side, 0) for side in (is_miss, ~is_miss))
-    misses, rest = (each.groupby(pairs["unit"]).mean() for each in (misses / BEYOND, rest))
-    return np.where(misses != 0, misses * BEYOND, rest)
+def _average_groups(pairs: pd.DataFrame) -> tuple[Array, Array]:
+    """Average the signs of the infinite differences, and apart from them the finite differences.
+
+    Where a group's misses cancel, its other rows decide.
+    """
+    differences = pairs["difference"]
+    is_miss = np.isinf(differences)
+    signs, finite = differences.clip(-1, 1).where(is_miss, 0), differences.mask(is_miss, 0)
+    return (
+        signs.groupby(pairs["group"]).mean().to_numpy(),
+        finite.groupby(pairs["group"]).mean().to_numpy(),
+    )
 
 
 def compute_signed_rank_p(differences: Array) -> float:
-    """SciPy's two-sided Wilcoxon test, and 1 where nothing differs."""
-    from scipy.stats import rankdata, wilcoxon
-
-    if len(differences) > _ENUMERATED and differences.any():
-        return float(wilcoxon(differences).pvalue)
+    """Take SciPy's two-sided Wilcoxon test. Where nothing differs, p is 1."""
+    if len(differences) > _MOST_ENUMERATED and differences.any():
+        return float(scipy.stats.wilcoxon(differences).pvalue)
     # SciPy tries every sign here too, but takes a third of a second whenever there are ties.
     moved = differences[differences != 0]
-    ranks = rankdata(np.abs(moved))
-    sums = (np.arange(2 ** len(moved))[:, None] >> np.arange(len(moved)) & 1) @ ranks
-    observed = ranks[moved > 0].sum()
+    ranks = scipy.stats.rankdata(np.abs(moved))
+    every_choice_of_signs = np.arange(2 ** len(moved))[:, None] >> np.arange(len(moved)) & 1
+    sums, observed = every_choice_of_signs @ ranks, ranks[moved > 0].sum()
     return min(1.0, 2 * float(min(np.mean(sums <= observed), np.mean(sums >= observed))))
-
-
-def shown(pairs: "pd.DataFrame") -> "pd.DataFrame":
-    """With infinity as itself."""
-    return pairs.assign(
-        **{name: unbounded(pairs[name].to_numpy()) for name in ("first", "second", "difference")}
-    )

@@ -2,27 +2,23 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from segviz.core.segmentation import BACKGROUND
 from segviz.stats.summary import FOREGROUND, WITH_BACKGROUND
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _COUNTS = ["tp", "fp", "fn"]
 
 
-def pool_dice(counts: "pd.DataFrame") -> "pd.DataFrame":
+def pool_dice(counts: pd.DataFrame) -> pd.DataFrame:
     """From the counts per model, case and label, the background's included. Nothing is smoothed."""
-    import pandas as pd
-
     return pd.DataFrame(_list_rows(counts[counts[_COUNTS].sum(axis=1) > 0]))
 
 
-def _list_rows(counts: "pd.DataFrame") -> Iterator[dict[str, Any]]:
+def _list_rows(counts: pd.DataFrame) -> Iterator[dict[str, Any]]:
     for model, own in counts.groupby("model", sort=False):
         for labels, rows in ((FOREGROUND, own[own["label"] != BACKGROUND]), (WITH_BACKGROUND, own)):
             by_case, by_label = (rows.groupby(name)[_COUNTS].sum() for name in ("case", "label"))
@@ -37,11 +33,11 @@ def _list_rows(counts: "pd.DataFrame") -> Iterator[dict[str, Any]]:
             }
 
 
-def compute_dice(counts: "pd.DataFrame") -> "pd.Series[float]":
+def compute_dice(counts: pd.DataFrame) -> "pd.Series[float]":
     return 2 * counts["tp"] / (2 * counts["tp"] + counts["fp"] + counts["fn"])
 
 
-def _compute_generalised_dice(rows: "pd.DataFrame") -> float:
+def _compute_generalised_dice(rows: pd.DataFrame) -> float:
     """The mean over cases, with each label weighted by its inverse squared size."""
     if rows.empty:
         return math.nan

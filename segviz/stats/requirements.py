@@ -2,15 +2,17 @@
 
 import operator
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+
+import pandas as pd
 
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
+from segviz.metrics.base import Metric
 from segviz.metrics.registry import parse_metric
-from segviz.results.results import Results
 from segviz.stats.summary import select_scored
 
 _RELATIONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -35,23 +37,26 @@ class Requirement:
         return cls(parts[1], parts[2], float(parts[3]))
 
 
-def find_shortfalls(results: Results, requirements: Sequence[Requirement]) -> Iterator[str]:
-    """A case that was not scored is one too, or losing a file would pass."""
-    table = results.table
-    for kind, count in (
-        ("failed", (table["status"] == Status.FAILED).sum()),
-        ("unpaired", len(results.unpaired)),
-    ):
+def find_shortfalls(
+    table: pd.DataFrame,
+    metrics: Mapping[str, Metric],
+    models: Sequence[str],
+    unpaired: int,
+    requirements: Sequence[Requirement],
+) -> Iterator[str]:
+    """A case that was not scored is a shortfall too, or losing a file would pass."""
+    failed = int((table["status"] == Status.FAILED).sum())
+    for kind, count in {"failed": failed, "unpaired": unpaired}.items():
         if count:
-            yield f"{format_count(int(count), 'case')} {kind}"
+            yield f"{format_count(count, 'case')} {kind}"
     rows = select_scored(table[table["label"].ne(BACKGROUND).fillna(False)])
     for each in requirements:
-        metric, scores = results.metric(each.spec), rows[each.spec]
+        metric, scores = metrics[each.spec], rows[each.spec]
         if unscored := int(scores[rows["status"] == Status.OK].isna().sum()):
             yield f"{each.spec} is undefined in {format_count(unscored, 'row')}"
         if metric.is_signed:  # or misses would cancel what is too large
             scores = rows.assign(size=metric.to_badness(scores.to_numpy()))["size"]
-        for model in results.models:
+        for model in models:
             mean = scores[rows["model"] == model].mean()
             if not _RELATIONS[each.relation](mean, each.bound):
                 wanted = f"{each.relation} {each.bound:g}"

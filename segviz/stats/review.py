@@ -1,17 +1,16 @@
 """Questions that a reviewer asks of a cohort's table."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from segviz.core.segmentation import BACKGROUND
 from segviz.findings.kinds import FindingKind
 from segviz.metrics.base import Metric
+from segviz.metrics.registry import is_built_in
 from segviz.stats.summary import select_scored
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 ROW = ["model", "case", "label"]
 _BROKEN = (
@@ -24,7 +23,7 @@ _BROKEN = (
 )
 
 
-def sort_worst_first(table: "pd.DataFrame", column: str, metric: Metric) -> "pd.DataFrame":
+def sort_worst_first(table: pd.DataFrame, column: str, metric: Metric) -> pd.DataFrame:
     """Misses lead, whatever the metric makes of them; rows without a score come last."""
     rows = select_scored(table)
     badness = np.where(rows["status"] != "ok", np.inf, metric.to_badness(rows[column].to_numpy()))
@@ -32,8 +31,8 @@ def sort_worst_first(table: "pd.DataFrame", column: str, metric: Metric) -> "pd.
 
 
 def tabulate_costs(
-    table: "pd.DataFrame", findings: "pd.DataFrame", column: str, metric: Metric
-) -> "pd.DataFrame":
+    table: pd.DataFrame, findings: pd.DataFrame, column: str, metric: Metric
+) -> pd.DataFrame:
     """Per model and finding: how often it occurs, and what repairing it gains in the mean."""
     rows = select_scored(table[table["label"].ne(BACKGROUND).fillna(False)])
     found = findings.merge(rows[[*ROW, column]], on=ROW, suffixes=("", " before"))
@@ -50,28 +49,32 @@ def tabulate_costs(
 
 
 def find_disagreements(
-    table: "pd.DataFrame", findings: "pd.DataFrame", metrics: Mapping[str, Metric]
-) -> dict[str, "pd.DataFrame"]:
-    """Rows whose Dice is within 0.05 of their label's median or better, though something is wrong.
+    table: pd.DataFrame, findings: pd.DataFrame, metrics: Mapping[str, Metric]
+) -> dict[str, pd.DataFrame]:
+    """Find the rows whose Dice is at most 0.05 under their label's median, despite an error.
 
     The boundary is bad if HD95 is over three times the label's median or surface Dice is 0.15
     under it. The topology is broken if a finding says so, and either half of the label's rows
     lack that finding or clDice is 0.03 under the median.
     """
     rows = table[table["status"] == "ok"]
-    columns = {metric.name: column for column, metric in reversed(list(metrics.items()))}
+    columns = {
+        metric.name: column
+        for column, metric in reversed(list(metrics.items()))
+        if is_built_in(metric)
+    }
     if "dice" not in columns:
         return {}
 
-    def usual(name: str) -> "pd.Series[float]":
+    def find_median(name: str) -> "pd.Series[float]":
         return rows.groupby("label")[columns[name]].transform("median")
 
-    is_good = rows[columns["dice"]] >= np.maximum(usual("dice") - 0.05, 0.6)
-    is_off = is_good & False
+    is_good = rows[columns["dice"]] >= np.maximum(find_median("dice") - 0.05, 0.6)
+    is_off = pd.Series(False, rows.index)
     if "hd95" in columns:
-        is_off |= (rows[columns["hd95"]] > 3 * usual("hd95")) & (usual("hd95") > 0)
+        is_off |= (rows[columns["hd95"]] > 3 * find_median("hd95")) & (find_median("hd95") > 0)
     if "surface_dice" in columns:
-        is_off |= rows[columns["surface_dice"]] < usual("surface_dice") - 0.15
+        is_off |= rows[columns["surface_dice"]] < find_median("surface_dice") - 0.15
     found = findings[findings["finding"].isin(_BROKEN)].merge(rows[ROW])
     share = found.groupby(["label", "finding"])["case"].transform("size") / found["label"].map(
         rows["label"].value_counts()
@@ -79,9 +82,19 @@ def find_disagreements(
     places = rows.set_index(ROW).index
     is_broken = is_good & places.isin(found[share <= 0.5].set_index(ROW).index)
     if "cldice" in columns:
-        is_low = rows[columns["cldice"]] < usual("cldice") - 0.03
+        is_low = rows[columns["cldice"]] < find_median("cldice") - 0.03
         is_broken |= is_good & is_low & places.isin(found.set_index(ROW).index)
     return {
         "Good Dice, bad boundary": rows[is_good & is_off],
         "Good Dice, broken topology": rows[is_broken],
     }
+
+
+def add_details(table: pd.DataFrame, counts: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:
+    """Add each row's ``size`` and the kinds of its ``findings``, as a tuple."""
+    sizes = table[ROW].merge(counts, "left", ROW)["size"].to_numpy()
+    kinds: dict[tuple[object, ...], dict[str, None]] = defaultdict(dict)  # ordered sets
+    for *row, kind in findings[[*ROW, "finding"]].itertuples(index=False):
+        kinds[tuple(row)][kind] = None
+    listed = [tuple(kinds.get(tuple(row), ())) for row in table[ROW].itertuples(index=False)]
+    return table.assign(size=sizes, findings=pd.Series(listed, table.index, object))

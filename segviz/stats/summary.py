@@ -2,36 +2,32 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FOREGROUND, WITH_BACKGROUND = "foreground", "with background"
 _COUNTED = (Status.MISSED, Status.SPURIOUS, Status.ABSENT, Status.FAILED)
 
 
-def summarise(table: "pd.DataFrame", metrics: Sequence[str], *, by_label: bool) -> "pd.DataFrame":
-    """One row per model and set of labels. ``n`` is the number of rows in the means.
+def summarise(table: pd.DataFrame, metrics: Sequence[str], *, by_label: bool) -> pd.DataFrame:
+    """Give one row per model and set of labels. ``n`` is the number of rows in the means.
 
     A metric that is infinite somewhere also gets its median and its mean over the finite rows,
     and one that is undefined somewhere gets the number of such rows.
     """
-    import pandas as pd
-
-    records = [
+    means = [
         {"model": model, **heading, **_count_statuses(rows), **_compute_means(rows, metrics)}
         for model, own in table.groupby("model", sort=False)
         for heading, rows in _group_rows(own, by_label)
     ]
-    summary = pd.DataFrame(records)
+    summary = pd.DataFrame(means)
     scored = select_scored(table)
-    for metric in metrics if records else ():
+    for metric in metrics if means else ():
         if not np.isinf(scored[metric]).any():
             summary = summary.drop(columns=[f"{metric} median", f"{metric} finite mean"])
         if not scored[metric].isna().any():
@@ -39,13 +35,13 @@ def summarise(table: "pd.DataFrame", metrics: Sequence[str], *, by_label: bool) 
     return summary
 
 
-def select_scored(table: "pd.DataFrame") -> "pd.DataFrame":
+def select_scored(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table["status"].isin([Status.ABSENT, Status.FAILED])]
 
 
 def _group_rows(
-    table: "pd.DataFrame", by_label: bool
-) -> Iterator[tuple[dict[str, Any], "pd.DataFrame"]]:
+    table: pd.DataFrame, by_label: bool
+) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
     if by_label:
         for label, rows in table.groupby("label"):
             failures = table["status"] == Status.FAILED
@@ -58,12 +54,12 @@ def _group_rows(
         yield {"labels": WITH_BACKGROUND}, table
 
 
-def _count_statuses(rows: "pd.DataFrame") -> dict[str, int]:
+def _count_statuses(rows: pd.DataFrame) -> dict[str, int]:
     counts = {str(status): int((rows["status"] == status).sum()) for status in _COUNTED}
     return {"n": len(select_scored(rows)), **counts}
 
 
-def _compute_means(rows: "pd.DataFrame", metrics: Sequence[str]) -> dict[str, float]:
+def _compute_means(rows: pd.DataFrame, metrics: Sequence[str]) -> dict[str, float]:
     cells = {}
     for metric in metrics:
         values = select_scored(rows)[metric].to_numpy()

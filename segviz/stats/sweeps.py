@@ -1,10 +1,11 @@
 """A cohort's mean scores against the threshold of its maps."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from segviz.core.case import Case
 from segviz.core.grid import Grid
@@ -12,20 +13,17 @@ from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.probability import THRESHOLDS, format_threshold
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
-from segviz.metrics.overlap import Overlap
+from segviz.metrics.base import Metric
+from segviz.metrics.overlap import Dice
 from segviz.metrics.registry import MAP_SPECS, parse_metric
-from segviz.runs.records import CaseResult
-from segviz.scoring.settings import Row, ScoreSettings
+from segviz.runs.records import CaseResult, LabelResult
+from segviz.scoring.settings import ScoreSettings
 from segviz.scoring.thresholds import (
     Curves,
     find_best_threshold,
     score_counts,
     sweep_pair,
-    tabulate_curves,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 TUNING_CAVEAT = (
     "A threshold tuned on these cases flatters them. Choose it on validation cases, "
@@ -34,36 +32,21 @@ TUNING_CAVEAT = (
 
 
 def select_map_rows(
-    records: Sequence[CaseResult], labels: Sequence[int] | None = None
-) -> dict[str, list[Row]]:
-    """The foreground rows of each model that gave maps."""
-    rows: dict[str, list[Row]] = defaultdict(list)
-    for record in records:
-        rows[record.model] += [
-            row
-            for row in record.rows
-            if (row["label"] in labels if labels else row["label"] != BACKGROUND)
-        ]
-    return {model: own for model, own in rows.items() if any("map" in row for row in own)}
+    results: Sequence[CaseResult], labels: Sequence[int] | None = None
+) -> dict[str, list[LabelResult]]:
+    """Select the rows of each model that gave maps. By default, those of the foreground."""
+    rows: dict[str, list[LabelResult]] = defaultdict(list)
+    for result in results:
+        for row in result.labels:
+            if row.label in labels if labels else row.label != BACKGROUND:
+                rows[result.model].append(row)
+    return {model: own for model, own in rows.items() if any(row.map for row in own)}
 
 
-def counts_of(row: Row) -> list[Counts]:
-    """At every stop. Among maps, a blank or missing one is the same at all."""
-    tp, fp, fn = row["counts"]
-    if (kept := row.get("map")) is None:
-        return [Counts(tp, fp, fn, row["tn"])] * len(THRESHOLDS)
-    return [
-        Counts(found, false, tp + fn - found, kept["outside"] - false)
-        for found, false in zip(kept["tp"], kept["fp"], strict=True)
-    ]
-
-
-def counted_curves(row: Row, metrics: dict[str, Overlap]) -> Curves:
-    counts = counts_of(row)
+def sweep_counts(row: LabelResult, metrics: Mapping[str, Metric]) -> Curves:
+    stops = list(zip(THRESHOLDS.tolist(), row.count_at_thresholds(), strict=True))
     return {
-        column: dict(
-            zip(THRESHOLDS.tolist(), (score_counts(metric, each) for each in counts), strict=True)
-        )
+        column: {stop: score_counts(metric, counts) for stop, counts in stops}
         for column, metric in metrics.items()
     }
 
@@ -73,18 +56,14 @@ def sweep_case(settings: ScoreSettings, labels: Sequence[int] | None, case: Case
     return [sweep_pair(case.pair(label), settings) for label in wanted]
 
 
-def average_curves(by_model: Iterable[tuple[str, Curves]]) -> "pd.DataFrame":
-    import pandas as pd
-
+def average_curves(by_model: Iterable[tuple[str, Curves]]) -> pd.DataFrame:
     tables = [tabulate_curves(each).assign(model=model) for model, each in by_model]
     means = pd.concat(tables).groupby(["model", "threshold"], sort=False).mean()
     return means.reset_index()
 
 
-def tabulate_best_thresholds(sweep: "pd.DataFrame", settings: ScoreSettings) -> "pd.DataFrame":
-    import pandas as pd
-
-    def rows() -> Iterator[dict[str, Any]]:
+def tabulate_best_thresholds(sweep: pd.DataFrame, settings: ScoreSettings) -> pd.DataFrame:
+    def list_rows() -> Iterator[dict[str, Any]]:
         for model, own in sweep.groupby("model", sort=False):
             for column, metric in settings.metrics.items():
                 curve = dict(zip(own["threshold"], own[column], strict=True))
@@ -98,35 +77,32 @@ def tabulate_best_thresholds(sweep: "pd.DataFrame", settings: ScoreSettings) -> 
                         "as typed": format_threshold(best[0]),
                     }
 
-    return pd.DataFrame(rows())
+    return pd.DataFrame(list_rows())
 
 
-def tabulate_soft_scores(rows: dict[str, list[Row]]) -> "pd.DataFrame":
-    """Hard Dice beside the means of the soft scores and the hit rates."""
-    import pandas as pd
-
-    def scores(row: Row) -> dict[str, float]:
-        tp, fp, fn = row["counts"]
-        soft = row["map"]["scores"] if "map" in row else _soft_scores(Counts(tp, fp, fn, row["tn"]))
-        return {"dice": 2 * tp / (2 * tp + fp + fn), **soft}
-
+def tabulate_soft_scores(rows: Mapping[str, list[LabelResult]]) -> pd.DataFrame:
+    """Set hard Dice beside the means of the soft scores and the hit rates."""
     table = pd.DataFrame(
         [
-            {"model": model, **scores(row)}
+            {"model": model, "dice": Dice().score_counts(row.counts)}
+            | dict(row.map.scores if row.map else _score_mask_softly(row.counts))
             for model, own in rows.items()
             for row in own
-            if row["status"] != Status.ABSENT
+            if row.status is not Status.ABSENT
         ],
         columns=["model", "dice", *MAP_SPECS],
     )
     return table.groupby("model", sort=False).mean().reset_index()
 
 
-def _soft_scores(counts: Counts) -> dict[str, float]:
-    """Of a blank or missing map, which must not drop out of a mean. Only its counts matter."""
+def _score_mask_softly(counts: Counts) -> dict[str, float]:
+    """A blank or missing map must not drop out of a mean. Any mask with its counts will do."""
     sizes = [counts.tp, counts.fp, counts.fn, counts.tn]
-    masks = (np.repeat(np.array(side, bool), sizes)[None] for side in ([1, 0, 1, 0], [1, 1, 0, 0]))
-    pair = RegionPair(
-        Region.of_mask(next(masks)), Region.of_mask(next(masks)), Grid.of_pixels((1, sum(sizes)))
-    )
+    reference = Region.of_mask(np.repeat([True, False, True, False], sizes)[None])
+    prediction = Region.of_mask(np.repeat([True, True, False, False], sizes)[None])
+    pair = RegionPair(reference, prediction, Grid.of_pixels((1, sum(sizes))))
     return {spec: parse_metric(spec)(pair).value for spec in MAP_SPECS}
+
+
+def tabulate_curves(found: Curves) -> pd.DataFrame:
+    return pd.DataFrame(found).sort_index().rename_axis("threshold").reset_index()

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from segviz.api import Pair
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
 from segviz.formatting.numbers import format_amount
 from segviz.io.match.images import place_image, read_image
-from segviz.io.sources import Source
+from segviz.io.sources import MaskLike
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import Boundary, Distance, SurfaceDice
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.topology import ClDice
+from segviz.scoring.pair import Pair
 from segviz.viz import overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, Code
 from segviz.viz.planes import list_planes
@@ -30,7 +30,7 @@ def plot(
     pair: Pair,
     metric: Metric | str = "dice",
     *,
-    image: Source | None = None,
+    image: MaskLike | None = None,
     plane: str | None = None,
     slice: int | None = None,
 ) -> "Figure":

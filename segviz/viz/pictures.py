@@ -1,5 +1,6 @@
 """Category codes with a heading, to be set side by side."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +46,7 @@ def draw_overlap(title: str, reference: Mask, prediction: Mask) -> Picture:
     return draw_layers(title, dict(zip(_OVERLAP, masks, strict=True)))
 
 
-def draw_two_models(pairs: dict[str, RegionPair], headlines: list[Headline]) -> list[Picture]:
+def draw_two_models(pairs: Mapping[str, RegionPair], headlines: list[Headline]) -> list[Picture]:
     """Two models on one reference, and what the second fixed and broke."""
     first, second = pairs.values()
     box = boxes.enclose(first.box, second.box)

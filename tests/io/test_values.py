@@ -249,15 +249,13 @@ def test_channels_without_a_background_may_overlap():
     assert by_label(np.stack([LEFT, RIGHT]), np.stack([LEFT, LEFT]), axes="CHW") == {1: 1, 2: 0.5}
 
 
-@pytest.mark.parametrize(
-    ("codes", "advice"), [([0, 7, 2], "map='7=1'"), ([0, 2, 1], "--map 1=2,2=1")]
-)
+@pytest.mark.parametrize(("codes", "advice"), [([0, 7, 2], "7=1"), ([0, 2, 1], "1=2,2=1")])
 def test_mixed_up_codes_are_scored_as_given_with_advice(codes, advice):
     prediction = np.array(codes)[CLASSES]
     results = sv.score(CLASSES, prediction)
     assert results.table["dice"][0] == 0
-    assert advice in results.table["notes"][0]
-    assert by_label(CLASSES, prediction, map=advice.split()[1]) == {1: 1, 2: 1}
+    assert f"map={advice!r}" in results.table["notes"][0]
+    assert by_label(CLASSES, prediction, map=advice) == {1: 1, 2: 1}
 
 
 def test_a_tensor_is_read_without_importing_torch():

@@ -25,11 +25,12 @@ def run(tmp_path_factory):
     (predictions[0] / "broken.npy").write_text("?")
     image = npy(root / "scan.npy", np.random.default_rng(0).random(TRUTH.shape))
     results = sv.evaluate(reference, predictions, tau=2, names=NAMES, image=image, out=root / "run")
-    results.ledger.set(
-        results.records[1],
+    results.set_verdict(
+        "c0",
         1,
         "unsure",
-        "<b>see</b> /home/jane/notes/a.txt or C:\\Users\\jane\\b.txt, 1/2",
+        note="<b>see</b> /home/jane/notes/a.txt or C:\\Users\\jane\\b.txt, 1/2",
+        model="unet",
     )
     return root / "run"
 
@@ -115,8 +116,7 @@ def test_a_report_never_overwrites_anything_else(run, command, tmp_path):
         assert [command(*words)[0] for _ in statuses] == statuses
 
 
-def test_scores_from_arrays_or_lost_files_still_report(tmp_path):
-    assert "no longer at hand" in sv.report.html(sv.score(TRUTH, {"a": TRUTH, "b": 0 * TRUTH}))
+def test_lost_files_still_report(tmp_path):
     paths = folders(tmp_path, {"a": (TRUTH, TRUTH)})
     results = sv.evaluate(*paths)
     shutil.rmtree(paths[1])

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import segviz as sv
-from segviz.runs.plan import Task
+from segviz.runs import pipeline
 from tests.support import blobs, boxed, folders, npy
 
 SQUARE = boxed((30, 30), np.s_[5:15, 5:15])
@@ -25,8 +25,13 @@ CASES = {
 @pytest.fixture
 def scored(monkeypatch):
     """The names of the cases that get scored."""
-    names, score = [], Task.score
-    monkeypatch.setattr(Task, "score", lambda task: (names.append(task.entry.case), score(task))[1])
+    names, score_case = [], pipeline.score_case
+
+    def record(key, *arguments, **options):
+        names.append(key[1])
+        return score_case(key, *arguments, **options)
+
+    monkeypatch.setattr(pipeline, "score_case", record)
     return names
 
 
@@ -56,7 +61,7 @@ def test_a_saved_run_has_the_same_table(tmp_path):
 def test_resuming_scores_only_what_is_new_or_changed_and_keeps_verdicts(tmp_path, scored):
     paths, run = folders(tmp_path, CASES), tmp_path / "run"
     first = sv.evaluate(*paths, out=run)
-    first.ledger.set(first.records[0], 1, "unsure", "=1+1")
+    first.set_verdict("007", 1, "unsure", note="=1+1")
     scored.clear()
     sv.evaluate(*paths, out=run)
     assert scored == []
@@ -75,7 +80,7 @@ def test_a_verdict_follows_its_structure_when_numbers_change(tmp_path):
     npy(case / "spleen.npy", SQUARE)
     options = {"structures": True, "out": tmp_path / "run"}
     first = sv.evaluate(case.parent, case.parent, **options)
-    first.ledger.set(first.records[0], 1, "acceptable")
+    first.set_verdict("a", "spleen", "acceptable")
     npy(case / "liver.npy", SQUARE)
     table = sv.evaluate(case.parent, case.parent, **options).with_verdicts()
     assert dict(zip(table["name"], table["verdict"], strict=True)) == {
@@ -87,8 +92,8 @@ def test_a_verdict_follows_its_structure_when_numbers_change(tmp_path):
 def test_two_tabs_do_not_undo_each_other(tmp_path):
     sv.evaluate(*folders(tmp_path, CASES), out=tmp_path / "run")
     one, two = (sv.Results.load(tmp_path / "run") for _ in range(2))
-    one.ledger.set(one.records[0], 1, verdict="model wrong")
-    two.ledger.set(two.records[0], 1, note="leaks")
+    one.set_verdict("007", 1, verdict="model wrong")
+    two.set_verdict("007", 1, note="leaks")
     assert list(one.with_verdicts().loc[0, ["verdict", "verdict note"]]) == ["model wrong", "leaks"]
 
 
@@ -111,7 +116,7 @@ def test_a_run_finds_its_inputs_after_a_move(tmp_path, moved):
     shutil.move(tmp_path / moved, tmp_path / "elsewhere")
     results = sv.Results.load(tmp_path / ("elsewhere/run" if moved == "project" else "elsewhere"))
     assert results.changed() == {}
-    assert results.task("unet", "007").open().pair(1).counts.tp == 90
+    assert results.open_case("007").pair(1).counts.tp == 90
 
 
 def test_a_killed_run_resumes_to_the_same_table(tmp_path, scored):
@@ -123,7 +128,7 @@ def test_a_killed_run_resumes_to_the_same_table(tmp_path, scored):
 
     def finished():
         try:
-            return len(sv.Results.load(run).records)
+            return len(sv.Results.load(run).table)
         except sv.InputError:
             return 0
 

@@ -99,7 +99,7 @@ def test_what_cannot_be_tested_says_why(tmp_path, shifts, reason):
     results = evaluated(tmp_path, shifts)
     assert all(reason in note for note in results.compare()["note"])
     assert (results.compare()["p"] == 1).all()
-    assert reason in results.comparison().sentence("dice", "Dice")
+    assert reason in results.comparison().conclude("dice", "Dice")
     assert len(results.robustness("unet", "swin")) >= 4
 
 
@@ -167,7 +167,7 @@ def test_a_model_that_misses_more_is_never_called_better(tmp_path):
     results = evaluated(tmp_path, [(3, 2)] * 26 + [(3, "missed")] * 4)
     assert (
         "does not separate them. unet has 0 infinite scores, and swin 4"
-        in results.comparison().sentence("hd", "HD")
+        in results.comparison().conclude("hd", "HD")
     )
     assert set(results.robustness("unet", "swin").query("metric == 'HD95'")["ahead"]) == {"unet"}
 

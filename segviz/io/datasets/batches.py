@@ -1,71 +1,66 @@
 """A batch of masks as that many cases."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.grid import format_shape
-from segviz.io import loading, sources
-from segviz.io.match.label_encoding import LabelEncoding, ValueSummary, vote_on_values
-from segviz.io.options import ROLES, ReadOptions, Role
+from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.options import ReadOptions, Role
 from segviz.io.raster import Raster
-from segviz.io.sources import Source
+from segviz.io.sources import ArraySource, MaskSource
 
 
-def is_batch(options: ReadOptions) -> bool:
-    return "n" in _letters(options, "prediction")
+def split_batches(inputs: Sequence[CaseInputs], options: ReadOptions) -> Iterator[CaseInputs]:
+    """Yield a case per item if the ``axes`` option names a batch, and else the inputs as given."""
+
+    @cache  # so that all models share the items of the reference
+    def split(source: MaskSource | None, role: Role) -> Sequence[MaskSource | None]:
+        return _split_batch(source, role, options) if source else [None]
+
+    for whole in inputs:
+        if "n" not in _get_letters(options, "prediction"):
+            yield whole
+            continue
+        references = split(whole.reference, "reference")
+        predictions = split(whole.prediction, "prediction")
+        if len(references) != len(predictions):
+            raise InputError(
+                f"The batch has {len(references)} references but {len(predictions)} predictions."
+            )
+        for index, (reference, prediction) in enumerate(zip(references, predictions, strict=True)):
+            item = replace(whole, reference=reference, prediction=prediction)
+            yield replace(item, case=str(index), image=None) if len(references) > 1 else item
 
 
-def load_batch(reference: Source, prediction: Source, options: ReadOptions) -> list[Case]:
-    """The side without classes may leave out the C axis, as targets for a loss do."""
-    references, predictions = (
-        _items(source, role, options)
-        for source, role in zip((reference, prediction), ROLES, strict=True)
-    )
-    if len(references) != len(predictions):
-        raise InputError(
-            f"The batch has {len(references)} references but {len(predictions)} predictions."
-        )
-    items = list(zip(references, predictions, strict=True))
-    masks = [loading.read_masks(*two, options) for two in items]
-    changes = (
-        vote_on_values([ValueSummary.of(both[side]) for both in masks], ROLES[side])
-        for side in (0, 1)
-    )
-    for index, meanings in enumerate(zip(*changes, strict=True)):
-        if stated := {str(role): each for role, each in zip(ROLES, meanings, strict=True) if each}:
-            masks[index] = loading.read_masks(*items[index], options.for_case(options.roi, stated))
-    ours, theirs = ([ValueSummary.of(both[side]) for both in masks] for side in (0, 1))
-    encoding = LabelEncoding.of(ours, theirs, options)
-    return [loading.assemble(both, encoding, options) for both in masks]
-
-
-def _letters(options: ReadOptions, role: Role) -> str:
+def _get_letters(options: ReadOptions, role: Role) -> str:
     return (options.get_axes(role)[0] or "").lower()
 
 
-def _items(source: Source, role: Role, options: ReadOptions) -> list[Source]:
-    content, letters = sources.read(source, f"the {role}"), _letters(options, role)
+def _split_batch(source: MaskSource, role: Role, options: ReadOptions) -> list[MaskSource]:
+    """The side without classes may leave out the C axis, as the targets of a loss do."""
+    content, letters = source.read(), _get_letters(options, role)
     if not isinstance(content, Raster) or content.spacing is not None:
-        return [content]
+        return [source]
     array = content.array
     if "n" not in letters:
-        count = len(_letters(options, "prediction").replace("c", ""))
-        return (
-            [replace(content, array=each) for each in array] if array.ndim == count else [content]
-        )
-    if "c" in letters and array.ndim == len(letters) - 1:
-        array = np.expand_dims(array, letters.index("c"))
-    if array.ndim < len(letters):
-        return [content]
-    if array.ndim > len(letters):
-        raise InputError(
-            f"{content.source} is {format_shape(array.shape)}, "
-            f"so axes {letters.upper()!r} do not fit it."
-        )
-    axis = letters.index("n")
-    return [
-        replace(content, array=each, axes="") for each in np.split(array, array.shape[axis], axis)
-    ]
+        if array.ndim != len(_get_letters(options, "prediction").replace("c", "")):
+            return [source]
+        items = [replace(content, array=each) for each in array]
+    else:
+        if "c" in letters and array.ndim == len(letters) - 1:
+            array = np.expand_dims(array, letters.index("c"))
+        if array.ndim < len(letters):
+            return [source]
+        if array.ndim > len(letters):
+            raise InputError(
+                f"{source.name} is {format_shape(array.shape)}, "
+                f"so axes {letters.upper()!r} do not fit it."
+            )
+        axis = letters.index("n")
+        parts = np.split(array, array.shape[axis], axis)
+        items = [replace(content, array=part, axes="") for part in parts]
+    return [ArraySource(source.name, "", item) for item in items]

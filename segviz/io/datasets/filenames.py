@@ -9,6 +9,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Option
 
 Tokens = tuple[str, ...]
+USE_A_MANIFEST = "list the pairs in a table, and give it with ", Option("manifest"), "."
 _CONVINCING = 3  # matches after which even a bare number counts as a tag
 
 
@@ -96,11 +97,9 @@ def _is_plausible(mine: _Trim, other: _Trim, shared: set[Tokens]) -> bool:
     if mine.ids and other.ids and mine.ids != other.ids:
         return False
     has_number = all(any(token.isdecimal() for token in key) for key in shared)
-    numbers = ({token for token in trim.removed if token.isdecimal()} for trim in (mine, other))
+    ours, theirs = (set(filter(str.isdecimal, trim.removed)) for trim in (mine, other))
     return (
-        has_number
-        or not (mine.removed and other.removed)
-        or (len(shared) > 1 and next(numbers) == next(numbers))
+        has_number or not (mine.removed and other.removed) or (len(shared) > 1 and ours == theirs)
     )
 
 
@@ -114,8 +113,6 @@ def _match_trims(mine: _Trim, other: _Trim, shared: set[Tokens], is_strict: bool
 
 def _make_ambiguity_error(detail: str) -> InputError:
     return InputError(
-        f"The files can be paired in more than one way: {detail}. "
-        "Move the extra files away, or list the pairs in a table, and give it with ",
-        Option("manifest"),
-        ".",
+        f"The files can be paired in more than one way: {detail}. Move the extra files away, or ",
+        *USE_A_MANIFEST,
     )

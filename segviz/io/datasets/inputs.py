@@ -3,32 +3,62 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from segviz.io.file import File, Folder
+from segviz.io.sources import MaskLike, MaskSource, make_optional_source, make_source
 
-Input = File | Folder
+DEFAULT_MODEL = "prediction"
+CaseKey = tuple[str, str]
+"""A model and a case."""
 
 
 @dataclass(frozen=True)
 class CaseInputs:
-    """One model on one case. Without a prediction the case is unpaired."""
+    """One model on one case. Without a reference or a prediction, the case is unpaired."""
 
     model: str
     case: str
-    reference: Input | None
-    prediction: Input | None
-    image: Input | None = None
-    roi: Input | None = None
+    reference: MaskSource | None
+    prediction: MaskSource | None
+    image: MaskSource | None = None
+    roi: MaskSource | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> CaseKey:
         return self.model, self.case
 
     @property
-    def inputs(self) -> dict[str, Input | None]:
-        return {
-            "reference": self.reference,
-            "prediction": self.prediction,
-            "image": self.image,
-            "roi": self.roi,
-        }
+    def sources(self) -> dict[str, MaskSource]:
+        """Those that are given, by the name of their field."""
+        return {name: value for name, value in vars(self).items() if isinstance(value, MaskSource)}
+
+    @property
+    def scored_sources(self) -> dict[str, MaskSource]:
+        """Those on which a score depends. The image is only a backdrop."""
+        return {name: source for name, source in self.sources.items() if name != "image"}
+
+
+def pair_masks(
+    reference: MaskLike,
+    predictions: MaskLike | Mapping[str, MaskLike],
+    image: MaskLike | None = None,
+    roi: MaskLike | None = None,
+) -> list[CaseInputs]:
+    """List one case, for one prediction or for several by model name."""
+    truth = make_source(reference, "the reference")
+    if not isinstance(predictions, Mapping):
+        only = make_source(predictions, "the prediction")
+        predictions = {only.stem or DEFAULT_MODEL: only}
+    companions = make_optional_source(image, "the image"), make_optional_source(roi, "the roi")
+    has_models = len(predictions) > 1
+    return [
+        CaseInputs(
+            str(model),
+            truth.stem or "case",
+            truth,
+            make_source(
+                prediction, f"the prediction of {model}" if has_models else "the prediction"
+            ),
+            *companions,
+        )
+        for model, prediction in predictions.items()
+    ]

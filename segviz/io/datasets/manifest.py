@@ -8,9 +8,10 @@ from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name
 from segviz.io import tables
 from segviz.io.datasets.filenames import pair_names
-from segviz.io.datasets.inputs import CaseInputs, Input
+from segviz.io.datasets.inputs import DEFAULT_MODEL, CaseInputs
 from segviz.io.file import File, locate
 from segviz.io.read_errors import report_unreadable
+from segviz.io.sources import FileSource, MaskSource
 
 _HEADINGS = {
     "case": ("case", "case id", "case name"),
@@ -29,7 +30,7 @@ def read_manifest(path: str | os.PathLike[str]) -> list[CaseInputs]:
     """One row per case, or per case and model. Paths count from the manifest's folder."""
     file = File.at(path)
     with report_unreadable(file.name, "a manifest"):
-        entries: dict[tuple[str, str], CaseInputs] = {}
+        listed: dict[tuple[str, str], CaseInputs] = {}
         for line, cells in _read_cells(file, ("reference", "prediction")).items():
             inputs = {
                 role: _locate_cell(cells.pop(role, ""), Path(file.name).parent)
@@ -38,22 +39,22 @@ def read_manifest(path: str | os.PathLike[str]) -> list[CaseInputs]:
             named = inputs["reference"] or inputs["prediction"]
             if named is None:
                 raise InputError(f"line {line} has neither a reference nor a prediction.")
-            entry = CaseInputs(
-                cells.pop("model", "") or "prediction",
+            each = CaseInputs(
+                cells.pop("model", "") or DEFAULT_MODEL,
                 cells.pop("case", "") or named.stem,
                 **inputs,
                 columns=cells,
             )
-            if entries.setdefault(entry.key, entry) is not entry:
+            if listed.setdefault(each.key, each) is not each:
                 raise InputError(
-                    f"line {line} repeats the case {entry.case!r}. "
+                    f"line {line} repeats the case {each.case!r}. "
                     "Give each row its own case, or add a model column."
                 )
-        return list(entries.values())
+        return list(listed.values())
 
 
 def add_manifest_columns(
-    entries: list[CaseInputs], path: str | os.PathLike[str]
+    listed: list[CaseInputs], path: str | os.PathLike[str]
 ) -> list[CaseInputs]:
     """Cases from folders, with the columns of a manifest that lists them by name."""
     file = File.at(path)
@@ -65,12 +66,12 @@ def add_manifest_columns(
                 raise InputError(
                     f"line {line} repeats the case {cells['case']!r} with other values."
                 )
-        partners = pair_names(sorted({entry.case for entry in entries}), list(rows))
+        partners = pair_names(sorted({each.case for each in listed}), list(rows))
         if not partners:
             raise InputError("lists none of the cases in the folders.")
     return [
-        replace(entry, columns=rows[partners[entry.case]]) if entry.case in partners else entry
-        for entry in entries
+        replace(each, columns=rows[partners[each.case]]) if each.case in partners else each
+        for each in listed
     ]
 
 
@@ -109,7 +110,7 @@ def _normalise_heading(heading: str) -> str:
     return next((role for role, spellings in _HEADINGS.items() if key in spellings), heading)
 
 
-def _locate_cell(cell: str, folder: Path) -> Input | None:
+def _locate_cell(cell: str, folder: Path) -> MaskSource | None:
     if cell.lower() in BLANKS:
         return None
-    return locate(folder / Path(cell.strip('"').replace("\\", "/")).expanduser())
+    return FileSource(locate(folder / Path(cell.strip('"').replace("\\", "/")).expanduser()))

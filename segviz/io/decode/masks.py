@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from segviz.core.region import Region
 from segviz.core.segmentation import Segmentation
+from segviz.io.arrays import Content
 from segviz.io.decode import axes
 from segviz.io.decode.values import decode_values
 from segviz.io.options import ReadOptions, Role
 from segviz.io.raster import Medium, Raster
 from segviz.io.read_errors import name_source
-from segviz.io.sources import Content
 
 
 def apply_axes_option(content: Content, role: Role, options: ReadOptions) -> Content:
@@ -37,13 +37,11 @@ def decode_mask(
     content: Content, role: Role, options: ReadOptions, other_shape: tuple[int, ...] | None = None
 ) -> Segmentation:
     if isinstance(content, Segmentation):
-        ignored = [
-            content.region(int(v)) for v in options.parse_ignore() or () if v in content.regions
-        ]
+        ignored = [label for label in content.regions if label in (options.parse_ignore() or ())]
         if not ignored:
             return content
-        dropped = {label: 0 for label in content.regions if label in (options.parse_ignore() or ())}
-        return content.relabel(dropped).ignore(Region.union(ignored))
+        region = Region.union([content.region(label) for label in ignored])
+        return content.relabel(dict.fromkeys(ignored, 0)).ignore(region)
     with name_source(content.source):
         return flatten_single_slice(
             decode_values(

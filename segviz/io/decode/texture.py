@@ -4,6 +4,7 @@ import math
 from enum import Enum, auto
 
 import numpy as np
+import scipy
 
 from segviz.core.arrays import Array
 from segviz.core.run_lengths import find_storage_order
@@ -80,14 +81,15 @@ def _is_flat(array: Array) -> bool:
 
 def _is_soft_mask(array: Array, white: float, has_many_values: bool, share: float) -> bool:
     """Nearly all black or white, and this share of what lies between keeps to the edge."""
-    from scipy import ndimage
-
     level = array.astype(np.float32) / white
     middling = (level > 1 / 8) & (level < 7 / 8)
     if not 0.75 <= level.max() <= 1 or middling.mean() > 0.4:
         return False
     side = 2 * _RIM + 1 if has_many_values else 3
-    darkest, brightest = ndimage.minimum_filter(level, side), ndimage.maximum_filter(level, side)
+    darkest, brightest = (
+        scipy.ndimage.minimum_filter(level, side),
+        scipy.ndimage.maximum_filter(level, side),
+    )
     if has_many_values:
         at_edge = (darkest < 0.5) & (brightest > 0.5)
         return not middling.any() or bool(at_edge[middling].mean() >= share)

@@ -37,6 +37,11 @@ def read(file: File) -> Raster | Segmentation:
         return replace(content, source=file.name)
 
 
+def convert_nibabel(image: object) -> Raster:
+    raster: Raster = import_module(f"{__name__}.nifti").convert_image(image)
+    return raster
+
+
 def read_series(folder: Folder) -> Raster:
     """A folder of DICOM slices as one image."""
     with report_unreadable(folder.name, "a DICOM series"):

@@ -37,7 +37,7 @@ def read(file: File) -> Raster:
             order + _TYPES[header["ElementType"].removeprefix("MET_").removesuffix("_ARRAY")]
         )
         is_local = header["ElementDataFile"].upper() == "LOCAL"
-        data = file if is_local else file.companion(header["ElementDataFile"])
+        data = file if is_local else file.find_data_file(header["ElementDataFile"])
         is_packed = is_set("CompressedData")
         check_size(
             (*shape, channels), dtype.itemsize, data.size * (DEFLATE_RATIO if is_packed else 1)

@@ -43,6 +43,21 @@ def read(file: File) -> Raster:
             raise InputError("is a header without its data. Save it as one .nii or .nii.gz file.")
         array = _voxels(stream, header)
         stream.read(1)  # reaching the end makes gzip verify its checksum
+    return _make_raster(array, header, stated_sizes)
+
+
+def convert_image(image: Any) -> Raster:
+    """Read an image of nibabel as its NIfTI file would be read."""
+    array = np.asarray(image.dataobj)
+    # The new image's header takes up any change to the affine, which leaves the caller's alone.
+    header: Any = nibabel.Nifti2Image(array, image.affine, dtype=np.uint8).header
+    if isinstance(image.header, nibabel.Nifti1Header):
+        header = type(image)(array, image.affine, image.header).header
+    return _make_raster(array, header, np.abs(header["pixdim"][1:4]).astype(float))
+
+
+def _make_raster(array: Array, header: Any, stated_sizes: Floats) -> Raster:
+    shape = array.shape
     if array.ndim > 4:
         array = array.squeeze(tuple(axis for axis in range(3, array.ndim) if shape[axis] == 1))
     if not 2 <= array.ndim <= 4:

@@ -48,7 +48,7 @@ def _contents(file: File) -> tuple[Array, dict[str, Any]]:
         header = nrrd.read_header(line.decode(errors="replace") for line in stream)
         # Left in, pynrrd would follow it, also for an upload.
         pointers = [header.pop(key) for key in ("data file", "datafile") if key in header]
-        data = file.companion(pointers[0]) if pointers else file
+        data = file.find_data_file(pointers[0]) if pointers else file
         check_size(header["sizes"], 1, data.size * _RATIOS.get(header["encoding"], math.inf))
         if max(header.get("line skip", 0), header.get("lineskip", 0)) > data.size:
             raise ValueError("it skips more lines than it has")

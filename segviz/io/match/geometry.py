@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+import scipy
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats
@@ -130,11 +131,9 @@ def pad_to_box(segmentation: Segmentation, box: Box) -> Segmentation:
 
 def interpolate(array: Array, moving: Grid, fixed: Grid, fill: float = 0) -> Array:
     """An array of ``moving``, interpolated at the voxels of ``fixed``."""
-    from scipy import ndimage
-
     is_placed = moving.affine is not None and fixed.affine is not None
     return np.asarray(
-        ndimage.affine_transform(
+        scipy.ndimage.affine_transform(
             array,
             _find_sampling_transform(moving, fixed),
             output_shape=fixed.shape,
@@ -210,8 +209,6 @@ def _resample_maps(moving: Segmentation, fixed: Grid) -> Segmentation:
 
 
 def _resample_region(region: Region, moving: Grid, fixed: Grid) -> Region:
-    from scipy import ndimage
-
     matrix = _find_sampling_transform(moving, fixed)
     corners = np.array([(*c, 1) for c in product(*((s.start - 1, s.stop) for s in region.box))])
     reach = (corners @ np.linalg.inv(matrix).T)[:, :-1]
@@ -221,7 +218,7 @@ def _resample_region(region: Region, moving: Grid, fixed: Grid) -> Region:
         return Region.empty(fixed.ndim)
     # The nudge sends a voxel that falls midway to the same side for every label.
     offset = matrix[:-1] @ (*boxes.origin(box), 1) - boxes.origin(region.box) + 1e-6
-    mask = ndimage.affine_transform(
+    mask = scipy.ndimage.affine_transform(
         region.mask(), matrix[:-1, :-1], offset, boxes.shape(box), order=0, mode="grid-constant"
     )
     return Region.of_mask(np.asarray(mask, bool), boxes.origin(box))

@@ -7,30 +7,26 @@ import numpy as np
 from segviz.core.case import Case, Image
 from segviz.core.errors import InputError
 from segviz.core.notes import Note, NoteCode
-from segviz.io import formats, sources
+from segviz.io import formats
 from segviz.io.decode import axes
-from segviz.io.file import Folder
 from segviz.io.match import geometry
 from segviz.io.options import ReadOptions
 from segviz.io.raster import Raster
 from segviz.io.read_errors import name_source
-from segviz.io.sources import Source
+from segviz.io.sources import MaskLike, get_folder, make_source
 
 
-def read_image(source: Source) -> Raster:
-    source = sources.located(source)
-    raster = (
-        formats.read_series(source)
-        if isinstance(source, Folder)
-        else sources.read(source, "the image")
-    )
+def read_image(given: MaskLike) -> Raster:
+    source = make_source(given, "the image")
+    folder = get_folder(source)
+    raster = formats.read_series(folder) if folder else source.read()
     if not isinstance(raster, Raster) or raster.array.dtype.kind not in "biuf":
         raise InputError(f"{raster.source} holds no image values. Give the scan or photograph.")
     return raster
 
 
 def place_image(raster: Raster, case: Case, options: ReadOptions) -> Image:
-    """An image on the case's grid. It is only a backdrop, so headers may resample it."""
+    """Put an image on the case's grid. It is only a backdrop, so headers may resample it."""
     fixed = case.stored_grid
     with name_source(raster.source):
         raster = axes.move_channels_last(axes.infer_axes(raster, fixed.shape))
@@ -57,7 +53,7 @@ def place_image(raster: Raster, case: Case, options: ReadOptions) -> Image:
 
 
 def _make_displayable(raster: Raster) -> tuple[Raster, list[Note]]:
-    """Grey values, or three channels of 8-bit colour."""
+    """Reduce an image to grey values, or to three channels of 8-bit colour."""
     array, space = raster.array, raster.axes.rstrip("sc")
     notes: list[Note] = []
     if raster.palette is not None:

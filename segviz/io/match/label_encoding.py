@@ -1,17 +1,19 @@
-"""One reading of label values for all masks that are scored together."""
+"""One reading of the label values for all masks of a model and its references."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
-from typing import Any
 
+from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name
+from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
+from segviz.core.pair import Both
 from segviz.core.segmentation import Coding, Segmentation
 from segviz.io.decode.colours import CANVAS_COLOURS, SMALL_NUMBER, WHITE
-from segviz.io.options import ReadOptions, Role
+from segviz.io.options import ROLES, ReadOptions, Role
 
 VOID = 255
 _SMALL_GAP = 10
@@ -49,22 +51,6 @@ class ValueSummary:
             mask.storage.form,
         )
 
-    @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "ValueSummary":
-        """From JSON, whose keys are all text."""
-        names, colours = (
-            {int(label): text for label, text in plain[key].items()} for key in ("names", "colours")
-        )
-        return cls(
-            Coding(plain["coding"]),
-            tuple(plain["values"]),
-            names,
-            colours,
-            plain["white"],
-            plain["is_full"],
-            plain["form"],
-        )
-
 
 @dataclass(frozen=True)
 class Renumbering:
@@ -73,6 +59,19 @@ class Renumbering:
     labels: Mapping[int, int] = field(default_factory=dict)
     void: int | None = None
     note: Note | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Interpretation:
+    """How the two masks of a case were read. A run keeps it, to read them the same way again.
+
+    ``values`` overrules the option of that name, by role. The other fields have the reference's
+    entry first, and are empty until the masks have been read.
+    """
+
+    values: Mapping[str, str] = field(default_factory=dict)
+    summaries: tuple[ValueSummary, ...] = ()
+    renumberings: tuple[Renumbering, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -123,15 +122,18 @@ class LabelEncoding:
             numbers=_number_names(everyone) if named and not is_settled else {},
         )
 
-    def plan(self, summary: ValueSummary, role: Role) -> Renumbering:
-        plan = self._plan(summary)
-        moves = {old: new for old, new in plan.labels.items() if old != new}
+    def interpret(self, read: Interpretation) -> Interpretation:
+        return replace(read, renumberings=tuple(map(self._renumber, read.summaries, ROLES)))
+
+    def _renumber(self, summary: ValueSummary, role: Role) -> Renumbering:
+        renumbering = self._renumber_labels(summary)
+        moves = {old: new for old, new in renumbering.labels.items() if old != new}
         is_void = self.has_void and VOID in summary.values
         if is_void and (role == "reference" or summary.coding is Coding.PALETTE):
-            return Renumbering(moves, 1 if summary.white else VOID, plan.note)
-        return replace(plan, labels=moves, note=plan.note if moves else None)
+            return Renumbering(moves, 1 if summary.white else VOID, renumbering.note)
+        return replace(renumbering, labels=moves, note=renumbering.note if moves else None)
 
-    def _plan(self, summary: ValueSummary) -> Renumbering:
+    def _renumber_labels(self, summary: ValueSummary) -> Renumbering:
         if summary.coding is Coding.COLOURS:
             moves = {colour: self.palette.get(colour, colour) for colour in summary.values}
             moves |= {self.lone_colour: 1} if self.lone_colour else {}
@@ -157,6 +159,25 @@ class LabelEncoding:
             is_ours = summary.coding is Coding.STRUCTURES
             return Renumbering(numbers, note=None if is_ours else Note(NoteCode.NAMES_MATCHED))
         return Renumbering()
+
+
+def interpret_alone(
+    masks: Both[Segmentation], settled: Interpretation, options: ReadOptions
+) -> Interpretation:
+    """Interpret two masks by themselves, unless ``settled`` was decided for these very values."""
+    summaries = tuple(map(ValueSummary.of, masks))
+    if summaries == settled.summaries:
+        return settled
+    encoding = LabelEncoding.of(summaries[:1], summaries[1:], options)
+    unnamed = [mask for mask in masks if mask.storage.coding is not Coding.STRUCTURES]
+    if len(unnamed) == 1 and not encoding.numbers:
+        raise InputError(
+            f"{unnamed[0].source} does not name its labels, so they cannot be matched with a "
+            "folder of structures. Give the names with ",
+            Option("names"),
+            ".",
+        )
+    return encoding.interpret(Interpretation(settled.values, summaries))
 
 
 def _collect_values(summaries: Iterable[ValueSummary]) -> set[int]:
@@ -212,7 +233,7 @@ def _number_names(summaries: Sequence[ValueSummary]) -> dict[str, int]:
 
 
 def vote_on_values(summaries: Sequence[ValueSummary], role: Role) -> list[str | None]:
-    """For each mask that was read unlike the rest, the ``values`` that it should have had."""
+    """For each mask that was read unlike most, give the ``values`` that it should have had."""
     kinds = list(map(_classify_values, summaries))
     votes = Counter(kinds)
     channels = "independent" if votes["independent"] >= votes["softmax"] else None

@@ -12,10 +12,10 @@ from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import Both
 from segviz.core.probability import ProbabilityMap
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND, Coding, Segmentation
+from segviz.core.segmentation import BACKGROUND, Segmentation
 from segviz.formatting.text import list_first
-from segviz.io.match.label_encoding import VOID, LabelEncoding, ValueSummary
-from segviz.io.options import ROLES, ReadOptions, Role
+from segviz.io.match.label_encoding import VOID, Interpretation, Renumbering, ValueSummary
+from segviz.io.options import ReadOptions, Role
 
 
 def apply_names(mask: Segmentation, options: ReadOptions) -> Segmentation:
@@ -34,36 +34,23 @@ def apply_names(mask: Segmentation, options: ReadOptions) -> Segmentation:
 
 
 def renumber_labels(
-    masks: Both[Segmentation], encoding: LabelEncoding, options: ReadOptions
+    masks: Both[Segmentation], interpretation: Interpretation, options: ReadOptions
 ) -> Both[Segmentation]:
-    """Both masks in the encoding's numbers, then with the user's ``map``."""
-    codings = [mask.storage.coding for mask in masks]
-    if Coding.STRUCTURES in codings and not encoding.numbers:
-        unnamed = next(mask for mask in masks if mask.storage.coding is not Coding.STRUCTURES)
-        raise InputError(
-            f"{unnamed.source} does not name its labels, so they cannot be matched with a folder "
-            "of structures. Give the names with ",
-            Option("names"),
-            ".",
-        )
-    reference, prediction = (
-        _apply_renumbering(mask, role, encoding) for mask, role in zip(masks, ROLES, strict=True)
-    )
-    if mapping := options.parse_map():
-        plan = encoding.plan(ValueSummary.of(masks.prediction), "prediction").labels
-        moves = {}
-        for old, new in mapping.items():
-            stored = find_label(old, masks.prediction)
-            moves[plan.get(stored, stored)] = find_label(new, reference)
-        prediction = prediction.relabel(moves)
-    return Both(reference, prediction)
+    """Give both masks the numbers that they share, and then apply the ``map`` option."""
+    renumberings = Both(*interpretation.renumberings)
+    reference = _apply_renumbering(masks.reference, "reference", renumberings.reference)
+    prediction = _apply_renumbering(masks.prediction, "prediction", renumberings.prediction)
+    moves = {}
+    for old, new in options.parse_map().items():
+        stored = find_label(old, masks.prediction)
+        moves[renumberings.prediction.labels.get(stored, stored)] = find_label(new, reference)
+    return Both(reference, prediction.relabel(moves) if moves else prediction)
 
 
-def _apply_renumbering(mask: Segmentation, role: Role, encoding: LabelEncoding) -> Segmentation:
-    plan = encoding.plan(ValueSummary.of(mask), role)
-    if plan.void is not None:
-        void = mask.region(plan.void)
-        mask = mask.relabel({plan.void: BACKGROUND}).ignore(void)
+def _apply_renumbering(mask: Segmentation, role: Role, renumbering: Renumbering) -> Segmentation:
+    if renumbering.void is not None:
+        void = mask.region(renumbering.void)
+        mask = mask.relabel({renumbering.void: BACKGROUND}).ignore(void)
         if role == "reference":
             mask = mask.add_note(
                 NoteCode.VOID,
@@ -72,12 +59,16 @@ def _apply_renumbering(mask: Segmentation, role: Role, encoding: LabelEncoding) 
                 element=mask.grid.element,
                 value=VOID,
             )
-    mask = mask.relabel(plan.labels) if plan.labels else mask
-    return mask.add_note(plan.note.code, None, **plan.note.facts) if plan.note else mask
+    mask = mask.relabel(renumbering.labels) if renumbering.labels else mask
+    return (
+        mask.add_note(renumbering.note.code, None, **renumbering.note.facts)
+        if renumbering.note
+        else mask
+    )
 
 
 def find_label(key: LabelKey, *masks: Segmentation) -> int:
-    """The number of a label that the user gave by number or by name."""
+    """Find the number of a label that the user gave by number or by name."""
     if isinstance(key, int):
         is_white = any(key == mask.storage.white for mask in masks)
         return 1 if is_white and not any(key in mask.regions for mask in masks) else key
@@ -111,7 +102,7 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
             is_plain = len(members) == 1 and members[0] not in chosen
             chosen[members[0] if is_plain else next(fresh)] = (name, members)
 
-    def extended(mask: Segmentation) -> Segmentation:
+    def add_unions(mask: Segmentation) -> Segmentation:
         regions, names, maps = dict(mask.regions), dict(mask.names), dict(mask.maps)
         for label, (name, members) in chosen.items():
             if members != [label]:
@@ -126,11 +117,11 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
         mask = replace(mask, regions=regions, names=names, unions=unions)
         return mask.with_maps(maps) if unions else mask
 
-    return Case(extended(reference), extended(prediction), tuple(chosen), reference.grid)
+    return Case(add_unions(reference), add_unions(prediction), tuple(chosen), reference.grid)
 
 
 def note_mix_ups(case: Case) -> Iterator[Note]:
-    """Notes on labels that seem to be one class under two codes, or swapped."""
+    """Note the labels that seem to be one class under two codes, or swapped."""
     for label, other in case.stand_ins.items():
         if case.stand_ins.get(other) != label:
             code, moves = NoteCode.LABEL_IN_OTHERS_PLACE, f"{other}={label}"

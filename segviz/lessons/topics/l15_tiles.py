@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from segviz.api import Pair
 from segviz.lessons import shapes
 from segviz.lessons.controls import Choice
 from segviz.lessons.lesson import Exhibit, Lesson
 from segviz.lessons.scene import Scene
 from segviz.metrics.registry import parse_metric
+from segviz.scoring.pair import Pair
 
 _SPECS = {"clDice": "cldice", "Surface Dice": "surface_dice:tau=2"}
 

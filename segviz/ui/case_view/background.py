@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from segviz.api import score_open_case
 from segviz.formatting.numbers import format_count
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Dice
@@ -46,8 +47,8 @@ def show_background_effect(bench: Workbench, settings: ScoreSettings) -> None:
         st.spinner("Scoring the background", show_time=True),
         show_progress(at_once=is_large) as progress,
     ):
-        results = bench.open_case.results(
-            replace(settings, metrics=metrics, include_background=True), progress
+        results = score_open_case(
+            bench.open_case, replace(settings, metrics=metrics, include_background=True), progress
         )
     for (kind, spec), column in zip(
         columns.items(), st.columns(len(columns), border=True), strict=True
@@ -57,7 +58,7 @@ def show_background_effect(bench: Workbench, settings: ScoreSettings) -> None:
             if spec is None:
                 text.show_quiet("Choose a tau in the third panel first.", kind.name)
                 continue
-            effect = compute_background_effect(results, spec)
+            effect = compute_background_effect(results.table, spec)
             is_known = not math.isnan(effect.own)
             change = round(effect.included, 3) - round(effect.without, 3)  # of the figures shown
             with st.container(horizontal=True):

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from segviz.api import score_open_case
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.widgets import text
@@ -16,7 +17,7 @@ from segviz.ui.widgets.tables import (
 def show_table(bench: Workbench, settings: ScoreSettings) -> None:
     st.subheader("All labels", anchor=False)
     with show_progress() as progress:
-        results = bench.open_case.results(settings, progress)
+        results = score_open_case(bench.open_case, settings, progress)
     blank = [
         name
         for name in ("name", "tau", "notes")

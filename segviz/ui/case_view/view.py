@@ -6,7 +6,7 @@ from collections.abc import Callable
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from segviz.core.messages import FrontEnd, Option
+from segviz.core.messages import FrontEnd, Option, word_message
 from segviz.formatting.numbers import format_count
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.state.workbench import Workbench
@@ -42,6 +42,8 @@ def show_case(
         )
         for index, note in enumerate(bench.open_case.list_notes(score_settings)):
             text.show_note(note.word(FrontEnd.APP), note.remedies, str(index), remedy)
+        if error := bench.open_case.image_error:
+            text.show_note(word_message(error, FrontEnd.APP), (), "image", None)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
             scene = SceneBuilder(
                 bench.open_case, label, settings.panel_metrics, bench.tolerances, bench.routes

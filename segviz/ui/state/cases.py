@@ -7,50 +7,54 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+from segviz.io.datasets.collections import name_paths
 from segviz.io.options import ReadOptions
-from segviz.io.sources import Source, name_distinctly, short_name
+from segviz.io.sources import MaskLike, make_source
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.open_case import OpenCase
-from segviz.runs.plan import Task
 from segviz.ui.resources import find_bundled
 
 
 @dataclass(eq=False)
 class CaseChoice:
-    """A pair with the settings that it opens with. A cohort's case has a ``task`` instead."""
+    """A pair with the settings that it opens with. A cohort's case has ``open_scored`` instead."""
 
     id: str
     title: str
-    reference: Source
-    prediction: Source
-    image: Source | None = None
+    reference: MaskLike
+    prediction: MaskLike
+    image: MaskLike | None = None
     read_options: ReadOptions = field(default_factory=ReadOptions)
     tolerances: Tolerances = field(default_factory=Tolerances)
     label: int | None = None
     description: str = ""
-    task: Task | None = None
+    open_scored: Callable[[], OpenCase] | None = None
     is_sample: bool = False
     _shared: "Callable[[], OpenCase | None]" = lambda: None
     _opening: threading.Lock = field(default_factory=threading.Lock)
 
     def open(self, options: ReadOptions) -> OpenCase:
-        """Under its own reading a choice is measured once for all who have it open.
+        """With its own options a case is measured once for all who have it open.
 
         Only samples stay in memory after that.
         """
         if options is not self.read_options:
-            return self._opened(options)
+            return self._read(options)
         with self._opening:
             if (opened := self._shared()) is None:
-                opened = self._opened(options)
+                opened = self._read(options)
                 self._shared = (lambda: opened) if self.is_sample else weakref.ref(opened)
             return opened
 
-    def _opened(self, options: ReadOptions) -> OpenCase:
-        if self.task:
-            return OpenCase.of_task(self.task)
+    def _read(self, options: ReadOptions) -> OpenCase:
+        if self.open_scored:
+            return self.open_scored()
         opened = OpenCase.open(self.reference, self.prediction, self.image, options)
-        return replace(opened, name=self.id) if self.is_sample else opened
+        return (
+            replace(opened, inputs=replace(opened.inputs, case=self.id))
+            if self.is_sample
+            else opened
+        )
 
 
 @cache
@@ -90,10 +94,10 @@ def list_file_cases(
             options,
             tolerances,
         )
-        for index, (model, path) in enumerate(name_distinctly(predictions).items())
+        for index, (model, path) in enumerate(name_paths(predictions).items())
     ]
 
 
-def name_case(reference: Source, model: str) -> str:
-    name = short_name(reference, "reference")
+def name_case(reference: MaskLike, model: str) -> str:
+    name = make_source(reference, "the reference").stem or "reference"
     return name if name == model else f"{name} against {model}"

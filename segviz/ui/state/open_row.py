@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from segviz.results.results import Results
+from segviz.results import Results
 
 _VIEW = ("model", "case", "label", "plane", "slice")
 
@@ -45,7 +45,7 @@ def make_fresh_key(name: str) -> str:
 def find_open_place(results: Results) -> Place | None:
     query, table = st.query_params, results.table
     rows = table[(table["case"] == query.get("case")) & table["label"].notna()]
-    rows = rows[rows["model"] == query.get("model", results.models[0])]
+    rows = rows[rows["model"] == query.get("model", results.info.models[0])]
     places = list_places(rows)
     return next(
         (place for place in places if str(place.label) == query.get("label")),
@@ -56,7 +56,7 @@ def find_open_place(results: Results) -> Place | None:
 def get_queue(results: Results, place: Place) -> Sequence[Place]:
     """The rows that the visitor came from, or else all, worst first."""
     if place not in st.session_state.get("queue", ()):
-        rows = results.worst(results.metrics[0], len(results.table))
+        rows = results.worst(next(iter(results.info.metrics)), len(results.table))
         st.session_state["queue"] = list(dict.fromkeys([*list_places(rows), place]))
     return list(st.session_state["queue"])
 

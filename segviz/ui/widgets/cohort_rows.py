@@ -10,7 +10,8 @@ import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.formatting.numbers import format_score
-from segviz.results.results import Results
+from segviz.results import Results
+from segviz.results.tabulation import tabulate_findings
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.open_row import make_fresh_key, open_row
 from segviz.ui.viewer.component import module_component
@@ -22,6 +23,15 @@ from segviz.viz.headlines import UNDEFINED
 _gallery = module_component("gallery", "gallery.css")
 
 
+def load_findings(results: Results) -> pd.DataFrame:
+    """A run that was saved without findings gets them now, or has none if its masks are gone."""
+    try:
+        with st.spinner("Making the findings", show_time=True):
+            return results.findings
+    except InputError:
+        return tabulate_findings([], results.info.metrics)
+
+
 def show_row_table(
     rows: pd.DataFrame,
     columns: Sequence[str],
@@ -30,13 +40,14 @@ def show_row_table(
     height: Any = "auto",
     **special: Any,
 ) -> None:
-    leading = (
-        ["model"] * (rows["model"].nunique() > 1)
-        + ["case", "label"]
-        + ["name"] * bool(rows["name"].any())
-    )
+    leading = ["model", "case", "label"] if rows["model"].nunique() > 1 else ["case", "label"]
+    if rows["name"].any():
+        leading.append("name")
+    shown = rows[list(dict.fromkeys([*leading, *columns]))]
+    if "findings" in shown:
+        shown = shown.assign(findings=shown["findings"].map(", ".join))
     show_clickable_table(
-        rows[list(dict.fromkeys([*leading, *columns]))],
+        shown,
         [""] * len(rows),
         lambda position: open_row(rows, rows.index[position]),
         make_fresh_key(name),
@@ -59,49 +70,50 @@ def show_point_chart(chart: Any, rows: pd.DataFrame, name: str) -> None:
 def show_gallery(
     shown: pd.DataFrame, rows: pd.DataFrame, metric: str, results: Results, cohort: Cohort
 ) -> None:
-    """Thumbnails of ``shown``, which are some of ``rows``."""
-    if st.session_state.get("gallery_shelf", (None,))[0] is not cohort:
-        st.session_state["gallery_shelf"] = cohort, PayloadRoutes()
-    routes: PayloadRoutes = st.session_state["gallery_shelf"][1]
+    """Show thumbnails of ``shown``, which are some of ``rows``."""
+    if st.session_state.get("gallery_routes", (None,))[0] is not cohort:
+        st.session_state["gallery_routes"] = cohort, PayloadRoutes()
+    routes: PayloadRoutes = st.session_state["gallery_routes"][1]
 
     has_labels = results.table["label"].nunique() > 1
 
-    def card(index: int, row: dict[Any, Any]) -> dict[str, Any]:
+    def format_card_score(row: dict[Any, Any]) -> str:
+        if row["status"] != "ok":
+            return str(row["status"])
+        if pd.isna(row[metric]):
+            return UNDEFINED
+        score = format_score(row[metric])
+        return f"{score} {row['unit']}" if results.info.get_metric(metric).is_length else score
+
+    def build_card(index: int, row: dict[Any, Any]) -> dict[str, Any]:
         place = row["model"], row["case"], int(row["label"])
-        unit = f" {row['unit']}" * results.metric(metric).is_length
-        names = [row["name"] or f"Label {row['label']}", row["case"]]
-        heading, title = names if has_labels else names[::-1]
+        structure = row["name"] or f"Label {row['label']}"
+        heading, title = (structure, row["case"]) if has_labels else (row["case"], structure)
+        name = hashlib.sha256(repr(place).encode()).hexdigest()
         return {
             "row": index,
             "name": row["case"],
-            "url": routes.offer(
-                hashlib.sha256(repr(place).encode()).hexdigest(),
-                partial(_pack_thumbnail, cohort, place),
-            ),
+            "url": routes.offer(name, partial(_pack_thumbnail, cohort, place)),
             "label": heading,
-            "score": row["status"]
-            if row["status"] != "ok"
-            else UNDEFINED
-            if pd.isna(row[metric])
-            else format_score(row[metric]) + unit,
-            "title": title + f" · {row['model']}" * (len(results.models) > 1),
-            "findings": row["findings"],
+            "score": format_card_score(row),
+            "title": f"{title} · {row['model']}" if len(results.info.models) > 1 else title,
+            "findings": ", ".join(row["findings"]),
             "verdict": row["verdict"],
         }
 
-    def opened() -> None:
+    def open_card() -> None:
         if isinstance(index := st.session_state["gallery"].get("opened"), int):
             open_row(rows, index)
 
     _gallery(
         key="gallery",
-        data=list(map(card, map(int, shown.index), shown.to_dict("records"))),
-        on_opened_change=opened,
+        data=list(map(build_card, map(int, shown.index), shown.to_dict("records"))),
+        on_opened_change=open_card,
     )
 
 
 def _pack_thumbnail(cohort: Cohort, place: tuple[str, str, int], _: int) -> Payload | None:
     try:
-        return Payload(cohort.thumbnail(*place), "identity", "image/png")
+        return Payload(cohort.draw_thumbnail(*place), "identity", "image/png")
     except InputError:
         return None  # opening the row says why

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from segviz import report
-from segviz.results.results import Results
+from segviz.results import Results
 
 _TEXTS = {
     "LaTeX table": (report.latex, "segviz-table.tex"),

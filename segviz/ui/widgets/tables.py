@@ -8,7 +8,7 @@ import streamlit as st
 
 from segviz.formatting.tables import format_cells
 from segviz.metrics.registry import METRICS
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.ui.widgets import text
 from segviz.viz.headlines import UNDEFINED
 
@@ -27,10 +27,10 @@ def configure_score_columns(results: Results) -> dict[str, Any]:
     plain = ("model", "case", "name", "status", "findings", "verdict", "verdict note", "notes")
     columns: dict[str, Any] = {name: config.TextColumn(name.capitalize()) for name in plain}
     columns["label"] = config.NumberColumn("Label", format="%d", width=60)
-    columns["tau"] = config.NumberColumn(f"tau ({results.unit})", format="%.4g")
-    for column, metric in results.job.score_settings.metrics.items():
+    columns["tau"] = config.NumberColumn(f"tau ({results.info.unit})", format="%.4g")
+    for column, metric in results.info.metrics.items():
         columns[column] = config.NumberColumn(
-            results.metric_title(column),
+            results.info.name_metric(column),
             format="%.3f",
             help=text.escape_markdown(f"{metric.formula}. {metric.pitfall}"),
         )
@@ -44,7 +44,9 @@ def show_figures(
     cells = format_cells(table)
     titles = _HEADINGS | {name: kind.title for name, kind in METRICS.items()}
     titles |= (
-        {column: results.metric_title(column) for column in results.metrics} if results else {}
+        {column: results.info.name_metric(column) for column in results.info.metrics}
+        if results
+        else {}
     )
     titles |= {
         f"{column} {statistic}": f"{title}, {statistic}"

@@ -10,7 +10,7 @@ from segviz.core.messages import FrontEnd, Option, word_message
 
 
 def escape_markdown(text: str) -> str:
-    """Text that Markdown leaves alone."""
+    """Make text that Markdown leaves alone."""
     return re.sub(r"([^\w\s]|_)", r"\\\1", text)
 
 
@@ -22,7 +22,7 @@ def show_quiet(text: str, key: str) -> None:
 def show_note(
     text: str, remedies: Iterable[Option], key: str, apply: Callable[[Option], None] | None
 ) -> None:
-    """A remark, with a button for each option that would overrule it."""
+    """Show a remark, with a button for each option that would overrule it."""
     with st.container(key=f"note-{key}", horizontal=True, vertical_alignment="center"):
         st.text(text, width="stretch")
         _offer_remedies(remedies, key, apply)
@@ -36,6 +36,13 @@ def show_problem(
         if apply and error.remedies:
             with st.container(horizontal=True):
                 _offer_remedies(error.remedies, key, apply)
+
+
+def show_toast(error: InputError, start: str = "") -> None:
+    """Show an error that has no place on the page. It stays until it is dismissed."""
+    st.toast(
+        escape_markdown(start + word_message(error.message, FrontEnd.APP)), duration="infinite"
+    )
 
 
 def _offer_remedies(

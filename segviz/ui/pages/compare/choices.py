@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.stats.comparison import Comparison
 from segviz.ui.state.cohorts import Cohort
 
@@ -35,10 +35,10 @@ class Choices:
 
     @property
     def title(self) -> str:
-        return self.results.metric_title(self.metric)
+        return self.results.info.name_metric(self.metric)
 
 
-def choose(cohort: Cohort, results: Results, *, is_shown: bool) -> Choices:
+def choose_comparison(cohort: Cohort, results: Results, *, is_shown: bool) -> Choices:
     """The address bar holds the choices, so that a link reopens them."""
 
     def pick(name: str, label: str, options: dict[str, str], default: str = "") -> str:
@@ -57,19 +57,19 @@ def choose(cohort: Cohort, results: Results, *, is_shown: bool) -> Choices:
             width=200,
         )
 
-    models = {model: model for model in results.models}
+    models = {model: model for model in results.info.models}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first = pick("first", "First model", models)
         second = pick("second", "Second model", {name: name for name in models if name != first})
         metric = pick(
             "metric",
             "Metric",
-            {name: results.metric_title(name) for name in results.comparison().metrics},
+            {name: results.info.name_metric(name) for name in results.info.quality_metrics},
         )
         group = pick(
             "group",
             "Counted once per",
-            {"": "case"} | {name: name for name in results.manifest_columns},
+            {"": "case"} | {name: name for name in results.info.manifest_columns},
         )
         observer = pick(
             "observer",

@@ -5,7 +5,7 @@ import streamlit as st
 
 from segviz.formatting.tables import to_csv
 from segviz.metrics.tolerance import Tolerances
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.stats.robustness import conclude
 from segviz.stats.summary import select_scored
 from segviz.ui.pages.compare.choices import Choices
@@ -23,7 +23,7 @@ def list_paired_rows(choices: Choices) -> pd.DataFrame:
 
 def _show_differences(choices: Choices) -> None:
     table = choices.cohort.remember(
-        ("compare", *choices.models, choices.group), choices.comparison.table
+        ("compare", *choices.models, choices.group), choices.comparison.tabulate
     )
     rows, own = list_paired_rows(choices), table[table["metric"] == choices.metric]
     if len(rows):
@@ -35,7 +35,7 @@ def _show_differences(choices: Choices) -> None:
             "Each point is a case; click one to open it. The bar is the 95% interval.",
             "differences",
         )
-    shown = table.assign(metric=table["metric"].map(choices.results.metric_title))
+    shown = table.assign(metric=table["metric"].map(choices.results.info.name_metric))
     leading = ["label", "name", "metric"]
     show_figures(shown[[*leading, *shown.loc[:, "n":"losses"], "note"]])
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -52,8 +52,8 @@ def _show_differences(choices: Choices) -> None:
 
 
 def _show_regressions(choices: Choices) -> None:
-    rows, metric = list_paired_rows(choices), choices.results.metric(choices.metric)
-    worse = rows[rows["difference"] * (1 if metric.is_higher_better else -1) < 0]
+    rows, metric = list_paired_rows(choices), choices.results.info.get_metric(choices.metric)
+    worse = rows[rows["difference"] < 0 if metric.is_higher_better else rows["difference"] > 0]
     if worse.empty:
         st.info("The second model is nowhere worse by this metric.")
         return
@@ -113,7 +113,9 @@ def _show_observer(choices: Choices) -> None:
     left, right = st.columns([7, 4])
     with left:
         show_chart(
-            charts.draw_strips(rows, choices.metric, choices.title, results.models, level=observer)
+            charts.draw_strips(
+                rows, choices.metric, choices.title, results.info.models, level=observer
+            )
         )
         text.show_quiet(
             f"Bars are medians. The dashed line is {observer}: the level to reach.", "level"
@@ -143,7 +145,7 @@ def offer_tau(
                 "label": list(taus),
                 "name": names[list(taus)].to_numpy(),
                 "tau": list(taus.values()),
-                "unit": results.unit,
+                "unit": results.info.unit,
             }
         )
     )

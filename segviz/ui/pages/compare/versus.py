@@ -20,7 +20,7 @@ from segviz.viz.headlines import Headline
 
 
 def show_versus(choices: Choices, bar: DeltaGenerator) -> None:
-    rows, results = list_paired_rows(choices), choices.results
+    rows = list_paired_rows(choices)
     places = list_places(rows)
     wanted = st.query_params.get("case"), st.query_params.get("label")
     position = next(
@@ -52,7 +52,7 @@ def show_versus(choices: Choices, bar: DeltaGenerator) -> None:
         Headline(model, format_score(row[side]), choices.title)
         for model, side in zip(choices.models, ("first", "second"), strict=True)
     ]
-    settings = results.job.score_settings
+    settings = choices.cohort.plan.score_settings
     stage = SceneBuilder(
         opened[1], place.label, Settings.of(settings).panel_metrics, settings.tolerances, routes
     )
@@ -76,8 +76,11 @@ def _open(choices: Choices, place: Place) -> tuple[list[OpenCase], PayloadRoutes
         if any((model, place.case) in choices.cohort.changed for model in choices.models):
             raise InputError("This case's files have changed. Score them again on the Review page.")
         with st.spinner("Reading the masks", show_time=True):
-            first, second = (choices.results.task(model, place.case) for model in choices.models)
-            opened = [OpenCase.of_task(first, with_image=False), OpenCase.of_task(second)]
+            results, (first, second) = choices.results, choices.models
+            opened = [
+                results.open_case(place.case, first, with_image=False),
+                results.open_case(place.case, second),
+            ]
         if opened[0].case.grid.shape != opened[1].case.grid.shape:
             raise InputError(
                 "The two predictions span different grids, so they cannot be overlaid."

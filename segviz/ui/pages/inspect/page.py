@@ -6,9 +6,10 @@ from segviz.core.errors import InputError
 from segviz.ui.case_view.settings import choose_settings, edit_tolerances
 from segviz.ui.case_view.view import show_case
 from segviz.ui.pages.inspect import picker
-from segviz.ui.pages.inspect.options_form import ReadOptionsForm
+from segviz.ui.pages.inspect.read_options import offer_read_options, show_overruled
 from segviz.ui.state.workbench import Workbench, open_workbench
 from segviz.ui.widgets import text
+from segviz.ui.widgets.option_fields import OptionFields
 
 
 def show() -> None:
@@ -16,17 +17,17 @@ def show() -> None:
         choice = picker.choose_case()
         label_slot = st.container(width="content")
         picker.offer_own_files()
-        form = ReadOptionsForm(choice)
-        form.show()
+        fields = OptionFields(choice.id, choice.read_options)
+        offer_read_options(fields)
         settings, tolerances_slot = choose_settings()
         switch_slot = st.container(width="content")
     remarks = st.container(gap="xsmall")
     with remarks:
-        form.show_overruled()
+        show_overruled(fields)
         try:
-            bench = open_workbench(choice, form.read_options)
+            bench = open_workbench(choice, fields.read())
         except InputError as error:
-            text.show_problem(error, "open", form.apply)
+            text.show_problem(error, "open", fields.apply)
             return
     with tolerances_slot:
         edit_tolerances(bench)
@@ -35,14 +36,17 @@ def show() -> None:
     bench.wants_background |= switch_slot.toggle(
         "Draw the background class", key="draws_background"
     )
-    show_case(bench, settings, choice.description, remarks, remedy=form.apply)
+    show_case(bench, settings, choice.description, remarks, remedy=fields.apply)
 
 
 def _choose_label(bench: Workbench) -> None:
     case, key = bench.open_case.case, f"label-{bench.routes.token}"
     if len(case.labels) < 2:
         return
-    titles = {each: f"Label {each}: {case.name(each)}".removesuffix(": ") for each in case.labels}
+    titles = {
+        each: f"Label {each}: {case.name(each)}" if case.name(each) else f"Label {each}"
+        for each in case.labels
+    }
     st.session_state[key] = bench.label
     st.selectbox(
         "Label",

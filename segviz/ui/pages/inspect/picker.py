@@ -7,7 +7,7 @@ import streamlit as st
 from segviz.io.file import Folder
 from segviz.io.formats import SUFFIXES
 from segviz.io.options import ReadOptions
-from segviz.io.sources import Source, located, short_name
+from segviz.io.sources import MaskLike, get_folder, make_source
 from segviz.ui.state import access
 from segviz.ui.state.cases import CaseChoice, list_samples, name_case
 from segviz.ui.widgets.uploads import as_source
@@ -75,14 +75,13 @@ def _take_paths() -> None:
         _take(*(st.session_state[f"path-{role}"].strip().strip("\"'") or None for role in _ROLES))
 
 
-def _take(reference: Source | None, prediction: Source | None, image: Source | None) -> None:
+def _take(reference: MaskLike | None, prediction: MaskLike | None, image: MaskLike | None) -> None:
     before = st.session_state.pop("own_choice", None)
     if reference is not None and prediction is not None:
-        title = name_case(reference, short_name(prediction, "prediction"))
-        options = ReadOptions(
-            structures=any(isinstance(located(each), Folder) for each in (reference, prediction))
-        )
-        # With the same masks it is the same choice, and keeps its options and tau.
+        sources = [make_source(each, "the mask") for each in (reference, prediction)]
+        title = name_case(reference, sources[1].stem or "prediction")
+        options = ReadOptions(structures=any(map(get_folder, sources)))
+        # With the same masks it is the same case, which keeps its options and its tau.
         is_same = (
             before
             and isinstance(before.reference, type(reference))

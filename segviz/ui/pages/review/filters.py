@@ -7,8 +7,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.runs.verdicts import VERDICTS
+from segviz.stats.review import add_details
 from segviz.ui.widgets import text
 
 _UNREVIEWED = "no verdict yet"
@@ -16,16 +17,19 @@ _UNREVIEWED = "no verdict yet"
 
 @dataclass(frozen=True)
 class Selection:
-    """``rows`` have the table's index, and also each row's size, findings and verdict."""
+    """``rows`` have the table's index, and also each row's size, kinds of finding and verdict."""
 
     rows: pd.DataFrame
     metric: str
+    findings: pd.DataFrame  # of the whole cohort
 
 
-def choose_rows(results: Results, id: str) -> Selection:
-    rows = results.detailed()
+def choose_rows(results: Results, findings: pd.DataFrame, id: str) -> Selection:
+    rows = add_details(results.with_verdicts(), results.counts, findings)
+    if "verdict" not in rows:
+        rows[["verdict", "verdict note"]] = ""
 
-    def several(
+    def choose_several(
         name: str, options: list[Any], label: str = "", shown: Callable[[Any], str] = str
     ) -> list[Any]:
         return st.multiselect(
@@ -42,8 +46,8 @@ def choose_rows(results: Results, id: str) -> Selection:
     with st.container(horizontal=True, vertical_alignment="center"):
         metric = st.selectbox(
             "Metric",
-            results.metrics,
-            format_func=lambda column: f"By {results.metric_title(column)}",
+            list(results.info.metrics),
+            format_func=lambda column: f"By {results.info.name_metric(column)}",
             key=f"filter-metric-{id}",
             persist_state="session",
             label_visibility="collapsed",
@@ -51,27 +55,26 @@ def choose_rows(results: Results, id: str) -> Selection:
         )
         names = rows.groupby("label")["name"].max()
         wanted = {
-            "model": several("model", results.models) if len(results.models) > 1 else [],
-            "label": several(
+            "model": choose_several("model", results.info.models)
+            if len(results.info.models) > 1
+            else [],
+            "label": choose_several(
                 "label", list(names.index), shown=lambda label: f"{label} {names[label]}"
             ),
         }
-        findings = several("finding", sorted(set(results.findings["finding"])))
+        kinds = choose_several("finding", sorted(set(findings["finding"])))
         wanted["verdict"] = [
-            each.removeprefix(_UNREVIEWED) for each in several("verdict", [_UNREVIEWED, *VERDICTS])
+            "" if each == _UNREVIEWED else each
+            for each in choose_several("verdict", [_UNREVIEWED, *VERDICTS])
         ]
-        if results.manifest_columns:
+        if results.info.manifest_columns:
             with st.popover("Manifest", icon=":material/filter_list:"):
                 wanted |= {
-                    name: several(name, sorted(set(rows[name])), text.escape_markdown(name))
-                    for name in results.manifest_columns
+                    name: choose_several(name, sorted(set(rows[name])), text.escape_markdown(name))
+                    for name in results.info.manifest_columns
                 }
     for column, values in wanted.items():
         rows = rows[rows[column].isin(values)] if values else rows
-    if findings:
-        rows = rows[
-            rows["findings"].map(
-                lambda listed: any(each in findings for each in listed.split(", "))
-            )
-        ]
-    return Selection(rows, metric)
+    if kinds:
+        rows = rows.loc[[not set(kinds).isdisjoint(own) for own in rows["findings"]]]
+    return Selection(rows, metric, findings)

@@ -5,7 +5,7 @@ import streamlit as st
 from segviz.core.errors import InputError
 from segviz.core.probability import format_threshold
 from segviz.metrics.registry import parse_metric
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.scoring.thresholds import find_best_threshold, list_sweep_specs
 from segviz.stats import sweeps
 from segviz.ui.pages.review.filters import Selection
@@ -18,13 +18,13 @@ from segviz.viz import curves
 
 def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> None:
     labels = sorted(map(int, set(selection.rows["label"].dropna()) - {0}))
-    rows = sweeps.select_map_rows(results.completed, labels)
-    if not rows:
+    soft_scores = cohort.remember(("soft", *labels), lambda: results.soft_scores(labels))
+    if soft_scores.empty:
         st.info("No map has these labels.")
         return
     left, right = st.columns([6, 5])
     is_full = left.toggle("Also clDice and surface Dice (opens every case again)")
-    specs = list_sweep_specs(bool(results.job.score_settings.tolerances)) if is_full else ["dice"]
+    specs = list_sweep_specs(bool(cohort.plan.score_settings.tolerances)) if is_full else ["dice"]
     with left:
         try:
             with show_progress() as progress:
@@ -38,10 +38,11 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
         found, best = {}, {}
         for model, own in sweep.groupby("model", sort=False):
             for spec in specs:
-                name = f"{model}, " * (len(results.models) > 1) + parse_metric(spec).title
+                title = parse_metric(spec).title
+                name = f"{model}, {title}" if len(results.info.models) > 1 else title
                 found[name] = dict(zip(own["threshold"], own[spec], strict=True))
                 best[name] = find_best_threshold(found[name], parse_metric(spec))
-        show_chart(curves.draw_sweep(found, best, results.job.read_options.parse_threshold()))
+        show_chart(curves.draw_sweep(found, best, cohort.plan.read_options.parse_threshold()))
     with right:
         text.show_note(sweeps.TUNING_CAVEAT, (), "tuned", None)
         for name, stop in best.items():
@@ -61,9 +62,10 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
                     )
         text.show_quiet("Means over all cases. Only the label filter applies here.", "sweep")
     st.subheader("Hard beside soft, and hit rates", anchor=False)
-    show_figures(cohort.remember(("soft", *labels), lambda: sweeps.tabulate_soft_scores(rows)))
+    show_figures(soft_scores)
     text.show_quiet(
-        "Hit rates are over the cases that have the finding. Marking everything always hits, "
+        "Hit rates are over the cases whose reference is not empty. Marking everything "
+        "always hits, "
         "so read them beside the predicted area.",
         "soft",
     )
@@ -71,35 +73,30 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
 
 def show_diagnosis(selection: Selection, results: Results, cohort: Cohort) -> None:
     try:
-        calls = results.calls()
+        table = results.diagnosis(with_scores=True)
     except InputError as error:
         text.show_problem(error, "diagnosis")
         return
-    is_listed = calls[0].source == "manifest"
-    st.text(
-        "Is the finding present at all? Each case counts once, judged by "
-        + (
-            "the manifest's label and score."
-            if is_listed
-            else "whether its masks are empty, and by its map's peak."
-        )
-    )
-    table = results.diagnosis()
-    show_figures(table.drop(columns=["source", "note", *["label", "name"] * is_listed]))
+    is_listed = (table["source"] == "manifest").all()
+    hidden = ["source", "note", "ranked_scores"]
+    basis = "whether its masks are empty, and by its map's peak"
+    if is_listed:
+        hidden += ["label", "name"]
+        basis = "the manifest's label and score"
+    st.text(f"Is the target present at all? Each case counts once, judged by {basis}.")
+    show_figures(table.drop(columns=hidden))
     for index, note in enumerate(filter(None, dict.fromkeys(table["note"]))):
         text.show_quiet(note, f"diagnosis-{index}")
-    shown = set(selection.rows["label"].dropna())
-    rankings = {
-        each.model
-        + f", {each.name or each.label}" * (len(calls) > len(results.models)): each.ranked_scores
-        for each in calls
-        if (is_listed or each.label in shown)
-        and len(each.ranked_scores.present)
-        and len(each.ranked_scores.absent)
-    }
-    if rankings:
-        for column, draw in zip(
-            st.columns(2), (curves.draw_roc, curves.draw_precision_recall), strict=True
-        ):
-            with column:
-                show_chart(draw(rankings))
+    has_labels = len(table) > len(results.info.models)
+    drawn = table if is_listed else table[table["label"].isin(selection.rows["label"])]
+    lines = {}
+    for row in drawn.to_dict("records"):
+        name = f"{row['model']}, {row['name'] or row['label']}" if has_labels else row["model"]
+        if len(row["ranked_scores"].present) and len(row["ranked_scores"].absent):
+            lines[name] = row["ranked_scores"]
+    if lines:
+        left, right = st.columns(2)
+        with left:
+            show_chart(curves.draw_roc(lines))
+        with right:
+            show_chart(curves.draw_precision_recall(lines))

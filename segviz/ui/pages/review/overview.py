@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 import streamlit as st
 
 from segviz.lessons.registry import find_lesson_on
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.stats import review
 from segviz.stats.summary import select_scored, summarise
 from segviz.ui.pages.review import maps
@@ -20,7 +20,7 @@ _PAGE = 12
 
 
 def show_overview(cohort: Cohort, results: Results) -> None:
-    selection = choose_rows(results, cohort.id)
+    selection = choose_rows(results, cohort_rows.load_findings(results), cohort.id)
     if select_scored(selection.rows).empty:
         st.info("No scored row passes these filters.")
         return
@@ -30,17 +30,21 @@ def show_overview(cohort: Cohort, results: Results) -> None:
         "Where metrics disagree": _show_disagreement,
         "What to fix first": _show_priorities,
     }
-    if results.has_maps:
+    if results.info.has_maps:
         views["Threshold"] = maps.show_thresholds
     has_negatives = results.table["status"].isin(["absent", "spurious"]).any()
-    if results.has_maps or has_negatives or "score" in map(str.lower, results.manifest_columns):
+    if (
+        results.info.has_maps
+        or has_negatives
+        or "score" in map(str.lower, results.info.manifest_columns)
+    ):
         views["Diagnosis"] = maps.show_diagnosis
     show_lazy_tabs("review", views, selection, results, cohort)
 
 
 def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
     rows = review.sort_worst_first(
-        selection.rows, selection.metric, results.metric(selection.metric)
+        selection.rows, selection.metric, results.info.get_metric(selection.metric)
     )
     pages, place = math.ceil(len(rows) / _PAGE), st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -56,20 +60,20 @@ def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) ->
         )
     columns = [
         "status",
-        *results.metrics,
+        *results.info.metrics,
         "findings",
         "verdict",
         "verdict note",
-        *results.manifest_columns,
+        *results.info.manifest_columns,
     ]
     cohort_rows.show_row_table(rows, columns, results, "worst")
 
 
 def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> None:
     rows, metric = selection.rows, selection.metric
-    scored = review.sort_worst_first(rows, metric, results.metric(metric))
+    scored = review.sort_worst_first(rows, metric, results.info.get_metric(metric))
     cohort_rows.show_point_chart(
-        charts.draw_strips(scored, metric, results.metric_title(metric), results.models),
+        charts.draw_strips(scored, metric, results.info.name_metric(metric), results.info.models),
         scored,
         "strips",
     )
@@ -78,7 +82,7 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
         "strips",
     )
     st.subheader("Mean per label", anchor=False)
-    show_figures(summarise(rows, results.metrics, by_label=True), results)
+    show_figures(summarise(rows, list(results.info.metrics), by_label=True), results)
     st.subheader("One Dice for the whole cohort, five ways", anchor=False)
     show_figures(results.pooled())
     text.show_quiet(
@@ -91,10 +95,10 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
 
 def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -> None:
     rows = review.sort_worst_first(
-        selection.rows, selection.metric, results.metric(selection.metric)
+        selection.rows, selection.metric, results.info.get_metric(selection.metric)
     )
-    titles = {column: results.metric_title(column) for column in results.metrics}
-    titles["size"] = f"Size of the reference ({results.size_unit})"
+    titles = {column: results.info.name_metric(column) for column in results.info.metrics}
+    titles["size"] = f"Size of the reference ({results.info.size_unit})"
     left, right = st.columns([6, 5])
     with left:
         with st.container(horizontal=True):
@@ -110,20 +114,18 @@ def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -
             )
         columns = [across, selection.metric]
         cohort_rows.show_point_chart(
-            charts.draw_scatter(rows, columns, [titles[c] for c in columns], results.models),
+            charts.draw_scatter(rows, columns, [titles[c] for c in columns], results.info.models),
             rows,
             "scatter",
         )
     with right:
         for index, (title, found) in enumerate(
-            review.find_disagreements(
-                rows, results.findings, results.job.score_settings.metrics
-            ).items()
+            review.find_disagreements(rows, selection.findings, results.info.metrics).items()
         ):
             st.markdown(f"**{title}** ({len(found):,})")
             if len(found):
-                judged = ["cldice"] if index else ["hd95", "surface_dice"]
-                shown = [name for name in ("dice", *judged) if name in results.metrics]
+                telling = ["cldice"] if index else ["hd95", "surface_dice"]
+                shown = [name for name in ("dice", *telling) if name in results.info.metrics]
                 cohort_rows.show_row_table(
                     found,
                     [*shown, "findings"],
@@ -135,14 +137,16 @@ def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -
 
 def _show_priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
     metric = selection.metric
-    costs = review.tabulate_costs(selection.rows, results.findings, metric, results.metric(metric))
+    costs = review.tabulate_costs(
+        selection.rows, selection.findings, metric, results.info.get_metric(metric)
+    )
     if costs.empty:
         st.info("These rows have no findings: no error is deep or large enough to count as one.")
         return
-    title = f"Gain in mean {results.metric_title(metric)} if that kind alone were repaired"
+    title = f"Gain in mean {results.info.name_metric(metric)} if that kind alone were repaired"
     left, right = st.columns([6, 5])
     with left:
-        show_chart(charts.draw_cost_bars(costs, title, results.models))
+        show_chart(charts.draw_cost_bars(costs, title, results.info.models))
     with right:
         links = [
             urljoin(st.context.url or "", f"learn?lesson={find_lesson_on(kind)}")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from segviz.formatting.numbers import format_count, format_score
 from segviz.formatting.text import list_first
-from segviz.results.results import Results
+from segviz.results import Results
 from segviz.stats.summary import FOREGROUND
 from segviz.ui.pages.review.overview import show_overview
 from segviz.ui.pages.review.triage import show_row
@@ -43,15 +43,18 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
     for row in results.summary().to_dict("records"):
         if row["labels"] == FOREGROUND:
             means = (
-                f"{results.metric_title(name)} {format_score(row[name])}"
-                for name in results.metrics
+                f"{results.info.name_metric(name)} {format_score(row[name])}"
+                for name in results.info.metrics
                 if not math.isnan(row[name])
-                and (results.metric(name).is_higher_better or not results.metric(name).is_quality)
+                and (
+                    results.info.get_metric(name).is_higher_better
+                    or not results.info.get_metric(name).is_quality
+                )
             )
             counts = (
                 f"{row[status]:,} {status}" for status in ("missed", "spurious", "absent", "failed")
             )
-            start = f"{row['model']}: {results.coverage(row['model'])} cases"
+            start = f"{row['model']}: {results.info.describe_coverage(row['model'])} cases"
             lines.append(f"{start} · mean {', '.join(means)} · {', '.join(counts)}")
     st.text("\n".join(lines))
     saving = (
@@ -67,7 +70,11 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
                 f"Inputs have changed or gone since these scores were taken: {cases}.",
                 width="stretch",
             )
-            st.button("Score those again", on_click=lambda: cohort_picker.adopt(cohort.rescore()))
+            st.button(
+                "Score those again",
+                on_click=lambda: cohort_picker.adopt(cohort.rescore()),
+                disabled=not cohort.plan.can_be_scored,
+            )
 
 
 def _list_problems(results: Results) -> None:

@@ -1,13 +1,16 @@
 """One row of a cohort in the viewer, with its verdict."""
 
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.core.probability import format_threshold
-from segviz.results.results import Results
-from segviz.runs.records import CaseResult
-from segviz.runs.verdicts import VERDICTS, inputs_of
+from segviz.metrics.tolerance import Tolerances
+from segviz.results import Results
+from segviz.runs.verdicts import VERDICTS
 from segviz.stats.review import ROW
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.case_view.view import show_case
@@ -16,22 +19,23 @@ from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.open_row import Place, get_queue, go_to, offer_steps
 from segviz.ui.state.workbench import open_workbench
 from segviz.ui.widgets import text
+from segviz.ui.widgets.cohort_rows import load_findings
 
 _KEYS = dict(zip(VERDICTS, "ASDF", strict=True))
 
 
 def show_row(cohort: Cohort, results: Results, place: Place) -> None:
-    record = next(record for record in results.records if record.key == place[:2])
+    given = _find_verdict(results, place)
     places = get_queue(results, place)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.button(
             "All cases", icon=":material/arrow_back:", on_click=go_to, args=[None], shortcut="Q"
         )
         offer_steps(places, places.index(place))
-        _offer_verdicts(results, record, place)
+        _offer_verdicts(results, given, place)
     remarks = st.container(gap="xsmall")
     with remarks:
-        if roles := cohort.changed.get(record.key):
+        if roles := cohort.changed.get((place.model, place.case)):
             text.show_note(
                 f"The {' and '.join(roles)} changed after this run was scored. "
                 "The panels show the files as they are now.",
@@ -39,8 +43,7 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
                 "changed",
                 None,
             )
-        given = results.ledger.get(record, place.label)
-        if given.verdict and given.inputs != inputs_of(record):
+        if given["verdict outdated"]:
             text.show_note(
                 "This verdict was given on an earlier version of the masks.", (), "stale", None
             )
@@ -50,9 +53,8 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
         except InputError as error:
             text.show_problem(error, "open")
             return
-        if bench.open_case.read_options.parse_threshold() != (
-            scored := results.job.read_options.parse_threshold()
-        ):
+        scored = results.settings["threshold"]
+        if bench.open_case.read_options.parse_threshold() != scored:
             note = (
                 "This is not the mask that was scored: the cohort's threshold is "
                 f"{format_threshold(scored)}."
@@ -67,12 +69,12 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
     bench.on_select = lambda label: go_to(place._replace(label=label))
     where = f"{places.index(place) + 1:,} of {len(places):,}: {place.case}, {place.model}"
     name = bench.open_case.case.name(place.label) or f"label {place.label}"
-    found = results.findings.set_index(ROW)["finding"]
+    found = load_findings(results).set_index(ROW)["finding"]
     name += "".join(f" · {kind}" for kind in dict.fromkeys(found[found.index.isin([place])]))
     unsaved = "" if cohort.store else " Verdicts are not saved here: download them under All cases."
     show_case(
         bench,
-        Settings.of(results.job.score_settings),
+        Settings.of(cohort.plan.score_settings),
         f"{where}, {name}.{unsaved}",
         remarks,
         is_addressed=True,
@@ -80,35 +82,40 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
 
 
 def _get_case_choice(results: Results, place: Place) -> CaseChoice:
-    """The same object while the case is the same, so that its measurements are kept."""
+    """Return the same object while the case is the same, so that its measurements are kept."""
     kept = st.session_state.get("review_choice")
     if kept is None or kept[0] is not results or kept[1] != place[:2]:
-        task = results.task(place.model, place.case)
         choice = CaseChoice(
             repr(place[:2]),
             place.case,
             None,
             None,
-            tolerances=task.score_settings.tolerances,
+            tolerances=Tolerances.of(results.settings["tau"]),
             label=place.label,
-            task=task,
+            open_scored=partial(results.open_case, place.case, place.model, as_it_is=True),
         )
         kept = st.session_state["review_choice"] = results, place[:2], choice
     return kept[2]
 
 
-def _offer_verdicts(results: Results, record: CaseResult, place: Place) -> None:
-    given, key = results.ledger.get(record, place.label), f"verdict-note-{place}"
+def _find_verdict(results: Results, place: Place) -> dict[Any, Any]:
+    table = results.with_verdicts()
+    (row,) = table[table.set_index(ROW).index.isin([place])].to_dict("records")
+    return {"verdict": "", "verdict note": "", "verdict outdated": False} | row
+
+
+def _offer_verdicts(results: Results, given: dict[Any, Any], place: Place) -> None:
+    key = f"verdict-note-{place}"
 
     def keep(**change: str) -> None:
         try:
-            results.ledger.set(record, place.label, **change)
+            results.set_verdict(place.case, place.label, model=place.model, **change)
         except InputError as error:
-            st.toast(f"Not saved. {text.escape_markdown(str(error))}", duration="infinite")
+            text.show_toast(error, "Not saved. ")
 
     st.space(12)
     for verdict, shortcut in _KEYS.items():
-        is_given = verdict == given.verdict
+        is_given = verdict == given["verdict"]
         st.button(
             verdict.capitalize(),
             key=f"verdict-{shortcut}-{place}",
@@ -118,7 +125,7 @@ def _offer_verdicts(results: Results, record: CaseResult, place: Place) -> None:
             on_click=keep,
             kwargs={"verdict": "" if is_given else verdict},
         )
-    st.session_state[key] = given.note
+    st.session_state[key] = given["verdict note"]
     st.text_input(
         "Note",
         key=key,

@@ -1,0 +1,102 @@
+"""Masks in memory: taking them from other libraries, and keeping a copy of them."""
+
+import io
+import pickle
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from isal import igzip
+
+from segviz.core.errors import InputError
+from segviz.core.segmentation import Segmentation
+from segviz.io import formats
+from segviz.io.raster import Medium, Raster, make_ras_affine
+
+Content = Raster | Segmentation
+
+
+def convert(given: Any) -> Content:
+    """Objects of other libraries are known by their methods, so that none need be imported."""
+    if isinstance(given, Raster | Segmentation):
+        return given
+    if hasattr(given, "detach"):  # a PyTorch tensor, on any device, perhaps with a gradient
+        given = given.detach().cpu()
+        return Raster((given.float() if "bfloat" in str(given.dtype) else given).numpy())
+    if hasattr(given, "GetDirection"):  # SimpleITK
+        spacing = given.GetSpacing()
+        columns = np.reshape(given.GetDirection(), (len(spacing),) * 2) * spacing
+        array = np.asarray(given).reshape(*given.GetSize()[::-1], -1).T
+        affine = make_ras_affine(columns, np.array(given.GetOrigin()))
+        return Raster(array, "cxyz"[: array.ndim], Medium.SCAN, spacing=spacing, affine=affine)
+    if hasattr(given, "dataobj"):  # nibabel
+        return replace(formats.convert_nibabel(given), source=given.get_filename() or "")
+    array = np.asarray(given)
+    if array.dtype == object:
+        raise InputError("is neither a path nor an array of numbers.")
+    return Raster(array)
+
+
+def compress(content: Content) -> bytes:
+    """The pickle never leaves this program and its workers, so it is safe to load."""
+    with io.BytesIO() as compressed:
+        with igzip.open(compressed, "wb", compresslevel=1) as stream:
+            pickle.dump(content, stream, protocol=5)  # which writes arrays without copying them
+        return compressed.getvalue()
+
+
+def decompress(compressed: bytes) -> Content:
+    with igzip.open(io.BytesIO(compressed)) as stream:
+        content: Content = pickle.load(stream)
+    return content
+
+
+@dataclass(frozen=True)
+class Header:
+    """What a raster from memory can know besides its values. Saved runs hold this as JSON."""
+
+    axes: str = ""
+    is_scan: bool = False
+    spacing: tuple[float, ...] | None = None
+    unit: str = "mm"
+    affine: list[list[float]] | None = None
+    names: dict[int, str] = field(default_factory=dict)
+    colours: dict[int, str] = field(default_factory=dict)
+    doubt: str = ""
+
+
+def encode_header(raster: Raster) -> bytes:
+    header = Header(
+        raster.axes,
+        raster.medium is Medium.SCAN,
+        raster.spacing,
+        raster.unit,
+        None if raster.affine is None else raster.affine.tolist(),
+        dict(raster.names),
+        dict(raster.colours),
+        raster.doubt,
+    )
+    return msgspec.json.encode(header)
+
+
+def save_raster(raster: Raster, path: Path) -> None:
+    with path.open("wb") as stream:
+        np.savez_compressed(stream, values=raster.array, header=np.array(encode_header(raster)))
+
+
+def load_raster(path: Path) -> Raster:
+    with np.load(path, allow_pickle=False) as saved:
+        values, header = saved["values"], msgspec.json.decode(saved["header"].item(), type=Header)
+    return Raster(
+        values,
+        header.axes,
+        Medium.SCAN if header.is_scan else Medium.ARRAY,
+        spacing=header.spacing,
+        unit=header.unit,
+        affine=None if header.affine is None else np.array(header.affine),
+        names=header.names,
+        colours=header.colours,
+        doubt=header.doubt,
+    )

@@ -1,0 +1,163 @@
+"""Many masks at once: a folder, a dict by case or a list, and how two of those pair up."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+
+from segviz.core.errors import InputError
+from segviz.io.datasets.filenames import USE_A_MANIFEST, pair_names
+from segviz.io.datasets.folders import holds_cases, list_folder_cases, list_folder_companions
+from segviz.io.file import File, Folder
+from segviz.io.options import ReadOptions
+from segviz.io.sources import (
+    FileSource,
+    MaskLike,
+    MaskSource,
+    get_folder,
+    make_optional_source,
+    make_source,
+)
+
+
+class _Form(Enum):
+    FOLDER = auto()
+    DICT = auto()
+    LIST = auto()
+
+
+@dataclass(frozen=True)
+class Collection:
+    """Sources by the name of their case. ``None`` in a dict or a list is a missing mask."""
+
+    name: str
+    form: _Form
+    sources: Mapping[str, MaskSource | None]
+
+    @classmethod
+    def of(cls, given: MaskLike, what: str, options: ReadOptions) -> "Collection":
+        """``what`` is the kind of source, such as ``reference``, for messages."""
+        if isinstance(given, Mapping):
+            return cls._of_dict(given, what)
+        if isinstance(given, list | tuple):
+            return cls._of_list(given, what)
+        source = make_source(given, f"the {what}")
+        if folder := get_folder(source):
+            return cls._of_files(folder, list_folder_cases(folder, options))
+        if source.path and not source.path.exists():
+            raise InputError(f"{source.name} does not exist. Check the path.")
+        if isinstance(source, FileSource):
+            raise InputError(f"{source.name} is not a folder. Give folders only, or files only.")
+        raise InputError(f"The {what} is one array. Give a list or a dict with one mask per case.")
+
+    @classmethod
+    def of_names(cls, cases: Sequence[str]) -> "Collection":
+        return cls("the manifest", _Form.DICT, dict.fromkeys(cases))
+
+    @classmethod
+    def _of_files(cls, folder: Folder, files: Mapping[str, File | Folder]) -> "Collection":
+        sources = {case: FileSource(file) for case, file in files.items()}
+        return cls(folder.name, _Form.FOLDER, sources)
+
+    @classmethod
+    def _of_dict(cls, given: Mapping[object, MaskLike], what: str) -> "Collection":
+        sources = {
+            str(case): make_optional_source(mask, f"the {what} of case {case}")
+            for case, mask in given.items()
+        }
+        if not sources or len(sources) < len(given):
+            raise InputError(f"The dict of {what}s needs at least one case, and no name twice.")
+        return cls(f"the {what}s", _Form.DICT, sources)
+
+    @classmethod
+    def _of_list(cls, given: Sequence[MaskLike], what: str) -> "Collection":
+        if not given:
+            raise InputError(f"The list of {what}s is empty.")
+        sources = cls._of_dict(dict(enumerate(given)), what).sources
+        by_stem = {source.stem: source for source in sources.values() if source and source.stem}
+        return cls(f"the {what}s", _Form.LIST, by_stem if len(by_stem) == len(given) else sources)
+
+    def pair_with(self, other: "Collection", *, is_strict: bool = True) -> dict[str, str]:
+        """For each of our cases that has one, find its partner among the other's."""
+        if _Form.LIST in (self.form, other.form):
+            return self._pair_by_position(other)
+        if self.form is other.form is _Form.DICT:
+            partners = {case: case for case in self.sources if case in other.sources}
+        else:
+            partners = pair_names(list(self.sources), list(other.sources), is_strict=is_strict)
+        if is_strict and not partners:
+            raise InputError(
+                f"No name in {other.name} matches one in {self.name} (such as "
+                f"{next(iter(other.sources))} and {next(iter(self.sources))}). Rename them, or ",
+                *USE_A_MANIFEST,
+            )
+        return partners
+
+    def _pair_by_position(self, other: "Collection") -> dict[str, str]:
+        if self.form is not other.form:
+            raise InputError(
+                f"A list pairs by position, and only with another list. Give {self.name} and "
+                f"{other.name} both as lists, or both by the name of the case."
+            )
+        if len(self.sources) != len(other.sources):
+            raise InputError(
+                f"Lists pair by position, but {self.name} number {len(self.sources)} and "
+                f"{other.name} {len(other.sources)}. Put None where a mask is missing, or "
+                "use dicts."
+            )
+        partners = dict(zip(self.sources, other.sources, strict=True))
+        # Lists of paths often come from a glob, which is in no order.
+        by_name = pair_names(self._list_stems(), other._list_stems(), is_strict=False)
+        for ours, theirs in by_name.items():
+            if partners[ours] != theirs:
+                raise InputError(
+                    f"By position {ours} pairs with {partners[ours]}, but by name with {theirs}. "
+                    "Sort both lists, or give dicts by case."
+                )
+        return partners
+
+    def _list_stems(self) -> list[str]:
+        return [case for case, source in self.sources.items() if source and source.stem == case]
+
+    def pair_companions(
+        self, given: MaskLike | None, what: str, options: ReadOptions
+    ) -> Mapping[str, MaskSource | None]:
+        """Find each case's image or region of interest: its own, or one for all."""
+        if given is None:
+            return {}
+        if isinstance(given, Mapping) or is_list_of_masks(given):
+            companions = Collection.of(given, what, options)
+            partners = self.pair_with(companions, is_strict=False)
+        elif folder := get_folder(source := make_source(given, f"the {what}")):
+            companions = Collection._of_files(folder, list_folder_companions(folder))
+            partners = pair_names(list(self.sources), list(companions.sources), is_strict=False)
+        else:
+            return dict.fromkeys(self.sources, source)
+        return {case: companions.sources[name] for case, name in partners.items()}
+
+
+def is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
+
+
+def is_list_of_masks(given: object) -> bool:
+    """Lists within a list are the rows of one array."""
+    return isinstance(given, list | tuple) and not any(isinstance(x, list | tuple) for x in given)
+
+
+def is_folder_of_cases(given: MaskLike, options: ReadOptions) -> bool:
+    if not (is_path(given) or isinstance(given, Folder)):
+        return False
+    folder = get_folder(make_source(given, "the folder"))
+    return folder is not None and holds_cases(folder, options)
+
+
+def name_paths(paths: Sequence[str]) -> dict[str, str]:
+    """Key paths by the shortest kind of name that tells them apart."""
+    stems = [make_source(path, path).stem for path in paths]
+    folders = [Path(path).absolute().parent.name for path in paths]
+    for names in (stems, folders, paths):
+        if len(set(names)) == len(paths):
+            return dict(zip(names, paths, strict=True))
+    raise InputError("The same prediction was given twice.")

@@ -1,0 +1,138 @@
+"""From the arguments of a run to its list of cases."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from segviz.core.errors import InputError
+from segviz.core.messages import Option
+from segviz.io.datasets.batches import split_batches
+from segviz.io.datasets.collections import (
+    Collection,
+    is_folder_of_cases,
+    is_list_of_masks,
+    is_path,
+    name_paths,
+)
+from segviz.io.datasets.inputs import DEFAULT_MODEL, CaseInputs, pair_masks
+from segviz.io.datasets.manifest import add_manifest_columns, read_manifest
+from segviz.io.options import ReadOptions
+from segviz.io.sources import MaskLike, make_source
+
+
+def is_cohort(reference: MaskLike, options: ReadOptions) -> bool:
+    return isinstance(reference, Mapping | list | tuple) or is_folder_of_cases(reference, options)
+
+
+def list_one_case(
+    reference: MaskLike, predictions: MaskLike, image: MaskLike | None, options: ReadOptions
+) -> list[CaseInputs]:
+    """List one reference against each model. The items of a batch count as cases."""
+    inputs = pair_masks(reference, predictions, image, options.roi)
+    if not inputs:
+        raise InputError("The dict of predictions is empty. Give at least one.")
+    return list(split_batches(inputs, options))
+
+
+def list_inputs(
+    reference: MaskLike | None,
+    predictions: MaskLike | None,
+    image: MaskLike | None,
+    manifest: str | os.PathLike[str] | None,
+    options: ReadOptions,
+) -> list[CaseInputs]:
+    """List every model on every case, from any of the forms that ``evaluate`` takes."""
+    if reference is None and manifest is not None:
+        inputs = read_manifest(manifest)
+        cases = Collection.of_names(sorted({each.case for each in inputs}))
+    elif reference is None or not (models := _name_models(reference, predictions, options)):
+        raise InputError(
+            "Give a reference and at least one prediction, or a table of them with ",
+            Option("manifest"),
+            ".",
+        )
+    elif is_cohort(reference, options):
+        cases = Collection.of(reference, "reference", options)
+        inputs = list(_pair_models(cases, models, options))
+        if manifest is not None:
+            inputs = add_manifest_columns(inputs, manifest)
+    else:
+        return list_one_case(reference, models, image, options)
+    images = cases.pair_companions(image, "image", options)
+    rois = cases.pair_companions(options.roi, "roi", options)
+    inputs = [
+        replace(
+            each, image=each.image or images.get(each.case), roi=each.roi or rois.get(each.case)
+        )
+        for each in inputs
+    ]
+    for each in inputs:
+        if options.roi is not None and each.reference and not each.roi:
+            raise InputError(
+                f"No roi matches the case {each.case}. Give one file for all, or one per case."
+            )
+    return inputs
+
+
+def _name_models(
+    reference: MaskLike, predictions: MaskLike | None, options: ReadOptions
+) -> Mapping[str, MaskLike]:
+    if predictions is None:
+        return {}
+    if isinstance(predictions, Mapping):
+        if _is_by_case(reference, predictions, options):
+            return {DEFAULT_MODEL: predictions}
+        return {str(model): masks for model, masks in predictions.items()}
+    if not isinstance(predictions, list | tuple):
+        return {make_source(predictions, "the prediction").stem or DEFAULT_MODEL: predictions}
+    if all(map(is_path, predictions)) and not _is_list_of_files(reference, predictions, options):
+        return name_paths([os.fspath(path) for path in predictions])
+    if not is_cohort(reference, options):
+        raise InputError(
+            "The predictions are a list, but the reference is one mask. Give a list of references "
+            "for several cases, or a dict of predictions by model name for several models."
+        )
+    return {DEFAULT_MODEL: predictions}
+
+
+def _is_list_of_files(reference: MaskLike, paths: MaskLike, options: ReadOptions) -> bool:
+    """Beside a list of references, a list of paths is one model's masks."""
+    is_listed = isinstance(reference, list | tuple)
+    return is_listed and not any(is_folder_of_cases(path, options) for path in paths)
+
+
+def _is_by_case(
+    reference: MaskLike, predictions: Mapping[str, MaskLike], options: ReadOptions
+) -> bool:
+    """Tell whether a dict holds one model's masks by case, rather than models by name."""
+    if not is_cohort(reference, options):
+        return False
+    values = list(predictions.values())
+    if isinstance(reference, list | tuple):
+        return not any(isinstance(value, list | tuple) for value in values)
+    for value in values:
+        if isinstance(value, Mapping) or is_list_of_masks(value):
+            return False
+        if is_folder_of_cases(value, options):
+            return False
+    # A model's mistyped folder should be reported as missing, not as a case without a partner.
+    return any(not is_path(value) or Path(value).expanduser().exists() for value in values)
+
+
+def _pair_models(
+    references: Collection, models: Mapping[str, MaskLike], options: ReadOptions
+) -> Iterator[CaseInputs]:
+    """A prediction without a reference is listed too."""
+    for model, given in models.items():
+        predictions = Collection.of(given, "prediction", options)
+        partners = references.pair_with(predictions)
+        for case, reference in references.sources.items():
+            prediction = predictions.sources[partners[case]] if case in partners else None
+            if reference or prediction:
+                yield CaseInputs(model, case, reference, prediction)
+        paired = set(partners.values())
+        for name, prediction in predictions.sources.items():
+            if prediction and name not in paired:
+                case = f"{name}*" if name in references.sources else name
+                yield CaseInputs(model, case, None, prediction)

@@ -1,0 +1,136 @@
+"""From two masks to one case: one grid, one numbering and one set of ignored voxels."""
+
+from dataclasses import replace
+from itertools import compress
+
+from segviz.core import boxes
+from segviz.core.case import Case
+from segviz.core.errors import InputError
+from segviz.core.grid import Grid
+from segviz.core.messages import Option
+from segviz.core.notes import NoteCode
+from segviz.core.pair import Both
+from segviz.core.region import Region
+from segviz.core.segmentation import Segmentation
+from segviz.io.arrays import Content
+from segviz.io.decode.masks import (
+    decode_mask,
+    flatten_single_slice,
+)
+from segviz.io.match import geometry, label_selection
+from segviz.io.match.label_encoding import Interpretation
+from segviz.io.options import ROLES, ReadOptions
+from segviz.io.raster import check_size
+
+
+def assemble_case(
+    masks: Both[Segmentation],
+    interpretation: Interpretation,
+    roi: Content | None,
+    options: ReadOptions,
+) -> Case:
+    if masks.prediction.maps and options.resample and options.parse_map():
+        # Classes compete for each voxel before any are merged.
+        masks = masks._replace(
+            prediction=geometry.align(
+                masks.prediction, masks.reference.grid, masks.reference.source, options
+            )
+        )
+    reference, prediction = label_selection.renumber_labels(masks, interpretation, options)
+    reference, prediction = _put_on_one_grid(replace(reference, maps={}), prediction, options)
+    prediction = _apply_threshold(prediction, options)
+    if prediction.ignored:
+        prediction = replace(prediction, ignored=None)
+        if not reference.ignored or masks.prediction.ignored:
+            prediction = prediction.add_note(NoteCode.IGNORED_IN_PREDICTION)
+    if roi is not None:
+        reference = reference.ignore(_find_outside(roi, reference, options))
+    if reference.ignored:
+        prediction = prediction.ignore(reference.ignored)
+    notes = [
+        replace(note, role=role)
+        for mask, role in zip((reference, prediction), ROLES, strict=True)
+        for note in mask.reading_notes
+    ]
+    case = label_selection.select_labels(reference, prediction, options)
+    return replace(
+        case,
+        grid=apply_spacing(reference, options),
+        notes=(*notes, *label_selection.note_mix_ups(case)),
+    )
+
+
+def _apply_threshold(prediction: Segmentation, options: ReadOptions) -> Segmentation:
+    if options.parse_threshold() == prediction.threshold:
+        return prediction
+    if prediction.maps or not prediction.labels:
+        return prediction.cut(options.parse_threshold())
+    return prediction.add_note(NoteCode.UNUSED_THRESHOLD, Option("values", "probability"))
+
+
+def _put_on_one_grid(
+    reference: Segmentation, prediction: Segmentation, options: ReadOptions
+) -> Both[Segmentation]:
+    if reference.storage.cropped or prediction.storage.cropped:
+        reference, prediction = _undo_cropping(reference, prediction, options)
+    prediction = geometry.align(prediction, reference.grid, reference.source, options)
+    grid = max(reference.grid, prediction.grid, key=_rate_geometry)
+    if grid is not reference.grid:
+        reference = replace(
+            reference, storage=replace(reference.storage, doubt=prediction.storage.doubt)
+        )
+    if grid.is_physical and not options.parse_spacing():
+        if not reference.grid.is_physical:
+            reference = reference.add_note(NoteCode.BORROWED_SPACING, other="prediction")
+        if not prediction.grid.is_physical:
+            prediction = prediction.add_note(NoteCode.BORROWED_SPACING, other="reference")
+    return Both(replace(reference, grid=grid), replace(prediction, grid=grid))
+
+
+def _rate_geometry(grid: Grid) -> int:
+    return grid.is_physical + (grid.affine is not None)
+
+
+def _undo_cropping(
+    reference: Segmentation, prediction: Segmentation, options: ReadOptions
+) -> Both[Segmentation]:
+    """Restore the empty space that a format left out, as far as the other mask reaches."""
+    # With nothing in it, a cropped file has no extent to go by.
+    if prediction.storage.cropped and not prediction.labels:
+        prediction = prediction.move_to(reference.grid, lambda _: Region.empty(reference.grid.ndim))
+    elif reference.storage.cropped and not reference.labels:
+        reference = reference.move_to(prediction.grid, lambda _: Region.empty(prediction.grid.ndim))
+    turned = geometry.turn_like(prediction, reference.grid, options)
+    offset = geometry.find_lattice_offset(turned.grid, reference.grid)
+    if offset is not None and not options.as_stored:
+        extent = boxes.between(offset, map(sum, zip(offset, turned.grid.shape, strict=True)))
+        view = boxes.enclose(boxes.whole(reference.grid.shape), extent)
+        check_size(boxes.shape(view))
+        reference = geometry.pad_to_box(reference, view)
+        prediction = geometry.pad_to_box(turned, boxes.relative_to(view, extent))
+    return Both(flatten_single_slice(reference), flatten_single_slice(prediction))
+
+
+def apply_spacing(mask: Segmentation, options: ReadOptions) -> Grid:
+    """Return a mask's grid under the ``spacing`` option."""
+    if (stated := options.parse_spacing()) is None:
+        if mask.storage.doubt:
+            raise InputError(
+                f"{mask.source} {mask.storage.doubt}. Give the right one with ",
+                Option("spacing"),
+                ".",
+            )
+        return mask.grid
+    steps, unit = stated
+    if len(steps) == len(mask.storage.kept_axes):
+        steps = tuple(compress(steps, mask.storage.kept_axes))
+    if len(steps) == 1:
+        steps *= mask.grid.ndim
+    return mask.grid.with_spacing(steps, unit)
+
+
+def _find_outside(content: Content, reference: Segmentation, options: ReadOptions) -> Region:
+    roi = decode_mask(content, "reference", ReadOptions(), reference.grid.shape)
+    if not roi.labels:
+        raise InputError(f"{roi.source} is empty, so nothing would be scored.")
+    return geometry.align(roi, reference.grid, reference.source, options).region(0)

@@ -1,0 +1,3 @@
+from .results import Results as Results
+from .results import open_run as open_run
+from .results import share_scores as share_scores

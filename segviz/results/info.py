@@ -1,0 +1,99 @@
+"""What a run holds, for whoever has to lay it out."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from segviz.core.errors import InputError
+from segviz.core.notes import Note
+from segviz.metrics.base import Metric
+from segviz.results.tabulation import name_manifest_columns
+from segviz.runs.plan import RunPlan
+from segviz.runs.records import CaseResult
+
+
+@dataclass(frozen=True)
+class RunInfo:
+    """What a run holds, as ``Results.info`` gives it.
+
+    Attributes
+    ----------
+    models : list of str
+        The models' names.
+    metrics : dict
+        The metric behind each column of scores.
+    unit : str
+        The unit of every length.
+    dimensions : list of int
+        Whether the masks have 2 axes, 3 axes, or some of each.
+    manifest_columns : list of str
+        The columns that a manifest added to the table.
+    has_maps, has_roi : bool
+        Whether any prediction is a probability map, and whether any case has a region of interest.
+    notes : tuple
+        Each note on how the cases were read, as data: it has a ``code`` and its ``facts``.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> info = sv.score([[0, 1], [1, 1]], [[0.2, 0.9], [0.4, 0.8]], ["dice", "hd95"]).info
+    >>> list(info.metrics), info.unit, info.has_maps
+    (['dice', 'hd95'], 'px', True)
+    >>> [str(note.code) for note in info.notes]
+    ['probability_map', 'threshold']
+    """
+
+    models: list[str]
+    metrics: Mapping[str, Metric]
+    unit: str
+    dimensions: list[int]
+    manifest_columns: list[str]
+    has_maps: bool
+    has_roi: bool
+    notes: tuple[Note, ...]
+    scored_cases: Mapping[str, int]
+    listed_cases: Mapping[str, int]  # those with a reference
+
+    @classmethod
+    def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
+        scored = [result for result in results if not result.error]
+        return cls(
+            list(dict.fromkeys(each.model for each in plan.inputs)),
+            plan.score_settings.metrics,
+            scored[0].unit if scored else "px",
+            sorted({len(result.spacing) for result in scored}),
+            list(name_manifest_columns(plan).values()),
+            any(row.map for result in scored for row in result.labels),
+            any(each.roi for each in plan.inputs) or plan.read_options.roi is not None,
+            tuple(dict.fromkeys(note for result in scored for note in result.notes)),
+            Counter(result.model for result in scored),
+            Counter(each.model for each in plan.inputs if each.reference),
+        )
+
+    @property
+    def size_unit(self) -> str:
+        return f"{self.unit}³" if 3 in self.dimensions else f"{self.unit}²"
+
+    @property
+    def quality_metrics(self) -> dict[str, Metric]:
+        """Those by which models may be compared."""
+        return {column: metric for column, metric in self.metrics.items() if metric.is_quality}
+
+    @property
+    def is_comparable(self) -> bool:
+        return len(self.models) > 1 and bool(self.scored_cases and self.quality_metrics)
+
+    def get_metric(self, column: str) -> Metric:
+        if column not in self.metrics:
+            raise InputError(f"{column!r} was not scored. Choose from {', '.join(self.metrics)}.")
+        return self.metrics[column]
+
+    def name_metric(self, column: str, *, with_unit: bool = True) -> str:
+        """Give a column's title, such as ``HD95 convention=monai (mm)``."""
+        metric, (_, _, parameters) = self.get_metric(column), column.partition(":")
+        title = f"{metric.title} {parameters}" if parameters else metric.title
+        return f"{title} ({self.unit})" if with_unit and metric.is_length else title
+
+    def describe_coverage(self, model: str) -> str:
+        """Say how many of a model's cases were scored, such as ``52 of 55``."""
+        return f"{self.scored_cases[model]:,} of {self.listed_cases[model]:,}"

@@ -1,0 +1,180 @@
+"""The tables of a saved run, and the steps that bring each earlier format to the next.
+
+A step works on plain JSON and imports no record, so that it keeps working as the records change.
+"""
+
+import hashlib
+import json
+import math
+import re
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+FORMAT = 2
+Json = Any
+
+_RESULTS_TABLE = """CREATE TABLE results (
+    settings TEXT, model TEXT, "case" TEXT, result TEXT NOT NULL,
+    PRIMARY KEY (settings, model, "case"))"""
+_SCHEMA = (
+    "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    _RESULTS_TABLE,
+    """CREATE TABLE verdicts (
+        model TEXT, "case" TEXT, structure TEXT,
+        verdict TEXT NOT NULL DEFAULT '', note TEXT NOT NULL DEFAULT '', inputs TEXT NOT NULL,
+        PRIMARY KEY (model, "case", structure))""",
+)
+
+
+def migrate(database: sqlite3.Connection, found: int) -> None:
+    """Bring a database of the format ``found``, or a new one, to today's format."""
+    if found == FORMAT:
+        return
+    if found == 0:
+        for statement in _SCHEMA:
+            database.execute(statement)
+    else:
+        for step in _STEPS[found - 1 :]:
+            step(database)
+    database.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def hash_settings(settings: Mapping[str, Json]) -> str:
+    """Make the key of a run's results. The roi is left out, as it has a fingerprint of its own."""
+    decisive = {name: value for name, value in settings.items() if name != "roi"}
+    return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:16]
+
+
+# Format 1
+
+_METRICS_1 = {
+    "dice", "iou", "precision", "recall", "mcc", "tversky", "volume_error", "cldice",
+    "surface_dice", "hd", "hd95", "assd", "object_f1", "betti_error", "soft_dice", "soft_iou",
+    "auc", "average_precision", "hit", "peak_hit", "predicted_area",
+}  # fmt: skip
+_ROW_FIELDS_1 = {
+    "label",
+    "name",
+    "status",
+    "unit",
+    "tau",
+    "notes",
+    "counts",
+    "tn",
+    "map",
+    "findings",
+}
+_ROLES_1 = ("reference", "prediction", "image", "roi")
+# Format 1 saved notes as sentences. These are the ones on which a methods paragraph depends.
+_NOTES_1 = {
+    "threshold": r"The mask is the map above the threshold (?P<threshold>\S+)\.",
+    "scaled_threshold": (
+        r"The mask is the map, scaled to span 0 to 1, above the threshold (?P<threshold>\S+)\."
+    ),
+    "softmax": r"The (?P<role>\w+) has one channel per class; the first is the background\.",
+    "resampled_mask": r"The (?P<role>\w+) was resampled from (?P<grid>.+) by nearest neighbour\.",
+    "resampled_map": r"The (?P<role>\w+) was resampled from (?P<grid>.+) by linear interpolation\.",
+    "void": (
+        r"The (?P<role>\w+) has (?P<count>[\d,]+) (?P<element>\w+)s of (?P<value>\d+), "
+        r"which were left out as void\."
+    ),
+}
+
+
+def _migrate_1_to_2(database: sqlite3.Connection) -> None:
+    facts = {name: json.loads(text) for name, text in database.execute("SELECT * FROM facts")}
+    facts["inputs"] = [_convert_entry_1(entry) for entry in facts.pop("entries", ())]
+    facts["known_files"] = facts.pop("digests", {})
+    keys = {}
+    if settings := facts.get("settings"):
+        facts["settings"] = _declare_custom_metrics_1(settings)
+        keys[hash_settings(settings)] = hash_settings(facts["settings"])
+    database.execute("DELETE FROM facts")
+    database.executemany(
+        "INSERT INTO facts VALUES (?, ?)", [(name, json.dumps(facts[name])) for name in facts]
+    )
+    database.execute(_RESULTS_TABLE)
+    for key, model, case, text in database.execute("SELECT * FROM records").fetchall():
+        result = json.dumps(_convert_record_1(json.loads(text)))
+        database.execute(
+            "INSERT INTO results VALUES (?, ?, ?, ?)", (keys.get(key, key), model, case, result)
+        )
+    database.execute("DROP TABLE records")
+
+
+def _declare_custom_metrics_1(settings: Json) -> Json:
+    """Of a user's own metric, format 1 saved the name alone."""
+    custom = {
+        column: {"name": column, "title": column}
+        for column in settings["metrics"]
+        if column.partition(":")[0].strip().lower() not in _METRICS_1
+    }
+    return settings | {"custom_metrics": custom} if custom else settings
+
+
+def _convert_entry_1(entry: Json) -> Json:
+    sources = {
+        role: {"name": entry[role][-1], "paths": entry[role]} for role in _ROLES_1 if entry[role]
+    }
+    if not (entry["reference"] or entry["prediction"]):  # scored from arrays
+        sources |= {role: {"name": f"the {role}"} for role in ("reference", "prediction")}
+    return {name: entry[name] for name in ("model", "case", "columns")} | {"sources": sources}
+
+
+def _convert_record_1(record: Json) -> Json:
+    labels = [_convert_row_1(row) for row in record["rows"]]
+    background = None
+    if record["background"] and labels:
+        tp, fp, fn = record["background"]
+        tn = sum(labels[0]["counts"].values()) - tp - fp - fn
+        background = {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
+    digests = record["digests"].items()
+    return {
+        **{name: record[name] for name in ("model", "case", "unit", "spacing", "is_explained")},
+        "labels": labels,
+        "notes": [_convert_note_1(*note) for note in record["notes"]],
+        "error": [record["error"]] if record["error"] else [],
+        "background": background,
+        "interpretation": {
+            "values": record["meanings"],
+            "summaries": record["surveys"],
+            "renumberings": [
+                {"labels": dict(moves), "void": void} for moves, void in record["plans"]
+            ],
+        },
+        "fingerprints": {name: text for name, text in digests if name in _ROLES_1 and text},
+        "versions": {name: text for name, text in digests if name not in _ROLES_1},
+    }
+
+
+def _convert_row_1(row: Json) -> Json:
+    tp, fp, fn = row["counts"]
+    return {
+        "label": row["label"],
+        "name": row["name"],
+        "counts": {"tp": tp, "fp": fp, "fn": fn, "tn": row["tn"]},
+        "scores": {name: value for name, value in row.items() if name not in _ROW_FIELDS_1},
+        "tau": None if math.isnan(row["tau"]) else row["tau"],
+        "notes": [_convert_note_1(text, [], []) for text in row["notes"]],
+        "map": row.get("map"),
+        "findings": [
+            {"kind": each["finding"], "text": each["text"], "effect": each["effect"]}
+            for each in row.get("findings", ())
+        ],
+    }
+
+
+def _convert_note_1(text: str, remedies: Json, labels: Json) -> Json:
+    option = {"name": remedies[0][0], "value": remedies[0][1]} if remedies else None
+    note = {"code": "text", "facts": {"text": text}, "option": option, "labels": labels}
+    for code, pattern in _NOTES_1.items():
+        if match := re.fullmatch(pattern, text):
+            facts: Json = match.groupdict()
+            if code == "void":
+                facts |= {name: int(facts[name].replace(",", "")) for name in ("count", "value")}
+            return note | {"code": code, "role": facts.pop("role", "mask"), "facts": facts}
+    return note
+
+
+_STEPS = (_migrate_1_to_2,)

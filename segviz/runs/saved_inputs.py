@@ -1,0 +1,98 @@
+"""How a saved run finds its inputs again."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from segviz.io import arrays
+from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.file import File, locate
+from segviz.io.fingerprints import MISSING
+from segviz.io.raster import Raster
+from segviz.io.sources import FileSource, MaskSource, SavedArraySource
+
+_ARRAYS = "arrays"
+
+
+@dataclass(frozen=True)
+class SavedSource:
+    """A file has ``paths`` to try in turn. An array has its fingerprint, if the run holds it."""
+
+    name: str
+    paths: tuple[str, ...] = ()
+    array: str = ""
+
+
+@dataclass(frozen=True)
+class SavedInputs:
+    model: str
+    case: str
+    sources: Mapping[str, SavedSource]
+    columns: Mapping[str, str]
+
+
+def save_inputs(inputs: CaseInputs, run: Path) -> SavedInputs:
+    """A mask in memory is written into the run. An image is not, since runs get passed around."""
+    sources = {
+        role: _save_source(source, run)
+        for role, source in inputs.sources.items()
+        if role in inputs.scored_sources or source.path
+    }
+    return SavedInputs(inputs.model, inputs.case, sources, inputs.columns)
+
+
+def find_inputs(saved: SavedInputs, run: Path) -> CaseInputs:
+    found = {role: _find_source(source, run) for role, source in saved.sources.items()}
+    return CaseInputs(
+        saved.model,
+        saved.case,
+        found.get("reference"),
+        found.get("prediction"),
+        found.get("image"),
+        found.get("roi"),
+        saved.columns,
+    )
+
+
+def _save_source(source: MaskSource, run: Path) -> SavedSource:
+    if isinstance(source, FileSource):
+        return SavedSource(source.name, _list_paths(source, run))
+    fingerprint = source.compute_fingerprint({})
+    path = _locate_array(fingerprint, run)
+    if not path.exists() and fingerprint != MISSING:
+        content = source.read()
+        if isinstance(content, Raster):
+            path.parent.mkdir(exist_ok=True)
+            draft = path.with_name(f".{path.name}.{os.getpid()}")
+            arrays.save_raster(content, draft)
+            draft.replace(path)
+    return SavedSource(source.name, array=fingerprint if path.exists() else "")
+
+
+def _list_paths(source: FileSource, run: Path) -> tuple[str, ...]:
+    """The relative path serves if the project moves, and the absolute if the run moves alone."""
+    if source.path is None:
+        return ()
+    paths = [os.path.abspath(source.path)]  # noqa: PTH100
+    with suppress(ValueError):  # on another drive
+        paths.insert(0, Path(os.path.relpath(source.path.resolve(), run)).as_posix())
+    if isinstance(source.file, File) and source.file.member:
+        return tuple(f"{path}:{source.file.member}" for path in paths)
+    return tuple(paths)
+
+
+def _find_source(saved: SavedSource, run: Path) -> MaskSource:
+    if not saved.paths:
+        file = _locate_array(saved.array, run) if saved.array else None
+        return SavedArraySource(saved.name, "", file)
+    for path in saved.paths:
+        source = FileSource(locate(os.path.normpath(run / path)))
+        if source.path and source.path.exists():
+            break
+    return source
+
+
+def _locate_array(fingerprint: str, run: Path) -> Path:
+    return run / _ARRAYS / f"{fingerprint}.npz"

@@ -1,0 +1,1 @@
+from .confusion import tabulate_confusion as tabulate_confusion

@@ -1,0 +1,5 @@
+from .requirements import Requirement as Requirement
+from .requirements import find_shortfalls as find_shortfalls
+from .robustness import conclude as conclude
+from .sweeps import TUNING_CAVEAT as TUNING_CAVEAT
+from .sweeps import tabulate_curves as tabulate_curves
