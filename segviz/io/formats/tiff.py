@@ -1,6 +1,7 @@
 """TIFF, with ImageJ's and OME's spacing, through tifffile."""
 
 import logging
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from xml.etree import ElementTree
 import numpy as np
 import tifffile
 
+from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER
 from segviz.core.notes import Note, NoteCode
@@ -21,25 +23,27 @@ Steps = dict[str, tuple[float, str]]  # by axis letter: size and unit
 
 def read(file: File) -> Raster:
     # An OME header may name other files; only this one is read.
-    with file.open() as stream, _strictly(), tifffile.TiffFile(stream, _multifile=False) as tiff:
+    with (
+        file.open() as stream,
+        _refuse_logged_errors(),
+        tifffile.TiffFile(stream, _multifile=False) as tiff,
+    ):
         first = tiff.series[0]
         # Pages that were appended one by one each form a series.
         parts = [each for each in tiff.series if each.shape == first.shape]
         if len(parts) < len(tiff.series) and not tiff.series[1].keyframe.is_reduced:
             raise InputError("holds pages of different sizes. Save the mask alone.")
         check_size((len(parts), *first.shape))
-        _check_complete(parts, file.size)
-        array, letters = first.asarray(), first.axes
+        arrays = [_read_series(each, file.size) for each in parts]
+        array, letters = arrays[0], first.axes
         if len(parts) > 1:
-            array, letters = (
-                np.stack([array, *(each.asarray() for each in parts[1:])]),
-                f"I{letters}",
-            )
-        axes = _axes(letters, is_plain_array=tiff.is_shaped)
-        steps = _ome_steps(tiff) if tiff.is_ome else _imagej_steps(tiff)
-        medium = Medium.LOSSY_PICTURE if first.keyframe.compression == 7 else Medium.PICTURE
+            array, letters = np.stack(arrays), f"I{letters}"
+        axes = _name_axes(letters, is_plain_array=tiff.is_shaped)
+        steps = _read_ome_steps(tiff) if tiff.is_ome else _read_imagej_steps(tiff)
+        is_lossy = first.keyframe.compression == tifffile.COMPRESSION.JPEG
+    medium = Medium.LOSSY_PICTURE if is_lossy else Medium.PICTURE
     spatial = [letter for letter in axes if letter in "zyx"]
-    if not all(letter in steps for letter in spatial):
+    if not spatial or not all(letter in steps for letter in spatial):
         partial = Note(NoteCode.PARTIAL_SPACING)
         return Raster(array, axes, medium, notes=(partial,) if steps else ())
     unit = steps["x"][1]
@@ -51,18 +55,19 @@ def read(file: File) -> Raster:
 
 
 @contextmanager
-def _strictly() -> Iterator[None]:
-    """tifffile logs damage and returns what is left, such as half of the pages."""
-    thread, complaints = threading.get_ident(), []
+def _refuse_logged_errors() -> Iterator[None]:
+    """tifffile logs a broken chain of pages or a lost tag as an error, and returns what is left.
+
+    Its warnings are dropped, because valid files cause them too.
+    """
+    thread = threading.get_ident()
+    levels: list[int] = []
 
     def intercept(record: logging.LogRecord) -> bool:
-        text = record.getMessage()
-        is_damage = record.levelno >= logging.ERROR or any(
-            word in text for word in ("missing", "failed")
-        )
-        if record.thread == thread and is_damage:
-            complaints.append(text.rpartition("> ")[2])
-        return record.thread != thread
+        if threading.get_ident() != thread:
+            return True
+        levels.append(record.levelno)
+        return False
 
     logger = logging.getLogger("tifffile")
     logger.addFilter(intercept)
@@ -70,47 +75,66 @@ def _strictly() -> Iterator[None]:
         yield
     finally:
         logger.removeFilter(intercept)
-    if complaints:
-        raise ValueError(complaints[0])
+    if any(level >= logging.ERROR for level in levels):
+        raise ValueError("some of its pages or tags are broken")
 
 
-def _check_complete(series: list[Any], size: int) -> None:
-    for each in series:
-        keyframe = each.keyframe
-        if len(keyframe.dataoffsets) < np.prod(keyframe.chunked):
+def _read_series(series: Any, file_size: int) -> Array:
+    """Read all that a series declares. tifffile would leave out what is lost, or fill in zeros."""
+    keyframe = series.keyframe
+    # A series in one block is read without its later pages, which ImageJ may not even write.
+    pages = list(series) if series.dataoffset is None else [keyframe]
+    if any(page is None for page in pages) or len(series) < _count_acquired_pages(series):
+        raise ValueError("it has fewer pages than it declares")
+    if keyframe.compression == tifffile.COMPRESSION.NONE and series.nbytes > 8 * file_size:
+        raise ValueError("its data end before they should")
+    for page in pages:
+        if len(page.dataoffsets) < math.prod(keyframe.chunked):
             raise ValueError("it has fewer strips than its size needs")
-        ends = map(sum, zip(keyframe.dataoffsets, keyframe.databytecounts, strict=True))
-        if max(ends) > size or (keyframe.compression == 1 and each.nbytes > 8 * size):
+        strips = zip(page.dataoffsets, page.databytecounts, strict=True)
+        if any(offset + length > file_size for offset, length in strips):
             raise ValueError("its data end before they should")
+    array: Array = series.asarray()
+    if array.shape != series.shape:
+        raise ValueError("its pages do not make up the shape that it declares")
+    return array
 
 
-def _axes(letters: str, *, is_plain_array: bool) -> str:
+def _count_acquired_pages(series: Any) -> int:
+    """Count the pages that Micro-Manager declares: tifffile shrinks a partial stack to fit."""
+    if not series.parent.is_micromanager:
+        return 0
+    summary = series.parent.micromanager_metadata.get("Summary", {})
+    axes = ("Positions", "Frames", "Slices", "Channels")
+    return math.prod(int(summary.get(axis, 1)) for axis in axes)
+
+
+def _name_axes(letters: str, *, is_plain_array: bool) -> str:
     """Writers label a stack's pages almost anything, so a lone extra axis is depth."""
     if is_plain_array and letters.startswith("S"):  # three or four slices, taken for RGB
         letters = "Q" + letters[1:]
-    axes = [letter.lower() if letter in "YXS" else "?" for letter in letters]
-    extra = [axis for axis, letter in enumerate(axes) if letter == "?"]
+    names = {"Y": "y", "X": "x", "S": "s"}
+    extra = [letter for letter in letters if letter not in names]
     if len(extra) == 1:
-        axes[extra[0]] = "z"
-    elif extra and "Z" not in letters:
+        names[extra[0]] = "z"
+    elif extra and "Z" not in extra:
         return ""
-    return "".join(
-        {"Z": "z", "C": "c"}.get(letter, "n") if ours == "?" else ours
-        for letter, ours in zip(letters, axes, strict=True)
-    )
+    else:
+        names |= {"Z": "z", "C": "c"}
+    return "".join(names.get(letter, "n") for letter in letters)
 
 
-def _ome_steps(tiff: Any) -> Steps:
+def _read_ome_steps(tiff: Any) -> Steps:
     pixels = ElementTree.fromstring(tiff.ome_metadata).findall(".//{*}Pixels")[0].attrib
-    return {
-        letter.lower(): (float(pixels[f"PhysicalSize{letter}"]), unit)
-        for letter in "ZYX"
-        if f"PhysicalSize{letter}" in pixels
-        and (unit := parse_length_unit(pixels.get(f"PhysicalSize{letter}Unit", "µm")))
-    }
+    steps = {}
+    for letter in "ZYX":
+        unit = parse_length_unit(pixels.get(f"PhysicalSize{letter}Unit", "µm"))
+        if unit and f"PhysicalSize{letter}" in pixels:
+            steps[letter.lower()] = (float(pixels[f"PhysicalSize{letter}"]), unit)
+    return steps
 
 
-def _imagej_steps(tiff: Any) -> Steps:
+def _read_imagej_steps(tiff: Any) -> Steps:
     """Without ImageJ's unit the resolution is a printer's DPI, which is no spacing."""
     metadata = tiff.imagej_metadata or {}
     across, down = tiff.pages.first.resolution
@@ -119,8 +143,9 @@ def _imagej_steps(tiff: Any) -> Steps:
         "y": 1 / (down or 1),
         "z": abs(float(metadata.get("spacing", 1))),
     }
-    return {
-        letter: (size, unit)
-        for letter, size in sizes.items()
-        if (unit := parse_length_unit(str(metadata.get(f"{letter}unit", metadata.get("unit", "")))))
-    }
+    steps = {}
+    for letter, size in sizes.items():
+        unit = parse_length_unit(str(metadata.get(f"{letter}unit", metadata.get("unit", ""))))
+        if unit:
+            steps[letter] = (size, unit)
+    return steps
