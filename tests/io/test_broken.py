@@ -94,9 +94,8 @@ for path in sys.argv[1:]:
 """
     paths = huge_files(tmp_path)
     lines = subprocess.check_output([sys.executable, "-c", script, *paths], text=True).splitlines()
-    assert ["past the limit" in line or "is cut short" in line for line in lines] == [True] * len(
-        paths
-    )
+    assert len(lines) == len(paths)
+    assert all("past the limit" in line or "is cut short" in line for line in lines)
 
 
 def test_pickles_are_never_opened(tmp_path):

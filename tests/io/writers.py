@@ -27,8 +27,10 @@ def metaimage(path, array, affine, *, packed=False):
         "ElementDataFile": ["LOCAL" if path.suffix == ".mha" else f"{path.stem}.raw"],
     }
     header = "".join(f"{key} = {' '.join(map(str, words))}\n" for key, words in fields.items())
-    path.write_bytes(header.encode() + data * (path.suffix == ".mha"))
-    if path.suffix == ".mhd":
+    if path.suffix == ".mha":
+        path.write_bytes(header.encode() + data)
+    else:
+        path.write_bytes(header.encode())
         path.with_suffix(".raw").write_bytes(data)
     return path
 

@@ -40,6 +40,6 @@ def read(file: File) -> Raster | Segmentation:
 def read_series(folder: Folder) -> Raster:
     """A folder of DICOM slices as one image."""
     with report_unreadable(folder.name, "a DICOM series"):
-        from segviz.io.formats import dicom
+        from segviz.io.formats import dicom  # needs an optional extra
 
         return replace(dicom.read_series(folder), source=folder.name)

@@ -15,22 +15,24 @@ from segviz.io.raster import DEFLATE_RATIO, Raster, check_size
 def read(file: File) -> Raster:
     with file.open() as stream:
         if file.suffix == ".npy":
-            return Raster(_array(stream, file.size))
+            return Raster(_read_array(stream, file.size))
         with zipfile.ZipFile(stream) as archive:
-            entry = _chosen(archive, file)
+            entry = _choose_entry(archive, file)
             with archive.open(entry) as member:
-                array = _array(member, min(entry.file_size, file.size * DEFLATE_RATIO))
+                array = _read_array(member, min(entry.file_size, file.size * DEFLATE_RATIO))
     is_nnunet = entry.filename in ("probabilities.npy", "softmax.npy") and array.ndim == 4
     return Raster(array, "czyx" if is_nnunet else "")
 
 
-def _chosen(archive: zipfile.ZipFile, file: File) -> zipfile.ZipInfo:
+def _choose_entry(archive: zipfile.ZipFile, file: File) -> zipfile.ZipInfo:
     """The array that was named, or the only one with enough axes."""
     entries = {entry.filename.removesuffix(".npy"): entry for entry in archive.infolist()}
-    names = [name for name in entries if name == file.member]
-    for name in () if file.member else entries:
-        with archive.open(entries[name]) as member:
-            names += [name] if len(entries) == 1 or len(_header(member)[0]) > 1 else []
+    if file.member:
+        names = [name for name in entries if name == file.member]
+    elif len(entries) == 1:
+        names = list(entries)
+    else:
+        names = [name for name, entry in entries.items() if _count_axes(archive, entry) > 1]
     if len(names) != 1:
         raise InputError(
             f"holds the arrays {', '.join(entries)}. Say which is the mask, "
@@ -39,13 +41,20 @@ def _chosen(archive: zipfile.ZipFile, file: File) -> zipfile.ZipInfo:
     return entries[names[0]]
 
 
-def _header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
-    is_first_version = npy.read_magic(stream) == (1, 0)
-    return (npy.read_array_header_1_0 if is_first_version else npy.read_array_header_2_0)(stream)
+def _count_axes(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> int:
+    with archive.open(entry) as member:
+        shape, _, _ = _read_header(member)
+    return len(shape)
 
 
-def _array(stream: IO[bytes], size: int) -> Array:
-    shape, _, dtype = _header(stream)
+def _read_header(stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    if npy.read_magic(stream) == (1, 0):
+        return npy.read_array_header_1_0(stream)
+    return npy.read_array_header_2_0(stream)
+
+
+def _read_array(stream: IO[bytes], size: int) -> Array:
+    shape, _, dtype = _read_header(stream)
     if dtype.hasobject:
         raise InputError(
             "holds pickled objects, which could run code and are never opened. "

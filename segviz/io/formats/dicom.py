@@ -1,4 +1,8 @@
-"""DICOM segmentations, and DICOM images as the backdrop, through pydicom."""
+"""DICOM segmentations, and DICOM images as the backdrop, through pydicom.
+
+highdicom's volumes do not serve here. They refuse a tilted gantry, a series whose SOP class was
+blanked by an anonymiser, and a segment without a label, and they are slower.
+"""
 
 import warnings
 from collections import defaultdict
@@ -32,21 +36,23 @@ _ON_SLICE = 0.1  # of a step
 
 
 def read(file: File) -> Raster | Segmentation:
-    dataset = _dataset(file)
+    dataset = _read_dataset(file)
     if dataset.get("Modality") == "RTSTRUCT":
         raise InputError(
             "holds contours (RTSTRUCT). Export them as masks, and use ", Option("structures"), "."
         )
-    return _segmentation(dataset) if "SegmentSequence" in dataset else _image([dataset])
+    if "SegmentSequence" in dataset:
+        return _read_segmentation(dataset)
+    return _read_image([dataset])
 
 
 def read_series(folder: Folder) -> Raster:
-    datasets = [_dataset(file) for file in folder.files if _has_preamble(file)]
+    datasets = [_read_dataset(file) for file in folder.files if _has_preamble(file)]
     images = [each for each in datasets if "PixelData" in each and "SegmentSequence" not in each]
     series = {each.get("SeriesInstanceUID") for each in images}
     if len(series) != 1:
         raise InputError(f"holds {len(series)} DICOM image series. Give a folder with exactly one.")
-    return _image(images)
+    return _read_image(images)
 
 
 def _has_preamble(file: File) -> bool:
@@ -54,34 +60,32 @@ def _has_preamble(file: File) -> bool:
         return stream.read(132)[128:] == b"DICM"
 
 
-def _dataset(file: File) -> Any:
+def _read_dataset(file: File) -> Any:
     with file.open() as stream:
         return pydicom.dcmread(stream)
 
 
-def _image(slices: Sequence[Any]) -> Raster:
+def _read_image(slices: Sequence[Any]) -> Raster:
     first = slices[0]
     if int(first.get("NumberOfFrames", 1)) > 1:
         raise InputError("is a multi-frame DICOM image. Convert it to NIfTI.")
     check_size((len(slices), first.Rows, first.Columns))
     if "ImagePositionPatient" not in first:  # a radiograph or a photograph
-        values = _rescaled(first)
+        values = _rescale_pixels(first)
         return Raster(values, "yxs"[: values.ndim], Medium.PICTURE)
     positions = np.array([each.ImagePositionPatient for each in slices], float)
-    indices, grid = _stacked(
+    indices, grid = _place_slices(
         positions, first, first.ImageOrientationPatient, (first.Columns, first.Rows), None
     )
     if sorted(indices) != list(range(grid.shape[2])):
         raise InputError("has missing or repeated slices.")
-    array = np.stack([_rescaled(slices[index]) for index in np.argsort(indices)]).T
+    array = np.stack([_rescale_pixels(slices[index]) for index in np.argsort(indices)]).T
     return Raster(array, "xyz", Medium.SCAN, spacing=grid.spacing, affine=grid.affine)
 
 
-def _rescaled(dataset: Any) -> Array:
-    slope, intercept = (
-        float(dataset.get("RescaleSlope", 1)),
-        float(dataset.get("RescaleIntercept", 0)),
-    )
+def _rescale_pixels(dataset: Any) -> Array:
+    slope = float(dataset.get("RescaleSlope", 1))
+    intercept = float(dataset.get("RescaleIntercept", 0))
     values = np.asarray(dataset.pixel_array)
     if dataset.get("PhotometricInterpretation") == "MONOCHROME1":
         values = values.max() - values
@@ -92,28 +96,29 @@ def _rescaled(dataset: Any) -> Array:
     return np.asarray(values, np.int16 if is_whole else np.float32)
 
 
-def _segmentation(dataset: Any) -> Segmentation:
+def _read_segmentation(dataset: Any) -> Segmentation:
     frames = list(dataset.PerFrameFunctionalGroupsSequence)
 
-    def group(frame: Any, name: str) -> Any:
+    def get_group(frame: Any, name: str) -> Any:
+        """A frame's own functional group, or else the one that all frames share."""
         return (frame.get(name) or dataset.SharedFunctionalGroupsSequence[0][name].value)[0]
 
-    measures = group(frames[0], "PixelMeasuresSequence")
+    measures = get_group(frames[0], "PixelMeasuresSequence")
     positions = np.array(
-        [group(each, "PlanePositionSequence").ImagePositionPatient for each in frames], float
+        [get_group(each, "PlanePositionSequence").ImagePositionPatient for each in frames], float
     )
-    orientation = group(frames[0], "PlaneOrientationSequence").ImageOrientationPatient
+    orientation = get_group(frames[0], "PlaneOrientationSequence").ImageOrientationPatient
     stated_step = measures.get("SpacingBetweenSlices") or measures.get("SliceThickness")
-    indices, grid = _stacked(
+    indices, grid = _place_slices(
         positions, measures, orientation, (dataset.Columns, dataset.Rows), stated_step
     )
     kind = dataset.SegmentationType
     parts = defaultdict(list)
-    for frame, index, pixels in zip(frames, indices, _frames(dataset), strict=True):
+    for frame, index, pixels in zip(frames, indices, _unpack_frames(dataset), strict=True):
         sheet = pixels.T[..., None]
         if kind != "LABELMAP":
             level = int(dataset.MaximumFractionalValue) / 2 if kind == "FRACTIONAL" else 0
-            number = group(frame, "SegmentIdentificationSequence").ReferencedSegmentNumber
+            number = get_group(frame, "SegmentIdentificationSequence").ReferencedSegmentNumber
             sheet = (sheet > level) * np.uint16(number)
         for label, region in split_labels(sheet, (0, 0, index)).items():
             parts[label].append(region.compact())
@@ -129,7 +134,7 @@ def _segmentation(dataset: Any) -> Segmentation:
     )
 
 
-def _frames(dataset: Any) -> Iterator[Array]:
+def _unpack_frames(dataset: Any) -> Iterator[Array]:
     """One at a time: a hundred segments of a CT are gigabytes when unpacked together."""
     if dataset.BitsAllocated > 1 or dataset.file_meta.TransferSyntaxUID.is_compressed:
         yield from iter_pixels(dataset)
@@ -141,7 +146,7 @@ def _frames(dataset: Any) -> Iterator[Array]:
         yield bits[start % 8 :][:size].reshape(dataset.Rows, dataset.Columns)
 
 
-def _stacked(
+def _place_slices(
     positions: Floats,
     measures: Any,
     orientation: Sequence[float],
@@ -167,6 +172,5 @@ def _stacked(
     row_step, column_step = map(float, measures.PixelSpacing)
     columns = np.stack([across * column_step, down * row_step, stride], axis=1)
     spacing = (column_step, row_step, float(np.linalg.norm(stride)))
-    return indices.astype(int).tolist(), Grid(
-        (*size, last + 1), spacing, "mm", make_ras_affine(columns, start), "xyz"
-    )
+    grid = Grid((*size, last + 1), spacing, "mm", make_ras_affine(columns, start), "xyz")
+    return indices.astype(int).tolist(), grid

@@ -19,9 +19,9 @@ _TYPES = {
 
 def read(file: File) -> Raster:
     with file.open() as stream:
-        header = _header(stream)
+        header = _read_header(stream)
 
-        def numbers(*keys: str, default: list[float]) -> list[float]:
+        def parse_numbers(*keys: str, default: list[float]) -> list[float]:
             stated = next((header[key] for key in keys if key in header), None)
             return default if stated is None else [float(word) for word in stated.split()]
 
@@ -39,22 +39,21 @@ def read(file: File) -> Raster:
         is_local = header["ElementDataFile"].upper() == "LOCAL"
         data = file if is_local else file.companion(header["ElementDataFile"])
         is_packed = is_set("CompressedData")
-        check_size(
-            (*shape, channels), dtype.itemsize, data.size * (DEFLATE_RATIO if is_packed else 1)
-        )
+        room = data.size * DEFLATE_RATIO if is_packed else data.size
+        check_size((*shape, channels), dtype.itemsize, room)
         if header.get("BinaryData", "true").lower() != "true":
             raise InputError("holds its values as text. Save it with binary data.")
         size = math.prod(shape) * channels * dtype.itemsize
         with stream if is_local else data.open() as values:
             if skipped := int(header.get("HeaderSize", 0)):
                 values.seek(data.size - size if skipped < 0 else skipped)
-            content = _inflated(values.read(), size) if is_packed else values.read(size)
+            content = _inflate(values.read(), size) if is_packed else values.read(size)
     array = np.frombuffer(content, dtype).reshape(*shape[::-1], channels)
-    spacing = numbers("ElementSpacing", "ElementSize", default=[1.0] * ndim)
-    matrix = numbers(
+    spacing = parse_numbers("ElementSpacing", "ElementSize", default=[1.0] * ndim)
+    matrix = parse_numbers(
         "TransformMatrix", "Rotation", "Orientation", default=np.eye(ndim).ravel().tolist()
     )
-    origin = numbers("Offset", "Origin", "Position", default=[0.0] * ndim)
+    origin = parse_numbers("Offset", "Origin", "Position", default=[0.0] * ndim)
     return Raster(
         array.transpose(*reversed(range(ndim)), ndim),
         "xyz"[:ndim] + "c",
@@ -64,7 +63,7 @@ def read(file: File) -> Raster:
     )
 
 
-def _header(stream: BinaryIO) -> dict[str, str]:
+def _read_header(stream: BinaryIO) -> dict[str, str]:
     header: dict[str, str] = {}
     while "ElementDataFile" not in header:
         line = stream.readline(1 << 16).decode()
@@ -75,7 +74,7 @@ def _header(stream: BinaryIO) -> dict[str, str]:
     return header
 
 
-def _inflated(packed: bytes, size: int) -> bytes:
+def _inflate(packed: bytes, size: int) -> bytes:
     inflater = zlib.decompressobj(wbits=47)  # zlib or gzip
     content = inflater.decompress(packed, size + 1)
     if not inflater.eof:

@@ -35,20 +35,20 @@ def read(file: File) -> Raster:
         # Unchecked at first: nibabel's check replaces a spacing of 0 by 1 without telling.
         header = kind.header_class.from_fileobj(stream, check=False)
         stated_sizes = np.abs(header["pixdim"][1:4]).astype(float)
-        header.check_fix(logger=_silent_logger())
+        header.check_fix(logger=_make_silent_logger())
         shape = header.get_data_shape()
         room = file.size * (DEFLATE_RATIO if is_packed else 1)
         check_size(shape, header.get_data_dtype().itemsize, room)
         if header.get_data_offset() < header.sizeof_hdr:
             raise InputError("is a header without its data. Save it as one .nii or .nii.gz file.")
-        array = _voxels(stream, header)
+        array = _read_voxels(stream, header)
         stream.read(1)  # reaching the end makes gzip verify its checksum
     if array.ndim > 4:
         array = array.squeeze(tuple(axis for axis in range(3, array.ndim) if shape[axis] == 1))
     if not 2 <= array.ndim <= 4:
         raise InputError(f"has {array.ndim} axes; a mask has two or three, and one for classes.")
-    spacing, affine, doubt = _geometry(header, stated_sizes[: array.ndim])
-    names, colours = _label_table(header)
+    spacing, affine, doubt = _read_geometry(header, stated_sizes[: array.ndim])
+    names, colours = _read_label_table(header)
     return Raster(
         array,
         "xyzc"[: array.ndim],
@@ -62,7 +62,7 @@ def read(file: File) -> Raster:
     )
 
 
-def _voxels(stream: Any, header: Any) -> Array:
+def _read_voxels(stream: Any, header: Any) -> Array:
     """Straight into the array: nibabel's own way holds a compressed file's data twice."""
     array = np.empty(header.get_data_shape(), header.get_data_dtype(), order="F")
     stream.seek(header.get_data_offset())
@@ -73,17 +73,20 @@ def _voxels(stream: Any, header: Any) -> Array:
     return np.asarray(nibabel.volumeutils.apply_read_scaling(array, *header.get_slope_inter()))
 
 
-def _silent_logger() -> logging.Logger:
+def _make_silent_logger() -> logging.Logger:
     logger = logging.getLogger(__name__)
     logger.disabled = True
     return logger
 
 
-def _geometry(header: Any, sizes: Floats) -> tuple[tuple[float, ...] | None, Floats | None, str]:
+def _read_geometry(
+    header: Any, sizes: Floats
+) -> tuple[tuple[float, ...] | None, Floats | None, str]:
     """The spacing, the affine, and any doubt about the spacing."""
     has_sizes = bool((np.isfinite(sizes) & (sizes > 0)).all())
     if not header["sform_code"] and not (header["qform_code"] and has_sizes):
-        return tuple(sizes.tolist()) if has_sizes else None, None, ""
+        spacing = tuple(sizes.tolist()) if has_sizes else None
+        return spacing, None, ""
     stored = header.get_best_affine()
     affine = make_ras_affine(stored[:3, : len(sizes)], stored[:3, 3], "RAS")
     steps = np.linalg.norm(affine[:3, : len(sizes)], axis=0)
@@ -99,7 +102,7 @@ def _geometry(header: Any, sizes: Floats) -> tuple[tuple[float, ...] | None, Flo
     return tuple(steps.tolist()), affine, f"states two spacings: {first} (pixdim), {second} (sform)"
 
 
-def _label_table(header: Any) -> tuple[dict[int, str], dict[int, str]]:
+def _read_label_table(header: Any) -> tuple[dict[int, str], dict[int, str]]:
     """Names and colours from the XML label table that TotalSegmentator and Workbench write."""
     names, colours = {}, {}
     for extension in header.extensions:

@@ -26,23 +26,31 @@ _RATIOS = {"raw": 1, "gzip": DEFLATE_RATIO, "gz": DEFLATE_RATIO}
 
 
 def read(file: File) -> Raster | Segmentation:
-    array, header = _contents(file)
-    spatial = _spatial_axes(header, array.ndim)
+    array, header = _read_contents(file)
+    spatial = _find_spatial_axes(header, array.ndim)
     if len(spatial) not in (2, 3) or array.ndim > len(spatial) + 1:
         raise InputError(f"has {array.ndim} axes; a mask has two or three, and one for classes.")
     kinds = header.get("kinds", [""] * array.ndim)
-    axes = "".join(
-        "xyz"[spatial.index(axis)] if axis in spatial else "s" if "color" in kinds[axis] else "c"
-        for axis in range(array.ndim)
-    )
-    spacing, affine, notes = _geometry(header, spatial)
+    axes = ""
+    for axis in range(array.ndim):
+        if axis in spatial:
+            axes += "xyz"[spatial.index(axis)]
+        else:
+            axes += "s" if "color" in kinds[axis] else "c"
+    spacing, affine, notes = _read_geometry(header, spatial)
     raster = Raster(
-        array, axes, Medium.SCAN, spacing=spacing, unit=_unit(header), affine=affine, notes=notes
+        array,
+        axes,
+        Medium.SCAN,
+        spacing=spacing,
+        unit=_read_unit(header),
+        affine=affine,
+        notes=notes,
     )
-    return slicer.segments(raster, header) if slicer.has_segments(header) else raster
+    return slicer.read_segments(raster, header) if slicer.has_segments(header) else raster
 
 
-def _contents(file: File) -> tuple[Array, dict[str, Any]]:
+def _read_contents(file: File) -> tuple[Array, dict[str, Any]]:
     with file.open() as stream:
         # Given bytes, pynrrd would drop every non-ASCII letter of a segment's name.
         header = nrrd.read_header(line.decode(errors="replace") for line in stream)
@@ -56,19 +64,20 @@ def _contents(file: File) -> tuple[Array, dict[str, Any]]:
             return nrrd.read_data(header, values), header
 
 
-def _spatial_axes(header: dict[str, Any], ndim: int) -> list[int]:
+def _find_spatial_axes(header: dict[str, Any], ndim: int) -> list[int]:
     if "space directions" in header:
         return [axis for axis in range(ndim) if np.isfinite(header["space directions"][axis]).all()]
     kinds = header.get("kinds", ["domain"] * ndim)
     return [axis for axis in range(ndim) if kinds[axis] in _SPATIAL_KINDS]
 
 
-def _geometry(
+def _read_geometry(
     header: dict[str, Any], spatial: list[int]
 ) -> tuple[tuple[float, ...] | None, Floats | None, tuple[Note, ...]]:
     if "space directions" not in header:
         steps = np.abs(header.get("spacings", np.full(spatial[-1] + 1, np.nan))[spatial])
-        return tuple(steps.tolist()) if np.isfinite(steps).all() else None, None, ()
+        spacing = tuple(steps.tolist()) if np.isfinite(steps).all() else None
+        return spacing, None, ()
     columns = np.array(header["space directions"])[spatial].T
     words = header.get("space", "").upper().split("-")
     space = "".join(word[0] for word in words) if len(words) == 3 else words[0]
@@ -79,9 +88,10 @@ def _geometry(
     return tuple(np.linalg.norm(columns, axis=0).tolist()), affine, notes
 
 
-def _unit(header: dict[str, Any]) -> str:
+def _read_unit(header: dict[str, Any]) -> str:
     stated = {text for text in header.get("space units", header.get("units", [])) if text}
     units = {parse_length_unit(text) for text in stated} or {"mm"}
-    if len(units) > 1 or (unit := units.pop()) is None:
+    unit = units.pop() if len(units) == 1 else None
+    if unit is None:
         raise InputError(f"states its spacing in {sorted(stated)}. Use one of m, cm, mm, µm or nm.")
     return unit

@@ -29,13 +29,12 @@ def read(file: File) -> Raster:
         if picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
             ImageOps.exif_transpose(picture, in_place=True)
             notes.append(Note(NoteCode.EXIF_ROTATION))
-        array, palette = _pixels(picture)
+        array, palette = _read_pixels(picture)
         if decoder.codec_name.startswith("ppm") and isinstance(decoder.args, tuple):
             # Pillow stretches a PGM's values to the full range, which would renumber labels.
             largest = decoder.args[1]
-            array = np.rint(array * (largest / (255 if largest < 256 else 65535))).astype(
-                array.dtype
-            )
+            full_range = 255 if largest < 256 else 65535
+            array = np.rint(array * (largest / full_range)).astype(array.dtype)
     medium = Medium.LOSSY_PICTURE if is_lossy else Medium.PICTURE
     return Raster(array, "yxs"[: array.ndim], medium, palette=palette, notes=tuple(notes))
 
@@ -52,7 +51,7 @@ def _open(stream: BinaryIO) -> ImageFile.ImageFile:
             Image.MAX_IMAGE_PIXELS = limit
 
 
-def _pixels(picture: Image.Image) -> tuple[Array, Array | None]:
+def _read_pixels(picture: Image.Image) -> tuple[Array, Array | None]:
     """The values, and the palette if they are indices into one."""
     if picture.mode == "1":
         return np.asarray(picture.convert("L")), None

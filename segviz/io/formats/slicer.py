@@ -1,6 +1,6 @@
 """The segments of 3D Slicer's .seg.nrrd: each is one value in one layer."""
 
-from itertools import count, takewhile
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,15 +14,16 @@ def has_segments(header: dict[str, Any]) -> bool:
     return any(key.startswith(("Segment0_", "Segmentation_")) for key in header)
 
 
-def segments(raster: Raster, header: dict[str, Any]) -> Segmentation:
+def read_segments(raster: Raster, header: dict[str, Any]) -> Segmentation:
     stack = (
         np.moveaxis(raster.array, raster.axes.index("c"), 0)
         if "c" in raster.axes
         else [raster.array]
     )
     layers = [split_labels(layer) for layer in stack]
-    prefixes = (f"Segment{index}_" for index in count())
-    listed = list(takewhile(lambda prefix: any(key.startswith(prefix) for key in header), prefixes))
+    listed: list[str] = []
+    while any(key.startswith(f"Segment{len(listed)}_") for key in header):
+        listed.append(f"Segment{len(listed)}_")
     # Before Slicer 4.11 every segment had a layer to itself, and named neither.
     places = [
         (
@@ -39,8 +40,9 @@ def segments(raster: Raster, header: dict[str, Any]) -> Segmentation:
         names[label] = header.get(f"{prefix}Name", "")
         if colour := header.get(f"{prefix}Color"):
             colours[label] = format_colour([float(word) for word in colour.split()], 255)
-    if unlisted := [key for key in layers[0] if (0, key) not in places and key not in regions]:
-        regions |= {key: layers[0][key] for key in unlisted}
+    for value, region in layers[0].items():
+        if (0, value) not in places:  # painted, but not listed as a segment
+            regions.setdefault(value, region)
     return Segmentation(
         regions,
         raster.grid,
