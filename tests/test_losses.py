@@ -1,4 +1,7 @@
 import math
+import pydoc
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -120,3 +123,30 @@ def test_masked_and_extreme_logits_stay_finite(torch):
     faint = torch.full((1, 1, 8, 8), -95.0, requires_grad=True)
     losses.dice_loss(np.zeros((1, 8, 8)), faint, logits=True).backward()
     assert faint.grad.isfinite().all()
+
+
+def test_an_empty_prediction_of_an_absent_class_is_still_pushed_down(torch):
+    output = torch.zeros((2, 2), requires_grad=True)
+    losses.tversky_loss(np.zeros((2, 2)), output, alpha=0.25).backward()
+    assert output.grad.tolist() == [[0.75, 0.75], [0.75, 0.75]]  # the weight of a false positive
+
+
+def test_the_prediction_decides_the_kind_of_result(torch):
+    expected = pytest.approx(1 - sum(DICE) / 2)
+    for reference in (LABELS, LABELS.tolist(), torch.tensor(LABELS)):
+        assert losses.dice_loss(reference, torch.tensor(SHARES)).item() == expected
+        from_lists = losses.dice_loss(reference, SHARES.tolist())
+        assert isinstance(from_lists, np.floating)
+        assert from_lists == expected
+
+
+@pytest.mark.parametrize("name", losses.__all__)
+def test_help_shows_the_shared_options(name):
+    text = pydoc.render_doc(getattr(losses, name))
+    for parameter in ("reference", "prediction", *losses.Options.__annotations__):
+        assert f"{parameter} : " in text
+
+
+def test_a_loss_of_arrays_does_not_import_torch():
+    script = "import sys, segviz; segviz.losses.dice_loss([[1]], [[1]]); print(*sys.modules)"
+    assert "torch" not in subprocess.check_output([sys.executable, "-c", script], text=True).split()
