@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
@@ -68,11 +69,14 @@ def find_error_regions(pair: RegionPair) -> list[ErrorRegion]:
         points = (pair.reference if is_missed else pair.prediction).points()
         kind = FindingKind.STRUCTURE_MISSED if is_missed else FindingKind.STRUCTURE_SPURIOUS
         return [ErrorRegion(kind, is_missed, points, tuple(points[len(points) // 2].tolist()))]
-    components = Components.of(pair.reference), Components.of(pair.prediction)
+    in_reference, in_prediction = Components.of(pair.reference), Components.of(pair.prediction)
     rim = measure_rim(pair)
-    sides = [_Side(pair, *components, rim, is_missed=True)] if pair.counts.fn else []
-    sides += [_Side(pair, *components[::-1], rim, is_missed=False)] if pair.counts.fp else []
-    return sorted((region for side in sides for region in side.regions()), key=lambda r: -r.weight)
+    regions: list[ErrorRegion] = []
+    if pair.counts.fn:
+        regions += _Side(pair, in_reference, in_prediction, rim, is_missed=True).find_regions()
+    if pair.counts.fp:
+        regions += _Side(pair, in_prediction, in_reference, rim, is_missed=False).find_regions()
+    return sorted(regions, key=lambda region: -region.weight)
 
 
 def measure_rim(pair: RegionPair) -> Floats:
@@ -95,7 +99,8 @@ class _Side:
         is_missed: bool,
     ) -> None:
         self.pair, self.is_missed, self.ours, self.theirs = pair, is_missed, ours, theirs
-        self.own, self.other = (pair.reference, pair.prediction)[:: 1 if is_missed else -1]
+        self.own = pair.reference if is_missed else pair.prediction
+        self.other = pair.prediction if is_missed else pair.reference
         self.graph = VoxelGraph(self.own, self.other)
         self.points, self.rim = self.graph.points, rim
         targets, spacing = self.other.find_rind(), np.array(pair.grid.spacing)
@@ -108,14 +113,14 @@ class _Side:
             _PIECE_VOXELS, _PIECE_SHARE * min(self.own.size, self.other.size)
         )
 
-    def regions(self) -> Iterator[ErrorRegion]:
+    def find_regions(self) -> Iterator[ErrorRegion]:
         left = np.ones(len(self.points), bool)
-        for kind, groups in (
-            (FindingKind.OBJECT_MISSED, self._untouched),
-            (FindingKind.HOLE, self._enclosed),
-            (FindingKind.PART_MISSED, self._deep),
+        for kind, find_groups in (
+            (FindingKind.OBJECT_MISSED, self._find_untouched),
+            (FindingKind.HOLE, self._find_enclosed),
+            (FindingKind.PART_MISSED, self._find_deep),
         ):
-            found = sorted(groups(left), key=lambda group: -self.depths[group].sum())
+            found = sorted(find_groups(left), key=lambda group: -self.depths[group].sum())
             for group in found[:_MOST_REGIONS]:
                 is_link = kind is FindingKind.PART_MISSED and self._links_pieces(group)
                 if (
@@ -125,18 +130,20 @@ class _Side:
                     or len(group) > 0.1 * self.own.size
                 ):
                     left[group] = False
-                    yield self._region(FindingKind.SEVERED if is_link else kind, group)
-            if rest := [
-                g
-                for g in found[_MOST_REGIONS:]
-                if kind is FindingKind.HOLE or self.depths[g].max() > 1
-            ]:
-                left[np.concatenate(rest)] = False
-                yield self._region(kind, np.concatenate(rest), len(rest))
+                    yield self._make_region(FindingKind.SEVERED if is_link else kind, group)
+            rest = [
+                group
+                for group in found[_MOST_REGIONS:]
+                if kind is FindingKind.HOLE or self.depths[group].max() > 1
+            ]
+            if rest:
+                lump = np.concatenate(rest)
+                left[lump] = False
+                yield self._make_region(kind, lump, len(rest))
         if left.any():
-            yield self._region(FindingKind.RIM_MISSED, np.flatnonzero(left))
+            yield self._make_region(FindingKind.RIM_MISSED, np.flatnonzero(left))
 
-    def _region(self, kind: FindingKind, group: Array, count: int = 1) -> ErrorRegion:
+    def _make_region(self, kind: FindingKind, group: Array, count: int = 1) -> ErrorRegion:
         distances, depths = self.distances[group], self.depths[group]
         return ErrorRegion(
             kind if self.is_missed else _SPURIOUS_TWIN[kind],
@@ -150,14 +157,13 @@ class _Side:
             count,
         )
 
-    def _untouched(self, left: Mask) -> list[Array]:
+    def _find_untouched(self, left: Mask) -> list[Array]:
         numbers = self.ours.at(self.points)
         sizes = np.bincount(self.ours.numbers[self.ours.numbers > 0])
-        return self.graph.find_groups(
-            left & (np.bincount(numbers, minlength=len(sizes)) == sizes)[numbers]
-        )
+        is_wholly_wrong = np.bincount(numbers, minlength=len(sizes)) == sizes
+        return self.graph.find_groups(left & is_wholly_wrong[numbers])
 
-    def _enclosed(self, left: Mask) -> list[Array]:
+    def _find_enclosed(self, left: Mask) -> list[Array]:
         is_open = np.zeros(len(self.points), bool)
         steps = np.eye(self.pair.grid.ndim, dtype=np.int32)
         for step in (*steps, *-steps):
@@ -165,18 +171,20 @@ class _Side:
             is_open |= (self.ours.at(beside) == 0) & (self.theirs.at(beside) == 0)
         return [group for group in self.graph.find_groups(left) if not is_open[group].any()]
 
-    def _deep(self, left: Mask) -> list[Array]:
+    def _find_deep(self, left: Mask) -> list[Array]:
         """What lies beyond the rim or may be a narrow cut, with the rim that it stands on."""
-        seeds = (self.depths > 1) | self._between_pieces()
+        seeds = (self.depths > 1) | self._find_seams()
         if is_elongated(self.pair):
-            skeleton = self.pair.skeletons()[0 if self.is_missed else 1]
-            if len(uncovered := skeleton.points[~skeleton.covered]):
+            skeletons = self.pair.skeletons()
+            skeleton = skeletons.reference if self.is_missed else skeletons.prediction
+            uncovered = skeleton.points[~skeleton.covered]
+            if len(uncovered):
                 seeds |= Region.of_points(uncovered).contains(self.points)
         return self.graph.find_groups(
             left & self.graph.grow(seeds & left, math.floor(self.rim.max()))
         )
 
-    def _between_pieces(self) -> Mask:
+    def _find_seams(self) -> Mask:
         """Where the nearest sizeable piece of the other mask changes."""
         seam = np.zeros(len(self.points), bool)
         if self.is_piece.sum() < 2:
@@ -191,16 +199,16 @@ class _Side:
 
     def _links_pieces(self, group: Array) -> bool:
         """Whether a region touches two sizeable pieces, or the two ends of a cut."""
-        from scipy import ndimage
-
         region, cube = Region.of_points(self.points[group]), np.ones((3,) * self.pair.grid.ndim)
         box = boxes.grow(region.box, 4)
         other = self.other.mask(box)
-        touched = ndimage.maximum_filter(region.mask(box), 3) & other & self.own.mask(box)
+        touched = scipy.ndimage.maximum_filter(region.mask(box), 3) & other & self.own.mask(box)
         contacts = np.argwhere(touched).astype(np.int32)
         contacts = contacts[self.is_piece[self.theirs.at(contacts + boxes.origin(box))]]
         if len(np.unique(self.theirs.at(contacts + boxes.origin(box)))) > 1:
             return True
         # A ring stays in one piece when cut. A long link within one piece is a missed branch.
-        is_short = self.depths[group].max() <= _SHORT_GAP
-        return is_short and len(np.unique(ndimage.label(other, cube)[0][tuple(contacts.T)])) > 1
+        if self.depths[group].max() > _SHORT_GAP:
+            return False
+        nearby_pieces, _ = scipy.ndimage.label(other, cube)
+        return len(np.unique(nearby_pieces[tuple(contacts.T)])) > 1

@@ -9,7 +9,7 @@ import numpy as np
 
 from segviz.core.case import Case
 from segviz.core.lazy import lazy
-from segviz.core.pair import RegionPair
+from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
 from segviz.findings.error_regions import ErrorRegion, find_error_regions
@@ -33,7 +33,30 @@ def list_repair_specs(has_tau: bool) -> list[str]:
 
 
 class Explanation:
-    """``findings`` say what went wrong, ``regions`` where, and :meth:`effect` what it cost."""
+    """What went wrong on one pair, where, and what each error cost.
+
+    :func:`explain` makes one. Printing it gives the findings and the leading error regions.
+
+    Attributes
+    ----------
+    findings : list of Finding
+        The named causes of error, the weightiest first. Each has a ``kind``, a ``text``, the
+        ``rule`` that found it, and the ``regions`` behind it.
+    regions : list of ErrorRegion
+        The wrong voxels, split into regions and ranked by size times depth. Each has a ``kind``,
+        its ``points``, and its ``size`` in voxels.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> reference = [[1, 1, 0, 0, 0, 0, 0, 0, 0]] * 2
+    >>> prediction = [[1, 1, 0, 0, 0, 0, 0, 0, 1]] * 2
+    >>> explanation = sv.explain(sv.Pair(reference, prediction), ["dice", "hd"])
+    >>> [str(finding.kind) for finding in explanation.findings]
+    ['stray island']
+    >>> explanation.regions[0].points.tolist()
+    [[0, 8], [1, 8]]
+    """
 
     def __init__(self, pair: RegionPair, case: Case, settings: ScoreSettings) -> None:
         self.pair, self.case, self.score_settings = pair, case, settings
@@ -49,8 +72,9 @@ class Explanation:
         """At most one per cause, the weightiest first."""
         if self.pair.label == BACKGROUND:
             return []
-        if whole := find_misplacement(self.pair, self.case):
-            return [whole]
+        misplacement = find_misplacement(self.pair, self.case)
+        if misplacement:
+            return [misplacement]
         found = find_local_findings(self.pair, self.regions, self.case)
         return sorted(found, key=lambda finding: -sum(region.weight for region in finding.regions))
 
@@ -78,33 +102,85 @@ class Explanation:
         return self._repaired[key]
 
     def effect(self, fault: Fault, settings: ScoreSettings | None = None) -> dict[str, float]:
-        """By metric, how the score changes when this alone is repaired and scored again."""
+        """Compute how each score changes when one error alone is repaired.
+
+        Parameters
+        ----------
+        fault : Finding or ErrorRegion
+            One of :attr:`findings` or :attr:`regions`.
+        settings : ScoreSettings, optional
+            The metrics and tolerances to score with. By default they are those given to
+            :func:`explain`.
+
+        Returns
+        -------
+        dict of str to float
+            By metric, the score after the repair minus the score before it. A repair that leaves
+            both masks empty counts as reaching the metric's ``best`` value. If the metric declares
+            none, or if either score is undefined, the change is NaN.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> reference = [[1, 1, 0, 0, 0, 0, 0, 0, 0]] * 2
+        >>> prediction = [[1, 1, 0, 0, 0, 0, 0, 0, 1]] * 2
+        >>> explanation = sv.explain(sv.Pair(reference, prediction), ["dice", "hd"])
+        >>> effect = explanation.effect(explanation.findings[0])
+        >>> round(effect["dice"], 3), effect["hd"]
+        (0.2, -7.0)
+        """
         settings, after = settings or self.score_settings, self.repair(fault)
         changes = {}
         for column, metric in settings.metrics.items():
             old, new = (settings.score(metric, pair).value for pair in (self.pair, after))
             # Removing a spurious structure leaves nothing to score, which is as good as it gets.
-            new = metric.best if not after.reference.size and not after.prediction.size else new
-            changes[column] = 0.0 if old == new else new - old
+            if after.status is Status.ABSENT and not math.isnan(metric.best):
+                new = metric.best
+            changes[column] = 0.0 if old == new else new - old  # both may be infinite
         return changes
 
     def place(self, region: ErrorRegion) -> str:
         """A region's size and distance in words."""
         grid = self.pair.grid
-        size = format_size(region.size, grid) + (
-            f" in {region.count:,} pieces" if region.count > 1 else ""
-        )
+        size = format_size(region.size, grid)
+        if region.count > 1:
+            size += f" in {region.count:,} pieces"
         if math.isinf(region.reach):
             return size
         if region.kind in (FindingKind.ISLAND, FindingKind.OBJECT_MISSED):
-            far = (
-                f" to {format_length(region.reach, grid)}" if region.reach > 2 * region.gap else ""
-            )
-            return f"{size}, {format_length(region.gap, grid)}{far} away"
+            distance = format_length(region.gap, grid)
+            if region.reach > 2 * region.gap:
+                distance += f" to {format_length(region.reach, grid)}"
+            return f"{size}, {distance} away"
         return f"{size}, up to {format_length(region.reach, grid)} deep"
 
     def table(self, count: int = LEADING) -> "pd.DataFrame":
-        """The leading regions, with what repairing each alone would do to every metric."""
+        """List the leading error regions, with the effect of repairing each one alone.
+
+        Parameters
+        ----------
+        count : int, default 10
+            The most regions to list. The first region of each finding is chosen before the others.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per region. ``kind`` names the error. ``voxels`` counts its voxels, and
+            ``size`` is their area or volume. ``gap`` and ``reach`` are the least and the greatest
+            distance to the other mask, in ``unit``. ``peak`` is the farthest voxel. Each metric
+            has a column with its :meth:`effect`. The table is empty if the whole prediction is
+            shifted, mirrored or swapped with another label.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> reference = [[1, 1, 0, 0, 0, 0, 0, 0, 0]] * 2
+        >>> prediction = [[1, 1, 0, 0, 0, 0, 0, 0, 1]] * 2
+        >>> explanation = sv.explain(sv.Pair(reference, prediction), ["dice", "hd"])
+        >>> explanation.table()[["kind", "voxels", "gap", "unit", "dice", "hd"]]
+                   kind  voxels  gap unit  dice   hd
+        0  stray island       2  7.0   px   0.2 -7.0
+        """
         import pandas as pd
 
         grid = self.pair.grid
@@ -128,9 +204,8 @@ class Explanation:
             + format_effect(self.effect(region), self.score_settings, self.pair.grid.unit)
             for region in self.list_leading()
         )
-        return join_escaped_lines(
-            [*(map(str, self.findings) if self.findings else ["No finding."]), "", *regions]
-        )
+        findings = [str(finding) for finding in self.findings] or ["No finding."]
+        return join_escaped_lines([*findings, "", *regions])
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
@@ -141,20 +216,28 @@ def format_change(change: float, unit: str = "") -> str:
         return "–"
     if math.isinf(change):
         return "finite again" if change < 0 else "infinite"
-    digits = 3 if not unit or 0 < abs(change) < 0.1 else 1 if abs(change) < 10 else 0
-    return (
-        f"{change:+.{digits}f} {unit}".strip().replace("-", "−") if round(change, digits) else "0"
-    )
+    digits = _choose_digits(change, unit)
+    if not round(change, digits):
+        return "0"
+    sign = "+" if change > 0 else "−"
+    return f"{sign}{abs(change):.{digits}f} {unit}".strip()
+
+
+def _choose_digits(change: float, unit: str) -> int:
+    if not unit or abs(change) < 0.1:
+        return 3
+    return 1 if abs(change) < 10 else 0
 
 
 def format_effect(effect: Mapping[str, float], settings: ScoreSettings, unit: str) -> str:
     """Such as ``Dice +0.001, HD95 −38 mm``."""
-    metrics = settings.metrics
-    changes = {
-        metrics[column].title: format_change(change, unit * metrics[column].is_length)
-        for column, change in effect.items()
-    }
-    return (
-        ", ".join(f"{title} {text}" for title, text in changes.items() if text not in ("0", "–"))
-        or "no change"
-    )
+    defined = {column: change for column, change in effect.items() if not math.isnan(change)}
+    if not defined:
+        return "effect undefined"
+    parts = []
+    for column, change in defined.items():
+        metric = settings.metrics[column]
+        own_unit = unit if metric.is_length else ""
+        if round(change, _choose_digits(change, own_unit)):
+            parts.append(f"{metric.title} {format_change(change, own_unit)}")
+    return ", ".join(parts) or "no change"

@@ -25,8 +25,8 @@ class FindingKind(StrEnum):
 
 
 RULES = {
-    FindingKind.STRUCTURE_MISSED: ("The reference has the label and the prediction does not."),
-    FindingKind.STRUCTURE_SPURIOUS: ("The prediction has the label and the reference does not."),
+    FindingKind.STRUCTURE_MISSED: "The reference has the label and the prediction does not.",
+    FindingKind.STRUCTURE_SPURIOUS: "The prediction has the label and the reference does not.",
     FindingKind.MIRRORED: (
         "Flipping the prediction removes 60% of the wrong voxels and gives Dice 0.6."
     ),
@@ -45,7 +45,7 @@ RULES = {
         "Components of the reference that the prediction does not touch lie beyond the rim, and "
         "make up 0.5% of the structure or reach half as far as the farthest error."
     ),
-    FindingKind.ISLAND: ("The same as object missed, for components of the prediction."),
+    FindingKind.ISLAND: "The same as object missed, for components of the prediction.",
     FindingKind.SEVERED: (
         "A missed region links two pieces of the prediction, each with 2% of the structure, or "
         "closes a gap of up to eight rims in a loop."
@@ -56,14 +56,14 @@ RULES = {
     FindingKind.HOLE: (
         "The prediction encloses a missed region of six voxels and 0.1% of the structure."
     ),
-    FindingKind.HOLE_FILLED: ("The same as hole, for a spurious region enclosed by the reference."),
+    FindingKind.HOLE_FILLED: "The same as hole, for a spurious region enclosed by the reference.",
     FindingKind.PART_MISSED: (
         "Missed regions reach twice the rim's depth and make up 3% of the structure, or reach "
         "five times its depth and make up 0.5%."
     ),
-    FindingKind.LEAK: ("The same as part missed, for spurious regions."),
+    FindingKind.LEAK: "The same as part missed, for spurious regions.",
     FindingKind.TOO_THICK: (
         "80% of the rim is spurious, and its excess equals 0.6 layers of voxels."
     ),
-    FindingKind.TOO_THIN: ("80% of the rim is missed, and its excess equals 0.6 layers of voxels."),
+    FindingKind.TOO_THIN: "80% of the rim is missed, and its excess equals 0.6 layers of voxels.",
 }

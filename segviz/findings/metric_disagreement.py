@@ -18,9 +18,13 @@ _ELONGATED = 10  # length over width of the tube that has a shape's size and sur
 
 @dataclass(frozen=True)
 class _Account:
-    """A score, with the evidence as it reads when the score is low and when it is high."""
+    """A score, with the evidence as it reads when the score is low and when it is high.
+
+    ``opening_title`` is the title as it is written at the start of a sentence.
+    """
 
     title: str
+    opening_title: str
     value: float
     lost: str
     kept: str
@@ -51,14 +55,13 @@ def explain_disagreement(
         *first, last = (account.lost for account in accounts)
         verb = "agree" if high.value >= _POOR else "are equally poor,"
         return f"{subject} {verb} to within {AGREEMENT}: {'; '.join(first)}; and {last}."
-    start = str(low) if low.title == "clDice" else str(low)[0].upper() + str(low)[1:]
     middle = "".join(f"; for {account}, {account.lost}" for account in between)
-    rank = "highest" if between else "higher"
+    low_rank, high_rank = ("lowest", "highest") if between else ("lower", "higher")
     if any(round(account.value, 3) == round(high.value, 3) for account in between):
-        rank = "as high"
+        high_rank = "as high"
     return (
-        f"{start} is {'lowest' if between else 'lower'} because {low.lost}{middle}; "
-        f"{high} is {rank} because {high.kept}."
+        f"{low.opening_title} ({low.value:.3f}) is {low_rank} because {low.lost}{middle}; "
+        f"{high} is {high_rank} because {high.kept}."
     )
 
 
@@ -67,10 +70,9 @@ def is_elongated(pair: RegionPair) -> bool:
     if pair.grid.is_sheared:
         return True
     size, area = pair.reference.size * math.prod(pair.grid.spacing), pair.surfaces.reference.area
-    slenderness = (
-        area**2 / (4 * size) if pair.grid.ndim == 2 else area**3 / (16 * math.pi * size**2)
-    )
-    return slenderness > _ELONGATED
+    if pair.grid.ndim == 2:
+        return area**2 / (4 * size) > _ELONGATED
+    return area**3 / (16 * math.pi * size**2) > _ELONGATED
 
 
 def _explain_empty(pair: RegionPair, is_smoothed: bool) -> str:
@@ -98,7 +100,7 @@ def _account_for_overlap(pair: RegionPair, metric: Dice) -> _Account:
         )
         kept = f"{format_percent(counts.tp / pair.prediction.size)} of the prediction is right"
     kept = f"it counts only {size}, and {kept}"
-    return _Account("Dice", metric(pair).value, lost, kept)
+    return _Account("Dice", "Dice", metric(pair).value, lost, kept)
 
 
 def _account_for_centreline(pair: RegionPair, metric: ClDice) -> _Account:
@@ -115,7 +117,7 @@ def _account_for_centreline(pair: RegionPair, metric: ClDice) -> _Account:
     if not is_elongated(pair):
         caveat = " (a centreline says little about so compact a shape)"
         lost, kept = lost + caveat, kept + caveat
-    return _Account("clDice", metric(pair).value, lost, kept)
+    return _Account("clDice", "clDice", metric(pair).value, lost, kept)
 
 
 def _account_for_boundary(pair: RegionPair, metric: SurfaceDice) -> _Account:
@@ -131,4 +133,4 @@ def _account_for_boundary(pair: RegionPair, metric: SurfaceDice) -> _Account:
     kept = (
         f"it forgives errors up to {tau}, and {format_percent(share)} of the boundary is that close"
     )
-    return _Account("surface Dice", metric(pair).value, lost, kept)
+    return _Account("surface Dice", "Surface Dice", metric(pair).value, lost, kept)

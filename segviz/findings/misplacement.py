@@ -18,6 +18,8 @@ from segviz.formatting.numbers import format_length
 from segviz.formatting.text import format_label
 
 _LEAST_DICE = 0.6
+# A mirrored blob also looks shifted, so a shift has to give a clearly better Dice.
+_HANDICAPS = {FindingKind.SHIFTED: 0.03}
 _ANATOMY = (
     dict.fromkeys("LR", "left–right")
     | dict.fromkeys("AP", "front–back")
@@ -29,20 +31,12 @@ def find_misplacement(pair: RegionPair, case: Case) -> Finding | None:
     """The one move that best explains a pair, if any does. It makes local findings moot."""
     if pair.status is not Status.OK or not pair.counts.fp or not pair.counts.fn:
         return None
-    # A mirrored blob also looks shifted, so a shift has to be clearly better.
-    candidates = [(0.0, f) for f in (*_try_flips(pair), *_try_swap(pair, case))] + [
-        (0.03, f) for f in _try_shift(pair)
-    ]
-    scored = [
-        (_compute_dice(pair, f.corrected) - handicap, f)
-        for handicap, f in candidates
-        if f.corrected
-    ]
-    if not scored:
+    candidates = [*_try_flips(pair), *_try_swap(pair, case), *_try_shift(pair)]
+    dice = {each: _compute_dice(pair, each.corrected) for each in candidates if each.corrected}
+    if not dice:
         return None
-    best = max(scored, key=lambda entry: entry[0])[1]
-    dice = _compute_dice(pair, best.corrected or pair.prediction)
-    return replace(best, text=f"{best.text} Dice would be {dice:.3f}.")
+    best = max(dice, key=lambda finding: dice[finding] - _HANDICAPS.get(finding.kind, 0))
+    return replace(best, text=f"{best.text} Dice would be {dice[best]:.3f}.")
 
 
 def _compute_dice(pair: RegionPair, prediction: Region) -> float:
@@ -50,10 +44,8 @@ def _compute_dice(pair: RegionPair, prediction: Region) -> float:
 
 
 def _is_explained_by(pair: RegionPair, prediction: Region, share: float) -> bool:
-    dice = _compute_dice(pair, prediction)
-    return dice >= _LEAST_DICE and 1 - dice <= (1 - share) * (
-        1 - _compute_dice(pair, pair.prediction)
-    )
+    before, after = _compute_dice(pair, pair.prediction), _compute_dice(pair, prediction)
+    return after >= _LEAST_DICE and 1 - after <= (1 - share) * (1 - before)
 
 
 def _try_swap(pair: RegionPair, case: Case) -> Iterator[Finding]:
@@ -87,29 +79,29 @@ def _name_axis(grid: Grid, axis: int) -> str:
 
 def _try_shift(pair: RegionPair) -> Iterator[Finding]:
     sizes = pair.reference.size, pair.prediction.size
-    if min(sizes) < 0.6 * max(sizes) or min(pair.counts.fp, pair.counts.fn) < 0.2 * max(
-        pair.counts.fp, pair.counts.fn
-    ):
+    errors = pair.counts.fp, pair.counts.fn
+    if min(sizes) < 0.6 * max(sizes) or min(errors) < 0.2 * max(errors):
         return
 
-    def moved(step: Array) -> Region:
+    def move(step: Array) -> Region:
         return pair.prediction.shift(step, pair.grid.shape)
 
     step = np.rint(_find_centre(pair.reference) - _find_centre(pair.prediction)).astype(int)
+    if not step.any():
+        return
     nudges = np.eye(pair.grid.ndim, dtype=int)
-    for _ in range(4 if step.any() else 0):
+    for _ in range(4):
         trials = [step, *(step + nudges), *(step - nudges)]
-        best = max(trials, key=lambda trial: _compute_dice(pair, moved(trial)))
+        best = max(trials, key=lambda trial: _compute_dice(pair, move(trial)))
         if best is step:
             break
         step = best
-    if step.any() and _is_explained_by(
-        pair, moved(step), 0.5 if np.linalg.norm(step) >= 2 else 0.7
-    ):
+    share = 0.5 if np.linalg.norm(step) >= 2 else 0.7
+    if step.any() and _is_explained_by(pair, move(step), share):
         distance = format_length(float(np.linalg.norm(step * pair.grid.spacing)), pair.grid)
         steps = ", ".join(f"{-each:+d}" for each in step)
         text = f"the prediction lies {distance} off ({steps} {pair.grid.element}s). Moved back,"
-        yield Finding(FindingKind.SHIFTED, text, corrected=moved(step))
+        yield Finding(FindingKind.SHIFTED, text, corrected=move(step))
 
 
 def _find_centre(region: Region) -> Array:

@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from segviz.core.case import Case
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
@@ -81,7 +79,7 @@ def find_local_findings(
 def _select_notable(
     kind: FindingKind, group: list[ErrorRegion], pair: RegionPair, everything: Sequence[ErrorRegion]
 ) -> list[ErrorRegion]:
-    def share(regions: list[ErrorRegion]) -> float:
+    def measure_share(regions: list[ErrorRegion]) -> float:
         return _count_voxels(regions) / pair.reference.size
 
     if kind in (FindingKind.RIM_MISSED, FindingKind.RIM_SPURIOUS):
@@ -96,26 +94,24 @@ def _select_notable(
         clear = [each for each in group if each.depth > 2 or each.size >= 12 * each.count]
         farthest = max(each.reach for each in everything)
         is_far = any(each.reach >= farthest / 2 for each in clear)
-        return clear if is_far or share(clear) >= 0.005 else []
+        return clear if is_far or measure_share(clear) >= 0.005 else []
     if kind in (FindingKind.PART_MISSED, FindingKind.LEAK):
         deep = [region for region in group if region.depth >= 2]
-        return (
-            deep if share(deep) >= 0.03 or share([r for r in deep if r.depth >= 5]) >= 0.005 else []
-        )
+        very_deep = [region for region in deep if region.depth >= 5]
+        return deep if measure_share(deep) >= 0.03 or measure_share(very_deep) >= 0.005 else []
     return group
 
 
 def _describe_evidence(kind: FindingKind, group: list[ErrorRegion], pair: RegionPair) -> str:
-    count, size = (
-        sum(region.count for region in group),
-        format_size(_count_voxels(group), pair.grid),
-    )
+    count = sum(region.count for region in group)
+    size = format_size(_count_voxels(group), pair.grid)
     if kind is FindingKind.STRUCTURE_MISSED:
         return f"none of its {size} is predicted."
     if kind is FindingKind.STRUCTURE_SPURIOUS:
         return f"{size} predicted of a label that the reference lacks."
     share = _count_voxels(group) / pair.reference.size
-    amount = f"{size}{' in all' * (count > 1)}, {format_percent(share)} of the reference"
+    total = f"{size} in all" if count > 1 else size
+    amount = f"{total}, {format_percent(share)} of the reference"
     reach = format_length(max(region.reach for region in group), pair.grid)
     is_small = max(region.size / region.count for region in group) < 0.05 * pair.reference.size
     thing = "small fragment" if is_small else "separate object"
@@ -147,10 +143,8 @@ def _find_confusions(
                 continue
             shared = {r: int(other.contains(r.points).sum()) for r in candidates}
             group = [r for r in candidates if shared[r] > r.size / 2]
-            share = (
-                sum(shared[r] for r in group)
-                / (pair.reference if is_missed else pair.prediction).size
-            )
+            whole = pair.reference if is_missed else pair.prediction
+            share = sum(shared[r] for r in group) / whole.size
             if share >= 0.05:
                 name = format_label(label, case.name(label))
                 text = f"{format_percent(share)} of the reference is predicted as {name}."
@@ -165,24 +159,19 @@ def _find_confusions(
 def _find_thickness(
     pair: RegionPair, groups: dict[FindingKind, list[ErrorRegion]]
 ) -> Iterator[Finding]:
-    missed, spurious = (
-        groups.get(kind, []) for kind in (FindingKind.RIM_MISSED, FindingKind.RIM_SPURIOUS)
-    )
-    excess, total = (
-        _count_voxels(spurious) - _count_voxels(missed),
-        _count_voxels(spurious) + _count_voxels(missed),
-    )
+    missed = groups.get(FindingKind.RIM_MISSED, [])
+    spurious = groups.get(FindingKind.RIM_SPURIOUS, [])
+    excess = _count_voxels(spurious) - _count_voxels(missed)
+    total = _count_voxels(spurious) + _count_voxels(missed)
     if not total or abs(excess) < 0.6 * total:
         return
-    layers = abs(excess) / float(
-        np.mean([len(each.find_rind()) for each in (pair.reference, pair.prediction)])
-    )
+    layer_size = (len(pair.reference.find_rind()) + len(pair.prediction.find_rind())) / 2
+    layers = abs(excess) / layer_size
     if layers >= 0.6:
-        kind, side, rim = (
-            (FindingKind.TOO_THICK, "outside", spurious)
-            if excess > 0
-            else (FindingKind.TOO_THIN, "inside", missed)
-        )
+        if excess > 0:
+            kind, side, rim = FindingKind.TOO_THICK, "outside", spurious
+        else:
+            kind, side, rim = FindingKind.TOO_THIN, "inside", missed
         text = (
             f"the boundary runs about {layers:.1f} {pair.grid.element}s {side} the reference's "
             f"all round ({abs(excess) / pair.reference.size:.0%} of its size)."

@@ -4,6 +4,7 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+import scipy
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points, unravel_points
@@ -19,8 +20,6 @@ class VoxelGraph:
     """The voxels of ``own`` that ``other`` lacks, linked where they touch."""
 
     def __init__(self, own: Region, other: Region) -> None:
-        from scipy.sparse import coo_array
-
         box = boxes.grow(own.box, 1)
         mask = own.mask(box) & ~other.mask(box)
         keys = np.flatnonzero(mask)
@@ -32,17 +31,16 @@ class VoxelGraph:
             starts.append(linked.astype(np.int32))
             ends.append(np.searchsorted(keys, keys[linked] + jump).astype(np.int32))
         self.edges = np.concatenate(starts), np.concatenate(ends)
-        ones = np.ones(len(self.edges[0]), np.int8)
-        self._graph: Any = coo_array((ones, self.edges), shape=(len(keys),) * 2).tocsr()
+        ones, shape = np.ones(len(self.edges[0]), np.int8), (len(keys), len(keys))
+        self._graph: Any = scipy.sparse.coo_array((ones, self.edges), shape=shape).tocsr()
 
     def find_groups(self, chosen: Mask) -> list[Array]:
         """The connected groups among the chosen points, as indices."""
-        from scipy.sparse.csgraph import connected_components
-
         indices = np.flatnonzero(chosen)
         if not len(indices):
             return []
-        _, numbers = connected_components(self._graph[indices][:, indices], directed=False)
+        subgraph = self._graph[indices][:, indices]
+        _, numbers = scipy.sparse.csgraph.connected_components(subgraph, directed=False)
         order = np.argsort(numbers, kind="stable")
         return np.split(indices[order], np.flatnonzero(np.diff(numbers[order])) + 1)
 
@@ -57,8 +55,6 @@ class VoxelGraph:
 
 def find_nearest(points: Points, targets: Points, scale: Floats) -> tuple[Floats, Points]:
     """The distance to the nearest target, with steps weighted by ``scale``, and that target."""
-    from scipy.spatial import KDTree
-
-    tree = KDTree(targets * scale, balanced_tree=False, compact_nodes=False)
+    tree = scipy.spatial.KDTree(targets * scale, balanced_tree=False, compact_nodes=False)
     distances, indices = tree.query(points * scale, workers=-1 if len(points) > 5000 else 1)
     return np.asarray(distances), targets[indices]

@@ -47,6 +47,25 @@ def test_an_island_by_hand():
     assert "stray island, 1.5 mm², 15 mm away: Dice +0.007" in repr(explanation)
 
 
+class SpuriousPixels(sv.Metric):
+    def measure(self, pair):
+        return pair.counts.fp
+
+
+def test_the_effect_on_a_metric_without_a_best_value():
+    beside = sv.explain(sv.Pair(BLOCK, BLOCK | ISLAND), SpuriousPixels())
+    assert beside.effect(beside.findings[0]) == {"spurious_pixels": -6}
+    assert repr(beside).endswith("spurious_pixels −6.000")
+
+    # The repair leaves two empty masks, for which only Dice says what it would be.
+    pair = sv.Pair(np.zeros_like(ISLAND), ISLAND)
+    both = sv.explain(pair, ["dice", SpuriousPixels()])
+    expected = {"dice": 1, "spurious_pixels": math.nan}
+    assert both.effect(both.findings[0]) == pytest.approx(expected, nan_ok=True)
+    assert repr(both).endswith("Dice +1.000")
+    assert repr(sv.explain(pair, SpuriousPixels())).endswith("effect undefined")
+
+
 def test_the_hausdorff_points():
     assert sv.Pair(BLOCK, BLOCK | ISLAND).hausdorff_points == ((30, 30), (52, 53))
 
