@@ -39,16 +39,16 @@ class Challenge:
         return Scene(self.reference, {"Prediction": self.reference}, self.tau)
 
 
-_ORGAN = shapes.disc(_SHAPE, (64, 64), 50)
+_ORGAN = shapes.draw_disc(_SHAPE, (64, 64), 50)
 _LESIONS = (
-    shapes.disc(_SHAPE, (56, 52), 36)
-    | shapes.stroke(_SHAPE, [(20, 108)], 3)
-    | shapes.stroke(_SHAPE, [(70, 112)], 3)
-    | shapes.stroke(_SHAPE, [(110, 90)], 3)
+    shapes.draw_disc(_SHAPE, (56, 52), 36)
+    | shapes.draw_stroke(_SHAPE, [(20, 108)], 3)
+    | shapes.draw_stroke(_SHAPE, [(70, 112)], 3)
+    | shapes.draw_stroke(_SHAPE, [(110, 90)], 3)
 )
 
 CHALLENGES = {
-    "Free drawing: a vessel": Challenge(shapes.tree(), tau=2),
+    "Free drawing: a vessel": Challenge(shapes.draw_tree(), tau=2),
     "Free drawing: an organ": Challenge(_ORGAN, tau=2),
     "Challenge: ruin the boundary": Challenge(
         _ORGAN,
@@ -56,17 +56,17 @@ CHALLENGES = {
         "A thin layer all round holds few pixels.",
     ),
     "Challenge: break the vessel": Challenge(
-        shapes.tree(),
+        shapes.draw_tree(),
         [Goal("dice", "above", 0.9), Goal("cldice", "below", 0.88)],
         "Thin parts hold much centreline and little area.",
     ),
     "Challenge: fool clDice": Challenge(
-        shapes.tree(),
+        shapes.draw_tree(),
         [Goal("cldice", "above", 0.95), Goal("dice", "below", 0.7)],
         "clDice does not care about width.",
     ),
     "Challenge: blow up HD95": Challenge(
-        shapes.disc(_SHAPE, (40, 40), 30),
+        shapes.draw_disc(_SHAPE, (40, 40), 30),
         [Goal("dice", "above", 0.98), Goal("hd95", "above", 20)],
         "It takes 5% of the boundary, far away.",
     ),

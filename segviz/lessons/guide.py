@@ -14,7 +14,7 @@ STRUCTURES = {
 PURPOSES = {
     "outline": "Someone relies on the outline",
     "volume": "Its size is measured",
-    "location": "It only has to point at the finding",
+    "location": "It only has to point at the target",
 }
 OUTPUTS = {
     "labels": "Masks",
@@ -96,7 +96,10 @@ class Answers:
         ]
         if self.wants_tau and self.tau is not None:
             words += ["--tau", f"{self.tau:g}"]
-        words += ["--values", self.output] * (self.output != "labels")
-        words += ["--resample"] * (self.output == "attention")
-        words += ["--diagnosis"] * self.may_be_absent
+        if self.output != "labels":
+            words += ["--values", self.output]
+        if self.output == "attention":
+            words.append("--resample")
+        if self.may_be_absent:
+            words.append("--diagnosis")
         return shlex.join([*words, "--missing", "empty"])

@@ -1,7 +1,7 @@
 """What a lesson is made of."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from segviz.core.arrays import Mask
@@ -57,17 +57,26 @@ Facts = Callable[..., Mapping[str, float]]
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """``question`` is asked of the default settings. ``holds`` checks ``claim`` on any settings."""
+    """A question about a scene, with the controls that let a student test the answer.
+
+    ``setup`` describes the scene at the default settings, and ``prompt`` is the one sentence that
+    asks about it. ``holds`` checks ``claim`` on any settings.
+    """
 
     title: str
-    question: str
+    setup: str
+    prompt: str
     guesses: Sequence[str]
     controls: Mapping[str, Control]
     build: Callable[..., Exhibit]
     advice: str
     claim: str
     holds: Callable[[Facts], bool]
-    explains: Sequence[FindingKind] = field(default=())
+    explains: Sequence[FindingKind] = ()
+
+    @property
+    def question(self) -> str:
+        return f"{self.setup} {self.prompt}"
 
     def settings(self, texts: Mapping[str, str]) -> dict[str, Any]:
         return {name: each.parse(texts.get(name, "")) for name, each in self.controls.items()}
@@ -76,16 +85,17 @@ class Lesson:
         return self.build(**(self.settings({}) | settings))
 
 
-def highest(scores: Mapping[str, float]) -> str:
+def pick_highest(scores: Mapping[str, float]) -> str:
     """The name of the highest score as it is shown, to three decimals."""
     shown = {name: round(score, 3) for name, score in scores.items()}
     best = [name for name, score in shown.items() if score == max(shown.values())]
     return best[0] if len(best) == 1 else TIE
 
 
-def preference(metric: str, scores: Mapping[str, float]) -> str:
+def describe_preference(metric: str, scores: Mapping[str, float]) -> str:
     """Such as ``Dice prefers **thin** (0.9 against 0.8)``."""
     low, high = sorted(scores.values())
-    if (best := highest(scores)) == TIE:
+    best = pick_highest(scores)
+    if best == TIE:
         return f"{metric} gives both {high:.3f}"
     return f"{metric} prefers **{best.lower()}** ({high:.3f} against {low:.3f})"

@@ -50,18 +50,17 @@ class Scene:
         settings = ScoreSettings.of(spec, self.tau)
         return settings.score(settings.metrics[spec], self.pair(name, label)).value
 
-    def scores(self, spec: str) -> list[float]:
+    def score_each(self, spec: str) -> list[float]:
         return [self.score(spec, name) for name in self.predictions]
 
-    def table(self, *specs: str) -> list[dict[str, Any]]:
-        unit = f" ({self.pair().grid.unit})"
-        metrics = {spec: parse_metric(spec) for spec in specs}
+    def tabulate(self, *specs: str) -> list[dict[str, Any]]:
+        unit = self.pair().grid.unit
+        headings = {}
+        for spec in specs:
+            metric = parse_metric(spec)
+            headings[spec] = f"{metric.title} ({unit})" if metric.is_length else metric.title
         return [
-            {"": name}
-            | {
-                each.title + unit * each.is_length: self.score(spec, name)
-                for spec, each in metrics.items()
-            }
+            {"": name} | {heading: self.score(spec, name) for spec, heading in headings.items()}
             for name in self.predictions
         ]
 

@@ -8,22 +8,22 @@ Shape = tuple[int, int]
 Place = tuple[float, float]
 
 
-def distance(shape: Shape, centre: Place) -> Floats:
+def measure_distance(shape: Shape, centre: Place) -> Floats:
     rows, columns = np.indices(shape)
     return np.asarray(np.hypot(rows - centre[0], columns - centre[1]))
 
 
-def disc(shape: Shape, centre: Place, radius: float) -> Mask:
-    return distance(shape, centre) <= radius
+def draw_disc(shape: Shape, centre: Place, radius: float) -> Mask:
+    return measure_distance(shape, centre) <= radius
 
 
-def box(shape: Shape, top: int, left: int, height: int, width: int) -> Mask:
+def draw_box(shape: Shape, top: int, left: int, height: int, width: int) -> Mask:
     mask = np.zeros(shape, bool)
     mask[max(top, 0) : top + height, max(left, 0) : left + width] = True
     return mask
 
 
-def stroke(shape: Shape, points: list[Place], radius: float) -> Mask:
+def draw_stroke(shape: Shape, points: list[Place], radius: float) -> Mask:
     """The pixels whose centres lie within ``radius`` of a line through the points."""
     rows, columns = np.indices(shape)
     mask = np.zeros(shape, bool)
@@ -35,17 +35,19 @@ def stroke(shape: Shape, points: list[Place], radius: float) -> Mask:
     return mask
 
 
-def nearest(candidates: Mask, order: Floats, count: int) -> Mask:
+def select_nearest(candidates: Mask, order: Floats, count: int) -> Mask:
     """Exactly ``count`` of the candidates: those that come first in ``order``."""
     mask = np.zeros(candidates.shape, bool)
     mask.flat[np.argsort(np.where(candidates, order, np.inf), None, "stable")[:count]] = True
     return mask
 
 
-def tree(thickening: float = 0, *, has_twig: bool = True) -> Mask:
+def draw_tree(thickening: float = 0, *, has_twig: bool = True) -> Mask:
     """A forked vessel in a picture of 128×128."""
     shape = (128, 128)
-    mask = stroke(shape, [(70, 10), (64, 36), (62, 56)], 6 + thickening)
-    mask |= stroke(shape, [(62, 56), (44, 80), (36, 116)], 4 + thickening)
-    mask |= stroke(shape, [(62, 56), (84, 78), (94, 116)], 4 + thickening)
-    return mask | (stroke(shape, [(64, 34), (34, 38), (12, 58)], 1.5) & has_twig)
+    mask = draw_stroke(shape, [(70, 10), (64, 36), (62, 56)], 6 + thickening)
+    mask |= draw_stroke(shape, [(62, 56), (44, 80), (36, 116)], 4 + thickening)
+    mask |= draw_stroke(shape, [(62, 56), (84, 78), (94, 116)], 4 + thickening)
+    if has_twig:
+        mask |= draw_stroke(shape, [(64, 34), (34, 38), (12, 58)], 1.5)
+    return mask

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from segviz.core import boxes
 from segviz.core.arrays import Mask
@@ -18,13 +18,13 @@ from segviz.viz.thumbnail import encode_png
 _MOST_UNDONE = 200
 
 
-def _shifted(mask: Mask, other: Mask) -> Mask:
+def _shift(mask: Mask, other: Mask) -> Mask:
     return Region.of_mask(mask).shift(np.array([0, 1]), mask.shape).mask(boxes.whole(mask.shape))
 
 
 def _cut(mask: Mask, other: Mask) -> Mask:
     """Across the longer side of the largest piece, through its middle."""
-    pieces, count = ndimage.label(mask, np.ones((3, 3)))
+    pieces, count = scipy.ndimage.label(mask, np.ones((3, 3)))
     if not count:
         return mask
     largest = pieces == np.bincount(pieces[mask]).argmax()
@@ -34,21 +34,21 @@ def _cut(mask: Mask, other: Mask) -> Mask:
     return np.asarray(mask & ~(largest & (np.abs(offsets) <= max(mask.shape) // 50)))
 
 
-def _with_island(mask: Mask, other: Mask) -> Mask:
+def _add_island(mask: Mask, other: Mask) -> Mask:
     """Where there is most room."""
-    room = ndimage.distance_transform_edt(np.pad(~(mask | other), 1))[1:-1, 1:-1]
+    room = scipy.ndimage.distance_transform_edt(np.pad(~(mask | other), 1))[1:-1, 1:-1]
     row, column = np.unravel_index(room.argmax(), room.shape)
-    return mask | shapes.disc(
+    return mask | shapes.draw_disc(
         (len(mask), mask.shape[1]), (int(row), int(column)), max(mask.shape) / 45
     )
 
 
 EDITS: dict[str, Callable[[Mask, Mask], Mask]] = {
-    "Shift": _shifted,
-    "Grow": lambda mask, _: ndimage.binary_dilation(mask),
-    "Shrink": lambda mask, _: ndimage.binary_erosion(mask),
+    "Shift": _shift,
+    "Grow": lambda mask, _: scipy.ndimage.binary_dilation(mask),
+    "Shrink": lambda mask, _: scipy.ndimage.binary_erosion(mask),
     "Cut": _cut,
-    "Add island": _with_island,
+    "Add island": _add_island,
 }
 """Each takes the mask to change and the other one."""
 
@@ -83,14 +83,15 @@ class Sketch:
 
     def paint(self, side: int, points: list[shapes.Place], radius: float, *, erases: bool) -> None:
         mask = self.masks[side]
-        stroke = shapes.stroke((len(mask), mask.shape[1]), points, radius)
+        stroke = shapes.draw_stroke((len(mask), mask.shape[1]), points, radius)
         self._set(side, mask & ~stroke if erases else mask | stroke)
 
     def edit(self, side: int, name: str) -> None:
         self._set(side, EDITS[name](self.masks[side], self.masks[1 - side]))
 
     def undo(self) -> None:
-        del self.history[max(1, len(self.history) - 1) :]
+        if len(self.history) > 1:
+            self.history.pop()
 
     def start_over(self) -> None:
         self.history.append(self.history[0])

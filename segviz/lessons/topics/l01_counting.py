@@ -1,7 +1,7 @@
 """Dice and IoU, counted by eye."""
 
 from segviz.lessons.controls import Cells
-from segviz.lessons.lesson import TIE, Board, Exhibit, Lesson, highest
+from segviz.lessons.lesson import TIE, Board, Exhibit, Lesson, pick_highest
 from segviz.lessons.scene import Scene
 
 
@@ -20,7 +20,7 @@ def build(reference: str, prediction: str) -> Exhibit:
     dice_text, iou_text = (f"{each:.3f}" if union else r"\text{undefined}" for each in (dice, iou))
     return Exhibit(
         scene,
-        highest({"Dice": dice, "IoU": iou}),
+        pick_highest({"Dice": dice, "IoU": iou}),
         answer if union else "Both masks are empty, so both scores are 0 / 0. Click a cell.",
         {"dice": dice, "iou": iou},
         boards=[
@@ -41,17 +41,18 @@ def build(reference: str, prediction: str) -> Exhibit:
 
 
 LESSON = Lesson(
-    "Counting",
-    "Dice and IoU both measure how much two masks share. Which is higher on these grids?",
-    ["Dice", "IoU", TIE],
-    {
+    title="Counting",
+    setup="Dice and IoU both measure how much two masks share.",
+    prompt="Which is higher on these grids?",
+    guesses=["Dice", "IoU", TIE],
+    controls={
         "reference": Cells("Reference", "0000011001100000"),
         "prediction": Cells("Prediction", "0000010001110010"),
     },
-    build,
-    "Either one, by name. A bare “overlap” can mean both.",
-    "Dice is above IoU, unless both are 0 or 1.",
-    lambda facts: (
+    build=build,
+    advice="Either one, by name. A bare “overlap” can mean both.",
+    claim="Dice is above IoU, unless both are 0 or 1.",
+    holds=lambda facts: (
         facts()["dice"] > facts()["iou"]
         and facts(prediction="0000011001100000") == {"dice": 1, "iou": 1}
     ),

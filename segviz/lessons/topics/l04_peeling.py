@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from segviz.core import boxes
 from segviz.core.region import Region
@@ -19,7 +19,7 @@ from segviz.viz.pictures import draw_layers, draw_overlap
 def build(iterations: int, width: int) -> Exhibit:
     shape = (56, 76)
     steps = [
-        shapes.box(shape, 28 - width - more, 5 + 22 * place, width + more, 22)
+        shapes.draw_box(shape, 28 - width - more, 5 + 22 * place, width + more, 22)
         for place, more in enumerate((0, 2, 6))
     ]
     vessel = np.any(steps, axis=0)
@@ -28,7 +28,7 @@ def build(iterations: int, width: int) -> Exhibit:
         masks[0], {"Beside it": masks[1]}, smooth=1, cldice=ClDice(iterations=iterations, smooth=1)
     )
     full = scene.pair().skeletons("peeled")
-    depths = [ndimage.distance_transform_cdt(mask, "taxicab") for mask in masks]
+    depths = [scipy.ndimage.distance_transform_cdt(mask, "taxicab") for mask in masks]
     ours, theirs = (
         Region.of_points(skeleton.points).mask(boxes.whole(shape)) & (depth <= iterations + 1)
         for skeleton, depth in zip(full, depths, strict=True)
@@ -76,18 +76,20 @@ def build(iterations: int, width: int) -> Exhibit:
 
 
 LESSON = Lesson(
-    "Too little peeling",
-    "The prediction runs beside the vessel and barely touches it. What is clDice as a training "
-    "loss computes it, with 2 iterations and smooth 1?",
-    ["Near 0", "Near 1"],
-    {
+    title="Too little peeling",
+    setup="The prediction runs beside the vessel and barely touches it.",
+    prompt="What is clDice as a training loss computes it, with 2 iterations and smooth 1?",
+    guesses=["Near 0", "Near 1"],
+    controls={
         "iterations": Slider("Iterations", 0, 8, 2),
         "width": Slider("Thinnest width in pixels", 3, 11, 7, 2),
     },
-    build,
-    "`cldice`, whose skeleton needs no setting. In a loss, iterate to half the thickest width.",
-    "Too few iterations read as 1 once smoothed, and segviz refuses them.",
-    lambda facts: (
+    build=build,
+    advice=(
+        "`cldice`, whose skeleton needs no setting. In a loss, iterate to half the thickest width."
+    ),
+    claim="Too few iterations read as 1 once smoothed, and segviz refuses them.",
+    holds=lambda facts: (
         facts()["loss"] == 1
         and math.isnan(facts()["segviz"])
         and math.isclose(facts(iterations=6)["segviz"], facts(iterations=6)["loss"])

@@ -5,43 +5,48 @@ import numpy as np
 from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Choice, Slider
-from segviz.lessons.lesson import Chart, Exhibit, Lesson, highest
+from segviz.lessons.lesson import Chart, Exhibit, Lesson, pick_highest
 from segviz.lessons.scene import Scene
 
 _SPECS = {"Dice": "dice", "clDice": "cldice", "Surface Dice": "surface_dice"}
 
 
-def _scene(structure: str, moved: int) -> Scene:
+def _build_scene(structure: str, moved: int) -> Scene:
     shape = (48, 48)
     if structure == "Line":
-        line = shapes.box(shape, 20, 6, 1, 36)
+        line = shapes.draw_box(shape, 20, 6, 1, 36)
         return Scene(line, {"Moved": np.roll(line, moved, 0)}, tau=1)
-    blob = shapes.disc(shape, (24, 24), 19.5)
-    return Scene(blob, {"With a pinhole": blob & ~shapes.disc(shape, (24, 24 + moved), 2.5)}, tau=1)
+    blob = shapes.draw_disc(shape, (24, 24), 19.5)
+    return Scene(
+        blob, {"With a pinhole": blob & ~shapes.draw_disc(shape, (24, 24 + moved), 2.5)}, tau=1
+    )
 
 
 def build(structure: str, moved: int) -> Exhibit:
-    scenes = [_scene(structure, step) for step in range(9)]
+    scenes = [_build_scene(structure, step) for step in range(9)]
     scores = {title: scenes[moved].score(spec) for title, spec in _SPECS.items()}
     dice, cldice, surface = scores.values()
     length = scenes[moved].pair().skeletons().reference.size
-    answer = (
-        f"Moved by {moved}, the line scores Dice {dice:.3f} and clDice {cldice:.3f}. clDice needs "
-        "each centreline inside the other mask, so any move at all ruins a line one pixel wide. "
-        f"Surface Dice forgives up to tau, here 1 px, and no more: it gives {surface:.3f}. Now "
-        "try the blob."
-        if structure == "Line"
-        else f"The blob's whole skeleton is {length} px long. With "
-        f"a pinhole {moved} px from its centre, Dice is {dice:.3f} and clDice {cldice:.3f}. Move "
-        "the pinhole: the error stays the same size, but clDice leaps."
-    )
+    if structure == "Line":
+        answer = (
+            f"Moved by {moved}, the line scores Dice {dice:.3f} and clDice {cldice:.3f}. clDice "
+            "needs each centreline inside the other mask, so any move at all ruins a line one "
+            "pixel wide. Surface Dice forgives up to tau, here 1 px, and no more: it gives "
+            f"{surface:.3f}. Now try the blob."
+        )
+    else:
+        answer = (
+            f"The blob's whole skeleton is {length} px long. With a pinhole {moved} px from its "
+            f"centre, Dice is {dice:.3f} and clDice {cldice:.3f}. Move the pinhole: the error "
+            "stays the same size, but clDice leaps."
+        )
     lines = {
         title: {float(step): each.score(spec) for step, each in enumerate(scenes)}
         for title, spec in _SPECS.items()
     }
     return Exhibit(
         scenes[moved],
-        highest(scores),
+        pick_highest(scores),
         answer,
         scores,
         chart=Chart("Moved by (px)", "Score", lines, moved),
@@ -50,20 +55,24 @@ def build(structure: str, moved: int) -> Exhibit:
 
 
 LESSON = Lesson(
-    "Where clDice fails",
-    "A line one pixel wide is predicted one pixel too low. Which score forgives that?",
-    list(_SPECS),
-    {
+    title="Where clDice fails",
+    setup="A line one pixel wide is predicted one pixel too low.",
+    prompt="Which score forgives that?",
+    guesses=list(_SPECS),
+    controls={
         "structure": Choice("Structure", ("Line", "Blob")),
         "moved": Slider("Moved by, in pixels", 0, 8, 1),
     },
-    build,
-    "Surface Dice for the very thin. For compact organs, leave clDice out.",
-    "A moved line scores 0 on Dice and clDice but 1 on surface Dice, and on a blob clDice leaps.",
-    lambda facts: (
+    build=build,
+    advice="Surface Dice for the very thin. For compact organs, leave clDice out.",
+    claim=(
+        "A moved line scores 0 on Dice and clDice but 1 on surface Dice, and on a blob clDice "
+        "leaps."
+    ),
+    holds=lambda facts: (
         facts() == {"Dice": 0, "clDice": 0, "Surface Dice": 1}
         and facts(structure="Blob", moved=8)["clDice"] - facts(structure="Blob", moved=0)["clDice"]
         > 0.8
     ),
-    [FindingKind.HOLE, FindingKind.HOLE_FILLED],
+    explains=[FindingKind.HOLE, FindingKind.HOLE_FILLED],
 )

@@ -11,19 +11,21 @@ _NOTHING, _PART, _BLOB = "Nothing", "Part of a vessel", "Also a false blob"
 _SPECS = {"Dice": "dice", "clDice": "cldice", "Surface Dice": "surface_dice"}
 
 
-def _scene(found: str, frame: int) -> Scene:
+def _build_scene(found: str, frame: int) -> Scene:
     shape, middle = (frame, frame), frame // 2
     if found == _NOTHING:
-        organ = shapes.box(shape, middle - 20, middle - 20, 40, 40)
+        organ = shapes.draw_box(shape, middle - 20, middle - 20, 40, 40)
         return Scene(organ, {"Prediction": np.zeros(shape, bool)})
-    vessel, part = (shapes.box(shape, middle - 1, middle - 20, 3, length) for length in (40, 14))
+    vessel, part = (
+        shapes.draw_box(shape, middle - 1, middle - 20, 3, length) for length in (40, 14)
+    )
     if found == _BLOB:  # midway to the edge, where the background's skeleton runs
-        part |= shapes.disc(shape, (frame / 4, middle), frame / 5)
+        part |= shapes.draw_disc(shape, (frame / 4, middle), frame / 5)
     return Scene(vessel, {"Prediction": part}, label=0)
 
 
 def build(found: str, frame: int) -> Exhibit:
-    scene = _scene(found, frame)
+    scene = _build_scene(found, frame)
     own, back = (
         {title: scene.score(spec, label=label) for title, spec in _SPECS.items()}
         for label in (1, 0)
@@ -43,7 +45,9 @@ def build(found: str, frame: int) -> Exhibit:
         "skeleton.",
     }
     widths = range(50, 251, 20) if found == _NOTHING else ()
-    means = {float(width): _scene(found, width).score("dice", label=0) / 2 for width in widths}
+    means = {
+        float(width): _build_scene(found, width).score("dice", label=0) / 2 for width in widths
+    }
     return Exhibit(
         scene,
         "About 0" if mean["Dice"] < 0.25 else "About 0.5",
@@ -64,18 +68,21 @@ def build(found: str, frame: int) -> Exhibit:
 
 
 LESSON = Lesson(
-    "The background flatters",
-    "This model found nothing at all. What is its mean Dice if the background counts as a class?",
-    ["About 0", "About 0.5", "About 1"],
-    {
+    title="The background flatters",
+    setup="This model found nothing at all.",
+    prompt="What is its mean Dice if the background counts as a class?",
+    guesses=["About 0", "About 0.5", "About 1"],
+    controls={
         "found": Choice("The model found", (_NOTHING, _PART, _BLOB)),
         "frame": Slider("Frame in pixels", 50, 250, 110, 10),
     },
-    build,
-    "Means without the background, and say that you left it out.",
-    "With the background, finding nothing nears 0.5, and clDice moves halfway to 1 unless a blob "
-    "lies on its skeleton.",
-    lambda facts: (
+    build=build,
+    advice="Means without the background, and say that you left it out.",
+    claim=(
+        "With the background, finding nothing nears 0.5, and clDice moves halfway to 1 unless a "
+        "blob lies on its skeleton."
+    ),
+    holds=lambda facts: (
         facts(frame=50)["mean dice"]
         < facts()["mean dice"]
         < 0.49

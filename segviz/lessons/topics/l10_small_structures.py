@@ -8,7 +8,7 @@ import pandas as pd
 from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
-from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, highest
+from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, pick_highest
 from segviz.lessons.scene import Scene
 from segviz.stats.pooling import pool_dice
 
@@ -16,7 +16,7 @@ from segviz.stats.pooling import pool_dice
 def build(smallest: int, shift: int) -> Exhibit:
     sides = {1: smallest, 2: 16, 3: 48}
     masks = [
-        shapes.box((80, 112), 40 - side // 2, left, side, side)
+        shapes.draw_box((80, 112), 40 - side // 2, left, side, side)
         for side, left in zip(sides.values(), (6, 28, 54), strict=True)
     ]
     reference = np.select(masks, list(sides))
@@ -31,7 +31,7 @@ def build(smallest: int, shift: int) -> Exhibit:
     ]
     return Exhibit(
         scene,
-        highest({"The smallest": 1 - dice[1], "The largest": 1 - dice[3]}),
+        pick_highest({"The smallest": 1 - dice[1], "The largest": 1 - dice[3]}),
         f"The same shift leaves the largest square at {dice[3]:.3f} and the smallest at "
         f"{dice[1]:.3f}. A Dice means little without the size.\n\n"
         f"As three labels of one case: macro weighs each alike ({macro:.3f}), micro adds up "
@@ -62,22 +62,26 @@ def build(smallest: int, shift: int) -> Exhibit:
 
 
 LESSON = Lesson(
-    "Small structures",
-    "All three squares are predicted one pixel too far right. Which loses most Dice?",
-    ["The smallest", "The largest", TIE],
-    {
+    title="Small structures",
+    setup="All three squares are predicted one pixel too far right.",
+    prompt="Which loses most Dice?",
+    guesses=["The smallest", "The largest", TIE],
+    controls={
         "smallest": Slider("Side of the smallest", 2, 14, 4),
         "shift": Slider("Shift in pixels", 1, 4, 1),
     },
-    build,
-    "Dice per label and per case, with sizes, and how you averaged. Add a distance for the small.",
-    "Small structures lose most, and micro, macro and generalised Dice fall in that order.",
-    lambda facts: (
+    build=build,
+    advice=(
+        "Dice per label and per case, with sizes, and how you averaged. Add a distance for the "
+        "small."
+    ),
+    claim="Small structures lose most, and micro, macro and generalised Dice fall in that order.",
+    holds=lambda facts: (
         facts()["small"]
         < facts()["generalised"]
         < facts()["macro"]
         < facts()["micro"]
         < facts()["large"]
     ),
-    [FindingKind.SHIFTED],
+    explains=[FindingKind.SHIFTED],
 )

@@ -5,34 +5,34 @@ import numpy as np
 from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
-from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, highest, preference
+from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, describe_preference, pick_highest
 from segviz.lessons.scene import Scene
 
 
 def build(margin: int, alpha: float) -> Exhibit:
     organ, large, small = (
-        shapes.box((56, 56), 16 - by, 16 - by, 24 + 2 * by, 24 + 2 * by)
+        shapes.draw_box((56, 56), 16 - by, 16 - by, 24 + 2 * by, 24 + 2 * by)
         for by in (0, margin, -margin)
     )
     scene = Scene(organ, {"Too large": large, "Too small": small})
     dice, tversky = (
-        dict(zip(scene.predictions, scene.scores(spec), strict=True))
+        dict(zip(scene.predictions, scene.score_each(spec), strict=True))
         for spec in ("dice", f"tversky:alpha={alpha}")
     )
     stops = np.linspace(0, 1, 21).round(2).tolist()
     return Exhibit(
         scene,
-        highest(dice),
-        f"{preference('Dice', dice)}, though that one has {scene.pair().counts.fp} wrong pixels "
-        f"and the other only {scene.pair('Too small').counts.fn}. A spurious pixel only adds to "
-        "the denominator; a missed one also shrinks the numerator.\n\n"
+        pick_highest(dice),
+        f"{describe_preference('Dice', dice)}, though that one has {scene.pair().counts.fp} "
+        f"wrong pixels and the other only {scene.pair('Too small').counts.fn}. A spurious pixel "
+        "only adds to the denominator; a missed one also shrinks the numerator.\n\n"
         "Tversky lets you choose: alpha weighs missed pixels, and 1 − alpha spurious ones. At "
-        f"{alpha:g}, {preference('it', tversky)}.",
+        f"{alpha:g}, {describe_preference('it', tversky)}.",
         {
             "dice lead": dice["Too large"] - dice["Too small"],
             "tversky lead": tversky["Too large"] - tversky["Too small"],
         },
-        scene.table("dice", f"tversky:alpha={alpha}", "precision", "recall"),
+        scene.tabulate("dice", f"tversky:alpha={alpha}", "precision", "recall"),
         Chart(
             "alpha",
             "Tversky",
@@ -46,20 +46,22 @@ def build(margin: int, alpha: float) -> Exhibit:
 
 
 LESSON = Lesson(
-    "Too large beats too small",
-    "One prediction is four pixels too large on every side, the other four too small. Which has "
-    "the higher Dice?",
-    ["Too large", "Too small", TIE],
-    {
+    title="Too large beats too small",
+    setup="One prediction is four pixels too large on every side, the other four too small.",
+    prompt="Which has the higher Dice?",
+    guesses=["Too large", "Too small", TIE],
+    controls={
         "margin": Slider("Margin in pixels", 1, 10, 4),
         "alpha": Slider("Tversky's alpha", 0.0, 1.0, 0.3, 0.05),
     },
-    build,
-    "Precision and recall, or the signed volume error, beside Dice. With Tversky, say what alpha "
-    "weighs.",
-    "Dice prefers too large, and a low alpha reverses that.",
-    lambda facts: (
+    build=build,
+    advice=(
+        "Precision and recall, or the signed volume error, beside Dice. With Tversky, say what "
+        "alpha weighs."
+    ),
+    claim="Dice prefers too large, and a low alpha reverses that.",
+    holds=lambda facts: (
         facts()["dice lead"] > 0 > facts()["tversky lead"] and facts(alpha=0.5)["tversky lead"] > 0
     ),
-    [FindingKind.TOO_THICK, FindingKind.TOO_THIN],
+    explains=[FindingKind.TOO_THICK, FindingKind.TOO_THIN],
 )

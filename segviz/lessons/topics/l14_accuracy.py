@@ -3,7 +3,7 @@
 import numpy as np
 
 from segviz.lessons.controls import Slider
-from segviz.lessons.lesson import TIE, Exhibit, Lesson, highest, preference
+from segviz.lessons.lesson import TIE, Exhibit, Lesson, describe_preference, pick_highest
 from segviz.lessons.scene import Scene
 
 
@@ -14,12 +14,12 @@ def build(prevalence: int) -> Exhibit:
     scene = Scene(order < ill, {"Always no": order < 0, "Finds most": useful})
     counts = {name: scene.pair(name).counts for name in scene.predictions}
     accuracy = {name: (each.tp + each.tn) / order.size for name, each in counts.items()}
-    (lazy_f1, f1), (lazy_mcc, mcc) = scene.scores("dice"), scene.scores("mcc")
+    (lazy_f1, f1), (lazy_mcc, mcc) = scene.score_each("dice"), scene.score_each("mcc")
     return Exhibit(
         scene,
-        highest(accuracy),
-        f"{preference('Accuracy', accuracy)}. With {ill:,} ill among {order.size:,}, saying no is "
-        f"right {accuracy['Always no']:.0%} of the time without finding anyone.\n\n"
+        pick_highest(accuracy),
+        f"{describe_preference('Accuracy', accuracy)}. With {ill:,} ill among {order.size:,}, "
+        f"saying no is right {accuracy['Always no']:.0%} of the time without finding anyone.\n\n"
         f"F1, which is Dice by another name, gives that test {lazy_f1:g} and the useful one "
         f"{f1:.3f}. MCC uses all four counts, and gives {lazy_mcc:g} and {mcc:.3f}. Pixels of a "
         "small lesion are just as imbalanced.",
@@ -41,15 +41,18 @@ def build(prevalence: int) -> Exhibit:
 
 
 LESSON = Lesson(
-    "Accuracy under imbalance",
-    "Each pixel is a patient, and 2% are ill. One test always says no. The other finds 80% of the "
-    "ill and alarms 5% of the healthy. Which is more accurate?",
-    ["Always no", "Finds most", TIE],
-    {"prevalence": Slider("Ill, in %", 1, 50, 2)},
-    build,
-    "MCC or F1, with the prevalence. Accuracy only for balanced classes.",
-    "Under imbalance accuracy prefers the useless test, and F1 and MCC do not.",
-    lambda facts: (
+    title="Accuracy under imbalance",
+    setup=(
+        "Each pixel is a patient, and 2% are ill. One test always says no. The other finds 80% of "
+        "the ill and alarms 5% of the healthy."
+    ),
+    prompt="Which is more accurate?",
+    guesses=["Always no", "Finds most", TIE],
+    controls={"prevalence": Slider("Ill, in %", 1, 50, 2)},
+    build=build,
+    advice="MCC or F1, with the prevalence. Accuracy only for balanced classes.",
+    claim="Under imbalance accuracy prefers the useless test, and F1 and MCC do not.",
+    holds=lambda facts: (
         facts()["accuracy lead"]
         < 0
         < min(facts()["f1 lead"], facts()["mcc lead"], facts(prevalence=50)["accuracy lead"])

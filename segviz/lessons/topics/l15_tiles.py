@@ -13,7 +13,7 @@ _SPECS = {"clDice": "cldice", "Surface Dice": "surface_dice:tau=2"}
 
 
 def build(tile: str) -> Exhibit:
-    side, reference, prediction = int(tile), shapes.tree(), shapes.tree(3, has_twig=False)
+    side, reference, prediction = int(tile), shapes.draw_tree(), shapes.draw_tree(3, has_twig=False)
     chequers = 35 + 50 * ((np.indices(reference.shape) // side).sum(axis=0) % 2)
     scene = Scene(reference, {"Prediction": prediction}, image=chequers.astype(np.uint8))
     windows = [
@@ -29,7 +29,7 @@ def build(tile: str) -> Exhibit:
         title: float(np.mean([parse_metric(spec)(pair).value for pair in pairs]))
         for title, spec in _SPECS.items()
     }
-    lead = "One tile is the whole picture. Try smaller ones. " * (len(windows) == 1)
+    lead = "One tile is the whole picture. Try smaller ones. " if len(windows) == 1 else ""
     return Exhibit(
         scene,
         "Yes" if all(abs(whole[title] - tiled[title]) < 0.01 for title in _SPECS) else "No",
@@ -45,15 +45,15 @@ def build(tile: str) -> Exhibit:
 
 
 LESSON = Lesson(
-    "Tiles",
-    "The picture is scored in the tiles that the chequers show, and the scores are averaged. Does "
-    "that give the clDice and surface Dice of the whole?",
-    ["Yes", "No"],
-    {"tile": Choice("Side of a tile in pixels", ("16", "32", "64", "128"))},
-    build,
-    "Scores of the whole mask, after stitching. Only TP, FP and FN may be added over tiles.",
-    "The mean over tiles is not the score of the whole.",
-    lambda facts: (
+    title="Tiles",
+    setup="The picture is scored in the tiles that the chequers show, and the scores are averaged.",
+    prompt="Does that give the clDice and surface Dice of the whole?",
+    guesses=["Yes", "No"],
+    controls={"tile": Choice("Side of a tile in pixels", ("16", "32", "64", "128"))},
+    build=build,
+    advice="Scores of the whole mask, after stitching. Only TP, FP and FN may be added over tiles.",
+    claim="The mean over tiles is not the score of the whole.",
+    holds=lambda facts: (
         all(abs(gap) > 0.05 for gap in facts().values()) and not any(facts(tile="128").values())
     ),
 )

@@ -9,17 +9,20 @@ from segviz.lessons.lesson import Exhibit, Lesson
 from segviz.lessons.scene import Scene
 from segviz.viz.pictures import draw_overlap
 
-_FAULTS = ("Labels swapped", "Mirrored", "Half confused")
+_SWAPPED, _MIRRORED, _CONFUSED = "Labels swapped", "Mirrored", "Half confused"
 
 
 def build(fault: str) -> Exhibit:
     shape = (80, 100)
-    left, right = shapes.disc(shape, (40, 73), 16), shapes.disc(shape, (42, 27), 15)
+    left, right = shapes.draw_disc(shape, (40, 73), 16), shapes.draw_disc(shape, (42, 27), 15)
     reference = np.select([left, right], [1, 2])
-    half = np.where(left & shapes.box(shape, 0, 0, 40, 100), 2, reference)
-    prediction = dict(
-        zip(_FAULTS, (np.select([left, right], [2, 1]), reference[:, ::-1], half), strict=True)
-    )[fault]
+    half = np.where(left & shapes.draw_box(shape, 0, 0, 40, 100), 2, reference)
+    predictions = {
+        _SWAPPED: np.select([left, right], [2, 1]),
+        _MIRRORED: np.fliplr(reference),
+        _CONFUSED: half,
+    }
+    prediction = predictions[fault]
     scene = Scene(reference, {"Prediction": prediction})
     mean = float(np.mean([scene.score("dice", label=label) for label in (1, 2)]))
     merged = Scene(reference > 0, {"Prediction": prediction > 0}).score("dice")
@@ -41,13 +44,19 @@ def build(fault: str) -> Exhibit:
 
 
 LESSON = Lesson(
-    "Right shape, wrong label",
-    "Both kidneys are outlined perfectly, but left and right are exchanged. What is the mean Dice?",
-    ["Near 0", "Near 1"],
-    {"fault": Choice("Fault", _FAULTS)},
-    build,
-    "Scores per label, with the confusion matrix. Fix a wrong numbering with `--map`, and say so.",
-    "Merging the labels hides a swap that scores 0 per label.",
-    lambda facts: facts() == {"mean": 0, "merged": 1} and facts(fault="Mirrored")["merged"] > 0.85,
-    [FindingKind.SWAPPED, FindingKind.MIRRORED, FindingKind.CONFUSED],
+    title="Right shape, wrong label",
+    setup="Both kidneys are outlined perfectly, but left and right are exchanged.",
+    prompt="What is the mean Dice?",
+    guesses=["Near 0", "Near 1"],
+    controls={"fault": Choice("Fault", (_SWAPPED, _MIRRORED, _CONFUSED))},
+    build=build,
+    advice=(
+        "Scores per label, with the confusion matrix. Fix a wrong numbering with `--map`, and say "
+        "so."
+    ),
+    claim="Merging the labels hides a swap that scores 0 per label.",
+    holds=lambda facts: (
+        facts() == {"mean": 0, "merged": 1} and facts(fault="Mirrored")["merged"] > 0.85
+    ),
+    explains=[FindingKind.SWAPPED, FindingKind.MIRRORED, FindingKind.CONFUSED],
 )
