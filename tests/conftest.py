@@ -9,6 +9,14 @@ from segviz.cli import main
 from tests.support import ROOT, need
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test is marked by what it asks for, so that no mark can be forgotten."""
+    for item in items:
+        for name in {"browser", "real_data"} & set(item.fixturenames):
+            item.add_marker(name)
+
+
 @pytest.fixture(scope="session")
 def real_data():
     folder = Path(os.environ.get("SEGVIZ_REAL_DATA", ROOT.parent / "shared" / "data"))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from segviz import formatting
 from segviz.core.case import Case
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair, Status
@@ -181,10 +182,8 @@ class Explanation:
                    kind  voxels  gap unit  dice   hd
         0  stray island       2  7.0   px   0.2 -7.0
         """
-        import pandas as pd
-
         grid = self.pair.grid
-        return pd.DataFrame(
+        return formatting.make_table(
             {
                 "kind": str(region.kind),
                 "voxels": region.size,

@@ -39,9 +39,8 @@ def tabulate_costs(
     before = found[f"{column} before"].to_numpy()
     with np.errstate(invalid="ignore"):
         gains = metric.to_badness(before) - metric.to_badness(before + found[column].to_numpy())
-    found["gain"] = np.where(np.isinf(found[column]), np.inf, gains) / found["model"].map(
-        rows["model"].value_counts()
-    )
+    counts = found["model"].map(rows["model"].value_counts()).to_numpy(float)
+    found["gain"] = np.where(np.isinf(found[column]), np.inf, gains) / counts
     summary = found.groupby(["model", "finding"]).agg(
         rows=("case", "size"), cases=("case", "nunique"), gain=("gain", "sum")
     )

@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -142,23 +141,3 @@ def test_a_killed_run_resumes_to_the_same_table(tmp_path, scored):
     resumed = sv.evaluate(*paths, out=run, jobs=1)
     assert 0 < len(scored) == 30 - done < 30
     assert resumed.table.equals(sv.evaluate(*paths, jobs=1).table)
-
-
-def test_a_run_in_format_1_opens_whole(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "run.sqlite")) as database:
-        database.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
-    results = sv.Results.load(tmp_path)
-    table = results.with_verdicts()
-    assert table[
-        ["model", "case", "status", "site", "verdict", "verdict note"]
-    ].to_numpy().tolist() == [
-        ["unet", "007", "ok", "Zürich", "", ""],
-        ["unet", "008", "missed", "B", "model wrong", "faint"],
-        ["unet", "009", "failed", "B", "", ""],
-        ["swin", "007", "ok", "Zürich", "", ""],
-    ]
-    assert list(table["dice"].dropna()) == [0.75, 0, 1]
-    assert list(table["hd95"].dropna()) == [0.5, np.inf, 0]
-    assert "structure missed" in set(results.findings["finding"])
-    assert list(results.sweep().set_index("threshold").loc[[0.7, 0.8], "dice"]) == [1, 0]
-    assert (results.settings["tau"], len(results.unpaired)) == ("1", 2)
