@@ -332,6 +332,10 @@ def run_pipeline(pipeline: Pipeline, front_end: FrontEnd = FrontEnd.PYTHON) -> "
     return finished
 
 
+def open_run(store: Store, front_end: FrontEnd) -> "Results":
+    return results.open_run(store, front_end)
+
+
 def score_open_case(opened: OpenCase, settings: ScoreSettings, progress: Progress) -> "Results":
     """Give the table that :func:`score` would, from what has been measured already."""
     plan = RunPlan.of([opened.inputs], settings, opened.read_options)

@@ -1,4 +1,4 @@
-"""The manual is run, and held to the code."""
+"""The manual is run, and held to the code. Run as a module, this writes its tables again."""
 
 import re
 import shlex
@@ -55,9 +55,25 @@ def rule_table():
     )
 
 
+def option_table():
+    rows = (
+        f"| `--{each.name}` | {each.example and f'`{each.example}`'} | {each.help} |"
+        for each in READ_OPTIONS
+    )
+    return "\n".join(["| Option | Example | Meaning |", "|---|---|---|", *rows])
+
+
 def lesson_table():
     rows = (f"| {each.title} | {each.claim} |" for each in load_lessons().values())
     return "\n".join(["| Lesson | Claim |", "|---|---|", *rows])
+
+
+TABLES = {
+    "metrics.md": metric_table,
+    "learn.md": lesson_table,
+    "review.md": rule_table,
+    "inputs.md": option_table,
+}
 
 
 @pytest.fixture
@@ -85,9 +101,8 @@ def test_commands_run(block, command, monkeypatch):
 
 
 def test_the_references_are_the_declarations():
-    assert metric_table() in PAGES["metrics.md"]
-    assert lesson_table() in PAGES["learn.md"]
-    assert rule_table() in PAGES["review.md"]
+    stale = [name for name, make in TABLES.items() if make() not in PAGES[name]]
+    assert stale == [], "Write the tables again with: python -m tests.test_docs"
 
 
 def test_everything_public_is_documented():
@@ -95,5 +110,14 @@ def test_everything_public_is_documented():
     assert [
         name for name in sv.__all__ if f"`{name}" not in manual or not getattr(sv, name).__doc__
     ] == []
-    assert [each.name for each in READ_OPTIONS if f"`--{each.name}`" not in manual] == []
+    members = [name for name in dir(sv.score([[0, 1]] * 2, [[0, 1]] * 2)) if name[0] != "_"]
+    assert [name for name in members if not re.search(rf"`\.{name}\b", PAGES["usage.md"])] == []
     assert [end for end in SUFFIXES if end.removeprefix(".ome") not in PAGES["inputs.md"]] == []
+
+
+if __name__ == "__main__":
+    for name, make in TABLES.items():
+        heading = make().splitlines()[0]
+        before, _, rest = PAGES[name].partition(heading)
+        after = rest[rest.index("\n\n") :]
+        (ROOT / "docs" / name).write_text(before + make() + after, encoding="utf-8")

@@ -32,7 +32,7 @@ app.command()(report)
 
 
 @app.callback(invoke_without_command=True)
-def about(
+def handle_version(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """See why a segmentation scores what it does. Without a command, segviz opens the app."""

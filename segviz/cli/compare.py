@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from segviz import formatting, stats
+from segviz import api, formatting, stats
 from segviz.cli import options, terminal
 from segviz.cli.options import Format
+from segviz.core.messages import FrontEnd
 from segviz.metrics.tolerance import Tolerances
+from segviz.runs.store import Store
 
 if TYPE_CHECKING:
     from segviz.results import Results
@@ -28,7 +30,7 @@ def compare(
     format: options.Tabular = Format.TABLE,
 ) -> None:
     """Compare the models of a saved run, on the cases that they share."""
-    results, is_aside = terminal.open_run(run), format is not Format.TABLE
+    results, is_aside = api.open_run(Store(run), FrontEnd.TERMINAL), format is not Format.TABLE
     if observer:
         tell_tau(results, observer)
         if len(results.info.models) == 1:
@@ -44,7 +46,7 @@ def compare(
     for two in combinations(models or results.info.models, 2) if robustness else ():
         with terminal.show_progress() as progress:
             table = results.robustness(*two, group=group, progress=progress)
-        terminal.show(
+        terminal.show_table(
             table, title=f"{two[1]} minus {two[0]}: {stats.conclude(table)}", is_aside=is_aside
         )
 
@@ -57,7 +59,7 @@ def show_comparison(
         first, second = map(str, two)
         title = f"{second} minus {first}. {comparison.describe_coverage([first, second])}"
         shown = rows.drop(columns=["first", "second", "left_out", "statistic"])
-        terminal.show(shown, title=title, is_aside=is_aside)
+        terminal.show_table(shown, title=title, is_aside=is_aside)
 
 
 def tell_tau(results: "Results", observer: str) -> None:

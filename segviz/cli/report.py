@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 
 import segviz
+from segviz import api
 from segviz.cli import options, terminal
 from segviz.core.errors import InputError
+from segviz.core.messages import FrontEnd
 from segviz.runs.store import Store
 
 
@@ -39,7 +41,7 @@ def report(
     group: options.Group = None,
 ) -> None:
     """Write a saved run as one HTML file to send, or as a table for a paper."""
-    results, store = terminal.open_run(run), Store(run)
+    results, store = api.open_run(Store(run), FrontEnd.TERMINAL), Store(run)
     if out and out.exists() and not (format is Format.HTML and _is_report(out)):
         raise InputError(f"{out} exists and is no earlier HTML report. Choose another --out.")
     if format is Format.HTML:

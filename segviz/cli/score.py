@@ -93,9 +93,13 @@ def score(
     if observer:
         tell_tau(results, observer)
     if sweep:
-        terminal.show(results.best_thresholds(), is_aside=not is_table, title=stats.TUNING_CAVEAT)
+        terminal.show_table(
+            results.best_thresholds(), is_aside=not is_table, title=stats.TUNING_CAVEAT
+        )
     if diagnosis:
-        terminal.show(results.diagnosis(), is_aside=not is_table, title="Is it present at all?")
+        terminal.show_table(
+            results.diagnosis(), is_aside=not is_table, title="Is it present at all?"
+        )
     if findings:
         _tell_findings(results, print if is_table else terminal.say)
     if requirements:
@@ -127,13 +131,13 @@ def _tell_notes(results: "Results") -> None:
 def _show_scores(results: "Results") -> None:
     table = results.table.loc[:, :"notes"].drop(columns="notes")
     constant = [name for name in ("model", "case") if table[name].nunique() == 1]
-    terminal.show(table.drop(columns=constant))
+    terminal.show_table(table.drop(columns=constant))
     summaries = [results.summary()] if len(table) > 1 or len(results.cases) > 1 else []
     if "case" not in constant and table["label"].nunique() > 1:
         summaries.append(results.summary(by_label=True))
     for summary in summaries:
         print()
-        terminal.show(summary.drop(columns=constant, errors="ignore"))
+        terminal.show_table(summary.drop(columns=constant, errors="ignore"))
 
 
 def _tell_findings(results: "Results", write: Callable[[str], None]) -> None:

@@ -182,7 +182,7 @@ class RegionPair:
             return [self.counts] * len(thresholds)
         present, absent = len(self.ranked_scores.present), len(self.ranked_scores.absent)
         found, false = (
-            each.tolist() for each in self.ranked_scores.above(self.map.levels(thresholds))
+            each.tolist() for each in self.ranked_scores.count_above(self.map.to_levels(thresholds))
         )
         return [
             self.cut(HALF).counts

@@ -50,15 +50,15 @@ class ProbabilityMap:
         if len(maps) == 1:
             return maps[0]
         winners = [each.winners for each in maps if each.winners]
-        shares = (each.probabilities(each.values).astype(np.float32) for each in maps)
+        shares = (each.to_probabilities(each.values).astype(np.float32) for each in maps)
         if winners:
             return cls(reduce(np.add, shares), winners=Region.union(winners))
         return cls(reduce(np.maximum, shares))
 
     def complement(self, winners: Region) -> "ProbabilityMap":
-        return ProbabilityMap(1 - self.probabilities(self.values), winners=winners)
+        return ProbabilityMap(1 - self.to_probabilities(self.values), winners=winners)
 
-    def probabilities(self, values: Array) -> Floats:
+    def to_probabilities(self, values: Array) -> Floats:
         values = values.astype(np.float64)
         if self.scale is Scale.LOGITS:
             return np.asarray((1 + np.tanh(values / 2)) / 2)
@@ -67,9 +67,9 @@ class ProbabilityMap:
     def total(self, values: Array) -> float:
         """The sum of the probabilities of some of its values."""
         chunks = (values[start : start + _CHUNK] for start in range(0, len(values), _CHUNK))
-        return sum((float(self.probabilities(chunk).sum()) for chunk in chunks), 0.0)
+        return sum((float(self.to_probabilities(chunk).sum()) for chunk in chunks), 0.0)
 
-    def levels(self, thresholds: Array) -> Array:
+    def to_levels(self, thresholds: Array) -> Array:
         """The stored values that thresholds stand for."""
         if self.scale is Scale.LOGITS:
             with np.errstate(divide="ignore"):
@@ -83,7 +83,7 @@ class ProbabilityMap:
     def cut(self, threshold: float) -> Region:
         if self.winners and threshold == HALF:
             return self.winners
-        return Region.of_mask(self.values > self.levels(np.array(threshold)))
+        return Region.of_mask(self.values > self.to_levels(np.array(threshold)))
 
     def move_to(
         self, move_values: Callable[[Array], Array], move: Callable[[Region], Region]

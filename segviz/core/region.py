@@ -185,14 +185,14 @@ def _measure_runs(runs: Array) -> int:
 def split_labels(labels: Array, origin: Sequence[int] | None = None) -> dict[int, Region]:
     """One region per non-zero value of an integer array. They share the array's memory."""
 
-    def placed(box: Box) -> Box:
+    def place(box: Box) -> Box:
         return (
             box if origin is None else boxes.relative_to(box, tuple(slice(-at, 0) for at in origin))
         )
 
     return {
         value: Region(
-            placed(run_lengths.box), labels[run_lengths.box], value, run_lengths.size, run_lengths
+            place(run_lengths.box), labels[run_lengths.box], value, run_lengths.size, run_lengths
         )
         for value, run_lengths in encode_runs(labels).items()
     }

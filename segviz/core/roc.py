@@ -22,7 +22,7 @@ class RankedScores:
             scores.sort(kind="stable" if scores.itemsize <= 2 else None)  # there, a radix sort
         return cls(present, absent)
 
-    def above(self, levels: Array) -> tuple[Array, Array]:
+    def count_above(self, levels: Array) -> tuple[Array, Array]:
         """True and false positives when scores above each level count as present."""
         found, false = (
             len(scores) - np.searchsorted(scores, levels.astype(scores.dtype), "right")
@@ -44,7 +44,7 @@ class RankedScores:
         )
         return found / (found + false)
 
-    def auc(self) -> float:
+    def compute_auc(self) -> float:
         """The chance that a present score beats an absent one; a tie counts half."""
         if not (len(self.present) and len(self.absent)):
             return math.nan
@@ -52,19 +52,21 @@ class RankedScores:
         not_higher = np.searchsorted(self.absent, self.present, "right").mean()
         return float(lower + not_higher) / 2 / len(self.absent)
 
-    def average_precision(self) -> float:
+    def compute_average_precision(self) -> float:
         """The mean, over what is present, of the precision down to its score."""
         if not len(self.present):
             return 0.0
-        found, false = self._from(self.present)
+        found, false = self._count_from(self.present)
         return float((found / (found + false)).mean())
 
-    def steps(self, most: int = 600) -> tuple[Array, Array]:
+    def trace_curve(self, most: int = 600) -> tuple[Array, Array]:
         """True and false positives as the threshold falls, at up to ``most`` scores per class."""
         picked = [each[:: len(each) // most + 1] for each in (self.present, self.absent)]
-        return self._from(np.unique(np.r_[*picked, self.present[-1:], self.absent[-1:]])[::-1])
+        return self._count_from(
+            np.unique(np.r_[*picked, self.present[-1:], self.absent[-1:]])[::-1]
+        )
 
-    def _from(self, levels: Array) -> tuple[Array, Array]:
+    def _count_from(self, levels: Array) -> tuple[Array, Array]:
         found, false = (
             len(scores) - np.searchsorted(scores, levels) for scores in (self.present, self.absent)
         )

@@ -148,7 +148,7 @@ class Segmentation:
             for new in (parts if self.maps else ())
         }
 
-        def carried(facts: Mapping[int, str]) -> dict[int, str]:
+        def carry(facts: Mapping[int, str]) -> dict[int, str]:
             kept = {label: fact for label, fact in facts.items() if label not in new_labels}
             return {
                 new: facts[old] for old, new in new_labels.items() if new and old in facts
@@ -157,8 +157,8 @@ class Segmentation:
         return replace(
             self,
             regions={label: Region.union(regions) for label, regions in parts.items()},
-            names=carried(self.names),
-            colours=carried(self.colours),
+            names=carry(self.names),
+            colours=carry(self.colours),
             maps={label: ProbabilityMap.union(merged) for label, merged in maps.items() if merged},
         )
 

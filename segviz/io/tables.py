@@ -46,7 +46,7 @@ def _split(text: str, delimiter: str) -> Rows:
 
 
 def _read_sheet(file: File) -> Rows:
-    from openpyxl import load_workbook
+    from openpyxl import load_workbook  # slow to load, and few tables are workbooks
 
     _check_size(file)
     with file.open() as stream:

@@ -62,7 +62,7 @@ class AUC(OfMap):
     def measure(self, pair: RegionPair) -> float:
         if not (len(pair.ranked_scores.present) and len(pair.ranked_scores.absent)):
             raise RefusalError("the reference has only one class, so there is nothing to rank")
-        return pair.ranked_scores.auc()
+        return pair.ranked_scores.compute_auc()
 
 
 @dataclass(frozen=True)
@@ -75,4 +75,4 @@ class AveragePrecision(OfMap):
     pitfall = "Chance level is the structure's share of the picture, so it differs between cases."
 
     def measure(self, pair: RegionPair) -> float:
-        return pair.ranked_scores.average_precision()
+        return pair.ranked_scores.compute_average_precision()

@@ -89,7 +89,7 @@ def summarise_map(pair: RegionPair) -> MapSummary | None:
         tuple(each.tp for each in counts),
         tuple(each.fp for each in counts),
         len(pair.ranked_scores.absent),
-        float(peak if is_relative else pair.map.probabilities(peak)),
+        float(peak if is_relative else pair.map.to_probabilities(peak)),
         is_relative,
         {spec: parse_metric(spec)(pair).value for spec in MAP_SPECS},
     )

@@ -53,7 +53,7 @@ class Diagnoses:
                 MCC().score_counts(Counts(tp, fp, fn, tn)),
             ]
         ).tolist()
-        auc, count = self.ranked_scores.auc(), len(self.cases)
+        auc, count = self.ranked_scores.compute_auc(), len(self.cases)
         reason = "No AUC: the cases are all of one class." if math.isnan(auc) else ""
         return {
             "model": self.model,
@@ -63,7 +63,7 @@ class Diagnoses:
             "cases": count,
             "present": tp + fn,
             "auc": auc,
-            "average_precision": self.ranked_scores.average_precision(),
+            "average_precision": self.ranked_scores.compute_average_precision(),
             "mcc": mcc,
             "f1_present": present,
             "f1_absent": absent,

@@ -78,7 +78,7 @@ def draw_roc(rankings: Mapping[str, RankedScores], now: Counts | None = None) ->
     """``now`` marks the current threshold."""
     lines = {}
     for name, ranking in rankings.items():
-        found, false = ranking.steps()
+        found, false = ranking.trace_curve()
         lines[name] = (
             np.r_[0, false / len(ranking.absent), 1],
             np.r_[0, found / len(ranking.present), 1],
@@ -97,7 +97,7 @@ def draw_precision_recall(
 ) -> go.Figure:
     lines = {}
     for name, ranking in rankings.items():
-        found, false = ranking.steps()
+        found, false = ranking.trace_curve()
         precision = found / (found + false)
         lines[name] = np.r_[0, found / len(ranking.present)], np.r_[precision[0], precision]
     chart = _draw_shares("Recall", "Precision", lines, "vh")

@@ -11,18 +11,18 @@ from segviz.core.arrays import Array, Mask
 _STEPS = np.indices((3, 3, 3)).reshape(3, 27).T - 1
 
 
-def _bits(chosen: Array) -> int:
+def _pack_bits(chosen: Array) -> int:
     return sum(1 << int(index) for index in np.flatnonzero(chosen))
 
 
-_AROUND = _bits(np.abs(_STEPS).sum(axis=1) > 0)
-_FACES = _bits(np.abs(_STEPS).sum(axis=1) == 1)
-_FACES_AND_EDGES = _FACES | _bits(np.abs(_STEPS).sum(axis=1) == 2)
-_NOT_LEFT, _NOT_RIGHT = _bits(_STEPS[:, 2] > -1), _bits(_STEPS[:, 2] < 1)
-_NOT_TOP, _NOT_BOTTOM = _bits(_STEPS[:, 1] > -1), _bits(_STEPS[:, 1] < 1)
+_AROUND = _pack_bits(np.abs(_STEPS).sum(axis=1) > 0)
+_FACES = _pack_bits(np.abs(_STEPS).sum(axis=1) == 1)
+_FACES_AND_EDGES = _FACES | _pack_bits(np.abs(_STEPS).sum(axis=1) == 2)
+_NOT_LEFT, _NOT_RIGHT = _pack_bits(_STEPS[:, 2] > -1), _pack_bits(_STEPS[:, 2] < 1)
+_NOT_TOP, _NOT_BOTTOM = _pack_bits(_STEPS[:, 1] > -1), _pack_bits(_STEPS[:, 1] < 1)
 # Opposite directions follow each other, which keeps the skeleton centred.
 _DIRECTIONS = np.array([(axis, sign) for axis in range(3) for sign in (-1, 1)])
-_BEHIND = np.array([_bits(_STEPS[:, axis] == -sign) for axis, sign in _DIRECTIONS])
+_BEHIND = np.array([_pack_bits(_STEPS[:, axis] == -sign) for axis, sign in _DIRECTIONS])
 
 _SETTLED, _QUEUED = 1, 3  # states of a mask voxel; bit 0 is "inside"
 
@@ -41,7 +41,7 @@ def thin(mask: Mask) -> Mask:
 @njit(cache=True, nogil=True)
 def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind: Array) -> None:
     """Delete voxels from one direction at a time until none can go."""
-    queue, count = _border(voxels, forwards)
+    queue, count = _find_border(voxels, forwards)
     idle_passes = 0
     while idle_passes < 6:
         for direction in range(6):
@@ -49,22 +49,22 @@ def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind
             kept = found = 0
             for voxel in queue[:count]:
                 if not voxels[voxel + forwards[direction]]:
-                    around = _neighbours(voxels, voxel, offsets)
+                    around = _read_neighbours(voxels, voxel, offsets)
                     if around & (around - 1) == 0:
                         voxels[voxel] = _SETTLED  # until a neighbour goes
                         continue
                     if around & behind[direction]:
                         doomed[found] = voxel
-                        supports[found] = _bit_count(around)
+                        supports[found] = _count_bits(around)
                         found += 1
                         continue
                 queue[kept] = voxel
                 kept += 1
             count = kept
             idle_passes += 1
-            for voxel in _in_order(doomed[:found], supports, strides):
+            for voxel in _order_voxels(doomed[:found], supports, strides):
                 # Judged now: earlier deletions in this pass change what is an end or a bridge.
-                if not _is_deletable(_neighbours(voxels, voxel, offsets)):
+                if not _is_deletable(_read_neighbours(voxels, voxel, offsets)):
                     voxels[voxel] = _SETTLED
                     continue
                 voxels[voxel] = 0
@@ -80,7 +80,7 @@ def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind
 
 
 @njit(cache=True, nogil=True)
-def _in_order(voxels: Array, supports: Array, strides: Array) -> Array:
+def _order_voxels(voxels: Array, supports: Array, strides: Array) -> Array:
     """Least supported first, and among equals by the parity of their indices.
 
     A weakly held voxel that went last would stay behind as a spur. In reading order, each
@@ -102,7 +102,7 @@ def _in_order(voxels: Array, supports: Array, strides: Array) -> Array:
 
 
 @njit(inline="always")
-def _bit_count(bits: int) -> int:
+def _count_bits(bits: int) -> int:
     count = 0
     while bits:
         bits &= bits - 1
@@ -111,7 +111,7 @@ def _bit_count(bits: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _border(voxels: Array, forwards: Array) -> tuple[Array, int]:
+def _find_border(voxels: Array, forwards: Array) -> tuple[Array, int]:
     border = []
     for voxel in range(len(voxels)):
         if voxels[voxel]:
@@ -124,7 +124,7 @@ def _border(voxels: Array, forwards: Array) -> tuple[Array, int]:
 
 
 @njit(inline="always")
-def _neighbours(voxels: Array, voxel: int, offsets: Array) -> int:
+def _read_neighbours(voxels: Array, voxel: int, offsets: Array) -> int:
     around = 0
     for bit in range(27):
         around |= (voxels[voxel + offsets[bit]] & 1) << bit

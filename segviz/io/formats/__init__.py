@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib import import_module
+from types import ModuleType
 
 from segviz.core.errors import InputError
 from segviz.core.segmentation import Segmentation
@@ -26,25 +27,28 @@ SUFFIXES = {suffix: reader for reader, (_, suffixes) in _READERS.items() for suf
 
 
 def read(file: File) -> Raster | Segmentation:
-    """What a file holds. Whatever goes wrong is an :class:`InputError` that names it."""
+    """Read what a file holds. Whatever goes wrong is an :class:`InputError` that names it."""
     reader = SUFFIXES.get(file.suffix)
     with report_unreadable(file.name, _READERS[reader][0] if reader else "a file"):
         if not file.size:
             raise InputError("is empty (0 bytes). Copy or export it again.")
         if reader is None:
             raise InputError(f"is not a kind of file that segviz reads: {', '.join(SUFFIXES)}.")
-        content: Raster | Segmentation = import_module(f"{__name__}.{reader}").read(file)
+        content: Raster | Segmentation = _load_reader(reader).read(file)
         return replace(content, source=file.name)
 
 
 def convert_nibabel(image: object) -> Raster:
-    raster: Raster = import_module(f"{__name__}.nifti").convert_image(image)
+    raster: Raster = _load_reader("nifti").convert_image(image)
     return raster
 
 
 def read_series(folder: Folder) -> Raster:
-    """A folder of DICOM slices as one image."""
+    """Read a folder of DICOM slices as one image."""
     with report_unreadable(folder.name, "a DICOM series"):
-        from segviz.io.formats import dicom  # needs an optional extra
+        raster: Raster = _load_reader("dicom").read_series(folder)
+        return replace(raster, source=folder.name)
 
-        return replace(dicom.read_series(folder), source=folder.name)
+
+def _load_reader(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name}")

@@ -187,21 +187,22 @@ def _find_sampling_transform(moving: Grid, fixed: Grid) -> Floats:
 
 
 def _resample_maps(moving: Segmentation, fixed: Grid) -> Segmentation:
-    def moved(values: Array) -> Array:
+    def resample(values: Array) -> Array:
         return interpolate(values.astype(np.float32), moving.grid, fixed, float(values.min()))
 
     first = next(iter(moving.maps.values()))
     if first.winners:
         shares = {
-            label: moved(each.probabilities(each.values)) for label, each in moving.maps.items()
+            label: resample(each.to_probabilities(each.values))
+            for label, each in moving.maps.items()
         }
         maps = split_softmax({0: 1 - np.sum(list(shares.values()), axis=0), **shares})
     else:
         maps = {
-            label: ProbabilityMap.of(moved(each.values), each.scale, each.high)
+            label: ProbabilityMap.of(resample(each.values), each.scale, each.high)
             for label, each in moving.maps.items()
         }
-    if not moved(np.arange(moving.grid.size).reshape(moving.grid.shape)).any():
+    if not resample(np.arange(moving.grid.size).reshape(moving.grid.shape)).any():
         raise InputError(f"{moving.source} lies elsewhere than the reference. Is it this case's?")
     return moving.move_to(
         fixed, lambda region: _resample_region(region, moving.grid, fixed)

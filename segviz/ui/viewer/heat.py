@@ -38,7 +38,7 @@ def heat_scene(
 def _ranks(chances: ProbabilityMap, space: Space, index: int) -> Payload:
     """How many stops each voxel is above."""
     values = space.array(chances.values[space.slab(index)])
-    return pack({}, values=np.searchsorted(chances.levels(THRESHOLDS), values).astype(np.uint16))
+    return pack({}, values=np.searchsorted(chances.to_levels(THRESHOLDS), values).astype(np.uint16))
 
 
 def _stops(

@@ -27,9 +27,9 @@ class OptionFields:
     def show(self) -> None:
         columns = st.columns(3, width=_WIDTH, vertical_alignment="bottom")
         for index, option in enumerate([*_TYPED, *_SWITCHES]):
-            st.session_state.setdefault(self._key(option.name), self._get_start(option))
+            st.session_state.setdefault(self._make_key(option.name), self._get_start(option))
             shared: dict[str, Any] = {
-                "key": self._key(option.name),
+                "key": self._make_key(option.name),
                 "help": escape_markdown(option.help),
                 "persist_state": "session",
             }
@@ -40,7 +40,7 @@ class OptionFields:
         for option, column in zip(_UPLOADED, st.columns(len(_UPLOADED), width=_WIDTH), strict=True):
             label = f"{option.name}, from a file" if option.takes_text else option.name
             column.file_uploader(
-                label, key=self._key(f"{option.name}-file"), help=escape_markdown(option.help)
+                label, key=self._make_key(f"{option.name}-file"), help=escape_markdown(option.help)
             )
 
     def read(self) -> ReadOptions:
@@ -52,7 +52,7 @@ class OptionFields:
             else:
                 changes[name] = parse_names(value) if name == "names" else value or None
         for option in _UPLOADED:
-            if upload := st.session_state.get(self._key(f"{option.name}-file")):
+            if upload := st.session_state.get(self._make_key(f"{option.name}-file")):
                 changes[option.name] = as_file(upload)
         return replace(self.given, **changes) if changes else self.given
 
@@ -60,7 +60,7 @@ class OptionFields:
         """List the typed fields and the switches that the visitor has changed."""
         changes = {}
         for option in (*_TYPED, *_SWITCHES):
-            value = st.session_state.get(self._key(option.name), self._get_start(option))
+            value = st.session_state.get(self._make_key(option.name), self._get_start(option))
             value = value if option.is_switch else value.strip()
             if value != self._get_start(option):
                 changes[option.name] = value
@@ -68,19 +68,19 @@ class OptionFields:
 
     def reset(self) -> None:
         for option in (*_TYPED, *_SWITCHES):
-            st.session_state[self._key(option.name)] = self._get_start(option)
+            st.session_state[self._make_key(option.name)] = self._get_start(option)
 
     def apply(self, remedy: Option) -> None:
         (option,) = (each for each in READ_OPTIONS if each.name == remedy.name)
-        before, value = st.session_state.get(self._key(option.name)), remedy.value
+        before, value = st.session_state.get(self._make_key(option.name)), remedy.value
         if before and option.is_repeatable and "none" not in (value, before):
             value = f"{before},{value}"
-        st.session_state[self._key(option.name)] = value
+        st.session_state[self._make_key(option.name)] = value
 
     def _get_start(self, option: OptionDeclaration) -> str | bool:
         """An option that was given as a path or in Python's form stays out of its field."""
         value = getattr(self.given, option.name)
         return value if isinstance(value, str | bool) and not option.takes_file else ""
 
-    def _key(self, name: str) -> str:
+    def _make_key(self, name: str) -> str:
         return f"reading-{name}-{self.id}"

@@ -1,6 +1,5 @@
 """One lesson: the question on the left, the scene on the right."""
 
-import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -107,7 +106,7 @@ def _show_answer(
 ) -> None:
     if guess and settings == lesson.settings({}):
         verdict = ":material/check_circle: Right." if guess == right else f"You said “{guess}”."
-        st.caption(re.split(r"(?<=\.) ", lesson.question)[-1], help=lesson.question)
+        st.caption(lesson.prompt, help=lesson.question)
         st.markdown(f"{verdict * (guess in lesson.guesses)} The answer: **{right}**.")
     else:
         st.markdown(f"**{lesson.title}**")

@@ -1,7 +1,6 @@
-"""Writing to the terminal. Names from files are never taken as markup or control codes."""
+"""Tables and progress bars, through Rich."""
 
 import math
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,11 +13,10 @@ from rich.progress import Progress as Bar
 from rich.table import Table
 from rich.text import Text
 
-from segviz import formatting, results
-from segviz.core.messages import FrontEnd
+from segviz import formatting
+from segviz.cli.terminal.lines import say
 from segviz.core.progress import Progress
 from segviz.formatting.text import escape_controls
-from segviz.runs.store import Store
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,16 +37,7 @@ _WORDS = (
 )
 
 
-def open_run(run: str) -> "results.Results":
-    return results.open_run(Store(run), FrontEnd.TERMINAL)
-
-
-def say(text: str) -> None:
-    """Write one line on standard error."""
-    print(escape_controls(text), file=sys.stderr, flush=True)
-
-
-def show(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> None:
+def show_table(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> None:
     cells = formatting.format_cells(table)
     layout = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for name in cells:
