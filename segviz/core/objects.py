@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
+import skimage
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Points
@@ -20,10 +22,8 @@ class Components:
 
     @classmethod
     def of(cls, region: Region) -> "Components":
-        from scipy import ndimage
-
         box = boxes.grow(region.box, 1)
-        numbers, count = ndimage.label(region.mask(box), np.ones((3,) * len(box)))
+        numbers, count = scipy.ndimage.label(region.mask(box), np.ones((3,) * len(box)))
         return cls(box, numbers, int(count))
 
     def at(self, points: Points) -> Array:
@@ -33,6 +33,15 @@ class Components:
         return np.asarray(
             self.numbers.ravel()[np.ravel_multi_index(local, self.numbers.shape, "clip")]
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Matching:
+    """Component numbers. Each row of ``found`` holds a reference's and its predicted partner."""
+
+    found: Array
+    missed: Array
+    spurious: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,32 +65,54 @@ class Objects:
         both = (ours > 0) & (theirs > 0)
         keys = ours[both].astype(np.int64) * (second.count + 1) + theirs[both]
         keys, shared = np.unique(keys, return_counts=True)
-        sizes = (
+        reference_sizes, prediction_sizes = (
             np.bincount(each.numbers[each.numbers > 0], minlength=1) for each in (first, second)
         )
-        return cls(next(sizes), next(sizes), np.stack(np.divmod(keys, second.count + 1), 1), shared)
+        couples = np.stack(np.divmod(keys, second.count + 1), 1)
+        return cls(reference_sizes, prediction_sizes, couples, shared)
 
     def count_matches(self, least_iou: float) -> int:
         """The most couples that can be chosen one to one among those with an IoU above this."""
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import maximum_bipartite_matching
+        graph = self._link_couples(least_iou)
+        return int((scipy.sparse.csgraph.maximum_bipartite_matching(graph) >= 0).sum())
 
-        ours, theirs = self.couples.T
+    def match(self, least_iou: float) -> Matching:
+        """Choose as many couples as :meth:`count_matches` finds, with the highest total IoU.
+
+        Any other choice has the same score, but might show a speck as an organ's partner.
+        """
+        costs = self._link_couples(least_iou)
+        rows, columns = costs.shape
+        costs.data = 2 - costs.data  # a cost of 0 would mean that there is no link
+        # Each row also gets a column of its own, which costs more than any IoU can make up for.
+        staying_alone = scipy.sparse.eye_array(rows) * (rows + 2)
+        ours, theirs = scipy.sparse.csgraph.min_weight_full_bipartite_matching(
+            scipy.sparse.hstack([costs, staying_alone], format="csr")
+        )
+        found = np.stack([ours, theirs], 1)[theirs < columns]
+        return Matching(
+            found,
+            missed=np.setdiff1d(np.arange(1, rows), found[:, 0]),
+            spurious=np.setdiff1d(np.arange(1, columns), found[:, 1]),
+        )
+
+    def _link_couples(self, least_iou: float) -> "scipy.sparse.csr_array[np.float64]":
+        """The IoU of each couple that may be matched, by the numbers of its two components."""
+        ours, theirs = self.couples.T.astype(np.int32)
         unions = self.reference_sizes[ours] + self.prediction_sizes[theirs] - self.shared
-        ours, theirs = self.couples[self.shared > least_iou * unions].T.astype(np.int32)
-        shape = len(self.reference_sizes), len(self.prediction_sizes)
-        graph = csr_array((np.ones(len(ours)), (ours, theirs)), shape=shape)
-        return int((maximum_bipartite_matching(graph) >= 0).sum())
+        kept = self.shared > least_iou * unions
+        return scipy.sparse.csr_array(
+            (self.shared[kept] / unions[kept], (ours[kept], theirs[kept])),
+            shape=(len(self.reference_sizes), len(self.prediction_sizes)),
+        )
 
 
 def count_betti_numbers(region: Region) -> tuple[int, ...]:
     """Components and holes in 2D; components, loops and cavities in 3D."""
-    from scipy import ndimage
-    from skimage.measure import euler_number
-
     components = Components.of(region)
     mask = components.numbers > 0
-    enclosed = int(ndimage.label(~mask)[1]) - 1
+    enclosed = int(scipy.ndimage.label(~mask)[1]) - 1
     if mask.ndim == 2:
         return components.count, enclosed
-    return components.count, components.count + enclosed - int(euler_number(mask, 3)), enclosed
+    euler_number = int(skimage.measure.euler_number(mask, 3))
+    return components.count, components.count + enclosed - euler_number, enclosed

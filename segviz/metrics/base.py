@@ -12,7 +12,9 @@ from typing import Any, ClassVar, Self
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, RefusalError
+from segviz.core.grid import Grid
 from segviz.core.messages import Option
+from segviz.core.objects import Matching
 from segviz.core.pair import Both, Counts, RegionPair, Status
 from segviz.core.skeleton import Skeleton
 from segviz.core.surface import Surface
@@ -196,6 +198,29 @@ class Metric(ABC):
         """Return the surfaces that this metric counts."""
         return pair.surfaces
 
+    @property
+    def counts_voxels(self) -> bool:
+        """Whether :meth:`select_surfaces` gives boundary voxels, not elements at voxel corners."""
+        return False
+
+    def select_objects(self, pair: RegionPair) -> Matching:
+        """Return the objects that this metric counts as found, missed and spurious."""
+        return pair.objects.match(0)
+
+    def is_measured(self, pair: RegionPair) -> bool:
+        """Whether the pair already holds the evidence, so that the score comes at once."""
+        return self.evidence == Evidence.OVERLAP
+
+    def describe_score(self, pair: RegionPair) -> tuple[str, str]:
+        """Give the two lines under a finite score, such as its fraction with the real counts."""
+        if self.needs_only_counts:
+            return self.describe_counts(pair.counts, pair.grid)
+        return self.formula, self.remark(pair)
+
+    def describe_counts(self, counts: Counts, grid: Grid) -> tuple[str, str]:
+        """Give the two lines under the result of :meth:`score_counts`."""
+        return self.formula, ""
+
     def remark(self, pair: RegionPair) -> str:
         """Give the counts behind the score that belong in the table's notes."""
         return ""
@@ -272,6 +297,14 @@ class Agreement(Metric):
     def divide(self, numerator: float, denominator: float) -> float:
         """Take the smoothed ratio. 0/0 is 0 even when smoothed, or a miss would score 1."""
         return (numerator + self.smooth) / (denominator + self.smooth) if denominator else 0.0
+
+    def format_fraction(self, numerator: list[str], denominator: list[str]) -> str:
+        """Write out what :meth:`divide` computes, from the terms that each side adds up."""
+        sides = []
+        for terms in (numerator, denominator):
+            summed = [*terms, f"{self.smooth:g}"] if self.smooth else terms
+            sides.append(f"({' + '.join(summed)})" if len(summed) > 1 else summed[0])
+        return " / ".join(sides)
 
     def with_default_smooth(self, smooth: float) -> Self:
         return self if self.smooth or not smooth else replace(self, smooth=smooth)

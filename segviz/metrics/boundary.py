@@ -9,6 +9,7 @@ import numpy as np
 from segviz.core.errors import InputError
 from segviz.core.pair import Both, RegionPair
 from segviz.core.surface import Surface
+from segviz.formatting.numbers import format_amount
 from segviz.metrics.base import (
     Agreement,
     Citation,
@@ -59,6 +60,9 @@ class Boundary(Metric):
     def select_surfaces(self, pair: RegionPair) -> Both[Surface]:
         return pair.rinds if self.counts_voxels else pair.surfaces
 
+    def is_measured(self, pair: RegionPair) -> bool:
+        return ("rinds" if self.counts_voxels else "surfaces") in vars(pair)
+
     def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
         method = CONVENTIONS[self.convention]
         if self.counts_voxels:
@@ -70,7 +74,31 @@ class Boundary(Metric):
 
 @dataclass(frozen=True)
 class SurfaceDice(Agreement, Boundary):
-    """The share of both surfaces, by area, that lies within tau of the other."""
+    """Surface Dice: the share of both surfaces, by area, that lies within tau of the other.
+
+    It is also called the normalised surface distance (NSD).
+
+    Parameters
+    ----------
+    tau : float, optional
+        The tolerance, in the masks' unit. Without it, :func:`score` and :func:`evaluate` supply
+        their own ``tau``, and a direct call raises :class:`InputError`.
+    convention : {"deepmind", "monai", "medpy"}, default "deepmind"
+        Whose definition to follow. DeepMind's weighs surface elements by their area. The other two
+        count boundary voxels.
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    Two single pixels lie 3 pixels apart. Of each pixel's four corners, two are 2 pixels from the
+    other pixel, and two are 3 pixels from it.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 0, 0, 0], [0, 0, 0, 0]], [[0, 0, 0, 1], [0, 0, 0, 0]])
+    >>> print(sv.SurfaceDice(tau=2)(pair))
+    0.500
+    """
 
     name = "surface_dice"
     title = "Surface Dice"
@@ -97,6 +125,18 @@ class SurfaceDice(Agreement, Boundary):
     def measure(self, pair: RegionPair) -> float:
         return self.divide(*self.measure_areas(pair))
 
+    def describe_score(self, pair: RegionPair) -> tuple[str, str]:
+        tau, surfaces = self.require_tau(), self.select_surfaces(pair)
+        fraction = self.format_fraction(
+            [format_amount(surface.area_within(tau)) for surface in surfaces],
+            [format_amount(surface.area) for surface in surfaces],
+        )
+        recall, precision = (
+            f"{each.area_within(tau) / each.area:.3f}" if each.area else "–" for each in surfaces
+        )
+        counted_in = f"{pair.grid.element}s" if self.counts_voxels else pair.grid.surface_unit
+        return f"{fraction} {counted_in}", f"Boundary precision {precision}, recall {recall}"
+
 
 @dataclass(frozen=True)
 class Distance(Boundary):
@@ -106,10 +146,34 @@ class Distance(Boundary):
     worst = math.inf
     is_length = True
 
+    def describe_score(self, pair: RegionPair) -> tuple[str, str]:
+        return "The picture splits both boundaries at this distance.", ""
+
 
 @dataclass(frozen=True)
 class HD(Distance):
-    """The Hausdorff distance, or a percentile of it."""
+    """The Hausdorff distance (HD): how far either surface strays from the other.
+
+    Parameters
+    ----------
+    percentile : float, default 100
+        The percentile of the distances to report, from 0 to 100.
+    convention : {"deepmind", "monai", "medpy"}, default "deepmind"
+        Whose definition to follow. DeepMind's weighs surface elements by their area. The other two
+        count boundary voxels.
+
+    Examples
+    --------
+    Two single pixels lie 3 pixels apart. Of each pixel's four corners, two are 2 pixels from the
+    other pixel, and two are 3 pixels from it.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 0, 0, 0], [0, 0, 0, 0]], [[0, 0, 0, 1], [0, 0, 0, 0]])
+    >>> print(sv.HD()(pair))
+    3.000 px
+    >>> print(sv.HD(percentile=50)(pair))
+    2.000 px
+    """
 
     name = "hd"
     title = "HD"
@@ -140,7 +204,26 @@ class HD(Distance):
 
 @dataclass(frozen=True)
 class HD95(Distance):
-    """The Hausdorff distance at the 95th percentile."""
+    """The 95th-percentile Hausdorff distance (HD95).
+
+    Parameters
+    ----------
+    convention : {"deepmind", "monai", "medpy"}, default "deepmind"
+        Whose definition to follow. DeepMind's weighs surface elements by their area. The other two
+        count boundary voxels.
+
+    Examples
+    --------
+    A stray pixel reaches 10 pixels beyond a square, but it has under 5% of the boundary.
+
+    >>> import segviz as sv
+    >>> square = [[1] * 20 + [0] * 10] * 20
+    >>> pair = sv.Pair(square, [[1] * 20 + [0] * 9 + [1], *square[1:]])
+    >>> print(sv.HD95()(pair))
+    0.000 px
+    >>> print(sv.HD()(pair))
+    10.000 px
+    """
 
     name = "hd95"
     title = "HD95"
@@ -153,7 +236,24 @@ class HD95(Distance):
 
 @dataclass(frozen=True)
 class ASSD(Distance):
-    """The average symmetric surface distance."""
+    """The average symmetric surface distance (ASSD).
+
+    Parameters
+    ----------
+    convention : {"deepmind", "monai", "medpy"}, default "deepmind"
+        Whose definition to follow. DeepMind's weighs surface elements by their area. The other two
+        count boundary voxels.
+
+    Examples
+    --------
+    Two single pixels lie 3 pixels apart. Of each pixel's four corners, two are 2 pixels from the
+    other pixel, and two are 3 pixels from it.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 0, 0, 0], [0, 0, 0, 0]], [[0, 0, 0, 1], [0, 0, 0, 0]])
+    >>> print(sv.ASSD()(pair))
+    2.500 px
+    """
 
     name = "assd"
     title = "ASSD"

@@ -18,7 +18,19 @@ class _HitRate(Metric):
 
 @dataclass(frozen=True)
 class Hit(_HitRate):
-    """1 if the prediction touches the reference."""
+    """A hit: 1 if the prediction touches the reference, and 0 if it does not.
+
+    Its mean over a cohort is the hit rate. It has no parameters.
+
+    Examples
+    --------
+    One shared pixel is enough.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1], [0, 0]], [[0, 1], [0, 1]])
+    >>> print(sv.Hit()(pair))
+    1.000
+    """
 
     name = "hit"
     title = "Hit"
@@ -37,7 +49,19 @@ class Hit(_HitRate):
 
 @dataclass(frozen=True)
 class PeakHit(_HitRate, OfMap):
-    """1 if the map's maximum lies in the reference: the pointing game."""
+    """The pointing game: 1 if the maximum of the probability map lies in the reference.
+
+    Of tied maxima, it is the share that does. It has no parameters.
+
+    Examples
+    --------
+    The maximum of 0.9 lies in the reference.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1], [0, 0]], [[0.9, 0.4], [0.6, 0.1]])
+    >>> print(sv.PeakHit()(pair))
+    1.000
+    """
 
     name = "peak_hit"
     title = "Peak hit"
@@ -51,7 +75,19 @@ class PeakHit(_HitRate, OfMap):
 
 @dataclass(frozen=True)
 class PredictedArea(Metric):
-    """The share of the picture that the prediction marks."""
+    """The predicted area: the share of the picture that the prediction marks.
+
+    It has no parameters.
+
+    Examples
+    --------
+    The prediction marks 3 of 8 pixels.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0], [1, 0, 0, 0]], [[1, 1, 0, 0], [0, 0, 1, 0]])
+    >>> print(sv.PredictedArea()(pair))
+    0.375
+    """
 
     name = "predicted_area"
     title = "Predicted area"

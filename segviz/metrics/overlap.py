@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segviz.core.arrays import Array
+from segviz.core.grid import Grid
 from segviz.core.pair import Counts, RegionPair, Status
 from segviz.metrics.base import (
     Agreement,
@@ -44,7 +45,22 @@ class Overlap(Agreement):
 
 @dataclass(frozen=True)
 class Dice(Overlap):
-    """Twice the intersection over the sum of both sizes."""
+    """The Dice similarity coefficient: twice the intersection over the sum of both sizes.
+
+    Parameters
+    ----------
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    The reference has 4 pixels, the prediction has 3, and they share 2.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0], [1, 0, 0, 0]], [[1, 1, 0, 0], [0, 0, 1, 0]])
+    >>> print(sv.Dice()(pair))
+    0.571
+    """
 
     name = "dice"
     title = "Dice"
@@ -59,10 +75,33 @@ class Dice(Overlap):
     def _compute_ratio(self, counts: Counts) -> float:
         return self.divide(2 * counts.tp, 2 * counts.tp + counts.fp + counts.fn)
 
+    def describe_counts(self, counts: Counts, grid: Grid) -> tuple[str, str]:
+        sizes = [f"{counts.tp + counts.fn:,}", f"{counts.tp + counts.fp:,}"]
+        iou = IoU(smooth=self.smooth)
+        return (
+            f"{self.format_fraction([f'2 × {counts.tp:,}'], sizes)} {grid.element}s",
+            f"IoU {iou.score_counts(counts):.3f} = {iou.format_counts(counts)}",
+        )
+
 
 @dataclass(frozen=True)
 class IoU(Overlap):
-    """The intersection over the union."""
+    """The intersection over the union (IoU), also called the Jaccard index.
+
+    Parameters
+    ----------
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    The masks share 2 pixels, and together they cover 5.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0], [1, 0, 0, 0]], [[1, 1, 0, 0], [0, 0, 1, 0]])
+    >>> print(sv.IoU()(pair))
+    0.400
+    """
 
     name = "iou"
     title = "IoU"
@@ -77,10 +116,31 @@ class IoU(Overlap):
     def _compute_ratio(self, counts: Counts) -> float:
         return self.divide(counts.tp, counts.tp + counts.fp + counts.fn)
 
+    def format_counts(self, counts: Counts) -> str:
+        return self.format_fraction([f"{counts.tp:,}"], [f"{counts.tp + counts.fp + counts.fn:,}"])
+
+    def describe_counts(self, counts: Counts, grid: Grid) -> tuple[str, str]:
+        return f"{self.format_counts(counts)} {grid.element}s", ""
+
 
 @dataclass(frozen=True)
 class Precision(Overlap):
-    """The share of the prediction that is in the reference."""
+    """Precision: the share of the prediction that is in the reference.
+
+    Parameters
+    ----------
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    Of the 3 predicted pixels, 2 are in the reference.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0], [1, 0, 0, 0]], [[1, 1, 0, 0], [0, 0, 1, 0]])
+    >>> print(sv.Precision()(pair))
+    0.667
+    """
 
     name = "precision"
     title = "Precision"
@@ -93,7 +153,22 @@ class Precision(Overlap):
 
 @dataclass(frozen=True)
 class Recall(Overlap):
-    """The share of the reference that is in the prediction."""
+    """Recall, or sensitivity: the share of the reference that is in the prediction.
+
+    Parameters
+    ----------
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    Of the reference's 4 pixels, 2 are predicted.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0], [1, 0, 0, 0]], [[1, 1, 0, 0], [0, 0, 1, 0]])
+    >>> print(sv.Recall()(pair))
+    0.500
+    """
 
     name = "recall"
     title = "Recall"
@@ -106,7 +181,22 @@ class Recall(Overlap):
 
 @dataclass(frozen=True)
 class MCC(Overlap):
-    """The Matthews correlation between the two masks."""
+    """The Matthews correlation coefficient (MCC) between the two masks, from −1 to 1.
+
+    Parameters
+    ----------
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    With 2 shared pixels, 1 spurious, 2 missed and 3 in neither mask, it is (6 − 2) / √240.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0], [1, 0, 0, 0]], [[1, 1, 0, 0], [0, 0, 1, 0]])
+    >>> print(sv.MCC()(pair))
+    0.258
+    """
 
     name = "mcc"
     title = "MCC"
@@ -127,7 +217,24 @@ class MCC(Overlap):
 
 @dataclass(frozen=True)
 class Tversky(Overlap):
-    """Dice with a chosen balance between missed and spurious voxels."""
+    """The Tversky index: Dice with a chosen balance between missed and spurious voxels.
+
+    Parameters
+    ----------
+    alpha : float, default 0.5
+        The weight of missed voxels, from 0 to 1. Spurious voxels weigh ``1 - alpha``.
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    With 2 shared pixels, 2 missed and 1 spurious, it is 2 / (2 + 0.75 × 2 + 0.25 × 1).
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0], [1, 0, 0, 0]], [[1, 1, 0, 0], [0, 0, 1, 0]])
+    >>> print(sv.Tversky(alpha=0.75)(pair))
+    0.533
+    """
 
     name = "tversky"
     title = "Tversky"
@@ -154,7 +261,19 @@ class Tversky(Overlap):
 
 @dataclass(frozen=True)
 class VolumeError(Metric):
-    """How much larger the prediction is than the reference, as a signed share."""
+    """The relative volume error: by what share the prediction is larger than the reference.
+
+    It is negative if the prediction is smaller. It has no parameters.
+
+    Examples
+    --------
+    The reference has 4 pixels, and the prediction has 3.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 0], [1, 0, 0, 0]], [[1, 1, 0, 0], [0, 0, 1, 0]])
+    >>> print(sv.VolumeError()(pair))
+    -0.250
+    """
 
     name = "volume_error"
     title = "Volume error"

@@ -1,9 +1,11 @@
 """Metrics of a probability map itself, whatever the threshold."""
 
+import math
 from dataclasses import dataclass
 
 from segviz.core.errors import RefusalError
 from segviz.core.pair import RegionPair
+from segviz.formatting.numbers import format_amount
 from segviz.metrics.base import Agreement, Evidence, Metric
 
 
@@ -24,7 +26,23 @@ class OfMap(Metric):
 
 @dataclass(frozen=True)
 class SoftDice(OfMap, Agreement):
-    """Dice with probabilities in place of the predicted mask."""
+    """Soft Dice: the Dice coefficient with probabilities in place of the predicted mask.
+
+    Parameters
+    ----------
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    The probabilities add up to 1.3 inside the reference's 2 pixels, and to 0.7 outside them. That
+    gives 2 × 1.3 / (2 + 2).
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1], [0, 0]], [[0.9, 0.4], [0.6, 0.1]])
+    >>> print(sv.SoftDice()(pair))
+    0.650
+    """
 
     name = "soft_dice"
     title = "Soft Dice"
@@ -35,10 +53,37 @@ class SoftDice(OfMap, Agreement):
         inside, outside = pair.soft_sums
         return self.divide(2 * inside, inside + outside + pair.reference.size)
 
+    def describe_score(self, pair: RegionPair) -> tuple[str, str]:
+        inside, outside = pair.soft_sums
+        fraction = self.format_fraction(
+            [f"2 × {format_amount(inside)}"],
+            [f"{pair.reference.size:,}", format_amount(inside + outside)],
+        )
+        others = (SoftIoU(smooth=self.smooth), AUC(), AveragePrecision())
+        values = {metric.title: metric(pair).value for metric in others}
+        known = [f"{title} {value:.3f}" for title, value in values.items() if not math.isnan(value)]
+        return f"{fraction} summed probability", " · ".join(known)
+
 
 @dataclass(frozen=True)
 class SoftIoU(OfMap, Agreement):
-    """IoU with probabilities in place of the predicted mask."""
+    """The soft intersection over union (IoU), with probabilities in place of the predicted mask.
+
+    Parameters
+    ----------
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    The probabilities add up to 1.3 inside the reference's 2 pixels, and to 0.7 outside them. That
+    gives 1.3 / (2 + 0.7).
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1], [0, 0]], [[0.9, 0.4], [0.6, 0.1]])
+    >>> print(sv.SoftIoU()(pair))
+    0.481
+    """
 
     name = "soft_iou"
     title = "Soft IoU"
@@ -52,7 +97,20 @@ class SoftIoU(OfMap, Agreement):
 
 @dataclass(frozen=True)
 class AUC(OfMap):
-    """The area under the ROC curve of the voxels."""
+    """The area under the receiver operating characteristic curve (AUC) of the voxels.
+
+    It has no parameters.
+
+    Examples
+    --------
+    In 3 of the 4 ways to take one pixel inside the reference and one outside, the pixel inside has
+    the higher probability.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1], [0, 0]], [[0.9, 0.4], [0.6, 0.1]])
+    >>> print(sv.AUC()(pair))
+    0.750
+    """
 
     name = "auc"
     title = "AUC"
@@ -67,7 +125,19 @@ class AUC(OfMap):
 
 @dataclass(frozen=True)
 class AveragePrecision(OfMap):
-    """The area under the precision-recall curve of the voxels, without interpolation."""
+    """Average precision: the area under the precision-recall curve of the voxels.
+
+    The curve is not interpolated. The metric has no parameters.
+
+    Examples
+    --------
+    The reference's two pixels rank first and third, where the precision is 1 and 2/3.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1], [0, 0]], [[0.9, 0.4], [0.6, 0.1]])
+    >>> print(sv.AveragePrecision()(pair))
+    0.833
+    """
 
     name = "average_precision"
     title = "Average precision"

@@ -74,7 +74,8 @@ class Tolerances:
         """Say which names matched no label, and which label got what from the protocol."""
         names = {normalise_name(pair.name) for pair in pairs}
         given = [key for key in self.by_label if isinstance(key, str)]
-        if unused := [name for name in given if normalise_name(name) not in names]:
+        unused = [name for name in given if normalise_name(name) not in names]
+        if unused:
             yield Note(NoteCode.UNUSED_TAU, {"names": ", ".join(unused)})
         if not self.protocol:
             return

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral
 
 from segviz.core.errors import InputError, RefusalError
+from segviz.core.objects import Matching
 from segviz.core.pair import Both, RegionPair
 from segviz.core.skeleton import Method, Skeleton
 from segviz.metrics.base import (
@@ -21,7 +22,29 @@ from segviz.metrics.base import (
 
 @dataclass(frozen=True)
 class ClDice(Agreement):
-    """The harmonic mean of the shares of each skeleton that lie inside the other mask."""
+    """Centreline Dice (clDice), which scores how well tubes such as vessels are followed.
+
+    It is the harmonic mean of the shares of each mask's skeleton that lie inside the other mask.
+
+    Parameters
+    ----------
+    skeleton : {"thinning", "skimage"}, default "thinning"
+        How a volume is thinned. The published code uses scikit-image's method, which erases some
+        shapes of even width.
+    iterations : int, optional
+        Use the peeled skeleton of the clDice loss instead, with this many erosions.
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    The prediction covers 3 of a line's 5 pixels, and nothing else. The shares are 0.6 and 1.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1, 1, 1], [0, 0, 0, 0, 0]], [[1, 1, 1, 0, 0], [0, 0, 0, 0, 0]])
+    >>> print(sv.ClDice()(pair))
+    0.750
+    """
 
     name = "cldice"
     title = "clDice"
@@ -80,17 +103,33 @@ class ClDice(Agreement):
     def measure_shares(self, pair: RegionPair) -> Both[float]:
         """The covered share of each skeleton: topology sensitivity, then topology precision."""
 
-        def share(skeleton: Skeleton) -> float:
+        def measure_share(skeleton: Skeleton) -> float:
             if self.smooth and not skeleton.size:
                 return 1.0  # smooth / smooth, as the loss has it; the other share stays near 0
             return self.divide(skeleton.covered_size, skeleton.size)
 
-        return Both(*map(share, self.select_skeletons(pair)))
+        return Both(*map(measure_share, self.select_skeletons(pair)))
 
     def measure(self, pair: RegionPair) -> float:
         sensitivity, precision = self.measure_shares(pair)
         total = sensitivity + precision
         return 2 * sensitivity * precision / total if total else 0.0
+
+    def is_measured(self, pair: RegionPair) -> bool:
+        return pair.is_measured(self.method)
+
+    def describe_score(self, pair: RegionPair) -> tuple[str, str]:
+        def describe(whose: str, skeleton: Skeleton, share: float) -> str:
+            if not skeleton.size:
+                return f"{whose} skeleton: the mask is empty"
+            fraction = self.format_fraction([f"{skeleton.covered_size:,}"], [f"{skeleton.size:,}"])
+            return f"{whose} skeleton covered: {fraction} = {share:.3f}"
+
+        skeletons, shares = self.select_skeletons(pair), self.measure_shares(pair)
+        return (
+            describe("Reference", skeletons.reference, shares.reference),
+            describe("Predicted", skeletons.prediction, shares.prediction),
+        )
 
     def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
         if self.method == "peeled":
@@ -103,7 +142,24 @@ class ClDice(Agreement):
 
 @dataclass(frozen=True)
 class ObjectF1(Agreement):
-    """F1 over connected components, matched one to one."""
+    """The F1 score of objects: connected components, matched one to one.
+
+    Parameters
+    ----------
+    iou : float, default 0
+        A match needs an intersection over union (IoU) above this.
+    smooth : float, default 0
+        A term added to the numerator and the denominator.
+
+    Examples
+    --------
+    One object is found, one is missed and one is spurious.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 0, 1, 0, 0], [0, 0, 0, 0, 0]], [[1, 0, 0, 0, 1], [0, 0, 0, 0, 0]])
+    >>> print(sv.ObjectF1()(pair))
+    0.500
+    """
 
     name = "object_f1"
     title = "Object F1"
@@ -116,6 +172,12 @@ class ObjectF1(Agreement):
     def __post_init__(self) -> None:
         super().__post_init__()
         require_number("iou", self.iou, 0, 1)
+
+    def select_objects(self, pair: RegionPair) -> Matching:
+        return pair.objects.match(self.iou)
+
+    def is_measured(self, pair: RegionPair) -> bool:
+        return "objects" in vars(pair)
 
     def count_objects(self, pair: RegionPair) -> tuple[int, int, int]:
         """How many objects are found, missed and spurious."""
@@ -137,7 +199,26 @@ class ObjectF1(Agreement):
 
 @dataclass(frozen=True)
 class BettiError(Metric):
-    """By how many components, loops and cavities the masks differ. A miss is infinite."""
+    """The Betti number error: by how many components, loops and cavities the masks differ.
+
+    It is infinite if only one mask has the label.
+
+    Parameters
+    ----------
+    dimension : {0, 1, 2}, optional
+        Count only components (0), loops (1) or cavities (2). By default all are added up.
+
+    Examples
+    --------
+    The prediction fills a ring, so it has the one component but lacks the loop.
+
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 1, 1], [1, 0, 1], [1, 1, 1]], [[1, 1, 1], [1, 1, 1], [1, 1, 1]])
+    >>> print(sv.BettiError()(pair))
+    1.000
+    >>> print(sv.BettiError(dimension=0)(pair))
+    0.000
+    """
 
     name = "betti_error"
     title = "Betti error"
