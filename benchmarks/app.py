@@ -28,12 +28,12 @@ FRAMES = """{
 GESTURES = {
     "slices": "viewer.showSlice(viewer.index + (frame % 60 < 30 ? 1 : -1))",
     "zoom": "viewer.zoomBy(frame % 60 < 30 ? 1.03 : 1 / 1.03)",
-    "tau": "viewer.setTau(viewer.store.ladder.stops[10 + (frame % 20)].tau, {isFinal: false})",
+    "tau": "viewer.setTau(viewer.tauControls.stops[10 + (frame % 20)].tau, {isFinal: false})",
 }
 
 
 @contextmanager
-def segviz(*arguments: object) -> Iterator[tuple[psutil.Process, str]]:
+def run_server(*arguments: object) -> Iterator[tuple[psutil.Process, str]]:
     words = [
         sys.executable,
         "-m",
@@ -50,7 +50,7 @@ def segviz(*arguments: object) -> Iterator[tuple[psutil.Process, str]]:
             process.kill()
 
 
-def until(page: Page, condition: str) -> None:
+def wait_until(page: Page, condition: str) -> None:
     """Wait for something about the viewer."""
     page.wait_for_function("document.querySelector('.sv-viewer')")
     check = VIEWER % f"viewer && {condition}"
@@ -66,14 +66,14 @@ def open_case(page: Page, name: str) -> float:
     option.hover()
     began = time.perf_counter()
     option.click()
-    until(page, f"viewer.scene.id !== '{last}' && viewer.store.overlap")
+    wait_until(page, f"viewer.scene.id !== '{last}' && viewer.store.overlap")
     return time.perf_counter() - began
 
 
-def start(page: Page, folder: Path) -> None:
+def time_start(page: Page, folder: Path) -> None:
     (folder / "empty.py").write_text("import streamlit as st\nst.text('ready')")
 
-    def empty() -> float:
+    def time_empty() -> float:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         options = "address=127.0.0.1", f"port={port}", "headless=true"
@@ -100,41 +100,43 @@ def start(page: Page, folder: Path) -> None:
             process.kill()
             return time.perf_counter() - began
 
-    def ours() -> float:
+    def time_ours() -> float:
         began = time.perf_counter()
-        with segviz() as (_, link):
+        with run_server() as (_, link):
             page.goto(link, wait_until="commit")
-            until(page, "viewer.store.overlap")
+            wait_until(page, "viewer.store.overlap")
             return time.perf_counter() - began
 
-    bare, full = map(statistics.median, zip(*((empty(), ours()) for _ in range(5)), strict=True))
+    bare, full = map(
+        statistics.median, zip(*((time_empty(), time_ours()) for _ in range(5)), strict=True)
+    )
     print(
         f"command to first picture {full:.2f} s, empty Streamlit {bare:.2f} s: {full / bare:.2f} "
         "times"
     )
 
 
-def ct(page: Page, folder: Path) -> None:
+def time_ct(page: Page, folder: Path) -> None:
     reference, prediction, image = paths = write_ct(folder, (400, 512, 512), 100)
     second = shutil.copy(prediction, folder / "second.nii.gz")
     began = time.perf_counter()
     for path in paths:
         np.asarray(nibabel.load(path).dataobj)
-    read_options, began = time.perf_counter() - began, time.perf_counter()
-    with segviz(reference, prediction, second, "--image", image, "--tau", 2) as (_, link):
+    reading, began = time.perf_counter() - began, time.perf_counter()
+    with run_server(reference, prediction, second, "--image", image, "--tau", 2) as (_, link):
         page.goto(link, wait_until="commit")
         stages = {
             "masks drawn": "viewer.store.overlap",
-            "over the scan": "viewer.store.image?.sheet(viewer.index)",
-            "all three scores": "viewer.store.skeleton && viewer.store.ladder",
+            "over the scan": "viewer.store.image?.getSheet(viewer.index)",
+            "all three scores": "viewer.store.getSkeleton(1) && viewer.tauControls.stops.length",
             "whole volume in the browser": "!viewer.store.pending",
         }
         for name, condition in stages.items():
-            until(page, condition)
+            wait_until(page, condition)
             seconds = time.perf_counter() - began
             print(
-                f"{name}: {seconds:.1f} s from the command, {seconds / read_options:.2f} times the "
-                f"{read_options:.1f} s to read"
+                f"{name}: {seconds:.1f} s from the command, {seconds / reading:.2f} times the "
+                f"{reading:.1f} s to read"
             )
         page.get_by_text("Download as CSV").wait_for(timeout=300_000)
         print(f"table of all labels: {time.perf_counter() - began:.1f} s")
@@ -145,10 +147,10 @@ def ct(page: Page, folder: Path) -> None:
         for label in (2, 5, 30, 60, 3):
             began = time.perf_counter()
             page.evaluate(VIEWER % f"viewer.report('label', {label})")
-            until(
+            wait_until(
                 page,
-                f"viewer.scene.label === {label} && viewer.store.overlap && viewer.store.skeleton "
-                "&& viewer.store.surface",
+                f"viewer.scene.label === {label} && viewer.store.overlap "
+                "&& viewer.store.getSkeleton(1) && viewer.store.getSurface(2)",
             )
             seconds.append(time.perf_counter() - began)
         print(
@@ -156,28 +158,28 @@ def ct(page: Page, folder: Path) -> None:
             f"{max(seconds):.2f} s"
         )
         taken = open_case(page, "second")
-        print(f"masks drawn in the running app: {taken:.1f} s, {taken / read_options:.2f} times")
+        print(f"masks drawn in the running app: {taken:.1f} s, {taken / reading:.2f} times")
 
 
-def memory(page: Page, folder: Path) -> None:
+def measure_memory(page: Page, folder: Path) -> None:
     reference, prediction, image = write_ct(folder, (400, 512, 512), 100)
     (predictions,) = write_cohort(folder, [prediction], 20)
-    with segviz(reference, *sorted(predictions.iterdir()), "--image", image) as (server, link):
+    with run_server(reference, *sorted(predictions.iterdir()), "--image", image) as (server, link):
         page.goto(link)
         sizes = []
         for case in range(20):
             if case:
                 open_case(page, f"case_{case:04}")
-            until(page, "viewer.store.skeleton")
+            wait_until(page, "viewer.store.getSkeleton(1)")
             sizes.append(server.memory_info().rss // 10**6)
         print(f"server memory over twenty cases, MB: {sizes}")
 
 
-def review(page: Page, folder: Path) -> None:
+def time_review(page: Page, folder: Path) -> None:
     folders = write_cohort(folder, write_ct(folder, (20, 48, 48), 3)[:2], 2000)
     sv.evaluate(*folders, tau=2, out=folder / "run")
     began = time.perf_counter()
-    with segviz(folder / "run") as (_, link):
+    with run_server(folder / "run") as (_, link):
         page.goto(link)
         steps = {
             "2,000 cases, from the command": (None, ".sv-card"),
@@ -193,11 +195,13 @@ def review(page: Page, folder: Path) -> None:
             began = time.perf_counter()
 
 
+PARTS = {"start": time_start, "ct": time_ct, "memory": measure_memory, "review": time_review}
+
 if __name__ == "__main__":
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for part in (start, ct, memory, review):
-            if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+        for name, part in PARTS.items():
+            if name in sys.argv[1:] or len(sys.argv) == 1:
                 with (
                     tempfile.TemporaryDirectory() as scratch,
                     browser.new_page(viewport={"width": 1440, "height": 900}) as page,

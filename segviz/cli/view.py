@@ -1,7 +1,6 @@
 """``segviz view``."""
 
 import gc
-import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Annotated
 
@@ -22,7 +21,6 @@ from segviz.ui.state.cases import CaseChoice, list_file_cases
 from segviz.ui.state.cohorts import Cohort, name_cohort
 
 _LARGE_BYTES = 30_000_000
-_START_SECONDS = 3
 
 
 @options.add_read_options
@@ -78,7 +76,7 @@ def view(
     for cohort in cohorts:
         cohort.workers = Workers(jobs, scheduler)
     first = _begin_reading(choices, settings)
-    _pause_collector()
+    _collect_less_often()
     from segviz.ui.launch import serve
     from segviz.ui.state.access import Launch
 
@@ -92,12 +90,9 @@ def view(
     serve(launch, port, opens_browser=browser)
 
 
-def _pause_collector() -> None:
-    """Imports leave no garbage, yet looking for it takes a tenth of the start."""
-    resume = threading.Timer(_START_SECONDS, gc.enable)
-    resume.daemon = True
-    gc.disable()
-    resume.start()
+def _collect_less_often() -> None:
+    """Imports make many objects and no garbage. By default, looking takes a tenth of the start."""
+    gc.set_threshold(100_000)
 
 
 def _files(choices: list[CaseChoice]) -> list[File]:

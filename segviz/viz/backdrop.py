@@ -51,7 +51,9 @@ def choose_window(image: Image, pair: RegionPair) -> str:
     region = pair.reference if pair.reference.size else pair.prediction
     inside = _take_sample(image.values[region.box])[_take_sample(region.crop) == region.value]
     typical = float(np.median(inside)) if len(inside) and pair.label != BACKGROUND else 0
-    return "Lung" if typical < -300 else "Bone" if typical > 300 else "Soft tissue"
+    if typical < -300:
+        return "Lung"
+    return "Bone" if typical > 300 else "Soft tissue"
 
 
 def to_grey(image: Image) -> Array:

@@ -60,7 +60,9 @@ def draw_strips(
             showlegend=False,
             hoverinfo="skip",
         )
-        for x, y in zip(medians.index - offset, medians, strict=True) if model == level else ():
+        if model != level:
+            continue
+        for x, y in zip(medians.index - offset, medians, strict=True):
             chart.add_shape(
                 type="line",
                 x0=x - 0.45,
@@ -88,7 +90,8 @@ def draw_scatter(
         for column, axis in zip(columns, "xy", strict=True)
     )
     for model in models:
-        if (own := (rows["model"] == model).to_numpy()).any():
+        own = (rows["model"] == model).to_numpy()
+        if own.any():
             add_points(chart, rows[own], x[own], y[own], columns, get_model_colour(model, models))
     return chart.update_xaxes(type="log" if columns[0] == "size" else "linear")
 
@@ -168,8 +171,9 @@ def add_points(
         )
         for row in rows.to_dict("records")
     ]
+    scatter = go.Scattergl if len(rows) > 3000 else go.Scatter
     chart.add_trace(
-        (go.Scattergl if len(rows) > 3000 else go.Scatter)(
+        scatter(
             x=x,
             y=y,
             mode="markers",

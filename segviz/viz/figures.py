@@ -1,137 +1,218 @@
 """Plotly figures of what a metric counted, for notebooks."""
 
 import html
-import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 
 from segviz.api import Pair
+from segviz.core.arrays import Array, Mask
 from segviz.core.errors import InputError
-from segviz.core.pair import Status
-from segviz.formatting.numbers import format_amount
+from segviz.formatting.numbers import format_amount, format_count
 from segviz.io.match.images import place_image, read_image
 from segviz.io.sources import Source
-from segviz.metrics.base import Metric
-from segviz.metrics.boundary import Boundary, Distance, SurfaceDice
-from segviz.metrics.registry import parse_metric
-from segviz.metrics.topology import ClDice
+from segviz.metrics.base import Evidence, Metric
+from segviz.metrics.custom import MetricLike
+from segviz.metrics.registry import make_metric
 from segviz.viz import overlays
-from segviz.viz.palette import BACKDROP, CATEGORIES, Code
-from segviz.viz.planes import list_planes
-from segviz.viz.section import Section, paint_layers
+from segviz.viz.legends import Legend, can_draw, make_legend
+from segviz.viz.palette import BACKDROP, CATEGORIES, HEAT, REFERENCE, Code
+from segviz.viz.planes import Plane, list_planes
+from segviz.viz.section import Section, paint_heat, paint_layers
 from segviz.viz.thumbnail import encode_data_uri, encode_png
 
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+_REFERENCE_MARKS = (*overlays.SKELETON_CODES.reference, *overlays.SURFACE_CODES.reference)
 
 
 def plot(
     pair: Pair,
-    metric: Metric | str = "dice",
+    metric: MetricLike = "dice",
     *,
     image: Source | None = None,
     plane: str | None = None,
     slice: int | None = None,
-) -> "Figure":
-    """A Plotly figure of what ``metric`` counted on a pair, over an optional image.
+) -> go.Figure:
+    """Draw what a metric counted on a pair.
 
-    A volume is shown at its worst slice, or at ``slice`` of ``plane`` (such as ``"coronal"``).
-    For a distance, the boundary is split at the score.
+    The picture follows the metric's ``evidence``:
+
+    - overlap: the shared, missed and spurious voxels;
+    - skeletons: both skeletons, split by whether the other mask covers them;
+    - surfaces: both boundaries, split at tau, or at the score if the score is a distance;
+    - objects: the found, missed and spurious objects;
+    - map: the probability map with the reference's outline. A mask is a map of 0 and 1.
+
+    Parameters
+    ----------
+    pair : Pair
+        One label of a reference and a prediction.
+    metric : str or Metric, default "dice"
+        A spec such as ``"surface_dice:tau=2"``, or a metric object.
+    image : path or array, optional
+        The scan or photograph to show behind the masks.
+    plane : str, optional
+        The plane of a volume, such as ``"coronal"``. By default it is the plane in which the
+        volume was most likely acquired.
+    slice : int, optional
+        The slice of that plane. By default it is the slice with most errors.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        The title holds the score, and the legend holds the counts of the whole mask.
+
+    Raises
+    ------
+    InputError
+        If the metric has no picture, as with ``"betti_error"`` or a plain function, or if the
+        plane or the slice does not exist.
+
+    Examples
+    --------
+    >>> import segviz as sv
+    >>> pair = sv.Pair([[1, 0, 1, 0, 0], [1, 0, 0, 0, 0]], [[1, 0, 0, 0, 1], [0, 0, 0, 0, 1]])
+    >>> figure = sv.plot(pair, "object_f1")
+    >>> figure.layout.title.text
+    'Object F1 0.500'
+    >>> [trace.name for trace in figure.data[1:]]
+    ['Found: 1 object', 'Missed: 1 object', 'Spurious: 1 object']
     """
-    import plotly.graph_objects as go
-
-    metric = parse_metric(metric) if isinstance(metric, str) else metric
-    score = metric(pair)
-    section = _section(pair, plane, slice)
-    layers, marks, totals = _evidence(section, metric)
-    backdrop = (
-        None if image is None else place_image(read_image(image), pair.case, pair.read_options)
-    )
-    down, right = section.plane.down, section.plane.right
-    picture = encode_data_uri(encode_png(paint_layers(section.backdrop(backdrop), layers)))
-    start = {"x0": section.box[right].start, "y0": section.box[down].start}
-    figure = go.Figure(go.Image(source=picture, hoverinfo="x+y", **start))
-    on_corners = isinstance(metric, Boundary) and not metric.counts_voxels
-    unit = pair.grid.surface_unit if on_corners else f"{pair.grid.element}s"
-    for code in [*totals, *(code for code in layers if code not in totals)]:
-        name = CATEGORIES[code].label
-        if isinstance(metric, Distance):
-            name = name.replace("tau", metric.title)
-        points = marks.points[marks.codes == code] - on_corners / 2 if marks else np.empty((0, 3))
-        if code in totals:
-            here = marks.total(code) if marks else int(layers[code].sum())
-            name += f": {format_amount(totals[code])} {unit}"
-            if pair.grid.ndim == 3:
-                name += f" ({format_amount(here if on_corners else round(here))} here)"
-        figure.add_scatter(
-            x=points[:, right] if len(points) else [None],
-            y=points[:, down] if len(points) else [None],
-            name=name,
-            mode="markers",
-            marker={
-                "color": CATEGORIES[code].colour,
-                "symbol": "square",
-                "size": _dot(section, code),
-            },
+    _, metric = make_metric(metric)
+    if metric.evidence not in list(Evidence):
+        raise InputError(
+            f"There is no picture for {metric.name}, because it declares no evidence to draw. "
+            f"A subclass of Metric can set evidence to one of: {', '.join(Evidence)}."
         )
-    title = f"{metric.title} {score}"
-    if isinstance(metric, SurfaceDice):
+    title = f"{metric.title} {metric(pair)}"
+    if metric.uses_tau:
         title += f" at tau {metric.require_tau():g} {pair.grid.unit}"
-    return figure.update_layout(_layout(section, html.escape(title)))
+    chosen = _choose_plane(pair, plane, slice)
+    scan = None if image is None else place_image(read_image(image), pair.case, pair.read_options)
+    if metric.evidence == Evidence.MAP:
+        # The map is scored everywhere, also far from both masks.
+        section = Section.of(pair, chosen, slice).widen()
+        traces = _draw_map(section, section.paint_backdrop(scan))
+    else:
+        section, layers = _cut_layers(pair, metric, chosen, slice)
+        rgb = paint_layers(section.paint_backdrop(scan), layers)
+        traces = [_draw_pixels(section, rgb), *_draw_categories(section, metric, layers)]
+    return go.Figure(traces, _lay_out(section, html.escape(title)))
 
 
-def _section(pair: Pair, name: str | None, index: int | None) -> Section:
-    planes = {plane.name: plane for plane in list_planes(pair.grid)}
-    if name is not None and name not in planes:
-        raise InputError(f"There is no plane {name!r}. Choose from {', '.join(planes)}.")
-    plane = planes[name or next(iter(planes))]
+def _choose_plane(pair: Pair, name: str | None, index: int | None) -> Plane:
+    planes = list_planes(pair.grid)
+    by_name = {plane.name: plane for plane in planes}
+    if name is not None and name not in by_name:
+        raise InputError(f"There is no plane {name!r}. Choose from {', '.join(by_name)}.")
+    plane = planes[0] if name is None else by_name[name]
     slices = 1 if plane.normal is None else pair.grid.shape[plane.normal]
     if index is not None and not 0 <= index < slices:
         raise InputError(f"There is no slice {index}. Choose from 0 to {slices - 1}.")
-    return Section.of(pair, plane, index)
+    return plane
 
 
-def _evidence(
-    section: Section, metric: Metric
-) -> tuple[dict[Code, Any], overlays.Marks | None, dict[Code, float]]:
-    """Filled layers, marks on this slice, and the totals over the whole mask."""
-    pair, where = section.pair, (section.plane.normal, section.index)
-    value = metric(pair).value
-    if not isinstance(metric, ClDice | SurfaceDice | Distance):
-        return section.overlap(), None, overlays.total_overlap(pair)
-    if pair.status is Status.ABSENT or math.isnan(value):
-        return section.masks(), None, {}
-    if isinstance(metric, ClDice):
-        marks = overlays.mark_skeletons(pair, metric).on_slice(*where)
-        return section.masks(), marks, overlays.total_skeletons(pair, metric)
-    tau = metric.require_tau() if isinstance(metric, SurfaceDice) else value
-    layers = section.bands(tau) if isinstance(metric, SurfaceDice) else section.masks()
-    tau = tau if math.isfinite(tau) else 0
-    return (
-        layers,
-        overlays.mark_surfaces(metric.select_surfaces(pair), tau).on_slice(*where),
-        overlays.total_surfaces(metric.select_surfaces(pair), tau),
+def _cut_layers(
+    pair: Pair, metric: Metric, plane: Plane, index: int | None
+) -> tuple[Section, dict[Code, Mask]]:
+    """A slice with its filled areas: the evidence itself, or a ground for scattered evidence."""
+    if metric.evidence == Evidence.OBJECTS:
+        codes = overlays.encode_objects(pair, metric.select_objects(pair))
+        section = Section.of(pair, plane, index, codes)
+        return section, section.cut_objects(codes)
+    section = Section.of(pair, plane, index)
+    if metric.evidence == Evidence.OVERLAP:
+        return section, section.cut_overlap()
+    if metric.evidence == Evidence.SURFACES and metric.uses_tau and can_draw(pair, metric):
+        return section, section.cut_bands(metric.require_tau())
+    return section, section.cut_masks()
+
+
+def _draw_pixels(section: Section, rgb: Array) -> go.Image:
+    return go.Image(
+        source=encode_data_uri(encode_png(rgb)),
+        x0=section.box[section.plane.right].start,
+        y0=section.box[section.plane.down].start,
+        hoverinfo="x+y",
     )
 
 
-def _dot(section: Section, code: Code) -> float:
-    """About one voxel wide at first sight; the reference's marks show around the prediction's."""
-    voxels = max(
-        section.box[axis].stop - section.box[axis].start
-        for axis in (section.plane.down, section.plane.right)
-    )
-    return min(max(400 / voxels, 1.5), 9) * (1 if code.name.startswith("REFERENCE") else 0.65)
+def _draw_map(section: Section, backdrop: Array) -> list[Any]:
+    rgb = paint_heat(backdrop, section.cut_probabilities())
+    x, y = section.trace_reference()
+    # Around thin structures a bold outline would hide the map.
+    line = {"color": REFERENCE, "width": min(_measure_voxel_on_screen(section), 2.5)}
+    colour_bar = {"title": "Probability", "len": 0.6, "y": 0, "yanchor": "bottom", "thickness": 14}
+    scale = {"color": [0], "colorscale": HEAT, "cmin": 0, "cmax": 1, "colorbar": colour_bar}
+    return [
+        _draw_pixels(section, rgb),
+        go.Scatter(x=x, y=y, name="Reference outline", mode="lines", line=line, hoverinfo="skip"),
+        go.Scatter(x=[None], y=[None], mode="markers", marker=scale, showlegend=False),
+    ]
 
 
-def _layout(section: Section, title: str) -> dict[str, Any]:
+def _draw_categories(section: Section, metric: Metric, layers: dict[Code, Mask]) -> list[Any]:
+    """A trace for each row of the legend. The trace of a filled layer has no points."""
     pair, plane = section.pair, section.plane
-    subtitle = f"Label {pair.label}" + (f", {html.escape(pair.name)}" if pair.name else "")
+    legend = make_legend(pair, metric)
+    marks = _mark_slice(section, metric, legend)
+    are_corners = metric.evidence == Evidence.SURFACES and not metric.counts_voxels
+    traces = []
+    for code in dict.fromkeys([*legend.totals, *layers]):
+        name = legend.labels.get(code, CATEGORIES[code].label)
+        points = marks.points[marks.codes == code] if marks else np.empty((0, pair.grid.ndim))
+        if are_corners:
+            points = points - 0.5
+        if metric.evidence == Evidence.OBJECTS:
+            name += f": {format_count(int(legend.totals[code]), 'object')}"
+        elif code in legend.totals:
+            total = legend.totals[code]
+            here = marks.total(code) if marks else float(layers[code].sum())
+            if not are_corners:
+                total, here = round(total), round(here)
+            name += f": {format_amount(total)} {legend.counted_in}"
+            if pair.grid.ndim == 3:
+                name += f" ({format_amount(here)} here)"
+        # The reference's marks show around the prediction's.
+        size = max(_measure_voxel_on_screen(section), 1.5)
+        size *= 1 if code in _REFERENCE_MARKS else 0.65
+        traces.append(
+            go.Scatter(
+                x=points[:, plane.right] if len(points) else [None],
+                y=points[:, plane.down] if len(points) else [None],
+                name=html.escape(name, quote=False),
+                mode="markers",
+                marker={"color": CATEGORIES[code].colour, "symbol": "square", "size": size},
+            )
+        )
+    return traces
+
+
+def _mark_slice(section: Section, metric: Metric, legend: Legend) -> overlays.Marks | None:
+    if metric.evidence == Evidence.SKELETONS and legend.totals:
+        marks = overlays.mark_skeletons(section.pair, metric)
+    elif legend.split is not None:
+        marks = overlays.mark_surfaces(metric.select_surfaces(section.pair), legend.split)
+    else:
+        return None
+    return marks.cut_slice(section.plane.normal, section.index)
+
+
+def _measure_voxel_on_screen(section: Section) -> float:
+    """Roughly, in pixels at first sight, up to the size of a large marker."""
+    return min(400 / max(section.shape), 9)
+
+
+def _lay_out(section: Section, title: str) -> dict[str, Any]:
+    pair, plane = section.pair, section.plane
+    subtitle = f"Label {pair.label}"
+    if pair.name:
+        subtitle += f", {html.escape(pair.name)}"
     if plane.normal is not None:
         subtitle += f"; {plane.name} slice {section.index}"
 
-    def axis(index: int, is_reversed: bool, ends: str) -> dict[str, Any]:
-        span = [section.box[index].start - 0.5, section.box[index].stop - 0.5]
+    def lay_out_axis(axis: int, is_reversed: bool, ends: str) -> dict[str, Any]:
+        span = [section.box[axis].start - 0.5, section.box[axis].stop - 0.5]
         return {
             "range": span[::-1] if is_reversed else span,
             "title": " – ".join(ends),
@@ -140,6 +221,7 @@ def _layout(section: Section, title: str) -> dict[str, Any]:
             "constrain": "domain",
         }
 
+    top, right, bottom, left = (plane.letters[edge : edge + 1] for edge in range(4))
     aspect = pair.grid.spacing[plane.down] / pair.grid.spacing[plane.right]
     return {
         "title": {"text": title, "subtitle": {"text": subtitle}},
@@ -149,7 +231,7 @@ def _layout(section: Section, title: str) -> dict[str, Any]:
         "height": 620,
         "showlegend": True,
         "legend": {"itemsizing": "constant"},
-        "xaxis": axis(plane.right, plane.flip_right, plane.letters[3::-2]),
-        "yaxis": axis(plane.down, not plane.flip_down, plane.letters[2::-2])
+        "xaxis": lay_out_axis(plane.right, plane.flip_right, left + right),
+        "yaxis": lay_out_axis(plane.down, not plane.flip_down, bottom + top)
         | {"scaleanchor": "x", "scaleratio": aspect},
     }

@@ -8,18 +8,20 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
 from segviz.core.grid import Grid
+from segviz.core.objects import Components, Matching
 from segviz.core.pair import Both, Counts, RegionPair
 from segviz.core.region import Region
 from segviz.core.run_lengths import find_storage_order
 from segviz.core.surface import TAU_SLACK, Surface
-from segviz.metrics.topology import ClDice
+from segviz.metrics.base import Metric
 from segviz.viz.palette import Code
 
-_SKELETON_CODES = (
+OVERLAP_CODES = (Code.AGREED, Code.MISSED, Code.SPURIOUS)
+SKELETON_CODES = Both(
     (Code.REFERENCE_COVERED, Code.REFERENCE_UNCOVERED),
     (Code.PREDICTION_COVERED, Code.PREDICTION_UNCOVERED),
 )
-SURFACE_CODES = (
+SURFACE_CODES = Both(
     (Code.REFERENCE_WITHIN, Code.REFERENCE_BEYOND),
     (Code.PREDICTION_WITHIN, Code.PREDICTION_BEYOND),
 )
@@ -35,7 +37,7 @@ class Marks:
     codes: Array
     weights: Floats
 
-    def on_slice(self, normal: int | None, index: int) -> "Marks":
+    def cut_slice(self, normal: int | None, index: int) -> "Marks":
         if normal is None:
             return self
         kept = self.slices[:, normal] == index
@@ -66,23 +68,58 @@ def total_overlap(pair: RegionPair, counts: Counts | None = None) -> dict[Code, 
         Code.MISSED: counts.fn,
         Code.SPURIOUS: counts.fp,
     }
-    return totals | ({Code.IGNORED: pair.ignored.size} if pair.ignored.size else {})
+    if pair.ignored.size:
+        totals[Code.IGNORED] = pair.ignored.size
+    return totals
 
 
-def mark_skeletons(pair: RegionPair, metric: ClDice) -> Marks:
+def encode_objects(pair: RegionPair, matching: Matching) -> Array:
+    """Whole objects by their outcome, over the pair's box. Found objects are ``AGREED``.
+
+    An unmatched object covers a found one. Of two unmatched objects, the smaller is on top.
+    """
+    codes = np.zeros(boxes.shape(pair.box), np.uint8)
+    size_on_top = np.full(codes.shape, np.inf, np.float32)
+    for region, sizes, unmatched, code in (
+        (pair.reference, pair.objects.reference_sizes, matching.missed, Code.MISSED),
+        (pair.prediction, pair.objects.prediction_sizes, matching.spurious, Code.SPURIOUS),
+    ):
+        if not region.size:
+            continue
+        components = Components.of(region)
+        local = np.nonzero(components.numbers)
+        numbers = components.numbers[local]
+        offset = np.subtract(boxes.origin(components.box), boxes.origin(pair.box))
+        places = np.ravel_multi_index(tuple(local + offset[:, None]), codes.shape)
+        codes.flat[places[codes.flat[places] == Code.NOTHING]] = Code.AGREED
+        is_on_top = np.isin(numbers, unmatched) & (sizes[numbers] < size_on_top.flat[places])
+        codes.flat[places[is_on_top]] = code
+        size_on_top.flat[places[is_on_top]] = sizes[numbers[is_on_top]]
+    return codes
+
+
+def total_objects(matching: Matching) -> dict[Code, float]:
+    return {
+        Code.AGREED: len(matching.found),
+        Code.MISSED: len(matching.missed),
+        Code.SPURIOUS: len(matching.spurious),
+    }
+
+
+def mark_skeletons(pair: RegionPair, metric: Metric) -> Marks:
     """Skeleton voxels, each weighing 1."""
     skeletons = metric.select_skeletons(pair)
     points = np.concatenate([skeleton.points for skeleton in skeletons])
     codes = [
-        np.where(each.covered, *two) for each, two in zip(skeletons, _SKELETON_CODES, strict=True)
+        np.where(each.covered, *two) for each, two in zip(skeletons, SKELETON_CODES, strict=True)
     ]
     return Marks(points, points, np.concatenate(codes).astype(np.uint8), np.ones(len(points)))
 
 
-def total_skeletons(pair: RegionPair, metric: ClDice) -> dict[Code, float]:
+def total_skeletons(pair: RegionPair, metric: Metric) -> dict[Code, float]:
     totals: dict[Code, float] = {}
     for skeleton, (covered, uncovered) in zip(
-        metric.select_skeletons(pair), _SKELETON_CODES, strict=True
+        metric.select_skeletons(pair), SKELETON_CODES, strict=True
     ):
         totals |= {covered: skeleton.covered_size, uncovered: skeleton.size - skeleton.covered_size}
     return totals

@@ -50,7 +50,19 @@ class Category:
 
     @property
     def rgb(self) -> tuple[int, ...]:
-        return tuple(bytes.fromhex(self.colour[1:]))
+        return parse_colour(self.colour)
+
+
+def parse_colour(colour: str) -> tuple[int, ...]:
+    return tuple(bytes.fromhex(colour[1:]))
+
+
+def label_within(limit: str) -> dict[Code, str]:
+    """Name the boundary that lies within a limit, such as tau or a distance's score."""
+    return {
+        Code.REFERENCE_WITHIN: f"Reference boundary, within {limit}",
+        Code.PREDICTION_WITHIN: f"Predicted boundary, within {limit}",
+    }
 
 
 CATEGORIES = {
@@ -66,9 +78,9 @@ CATEGORIES = {
     Code.REFERENCE_UNCOVERED: Category("Reference skeleton, missed", MISSED),
     Code.PREDICTION_COVERED: Category("Predicted skeleton, covered", _AGREED_PALE),
     Code.PREDICTION_UNCOVERED: Category("Predicted skeleton, spurious", SPURIOUS),
-    Code.REFERENCE_WITHIN: Category("Reference boundary, within tau", AGREED),
+    Code.REFERENCE_WITHIN: Category(label_within("tau")[Code.REFERENCE_WITHIN], AGREED),
     Code.REFERENCE_BEYOND: Category("Reference boundary, beyond", MISSED),
-    Code.PREDICTION_WITHIN: Category("Predicted boundary, within tau", _AGREED_PALE),
+    Code.PREDICTION_WITHIN: Category(label_within("tau")[Code.PREDICTION_WITHIN], _AGREED_PALE),
     Code.PREDICTION_BEYOND: Category("Predicted boundary, beyond", SPURIOUS),
     Code.STILL_WRONG: Category("Wrong in both", _GREY, 0.75),
     Code.FIXED: Category("Fixed", "#0091e6"),

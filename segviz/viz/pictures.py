@@ -12,7 +12,6 @@ from segviz.viz import overlays
 from segviz.viz.headlines import Headline
 from segviz.viz.palette import Code
 
-_OVERLAP = (Code.AGREED, Code.MISSED, Code.SPURIOUS)
 _CHANGES = (Code.FIXED, Code.BROKEN, Code.STILL_WRONG)
 
 
@@ -42,7 +41,7 @@ def draw_mask(title: str, mask: Mask, role: str) -> Picture:
 
 def draw_overlap(title: str, reference: Mask, prediction: Mask) -> Picture:
     masks = reference & prediction, reference & ~prediction, prediction & ~reference
-    return draw_layers(title, dict(zip(_OVERLAP, masks, strict=True)))
+    return draw_layers(title, dict(zip(overlays.OVERLAP_CODES, masks, strict=True)))
 
 
 def draw_two_models(pairs: dict[str, RegionPair], headlines: list[Headline]) -> list[Picture]:
@@ -56,7 +55,7 @@ def draw_two_models(pairs: dict[str, RegionPair], headlines: list[Headline]) -> 
     earlier, later = pairs
     change = Headline("What changed", "", f"from {earlier} to {later}")
     return [
-        Picture(headlines[0], before, _OVERLAP, box),
-        Picture(headlines[1], after, _OVERLAP, box),
+        Picture(headlines[0], before, overlays.OVERLAP_CODES, box),
+        Picture(headlines[1], after, overlays.OVERLAP_CODES, box),
         Picture(change, codes, _CHANGES, box),
     ]

@@ -58,7 +58,8 @@ def _list_anatomical_planes(orientation: str) -> list[Plane]:
 def _list_axis_planes(grid: Grid) -> list[Plane]:
     letters = grid.axes or "zyx"[-grid.ndim :]
     if grid.ndim == 2:
-        return [Plane("picture", None, int(letters[0] < letters[1]), int(letters[0] > letters[1]))]
+        down, right = (1, 0) if letters[0] < letters[1] else (0, 1)  # as in "xy" and in "yx"
+        return [Plane("picture", None, down, right)]
     z, y, x = map(letters.index, "zyx")
     layouts = {"xy": (z, y, x), "xz": (y, z, x), "yz": (x, z, y)}
     return [

@@ -1,24 +1,28 @@
 """One slice of a metric's evidence as a picture, for figures and thumbnails."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Mask
+from segviz.core.arrays import Array, Floats, Mask
 from segviz.core.boxes import Box
 from segviz.core.case import Image
 from segviz.core.pair import RegionPair
 from segviz.viz import backdrop, overlays
-from segviz.viz.palette import BACKDROP, CATEGORIES, Code
+from segviz.viz.palette import BACKDROP, CATEGORIES, HEAT, Code, parse_colour
 from segviz.viz.planes import Plane
 
 _DIMMED = 0.7  # of the image, so that overlays stand out
+_HEAT_OPACITY = 0.85  # at probability 1, as in the viewer
 
 
 @dataclass(frozen=True)
 class Section:
-    """The part of one slice that holds a pair, with a margin."""
+    """The part of one slice that holds a pair, with a margin.
+
+    Its arrays have rows down and columns to the right, both by rising index.
+    """
 
     pair: RegionPair
     plane: Plane
@@ -26,8 +30,10 @@ class Section:
     box: Box
 
     @classmethod
-    def of(cls, pair: RegionPair, plane: Plane, index: int | None = None) -> "Section":
-        """At ``index``, or at the worst slice."""
+    def of(
+        cls, pair: RegionPair, plane: Plane, index: int | None = None, codes: Array | None = None
+    ) -> "Section":
+        """At ``index``, or at the worst slice by ``codes``, which cover the pair's box."""
         whole = boxes.whole(pair.grid.shape)
         margin = max(10, max(boxes.shape(pair.box)) // 5)
         around = boxes.intersect(boxes.grow(pair.box, margin), whole)
@@ -35,44 +41,87 @@ class Section:
         if plane.normal is None:
             return cls(pair, plane, 0, tuple(box))
         if index is None:
-            codes = overlays.encode_overlap(pair, pair.box)
+            if codes is None:
+                codes = overlays.encode_overlap(pair, pair.box)
             errors = overlays.count_errors_by_slice(pair, codes, pair.box)[plane.normal]
             index = overlays.find_worst_slice(pair, errors, plane.normal)
         box[plane.normal] = slice(index, index + 1)
         return cls(pair, plane, index, tuple(box))
 
-    def overlap(self) -> dict[Code, Mask]:
-        codes = self._flat(overlays.encode_overlap(self.pair, self.box))
+    def widen(self) -> "Section":
+        """Take in the whole slice."""
+        box = list(boxes.whole(self.pair.grid.shape))
+        if self.plane.normal is not None:
+            box[self.plane.normal] = self.box[self.plane.normal]
+        return replace(self, box=tuple(box))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        lengths = boxes.shape(self.box)
+        return lengths[self.plane.down], lengths[self.plane.right]
+
+    def cut_overlap(self) -> dict[Code, Mask]:
+        codes = self._flatten(overlays.encode_overlap(self.pair, self.box))
         return {code: codes == code for code in overlays.total_overlap(self.pair)}
 
-    def masks(self) -> dict[Code, Mask]:
+    def cut_objects(self, codes: Array) -> dict[Code, Mask]:
+        """``codes`` cover the pair's box."""
+        here = np.zeros(boxes.shape(self.box), np.uint8)
+        shared = boxes.intersect(self.box, self.pair.box)
+        if not boxes.is_empty(shared):
+            inside = codes[boxes.relative_to(shared, self.pair.box)]
+            here[boxes.relative_to(shared, self.box)] = inside
+        return {code: self._flatten(here) == code for code in overlays.OVERLAP_CODES}
+
+    def cut_masks(self) -> dict[Code, Mask]:
         return {
-            Code.REFERENCE: self._flat(self.pair.reference.mask(self.box)),
-            Code.PREDICTION: self._flat(self.pair.prediction.mask(self.box)),
+            Code.REFERENCE: self._flatten(self.pair.reference.mask(self.box)),
+            Code.PREDICTION: self._flatten(self.pair.prediction.mask(self.box)),
         }
 
-    def bands(self, tau: float) -> dict[Code, Mask]:
+    def cut_bands(self, tau: float) -> dict[Code, Mask]:
         regions = {
             Code.REFERENCE_BAND: self.pair.reference,
             Code.PREDICTION_BAND: self.pair.prediction,
         }
         return {
-            code: self._flat(overlays.find_tau_band(region, self.pair.grid, self.box, tau))
+            code: self._flatten(overlays.find_tau_band(region, self.pair.grid, self.box, tau))
             for code, region in regions.items()
         }
 
-    def backdrop(self, image: Image | None) -> Array:
-        """RGB, with rows down and columns to the right, both by rising index."""
-        shape = [boxes.shape(self.box)[axis] for axis in (self.plane.down, self.plane.right)]
+    def cut_probabilities(self) -> Floats:
+        """A mask is a map of 0 and 1. Ignored voxels are not scored, and so are left at 0."""
+        pair = self.pair
+        if pair.map is None:
+            values = pair.prediction.mask(self.box).astype(np.float64)
+        else:
+            values = pair.map.probabilities(pair.map.values[self.box])
+        return self._flatten(np.where(pair.ignored.mask(self.box), 0, values))
+
+    def trace_reference(self) -> tuple[Floats, Floats]:
+        """The x and y of the reference's outline: two ends for each voxel edge, then a NaN."""
+        inside = np.pad(self.cut_masks()[Code.REFERENCE], 1)
+        corner = np.array([self.box[self.plane.down].start, self.box[self.plane.right].start]) - 0.5
+        edges = {
+            (0, 1): inside[:-1, 1:-1] != inside[1:, 1:-1],
+            (1, 0): inside[1:-1, :-1] != inside[1:-1, 1:],
+        }
+        lines = []
+        for direction, is_edge in edges.items():
+            starts = np.argwhere(is_edge) + corner
+            lines.append(np.stack([starts, starts + direction, np.full_like(starts, np.nan)], 1))
+        y, x = np.concatenate(lines).reshape(-1, 2).T
+        return x, y
+
+    def paint_backdrop(self, image: Image | None) -> Array:
         if image is None:
-            return np.full((*shape, 3), tuple(bytes.fromhex(BACKDROP[1:])), np.uint8)
+            return np.full((*self.shape, 3), parse_colour(BACKDROP), np.uint8)
         window = backdrop.list_windows(image)[backdrop.choose_window(image, self.pair)]
-        grey = _DIMMED * backdrop.apply_window(
-            self._flat(backdrop.to_grey(image)[self.box]), window
-        )
+        values = self._flatten(backdrop.to_grey(image)[self.box])
+        grey = _DIMMED * backdrop.apply_window(values, window)
         return np.repeat(grey.astype(np.uint8)[..., None], 3, axis=2)
 
-    def _flat(self, array: Array) -> Array:
+    def _flatten(self, array: Array) -> Array:
         plane = self.plane
         if plane.normal is None:
             return array.transpose(plane.down, plane.right)
@@ -85,3 +134,11 @@ def paint_layers(under: Array, layers: dict[Code, Mask]) -> Array:
         category = CATEGORIES[code]
         rgb[layers[code]] += category.opacity * (category.rgb - rgb[layers[code]])
     return np.asarray(np.rint(rgb), np.uint8)
+
+
+def paint_heat(under: Array, probabilities: Floats) -> Array:
+    ramp = np.array([parse_colour(colour) for colour in HEAT])
+    stops = np.linspace(0, 1, len(HEAT))
+    heat = np.stack([np.interp(probabilities, stops, channel) for channel in ramp.T], -1)
+    opacity = _HEAT_OPACITY * np.sqrt(probabilities)[..., None]
+    return np.asarray(np.rint(under + opacity * (heat - under)), np.uint8)

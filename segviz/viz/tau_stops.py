@@ -1,6 +1,7 @@
 """Round values of tau that span a pair's surface distances."""
 
 import math
+from bisect import bisect_left
 
 from segviz.core.pair import RegionPair, Status
 from segviz.metrics.boundary import HD
@@ -19,4 +20,4 @@ def list_tau_stops(pair: RegionPair) -> list[float]:
     while stops[-1] < top:
         stops += [float(f"{step}e{exponent}") for step in _PER_DECADE]
         exponent += 1
-    return stops[: 1 + next(index for index, tau in enumerate(stops) if tau >= top)]
+    return stops[: bisect_left(stops, top) + 1]

@@ -4,8 +4,8 @@ import base64
 import io
 
 import numpy as np
+import PIL.Image
 
-from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
 from segviz.core.case import Image
 from segviz.core.pair import RegionPair
@@ -20,28 +20,30 @@ def draw_thumbnail(pair: RegionPair, image: Image | None, side: int = 300) -> by
     """A PNG at true aspect whose longer side is ``side``."""
     section = Section.of(pair, list_planes(pair.grid)[0])
     plane = section.plane
-    lengths = np.array([boxes.shape(section.box)[axis] for axis in (plane.down, plane.right)])
-    sizes = lengths * [pair.grid.spacing[axis] for axis in (plane.down, plane.right)]
-    pixels = np.maximum(1, np.rint(side * sizes / sizes.max())).astype(int)
-    picks = np.ix_(
-        *((np.arange(n) + 0.5) * length // n for n, length in zip(pixels, lengths, strict=True))
+    sizes = np.multiply(
+        section.shape, [pair.grid.spacing[plane.down], pair.grid.spacing[plane.right]]
     )
-    rows, columns = (each.astype(int) for each in picks)
-    layers = {
-        code: _restore_strays(layer, layer[rows, columns])
-        if code in _MUST_SHOW
-        else layer[rows, columns]
-        for code, layer in section.overlap().items()
-    }
-    rgb = paint_layers(section.backdrop(image)[rows, columns], layers)
-    return encode_png(rgb[:: -1 if plane.flip_down else 1, :: -1 if plane.flip_right else 1])
+    pixels = np.maximum(1, np.rint(side * sizes / sizes.max())).astype(int)
+    nearest = [
+        ((np.arange(count) + 0.5) * length // count).astype(int)
+        for count, length in zip(pixels, section.shape, strict=True)
+    ]
+    rows, columns = np.ix_(*nearest)
+    layers = {}
+    for code, layer in section.cut_overlap().items():
+        sampled = layer[rows, columns]
+        layers[code] = _restore_strays(layer, sampled) if code in _MUST_SHOW else sampled
+    rgb = paint_layers(section.paint_backdrop(image)[rows, columns], layers)
+    if plane.flip_down:
+        rgb = np.flipud(rgb)
+    if plane.flip_right:
+        rgb = np.fliplr(rgb)
+    return encode_png(rgb)
 
 
 def encode_png(rgb: Array) -> bytes:
-    from PIL import Image as Picture
-
     stream = io.BytesIO()
-    Picture.fromarray(rgb).save(stream, "PNG")
+    PIL.Image.fromarray(rgb).save(stream, "PNG")
     return stream.getvalue()
 
 

@@ -10,11 +10,11 @@ from tests.support import need
 
 
 @contextmanager
-def running(*arguments):
+def running(*arguments, program=("segviz",)):
     words = [
         sys.executable,
         "-m",
-        "segviz",
+        *program,
         "view",
         *map(str, arguments),
         "--no-browser",
@@ -49,7 +49,7 @@ def sample_server(browser):
 def serve(browser):
     """Start ``segviz view`` with the given arguments."""
     with ExitStack() as stack:
-        yield lambda *arguments: stack.enter_context(running(*arguments))
+        yield lambda *arguments, **options: stack.enter_context(running(*arguments, **options))
 
 
 @pytest.fixture
@@ -65,7 +65,7 @@ def visit(browser):
     yield open_link
     for app in apps:
         app.page.context.close()
-    assert [fault for app in apps for fault in app.faults] == []
+    assert [problem for app in apps for problem in app.problems] == []
 
 
 @pytest.fixture

@@ -22,10 +22,12 @@ class Server:
 
 class App:
     def __init__(self, page, link):
-        self.page, self.faults = page, []
+        self.page, self.problems = page, []
         page.set_default_timeout(20_000)
-        page.on("pageerror", lambda error: self.faults.append(str(error)))
-        page.route(ELSEWHERE, lambda route: (self.faults.append(route.request.url), route.abort()))
+        page.on("pageerror", lambda error: self.problems.append(str(error)))
+        page.route(
+            ELSEWHERE, lambda route: (self.problems.append(route.request.url), route.abort())
+        )
         page.goto(link)
         page.locator("[data-testid=stElementContainer]").first.wait_for(state="attached")
         self.settle()

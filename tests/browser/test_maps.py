@@ -17,11 +17,11 @@ def test_dragging_the_threshold_recolours_without_the_server_and_then_rescores(v
     app = visit(server.link)
     app.press("Map")
     before, slider = app.picture(1), app.page.get_by_label("threshold slider")
-    stop = app.ask("viewer.store.cuts.stops.findIndex(({text}) => text === '223/255')")
+    stop = app.ask("viewer.store.thresholdStops.stops.findIndex(({text}) => text === '223/255')")
     server.process.send_signal(signal.SIGSTOP)
     slider.fill(str(stop))
     assert app.picture(1) != before
-    drawn = app.ask("[...viewer.frame.census(viewer.store.overlap).counts]")
+    drawn = app.ask("[...viewer.frame.countCodes(viewer.store.overlap).counts]")
     found, false = (int((levels[side] > 223).sum()) for side in (truth > 0, truth == 0))
     assert (drawn[Code.AGREED], drawn[Code.SPURIOUS]) == (found, false)
     dice = 2 * found / (found + false + (truth > 0).sum())

@@ -17,13 +17,14 @@ ABDOMEN = SAMPLES / "abdomen" / "reference.nii.gz", SAMPLES / "abdomen" / "predi
 
 DRAW_EVERY_SLICE = """(async () => {
     const { plane, space, frame, store } = viewer;
+    const camera = { makeAffordable: (patch) => patch };
     const [totals, bands] = [Array(32).fill(0), []];
     const tally = (_, here) => Object.entries(here).forEach(([code, n]) => (totals[code] += n));
     for (const panel of viewer.panels) panel.legend.update = tally;
     for (let index = 0; index < space.shape[plane.normal]; index++) {
         viewer.showSlice(index);
         await new Promise(requestAnimationFrame);
-        const field = frame.distances(store.overlap, 0, 1.7, { affordable: (patch) => patch });
+        const field = frame.measureDistances(store.overlap, 0, 1.7, camera, 2);
         const band = field.data.filter((squared, i) => {
             const [x, y] = [field.x + (i % field.width), field.y + Math.floor(i / field.width)];
             const isInside = x < space.shape[plane.right] && y < space.shape[plane.down];
@@ -60,8 +61,10 @@ def test_scrolling_zooming_and_tau_need_no_server(visit, serve):
     reference, prediction = (sv.load(path).mask(1) for path in ABDOMEN)
     worst = (reference != prediction).sum(axis=(0, 1)).argmax()
     app.expect_text(f"Slice {worst} of")
-    arrays = re.compile(r"/segviz/data/[^/]+/(?!\w+-faults)")  # costs of repairs go on filling in
-    app.page.route(arrays, lambda route: app.faults.append(route.request.url))
+    arrays = re.compile(
+        r"/segviz/data/[^/]+/(?!\w+-explanation)"
+    )  # costs of repairs go on filling in
+    app.page.route(arrays, lambda route: app.problems.append(route.request.url))
     server.process.send_signal(signal.SIGSTOP)
     keyboard, mouse = app.page.keyboard, app.page.mouse
 

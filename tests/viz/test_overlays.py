@@ -27,9 +27,9 @@ def test_each_score_is_rebuilt_from_its_overlay_in_every_plane(seed):
     for plane in list_planes(pair.grid):
 
         def drawn(index, code, plane=plane):
-            filled = Section.of(pair, plane, index).overlap().get(code, np.zeros(1)).sum()
+            filled = Section.of(pair, plane, index).cut_overlap().get(code, np.zeros(1)).sum()
             return filled + sum(
-                m.on_slice(plane.normal, index).total(code) for m in (skeletons, surfaces)
+                m.cut_slice(plane.normal, index).total(code) for m in (skeletons, surfaces)
             )
 
         n = summed_over_slices(pair, plane, drawn)
@@ -99,9 +99,9 @@ def test_planes_follow_the_radiological_convention(columns, spacing, first):
 
 
 @pytest.mark.parametrize("step", [0.0001, 0.07, 1, 5])
-def test_the_tau_ladder_rises_from_zero_past_the_far_surface(step):
+def test_the_tau_stops_rise_from_zero_past_the_far_surface(step):
     far = boxed((20, 400), np.s_[2:6, 2:6]), boxed((20, 400), np.s_[2:6, 390:394])
-    ladder = list_tau_stops(sv.Pair(*far, spacing=step))
-    assert ladder[0] == 0
-    assert (np.diff(ladder) > 0).all()
-    assert 388 * step <= ladder[-1] < 450 * step
+    stops = list_tau_stops(sv.Pair(*far, spacing=step))
+    assert stops[0] == 0
+    assert (np.diff(stops) > 0).all()
+    assert 388 * step <= stops[-1] < 450 * step

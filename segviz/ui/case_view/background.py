@@ -35,12 +35,11 @@ def show_background_effect(bench: Workbench, settings: ScoreSettings) -> None:
             args=[bench, "wants_background", True],
         )
         return
-    columns = {
-        kind: next(
-            (spec for spec, metric in settings.metrics.items() if type(metric) is kind), None
-        )
-        for kind in _KINDS
-    }
+    # Where several columns hold one metric, the first is the one that its panel shows.
+    spec_by_name: dict[str, str] = {}
+    for column_name, metric in settings.metrics.items():
+        spec_by_name.setdefault(metric.name, column_name)
+    columns = {kind: spec_by_name.get(kind.name) for kind in _KINDS}
     metrics = {spec: settings.metrics[spec] for spec in columns.values() if spec}
     with (
         st.spinner("Scoring the background", show_time=True),

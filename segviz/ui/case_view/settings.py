@@ -1,11 +1,13 @@
 """The folded settings of the scores."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.errors import InputError
+from segviz.metrics.base import Agreement, Metric
 from segviz.metrics.overlap import Tversky
 from segviz.metrics.protocols import PROTOCOLS
 from segviz.metrics.registry import METRICS, list_default_specs
@@ -33,28 +35,33 @@ class Settings:
     @classmethod
     def of(cls, settings: ScoreSettings) -> "Settings":
         """Those of a run, whose panels must show the table's numbers."""
-        cldice = next(
-            (each for each in settings.metrics.values() if isinstance(each, ClDice)), None
-        )
+        cldices = [metric for metric in settings.metrics.values() if metric.name == ClDice.name]
         extras = [spec for spec in settings.metrics if spec not in list_default_specs(has_tau=True)]
-        return cls(
-            PanelMetrics.of(settings.smooth, cldice=cldice), extras, settings.include_background
-        )
+        panel_metrics = PanelMetrics.of(settings.smooth, cldice=cldices[0] if cldices else None)
+        return cls(panel_metrics, extras, settings.include_background)
 
-    def score_settings(self, tolerances: Tolerances, *, has_maps: bool = False) -> ScoreSettings:
+    def choose_columns(self, tolerances: Tolerances, *, has_maps: bool = False) -> ScoreSettings:
         """The table's columns, named as the same specs would be on the command line."""
         panel_metrics = self.panel_metrics
-        cldice = replace(panel_metrics.cldice, smooth=0).spec
+        in_panels = {metric.name: metric for metric in panel_metrics.metrics}
         specs = [
-            cldice if spec == ClDice.name else spec for spec in list_default_specs(bool(tolerances))
+            _spell_unsmoothed(in_panels[name]) if name in in_panels else name
+            for name in list_default_specs(bool(tolerances))
         ]
         if has_maps:
             specs = ["dice", "soft_dice", "iou", "soft_iou", *specs, "auc", "average_precision"]
         if panel_metrics.tversky.alpha != Tversky().alpha:
-            specs.append(replace(panel_metrics.tversky, smooth=0).spec)
+            specs.append(_spell_unsmoothed(panel_metrics.tversky))
         return ScoreSettings.of(
-            [*specs, *self.extras], tolerances, panel_metrics.dice.smooth, self.include_background
+            [*specs, *self.extras], tolerances, panel_metrics.smooth, self.include_background
         )
+
+
+def _spell_unsmoothed(metric: Metric) -> str:
+    """The smoothing term is a setting of the whole table, and so no part of a column's name."""
+    if "smooth" in metric.parameters:
+        return replace(cast(Agreement, metric), smooth=0).spec
+    return metric.spec
 
 
 def edit_tolerances(bench: Workbench) -> None:
@@ -118,6 +125,5 @@ def choose_settings() -> tuple[Settings, DeltaGenerator]:
         include_background = st.checkbox(
             "Include the background in the table", asked.include_background
         )
-    return Settings(
-        PanelMetrics.of(smooth, alpha, cldice), extras, include_background
-    ), tolerances_slot
+    settings = Settings(PanelMetrics.of(smooth, alpha, cldice), extras, include_background)
+    return settings, tolerances_slot

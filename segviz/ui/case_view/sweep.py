@@ -1,15 +1,12 @@
 """What the threshold does to one label's scores."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from segviz.core.probability import format_threshold
-from segviz.metrics.base import Metric
 from segviz.metrics.soft import AUC, AveragePrecision
 from segviz.scoring.thresholds import find_best_threshold
 from segviz.ui.state.workbench import Workbench
-from segviz.ui.viewer.panel_metrics import PanelMetrics
+from segviz.ui.viewer.panel_metrics import PanelMetrics, follows_tau, supply_tau
 from segviz.ui.widgets import text
 from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart
@@ -21,15 +18,15 @@ _LARGE = 1_500_000  # voxels; past this a skeleton at every stop takes many seco
 def show_sweep(bench: Workbench, panel_metrics: PanelMetrics) -> None:
     st.subheader("What the threshold does", anchor=False)
     pair = bench.open_case.pair(bench.shown_label)
-    metrics: list[Metric] = [panel_metrics.dice]
     left, middle, right = st.columns([5, 3, 3])
     below = st.container(horizontal=True, vertical_alignment="center")
-    if pair.grid.size <= _LARGE or below.toggle("Also clDice and surface Dice (slow)"):
-        tau = bench.tolerances.find_tau(pair)
-        metrics += [
-            panel_metrics.cldice,
-            *[replace(panel_metrics.surface_dice, tau=tau)] * (tau is not None),
-        ]
+    wants_all = pair.grid.size <= _LARGE or below.toggle("Also clDice and surface Dice (slow)")
+    tau = bench.tolerances.find_tau(pair)
+    metrics = [
+        supply_tau(metric, tau)
+        for metric in panel_metrics.metrics
+        if (wants_all or metric.needs_only_counts) and (tau is not None or not follows_tau(metric))
+    ]
     ranking, counts = pair.ranked_scores, pair.counts
     if len(ranking.present) and len(ranking.absent):
         with middle:
@@ -54,5 +51,10 @@ def show_sweep(bench: Workbench, panel_metrics: PanelMetrics) -> None:
         for title, stop in best.items():
             if stop:
                 label = f"Best for {title}: {format_threshold(stop[0])}"
-                st.button(label, on_click=bench.set_threshold, args=[stop[0]])
+                st.button(label, on_click=_set_threshold, args=[bench, stop[0]])
         text.show_quiet("A threshold tuned on this case flatters it.", "tuned")
+
+
+def _set_threshold(bench: Workbench, threshold: float) -> None:
+    bench.set_threshold(threshold)
+    st.rerun()  # the viewer lies outside this fragment

@@ -24,10 +24,15 @@ def show_table(bench: Workbench, settings: ScoreSettings) -> None:
     ]
     table = results.table.drop(columns=["model", "case", "unit", *blank])
     labels = table["label"].tolist()
+
+    def select(position: int) -> None:
+        bench.select(labels[position])
+        st.rerun()  # the viewer lies outside this fragment
+
     show_clickable_table(
         table,
-        ["●" * (label == bench.shown_label) for label in labels],
-        lambda position: bench.select(labels[position]),
+        ["●" if label == bench.shown_label else "" for label in labels],
+        select,
         f"table-{bench.routes.token}",
         configure_score_columns(results),
     )

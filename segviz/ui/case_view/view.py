@@ -1,20 +1,22 @@
 """An open case: its notes, the viewer, and the tables under it."""
 
-import time
 from collections.abc import Callable
 
+import msgspec
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
+from segviz.scoring.settings import ScoreSettings
+from segviz.ui import case_view
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.state.workbench import Workbench
-from segviz.ui.viewer.component import show_viewer
-from segviz.ui.viewer.scene import Scene, SceneBuilder
+from segviz.ui.viewer.component import has_arrived, show_viewer
+from segviz.ui.viewer.panel_metrics import PanelMetrics
+from segviz.ui.viewer.records import ViewerScene
+from segviz.ui.viewer.scene import SceneBuilder
 from segviz.ui.widgets import text
-
-_PATIENCE = 5  # seconds
 
 
 def show_case(
@@ -28,13 +30,8 @@ def show_case(
 ) -> None:
     """``remarks`` is a fixed place above, so that the viewer stays mounted whatever appears."""
     picture = st.container(gap="xsmall")
-    case, label, score_settings = (
-        bench.open_case.case,
-        bench.shown_label,
-        settings.score_settings(
-            bench.tolerances, has_maps=bool(bench.open_case.case.prediction.maps)
-        ),
-    )
+    case, label = bench.open_case.case, bench.shown_label
+    score_settings = settings.choose_columns(bench.tolerances, has_maps=bool(case.prediction.maps))
     with remarks:
         loaded = f"{case.grid} · {_describe_labels(case.labels)}."
         text.show_quiet(
@@ -45,31 +42,37 @@ def show_case(
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
             scene = SceneBuilder(
                 bench.open_case, label, settings.panel_metrics, bench.tolerances, bench.routes
-            ).scene()
+            ).build()
     with picture:
         show_viewer(
-            scene | {"isAddressed": is_addressed},
+            msgspec.structs.replace(scene, is_addressed=is_addressed),
             on_tau=lambda tau, for_all: bench.set_tau(label, tau, for_all=for_all),
             on_label=bench.select,
             on_threshold=bench.set_threshold,
         )
-    _give_way(bench, scene)
-    from segviz.ui.case_view.details import show_details
+    _follow_with_details(
+        bench, scene, settings.panel_metrics, score_settings, with_background=not is_addressed
+    )
 
-    show_details(bench, settings.panel_metrics, score_settings, with_background=not is_addressed)
 
+@st.fragment
+def _follow_with_details(
+    bench: Workbench,
+    scene: ViewerScene,
+    panel_metrics: PanelMetrics,
+    settings: ScoreSettings,
+    *,
+    with_background: bool,
+) -> None:
+    """Tables and charts take both cores and much script, so they begin once the panels are filled.
 
-def _give_way(bench: Workbench, scene: Scene) -> None:
-    """Tables and charts take both cores and much script, so the panels go first."""
-    last = (scene["faultsUrl"] or scene["overlap"]["url"]).rpartition("/")[2]  # asked for last
-    deadline = time.monotonic() + _PATIENCE
-    # Reading the session's state lets Streamlit interrupt the wait.
-    while (
-        last not in bench.routes.asked
-        and time.monotonic() < deadline
-        and "workbench" in st.session_state
-    ):
-        time.sleep(0.02)
+    The browser's word reruns only this fragment, which leaves alone whatever is being typed above.
+    """
+    with st.container(key="arrival-watch"):
+        if not (bench.has_details or has_arrived(scene)):
+            return
+    case_view.details.show_details(bench, panel_metrics, settings, with_background=with_background)
+    bench.has_details = True
 
 
 def _describe_labels(labels: tuple[int, ...]) -> str:

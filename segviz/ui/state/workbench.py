@@ -1,7 +1,5 @@
 """What one visitor has open."""
 
-import gc
-import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
@@ -14,9 +12,6 @@ from segviz.runs.open_case import OpenCase
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.viewer.data_routes import PayloadRoutes
 
-_LARGE = 2_000_000  # voxels
-_GRACE = 1  # seconds for the page to let go of the last case
-
 
 @dataclass(eq=False)
 class Workbench:
@@ -27,6 +22,7 @@ class Workbench:
     tolerances: Tolerances
     label: int
     wants_background: bool = False
+    has_details: bool = False  # whether the tables under the viewer have been shown in full
     routes: PayloadRoutes = field(default_factory=PayloadRoutes)
 
     on_select: Callable[[int], None] | None = None
@@ -39,7 +35,8 @@ class Workbench:
         if self.on_select:
             self.on_select(label)
         elif label in (BACKGROUND, *self.open_case.case.labels):
-            self.label = self.label if label == BACKGROUND else label
+            if label != BACKGROUND:
+                self.label = label
             st.session_state["draws_background"] = label == BACKGROUND
 
     def set_threshold(self, threshold: float) -> None:
@@ -50,12 +47,6 @@ class Workbench:
         self.tolerances = Tolerances(tau) if for_all else replace(self.tolerances, by_label=own)
 
 
-def release_earlier(opened: OpenCase) -> None:
-    """Closed cases hang in cycles, and the collector goes by their number, not their size."""
-    if opened.case.grid.size > _LARGE:
-        threading.Timer(_GRACE, gc.collect).start()
-
-
 def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
     identity = (choice, options)
     before: Workbench | None = st.session_state.get("workbench")
@@ -63,7 +54,6 @@ def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
         return before
     with st.spinner("Reading the masks", show_time=True):
         open_case = choice.open(options)
-    release_earlier(open_case)
     labels, label, tolerances = open_case.case.labels, choice.label, choice.tolerances
     # A tau typed in one unit must not carry over to another.
     if before and before.identity[0].id == choice.id:

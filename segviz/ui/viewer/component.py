@@ -4,44 +4,55 @@ import json
 import math
 import re
 from collections.abc import Callable
-from pathlib import Path
+from importlib import resources
 from typing import Any
 
 import streamlit as st
 
-from segviz.ui.viewer.scene import Scene
+from segviz.ui.viewer.records import ViewerScene
+from segviz.ui.viewer.wire import encode_json
 
 _KEY = "viewer"
 # The modules come from our own route, so that they can import each other.
 _LOADER = """
 export default async function (component) {
   const load = (name) => import(new URL(`segviz/viewer/${name}.js`, document.baseURI));
-  const [{ mount }] = await Promise.all(MODULES.map(load));
+  const [{ mount }] = await Promise.all(%s.map(load));
   mount(component);
 }
 """
-_STATIC = Path(__file__).parent / "static"
+_IMPORT = re.compile(r'^import [^;]* from "\./(\w+)\.js"', re.MULTILINE)
 
 
 def module_component(module: str, *styles: str) -> Any:
     """A component that runs the ``mount`` of one module in ``static``."""
-    css = "".join((_STATIC / name).read_text("utf-8") for name in styles)
     # All are asked for at once, rather than as each is found to import the next.
-    modules = [module]
-    for each in modules:
-        imported = re.findall(
-            r'(?m)^import .* from "\./(\w+)\.js"', (_STATIC / f"{each}.js").read_text("utf-8")
-        )
-        modules += [name for name in dict.fromkeys(imported) if name not in modules]
-    loader = _LOADER.replace("MODULES", json.dumps(modules))
+    loader = _LOADER % json.dumps(_list_modules(module))
+    css = "".join(map(_read_static, styles))
     return st.components.v2.component(f"segviz_{module}", js=loader, css=css, isolate_styles=False)
 
 
-_component = module_component("main", "viewer.css", "faults.css")
+def _list_modules(first: str) -> list[str]:
+    """A module, and then all that it imports, directly or not."""
+    found, unread = [], [first]
+    while unread:
+        module = unread.pop(0)
+        if module not in found:
+            found.append(module)
+            unread += _IMPORT.findall(_read_static(f"{module}.js"))
+    return found
+
+
+def _read_static(name: str) -> str:
+    return (resources.files("segviz.ui.viewer") / "static" / name).read_text("utf-8")
+
+
+_viewer = module_component("main", "viewer.css", "explanation.css")
+_arrival = module_component("arrival")
 
 
 def show_viewer(
-    scene: Scene,
+    scene: ViewerScene,
     *,
     on_tau: Callable[[float, bool], None] = lambda tau, for_all: None,
     on_strokes: Callable[[list[Any]], None] = lambda strokes: None,
@@ -50,29 +61,40 @@ def show_viewer(
 ) -> None:
     """``on_tau`` gets the tolerance, and whether it is meant for all labels."""
 
-    def tau_changed() -> None:
+    def take_tau() -> None:
         match st.session_state[_KEY].get("tau"):
             case {"value": int(tau) | float(tau), "forAll": bool(for_all)} if 0 <= tau < math.inf:
                 on_tau(float(tau), for_all)
 
-    def label_changed() -> None:
-        if isinstance(label := st.session_state[_KEY].get("label"), int):
-            on_label(label)
+    def take_label() -> None:
+        match st.session_state[_KEY].get("label"):
+            case int(label):
+                on_label(label)
 
-    def threshold_changed() -> None:
+    def take_threshold() -> None:
         match st.session_state[_KEY].get("threshold"):
             case {"value": int(threshold) | float(threshold)} if 0 <= threshold <= 1:
                 on_threshold(float(threshold))
 
-    def strokes_changed() -> None:
-        if isinstance(strokes := st.session_state[_KEY].get("strokes"), list):
-            on_strokes(strokes)
+    def take_strokes() -> None:
+        match st.session_state[_KEY].get("strokes"):
+            case list(strokes):
+                on_strokes(strokes)
 
-    _component(
+    _viewer(
         key=_KEY,
-        data=scene,
-        on_tau_change=tau_changed,
-        on_strokes_change=strokes_changed,
-        on_label_change=label_changed,
-        on_threshold_change=threshold_changed,
+        data=encode_json(scene),  # given a dict, Streamlit loads pandas to look for tables in it
+        on_tau_change=take_tau,
+        on_strokes_change=take_strokes,
+        on_label_change=take_label,
+        on_threshold_change=take_threshold,
     )
+
+
+def has_arrived(scene: ViewerScene) -> bool:
+    """Whether the browser has this scene's panels. When it gets them, the caller is run again."""
+    url = scene.masks.url
+    state = st.session_state.get("arrival") or {}
+    if state.get("url") != url:  # asking again would get another answer, and another run
+        state = _arrival(key="arrival", data=encode_json(url), on_url_change=lambda: None)
+    return bool(state.get("url") == url)

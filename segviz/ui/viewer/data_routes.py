@@ -1,68 +1,83 @@
 """Arrays go to the browser over plain HTTP, outside Streamlit's reruns.
 
-A routes's address holds a random token that only its visitor is told, and dies with the session.
+A payload's address holds a random token that only its visitor is told, and dies with the session.
 """
 
+import hashlib
 import secrets
 from collections.abc import Callable
-from pathlib import Path
+from typing import Any
 from weakref import WeakValueDictionary
 
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from segviz.ui.viewer.wire import Payload
 
-_STATIC = {path.name: path.read_bytes() for path in (Path(__file__).parent / "static").glob("*.js")}
-_shelves: "WeakValueDictionary[str, PayloadRoutes]" = WeakValueDictionary()
+Packer = Callable[[int], Payload | None]
+"""Packs the piece of a payload that has this number."""
+
+_routes_by_token: "WeakValueDictionary[str, PayloadRoutes]" = WeakValueDictionary()
 
 
 class PayloadRoutes:
     def __init__(self) -> None:
         self.token = secrets.token_hex(16)
-        self._parts: dict[str, Callable[[int], Payload | None]] = {}
-        self._edition = ""
-        self.asked: set[str] = set()
-        _shelves[self.token] = self
+        self._packers: dict[str, Packer] = {}
+        self._prefix = ""
+        _routes_by_token[self.token] = self
 
-    def edition(self, edition: str) -> str:
-        """A prefix for the names of parts that change with the masks. The earlier ones go."""
+    def begin_edition(self, edition: str) -> str:
+        """Give a prefix for the payloads that change with the masks. The earlier ones go."""
         prefix = f"{edition}-"
-        if self._edition and prefix != self._edition:
-            kept = self._parts.items()
-            self._parts = {name: pack for name, pack in kept if not name.startswith(self._edition)}
-        self._edition = prefix
+        if self._prefix and prefix != self._prefix:
+            self._packers = {
+                name: packer
+                for name, packer in self._packers.items()
+                if not name.startswith(self._prefix)
+            }
+        self._prefix = prefix
         return prefix
 
-    def offer(self, name: str, pack: Callable[[int], Payload | None]) -> str:
-        """The address of a part, packed when asked for. A name always means the same content."""
-        self._parts[name] = pack
+    def offer(self, name: str, packer: Packer) -> str:
+        """Give the address of a payload. A name always means the same content."""
+        self._packers[name] = packer
         return f"segviz/data/{self.token}/{name}"
 
     def take(self, name: str, piece: int) -> Payload | None:
-        self.asked.add(name)
-        return pack(piece) if (pack := self._parts.get(name)) else None
+        packer = self._packers.get(name)
+        return packer(piece) if packer else None
 
 
-def _data(request: Request) -> Response:
+def fingerprint(settings: object) -> str:
+    """Turn settings into part of a payload's name. A user's metric may be called anything."""
+    return hashlib.sha256(repr(settings).encode()).hexdigest()[:16]
+
+
+def _send_payload(request: Request) -> Response:
     path = request.path_params
-    routes = _shelves.get(path["token"])
-    parcel = routes.take(path["name"], path["piece"]) if routes else None
-    if parcel is None:
+    routes = _routes_by_token.get(path["token"])
+    payload = routes.take(path["name"], path["piece"]) if routes else None
+    if payload is None:
         return Response(status_code=404)
     # Patient data stays out of the browser's disk cache.
-    headers = {"Cache-Control": "no-store", "Content-Encoding": parcel.encoding}
-    return Response(parcel.body, headers=headers, media_type=parcel.media_type)
+    headers = {"Cache-Control": "no-store", "Content-Encoding": payload.encoding}
+    return Response(payload.body, headers=headers, media_type=payload.media_type)
 
 
-async def _static(request: Request) -> Response:
-    if (source := _STATIC.get(request.path_params["name"])) is None:
-        return Response(status_code=404)
-    return Response(source, headers={"Cache-Control": "no-cache"}, media_type="text/javascript")
+class _Scripts(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        # Otherwise a browser may go on using the old scripts after an upgrade.
+        response.headers["Cache-Control"] = "no-cache"
+        # Windows may register .js as plain text, which no browser runs as a module.
+        response.headers["Content-Type"] = "text/javascript"
+        return response
 
 
 ROUTES = [
-    Route("/segviz/data/{token}/{name}/{piece:int}", _data),
-    Route("/segviz/viewer/{name}", _static),
+    Route("/segviz/data/{token}/{name}/{piece:int}", _send_payload),
+    Mount("/segviz/viewer", _Scripts(packages=[("segviz.ui.viewer", "static")])),
 ]

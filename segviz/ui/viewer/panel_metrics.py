@@ -1,7 +1,8 @@
-"""The metrics of the three panels."""
+"""The metrics that have a panel in the viewer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from segviz.metrics.base import Metric
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Dice, Tversky
 from segviz.metrics.topology import ClDice
@@ -9,20 +10,25 @@ from segviz.metrics.topology import ClDice
 
 @dataclass(frozen=True)
 class PanelMetrics:
-    """Tau is not among them: it comes with the label."""
+    """One metric per panel, from left to right. ``tversky`` is an aside in overlap panels."""
 
-    dice: Dice
-    tversky: Tversky
-    cldice: ClDice
-    surface_dice: SurfaceDice
+    metrics: tuple[Metric, ...]
+    smooth: float = 0
+    tversky: Tversky = field(default_factory=Tversky)
 
     @classmethod
     def of(
-        cls, smooth: float = 0, alpha: float = 0.5, cldice: ClDice | None = None
+        cls, smooth: float = 0, alpha: float = 0.5, cldice: Metric | None = None
     ) -> "PanelMetrics":
-        return cls(
-            Dice(smooth=smooth),
-            Tversky(alpha=alpha, smooth=smooth),
-            cldice or ClDice(smooth=smooth),
-            SurfaceDice(smooth=smooth),
-        )
+        """The default panels. Their tau comes with the label."""
+        metrics = Dice(smooth=smooth), cldice or ClDice(smooth=smooth), SurfaceDice(smooth=smooth)
+        return cls(metrics, smooth, Tversky(alpha=alpha, smooth=smooth))
+
+
+def follows_tau(metric: Metric) -> bool:
+    """Whether the metric takes the label's tau, having none of its own."""
+    return metric.uses_tau and metric.tau is None
+
+
+def supply_tau(metric: Metric, tau: float | None) -> Metric:
+    return metric.with_tau(tau) if follows_tau(metric) else metric

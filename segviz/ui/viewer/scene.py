@@ -1,32 +1,40 @@
-"""All that the viewer is told about one label. ``static/types.js`` describes the same shape."""
+"""Building the viewer's scene for one label of an open case.
+
+The routes keep every function that they are offered. None of those functions may refer to the
+routes or to the builder, or a closed case would hang in a cycle and stay in memory.
+"""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import cast
 
 from segviz.core import boxes
 from segviz.core.lazy import lazy
-from segviz.core.pair import RegionPair, Status
+from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND
 from segviz.core.surface import TAU_SLACK
 from segviz.findings.metric_disagreement import explain_disagreement
+from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.boundary import HD95, SurfaceDice
+from segviz.metrics.overlap import Dice
 from segviz.metrics.tolerance import Tolerances
+from segviz.metrics.topology import ClDice
 from segviz.runs.open_case import OpenCase
 from segviz.scoring.settings import ScoreSettings
-from segviz.ui.viewer import faults, payloads
-from segviz.ui.viewer.data_routes import PayloadRoutes
-from segviz.ui.viewer.heat import heat_scene
-from segviz.ui.viewer.panel_metrics import PanelMetrics
+from segviz.ui.viewer import payloads, records
+from segviz.ui.viewer.data_routes import Packer, PayloadRoutes, fingerprint
+from segviz.ui.viewer.explanation import pack_explanation
+from segviz.ui.viewer.heat import offer_map
+from segviz.ui.viewer.panel_metrics import PanelMetrics, follows_tau, supply_tau
+from segviz.ui.viewer.panels import PanelBuilder, offer_panel
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Payload, pack
-from segviz.viz import backdrop, headlines, overlays
+from segviz.viz import backdrop, overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, LABEL_COLOURS
 from segviz.viz.pictures import Picture
 
-Scene = dict[str, Any]
 _SLOW_VOXELS = 2_000_000  # in a pair's box; past this the picture does not wait for the scores
 
 
@@ -48,184 +56,160 @@ class SceneBuilder:
     def space(self) -> Space:
         return Space.of(self.open_case.case.grid)
 
-    def scene(self) -> Scene:
-        pair = self.pair
-        return {
-            "id": self.routes.token,
-            "label": self.label,
-            "caseName": self.open_case.name,
-            "labelName": f"Label {self.label}: {pair.name}".removesuffix(": "),
-            "space": self.space.described(),
-            "backdrop": BACKDROP,
-            "categories": {
-                code.name: {"code": code, **asdict(each)} for code, each in CATEGORIES.items()
+    @lazy
+    def tau(self) -> float | None:
+        return self.tolerances.find_tau(self.pair)
+
+    def build(self) -> records.ViewerScene:
+        pair, space = self.pair, self.space
+        panels, pending_urls = self._build_panels()
+        if pending_urls:
+            sentence = "Measuring surfaces and skeletons…"
+            pending_urls.append(self._offer_sentence())
+        else:
+            sentence = _compare_scores(pair, self.panel_metrics.metrics, self.tau)
+        label_name = f"Label {self.label}"
+        return records.ViewerScene(
+            id=self.routes.token,
+            label=self.label,
+            case_name=self.open_case.name,
+            label_name=f"{label_name}: {pair.name}" if pair.name else label_name,
+            space=space.describe(),
+            backdrop=BACKDROP,
+            categories={
+                code.name: records.CategoryStyle(code, each.label, each.colour, each.opacity)
+                for code, each in CATEGORIES.items()
             },
-            "image": self._image(),
-            "labels": self._labels(),
-            "map": heat_scene(pair, self.panel_metrics, self.space, self.routes),
-            "overlap": self.overlap(pair, "overlap"),
-            "faultsUrl": self._faults(),
-            **self._slow_parts(),
-        }
-
-    def overlap(self, pair: RegionPair, name: str) -> Scene:
-        panel_metrics = self.panel_metrics
-        return {
-            "url": self.offer(name, lambda _: payloads.overlap(pair, self.space)),
-            "headline": asdict(
-                headlines.describe_overlap(
-                    pair.counts, pair.grid, panel_metrics.dice, panel_metrics.tversky
-                )
+            image=self._offer_image(),
+            labels=self._offer_labels(),
+            masks=records.MaskLayers(
+                self._offer("overlap", None, lambda _: payloads.pack_overlap(pair, space)),
+                overlays.total_overlap(pair),
+                f"{pair.grid.element}s",
             ),
-            "totals": overlays.total_overlap(pair),
-            "unit": f"{pair.grid.element}s",
-        }
+            map=offer_map(pair, self.panel_metrics, space, self.routes),
+            panels=panels,
+            tau=records.TauSetting(self.tau, self.tolerances.is_shared, TAU_SLACK),
+            sentence=sentence,
+            pending_urls=pending_urls,
+            explanation_url=self._offer_explanation(),
+        )
 
-    def sides(self, pictures: Sequence[Picture], name: str) -> Scene:
-        """Three pictures to set side by side."""
-        return {
-            "url": self.offer(name, lambda _: payloads.pictures(pictures, self.space)),
-            "panels": [
-                {
-                    "headline": asdict(each.headline),
-                    "counted": [code.name for code in each.counted],
-                    "totals": each.totals,
-                }
+    def offer_sides(self, pictures: Sequence[Picture], variant: object = None) -> records.Sides:
+        """Pictures to set side by side. Other pictures of the same masks need another variant."""
+        space = self.space
+        return records.Sides(
+            self._offer("sides", variant, lambda _: payloads.pack_pictures(pictures, space)),
+            [
+                records.SidePanel(each.headline, [code.name for code in each.counted], each.totals)
                 for each in pictures
             ],
-        }
-
-    def offer(self, name: str, packed: Callable[[int], Payload]) -> str:
-        """A part that belongs to these very masks and this label."""
-        edition = self.routes.edition(self.open_case.edition)
-        return self.routes.offer(f"{edition}{name}-{self.label}", packed)
-
-    @lazy
-    def _surface_dice(self) -> SurfaceDice:
-        return replace(self.panel_metrics.surface_dice, tau=self.tolerances.find_tau(self.pair))
-
-    def _slow_parts(self) -> Scene:
-        """For a large pair, blanks and the addresses at which the viewer gets the rest."""
-        pair, panel_metrics = self.pair, self.panel_metrics
-        steps = {"surface": self._surface, "skeleton": self._skeleton, "sentence": self._sentence}
-        if math.prod(boxes.shape(pair.box)) <= _SLOW_VOXELS or pair.is_measured(
-            panel_metrics.cldice.method
-        ):
-            return {name: step() for name, step in steps.items()} | {"pendingUrls": []}
-
-        def later(name: str) -> str:
-            settings = (
-                f"{panel_metrics.cldice.spec}-{self._surface_dice.spec}-{self.tolerances.is_shared}"
-            )
-            return self.offer(f"later-{name}-{settings}", lambda _: pack({name: steps[name]()}))
-
-        return {
-            "surface": self._blank_surface(headlines.describe_waiting(panel_metrics.surface_dice)),
-            "skeleton": self._blank_skeleton(headlines.describe_waiting(panel_metrics.cldice)),
-            "sentence": "Measuring surfaces and skeletons…",
-            "pendingUrls": list(map(later, steps)),
-        }
-
-    def _sentence(self) -> str:
-        surface_dice = None if self._surface_dice.tau is None else self._surface_dice
-        start = "For the background class: " * (self.label == BACKGROUND)
-        return start + explain_disagreement(
-            self.pair, self.panel_metrics.dice, self.panel_metrics.cldice, surface_dice
         )
 
-    def _faults(self) -> str | None:
-        if self.label == BACKGROUND:
+    def _offer(self, name: str, variant: object, packer: Packer) -> str:
+        """Offer a payload of these masks and this label. ``variant`` is all else it depends on."""
+        prefix = self.routes.begin_edition(self.open_case.edition)
+        return self.routes.offer(f"{prefix}{name}-{self.label}-{fingerprint(variant)}", packer)
+
+    def _build_panels(self) -> tuple[list[records.MetricPanel], list[str]]:
+        """On a large pair, slow panels are left waiting, and addresses give them later."""
+        is_large = math.prod(boxes.shape(self.pair.box)) > _SLOW_VOXELS
+        panels, sooner, later = [], [], []
+        for position, metric in enumerate(self.panel_metrics.metrics):
+            builder = self._offer_panel(position, metric)
+            if not is_large or metric.is_measured(self.pair):
+                panels.append(builder.build())
+                continue
+            panels.append(builder.build_waiting())
+            variant = position, metric.spec, self.tau
+            url = self._offer("panel", variant, partial(_pack_panel, builder, position))
+            if metric.evidence == Evidence.SKELETONS:  # thinning takes longest
+                later.append(url)
+            else:
+                sooner.append(url)
+        return panels, sooner + later
+
+    def _offer_panel(self, position: int, metric: Metric) -> PanelBuilder:
+        def offer(name: str, variant: object, packer: Packer) -> str:
+            # Two metrics of a user may differ in ways that their specs do not show.
+            return self._offer(name, (position, variant), packer)
+
+        tversky = self.panel_metrics.tversky
+        return offer_panel(self.pair, metric, self.tau, tversky, self.space, offer)
+
+    def _offer_sentence(self) -> str:
+        pair, metrics, tau = self.pair, self.panel_metrics.metrics, self.tau
+        return self._offer(
+            "sentence",
+            ([metric.spec for metric in metrics], tau),
+            lambda _: pack({"sentence": _compare_scores(pair, metrics, tau)}),
+        )
+
+    def _offer_explanation(self) -> str | None:
+        open_case, label, space = self.open_case, self.label, self.space
+        if label == BACKGROUND:
             return None
-        with_tau = [self._surface_dice] * (self._surface_dice.tau is not None)
-        score_settings = ScoreSettings.of(
-            [self.panel_metrics.dice, self.panel_metrics.cldice, *with_tau, HD95()]
-        )
-        return self.offer(
-            f"faults-{'-'.join(score_settings.metrics)}",
-            lambda index: faults.piece(
-                self.open_case.explanation(self.label, score_settings),
-                score_settings,
-                self.space,
-                index,
+        metrics = [
+            supply_tau(metric, self.tau)
+            for metric in self.panel_metrics.metrics
+            if self.tau is not None or not follows_tau(metric)
+        ]
+        by_spec = {metric.spec: metric for metric in [*metrics, HD95()]}
+        settings = ScoreSettings.of(by_spec.values())
+        return self._offer(
+            "explanation",
+            (list(by_spec), self.tau),
+            lambda piece: pack_explanation(
+                open_case.explanation(label, settings), settings, space, piece
             ),
         )
 
-    def _image(self) -> Scene | None:
-        if (image := self.open_case.image) is None:
+    def _offer_image(self) -> records.ImageLayer | None:
+        image = self.open_case.image
+        if image is None:
             return None
-        return {
-            "url": self.routes.offer(
-                f"image-{id(image)}", partial(payloads.image_slab, image, self.space)
-            ),
-            "channels": 3 if image.is_colour else 1,
-            "windows": backdrop.list_windows(image),
-            "opening": backdrop.choose_window(image, self.pair),
-        }
+        packer = partial(payloads.pack_image_slab, image, self.space)
+        return records.ImageLayer(
+            url=self.routes.offer(f"image-{id(image)}", packer),
+            channels=3 if image.is_colour else 1,
+            windows=backdrop.list_windows(image),
+            opening=backdrop.choose_window(image, self.pair),
+        )
 
-    def _labels(self) -> Scene | None:
+    def _offer_labels(self) -> records.LabelLayers | None:
         case = self.open_case.case
         if len(case.labels) < 2:
             return None
         colours = {**case.prediction.colours, **case.reference.colours}
-        masks = {"reference": case.reference, "prediction": case.prediction}
-        edition = self.routes.edition(self.open_case.edition)
-        return {
-            "entries": [
-                {
-                    "label": label,
-                    "name": case.name(label) or f"label {label}",
-                    "colour": colours.get(label, LABEL_COLOURS[place % len(LABEL_COLOURS)]),
-                }
-                for place, label in enumerate(case.labels)
-            ],
-            "urls": [
-                self.routes.offer(
-                    edition + role, partial(payloads.label_slab, mask, case.labels, self.space)
-                )
-                for role, mask in masks.items()
-            ],
-        }
+        entries = [
+            records.LabelEntry(
+                label,
+                case.name(label) or f"label {label}",
+                colours.get(label, LABEL_COLOURS[place % len(LABEL_COLOURS)]),
+            )
+            for place, label in enumerate(case.labels)
+        ]
+        prefix = self.routes.begin_edition(self.open_case.edition)
+        urls = [
+            self.routes.offer(
+                prefix + role, partial(payloads.pack_label_slab, mask, case.labels, self.space)
+            )
+            for role, mask in (("reference", case.reference), ("prediction", case.prediction))
+        ]
+        return records.LabelLayers(entries, urls)
 
-    def _blank_skeleton(self, headline: headlines.Headline) -> Scene:
-        unit = f"{self.pair.grid.element}s"
-        return {"headline": asdict(headline), "unit": unit, "totals": {}, "url": None}
 
-    def _skeleton(self) -> Scene:
-        pair, metric = self.pair, self.panel_metrics.cldice
-        panel = self._blank_skeleton(headlines.describe_skeletons(pair, metric))
-        # Unsmoothed, a miss is scored without a skeleton, so it would hide a refusal.
-        if math.isnan(replace(metric, smooth=1)(pair).value):
-            return panel
-        return panel | {
-            "url": self.offer(
-                f"skeleton-{metric.method}", lambda _: payloads.skeleton(pair, metric, self.space)
-            ),
-            "totals": overlays.total_skeletons(pair, metric),
-        }
+def _pack_panel(builder: PanelBuilder, position: int, _piece: int) -> Payload:
+    return pack({"position": position, "panel": builder.build()})
 
-    def _blank_surface(self, headline: headlines.Headline) -> Scene:
-        return {
-            "headline": asdict(headline),
-            "unit": self.pair.grid.surface_unit,
-            "tau": self._surface_dice.tau,
-            "isShared": self.tolerances.is_shared,
-            "slack": TAU_SLACK,
-            "totals": {},
-            "url": None,
-            "ladderUrl": None,
-        }
 
-    def _surface(self) -> Scene:
-        pair, metric = self.pair, self._surface_dice
-        panel = self._blank_surface(headlines.describe_surfaces(pair, metric))
-        if pair.grid.is_sheared or pair.status is Status.ABSENT:
-            return panel
-        return panel | {
-            "url": self.offer("surface", lambda _: payloads.surface(pair, self.space)),
-            "ladderUrl": self.offer(
-                f"ladder-{metric.smooth}", lambda _: payloads.ladder(pair, metric)
-            ),
-            "totals": {}
-            if metric.tau is None
-            else overlays.total_surfaces(pair.surfaces, metric.tau),
-        }
+def _compare_scores(pair: RegionPair, metrics: Sequence[Metric], tau: float | None) -> str:
+    """The sentence is about the default metrics, so any other panels go without one."""
+    if [metric.name for metric in metrics] != [Dice.name, ClDice.name, SurfaceDice.name]:
+        return ""
+    dice, cldice, surface_dice = cast(
+        tuple[Dice, ClDice, SurfaceDice], [supply_tau(metric, tau) for metric in metrics]
+    )
+    has_tau = surface_dice.tau is not None
+    sentence = explain_disagreement(pair, dice, cldice, surface_dice if has_tau else None)
+    return f"For the background class: {sentence}" if pair.label == BACKGROUND else sentence

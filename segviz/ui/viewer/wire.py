@@ -1,9 +1,9 @@
 """The bytes that ``static/wire.js`` reads: a length, a JSON header, then aligned arrays."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 import numpy as np
 from isal import isal_zlib
 
@@ -19,6 +19,11 @@ class Payload:
     media_type: str = "application/octet-stream"
 
 
+def encode_json(value: object) -> bytes:
+    """NumPy's numbers become plain ones, and NaN and infinity become null."""
+    return msgspec.json.encode(value, enc_hook=lambda number: number.item())
+
+
 def pack(facts: dict[str, Any], *, deflate: bool = True, **arrays: Array) -> Payload:
     chunks: list[Any] = []
     layout, offset = {}, 0
@@ -28,7 +33,7 @@ def pack(facts: dict[str, Any], *, deflate: bool = True, **arrays: Array) -> Pay
         padding = bytes(-flat.nbytes % _ALIGNMENT)
         chunks += [flat.data, padding]
         offset += flat.nbytes + len(padding)
-    header = json.dumps({"facts": facts, "arrays": layout}, allow_nan=False).encode()
+    header = encode_json({"facts": facts, "arrays": layout})
     header += b" " * (-(len(header) + 4) % _ALIGNMENT)
     body = b"".join([len(header).to_bytes(4, "little"), header, *chunks])
     return Payload(isal_zlib.compress(body, 1), "deflate") if deflate else Payload(body, "identity")

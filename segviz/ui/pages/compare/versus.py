@@ -1,5 +1,6 @@
 """One case with both models, and what the second fixed and broke."""
 
+import msgspec
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -10,7 +11,6 @@ from segviz.ui.case_view.settings import Settings
 from segviz.ui.pages.compare.choices import Choices
 from segviz.ui.pages.compare.tabs import list_paired_rows
 from segviz.ui.state.open_row import Place, go_to, list_places, offer_steps
-from segviz.ui.state.workbench import release_earlier
 from segviz.ui.viewer.component import show_viewer
 from segviz.ui.viewer.data_routes import PayloadRoutes
 from segviz.ui.viewer.scene import SceneBuilder
@@ -53,19 +53,19 @@ def show_versus(choices: Choices, bar: DeltaGenerator) -> None:
         for model, side in zip(choices.models, ("first", "second"), strict=True)
     ]
     settings = results.job.score_settings
-    stage = SceneBuilder(
+    builder = SceneBuilder(
         opened[1], place.label, Settings.of(settings).panel_metrics, settings.tolerances, routes
     )
     drawn = pictures.draw_two_models(pairs, headlines)
     show_viewer(
-        stage.scene()
-        | {
-            "sides": stage.sides(drawn, "sides"),
-            "mode": "sides",
-            "isTauFixed": True,
-            "isThresholdFixed": True,
-            "faultsUrl": None,
-        },
+        msgspec.structs.replace(
+            builder.build(),
+            sides=builder.offer_sides(drawn),
+            mode="sides",
+            is_tau_fixed=True,
+            is_threshold_fixed=True,
+            explanation_url=None,
+        ),
         on_label=lambda label: go_to(place._replace(label=label)),
     )
 
@@ -82,7 +82,6 @@ def _open(choices: Choices, place: Place) -> tuple[list[OpenCase], PayloadRoutes
             raise InputError(
                 "The two predictions span different grids, so they cannot be overlaid."
             )
-        release_earlier(opened[0])
         st.session_state["versus"] = identity, opened, PayloadRoutes()
     _, opened, routes = st.session_state["versus"]
     return opened, routes

@@ -22,7 +22,7 @@ def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: b
     ]
     own = {"reference": REFERENCE, "prediction": PREDICTION}
 
-    def clicked() -> None:
+    def take_click() -> None:
         match st.session_state["boards"].get("cell"):
             case {"control": str(name), "digits": str(digits)} if name in settings:
                 st.query_params[name] = digits
@@ -39,7 +39,7 @@ def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: b
         }
         for board in exhibit.boards
     ]
-    _boards(key="boards", data=data, on_cell_change=clicked)
+    _boards(key="boards", data=data, on_cell_change=take_click)
     formulas = exhibit.formulas if is_revealed else ()
     for formula, code in zip(formulas[::2], formulas[1::2], strict=True):
         left, right = st.columns(2, vertical_alignment="center")

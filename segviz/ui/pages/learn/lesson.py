@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
+import msgspec
 import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -32,11 +33,9 @@ def go_to(id: str) -> None:
 
 def show_lesson(bar: DeltaGenerator) -> None:
     query = st.query_params.to_dict()
-    id = (
-        query.get("lesson", "")
-        if query.get("lesson") in load_lessons()
-        else next(iter(load_lessons()))
-    )
+    id = query.get("lesson", "")
+    if id not in load_lessons():
+        id = next(iter(load_lessons()))
     lesson = load_lessons()[id]
     settings = lesson.settings(query)
     exhibit = _build_exhibit(id, **settings)
@@ -106,9 +105,11 @@ def _show_answer(
     lesson: Lesson, exhibit: Exhibit, settings: Mapping[str, Any], guess: str, right: str
 ) -> None:
     if guess and settings == lesson.settings({}):
-        verdict = ":material/check_circle: Right." if guess == right else f"You said “{guess}”."
+        reply = ""
+        if guess in lesson.guesses:
+            reply = ":material/check_circle: Right." if guess == right else f"You said “{guess}”."
         st.caption(re.split(r"(?<=\.) ", lesson.question)[-1], help=lesson.question)
-        st.markdown(f"{verdict * (guess in lesson.guesses)} The answer: **{right}**.")
+        st.markdown(f"{reply} The answer: **{right}**.")
     else:
         st.markdown(f"**{lesson.title}**")
     for name, control in lesson.controls.items():
@@ -138,25 +139,28 @@ def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revea
         return names[0]
     key = f"examined-{id}"
     name = st.session_state.get(key) or names[0]
-    stage = make_scene_builder(scene, name, scene.tau)
+    builder = make_scene_builder(scene, name, scene.tau)
     mode = exhibit.view if is_revealed else "sides"
-    pictures = (
-        scene.pictures()
-        if not (exhibit.pictures and (is_revealed or len(scene.open_cases[name].case.labels) > 1))
-        else exhibit.pictures
-    )
+    has_several_labels = len(scene.open_cases[name].case.labels) > 1
+    if exhibit.pictures and (is_revealed or has_several_labels):
+        pictures = exhibit.pictures
+    else:
+        pictures = scene.pictures()
     show_viewer(
-        build_viewer_scene(stage, id, mode, is_revealed)
-        | {
-            "sides": stage.sides(pictures, f"sides-{is_revealed}"),
-            "mode": mode,
-            "lesson": "answer" if is_revealed else "question",
-            "faultsUrl": None,
-        }
+        msgspec.structs.replace(
+            build_viewer_scene(builder, id, mode, is_revealed),
+            sides=builder.offer_sides(pictures, is_revealed),
+            mode=mode,
+            lesson="answer" if is_revealed else "question",
+            explanation_url=None,
+        )
     )
     if not is_revealed:
         return name
-    left, right = st.columns(2) if exhibit.chart and exhibit.table else [st.container()] * 2
+    if exhibit.chart and exhibit.table:
+        left, right = st.columns(2)
+    else:
+        left = right = st.container()
     with left:
         if exhibit.table:
             show_figures(pd.DataFrame(exhibit.table))

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+import msgspec
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -11,6 +12,7 @@ from segviz.lessons.challenges import CHALLENGES, Challenge
 from segviz.lessons.sketch import EDITS, Sketch
 from segviz.ui.pages.learn.stage import build_viewer_scene, make_scene_builder, offer_inspect
 from segviz.ui.viewer.component import show_viewer
+from segviz.ui.viewer.records import Drawing
 from segviz.ui.widgets import text
 
 _MOST_POINTS, _LARGEST_BRUSH = 2000, 50
@@ -52,12 +54,20 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
         )
     with st.container(horizontal=True, vertical_alignment="center", key="goals"):
         if challenge and is_challenge:
-            _check(challenge, sketch)
-    drawing = {"side": side, "applied": state.get("last_stroke", 0)}
+            _show_goals(challenge, sketch)
+
+    def set_tau(tau: float, _for_all: bool) -> None:
+        if not is_challenge:
+            sketch.tau = tau
+
+    builder = make_scene_builder(sketch.scene, "Prediction", sketch.tau)
     show_viewer(
-        build_viewer_scene(make_scene_builder(sketch.scene, "Prediction", sketch.tau), "sketch")
-        | {"sketch": drawing, "isTauFixed": is_challenge},
-        on_tau=lambda tau, _: None if is_challenge else setattr(sketch, "tau", tau),
+        msgspec.structs.replace(
+            build_viewer_scene(builder, "sketch"),
+            sketch=Drawing(side, applied=state.get("last_stroke", 0)),
+            is_tau_fixed=is_challenge,
+        ),
+        on_tau=set_tau,
         on_strokes=lambda strokes: _paint(sketch, side, strokes),
     )
 
@@ -74,7 +84,7 @@ def _choose_side() -> int:
     return sides.index(chosen)
 
 
-def _check(challenge: Challenge, sketch: Sketch) -> None:
+def _show_goals(challenge: Challenge, sketch: Sketch) -> None:
     for goal in challenge.goals:
         is_met = goal.is_met(sketch.scene)
         label = f"{goal}: now {format_score(sketch.scene.score(goal.spec))}"

@@ -1,8 +1,8 @@
 """A made-up scene in the viewer, or handed on to Inspect."""
 
 import secrets
-from typing import Any
 
+import msgspec
 import streamlit as st
 
 from segviz.lessons.scene import Scene
@@ -11,28 +11,27 @@ from segviz.ui.state import navigation
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.viewer.data_routes import PayloadRoutes
 from segviz.ui.viewer.panel_metrics import PanelMetrics
+from segviz.ui.viewer.records import ViewerScene
 from segviz.ui.viewer.scene import SceneBuilder
 
 
 def make_scene_builder(scene: Scene, name: str, tau: float) -> SceneBuilder:
-    if "learn_shelf" not in st.session_state:
-        st.session_state["learn_shelf"] = PayloadRoutes()
+    if "learn_routes" not in st.session_state:
+        st.session_state["learn_routes"] = PayloadRoutes()
     panel_metrics = PanelMetrics.of(scene.smooth, cldice=scene.cldice)
     return SceneBuilder(
         scene.open_cases[name],
         scene.label,
         panel_metrics,
         Tolerances(tau),
-        st.session_state["learn_shelf"],
+        st.session_state["learn_routes"],
     )
 
 
-def build_viewer_scene(stage: SceneBuilder, *identity: object) -> dict[str, Any]:
+def build_viewer_scene(builder: SceneBuilder, *identity: object) -> ViewerScene:
     """The viewer stays mounted, with its zoom, while the grid and ``identity`` are the same."""
-    return stage.scene() | {
-        "id": repr((stage.routes.token, str(stage.pair.grid), identity)),
-        "fitsWhole": True,
-    }
+    id = repr((builder.routes.token, str(builder.pair.grid), identity))
+    return msgspec.structs.replace(builder.build(), id=id, fits_whole=True)
 
 
 def offer_inspect(scene: Scene, name: str, tau: float, title: str) -> None:

@@ -3,7 +3,7 @@
 /** @import {Camera} from "./camera.js" */
 /** @import {Plane} from "./types.js" */
 /** @import {Viewer} from "./viewer.js" */
-import { roundBelow, short } from "./numbers.js";
+import { roundBelow, formatShort } from "./numbers.js";
 
 /** @param {CanvasRenderingContext2D} context @param {Camera} camera @param {Plane} plane @param {string} unit */
 export function annotate(context, { width, height, scale, ratio }, plane, unit) {
@@ -35,7 +35,7 @@ export function annotate(context, { width, height, scale, ratio }, plane, unit) 
   context.strokeRect(inset, height - inset, length * scale, 2 * ratio);
   context.fillRect(inset, height - inset, length * scale, 2 * ratio);
   context.textAlign = "left";
-  write(`${short(length)} ${unit}`, inset, height - 2 * inset + ratio);
+  write(`${formatShort(length)} ${unit}`, inset, height - 2 * inset + ratio);
   context.restore();
 }
 

@@ -3,20 +3,20 @@
 /** @import {Camera} from "./camera.js" */
 /** @import {Viewer} from "./viewer.js" */
 /** @import {Section} from "./types.js" */
-import { contextOf } from "./dom.js";
-import { cut, patchOf } from "./slicing.js";
+import { getContext } from "./dom.js";
+import { cut, makePatch } from "./slicing.js";
 
 const NO_IMAGE = "#20242b";
 const DIMMING = 0.38;
 
 /** Scaled once for all panels. @param {Viewer} viewer @param {Camera} camera */
-export function backdropOf(viewer, camera) {
+export function getBackdrop(viewer, camera) {
   const canvas = viewer.frame.keep("backdrop canvas", [], () => document.createElement("canvas"));
   return viewer.frame.keep("backdrop", [viewer.edition], () => {
     const { width, height } = camera;
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
-    drawBackdrop(contextOf(canvas), viewer, camera, viewer.state.mode === "plain");
+    drawBackdrop(getContext(canvas), viewer, camera, viewer.state.mode === "plain");
     return canvas;
   });
 }
@@ -30,8 +30,8 @@ function drawBackdrop(context, viewer, camera, isPlain) {
   context.save();
   context.setTransform(camera.dx, 0, 0, camera.dy, camera.x0, camera.y0);
   if (image && state.showsImage) {
-    const patch = camera.affordable(patchOf(image, plane), 1, 0);
-    const arrived = plane.normal === 0 ? image.sheet(index) : image.arrivals;
+    const patch = camera.makeAffordable(makePatch(image, plane), 1, 0);
+    const arrived = plane.normal === 0 ? image.getSheet(index) : image.arrivals;
     const section = frame.keep("image", [plane, index, arrived, ...Object.values(patch)], () =>
       cut(image, plane, index, patch, Float32Array, NaN),
     );
@@ -76,5 +76,5 @@ function paintWindowed(canvas, { data, width, height }, channels, isColour, [lev
     words[i] = rgb | (255 << 24);
   }
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
-  contextOf(canvas).putImageData(pixels, 0, 0);
+  getContext(canvas).putImageData(pixels, 0, 0);
 }

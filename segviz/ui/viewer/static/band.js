@@ -17,7 +17,7 @@ import { cut } from "./slicing.js";
  * @param {number} reach distances beyond it may come out too large
  * @returns {Section} squared distances
  */
-export function squaredDistances(volume, isInside, space, plane, index, patch, reach) {
+export function measureSquaredDistances(volume, isInside, space, plane, index, patch, reach) {
   const { width, height, step } = patch;
   const inside = cut(volume, plane, index, patch).data;
   for (let i = 0; i < inside.length; i++) inside[i] = isInside[inside[i]];
@@ -32,7 +32,7 @@ export function squaredDistances(volume, isInside, space, plane, index, patch, r
       markChanges(field, inside, cut(volume, plane, other, patch).data, isInside, squared);
     }
   }
-  const sweep = sweeper(field, inside, Math.max(width, height), reach ** 2);
+  const sweep = makeSweeper(field, inside, Math.max(width, height), reach ** 2);
   for (let x = 0; x < width; x++) sweep(x, width, height, space.spacing[plane.down] * step);
   for (let y = 0; y < height; y++) sweep(y * width, 1, width, space.spacing[plane.right] * step);
   return { ...patch, data: field };
@@ -52,7 +52,7 @@ function markChanges(field, inside, codes, isInside, squared) {
  * @param {number} longest
  * @param {number} ceiling
  */
-function sweeper(field, inside, longest, ceiling) {
+function makeSweeper(field, inside, longest, ceiling) {
   const edges = new Int32Array(longest);
   const heights = new Float64Array(longest);
   const starts = new Float64Array(longest);

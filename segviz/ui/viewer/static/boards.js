@@ -1,5 +1,5 @@
 /** The 4×4 grids of the first lesson. A click sends Python the whole grid, so none is lost. */
-import { element, setText } from "./dom.js";
+import { createElement, setText } from "./dom.js";
 
 /**
  * @typedef {{title: string, code: string, control: string, colours: string[]}} Board
@@ -9,7 +9,7 @@ import { element, setText } from "./dom.js";
 export function mount({ data: boards, parentElement, setTriggerValue }) {
   const root =
     parentElement.querySelector(".sv-boards") ??
-    parentElement.appendChild(element("div", "boards", {}, ...boards.map(blank)));
+    parentElement.appendChild(createElement("div", "boards", {}, ...boards.map(createBlank)));
   boards.forEach(({ code, control, colours }, place) => {
     const board = root.children[place];
     const cells = [...board.querySelectorAll("button")];
@@ -27,16 +27,19 @@ export function mount({ data: boards, parentElement, setTriggerValue }) {
 }
 
 /** @param {Board} board */
-function blank({ title, colours }) {
+function createBlank({ title, colours }) {
   const cells = colours.map((_, index) =>
-    element("button", "", { type: "button", ariaLabel: `${title} (${index >> 2}, ${index & 3})` }),
+    createElement("button", "", {
+      type: "button",
+      ariaLabel: `${title} (${index >> 2}, ${index & 3})`,
+    }),
   );
-  return element(
+  return createElement(
     "div",
     "board",
     {},
-    element("b", "", {}, title),
-    element("div", "cells", {}, ...cells),
-    element("pre"),
+    createElement("b", "", {}, title),
+    createElement("div", "cells", {}, ...cells),
+    createElement("pre"),
   );
 }

@@ -1,7 +1,7 @@
 /** The sketchpad's brush. A stroke shows at once, and stays until Python's masks hold it. */
 /** @import {Camera} from "./camera.js" */
 /** @import {Spot, Viewer} from "./viewer.js" */
-import { button, element, labelled, setPressed } from "./dom.js";
+import { createButton, createElement, labelControl, setPressed } from "./dom.js";
 
 /** @typedef {{id: number, points: number[][], radius: number, erases: boolean}} Stroke */
 const TOOLS = { Paint: "Add to the mask", Erase: "Take from the mask", Pan: "Drag the picture" };
@@ -17,14 +17,21 @@ export class Brush {
   constructor(viewer) {
     this.viewer = viewer;
     const side = Math.max(...viewer.space.shape);
-    this.size = element("input", "", { type: "range", min: "1", max: String(Math.ceil(side / 4)) });
+    this.size = createElement("input", "", {
+      type: "range",
+      min: "1",
+      max: String(Math.ceil(side / 4)),
+    });
     this.size.value = String(Math.ceil(side / 16));
     this.buttons = Object.entries(TOOLS).map(([tool, title]) =>
-      button(tool, title, () => ((this.tool = tool), viewer.change({}))),
+      createButton(tool, title, () => {
+        this.tool = tool;
+        viewer.change({});
+      }),
     );
     this.controls = [
-      element("div", "group", { role: "group" }, ...this.buttons),
-      labelled("Brush", this.size),
+      createElement("div", "group", { role: "group" }, ...this.buttons),
+      labelControl("Brush", this.size),
     ];
   }
 
@@ -52,7 +59,7 @@ export class Brush {
   /** @param {Spot} spot */
   extend(spot) {
     // Pixel centres, so that the smallest brush always takes the pixel under it.
-    const point = this.viewer.placeOf(spot).slice(1).map(Math.floor);
+    const point = this.viewer.locate(spot).slice(1).map(Math.floor);
     if (this.#open?.points.at(-1)?.join() !== point.join()) this.#open?.points.push(point);
     this.viewer.change({});
   }

@@ -24,8 +24,8 @@ export class Camera {
     this.x0 = width / 2 - view.centre[plane.right] * this.dx;
     this.y0 = height / 2 - view.centre[plane.down] * this.dy;
     /** The voxel under each column and row of the canvas, or -1 outside the picture. */
-    this.columns = voxelsUnder(width, this.x0, this.dx, space.shape[plane.right]);
-    this.rows = voxelsUnder(height, this.y0, this.dy, space.shape[plane.down]);
+    this.columns = findVoxelsUnder(width, this.x0, this.dx, space.shape[plane.right]);
+    this.rows = findVoxelsUnder(height, this.y0, this.dy, space.shape[plane.down]);
     this.voxelSize = Math.min(Math.abs(this.dx), Math.abs(this.dy));
   }
 
@@ -35,7 +35,7 @@ export class Camera {
   }
 
   /** A patch as it is, or for a huge one only what is in view, no finer than the screen. @param {Patch} patch @returns {Patch} */
-  affordable(patch, margin = 0, limit = WHOLE_PATCH_LIMIT) {
+  makeAffordable(patch, margin = 0, limit = WHOLE_PATCH_LIMIT) {
     if (patch.width * patch.height <= limit) return patch;
     const isHuge = patch.width * patch.height > WHOLE_PATCH_LIMIT;
     const step = isHuge ? 2 ** Math.max(0, Math.floor(-Math.log2(this.voxelSize))) : 1;
@@ -63,7 +63,7 @@ export class Camera {
 }
 
 /** The view that frames a structure with room around it. @param {Extent} structure @param {Space} space @param {Plane} plane @param {number} width @param {number} height @returns {View} */
-export function framing(structure, space, plane, width, height) {
+export function frameExtent(structure, space, plane, width, height) {
   const { shape, spacing } = space;
   const whole = fitScale(shape, space, plane, width, height);
   const least = 48 * Math.min(spacing[plane.down], spacing[plane.right]);
@@ -92,7 +92,7 @@ function fitScale(shape, { spacing }, { down, right }, width, height) {
 }
 
 /** @param {number} pixels @param {number} start @param {number} step @param {number} length */
-function voxelsUnder(pixels, start, step, length) {
+function findVoxelsUnder(pixels, start, step, length) {
   const voxels = new Int32Array(pixels);
   for (let pixel = 0; pixel < pixels; pixel++) {
     const voxel = Math.floor((pixel + 0.5 - start) / step);
@@ -102,7 +102,7 @@ function voxelsUnder(pixels, start, step, length) {
 }
 
 /** For each screen column or row, its sample in a patch, or -1. @param {Int32Array} voxels @param {number} start @param {number} length @param {number} step */
-export function samplesUnder(voxels, start, length, step) {
+export function findSamplesUnder(voxels, start, length, step) {
   return voxels.map((voxel) => {
     const sample = Math.floor((voxel - start) / step);
     return voxel >= 0 && sample >= 0 && sample < length ? sample : -1;

@@ -8,7 +8,7 @@
  * @param {(Node | string)[]} children
  * @returns {HTMLElementTagNameMap[Tag]}
  */
-export function element(tag, name = "", properties = {}, ...children) {
+export function createElement(tag, name = "", properties = {}, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   if (name) node.className = `sv-${name}`;
   node.append(...children);
@@ -16,13 +16,13 @@ export function element(tag, name = "", properties = {}, ...children) {
 }
 
 /** @param {string} text @param {string} title @param {() => void} onclick */
-export function button(text, title, onclick) {
-  return element("button", "button", { type: "button", title, onclick }, text);
+export function createButton(text, title, onclick) {
+  return createElement("button", "button", { type: "button", title, onclick }, text);
 }
 
 /** @param {string} text @param {HTMLElement} control */
-export function labelled(text, control) {
-  return element("label", "field", {}, text, control);
+export function labelControl(text, control) {
+  return createElement("label", "field", {}, text, control);
 }
 
 /** Unchanged text is left alone, so that a selection survives. @param {Node} node @param {string} text */
@@ -51,6 +51,6 @@ export function fitCanvas(canvas) {
 }
 
 /** @param {HTMLCanvasElement} canvas */
-export function contextOf(canvas) {
+export function getContext(canvas) {
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 }

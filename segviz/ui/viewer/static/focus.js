@@ -7,7 +7,7 @@ const openCase = () => new URLSearchParams(location.search).get("case");
 let last = { box: /** @type {?Element} */ (null), case: openCase() };
 
 /** @param {?Element} root */
-function controlsOf(root) {
+function listControls(root) {
   const all = /** @type {HTMLElement[]} */ ([...(root?.querySelectorAll(CONTROLS) ?? [])]);
   return all.filter(
     (each) =>
@@ -18,10 +18,10 @@ function controlsOf(root) {
 }
 
 /** The control that Tab should reach, if the browser would pick another. @param {Element} from @param {boolean} isBack */
-function nextControl(from, isBack) {
+function findNextControl(from, isBack) {
   // A popover's contents stand last in the document.
   const popover = document.querySelector("[data-testid=stPopoverBody]");
-  const inside = controlsOf(popover);
+  const inside = listControls(popover);
   if (inside.length) {
     const [first, final] = isBack ? [inside.at(-1), inside[0]] : [inside[0], inside.at(-1)];
     if (popover?.contains(from)) return from === final ? first : null;
@@ -31,7 +31,7 @@ function nextControl(from, isBack) {
   const card = `.sv-card[name="${CSS.escape(last.case ?? "")}"]`;
   return (
     /** @type {?HTMLElement} */ (document.querySelector(card)) ??
-    controlsOf(document.querySelector("[data-testid=stMain]"))[0]
+    listControls(document.querySelector("[data-testid=stMain]"))[0]
   );
 }
 
@@ -54,7 +54,7 @@ document.addEventListener(
   (event) => {
     const target = /** @type {Element} */ (event.target);
     if (target.closest("[data-testid=stDataFrame]")) return answerInTable(event, target);
-    const next = event.key === "Tab" && nextControl(target, event.shiftKey);
+    const next = event.key === "Tab" && findNextControl(target, event.shiftKey);
     if (!next) return;
     event.preventDefault();
     event.stopPropagation();

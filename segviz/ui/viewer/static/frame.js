@@ -3,8 +3,8 @@
 /** @import {Camera} from "./camera.js" */
 /** @import {Viewer} from "./viewer.js" */
 /** @import {Overlap, Section, Skeleton, Surface} from "./types.js" */
-import { squaredDistances } from "./band.js";
-import { bySlice, cut, patchOf, volumeOf } from "./slicing.js";
+import { measureSquaredDistances } from "./band.js";
+import { indexBySlice, cut, makePatch, toVolume } from "./slicing.js";
 
 export class Frame {
   /** @type {Map<string, {inputs: unknown[], value: any}>} */
@@ -24,25 +24,25 @@ export class Frame {
     return value;
   }
 
-  /** How many of the threshold's stops each voxel is above. @param {Pick<Camera, "affordable">} camera */
-  ranks(camera) {
+  /** How many of the threshold's stops each voxel is above. @param {Pick<Camera, "makeAffordable">} camera */
+  cutRanks(camera) {
     const {
       plane,
       index,
       store: { map },
     } = this.viewer;
     if (!map) return null;
-    const patch = camera.affordable(patchOf(map, plane));
+    const patch = camera.makeAffordable(makePatch(map, plane));
     return this.keep("ranks", [map, map.arrivals, plane, index, ...Object.values(patch)], () =>
       cut(map, plane, index, patch, Uint16Array),
     );
   }
 
   /** The overlap as it would be at another threshold. @param {Overlap} overlap @param {Section} ranks @param {number} stop */
-  #recoloured(overlap, ranks, stop) {
+  #recolour(overlap, ranks, stop) {
     const { plane, index } = this.viewer;
     const { AGREED, MISSED, SPURIOUS, IGNORED } = this.viewer.codes;
-    const section = cut(volumeOf(overlap), plane, index, ranks);
+    const section = cut(toVolume(overlap), plane, index, ranks);
     const { data } = section;
     for (let i = 0; i < data.length; i++) {
       const isAbove = ranks.data[i] > stop;
@@ -53,23 +53,23 @@ export class Frame {
   }
 
   /** @param {Overlap} overlap @returns {Section} */
-  codes(overlap) {
+  cutCodes(overlap) {
     const { plane, index, previewedStop } = this.viewer;
-    const ranks = previewedStop >= 0 && this.ranks({ affordable: (patch) => patch });
+    const ranks = previewedStop >= 0 && this.cutRanks({ makeAffordable: (patch) => patch });
     if (ranks)
       return this.keep("recoloured", [overlap, ranks, previewedStop], () =>
-        this.#recoloured(overlap, ranks, previewedStop),
+        this.#recolour(overlap, ranks, previewedStop),
       );
     return this.keep("codes", [overlap, plane, index], () =>
-      cut(volumeOf(overlap), plane, index, patchOf(overlap, plane)),
+      cut(toVolume(overlap), plane, index, makePatch(overlap, plane)),
     );
   }
 
   /** Voxels per code on this slice, and where the wrong ones are. @param {Overlap} overlap */
-  census(overlap) {
-    const { data } = this.codes(overlap);
+  countCodes(overlap) {
+    const { data } = this.cutCodes(overlap);
     const { MISSED, SPURIOUS } = this.viewer.codes;
-    return this.keep("census", [data], () => {
+    return this.keep("counts", [data], () => {
       const counts = new Uint32Array(32);
       for (let i = 0; i < data.length; i++) if (data[i]) counts[data[i]]++;
       const errors = new Uint32Array(counts[MISSED] + counts[SPURIOUS]);
@@ -81,30 +81,29 @@ export class Frame {
   }
 
   /** By overlap code, whether a voxel is in the reference (0) or in the prediction (1). @param {number} side */
-  membership(side) {
+  tabulateMembership(side) {
     const { AGREED, MISSED, SPURIOUS } = this.viewer.codes;
     const table = new Uint8Array(32);
     table[AGREED] = table[side ? SPURIOUS : MISSED] = 1;
     return table;
   }
 
-  /** Which points are drawn on this slice. @param {Skeleton | Surface} marks */
-  members(marks) {
+  /** Which of a panel's points are drawn on this slice. @param {Skeleton | Surface} marks @param {number} position */
+  listMembers(marks, position) {
     const { plane, index, space } = this.viewer;
-    const [name, slices] =
-      "slices" in marks ? ["surface", marks.slices] : ["skeleton", marks.points];
-    return this.keep(name, [marks, plane], () =>
-      bySlice(slices, plane.normal, space.shape[plane.normal]),
+    const slices = "slices" in marks ? marks.slices : marks.points;
+    return this.keep(`members ${position}`, [marks, plane], () =>
+      indexBySlice(slices, plane.normal, space.shape[plane.normal]),
     )(index);
   }
 
-  /** All slices' skeletons seen at once: a bit per code, and one point for each bit. @param {Skeleton} skeleton */
-  projection(skeleton) {
+  /** All slices' skeletons seen at once: a bit per code, and one point for each bit. @param {Skeleton} skeleton @param {number} position */
+  projectSkeletons(skeleton, position) {
     const { plane, space } = this.viewer;
     const lowest = this.viewer.codes.REFERENCE_COVERED;
-    return this.keep("projection", [skeleton, plane], () => {
+    return this.keep(`projection ${position}`, [skeleton, plane], () => {
       const { points, codes } = skeleton;
-      const patch = patchOf({ origin: [0, 0, 0], shape: space.shape }, plane);
+      const patch = makePatch({ origin: [0, 0, 0], shape: space.shape }, plane);
       const data = new Uint8Array(patch.width * patch.height);
       /** @type {number[]} */
       const firsts = [];
@@ -118,8 +117,8 @@ export class Frame {
     });
   }
 
-  /** @param {Overlap} overlap @param {number} side @param {number} tau @param {Camera} camera @returns {Section} */
-  distances(overlap, side, tau, camera) {
+  /** @param {Overlap} overlap @param {number} side @param {number} tau @param {Camera} camera @param {number} position of the panel @returns {Section} */
+  measureDistances(overlap, side, tau, camera, position) {
     const { plane, index, space } = this.viewer;
     // Rounded up, so that dragging tau seldom needs another field.
     const reach =
@@ -130,17 +129,17 @@ export class Frame {
     const [marginX, marginY] = [plane.right, plane.down].map((axis) =>
       Math.min(Math.ceil(reach / space.spacing[axis]) + 1, space.shape[axis]),
     );
-    const patch = camera.affordable(
-      patchOf(overlap.structure, plane, marginX, marginY),
+    const patch = camera.makeAffordable(
+      makePatch(overlap.structure, plane, marginX, marginY),
       Math.max(marginX, marginY),
     );
     return this.keep(
-      `distances ${side}`,
+      `distances ${position} ${side}`,
       [overlap, plane, index, reach, ...Object.values(patch)],
       () =>
-        squaredDistances(
-          volumeOf(overlap),
-          this.membership(side),
+        measureSquaredDistances(
+          toVolume(overlap),
+          this.tabulateMembership(side),
           space,
           plane,
           index,

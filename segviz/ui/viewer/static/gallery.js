@@ -1,6 +1,6 @@
 /** Thumbnails of a cohort's rows. A click tells Python which. */
 
-import { element } from "./dom.js";
+import { createElement } from "./dom.js";
 
 /**
  * @typedef {{row: number, name: string, url: string, title: string, score: string, label: string,
@@ -12,7 +12,7 @@ export function mount({ data: cards, parentElement, setTriggerValue }) {
   /** @type {HTMLElement} */
   const root =
     parentElement.querySelector(".sv-gallery") ??
-    parentElement.appendChild(element("div", "gallery"));
+    parentElement.appendChild(createElement("div", "gallery"));
   root.onclick = (event) => {
     const card = /** @type {HTMLElement} */ (event.target).closest("button");
     if (card) setTriggerValue("opened", Number(card.value));
@@ -22,15 +22,21 @@ export function mount({ data: cards, parentElement, setTriggerValue }) {
   root.dataset.content = content;
   root.replaceChildren(
     ...cards.map(({ row, name, url, title, score, label, findings, verdict }) =>
-      element(
+      createElement(
         "button",
         "card",
         { type: "button", value: String(row), name },
-        element("img", "", { src: new URL(`../../${url}/0`, import.meta.url).href, alt: "" }),
-        element("span", "badge", {}, verdict),
-        element("span", "card-line", {}, element("b", "", {}, label), element("b", "", {}, score)),
-        element("span", "card-text", { title }, title),
-        element("span", "card-text", { title: findings }, findings),
+        createElement("img", "", { src: new URL(`../../${url}/0`, import.meta.url).href, alt: "" }),
+        createElement("span", "badge", {}, verdict),
+        createElement(
+          "span",
+          "card-line",
+          {},
+          createElement("b", "", {}, label),
+          createElement("b", "", {}, score),
+        ),
+        createElement("span", "card-text", { title }, title),
+        createElement("span", "card-text", { title: findings }, findings),
       ),
     ),
   );

@@ -3,7 +3,7 @@
 /** @import {Overlay} from "./overlay.js" */
 /** @import {Viewer} from "./viewer.js" */
 /** @import {Overlap} from "./types.js" */
-import { channelsOf, packed } from "./overlay.js";
+import { parseColour, packColour } from "./overlay.js";
 
 /**
  * @param {CanvasRenderingContext2D} context @param {Overlay} overlay @param {Viewer} viewer
@@ -11,14 +11,14 @@ import { channelsOf, packed } from "./overlay.js";
  */
 export function drawHeat(context, overlay, viewer, camera, overlap, isCut) {
   const { scene, state, store, frame, strength } = viewer;
-  const section = frame.ranks(camera);
-  if (!scene.map || !store.cuts || !section) return;
-  const { stops, peaks } = store.cuts;
-  const ramp = scene.map.colours.map(channelsOf);
+  const section = frame.cutRanks(camera);
+  if (!scene.map || !store.thresholdStops || !section) return;
+  const { stops, peaks } = store.thresholdStops;
+  const ramp = scene.map.colours.map(parseColour);
   const shares = [...stops.map(({ threshold }) => threshold), 1];
   const colours = frame.keep(`heat ${isCut}`, [stops, strength], () =>
     shares.map((share) =>
-      packed(
+      packColour(
         shade(ramp, share),
         strength * (isCut ? 0.55 + 0.25 * share : 0.85 * Math.sqrt(share)),
       ),
@@ -33,12 +33,16 @@ export function drawHeat(context, overlay, viewer, camera, overlap, isCut) {
     overlay.clear(camera);
   }
   if (viewer.isShown("REFERENCE")) {
-    overlay.fillCodes(frame.codes(overlap), camera, Uint32Array.from(frame.membership(0)));
+    overlay.fillCodes(
+      frame.cutCodes(overlap),
+      camera,
+      Uint32Array.from(frame.tabulateMembership(0)),
+    );
     // Around thin structures a bold outline would hide the map.
     const isFine = camera.voxelSize < 1.5 * camera.ratio && !scene.map.isAttention;
     overlay.outline(Math.round(camera.ratio * (isFine ? 1 : 2)));
-    const colour = packed(
-      channelsOf(scene.categories.REFERENCE.colour),
+    const colour = packColour(
+      parseColour(scene.categories.REFERENCE.colour),
       Math.min(1, strength) * (isFine ? 0.45 : 1),
     );
     overlay.drawOn(context, (isEdge) => isEdge && colour);

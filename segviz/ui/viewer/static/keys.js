@@ -27,29 +27,27 @@ export function listenToKeys(viewer, signal) {
   /** @param {number} slices */
   const step = (slices) => () => viewer.showSlice(viewer.index + slices);
   /** @param {number} x @param {number} y @param {number} slices */
-  const arrow = (x, y, slices) => (/** @type {KeyboardEvent} */ event) =>
+  const followArrow = (x, y, slices) => (/** @type {KeyboardEvent} */ event) =>
     event.shiftKey || !viewer.space.isVolume ? viewer.panBy(x * pan, y * pan) : step(slices)();
   /** @type {Record<string, (event: KeyboardEvent) => void>} */
   const actions = {
-    arrowup: arrow(0, 1, 1),
-    arrowdown: arrow(0, -1, -1),
-    arrowleft: arrow(1, 0, -1),
-    arrowright: arrow(-1, 0, 1),
+    arrowup: followArrow(0, 1, 1),
+    arrowdown: followArrow(0, -1, -1),
+    arrowleft: followArrow(1, 0, -1),
+    arrowright: followArrow(-1, 0, 1),
     pageup: step(10),
     pagedown: step(-10),
     "+": () => viewer.zoomBy(1.25),
     "=": () => viewer.zoomBy(1.25),
     "-": () => viewer.zoomBy(0.8),
     0: () => viewer.fit(),
-    1: () => viewer.toggleEnlarged(0),
-    2: () => viewer.toggleEnlarged(1),
-    3: () => viewer.toggleEnlarged(2),
     p: () => viewer.change({ plane: (viewer.state.plane + 1) % viewer.space.planes.length }),
     w: () => viewer.showWorstSlice(),
-    m: () => viewer.scene.lesson === "question" || viewer.nextMode(),
+    m: () => viewer.scene.lesson === "question" || viewer.showNextMode(),
     h: () => viewer.change({ showsOverlays: !viewer.state.showsOverlays }),
     escape: () => viewer.change({ enlarged: null, focus: null }),
   };
+  for (let digit = 1; digit <= 9; digit++) actions[digit] = () => viewer.toggleEnlarged(digit - 1);
   const answer = (/** @type {KeyboardEvent} */ event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     const action = actions[event.key.toLowerCase()];

@@ -3,11 +3,11 @@
 /** @import {Viewer} from "./viewer.js" */
 /** @import {PanelView} from "./views.js" */
 /** @import {Totals} from "./types.js" */
-import { element, setPressed, setText } from "./dom.js";
+import { createElement, setPressed, setText } from "./dom.js";
 import { EXTRAS } from "./views.js";
 
 export class Legend {
-  root = element("div", "legend");
+  root = createElement("div", "legend");
   #layout = "";
   /** @type {Map<string, {toggle: HTMLElement, cells: HTMLElement[]}>} */
   #rows = new Map();
@@ -20,7 +20,13 @@ export class Legend {
   /** @param {PanelView} view @param {Totals} here */
   update(view, here) {
     const { viewer } = this;
-    const layout = [view.unit, viewer.space.isVolume, ...view.counted, ...view.switches].join();
+    const layout = [
+      view.countedIn,
+      viewer.space.isVolume,
+      ...Object.values(view.labels ?? {}),
+      ...view.counted,
+      ...view.switches,
+    ].join();
     if (layout !== this.#layout) this.#build(view);
     this.#layout = layout;
     for (const [name, { toggle, cells }] of this.#rows) {
@@ -32,45 +38,50 @@ export class Legend {
   }
 
   /** @param {PanelView} view */
-  #build({ counted, switches, unit }) {
-    const headings = this.viewer.space.isVolume ? ["this slice", `all, ${unit}`] : [unit];
+  #build({ counted, switches, countedIn, labels = {} }) {
+    const headings = this.viewer.space.isVolume ? ["this slice", `all, ${countedIn}`] : [countedIn];
     this.#rows.clear();
     const rows = counted.map((name) => {
-      const cells = headings.map(() => element("td"));
-      return element(
+      const cells = headings.map(() => createElement("td"));
+      return createElement(
         "tr",
         "",
         {},
-        element("th", "", { scope: "row" }, this.#toggle(name, cells)),
+        createElement("th", "", { scope: "row" }, this.#createToggle(name, labels, cells)),
         ...cells,
       );
     });
-    const head = element(
+    const head = createElement(
       "tr",
       "quiet",
       {},
-      element("td"),
-      ...headings.map((text) => element("th", "", {}, text)),
+      createElement("td"),
+      ...headings.map((text) => createElement("th", "", {}, text)),
     );
     this.root.replaceChildren(
-      element("table", "", { hidden: !rows.length }, head, ...rows),
-      element("div", "switches", {}, ...switches.map((name) => this.#toggle(name, []))),
+      createElement("table", "", { hidden: !rows.length }, head, ...rows),
+      createElement(
+        "div",
+        "switches",
+        {},
+        ...switches.map((name) => this.#createToggle(name, labels, [])),
+      ),
     );
   }
 
-  /** @param {string} name @param {HTMLElement[]} cells */
-  #toggle(name, cells) {
+  /** @param {string} name @param {Record<number, string>} labels @param {HTMLElement[]} cells */
+  #createToggle(name, labels, cells) {
     const category = this.viewer.scene.categories[name];
-    const swatch = element("span", category ? "swatch" : "tick");
+    const swatch = createElement("span", category ? "swatch" : "tick");
     if (category) swatch.style.background = category.colour;
     const title = EXTRAS[name]?.title ?? "Show or hide this layer";
     const onclick = () => this.viewer.toggleLayer(name);
-    const toggle = element(
+    const toggle = createElement(
       "button",
       "layer",
       { type: "button", title, onclick },
       swatch,
-      (category ?? EXTRAS[name]).label,
+      category ? (labels[category.code] ?? category.label) : EXTRAS[name].label,
     );
     this.#rows.set(name, { toggle, cells });
     return toggle;

@@ -8,18 +8,18 @@ export function clamp(value, low, high) {
 }
 
 /** @param {number} value */
-export function count(value) {
+export function formatCount(value) {
   return WHOLE.format(value);
 }
 
-/** A length or an area, as `analysis.words.amount` writes it. @param {number} value */
-export function amount(value) {
-  if (value >= 1000 || value < 1e-12) return count(value);
+/** A length or an area, as `format_amount` in Python writes it. @param {number} value */
+export function formatAmount(value) {
+  if (value >= 1000 || value < 1e-12) return formatCount(value);
   return value.toFixed(Math.max(1, 2 - Math.floor(Math.log10(value))));
 }
 
 /** @param {number} value @param {number} [digits] */
-export function short(value, digits = 4) {
+export function formatShort(value, digits = 4) {
   return String(Number(value.toPrecision(digits)));
 }
 

@@ -2,8 +2,8 @@
 
 /** @import {Camera} from "./camera.js" */
 /** @import {Category, Patch, Section} from "./types.js" */
-import { samplesUnder } from "./camera.js";
-import { contextOf } from "./dom.js";
+import { findSamplesUnder } from "./camera.js";
+import { getContext } from "./dom.js";
 
 /** Code 0 is no category, so its bit is free to mark evidence from other slices. */
 export const FAINT = 1;
@@ -32,7 +32,7 @@ export class Overlay {
   /** @param {Section} section @param {Camera} camera @param {Uint32Array} bitsOf by the section's values */
   fillCodes({ data, ...patch }, camera, bitsOf) {
     const { bits } = this;
-    this.#eachRow(patch, camera, (columns, source, target) => {
+    this.#visitRows(patch, camera, (columns, source, target) => {
       for (let x = 0; x < columns.length; x++)
         bits[target + x] |= bitsOf[data[source + columns[x]]];
     });
@@ -41,7 +41,7 @@ export class Overlay {
   /** @param {Section} section @param {Camera} camera @param {number} limit @param {number} bit */
   fillUpTo({ data, ...patch }, camera, limit, bit) {
     const { bits } = this;
-    this.#eachRow(patch, camera, (columns, source, target) => {
+    this.#visitRows(patch, camera, (columns, source, target) => {
       for (let x = 0; x < columns.length; x++)
         if (data[source + columns[x]] <= limit) bits[target + x] |= bit;
     });
@@ -68,12 +68,12 @@ export class Overlay {
       for (let i = (y - 1) * width + x, line = 0; line < 3; line++, i += width) {
         near |= bits[i - 1] | bits[i] | bits[i + 1];
       }
-      if (!(near & bit)) this.box(x + 0.5, y + 0.5, ratio, ratio, bit);
+      if (!(near & bit)) this.fillBox(x + 0.5, y + 0.5, ratio, ratio, bit);
     }
   }
 
   /** A box by its centre, at least one pixel large. @param {number} x @param {number} y @param {number} width @param {number} height @param {number} bit */
-  box(x, y, width, height, bit, keep = -1) {
+  fillBox(x, y, width, height, bit, keep = -1) {
     const columns = this.#width;
     const rows = this.#height;
     const left = Math.round(x - width / 2);
@@ -114,14 +114,14 @@ export class Overlay {
       if (bits[i] !== last) colour = colourOf((last = bits[i])) | 0;
       colours[i] = colour;
     }
-    contextOf(this.canvas).putImageData(this.#pixels, 0, 0);
+    getContext(this.canvas).putImageData(this.#pixels, 0, 0);
     context.drawImage(this.canvas, 0, 0);
   }
 
   /** @param {Patch} section @param {Camera} camera @param {(columns: Int32Array, source: number, target: number) => void} fill */
-  #eachRow(section, camera, fill) {
-    const columns = samplesUnder(camera.columns, section.x, section.width, section.step);
-    const rows = samplesUnder(camera.rows, section.y, section.height, section.step);
+  #visitRows(section, camera, fill) {
+    const columns = findSamplesUnder(camera.columns, section.x, section.width, section.step);
+    const rows = findSamplesUnder(camera.rows, section.y, section.height, section.step);
     const first = columns.findIndex((column) => column >= 0);
     const covered = columns.filter((column) => column >= 0);
     rows.forEach(
@@ -135,7 +135,7 @@ export class Overlay {
  * @param {Record<string, Category>} categories
  * @param {number} strength scales every opacity
  */
-export function mixer(categories, strength) {
+export function makeMixer(categories, strength) {
   const layers = Object.values(categories).sort((a, b) => a.code - b.code);
   const known = new Map([[0, 0]]);
   /** @param {number} bits */
@@ -147,10 +147,10 @@ export function mixer(categories, strength) {
       if (!((bits >> code) & 1)) continue;
       const alpha =
         Math.min(1, opacity * strength) * (bits & FAINT && opacity === 1 ? FAINT_OPACITY : 1);
-      mixed = channelsOf(colour).map((value, i) => value * alpha + mixed[i] * (1 - alpha));
+      mixed = parseColour(colour).map((value, i) => value * alpha + mixed[i] * (1 - alpha));
       cover += alpha * (1 - cover);
     }
-    const colour = packed(
+    const colour = packColour(
       mixed.map((value) => value / (cover || 1)),
       cover,
     );
@@ -160,11 +160,11 @@ export function mixer(categories, strength) {
 }
 
 /** @param {string} colour as #rrggbb */
-export function channelsOf(colour) {
+export function parseColour(colour) {
   return [1, 3, 5].map((start) => parseInt(colour.slice(start, start + 2), 16));
 }
 
 /** One pixel of an ImageData. @param {number[]} channels @param {number} alpha */
-export function packed(channels, alpha) {
+export function packColour(channels, alpha) {
   return new Int32Array(new Uint8ClampedArray([...channels, 255 * alpha]).buffer)[0];
 }

@@ -4,23 +4,25 @@
 /** @import {Viewer} from "./viewer.js" */
 /** @import {PanelView} from "./views.js" */
 import { annotate, markFocus } from "./annotations.js";
-import { backdropOf } from "./backdrop.js";
-import { button, contextOf, element, setPressed, setText } from "./dom.js";
+import { getBackdrop } from "./backdrop.js";
+import { createButton, getContext, createElement, setPressed, setText } from "./dom.js";
 import { listenToPointer } from "./gestures.js";
 import { Legend } from "./legend.js";
 import { Overlay } from "./overlay.js";
 
 export class Panel {
-  canvas = element("canvas", "canvas", { tabIndex: 0, role: "img" });
-  marker = element("div", "marker", { hidden: true });
+  canvas = createElement("canvas", "canvas", { tabIndex: 0, role: "img" });
+  marker = createElement("div", "marker", { hidden: true });
   overlay = new Overlay();
+  /** Whether its score depends on the tau slider. */
+  followsTau = false;
   #drawn = "";
   texts = {
-    title: element("span", "title"),
-    value: element("span", "value"),
-    fraction: element("div", "fraction"),
-    detail: element("div", "fraction"),
-    warning: element("div", "warning"),
+    title: createElement("span", "title"),
+    value: createElement("span", "value"),
+    fraction: createElement("div", "fraction"),
+    detail: createElement("div", "fraction"),
+    warning: createElement("div", "warning"),
   };
 
   /** @param {Viewer} viewer @param {number} position */
@@ -28,7 +30,7 @@ export class Panel {
     this.viewer = viewer;
     this.position = position;
     this.legend = new Legend(viewer);
-    this.enlarge = button("⤢", `Enlarge this panel (${position + 1})`, () =>
+    this.enlarge = createButton("⤢", `Enlarge this panel (${position + 1})`, () =>
       viewer.toggleEnlarged(position),
     );
     Object.assign(this.enlarge, {
@@ -36,27 +38,29 @@ export class Panel {
       ariaLabel: `Enlarge panel ${position + 1}`,
     });
     const { title, value, fraction, detail, warning } = this.texts;
-    this.heading = element(
+    this.heading = createElement(
       "div",
       "heading",
       {},
-      element("div", "score", { role: "heading", ariaLevel: "2" }, title, " ", value),
+      createElement("div", "score", { role: "heading", ariaLevel: "2" }, title, " ", value),
     );
-    this.stage = element("div", "stage", {}, this.canvas, this.marker, this.enlarge);
-    const head = element("header", "head", {}, this.heading, fraction, detail);
-    this.root = element(
+    this.stage = createElement("div", "stage", {}, this.canvas, this.marker, this.enlarge);
+    const head = createElement("header", "head", {}, this.heading, fraction, detail);
+    this.root = createElement(
       "section",
       "panel",
       {},
       head,
       this.stage,
-      element("footer", "foot", {}, this.legend.root, warning),
+      createElement("footer", "foot", {}, this.legend.root, warning),
     );
+    this.root.style.setProperty("--column", String(position + 1));
     listenToPointer(this.canvas, viewer, position);
   }
 
   /** @param {PanelView} view */
-  describe({ headline, isStale }) {
+  describe({ headline, isStale, followsTau }) {
+    this.followsTau = Boolean(followsTau);
     for (const [name, text] of Object.entries(headline)) {
       setText(this.texts[/** @type {keyof typeof headline} */ (name)], text);
     }
@@ -71,11 +75,11 @@ export class Panel {
     if (canvas.width !== camera.width || canvas.height !== camera.height) {
       Object.assign(canvas, { width: camera.width, height: camera.height });
     }
-    const inputs = [viewer.edition, this.position === 2 && viewer.state.tau].join();
+    const inputs = [viewer.edition, view.followsTau && viewer.state.tau].join();
     if (inputs === this.#drawn) return;
     this.#drawn = inputs;
-    const context = contextOf(canvas);
-    context.drawImage(backdropOf(viewer, camera), 0, 0);
+    const context = getContext(canvas);
+    context.drawImage(getBackdrop(viewer, camera), 0, 0);
     overlay.clear(camera);
     const { overlap } = viewer.store;
     this.legend.update(view, overlap ? view.draw(context, overlay, camera, overlap) : {});

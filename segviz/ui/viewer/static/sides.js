@@ -1,41 +1,29 @@
 /** Pictures that Python has coded, such as two models and what changed between them. */
 /** @import {Viewer} from "./viewer.js" */
 /** @import {PanelView} from "./views.js" */
-import { count } from "./numbers.js";
-import { cut, patchOf, volumeOf } from "./slicing.js";
+import { formatCount } from "./numbers.js";
+import { paintCodes } from "./painters.js";
 
 const BOLDER = 2.8; // a mask that stands alone needs more than a tint
 
 /** @param {Viewer} viewer @returns {PanelView[]} */
-export function sideViews(viewer) {
-  const { scene, store, frame, plane, index, codes } = viewer;
-  return (scene.sides?.panels ?? []).map((panel, place) => ({
+export function listSideViews(viewer) {
+  const { scene, store, frame } = viewer;
+  const panels = scene.sides?.panels ?? [];
+  return panels.map((panel, position) => ({
     ...panel,
     switches: [],
-    unit: scene.overlap.unit,
-    format: count,
+    countedIn: scene.masks.countedIn,
+    format: formatCount,
     draw(context, overlay, camera) {
       const { sides } = store;
       if (!sides) return {};
-      const { section, counts, filled } = frame.keep(`side ${place}`, [sides, plane, index], () => {
-        const volume = volumeOf({
-          ...sides,
-          codes: sides.codes.subarray((place * sides.codes.length) / 3),
-        });
-        const section = cut(volume, plane, index, patchOf(sides, plane));
-        const counts = new Uint32Array(32);
-        /** @type {number[]} */
-        const places = [];
-        section.data.forEach((code, i) => {
-          counts[code]++;
-          if (code > codes.AGREED) places.push(i);
-        });
-        return { section, counts, filled: Uint32Array.from(places) };
-      });
-      const bitsOf = new Uint32Array(32);
-      for (const name of panel.counted) bitsOf[codes[name]] = viewer.bit(name);
-      overlay.fillCodes(section, camera, bitsOf);
-      if (camera.voxelSize < 1) overlay.keepVisible(section, filled, camera, bitsOf);
+      const size = sides.shape[0] * sides.shape[1] * sides.shape[2];
+      const picture = frame.keep(`side ${position}`, [sides], () => ({
+        ...sides,
+        codes: sides.codes.subarray(position * size),
+      }));
+      const counts = paintCodes(overlay, viewer, camera, picture, panel.counted, position);
       const isMask = panel.counted.some((name) => ["REFERENCE", "PREDICTION"].includes(name));
       overlay.drawOn(context, viewer.mix(isMask ? BOLDER : 1));
       return counts;

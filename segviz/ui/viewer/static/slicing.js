@@ -1,15 +1,15 @@
 /** Cutting slices out of volumes and scattered points. Pure functions. */
 
-/** @import {Extent, Patch, Plane, Section, Volume} from "./types.js" */
+/** @import {CodedBox, Extent, Patch, Plane, Section, Volume} from "./types.js" */
 
-/** @param {Extent & {codes: Uint8Array}} coded @returns {Volume} */
-export function volumeOf({ origin, shape, codes }) {
+/** @param {CodedBox} coded @returns {Volume} */
+export function toVolume({ origin, shape, codes }) {
   const size = shape[1] * shape[2];
-  return { origin, shape, channels: 1, sheet: (z) => codes.subarray(z * size, (z + 1) * size) };
+  return { origin, shape, channels: 1, getSheet: (z) => codes.subarray(z * size, (z + 1) * size) };
 }
 
 /** All that an extent covers of a plane. @param {Extent} extent @param {Plane} plane @returns {Patch} */
-export function patchOf({ origin, shape }, { down, right }, marginX = 0, marginY = 0) {
+export function makePatch({ origin, shape }, { down, right }, marginX = 0, marginY = 0) {
   return {
     x: origin[right] - marginX,
     y: origin[down] - marginY,
@@ -50,7 +50,7 @@ export function cut(volume, plane, index, patch, Type = Uint8Array, fill = 0) {
   at[inner] = starts[inner] + first * step;
   for (let line = 0; line < counts[outer] && first < last; line++) {
     at[outer] = starts[outer] + line * step;
-    const sheet = at[outer] >= 0 && at[outer] < shape[outer] && volume.sheet(at[0]);
+    const sheet = at[outer] >= 0 && at[outer] < shape[outer] && volume.getSheet(at[0]);
     if (!sheet) continue;
     let source = (at[1] * shape[2] + at[2]) * channels;
     let target = line * targetSteps[outer] + first * targetStep;
@@ -67,12 +67,12 @@ export function cut(volume, plane, index, patch, Type = Uint8Array, fill = 0) {
 }
 
 /** The channels of one voxel, or nothing. @param {Volume} volume @param {number[]} voxel */
-export function valuesAt(volume, voxel) {
+export function readVoxel(volume, voxel) {
   const { origin, shape, channels } = volume;
   const [z, y, x] = voxel.map((index, axis) => index - origin[axis]);
   if ([z, y, x].some((index, axis) => index < 0 || index >= shape[axis])) return undefined;
   const start = (y * shape[2] + x) * channels;
-  return volume.sheet(z)?.subarray(start, start + channels);
+  return volume.getSheet(z)?.subarray(start, start + channels);
 }
 
 /**
@@ -82,7 +82,7 @@ export function valuesAt(volume, voxel) {
  * @param {number} length
  * @returns {(index: number) => Uint32Array}
  */
-export function bySlice(slices, axis, length) {
+export function indexBySlice(slices, axis, length) {
   const starts = new Uint32Array(length + 1);
   for (let i = axis; i < slices.length; i += 3) starts[slices[i] + 1]++;
   for (let slice = 0; slice < length; slice++) starts[slice + 1] += starts[slice];

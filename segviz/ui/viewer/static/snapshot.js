@@ -1,7 +1,7 @@
 /** The panels as one PNG, with the scores and legends that stand on the page. */
 
 /** @import {Viewer} from "./viewer.js" */
-import { contextOf, element } from "./dom.js";
+import { getContext, createElement } from "./dom.js";
 
 const [GAP, HEAD, LINE] = [14, 92, 18];
 
@@ -14,11 +14,11 @@ export function savePicture(viewer) {
     ...panel.legend.root.querySelectorAll("tr, .sv-switches > *"),
   ]);
   const legendHeight = LINE * Math.max(...legends.map((rows) => rows.length));
-  const canvas = element("canvas", "", {
+  const canvas = createElement("canvas", "", {
     width: ratio * (GAP + panels.length * (width + GAP)),
     height: ratio * (HEAD + height + legendHeight + 2 * GAP + LINE),
   });
-  const context = contextOf(canvas);
+  const context = getContext(canvas);
   Object.assign(context, { fillStyle: viewer.scene.backdrop }).fillRect(
     0,
     0,
@@ -39,7 +39,7 @@ export function savePicture(viewer) {
   panels.forEach((panel, column) => {
     const left = GAP + column * (width + GAP);
     const { title, value, fraction, detail } = panel.texts;
-    const hasTau = panel.position === 2 && state.mode === "metrics" && state.tau !== null;
+    const hasTau = panel.followsTau && state.tau !== null;
     write(
       `${title.textContent} ${value.textContent}${hasTau ? ` at tau ${state.tau} ${space.unit}` : ""}`,
       left,
@@ -50,7 +50,7 @@ export function savePicture(viewer) {
     write(detail.textContent, left, 78);
     const { canvas: curve } = viewer.tauControls.curve;
     context.drawImage(
-      panel.position === 2 && !curve.hidden ? curve : panel.canvas,
+      panel.stage.contains(curve) && !curve.hidden ? curve : panel.canvas,
       left,
       HEAD,
       width,
@@ -87,7 +87,7 @@ export function savePicture(viewer) {
   );
   canvas.toBlob((blob) => {
     const href = URL.createObjectURL(/** @type {Blob} */ (blob));
-    element("a", "", { href, download: "segviz.png" }).click();
+    createElement("a", "", { href, download: "segviz.png" }).click();
     URL.revokeObjectURL(href);
   });
 }

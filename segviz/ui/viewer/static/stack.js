@@ -1,7 +1,7 @@
 /** A volume of the whole grid that arrives slab by slab, nearest to the viewer first. */
 
 /** @import {Space, Values} from "./types.js" */
-import { fetchPart } from "./wire.js";
+import { fetchPayload } from "./wire.js";
 
 export class Stack {
   origin = [0, 0, 0];
@@ -21,20 +21,20 @@ export class Stack {
   }
 
   /** @param {number} index */
-  sheet(index) {
+  getSheet(index) {
     return this.#sheets[index];
   }
 
   /** How many slabs from a slice the nearest missing one is. @param {number} index */
-  gap(index) {
-    return Math.abs(this.#nearest(index) - Math.floor(index / this.depth));
+  measureGap(index) {
+    return Math.abs(this.#findNearest(index) - Math.floor(index / this.depth));
   }
 
   /** @param {number} index @param {AbortSignal} signal */
   async fetchNearest(index, signal) {
-    const slab = this.#nearest(index);
+    const slab = this.#findNearest(index);
     this.waiting.delete(slab);
-    const { values } = await fetchPart(this.url, signal, slab);
+    const { values } = await fetchPayload(this.url, signal, slab);
     const size = this.shape[1] * this.shape[2] * this.channels;
     for (let sheet = 0; sheet * size < values.length; sheet++) {
       this.#sheets[slab * this.depth + sheet] = values.subarray(sheet * size, (sheet + 1) * size);
@@ -43,7 +43,7 @@ export class Stack {
   }
 
   /** @param {number} index */
-  #nearest(index) {
+  #findNearest(index) {
     const here = Math.floor(index / this.depth);
     return [...this.waiting].reduce((a, b) => (Math.abs(b - here) < Math.abs(a - here) ? b : a));
   }

@@ -1,64 +1,99 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {Cuts, Extent, Overlap, Scene, Skeleton, Stop, Surface} from "./types.js" */
+/** @import {CodedBox, Overlap, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene} from "./types.js" */
 import { Stack } from "./stack.js";
-import { fetchPart } from "./wire.js";
+import { fetchPayload } from "./wire.js";
 
 export class Store {
-  /** @type {?Overlap} */ overlap = null;
-  /** @type {?Skeleton} */ skeleton = null;
-  /** @type {?Surface} */ surface = null;
-  /** @type {?{stops: Stop[]}} */ ladder = null;
-  /** @type {?Cuts} */ cuts = null;
-  /** @type {?(Extent & {codes: Uint8Array, worst: ?number[]})} */ sides = null;
   /** @type {?Stack} */ image = null;
   /** @type {?Stack} */ map = null;
-  /** @type {Stack[]} */ labelMaps = [];
+  /** @type {Stack[]} */ labelVolumes = [];
   pending = 0;
   hasFailed = false;
+  /** @type {Map<string, any>} */
+  #payloads = new Map();
   /** @type {Record<string, ?string | undefined>} */
   #urls = {};
+  /** The addresses in the last scene, whose panels may have been others. */
+  #named = {};
   /** @type {?number} */
   #label = null;
   #closing = new AbortController();
   #streams = 0;
 
-  /** @param {(part: string) => void} onArrival */
+  /** @param {(name: string) => void} onArrival */
   constructor(onArrival) {
     this.onArrival = onArrival;
   }
 
-  /** Fetch the parts that a scene names anew. Those of another label go at once. @param {Scene} scene */
-  follow(scene) {
-    const urls = {
-      overlap: scene.overlap.url,
-      skeleton: scene.skeleton.url,
-      surface: scene.surface.url,
-      ladder: scene.surface.ladderUrl,
-      sides: scene.sides?.url,
-      cuts: scene.map?.stopsUrl,
-    };
-    for (const [name, url] of Object.entries(urls)) {
-      if (this.#urls[name] === url) continue;
-      this.#urls[name] = url;
-      if (!url || scene.label !== this.#label) Object.assign(this, { [name]: null });
-      if (url) this.fetch(name, url, (part) => Object.assign(this, { [name]: part }));
-    }
-    this.#label = scene.label;
-    /** @param {?Stack | undefined} kept @param {string} url */
-    const stack = (kept, url, channels = 1) =>
-      kept?.url === url ? kept : new Stack(url, scene.space, channels);
-    this.image = scene.image && stack(this.image, scene.image.url, scene.image.channels);
-    this.map = scene.map && stack(this.map, scene.map.url);
-    this.labelMaps = scene.labels?.urls.map((url, side) => stack(this.labelMaps[side], url)) ?? [];
+  /** @returns {Overlap | undefined} */
+  get overlap() {
+    return this.#payloads.get("overlap");
   }
 
-  /** Of several fetches under one name only the latest counts. @param {string} name @param {string} url @param {(part: any) => void} take */
+  /** @returns {SideCodes | undefined} */
+  get sides() {
+    return this.#payloads.get("sides");
+  }
+
+  /** @returns {ThresholdStops | undefined} */
+  get thresholdStops() {
+    return this.#payloads.get("threshold stops");
+  }
+
+  /** @param {number} position of a panel @returns {Skeleton | undefined} */
+  getSkeleton(position) {
+    return this.#payloads.get(`skeletons ${position}`);
+  }
+
+  /** @param {number} position of a panel @returns {Surface | undefined} */
+  getSurface(position) {
+    return this.#payloads.get(`surfaces ${position}`);
+  }
+
+  /** @param {number} position of a panel @returns {CodedBox | undefined} */
+  getObjects(position) {
+    return this.#payloads.get(`objects ${position}`);
+  }
+
+  /** @param {number} position of a panel @returns {TauStop[]} */
+  getTauStops(position) {
+    return this.#payloads.get(`tau stops ${position}`)?.stops ?? [];
+  }
+
+  /** Fetch the payloads that a scene names anew. Those of another label go at once. @param {ViewerScene} scene */
+  follow(scene) {
+    /** @type {Record<string, ?string | undefined>} */
+    const urls = { overlap: scene.masks.url };
+    scene.panels.forEach((panel, position) => {
+      urls[`${panel.evidence} ${position}`] = panel.url;
+      urls[`tau stops ${position}`] = panel.tauStopsUrl;
+    });
+    Object.assign(urls, { sides: scene.sides?.url, "threshold stops": scene.map?.stopsUrl });
+    for (const name of Object.keys({ ...this.#named, ...urls })) {
+      const url = urls[name];
+      if (this.#urls[name] === url) continue;
+      this.#urls[name] = url;
+      if (!url || scene.label !== this.#label) this.#payloads.delete(name);
+      if (url) this.fetch(name, url, (payload) => this.#payloads.set(name, payload));
+    }
+    this.#named = urls;
+    this.#label = scene.label;
+    /** @param {?Stack | undefined} kept @param {string} url */
+    const keepStack = (kept, url, channels = 1) =>
+      kept?.url === url ? kept : new Stack(url, scene.space, channels);
+    this.image = scene.image && keepStack(this.image, scene.image.url, scene.image.channels);
+    this.map = scene.map && keepStack(this.map, scene.map.url);
+    this.labelVolumes =
+      scene.labels?.urls.map((url, side) => keepStack(this.labelVolumes[side], url)) ?? [];
+  }
+
+  /** Of several fetches under one name only the latest counts. @param {string} name @param {string} url @param {(payload: any) => void} take */
   fetch(name, url, take) {
     this.#urls[name] = url;
     const isWanted = () => this.#urls[name] === url;
     this.#track(name, isWanted, async () => {
-      const part = await fetchPart(url, this.#closing.signal);
-      if (isWanted()) take(part);
+      const payload = await fetchPayload(url, this.#closing.signal);
+      if (isWanted()) take(payload);
     });
   }
 
@@ -70,7 +105,7 @@ export class Store {
     while (!this.#closing.signal.aborted) {
       const index = currentSlice();
       const open = this.#stacks.filter((stack) => stack.waiting.size);
-      const [next] = open.sort((a, b) => a.gap(index) - b.gap(index));
+      const [next] = open.sort((a, b) => a.measureGap(index) - b.measureGap(index));
       if (!next) break;
       await this.#track(
         "slab",
@@ -86,7 +121,7 @@ export class Store {
   }
 
   get #stacks() {
-    return [this.image, this.map, ...this.labelMaps].filter((stack) => stack !== null);
+    return [this.image, this.map, ...this.labelVolumes].filter((stack) => stack !== null);
   }
 
   /** @param {string} name @param {() => boolean} isWanted @param {() => Promise<unknown>} work */

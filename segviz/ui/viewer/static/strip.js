@@ -1,25 +1,25 @@
 /** The error on each slice, as a strip to jump by. */
 
 /** @import {Viewer} from "./viewer.js" */
-import { button, contextOf, element, fitCanvas, setText } from "./dom.js";
+import { createButton, getContext, createElement, fitCanvas, setText } from "./dom.js";
 
 export class Strip {
-  canvas = element("canvas", "strip-canvas", {
+  canvas = createElement("canvas", "strip-canvas", {
     tabIndex: 0,
     role: "slider",
     ariaLabel: "Slice",
     ariaValueMin: "0",
   });
-  caption = element("span", "slice");
+  caption = createElement("span", "slice");
 
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
-    const worst = button("Worst slice", "The slice with most wrong voxels (W)", () =>
+    const worst = createButton("Worst slice", "The slice with most wrong voxels (W)", () =>
       viewer.showWorstSlice(),
     );
     this.canvas.title = "Missed and spurious voxels on each slice. Click or drag to go there.";
-    this.root = element("div", "strip", {}, this.caption, this.canvas, worst);
+    this.root = createElement("div", "strip", {}, this.caption, this.canvas, worst);
     this.canvas.onpointerdown = this.canvas.onpointermove = (event) => {
       if (!event.buttons) return;
       this.canvas.setPointerCapture(event.pointerId);
@@ -37,12 +37,12 @@ export class Strip {
     Object.assign(this.canvas, { ariaValueNow: String(index), ariaValueMax: String(slices - 1) });
     const ratio = fitCanvas(this.canvas);
     const { width, height } = this.canvas;
-    const context = contextOf(this.canvas);
+    const context = getContext(this.canvas);
     const pitch = width / slices;
     const bar = Math.max(ratio, pitch - (pitch > 5 * ratio ? ratio : 0));
     const inputs = [store.overlap, plane, width, height];
     context.drawImage(
-      this.viewer.frame.keep("strip", inputs, () => this.#bars(pitch, bar, ratio)),
+      this.viewer.frame.keep("strip", inputs, () => this.#drawBars(pitch, bar, ratio)),
       0,
       0,
     );
@@ -51,11 +51,11 @@ export class Strip {
   }
 
   /** @param {number} pitch @param {number} bar @param {number} ratio */
-  #bars(pitch, bar, ratio) {
+  #drawBars(pitch, bar, ratio) {
     const { plane, store, scene } = this.viewer;
     const { width, height } = this.canvas;
-    const canvas = element("canvas", "", { width, height });
-    const context = contextOf(canvas);
+    const canvas = createElement("canvas", "", { width, height });
+    const context = getContext(canvas);
     context.fillStyle = scene.backdrop;
     context.fillRect(0, 0, width, height);
     if (!store.overlap) return canvas;

@@ -1,41 +1,42 @@
 /** The controls for tau: a slider over Python's stops, a field for any value, and the curve. */
 
+/** @import {Panel} from "./panel.js" */
 /** @import {Viewer} from "./viewer.js" */
 import { Curve } from "./curve.js";
-import { button, element, labelled, setPressed, setText, setValue } from "./dom.js";
+import { createButton, createElement, labelControl, setPressed, setText, setValue } from "./dom.js";
 
 export class TauControls {
-  slider = element("input", "tau-slider", {
+  slider = createElement("input", "tau-slider", {
     type: "range",
     min: "0",
     value: "0",
     ariaLabel: "tau slider",
   });
-  field = element("input", "number", {
+  field = createElement("input", "number", {
     type: "number",
     min: "0",
     step: "any",
     placeholder: "?",
     ariaLabel: "tau",
   });
-  unit = element("span");
-  forAll = element("input", "", { type: "checkbox" });
+  unit = createElement("span");
+  forAll = createElement("input", "", { type: "checkbox" });
 
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
     this.curve = new Curve(viewer);
-    this.curveButton = button("Curve", "Surface Dice against tau", () =>
+    this.curveButton = createButton("Curve", "", () =>
       viewer.change({ showsCurve: !viewer.state.showsCurve }),
     );
-    this.scope = labelled("tau for all labels", this.forAll);
+    this.scope = labelControl("tau for all labels", this.forAll);
     this.scope.title = "Use this tau for every label, or only for this one";
-    this.root = element("div", "tau", {}, "tau", this.slider, this.field, this.unit);
-    this.extras = element("div", "tau-extras", {}, this.scope, this.curveButton);
+    this.root = createElement("div", "tau", {}, "tau", this.slider, this.field, this.unit);
+    this.extras = createElement("div", "tau-extras", {}, this.scope, this.curveButton);
 
-    const slid = () => viewer.store.ladder?.stops[this.slider.valueAsNumber].tau ?? 0;
-    this.slider.oninput = () => viewer.setTau(slid(), { isFinal: false });
-    this.slider.onchange = () => viewer.setTau(slid(), { isFinal: true });
+    const readSlider = () => this.stops[this.slider.valueAsNumber]?.tau ?? 0;
+    this.slider.oninput = () => viewer.setTau(readSlider(), { isFinal: false });
+    this.slider.onchange = () => viewer.setTau(readSlider(), { isFinal: true });
     this.field.onchange = () => {
       const tau = this.field.valueAsNumber;
       if (tau >= 0 && Number.isFinite(tau)) viewer.setTau(tau, { isFinal: true });
@@ -47,10 +48,24 @@ export class TauControls {
     };
   }
 
+  /** The controls stand in the first panel that follows tau. */
+  get position() {
+    return this.viewer.scene.panels.findIndex(({ followsTau }) => followsTau);
+  }
+
+  get stops() {
+    return this.viewer.store.getTauStops(this.position);
+  }
+
+  get curveTitle() {
+    return `${this.viewer.scene.panels[this.position].headline.title} against tau`;
+  }
+
   update() {
-    const { state, store, scene, space } = this.viewer;
-    const isIdle = state.mode !== "metrics" || !scene.surface.url;
-    const stops = store.ladder?.stops ?? [];
+    const { state, scene, space, panels } = this.viewer;
+    const { position, stops } = this;
+    const isIdle = state.mode !== "metrics" || !scene.panels[position]?.tauStopsUrl;
+    if (!isIdle) this.#moveInto(panels[position]);
     this.root.hidden = this.extras.hidden = isIdle;
     this.root.classList.toggle("sv-asking", state.tau === null);
     const isFixed = Boolean(scene.lesson || scene.isTauFixed);
@@ -68,5 +83,13 @@ export class TauControls {
     setPressed(this.curveButton, state.showsCurve);
     this.curve.canvas.hidden = isIdle || !(state.showsCurve || state.tau === null);
     if (!this.curve.canvas.hidden) this.curve.draw();
+  }
+
+  /** @param {Panel} panel */
+  #moveInto(panel) {
+    this.curveButton.title = this.curve.canvas.ariaLabel = this.curveTitle;
+    if (panel.heading.contains(this.root)) return;
+    panel.heading.append(this.root);
+    panel.stage.append(this.curve.canvas, this.extras);
   }
 }

@@ -1,19 +1,23 @@
 /** The controls for a map's threshold: a slider over Python's stops, and a field for any value. */
 /** @import {Viewer} from "./viewer.js" */
-import { element, setValue } from "./dom.js";
+import { createElement, setValue } from "./dom.js";
 
 export class ThresholdControls {
-  slider = element("input", "threshold-slider", { type: "range", ariaLabel: "threshold slider" });
-  field = element("input", "number", { type: "text", ariaLabel: "threshold" });
-  root = element("div", "field", {}, "Threshold", this.slider, this.field);
+  slider = createElement("input", "threshold-slider", {
+    type: "range",
+    ariaLabel: "threshold slider",
+  });
+  field = createElement("input", "number", { type: "text", ariaLabel: "threshold" });
+  root = createElement("div", "field", {}, "Threshold", this.slider, this.field);
 
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
     this.field.classList.add("sv-fraction-field");
-    const slid = () => viewer.store.cuts?.stops[this.slider.valueAsNumber].threshold ?? 0.5;
-    this.slider.oninput = () => viewer.change({ threshold: slid() });
-    this.slider.onchange = () => this.#settle(slid());
+    const readSlider = () =>
+      viewer.store.thresholdStops?.stops[this.slider.valueAsNumber].threshold ?? 0.5;
+    this.slider.oninput = () => viewer.change({ threshold: readSlider() });
+    this.slider.onchange = () => this.#settle(readSlider());
     this.field.onchange = () => {
       const [above, below = 1] = this.field.value.replace(",", ".").split("/").map(parseFloat);
       if (above / below >= 0 && above / below <= 1)
@@ -27,7 +31,7 @@ export class ThresholdControls {
     const { scene, state, store } = this.viewer;
     this.root.hidden = !scene.map || Boolean(scene.lesson || scene.isThresholdFixed);
     if (!scene.map) return;
-    const stops = store.cuts?.stops ?? [];
+    const stops = store.thresholdStops?.stops ?? [];
     const stop = stops.findLastIndex(({ threshold }) => threshold <= state.threshold);
     const text =
       stops[stop]?.threshold === state.threshold ? stops[stop].text : `${state.threshold}`;

@@ -1,9 +1,9 @@
 /** The controls above the panels. */
 
 /** @import {Viewer} from "./viewer.js" */
-import { button, element, labelled, setPressed, setValue } from "./dom.js";
+import { createButton, createElement, labelControl, setPressed, setValue } from "./dom.js";
 import { SHORTCUTS } from "./keys.js";
-import { short } from "./numbers.js";
+import { formatShort } from "./numbers.js";
 import { MODES } from "./views.js";
 import { savePicture } from "./snapshot.js";
 
@@ -16,44 +16,44 @@ export class Toolbar {
     this.viewer = viewer;
     const { state, space } = viewer;
     const planes = space.planes.map(({ name }, plane) =>
-      this.#choice(name[0].toUpperCase() + name.slice(1), "Change the plane (P)", { plane }),
+      this.#createChoice(name[0].toUpperCase() + name.slice(1), "Change the plane (P)", { plane }),
     );
-    const opacity = element("input", "", { type: "range", min: "0", max: "1", step: "0.05" });
+    const opacity = createElement("input", "", { type: "range", min: "0", max: "1", step: "0.05" });
     opacity.oninput = () => viewer.change({ opacity: opacity.valueAsNumber, showsOverlays: true });
     this.#refreshers.push(() => setValue(opacity, String(state.showsOverlays ? state.opacity : 0)));
     const help = SHORTCUTS.map((cells) =>
-      element("tr", "", {}, ...cells.map((text) => element("td", "", {}, text))),
+      createElement("tr", "", {}, ...cells.map((text) => createElement("td", "", {}, text))),
     );
-    this.root = element(
+    this.root = createElement(
       "div",
       "toolbar",
       {},
       ...(viewer.brush?.controls ?? []),
-      group(
+      createGroup(
         ...viewer.modes.map((mode) =>
-          this.#choice(MODES[mode].label, `${MODES[mode].title} (M)`, { mode }),
+          this.#createChoice(MODES[mode].label, `${MODES[mode].title} (M)`, { mode }),
         ),
       ),
       viewer.thresholdControls.root,
-      ...(space.isVolume ? [group(...planes)] : []),
-      group(
+      ...(space.isVolume ? [createGroup(...planes)] : []),
+      createGroup(
         Object.assign(
-          button("−", "Zoom out (−)", () => viewer.zoomBy(1 / 1.5)),
+          createButton("−", "Zoom out (−)", () => viewer.zoomBy(1 / 1.5)),
           { ariaLabel: "Zoom out" },
         ),
-        button("Fit", "Fit the structure, then the whole picture (0)", () => viewer.fit()),
+        createButton("Fit", "Fit the structure, then the whole picture (0)", () => viewer.fit()),
         Object.assign(
-          button("+", "Zoom in (+)", () => viewer.zoomBy(1.5)),
+          createButton("+", "Zoom in (+)", () => viewer.zoomBy(1.5)),
           { ariaLabel: "Zoom in" },
         ),
       ),
-      labelled("Opacity", opacity),
-      ...this.#imageControls(),
-      element("span", "spacer"),
-      button("Save PNG", "Save the panels with their scores and legends", () =>
+      labelControl("Opacity", opacity),
+      ...this.#createImageControls(),
+      createElement("span", "spacer"),
+      createButton("Save PNG", "Save the panels with their scores and legends", () =>
         savePicture(viewer),
       ),
-      menu("Keys", element("table", "keys", {}, ...help)),
+      createMenu("Keys", createElement("table", "keys", {}, ...help)),
     );
   }
 
@@ -62,18 +62,18 @@ export class Toolbar {
   }
 
   /** @param {string} text @param {string} title @param {Partial<Viewer["state"]>} changes */
-  #choice(text, title, changes) {
-    const node = button(text, title, () => this.viewer.change(changes));
+  #createChoice(text, title, changes) {
+    const node = createButton(text, title, () => this.viewer.change(changes));
     const [[name, value]] = Object.entries(changes);
     this.#refreshers.push(() => setPressed(node, Reflect.get(this.viewer.state, name) === value));
     return node;
   }
 
-  #imageControls() {
+  #createImageControls() {
     const { viewer } = this;
     const { image } = viewer.scene;
     if (!image || viewer.scene.lesson) return [];
-    const presets = element(
+    const presets = createElement(
       "select",
       "select",
       {},
@@ -83,13 +83,13 @@ export class Toolbar {
     presets.options[presets.length - 1].hidden = true;
     presets.onchange = () => viewer.setWindow(image.windows[presets.value]);
     const fields = ["Level", "Width"].map((text, position) => {
-      const field = element("input", "number", { type: "number", step: "any" });
+      const field = createElement("input", "number", { type: "number", step: "any" });
       field.oninput = () => {
         const window = viewer.state.window.with(position, field.valueAsNumber);
         if (window.every(Number.isFinite) && window[1] > 0) viewer.setWindow(window);
       };
-      this.#refreshers.push(() => setValue(field, short(viewer.state.window[position])));
-      return labelled(text, field);
+      this.#refreshers.push(() => setValue(field, formatShort(viewer.state.window[position])));
+      return labelControl(text, field);
     });
     this.#refreshers.push(() => {
       const matches = (/** @type {string} */ name) =>
@@ -100,34 +100,36 @@ export class Toolbar {
         ) ?? "Custom";
     });
     const switches = [
-      this.#switch("Show the image", "showsImage"),
-      this.#switch("Dim it under the overlays", "dimsImage"),
-      this.#switch("Interpolate the image", "smoothsImage"),
-      ...(image.channels === 3 ? [this.#switch("Colour under the overlays", "inColour")] : []),
+      this.#createSwitch("Show the image", "showsImage"),
+      this.#createSwitch("Dim it under the overlays", "dimsImage"),
+      this.#createSwitch("Interpolate the image", "smoothsImage"),
+      ...(image.channels === 3
+        ? [this.#createSwitch("Colour under the overlays", "inColour")]
+        : []),
     ];
-    return [labelled("Window", presets), menu("Image", ...fields, ...switches)];
+    return [labelControl("Window", presets), createMenu("Image", ...fields, ...switches)];
   }
 
   /** @param {string} text @param {"showsImage" | "smoothsImage" | "dimsImage" | "inColour"} name */
-  #switch(text, name) {
-    const box = element("input", "", { type: "checkbox", checked: this.viewer.state[name] });
+  #createSwitch(text, name) {
+    const box = createElement("input", "", { type: "checkbox", checked: this.viewer.state[name] });
     box.onchange = () => this.viewer.change({ [name]: box.checked });
-    return element("label", "field", {}, box, text);
+    return createElement("label", "field", {}, box, text);
   }
 }
 
 /** @param {HTMLElement[]} buttons */
-function group(...buttons) {
-  return element("div", "group", { role: "group" }, ...buttons);
+function createGroup(...buttons) {
+  return createElement("div", "group", { role: "group" }, ...buttons);
 }
 
 /** @param {string} text @param {HTMLElement[]} items */
-function menu(text, ...items) {
-  const list = element("div", "menu", { popover: "auto" }, ...items);
-  const opener = button(`${text} ▾`, "", () => {
+function createMenu(text, ...items) {
+  const list = createElement("div", "menu", { popover: "auto" }, ...items);
+  const opener = createButton(`${text} ▾`, "", () => {
     const { bottom, right } = opener.getBoundingClientRect();
     list.style.inset = `${bottom + 4}px ${Math.max(8, document.documentElement.clientWidth - right)}px auto auto`;
   });
   opener.popoverTargetElement = list;
-  return element("span", "", {}, opener, list);
+  return createElement("span", "", {}, opener, list);
 }

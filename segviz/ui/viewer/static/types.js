@@ -1,6 +1,9 @@
 /**
- * The shapes that Python sends (scene.py, space.py, parts.py) and that the modules share.
+ * The shapes that Python sends, and that the modules share. tests/ui/test_scene_types.py holds
+ * real scenes and payloads to them.
  * All coordinates are in the viewer's three axes; voxel i spans i to i + 1.
+ *
+ * The scene, as in records.py.
  *
  * @typedef {{name: string, normal: number, down: number, right: number,
  *   flipDown: boolean, flipRight: boolean, letters: string}} Plane
@@ -10,11 +13,34 @@
  * @typedef {{title: string, value: string, fraction: string, detail: string,
  *   warning: string}} Headline
  * @typedef {Record<number, number>} Totals by category code
- * @typedef {{url: ?string, headline: Headline, totals: Totals, unit: string}} Evidence
- * @typedef {{tau: number, score: number, headline: Headline, totals: Totals}} Stop
+ * @typedef {{url: string, channels: number, windows: Record<string, number[]>,
+ *   opening: string}} ImageLayer
  * @typedef {{label: number, name: string, colour: string}} LabelEntry
+ * @typedef {{entries: LabelEntry[], urls: string[]}} LabelLayers
+ * @typedef {{url: string, totals: Totals, countedIn: string}} MaskLayers
+ * @typedef {{url: string, stopsUrl: string, threshold: number, colours: string[],
+ *   isAttention: boolean, isSoftmax: boolean, soft: Headline, hit: Headline}} MapLayer
+ * @typedef {{value: ?number, isShared: boolean, slack: number}} TauSetting
+ * @typedef {{headline: Headline, counted: string[], totals: Totals}} SidePanel
+ * @typedef {{url: string, panels: SidePanel[]}} Sides
+ * @typedef {{side: number, applied: number}} Drawing
+ * @typedef {"overlap" | "skeletons" | "surfaces" | "objects" | "map"} Evidence
+ * @typedef {"metrics" | "map" | "sides"} OpeningMode
+ * @typedef {"question" | "answer"} LessonStep
  *
- * @typedef {object} Scene
+ * @typedef {object} MetricPanel
+ * @property {?Evidence} evidence
+ * @property {Headline} headline
+ * @property {Totals} totals
+ * @property {string} countedIn
+ * @property {Record<number, string>} labels by category code, in place of the category's own
+ * @property {?number} split the distance at which surfaces change colour
+ * @property {boolean} usesTau
+ * @property {boolean} followsTau whether that tau is the slider's
+ * @property {?string} url of its skeletons, surfaces or objects
+ * @property {?string} tauStopsUrl
+ *
+ * @typedef {object} ViewerScene
  * @property {string} id changes with the case
  * @property {number} label
  * @property {string} caseName
@@ -22,44 +48,54 @@
  * @property {Space} space
  * @property {string} backdrop
  * @property {Record<string, Category>} categories by name
- * @property {?{url: string, channels: number, windows: Record<string, number[]>,
- *   opening: string}} image
- * @property {?{entries: LabelEntry[], urls: string[]}} labels
- * @property {Evidence} overlap
- * @property {Evidence} skeleton
- * @property {Evidence & {tau: ?number, slack: number, ladderUrl: ?string,
- *   isShared: boolean}} surface
- * @property {?{url: string, stopsUrl: string, threshold: number, colours: string[],
- *   isAttention: boolean, isSoftmax: boolean, soft: Headline, hit: Headline}} map
- * @property {string[]} pendingUrls each gives more of the scene
- * @property {{url: string, panels: {headline: Headline, counted: string[], totals: Totals}[]}} [sides]
- * @property {"metrics" | "map" | "sides"} [mode] the view to open on
- * @property {"question" | "answer"} [lesson] a question shows no numbers
- * @property {{side: number, applied: number}} [sketch] which mask the brush changes
- * @property {boolean} [isTauFixed]
- * @property {boolean} [isThresholdFixed]
- * @property {boolean} [fitsWhole] rather than the structure
+ * @property {?ImageLayer} image
+ * @property {?LabelLayers} labels
+ * @property {MaskLayers} masks
+ * @property {?MapLayer} map
+ * @property {MetricPanel[]} panels
+ * @property {TauSetting} tau
  * @property {string} sentence
- * @property {?string} faultsUrl
+ * @property {string[]} pendingUrls each gives more of the scene
+ * @property {?string} explanationUrl
+ * @property {?Sides} sides
+ * @property {?OpeningMode} mode
+ * @property {?LessonStep} lesson a question shows no numbers
+ * @property {?Drawing} sketch which mask the brush changes
+ * @property {boolean} isTauFixed
+ * @property {boolean} isThresholdFixed
+ * @property {boolean} fitsWhole rather than the structure
  * @property {boolean} isAddressed whether the address bar follows the slice
  *
- * @typedef {Extent & {peak: number[]}} Target
- * @typedef {{text: string, ends: number[][], target: Target}} Ruler
- * @typedef {{columns: string[], regionCount: number, hausdorff: ?Ruler,
- *   findings: {kind: string, text: string, rule: string, lesson: ?string, target: ?Target}[],
- *   regions: {kind: string, place: string, category: string, target: Target}[]}} Faults
+ * The payloads at the scene's addresses.
  *
- * @typedef {Uint8Array | Int16Array | Uint16Array | Float32Array} Values
+ * @typedef {{position: number, panel: MetricPanel}} LatePanel
+ * @typedef {{sentence: string}} LateSentence
  * @typedef {{origin: number[], shape: number[]}} Extent
- * @typedef {Extent & {channels: number, sheet: (index: number) => Values | undefined}} Volume
- *   `sheet` gives one slice across the first axis, counted from the volume's origin
- * @typedef {Extent & {codes: Uint8Array, structure: Extent, worst: number[],
- *   errors: number[][][], threshold: number}} Overlap
- * @typedef {{peaks: number[][], stops: {threshold: number, text: string, headline: Headline,
- *   hit: Headline, totals: Totals}[]}} Cuts
+ * @typedef {Extent & {codes: Uint8Array}} CodedBox
+ * @typedef {CodedBox & {worst: ?number[]}} SideCodes
+ * @typedef {CodedBox & {structure: Extent, worst: number[], errors: number[][][],
+ *   threshold: number}} Overlap
  * @typedef {{points: Int32Array, codes: Uint8Array}} Skeleton
  * @typedef {{points: Int32Array, slices: Int32Array, areas: Float32Array,
- *   distances: Float64Array, referenceCount: number}} Surface
+ *   distances: Float64Array, referenceCount: number, areVoxels: boolean}} Surface
+ * @typedef {{tau: number, score: ?number, headline: Headline, totals: Totals}} TauStop
+ * @typedef {{stops: TauStop[]}} TauStops
+ * @typedef {{threshold: number, text: string, headlines: (?Headline)[], hit: Headline,
+ *   totals: Totals}} ThresholdStop
+ * @typedef {{peaks: number[][], stops: ThresholdStop[]}} ThresholdStops
+ * @typedef {Extent & {peak: number[]}} Target
+ * @typedef {{text: string, ends: number[][], target: Target}} Ruler
+ * @typedef {{kind: string, text: string, rule: string, lesson: ?string, target: ?Target}} Finding
+ * @typedef {{kind: string, place: string, category: string, target: Target}} ErrorRegion
+ * @typedef {{columns: string[], findings: Finding[], regions: ErrorRegion[], regionCount: number,
+ *   hausdorff: ?Ruler}} Explanation
+ * @typedef {{text: string, cells: string[]}} RepairEffect
+ *
+ * What only the browser has.
+ *
+ * @typedef {Uint8Array | Int16Array | Uint16Array | Float32Array} Values
+ * @typedef {Extent & {channels: number, getSheet: (index: number) => Values | undefined}} Volume
+ *   `getSheet` gives one slice across the first axis, counted from the volume's origin
  * @typedef {{x: number, y: number, width: number, height: number, step: number}} Patch
  *   part of a slice: `width` × `height` samples, `step` voxels apart
  * @typedef {Patch & {data: Values}} Section

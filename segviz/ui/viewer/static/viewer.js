@@ -1,25 +1,26 @@
 /** The state of one case on screen, and everything that changes it. */
 
 /** @import {View} from "./camera.js" */
-/** @import {Ruler, Scene, Target} from "./types.js" */
+/** @import {LatePanel, LateSentence, Ruler, Target, ViewerScene} from "./types.js" */
 import { Brush } from "./brush.js";
-import { Camera, framing } from "./camera.js";
-import { element, fitCanvas, setText } from "./dom.js";
+import { Camera, frameExtent } from "./camera.js";
+import { createElement, fitCanvas, setText } from "./dom.js";
 import { followAddress, updateAddress } from "./address.js";
-import { FaultList } from "./faults.js";
+import { announceArrival } from "./arrival.js";
+import { ExplanationView } from "./explanation.js";
 import { Frame } from "./frame.js";
 import { listenToKeys } from "./keys.js";
 import { clamp } from "./numbers.js";
-import { mixer } from "./overlay.js";
+import { makeMixer } from "./overlay.js";
 import { Panel } from "./panel.js";
-import { readout } from "./readout.js";
-import { valuesAt } from "./slicing.js";
+import { describePlace } from "./readout.js";
+import { readVoxel } from "./slicing.js";
 import { Store } from "./store.js";
 import { Strip } from "./strip.js";
 import { TauControls } from "./tau.js";
 import { ThresholdControls } from "./threshold.js";
 import { Toolbar } from "./toolbar.js";
-import { MODES, viewsOf } from "./views.js";
+import { MODES } from "./views.js";
 
 /** @typedef {{x: number, y: number}} Spot CSS pixels from a canvas's corner */
 
@@ -55,7 +56,7 @@ export class Viewer {
   };
   /** @type {?(Spot & {panel: number})} */
   pointer = null;
-  /** Rises with every change but that of tau, which only the third panel draws. */
+  /** Rises with every change but that of tau, which only some panels draw. */
   edition = 0;
   /** Tells Python. @type {(name: string, value: unknown) => void} */
   report = () => {};
@@ -65,42 +66,34 @@ export class Viewer {
   #isScheduled = false;
   #closing = new AbortController();
 
-  /** @param {Scene} scene */
+  /** @param {ViewerScene} scene */
   constructor(scene) {
     this.scene = scene;
     this.space = scene.space;
     this.codes = Object.fromEntries(
       Object.entries(scene.categories).map(([name, { code }]) => [name, code]),
     );
-    this.store = new Store((part) => this.#arrived(part));
+    this.store = new Store((name) => this.#takeArrival(name));
     this.frame = new Frame(this);
     this.brush = scene.sketch && new Brush(this);
-    this.panels = [0, 1, 2].map((position) => new Panel(this, position));
+    /** @type {Panel[]} */
+    this.panels = [];
     this.thresholdControls = new ThresholdControls(this);
     this.toolbar = new Toolbar(this);
     this.strip = new Strip(this);
     this.tauControls = new TauControls(this);
-    this.panels[2].heading.append(this.tauControls.root);
-    this.panels[2].stage.append(this.tauControls.curve.canvas, this.tauControls.extras);
-    this.faults = new FaultList(this);
-    this.readout = element("output", "readout", { ariaLive: "off" });
-    this.sentence = element("p", "sentence");
-    this.grid = element(
-      "div",
-      "panels",
-      {},
-      ...this.panels.map((panel) => panel.root),
-      this.strip.root,
-      this.readout,
-    );
-    this.root = element(
+    this.explanation = new ExplanationView(this);
+    this.readout = createElement("output", "readout", { ariaLive: "off" });
+    this.sentence = createElement("p", "sentence");
+    this.grid = createElement("div", "panels", {}, this.strip.root, this.readout);
+    this.root = createElement(
       "div",
       "viewer",
       {},
       this.toolbar.root,
       this.grid,
       this.sentence,
-      this.faults.root,
+      this.explanation.root,
     );
     this.root.classList.toggle("sv-volume", this.space.isVolume);
     this.resizing = new ResizeObserver(() => this.change({}));
@@ -109,6 +102,7 @@ export class Viewer {
     this.#takeTau(scene);
     this.state.threshold = scene.map?.threshold ?? this.state.threshold;
     this.state.mode = scene.mode ?? (scene.map?.isAttention ? "map" : "metrics");
+    this.#fitPanels(MODES[this.state.mode].listViews(this).length);
     if (scene.lesson) {
       this.root.classList.add("sv-lesson", `sv-${scene.lesson}`);
       Object.assign(this.state, { smoothsImage: false, dimsImage: false });
@@ -116,11 +110,11 @@ export class Viewer {
     this.root.classList.toggle("sv-sketch", Boolean(scene.sketch));
   }
 
-  /** Take a scene of the same case. @param {Scene} scene */
+  /** Take a scene of the same case. @param {ViewerScene} scene */
   show(scene) {
     const before = this.scene;
     this.scene = scene;
-    if (scene.label !== before.label || scene.surface.tau !== before.surface.tau)
+    if (scene.label !== before.label || scene.tau.value !== before.tau.value)
       this.#takeTau(scene, before);
     const isCutAnew = scene.map && scene.map.threshold !== before.map?.threshold;
     if (scene.map && isCutAnew && !this.thresholdControls.slider.matches(":active"))
@@ -139,23 +133,23 @@ export class Viewer {
     return names.filter((name) => (name !== "map" && name !== "sides") || this.scene[name]);
   }
 
-  nextMode() {
+  showNextMode() {
     const { modes } = this;
     this.change({ mode: modes[(modes.indexOf(this.state.mode) + 1) % modes.length] });
   }
 
   /** Which stop the threshold is at, while the masks from Python are still those of another. */
   get previewedStop() {
-    const { overlap, cuts } = this.store;
+    const { overlap, thresholdStops } = this.store;
     const { threshold } = this.state;
-    if (!cuts || !overlap || threshold === overlap.threshold) return -1;
-    return cuts.stops.findIndex((stop) => stop.threshold === threshold);
+    if (!thresholdStops || !overlap || threshold === overlap.threshold) return -1;
+    return thresholdStops.stops.findIndex((stop) => stop.threshold === threshold);
   }
 
   close() {
     this.#closing.abort();
     this.store.close();
-    this.faults.close();
+    this.explanation.close();
     this.resizing.disconnect();
     this.root.remove();
   }
@@ -178,17 +172,17 @@ export class Viewer {
   }
 
   /** A category's bit, or 0 while it is switched off. @param {string} name */
-  bit(name) {
+  getBit(name) {
     return this.isShown(name) ? 1 << this.codes[name] : 0;
   }
 
-  shownBits() {
-    return Object.keys(this.codes).reduce((bits, name) => bits | this.bit(name), 0);
+  getShownBits() {
+    return Object.keys(this.codes).reduce((bits, name) => bits | this.getBit(name), 0);
   }
 
   mix(boldness = 1) {
     return this.frame.keep(`mixer ${boldness}`, [this.strength], () =>
-      mixer(this.scene.categories, this.strength * boldness),
+      makeMixer(this.scene.categories, this.strength * boldness),
     );
   }
 
@@ -225,12 +219,19 @@ export class Viewer {
 
   /** @param {number} position */
   toggleEnlarged(position) {
+    if (position >= this.panels.length) return;
     this.change({ enlarged: this.state.enlarged === position ? null : position });
   }
 
   /** @param {Target} target @param {Ruler} [ruler] */
   flyTo(target, ruler) {
-    const view = framing(target, this.space, this.plane, this.#canvas.width, this.#canvas.height);
+    const view = frameExtent(
+      target,
+      this.space,
+      this.plane,
+      this.#canvas.width,
+      this.#canvas.height,
+    );
     this.change({ view, position: target.peak, focus: { target, ruler } });
     this.#reveal();
   }
@@ -242,18 +243,18 @@ export class Viewer {
 
   /** @param {number} factor @param {Spot} [spot] stays where it is */
   zoomBy(factor, spot) {
-    const { zoom, centre } = this.#view();
-    const most = Math.max(1, (zoom * MOST_PIXELS_PER_VOXEL) / this.#camera().voxelSize);
+    const { zoom, centre } = this.#chooseView();
+    const most = Math.max(1, (zoom * MOST_PIXELS_PER_VOXEL) / this.#makeCamera().voxelSize);
     const next = clamp(zoom * factor, 0.5, most);
-    const fixed = spot ? this.placeOf(spot) : centre;
+    const fixed = spot ? this.locate(spot) : centre;
     const moved = centre.map((value, axis) => fixed[axis] + ((value - fixed[axis]) * zoom) / next);
     this.#look(next, moved.with(this.plane.normal, centre[this.plane.normal]));
   }
 
   /** @param {number} x @param {number} y */
   panBy(x, y) {
-    const { zoom, centre } = this.#view();
-    const [from, to] = [this.placeOf({ x: 0, y: 0 }), this.placeOf({ x, y })];
+    const { zoom, centre } = this.#chooseView();
+    const [from, to] = [this.locate({ x: 0, y: 0 }), this.locate({ x, y })];
     this.#look(
       zoom,
       centre.map((value, axis) => value + from[axis] - to[axis]),
@@ -280,22 +281,22 @@ export class Viewer {
 
   /** @param {Spot} spot */
   aimAt(spot) {
-    const position = this.placeOf(spot).map((value, axis) =>
+    const position = this.locate(spot).map((value, axis) =>
       clamp(Math.floor(value), 0, this.space.shape[axis] - 1),
     );
     this.change({ position });
   }
 
   /** The reference's and the prediction's label. @param {number[]} voxel */
-  labelsAt(voxel) {
-    return this.store.labelMaps.map(
-      (map) => this.scene.labels?.entries[(valuesAt(map, voxel)?.[0] ?? 0) - 1],
+  findLabelsAt(voxel) {
+    return this.store.labelVolumes.map(
+      (volume) => this.scene.labels?.entries[(readVoxel(volume, voxel)?.[0] ?? 0) - 1],
     );
   }
 
   /** @param {Spot} spot */
   selectLabelAt(spot) {
-    const entry = this.labelsAt(this.placeOf(spot).map(Math.floor)).find(Boolean);
+    const entry = this.findLabelsAt(this.locate(spot).map(Math.floor)).find(Boolean);
     if (entry) this.report("label", entry.label);
   }
 
@@ -307,22 +308,25 @@ export class Viewer {
       ? "Some of the picture did not arrive. Reload the page."
       : "";
     const waiting = this.store.pending ? "Loading…" : "";
-    setText(this.readout, trouble || (pointer ? readout(this, this.placeOf(pointer)) : waiting));
+    setText(
+      this.readout,
+      trouble || (pointer ? describePlace(this, this.locate(pointer)) : waiting),
+    );
   }
 
-  /** @param {Scene} scene @param {Scene} [before] */
+  /** @param {ViewerScene} scene @param {ViewerScene} [before] */
   #takeTau(scene, before) {
     // An answer to an earlier gesture must not pull the slider out of the user's hand.
     const isHeld = scene.label === before?.label && this.tauControls.slider.matches(":active");
     if (!isHeld)
-      Object.assign(this.state, { tau: scene.surface.tau, isTauShared: scene.surface.isShared });
+      Object.assign(this.state, { tau: scene.tau.value, isTauShared: scene.tau.isShared });
   }
 
-  /** @param {string} part */
-  #arrived(part) {
+  /** @param {string} name */
+  #takeArrival(name) {
     const { overlap } = this.store;
     const { label } = this.scene;
-    if (part === "overlap" && overlap) {
+    if (name === "overlap" && overlap) {
       // The background is a switch on the same view; another label is another place.
       if (this.#visited === null || (label && label !== this.#visited)) {
         Object.assign(this.state, {
@@ -335,7 +339,9 @@ export class Viewer {
       }
       this.#fetchTheRest();
     }
-    if (part === "sides" && this.store.sides?.worst) this.state.position = this.store.sides.worst;
+    if (name === "sides" && this.store.sides?.worst) this.state.position = this.store.sides.worst;
+    // The tables are of use even if the picture is lost.
+    if (this.store.hasFailed) announceArrival(this.scene.masks.url);
     this.change({});
   }
 
@@ -344,11 +350,30 @@ export class Viewer {
     const { scene, store } = this;
     store.stream(() => this.state.position[0]);
     const [next, ...pendingUrls] = scene.pendingUrls;
-    this.faults.follow(next ? null : scene.faultsUrl);
-    if (!next) return;
-    store.fetch("later", next, (more) => {
-      if (this.scene.pendingUrls[0] === next) this.show({ ...this.scene, ...more, pendingUrls });
+    this.explanation.follow(next ? null : scene.explanationUrl);
+    if (!next) {
+      announceArrival(scene.masks.url);
+      return;
+    }
+    store.fetch("late", next, (/** @type {LatePanel | LateSentence} */ late) => {
+      if (this.scene.pendingUrls[0] !== next) return;
+      const { panels } = this.scene;
+      const more = "panel" in late ? { panels: panels.with(late.position, late.panel) } : late;
+      this.show({ ...this.scene, ...more, pendingUrls });
     });
+  }
+
+  /** Modes differ in their number of panels. @param {number} count */
+  #fitPanels(count) {
+    if (count === this.panels.length) return;
+    for (const panel of this.panels.splice(count)) panel.root.remove();
+    while (this.panels.length < count) {
+      const panel = new Panel(this, this.panels.length);
+      this.panels.push(panel);
+      this.strip.root.before(panel.root);
+    }
+    if ((this.state.enlarged ?? 0) >= count) this.state.enlarged = null;
+    this.grid.style.setProperty("--columns", String(count));
   }
 
   /** @param {number} zoom @param {number[]} centre */
@@ -369,22 +394,22 @@ export class Viewer {
     return this.panels[this.state.enlarged ?? 0].canvas;
   }
 
-  #view() {
+  #chooseView() {
     const { sides, overlap } = this.store;
     const whole = { origin: [0, 0, 0], shape: this.space.shape };
     const structure = this.scene.fitsWhole ? whole : (sides ?? overlap?.structure ?? whole);
     return (
       this.state.view ??
-      framing(structure, this.space, this.plane, this.#canvas.width, this.#canvas.height)
+      frameExtent(structure, this.space, this.plane, this.#canvas.width, this.#canvas.height)
     );
   }
 
-  #camera() {
+  #makeCamera() {
     const { width, height, clientWidth } = this.#canvas;
     return new Camera(
       this.space,
       this.plane,
-      this.#view(),
+      this.#chooseView(),
       width,
       height,
       Math.round((100 * width) / (clientWidth || width)) / 100,
@@ -392,25 +417,26 @@ export class Viewer {
   }
 
   /** @param {Spot} spot */
-  placeOf({ x, y }) {
-    const camera = this.#camera();
+  locate({ x, y }) {
+    const camera = this.#makeCamera();
     const [right, down] = camera.toSlice(x * camera.ratio, y * camera.ratio);
     return this.state.position.with(this.plane.right, right).with(this.plane.down, down);
   }
 
   #render() {
     const { state, scene, store } = this;
-    const views = viewsOf(this);
+    const views = MODES[state.mode].listViews(this);
+    this.#fitPanels(views.length);
     this.root.classList.toggle("sv-enlarged", state.enlarged !== null);
     this.panels.forEach((panel, position) => {
       panel.root.hidden = state.enlarged !== null && state.enlarged !== position;
       panel.describe(views[position]);
     });
     setText(this.sentence, scene.sentence);
-    this.sentence.hidden = Boolean(scene.lesson) || state.mode === "sides";
+    this.sentence.hidden = !scene.sentence || Boolean(scene.lesson) || state.mode === "sides";
     this.sentence.classList.toggle(
       "sv-stale",
-      state.tau !== scene.surface.tau || this.previewedStop >= 0,
+      state.tau !== scene.tau.value || this.previewedStop >= 0,
     );
     this.toolbar.update();
     this.tauControls.update();
@@ -420,10 +446,9 @@ export class Viewer {
     const before = [this.#canvas.width, this.#canvas.height].join();
     fitCanvas(this.#canvas);
     if (before !== [this.#canvas.width, this.#canvas.height].join()) this.edition++;
-    const camera = this.#camera();
-    this.panels.forEach(
-      (panel, position) => panel.root.hidden || panel.draw(views[position], camera),
-    );
+    const camera = this.#makeCamera();
+    for (const panel of this.panels)
+      if (!panel.root.hidden) panel.draw(views[panel.position], camera);
     this.point(this.pointer);
     if (scene.isAddressed && this.space.isVolume && store.overlap) updateAddress(this);
     this.root.ariaBusy = String(store.pending > 0);

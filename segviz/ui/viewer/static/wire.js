@@ -10,17 +10,22 @@ const ARRAYS = {
   float64: Float64Array,
 };
 
+/** @param {Uint8Array | ArrayBuffer} bytes */
+export function decodeJson(bytes) {
+  return JSON.parse(new TextDecoder().decode(bytes));
+}
+
 /**
  * @param {string} url
  * @param {AbortSignal} signal
- * @returns {Promise<any>} the part's facts and arrays, as one object
+ * @returns {Promise<any>} the payload's facts and arrays, as one object
  */
-export async function fetchPart(url, signal, piece = 0) {
+export async function fetchPayload(url, signal, piece = 0) {
   const response = await fetch(new URL(`../../${url}/${piece}`, import.meta.url), { signal });
   if (!response.ok) throw new Error(`The server answered ${response.status}`);
   const buffer = await response.arrayBuffer();
   const start = 4 + new DataView(buffer).getUint32(0, true);
-  const { facts, arrays } = JSON.parse(new TextDecoder().decode(buffer.slice(4, start)));
+  const { facts, arrays } = decodeJson(buffer.slice(4, start));
   for (const [name, { type, offset, length }] of Object.entries(arrays)) {
     facts[name] = new ARRAYS[type](buffer, start + offset, length);
   }

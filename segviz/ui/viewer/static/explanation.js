@@ -1,15 +1,15 @@
 /** The findings and the error regions under the panels. A click flies the viewer there. */
 
 /** @import {Viewer} from "./viewer.js" */
-/** @import {Faults, Target} from "./types.js" */
-import { button, element } from "./dom.js";
-import { count } from "./numbers.js";
-import { fetchPart } from "./wire.js";
+/** @import {Explanation, RepairEffect, Target} from "./types.js" */
+import { createButton, createElement } from "./dom.js";
+import { formatCount } from "./numbers.js";
+import { fetchPayload } from "./wire.js";
 
 const WAITING = "…";
 
-export class FaultList {
-  root = element("div", "faults");
+export class ExplanationView {
+  root = createElement("div", "explanation");
   /** @type {?string} */
   #url = null;
   #leaving = new AbortController();
@@ -29,7 +29,7 @@ export class FaultList {
     const { signal } = (this.#leaving = new AbortController());
     this.root.ariaBusy = "true";
     if (!this.root.childElementCount)
-      this.root.append(element("p", "quiet", {}, "Looking for what went wrong…"));
+      this.root.append(createElement("p", "quiet", {}, "Looking for what went wrong…"));
     this.#load(url, signal).catch(
       () => signal.aborted || this.root.replaceChildren("The explanation did not arrive."),
     );
@@ -41,18 +41,24 @@ export class FaultList {
 
   /** @param {string} url @param {AbortSignal} signal */
   async #load(url, signal) {
-    /** @type {Faults} */
-    const faults = await fetchPart(url, signal);
-    const costs = faults.findings.map(() => element("div", "quiet", {}, `Repaired: ${WAITING}`));
-    const cells = faults.regions.map(() =>
-      faults.columns.map(() => element("td", "", {}, WAITING)),
+    /** @type {Explanation} */
+    const explanation = await fetchPayload(url, signal);
+    const costs = explanation.findings.map(() =>
+      createElement("div", "quiet", {}, `Repaired: ${WAITING}`),
     );
-    this.root.replaceChildren(this.#findings(faults, costs), this.#regions(faults, cells));
+    const cells = explanation.regions.map(() =>
+      explanation.columns.map(() => createElement("td", "", {}, WAITING)),
+    );
+    this.root.replaceChildren(
+      this.#listFindings(explanation, costs),
+      this.#tabulateRegions(explanation, cells),
+    );
     this.root.ariaBusy = "false";
     // Each cost is a whole scoring, so it waits until someone can see it.
     for (const [index, node] of [...costs, ...cells.map((row) => row[0])].entries()) {
-      await inSight(node, signal);
-      const effect = await fetchPart(url, signal, index + 1);
+      await waitUntilInSight(node, signal);
+      /** @type {RepairEffect} */
+      const effect = await fetchPayload(url, signal, index + 1);
       if (index < costs.length) node.textContent = `Repaired: ${effect.text}`;
       else
         cells[index - costs.length].forEach(
@@ -61,60 +67,62 @@ export class FaultList {
     }
   }
 
-  /** @param {Faults} faults @param {HTMLElement[]} costs */
-  #findings({ findings, regions }, costs) {
+  /** @param {Explanation} explanation @param {HTMLElement[]} costs */
+  #listFindings({ findings, regions }, costs) {
     const items = findings.map(({ kind, text, rule, target, lesson }, index) => {
-      const name = this.#link(kind, target);
+      const name = this.#createLink(kind, target);
       name.title = `Rule: ${rule}`;
-      return element(
+      return createElement(
         "li",
         "",
         {},
         name,
         `: ${text} `,
-        lesson ? lessonLink(lesson) : "",
+        lesson ? linkLesson(lesson) : "",
         costs[index],
       );
     });
     const calm = regions.length
       ? "No single fault stands out: the errors are too shallow or too small to count as one."
       : "Nothing.";
-    const body = items.length ? element("ul", "", {}, ...items) : element("p", "", {}, calm);
-    return element(
+    const body = items.length
+      ? createElement("ul", "", {}, ...items)
+      : createElement("p", "", {}, calm);
+    return createElement(
       "section",
       "findings",
       {},
-      element("div", "subhead", { role: "heading", ariaLevel: "3" }, "What went wrong"),
+      createElement("div", "subhead", { role: "heading", ariaLevel: "3" }, "What went wrong"),
       body,
     );
   }
 
-  /** @param {Faults} faults @param {HTMLElement[][]} cells */
-  #regions({ regions, columns, regionCount, hausdorff }, cells) {
+  /** @param {Explanation} explanation @param {HTMLElement[][]} cells */
+  #tabulateRegions({ regions, columns, regionCount, hausdorff }, cells) {
     const { viewer } = this;
     const rows = regions.map(({ kind, place, category, target }, index) => {
-      const swatch = element("span", "swatch");
+      const swatch = createElement("span", "swatch");
       swatch.style.background = viewer.scene.categories[category].colour;
-      const name = element("th", "", { scope: "row" }, swatch, this.#link(kind, null));
-      return element(
+      const name = createElement("th", "", { scope: "row" }, swatch, this.#createLink(kind, null));
+      return createElement(
         "tr",
         "region",
         { onclick: () => viewer.flyTo(target) },
         name,
-        element("td", "place", {}, place),
+        createElement("td", "place", {}, place),
         ...cells[index],
       );
     });
     const some =
       regionCount > regions.length
-        ? `${regions.length} of ${count(regionCount)} regions`
+        ? `${regions.length} of ${formatCount(regionCount)} regions`
         : "Region";
-    const headings = [some, "", ...columns].map((text) => element("th", "", {}, text));
-    const title = element(
+    const headings = [some, "", ...columns].map((text) => createElement("th", "", {}, text));
+    const title = createElement(
       "div",
       "subhead",
       {},
-      element(
+      createElement(
         "span",
         "",
         { role: "heading", ariaLevel: "3" },
@@ -124,16 +132,26 @@ export class FaultList {
     if (hausdorff) {
       const show = () => viewer.flyTo(hausdorff.target, hausdorff);
       title.append(
-        button(`Hausdorff distance: ${hausdorff.text}`, "Draw the two points behind it", show),
+        createButton(
+          `Hausdorff distance: ${hausdorff.text}`,
+          "Draw the two points behind it",
+          show,
+        ),
       );
     }
-    const table = element("table", "", {}, element("tr", "quiet", {}, ...headings), ...rows);
-    return element("section", "regions", { hidden: !rows.length }, title, table);
+    const table = createElement(
+      "table",
+      "",
+      {},
+      createElement("tr", "quiet", {}, ...headings),
+      ...rows,
+    );
+    return createElement("section", "regions", { hidden: !rows.length }, title, table);
   }
 
   /** @param {string} text @param {?Target} target */
-  #link(text, target) {
-    return element(
+  #createLink(text, target) {
+    return createElement(
       "button",
       "link",
       { type: "button", onclick: () => target && this.viewer.flyTo(target) },
@@ -143,13 +161,13 @@ export class FaultList {
 }
 
 /** In a new tab, so that the case stays open. @param {string} lesson */
-function lessonLink(lesson) {
+function linkLesson(lesson) {
   const { href } = new URL(`../../learn?lesson=${lesson}`, import.meta.url);
-  return element("a", "", { href, target: "_blank", rel: "noreferrer" }, "Lesson");
+  return createElement("a", "", { href, target: "_blank", rel: "noreferrer" }, "Lesson");
 }
 
 /** @param {HTMLElement} node @param {AbortSignal} signal */
-function inSight(node, signal) {
+function waitUntilInSight(node, signal) {
   return new Promise((resolve) => {
     const done = () => resolve(observer.disconnect());
     const observer = new IntersectionObserver(
