@@ -81,19 +81,16 @@ class Objects:
 
         Any other choice has the same score, but might show a speck as an organ's partner.
         """
-        costs = self._link_couples(least_iou)
-        rows, columns = costs.shape
-        costs.data = 2 - costs.data  # a cost of 0 would mean that there is no link
-        # Each row also gets a column of its own, which costs more than any IoU can make up for.
-        staying_alone = scipy.sparse.eye_array(rows) * (rows + 2)
-        ours, theirs = scipy.sparse.csgraph.min_weight_full_bipartite_matching(
-            scipy.sparse.hstack([costs, staying_alone], format="csr")
-        )
-        found = np.stack([ours, theirs], 1)[theirs < columns]
+        links = self._link_couples(least_iou).tocoo()
+        couples = np.stack(links.coords, 1)
+        rivals = np.bincount(links.row)[links.row] + np.bincount(links.col)[links.col] - 2
+        # The assignment takes quadratic time, so it gets only the couples that compete.
+        chosen = _assign(couples[rivals > 0], links.data[rivals > 0])
+        found = np.concatenate([couples[rivals == 0], chosen])
         return Matching(
             found,
-            missed=np.setdiff1d(np.arange(1, rows), found[:, 0]),
-            spurious=np.setdiff1d(np.arange(1, columns), found[:, 1]),
+            missed=np.setdiff1d(np.arange(1, len(self.reference_sizes)), found[:, 0]),
+            spurious=np.setdiff1d(np.arange(1, len(self.prediction_sizes)), found[:, 1]),
         )
 
     def _link_couples(self, least_iou: float) -> "scipy.sparse.csr_array[np.float64]":
@@ -105,6 +102,23 @@ class Objects:
             (self.shared[kept] / unions[kept], (ours[kept], theirs[kept])),
             shape=(len(self.reference_sizes), len(self.prediction_sizes)),
         )
+
+
+def _assign(couples: Array, ious: Array) -> Array:
+    """Choose the most couples that share no component, and of such choices the best by IoU."""
+    if not len(couples):
+        return couples
+    ours, rows = np.unique(couples[:, 0], return_inverse=True)
+    theirs, columns = np.unique(couples[:, 1], return_inverse=True)
+    # A cost of 0 would mean that there is no link.
+    costs = scipy.sparse.csr_array((2 - ious, (rows.astype(np.int32), columns.astype(np.int32))))
+    # Each row also gets a column of its own, which costs more than any IoU can make up for.
+    staying_alone = scipy.sparse.eye_array(len(ours)) * (len(ours) + 2)
+    rows, columns = scipy.sparse.csgraph.min_weight_full_bipartite_matching(
+        scipy.sparse.hstack([costs, staying_alone], format="csr")
+    )
+    is_matched = columns < len(theirs)
+    return np.stack([ours[rows[is_matched]], theirs[columns[is_matched]]], 1)
 
 
 def count_betti_numbers(region: Region) -> tuple[int, ...]:

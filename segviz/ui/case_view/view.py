@@ -71,7 +71,10 @@ def _follow_with_details(
     with st.container(key="arrival-watch"):
         if not (bench.has_details or has_arrived(scene)):
             return
-    case_view.details.show_details(bench, panel_metrics, settings, with_background=with_background)
+    with st.container(key="details"):
+        case_view.details.show_details(
+            bench, panel_metrics, settings, with_background=with_background
+        )
     bench.has_details = True
 
 

@@ -49,6 +49,8 @@ class PanelBuilder:
         if metric.uses_tau and not follows_tau(metric):  # the slider does not show this tau
             title = f"{metric.title} at tau {metric.tau:g} {self.pair.grid.unit}"
             headline = replace(headline, title=title)
+        if metric.evidence is None:
+            headline = replace(headline, warning="This metric has no picture.")
         return MetricPanel(
             evidence=metric.evidence,
             headline=headline,
