@@ -114,11 +114,11 @@ def _assign(couples: Array, ious: Array) -> Array:
     costs = scipy.sparse.csr_array((2 - ious, (rows.astype(np.int32), columns.astype(np.int32))))
     # Each row also gets a column of its own, which costs more than any IoU can make up for.
     staying_alone = scipy.sparse.eye_array(len(ours)) * (len(ours) + 2)
-    rows, columns = scipy.sparse.csgraph.min_weight_full_bipartite_matching(
+    chosen, partners = scipy.sparse.csgraph.min_weight_full_bipartite_matching(
         scipy.sparse.hstack([costs, staying_alone], format="csr")
     )
-    is_matched = columns < len(theirs)
-    return np.stack([ours[rows[is_matched]], theirs[columns[is_matched]]], 1)
+    is_matched = partners < len(theirs)
+    return np.stack([ours[chosen[is_matched]], theirs[partners[is_matched]]], 1)
 
 
 def count_betti_numbers(region: Region) -> tuple[int, ...]:
