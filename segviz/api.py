@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from segviz import results, scoring, stats
@@ -10,6 +9,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
 from segviz.core.segmentation import Segmentation
+from segviz.core.threads import run_for_both
 from segviz.findings.explanation import Explanation, list_repair_specs
 from segviz.io.datasets.listing import list_inputs, list_one_case
 from segviz.io.loading import read_mask
@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from segviz.results import Results
 
 Path = str | os.PathLike[str]
+
+_MANY_BYTES = 4_000_000  # from here on, copying is worth a thread of its own
 
 
 @show_read_options()
@@ -321,11 +323,12 @@ def plan_run(
 
 
 def run_pipeline(pipeline: Pipeline, front_end: FrontEnd = FrontEnd.PYTHON) -> "Results":
-    # The caller may reuse an array as soon as we return. Its copy is made on the side.
-    with ThreadPoolExecutor(1) as pool:
-        detached = pool.submit(pipeline.plan.detach)
-        scored = pipeline.run()
-    plan, store = detached.result(), pipeline.store
+    plan, store = pipeline.plan, pipeline.store
+    # The caller may reuse an array as soon as we return, so the results keep a copy.
+    borrowed = sum(
+        source.borrowed_bytes for each in plan.inputs for source in each.sources.values()
+    )
+    scored, plan = run_for_both(pipeline.run, plan.detach, is_large=borrowed > _MANY_BYTES)
     finished = results.Results(plan, scored, verdicts=Verdicts(store), front_end=front_end)
     if store:
         store.write_copies(finished.to_csv(), plan, get_versions())

@@ -129,7 +129,10 @@ class Region:
         if run_lengths is None or run_lengths.order != order:
             run_lengths = encode_runs((self.crop == self.value).view(np.uint8), order)[1]
             start += boxes.origin(run_lengths.box)
-        return np.asarray(run_lengths.runs + start[[*order, order[-1]]])
+        shifted = run_lengths.runs.copy()
+        for column, axis in enumerate((*order, order[-1])):  # broadcasting is slow on short rows
+            shifted[:, column] += start[axis]
+        return shifted
 
     def without(self, other: "Region") -> "Region":
         if boxes.is_empty(boxes.intersect(self.box, other.box)):

@@ -1,5 +1,6 @@
 """Which values a label map holds, where and how often, from one pass over its runs."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from segviz.core.errors import InputError
 
 MAX_LABELS = 65_535
 _CHUNK = 1 << 20  # voxels compared at a time, which stay in the processor's cache
+_BLOCK_BYTES = 2048  # looked at together, since each look has a fixed cost
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +43,7 @@ def encode_runs(labels: Array, order: tuple[int, ...] | None = None) -> dict[int
     if values.min() != values.max():
         by_value = np.argsort(values, kind="stable")
         values, runs = values[by_value], runs.take(by_value, axis=0)
-    firsts = np.flatnonzero(np.r_[True, values[1:] != values[:-1]])
+    firsts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
     if len(firsts) > MAX_LABELS:
         raise InputError(f"holds {len(firsts):,} labels; the limit is {MAX_LABELS:,}.")
     sizes = np.add.reduceat(runs[:, -1] - runs[:, -2], firsts, dtype=np.int64)
@@ -49,7 +51,7 @@ def encode_runs(labels: Array, order: tuple[int, ...] | None = None) -> dict[int
     highs = np.stack(
         [np.maximum.reduceat(each, firsts) for each in (*(runs.T[:-2] + 1), runs.T[-1])], 1
     )
-    runs -= np.c_[lows, lows[:, -1]].repeat(np.diff(firsts, append=len(runs)), axis=0)
+    runs -= np.hstack([lows, lows[:, -1:]]).repeat(np.diff(firsts, append=len(runs)), axis=0)
     back = np.argsort(order)
     parts = values[firsts].tolist(), lows[:, back].tolist(), highs[:, back].tolist(), sizes.tolist()
     return {
@@ -58,18 +60,26 @@ def encode_runs(labels: Array, order: tuple[int, ...] | None = None) -> dict[int
     }
 
 
+def find_used_rows(rows: Array) -> Array:
+    """List the rows of a C-ordered table that may hold anything but 0. A mask has few of them."""
+    height, width = rows.shape
+    together = math.ceil(_BLOCK_BYTES / (width * rows.itemsize))
+    firsts = np.arange(0, height, together) * (width * rows.itemsize)
+    is_used = np.maximum.reduceat(rows.ravel().view(np.uint8), firsts) > 0
+    return np.flatnonzero(is_used.repeat(together)[:height])
+
+
 def _find_runs(labels: Array) -> tuple[Array, Array]:
     """The value and the place of every non-zero run along the last axis."""
-    flat, width = labels.ravel(), labels.shape[-1]
-    if not flat.size:
-        return flat, flat
-    step = max(1, _CHUNK // width) * width
-    begins = np.ones(min(step, flat.size) + 1, bool)
-    values, starts, ends = [flat[:0]], [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
-    for offset in range(0, flat.size, step):
-        chunk = flat[offset : offset + step]
-        if not (chunk.max() if chunk.dtype.kind == "u" else chunk.any()):
-            continue
+    if not labels.size:
+        return labels.ravel(), labels.ravel()
+    width = labels.shape[-1]
+    rows = labels.reshape(-1, width)
+    used, step = find_used_rows(rows), max(1, _CHUNK // width)
+    begins = np.ones(min(step, len(used)) * width + 1, bool)
+    values, starts, ends = [rows[0, :0]], [np.zeros(0, np.int32)], [np.zeros(0, np.int32)]
+    for first in range(0, len(used), step):
+        chunk = rows.take(used[first : first + step], axis=0).ravel()
         own = begins[: len(chunk) + 1]
         np.not_equal(chunk[1:], chunk[:-1], out=own[1:-1])
         own[::width] = True
@@ -77,12 +87,13 @@ def _find_runs(labels: Array) -> tuple[Array, Array]:
         found = chunk[edges[:-1]]
         kept = found.nonzero()[0]
         values.append(found[kept])
-        starts.append((edges[kept] + offset).astype(np.int32))
-        ends.append((edges[kept + 1] + offset).astype(np.int32))
-    rest = np.concatenate(starts)
-    runs = np.empty((len(rest), labels.ndim + 1), np.int32)
-    lengths = np.concatenate(ends) - rest
-    for axis in reversed(range(labels.ndim)):
-        rest, runs[:, axis] = np.divmod(rest, labels.shape[axis])
-    runs[:, -1] = runs[:, -2] + lengths
+        starts.append((edges[kept] + first * width).astype(np.int32))
+        ends.append((edges[kept + 1] + first * width).astype(np.int32))
+    start = np.concatenate(starts)
+    runs = np.empty((len(start), labels.ndim + 1), np.int32)
+    among_used, runs[:, -2] = np.divmod(start, width)
+    runs[:, -1] = runs[:, -2] + np.concatenate(ends) - start
+    row = used.astype(np.int32).take(among_used)
+    for axis in reversed(range(labels.ndim - 1)):
+        row, runs[:, axis] = np.divmod(row, labels.shape[axis])
     return np.concatenate(values), runs

@@ -1,14 +1,11 @@
-"""Masks in memory: taking them from other libraries, and keeping a copy of them."""
+"""Masks in memory: taking them from other libraries, and saving them with a run."""
 
-import io
-import pickle
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
-from isal import igzip
 
 from segviz.core.errors import InputError
 from segviz.core.segmentation import Segmentation
@@ -37,20 +34,6 @@ def convert(given: Any) -> Content:
     if array.dtype == object:
         raise InputError("is neither a path nor an array of numbers.")
     return Raster(array)
-
-
-def compress(content: Content) -> bytes:
-    """The pickle never leaves this program and its workers, so it is safe to load."""
-    with io.BytesIO() as compressed:
-        with igzip.open(compressed, "wb", compresslevel=1) as stream:
-            pickle.dump(content, stream, protocol=5)  # which writes arrays without copying them
-        return compressed.getvalue()
-
-
-def decompress(compressed: bytes) -> Content:
-    with igzip.open(io.BytesIO(compressed)) as stream:
-        content: Content = pickle.load(stream)
-    return content
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.io import arrays, fingerprints, formats
 from segviz.io.arrays import Content
+from segviz.io.compression import CompressedContent
 from segviz.io.file import File, Folder, locate
 from segviz.io.fingerprints import KnownFiles
 from segviz.io.raster import Raster, check_size
@@ -38,6 +39,11 @@ class MaskSource(ABC):
     @property
     def path(self) -> Path | None:
         return None
+
+    @property
+    def borrowed_bytes(self) -> int:
+        """The size of the caller's array, which :meth:`detach` has to copy."""
+        return 0
 
     @abstractmethod
     def read(self) -> Content: ...
@@ -108,6 +114,10 @@ class ArraySource(_NamedArray):
 
     content: Content
 
+    @property
+    def borrowed_bytes(self) -> int:
+        return self.content.array.nbytes if isinstance(self.content, Raster) else 0
+
     def read(self) -> Content:
         return self.content
 
@@ -120,7 +130,7 @@ class ArraySource(_NamedArray):
         return replace(self, content=replace(self.content, array=self.content.array.copy("K")))
 
     def detach(self) -> MaskSource:
-        return CompressedSource(self.name, self.stem, arrays.compress(self.content))
+        return CompressedSource(self.name, self.stem, CompressedContent.of(self.content))
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,10 +139,10 @@ class CompressedSource(_NamedArray):
 
     is_in_memory = True
 
-    compressed: bytes
+    compressed: CompressedContent
 
     def read(self) -> Content:
-        return arrays.decompress(self.compressed)
+        return self.compressed.restore()
 
     def compute_fingerprint(self, known: KnownFiles) -> str:
         return fingerprints.hash_content(self.read())

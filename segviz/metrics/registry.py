@@ -4,6 +4,7 @@ import inspect
 import pkgutil
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
 
 from segviz import metrics
@@ -76,7 +77,7 @@ def parse_metric(spec: str, smooth: float = 0) -> Metric:
     kind = METRICS.get(name.strip().lower())
     if kind is None:
         raise InputError(f"There is no metric {name!r}. Choose from {', '.join(METRICS)}.")
-    known = list(inspect.signature(kind).parameters)
+    known = _list_parameters(kind)
     values: dict[str, object] = {"smooth": smooth} if "smooth" in known else {}
     for argument in filter(str.strip, arguments.split(",")):
         key, equals, text = (part.strip() for part in argument.partition("="))
@@ -85,6 +86,11 @@ def parse_metric(spec: str, smooth: float = 0) -> Metric:
             raise InputError(f"Cannot use {argument!r} in {spec!r}: {kind.name} takes {takes}.")
         values[key] = _parse_parameter(text)
     return kind(**values)
+
+
+@cache
+def _list_parameters(kind: type) -> tuple[str, ...]:
+    return tuple(inspect.signature(kind).parameters)
 
 
 def _parse_parameter(text: str) -> int | float | str:

@@ -26,6 +26,7 @@ Row = dict[str, Any]
 _PLACE = {"model": "str", "case": "str", "label": "Int64"}
 _LEADING = _PLACE | {"name": "str", "status": "str", "unit": "str", "tau": "float64"}
 _ADDED_LATER = ("verdict", "verdict note", "verdict outdated", "size", "findings")
+_parse_type = cache(pd.api.types.pandas_dtype)  # which takes longer than a short column does
 _MOST_CLASSES = 150  # past this the labels are instances, which no other case is expected to have
 
 
@@ -182,6 +183,7 @@ def _word_label_notes(result: CaseResult, front_end: FrontEnd) -> Iterator[str]:
 def _make_table(rows: Iterable[Row], types: Mapping[str, Any]) -> pd.DataFrame:
     listed = list(rows)
     columns = {
-        name: pd.array([row.get(name) for row in listed], kind) for name, kind in types.items()
+        name: pd.array([row.get(name) for row in listed], _parse_type(kind))
+        for name, kind in types.items()
     }
     return pd.DataFrame(columns, copy=False)
