@@ -1,4 +1,4 @@
-"""The reference's half of the work and the prediction's, on two cores."""
+"""Two halves of the work, such as the reference's and the prediction's, on two cores."""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -7,10 +7,11 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 T = TypeVar("T")
+U = TypeVar("U")
 _is_alone = ContextVar("is_alone", default=True)
 
 
-def run_for_both(first: Callable[[], T], second: Callable[[], T], *, is_large: bool) -> tuple[T, T]:
+def run_for_both(first: Callable[[], T], second: Callable[[], U], *, is_large: bool) -> tuple[T, U]:
     """Run both functions. If both fail, the first one's error is raised."""
     if not (is_large and _is_alone.get()):
         return first(), second()

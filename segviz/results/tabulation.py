@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -26,7 +26,8 @@ Row = dict[str, Any]
 _PLACE = {"model": "str", "case": "str", "label": "Int64"}
 _LEADING = _PLACE | {"name": "str", "status": "str", "unit": "str", "tau": "float64"}
 _ADDED_LATER = ("verdict", "verdict note", "verdict outdated", "size", "findings")
-_parse_type = cache(pd.api.types.pandas_dtype)  # which takes longer than a short column does
+# Parsing the name of a type takes longer than filling a short column.
+_parse_type: Callable[[str], Any] = cache(pd.api.types.pandas_dtype)
 _MOST_CLASSES = 150  # past this the labels are instances, which no other case is expected to have
 
 
