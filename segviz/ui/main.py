@@ -20,7 +20,7 @@ def show() -> None:
             "This link's key is not the server's, so its files stay closed. "
             "Open the link that `segviz view` printed last."
         )
-    page = st.navigation(list(map(navigation.page, navigation.PAGES)), position="top")
+    page = st.navigation(list(map(navigation.make_page, navigation.PAGES)), position="top")
     access.place_key(is_shared=page.url_path == "learn")
     page.run()
 

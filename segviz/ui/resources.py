@@ -1,10 +1,10 @@
 """Files that ship with segviz but are not code."""
 
+from importlib import resources
 from pathlib import Path
-
-_PACKAGE = Path(__file__).parents[1]
 
 
 def find_bundled(name: str) -> Path:
-    """A top-level folder of the repository. The wheel holds it inside the package."""
-    return _PACKAGE / name if (_PACKAGE / name).exists() else _PACKAGE.parent / name
+    """Find a folder that the wheel holds inside the package, and a clone beside it."""
+    package = Path(str(resources.files("segviz")))
+    return package / name if (package / name).exists() else package.parent / name

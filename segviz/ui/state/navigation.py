@@ -13,7 +13,7 @@ _RESUMED = ("compare", "learn")
 _FLEETING = (access.KEY_PARAMETER, "cohort", "model", "case", "label")
 
 
-def page(name: str) -> Any:
+def make_page(name: str) -> Any:
     launch = access.get_owners_launch()
     first = "review" if launch and launch.opens_on_review else "inspect"
     return st.Page(
@@ -22,7 +22,7 @@ def page(name: str) -> Any:
 
 
 def switch_to(name: str, **query: str) -> None:
-    st.switch_page(page(name), query_params=query)
+    st.switch_page(make_page(name), query_params=query)
 
 
 def _resume(name: str) -> None:

@@ -24,7 +24,7 @@ export default async function (component) {
 _IMPORT = re.compile(r'^import [^;]* from "\./(\w+)\.js"', re.MULTILINE)
 
 
-def module_component(module: str, *styles: str) -> Any:
+def make_component(module: str, *styles: str) -> Any:
     """A component that runs the ``mount`` of one module in ``static``."""
     # All are asked for at once, rather than as each is found to import the next.
     loader = _LOADER % json.dumps(_list_modules(module))
@@ -47,8 +47,8 @@ def _read_static(name: str) -> str:
     return (resources.files("segviz.ui.viewer") / "static" / name).read_text("utf-8")
 
 
-_viewer = module_component("main", "viewer.css", "explanation.css")
-_arrival = module_component("arrival")
+_viewer = make_component("main", "viewer.css", "explanation.css")
+_arrival = make_component("arrival")
 
 
 def show_viewer(

@@ -14,13 +14,13 @@ from segviz.results import Results
 from segviz.results.tabulation import tabulate_findings
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.open_row import make_fresh_key, open_row
-from segviz.ui.viewer.component import module_component
+from segviz.ui.viewer.component import make_component
 from segviz.ui.viewer.data_routes import PayloadRoutes
 from segviz.ui.viewer.wire import Payload
 from segviz.ui.widgets.tables import PLOT_CONFIG, configure_score_columns, show_clickable_table
 from segviz.viz.headlines import UNDEFINED
 
-_gallery = module_component("gallery", "gallery.css")
+_gallery = make_component("gallery", "gallery.css")
 
 
 def load_findings(results: Results) -> pd.DataFrame:

@@ -7,10 +7,10 @@ import streamlit as st
 
 from segviz.lessons.controls import Cells
 from segviz.lessons.lesson import Exhibit
-from segviz.ui.viewer.component import module_component
+from segviz.ui.viewer.component import make_component
 from segviz.viz.palette import AGREED, MISSED, PREDICTION, REFERENCE, SPURIOUS
 
-_boards = module_component("boards", "boards.css")
+_boards = make_component("boards", "boards.css")
 
 
 def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: bool) -> None:
