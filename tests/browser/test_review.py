@@ -103,3 +103,30 @@ def test_the_workers_end_with_the_server(visit, serve, tmp_path):
     server.process.wait(30)
     _, left = psutil.wait_procs(workers, 10)
     assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
+
+
+def test_a_run_of_arrays_with_a_users_own_metric_opens_on_every_page(visit, serve, tmp_path):
+    def extra_voxels(pair):
+        return pair.counts.fp
+
+    references = {name: masks[0] for name, masks in CASES.items()}
+    models = {"unet": {name: masks[1] for name, masks in CASES.items()}, "copy": references}
+    sv.evaluate(references, models, ["dice", extra_voxels]).save(tmp_path / "run")
+    app = visit(serve(tmp_path / "run").link)
+
+    def open_every_tab():
+        for tab in app.page.get_by_role("tab").all():
+            tab.click()
+            app.settle()
+
+    app.page.locator(".sv-card").first.click()
+    app.expect_text("extra_voxels 48.000 as saved")  # the stray box of 6 × 8
+    expect(app.page.get_by_role("heading", name="All labels")).to_be_visible()
+    app.settle()
+    app.press("All cases", exact=False)
+    app.settle()
+    open_every_tab()
+    app.page.get_by_role("link", name="Compare").click()
+    app.settle()
+    app.choose("Metric", "extra_voxels")
+    open_every_tab()

@@ -10,7 +10,7 @@ from segviz.core.errors import InputError
 from segviz.metrics.base import Agreement, Metric
 from segviz.metrics.overlap import Tversky
 from segviz.metrics.protocols import PROTOCOLS
-from segviz.metrics.registry import METRICS, list_default_specs
+from segviz.metrics.registry import METRICS, is_built_in, list_default_specs
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.topology import ClDice
 from segviz.scoring.settings import ScoreSettings
@@ -34,9 +34,13 @@ class Settings:
 
     @classmethod
     def of(cls, settings: ScoreSettings) -> "Settings":
-        """Those of a run, whose panels must show the table's numbers."""
-        cldices = [metric for metric in settings.metrics.values() if metric.name == ClDice.name]
-        extras = [spec for spec in settings.metrics if spec not in list_default_specs(has_tau=True)]
+        """Those of a run, whose panels must show the table's numbers.
+
+        A user's own metrics are left out, because a saved run does not hold their code.
+        """
+        specs = {spec: metric for spec, metric in settings.metrics.items() if is_built_in(metric)}
+        cldices = [metric for metric in specs.values() if metric.name == ClDice.name]
+        extras = [spec for spec in specs if spec not in list_default_specs(has_tau=True)]
         panel_metrics = PanelMetrics.of(settings.smooth, cldice=cldices[0] if cldices else None)
         return cls(panel_metrics, extras, settings.include_background)
 

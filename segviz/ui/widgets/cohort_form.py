@@ -24,7 +24,7 @@ _FOLDERS = {
     "prediction": "Predictions",
     "second": "A second model (optional)",
     "image": "Images (optional)",
-    "roi": "A region of interest per case (optional)",
+    "roi": "Regions of interest (optional)",
 }
 _MODELS = ("prediction", "second")
 _FIELDS = OptionFields("folders", ReadOptions())
@@ -57,8 +57,10 @@ def _show_folder_fields() -> None:
     if access.get_owners_launch():
         paths, uploads = st.tabs(["Paths on this machine", "Upload"])
         labels = _FOLDERS | {"reference": "References, a manifest or a saved run"}
-        for role, label in labels.items():
-            paths.text_input(label, key=f"folder-{role}")
+        # The optional folders stand side by side, so that the button needs no scrolling.
+        places = (paths.container(), paths.container(), *paths.columns(3))
+        for place, (role, label) in zip(places, labels.items(), strict=True):
+            place.text_input(label, key=f"folder-{role}")
     else:
         (uploads,) = st.tabs(["Upload"])
     columns = uploads.columns(2)

@@ -25,7 +25,7 @@ class OptionFields:
     given: ReadOptions
 
     def show(self) -> None:
-        columns = st.columns(3, width=_WIDTH, vertical_alignment="bottom")
+        columns = st.columns(3, width=_WIDTH)
         for index, option in enumerate([*_TYPED, *_SWITCHES]):
             st.session_state.setdefault(self._make_key(option.name), self._get_start(option))
             shared: dict[str, Any] = {

@@ -1,5 +1,6 @@
 """One row of a cohort in the viewer, with its verdict."""
 
+import math
 from functools import partial
 from typing import Any
 
@@ -8,6 +9,7 @@ import streamlit as st
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.core.probability import format_threshold
+from segviz.formatting.numbers import format_score
 from segviz.metrics.tolerance import Tolerances
 from segviz.results import Results
 from segviz.runs.verdicts import VERDICTS
@@ -71,6 +73,9 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
     name = bench.open_case.case.name(place.label) or f"label {place.label}"
     found = load_findings(results).set_index(ROW)["finding"]
     name += "".join(f" · {kind}" for kind in dict.fromkeys(found[found.index.isin([place])]))
+    for column in cohort.plan.score_settings.custom_metrics:  # the case's own table lacks these
+        if not math.isnan(given[column]):
+            name += f" · {results.info.name_metric(column)} {format_score(given[column])} as saved"
     unsaved = "" if cohort.store else " Verdicts are not saved here: download them under All cases."
     show_case(
         bench,
