@@ -18,3 +18,9 @@ def unravel_points(flat: Array, shape: tuple[int, ...], origin: tuple[int, ...])
     for axis, index in enumerate(np.unravel_index(flat, shape)):
         points[:, axis] = index + origin[axis]
     return points
+
+
+def protect(*arrays: Array) -> None:
+    """Make arrays read-only. All metrics share a pair's evidence, a user's own among them."""
+    for array in arrays:
+        array.flags.writeable = False

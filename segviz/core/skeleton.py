@@ -8,7 +8,7 @@ import scipy
 import skimage
 
 from segviz.core import boxes, compiled
-from segviz.core.arrays import Array, Mask, Points, unravel_points
+from segviz.core.arrays import Array, Mask, Points, protect, unravel_points
 from segviz.core.grid import Grid, match_axes
 from segviz.core.region import Region
 
@@ -25,6 +25,9 @@ class Skeleton:
     points: Points
     covered: Mask
     erosions: float = 0
+
+    def __post_init__(self) -> None:
+        protect(self.points, self.covered)
 
     @property
     def size(self) -> int:

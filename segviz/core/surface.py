@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from segviz.core import compiled, surface_2d
-from segviz.core.arrays import Array, Floats, Mask, Points
+from segviz.core.arrays import Array, Floats, Mask, Points, protect
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
 from segviz.core.region import Region
@@ -26,6 +26,9 @@ class Surface:
     codes: Array
     areas: Floats
     distances: Floats
+
+    def __post_init__(self) -> None:
+        protect(self.corners, self.codes, self.areas, self.distances)
 
     @lazy
     def area(self) -> float:

@@ -30,10 +30,19 @@ def convert(given: Any) -> Content:
         return Raster(array, "cxyz"[: array.ndim], Medium.SCAN, spacing=spacing, affine=affine)
     if hasattr(given, "dataobj"):  # nibabel
         return replace(formats.convert_nibabel(given), source=given.get_filename() or "")
+    if isinstance(given, list | tuple) and any(map(_is_mask, given)):
+        raise InputError(
+            "is a list of masks, where one mask belongs. For several cases, give evaluate() a "
+            "list for each model, in a dict by model name. For one volume, use numpy.stack."
+        )
     array = np.asarray(given)
     if array.dtype == object:
         raise InputError("is neither a path nor an array of numbers.")
     return Raster(array)
+
+
+def _is_mask(item: object) -> bool:
+    return isinstance(item, str | Path | Segmentation) or len(getattr(item, "shape", ())) > 1
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The options that say how to read masks. They take Python values or command-line text."""
 
+import copy
 import math
 import os
 import re
@@ -10,9 +11,12 @@ from fractions import Fraction
 from numbers import Real
 from typing import Any, Literal
 
+import numpy as np
+
 from segviz.core.errors import InputError
 from segviz.core.label_names import LabelKey, parse_label
 from segviz.core.lazy import lazy
+from segviz.core.messages import Option
 from segviz.core.probability import HALF
 from segviz.io.file import File
 from segviz.io.label_table import LabelTable, read_label_table
@@ -44,6 +48,12 @@ class OptionDeclaration:
     @property
     def default(self) -> bool | None:
         return False if self.is_switch else None
+
+    def join(self, before: object, value: str | bool | None) -> str | bool | None:
+        """Add a value to a typed list of them. Otherwise it takes the place of the old one."""
+        if before and self.is_repeatable and "none" not in (value, before):
+            return f"{before},{value}"
+        return value
 
 
 def _declare(help: str, example: str, python_type: str, **traits: Any) -> Any:
@@ -133,6 +143,9 @@ class ReadOptions:
     )
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if name != "roi" and isinstance(value, list | dict | np.ndarray):
+                vars(self)[name] = copy.deepcopy(value)  # the caller may reuse theirs
         # A mistyped option should not wait for the files to be read.
         self.parse_spacing()
         self.parse_ignore()
@@ -162,6 +175,14 @@ class ReadOptions:
         if not by_role:
             return self
         return replace(self, values={**_parse_by_role("values", self.values), **by_role})
+
+    def with_remedy(self, remedy: Option) -> "ReadOptions":
+        """Add what a message advised to the options that were typed."""
+        (option,) = (each for each in READ_OPTIONS if each.name == remedy.name)
+        change: dict[str, Any] = {
+            option.name: option.join(getattr(self, option.name), remedy.value)
+        }
+        return replace(self, **change)
 
     @lazy
     def label_table(self) -> LabelTable:

@@ -41,6 +41,15 @@ class MaskSource(ABC):
         return None
 
     @property
+    def is_kept(self) -> bool:
+        """False for a mask in memory of which a reopened run has no copy."""
+        return True
+
+    @property
+    def is_gone(self) -> bool:
+        return self.path is not None and not self.path.exists()
+
+    @property
     def borrowed_bytes(self) -> int:
         """The size of the caller's array, which :meth:`detach` has to copy."""
         return 0
@@ -154,9 +163,17 @@ class SavedArraySource(_NamedArray):
 
     file: Path | None
 
+    @property
+    def is_kept(self) -> bool:
+        return self.file is not None
+
+    @property
+    def is_gone(self) -> bool:
+        return self.file is not None and not self.file.exists()
+
     def read(self) -> Content:
         if self.file is None:
-            raise InputError(f"The run does not hold {self.name}, which was not a file on disk.")
+            raise InputError(f"The run does not hold {self.name}, which was scored from memory.")
         with report_unreadable(self.file.name, "a saved array"):
             return replace(arrays.load_raster(self.file), source=self.name)
 

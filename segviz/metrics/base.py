@@ -8,11 +8,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import KW_ONLY, Field, dataclass, field, fields, is_dataclass, replace
 from enum import StrEnum
 from numbers import Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
+
+import numpy as np
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, RefusalError
 from segviz.core.grid import Grid
+from segviz.core.lazy import lazy
 from segviz.core.messages import Option
 from segviz.core.objects import Matching
 from segviz.core.pair import Both, Counts, RegionPair, Status
@@ -148,11 +151,14 @@ class Metric(ABC):
     companions: ClassVar[tuple[str, ...]] = ()  # specs without which this metric would mislead
 
     def __init_subclass__(cls) -> None:
+        def title(metric: Metric) -> str:
+            return metric.name  # which may be set for each object
+
         # An inherited name would put two different metrics in one column.
         if "name" not in vars(cls):
             cls.name = re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
         if "title" not in vars(cls):
-            cls.title = cls.name
+            cls.title = cast(str, lazy(title))
 
     def __call__(self, pair: RegionPair) -> Score:
         if self.uses_tau:
@@ -269,7 +275,8 @@ class Metric(ABC):
         return {
             entry.name: getattr(self, entry.name)
             for entry in sorted(declared, key=lambda entry: entry.kw_only is True)
-            if entry.repr and getattr(self, entry.name) != entry.default
+            if entry.repr
+            and not np.array_equal(getattr(self, entry.name), cast(Any, entry.default))
         }
 
     @property
@@ -310,7 +317,7 @@ class Agreement(Metric):
         return self if self.smooth or not smooth else replace(self, smooth=smooth)
 
     def measure_empty(self, pair: RegionPair) -> float:
-        return self.measure(pair) if self.smooth else 0.0
+        return self.measure(pair) if self.smooth else self.worst
 
     def _score_absent(self) -> float:
-        return 1.0 if self.smooth else math.nan
+        return self.best if self.smooth else math.nan

@@ -209,6 +209,9 @@ class MCC(Overlap):
     )
     worst = -1.0
 
+    def measure_empty(self, pair: RegionPair) -> float:
+        return self.measure(pair) if self.smooth else 0.0  # no correlation, not a negative one
+
     def _compute_ratio(self, counts: Counts) -> float:
         tp, fp, fn, tn = counts.tp, counts.fp, counts.fn, counts.tn
         margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)

@@ -59,6 +59,11 @@ def make_metric(given: MetricLike, smooth: float = 0) -> tuple[str, Metric]:
     if isinstance(given, str):
         return given, parse_metric(given, smooth)
     if isinstance(given, Metric):
+        if given.evidence not in (None, *Evidence):
+            raise InputError(
+                f"The evidence of {given.name} must be None or one of {', '.join(Evidence)}; "
+                f"not {given.evidence!r}."
+            )
         return given.spec, given.with_default_smooth(smooth)
     if isinstance(given, type):
         raise InputError(f"{given.__name__} is a class. Give an object of it: {given.__name__}().")

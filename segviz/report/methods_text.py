@@ -1,5 +1,6 @@
 """A methods paragraph, written from the settings and the notes that a run really had."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,11 +10,13 @@ from segviz.formatting.text import escape_controls, join_with_and
 from segviz.io.options import ReadOptions
 from segviz.metrics.base import Citation, Metric, Statement
 from segviz.metrics.protocols import PROTOCOLS
+from segviz.metrics.registry import is_built_in
 from segviz.metrics.tolerance import Tolerances
 from segviz.report.privacy import make_path_scrubber
 from segviz.results import Results
 from segviz.stats.bootstrap import RESAMPLES
 from segviz.stats.paired import assign_groups
+from segviz.stats.summary import select_scored
 
 _HESTERBERG = Citation(
     "Hesterberg, 2014",
@@ -175,6 +178,18 @@ def _describe_means(results: Results) -> Iterator[str]:
         f"A structure present in only one mask scored {overlap} and an infinite distance; where "
         "that occurred, distances are given as medians. A structure in neither mask was left out."
     )
+    scored = select_scored(results.table)
+    for column, metric in results.info.metrics.items():
+        title = results.info.name_metric(column, with_unit=False)
+        if not is_built_in(metric) and math.isnan(metric.worst):
+            yield f"{title} was computed on a structure in only one mask as on any other."
+        elif not is_built_in(metric):
+            yield f"For {title}, a structure in only one mask scored {metric.worst:g}."
+        if undefined := int(scored[column].isna().sum()):
+            yield (
+                f"{title} was undefined in {undefined:,} of {len(scored):,} rows, which were "
+                "left out."
+            )
     if (results.unpaired["lacks"] == "prediction").any():
         fate = "counted as misses" if settings["missing"] == "empty" else "left out"
         yield f"Cases without a prediction were {fate}."

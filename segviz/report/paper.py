@@ -43,6 +43,7 @@ class Cell:
     by_median: bool
     mean: float
     digits: int
+    n: int  # the rows in which the score is defined
 
     @property
     def centre(self) -> str:
@@ -91,7 +92,7 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
             found = estimate_centre(
                 scored[column].to_numpy(), scored["group"].to_numpy(), by_median=by_median
             )
-            yield Cell(found, by_median, scored[column].mean(), digits[column])
+            yield Cell(found, by_median, scored[column].mean(), digits[column], len(scored))
 
     return [
         Line(
@@ -117,6 +118,13 @@ def write_caption(results: Results, found: Sequence[Line]) -> str:
             f"{MEDIAN_MARK}Median, as a miss makes a mean infinite; a model without one also has "
             "its mean in parentheses."
         )
+    scored = select_scored(results.table)
+    for column in info.metrics:
+        if undefined := int(scored[column].isna().sum()):
+            sentences.append(
+                f"{info.name_metric(column, with_unit=False)} is undefined in {undefined:,} of "
+                f"{len(scored):,} rows, which its means leave out."
+            )
     if any(metric.uses_tau and metric.tau is None for metric in info.metrics.values()):
         sentences.append(f"Tolerance ({info.unit}): {results.settings['tau']}.")
     coverage = "; ".join(f"{scrub(model)} {info.describe_coverage(model)}" for model in info.models)
@@ -259,6 +267,9 @@ def csv(results: Results, group: str | None = None) -> str:
     Label 1,prediction,1,0,0,0.5,,,mean,0.5
     """
 
+    scored = select_scored(results.table)
+    incomplete = {name for name in results.info.metrics if scored[name].isna().any()}
+
     def list_cells(line: Line) -> Iterator[tuple[str, object]]:
         for name, cell in zip(results.info.metrics, line.cells, strict=True):
             yield from {
@@ -268,6 +279,8 @@ def csv(results: Results, group: str | None = None) -> str:
             }.items()
             yield f"{name} statistic", "median" if cell.by_median else "mean"
             yield f"{name} mean", cell.mean
+            if name in incomplete:
+                yield f"{name} n", cell.n
 
     return to_csv(
         pd.DataFrame(

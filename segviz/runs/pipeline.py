@@ -60,7 +60,9 @@ class Pipeline:
         if store:
             store.save_known_files(known)
         # Nothing shows whether the code of a user's metric has changed since the last run.
-        if store and not plan.score_settings.custom_metrics:
+        if store and plan.score_settings.custom_metrics:
+            store.delete_results(plan)  # or a kill would leave scores of both versions
+        elif store:
             saved = store.load_results(plan)
             self._results = {each.key: each for each in saved if self._is_current(each)}
         self._score(
@@ -137,8 +139,8 @@ def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles
     if not result.fingerprints:
         return []
     now = compute_fingerprints(inputs, known, with_arrays=False)
-    arrays = {role for role, source in inputs.sources.items() if source.is_in_memory}
-    roles = [role for role in {**now, **result.fingerprints} if role not in arrays]
+    fixed = {role for role, each in inputs.sources.items() if each.is_in_memory or not each.is_kept}
+    roles = [role for role in {**now, **result.fingerprints} if role not in fixed]
     return [role for role in roles if now.get(role) != result.fingerprints.get(role)]
 
 

@@ -70,9 +70,10 @@ class RunPlan:
 
     @property
     def can_be_scored(self) -> bool:
-        """A run that was opened again lacks the code of a user's own metrics."""
-        metrics = self.score_settings.metrics.values()
-        return not any(isinstance(metric, SavedMetric) for metric in metrics)
+        """A run that was opened again lacks the code of a user's metrics, and some masks."""
+        has_code = not any(isinstance(x, SavedMetric) for x in self.score_settings.metrics.values())
+        sources = (source for each in self.inputs for source in each.scored_sources.values())
+        return has_code and all(source.is_kept for source in sources)
 
     @property
     def has_arrays(self) -> bool:

@@ -59,6 +59,8 @@ def find_inputs(saved: SavedInputs, run: Path) -> CaseInputs:
 def _save_source(source: MaskSource, run: Path) -> SavedSource:
     if isinstance(source, FileSource):
         return SavedSource(source.name, _list_paths(source, run))
+    if isinstance(source, SavedArraySource) and source.file and source.is_gone:
+        return SavedSource(source.name, array=source.file.stem)  # this run may have its own copy
     fingerprint = source.compute_fingerprint({})
     path = _locate_array(fingerprint, run)
     if not path.exists() and fingerprint != MISSING:

@@ -75,7 +75,10 @@ class Store:
         self, database: sqlite3.Connection, settings: dict[str, Any]
     ) -> None:
         """A first attempt that scored nothing binds no later one."""
-        if not database.execute("SELECT 1 FROM results").fetchone():
+        saved = (
+            decode(text, CaseResult) for (text,) in database.execute("SELECT result FROM results")
+        )
+        if all(result.error for result in saved):
             return
         before = _get_fact(database, "settings")
         for name in sorted({*before, *settings} - {"roi"}):
@@ -123,6 +126,10 @@ class Store:
         rows = [(plan.settings_key, *result.key, encode(result)) for result in results]
         with self._write() as database:
             database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows)
+
+    def delete_results(self, plan: RunPlan) -> None:
+        with self._write() as database:
+            database.execute("DELETE FROM results WHERE settings = ?", [plan.settings_key])
 
     def load_verdicts(self) -> dict[VerdictKey, Verdict]:
         with self._read() as database:

@@ -19,6 +19,7 @@ class Verdicts:
 
     store: Store | None = None
     _unsaved: dict[VerdictKey, Verdict] = field(default_factory=dict)
+    _recorded: set[VerdictKey] = field(default_factory=set)  # through this object
 
     def load_all(self) -> dict[VerdictKey, Verdict]:
         return self.store.load_verdicts() if self.store else self._unsaved
@@ -44,6 +45,7 @@ class Verdicts:
         key = next((key for key in keys if key in verdicts), keys[0])
         if self.store:
             self.store.record_verdict(key, inputs, verdict, note)
+            self._recorded.add(key)
             return
         changed = verdicts.get(key, Verdict(inputs=inputs))
         if verdict is not None:
@@ -51,13 +53,13 @@ class Verdicts:
         self._unsaved[key] = changed if note is None else replace(changed, note=note)
 
     def move_to(self, store: Store, results: Mapping[CaseKey, CaseResult]) -> "Verdicts":
-        """Copy all into a run. Its own stand against another run's, but not against new ones."""
-        present = store.load_verdicts()
-        for key, given in self.load_all().items():
+        """Copy all into a run. Its own stand, except against those given since the last save."""
+        present, cleared = store.load_verdicts(), dict.fromkeys(self._recorded, Verdict())
+        for key, given in (cleared | self.load_all()).items():
             if not self.store:  # arrays get their fingerprints only now
                 inputs = identify_masks(results[key.model, key.case])
                 store.record_verdict(key, inputs, given.verdict or None, given.note or None)
-            elif key not in present:
+            elif key in self._recorded or key not in present:
                 store.record_verdict(key, given.inputs, given.verdict, given.note)
         return Verdicts(store)
 

@@ -78,11 +78,17 @@ class ScoreSettings:
         return self.tolerances.find_tau(pair) if metric.tau is None else metric.tau
 
     def score(self, metric: Metric, pair: RegionPair) -> Score:
-        if not metric.uses_tau:
+        if metric.uses_tau:
+            if (tau := self.find_tau(metric, pair)) is None:
+                return Score(math.nan, reason="no tau was given for this label")
+            metric = metric.with_tau(tau)
+        try:
             return metric(pair)
-        if (tau := self.find_tau(metric, pair)) is None:
-            return Score(math.nan, reason="no tau was given for this label")
-        return metric.with_tau(tau)(pair)
+        except (ArithmeticError, IndexError, ValueError) as error:
+            if is_built_in(metric) or isinstance(error, InputError):
+                raise
+            # An empty mask often causes these. Failing the case would drop a miss from all means.
+            return Score(math.nan, reason=f"it raised {type(error).__name__} ({error})")
 
 
 def _add_column(columns: dict[str, Metric], column: str, metric: Metric) -> None:

@@ -11,6 +11,7 @@ from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.core.pair import Status
+from segviz.formatting.numbers import format_count
 from segviz.io.datasets.manifest import BLANKS
 from segviz.metrics.base import Metric
 from segviz.stats.bootstrap import Estimate, estimate_centre
@@ -64,6 +65,9 @@ class PairedTest:
     def _list_caveats(self) -> Iterator[str]:
         if self.n == 0:
             yield "No shared case has this score."
+        if self.n and self.undefined_rows:
+            rows = format_count(self.undefined_rows, "row")
+            yield f"The test leaves out {rows} in which a model's score is undefined."
         if self.n == 1:
             yield "One case gives no interval."
         if self.is_identical:
@@ -75,8 +79,6 @@ class PairedTest:
             yield "Of the absolute error."
         if not self.metric.has_direction:
             yield "A win is a higher score, as the metric does not say which way is better."
-        if self.n and self.undefined_rows:
-            yield f"Undefined for a model in {self.undefined_rows} rows."
 
 
 def assign_groups(table: pd.DataFrame, group: str | None) -> pd.DataFrame:
@@ -159,7 +161,7 @@ def compare_pairs(pairs: pd.DataFrame, metric: Metric, seed: int = 0) -> PairedT
         losses=int((gains < 0).sum()),
         misses=(first, second),
         undefined_rows=len(pairs) - len(defined),
-        is_identical=len(defined) > 0 and not defined["difference"].any(),
+        is_identical=len(defined) == len(pairs) > 0 and not defined["difference"].any(),
     )
 
 

@@ -41,9 +41,10 @@ def tabulate_costs(
         gains = metric.to_badness(before) - metric.to_badness(before + found[column].to_numpy())
     counts = found["model"].map(rows["model"].value_counts()).to_numpy(float)
     found["gain"] = np.where(np.isinf(found[column]), np.inf, gains) / counts
-    summary = found.groupby(["model", "finding"]).agg(
-        rows=("case", "size"), cases=("case", "nunique"), gain=("gain", "sum")
-    )
+    found["is_unknown"] = found[column].isna() & ~np.isnan(before)
+    groups = found.groupby(["model", "finding"])
+    summary = groups.agg(rows=("case", "size"), cases=("case", "nunique"), gain=("gain", "sum"))
+    summary["gain"] = summary["gain"].mask(groups["is_unknown"].any())
     return summary.reset_index().sort_values("gain", ascending=False, ignore_index=True)
 
 

@@ -14,6 +14,7 @@ from segviz.io.sources import MaskLike
 from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.custom import MetricLike
 from segviz.metrics.registry import make_metric
+from segviz.metrics.tolerance import Tolerances
 from segviz.scoring.pair import Pair
 from segviz.viz import overlays
 from segviz.viz.legends import Legend, can_draw, make_legend
@@ -29,6 +30,7 @@ def plot(
     pair: Pair,
     metric: MetricLike = "dice",
     *,
+    tau: float | None = None,
     image: MaskLike | None = None,
     plane: str | None = None,
     slice: int | None = None,
@@ -49,6 +51,8 @@ def plot(
         One label of a reference and a prediction.
     metric : str or Metric, default "dice"
         A spec such as ``"surface_dice:tau=2"``, or a metric object.
+    tau : float, optional
+        The tolerance, in the masks' unit, for a metric that uses one and has none of its own.
     image : path or array, optional
         The scan or photograph to show behind the masks.
     plane : str, optional
@@ -79,7 +83,9 @@ def plot(
     ['Found: 1 object', 'Missed: 1 object', 'Spurious: 1 object']
     """
     _, metric = make_metric(metric)
-    if metric.evidence not in list(Evidence):
+    if metric.uses_tau and metric.tau is None:
+        metric = metric.with_tau(Tolerances.of(tau).find_tau(pair))
+    if metric.evidence is None:
         raise InputError(
             f"There is no picture for {metric.name}, because it declares no evidence to draw. "
             f"A subclass of Metric can set evidence to one of: {', '.join(Evidence)}."

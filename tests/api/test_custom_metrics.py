@@ -4,6 +4,7 @@ import math
 import shutil
 import subprocess
 import sys
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -168,3 +169,84 @@ def test_a_new_metric_needs_only_its_own_file(tmp_path):
     (tmp_path / "segviz/metrics/specificity.py").write_text(NEW_METRIC)
     printed = subprocess.check_output([sys.executable, "-c", USE_IT], cwd=tmp_path, text=True)
     assert printed.split() == ["0.75", "0.750"]
+
+
+def test_a_division_by_zero_costs_one_score_and_hides_no_miss(tmp_path):
+    def share_right(pair):
+        return pair.counts.tp / (pair.counts.tp + pair.counts.fp)
+
+    def misses_per_extra(pair):  # divides by zero once the stray box is repaired
+        return pair.counts.fn / pair.counts.fp
+
+    stray = SQUARE | boxed((30, 30), np.s_[22:27, 22:27])
+    metrics = ["dice", share_right, misses_per_extra]
+    results = sv.evaluate([SQUARE] * 2, [stray, 0 * SQUARE], metrics, out=tmp_path / "run")
+    assert list(results.table["status"]) == ["ok", "missed"]
+    assert "ZeroDivisionError" in results.table["notes"][1]
+    assert results.summary()["dice"][0] == pytest.approx(200 / 225 / 2)
+    assert "share\\_right is undefined in 1 of 2 rows" in sv.report.markdown(results)
+    assert "share_right n" in sv.report.csv(results)
+    assert "share_right was undefined in 1 of 2 rows" in sv.report.methods(results)
+
+
+def test_what_a_function_cannot_score_is_not_called_equal_or_free():
+    def extra(pair):
+        return pair.counts.fp
+
+    references = [SQUARE, 0 * SQUARE]
+    results = sv.evaluate(references, {"good": references, "bad": [SQUARE] * 2}, extra)
+    (note,) = results.compare()["note"]
+    assert note.startswith("The test leaves out 1 row in")
+    assert "identical" not in note
+    assert results.costs("extra")["gain"].isna().tolist() == [True]
+
+
+def test_a_subclass_of_a_ratio_gives_a_miss_its_own_worst_value():
+    class DiceLoss(sv.Dice):
+        best, worst = 0, 1
+
+        def measure(self, pair):
+            return 1 - super().measure(pair)
+
+    assert sv.score(SQUARE, 0 * SQUARE, DiceLoss()).table["dice_loss"][0] == 1
+
+
+def test_a_killed_run_never_mixes_two_versions_of_a_function(tmp_path):
+    def stop(share, _):
+        if share > 0.4:
+            raise KeyboardInterrupt
+
+    sv.evaluate(REFERENCES, REFERENCES, lambda _: 1, out=tmp_path / "run")
+    with pytest.raises(KeyboardInterrupt):
+        sv.evaluate(REFERENCES, REFERENCES, lambda _: 100, out=tmp_path / "run", progress=stop)
+    assert set(sv.Results.load(tmp_path / "run").table["lambda"]) == {100}
+
+
+def test_a_function_cannot_change_what_other_metrics_measure():
+    def in_centimetres(pair):
+        distances = pair.surfaces.prediction.distances
+        distances /= 10
+        return distances.max()
+
+    row = sv.score(SQUARE, np.roll(SQUARE, 3, 0), [in_centimetres, "hd"]).table.iloc[0]
+    assert row["hd"] == 3
+    assert "read-only" in row["notes"]
+
+
+def test_names_fields_and_evidence_of_a_subclass():
+    @dataclass(eq=False)
+    class Weighted(sv.Metric):
+        weights: np.ndarray
+
+        def __post_init__(self):
+            self.name = f"weighted{len(self.weights)}"
+
+        def measure(self, pair):
+            return self.weights.sum()
+
+    metric = Weighted(np.ones(2))
+    assert metric.title == "weighted2"
+    assert sv.score(SQUARE, SQUARE, metric).table[metric.spec][0] == 2
+    metric.evidence = "surface"
+    with pytest.raises(sv.InputError, match="must be None or one of overlap"):
+        sv.score(SQUARE, SQUARE, metric)

@@ -86,7 +86,7 @@ def test_what_cannot_be_paired_says_why(reference, predictions, complaint):
 
 def test_lists_of_paths_in_different_orders_are_refused(tmp_path):
     labels, unet = folders(tmp_path, dict.fromkeys(["c1", "c2", "c3"], (SMALL, SMALL)))
-    with pytest.raises(sv.InputError, match="By position c1 pairs with c3, but by name with c1"):
+    with pytest.raises(sv.InputError, match="c1 and its partner c1 have different places"):
         sv.evaluate(sorted(labels.iterdir()), sorted(unet.iterdir(), reverse=True))
 
 
@@ -214,3 +214,43 @@ def test_a_reference_is_read_and_thinned_once_for_all_models(tmp_path, monkeypat
     sv.evaluate(reference, predictions, "cldice", roi=np.ones_like(LARGE), ignore=7)
     assert sorted(path.parent.name for path in read) == ["labels", "swin", "unet"]
     assert len(thinned) == 3
+
+
+@pytest.mark.parametrize("layout", ["{side}/{case}.npy", "{case}/{side}.npy"])
+def test_a_missing_mask_does_not_hide_a_wrong_order(tmp_path, layout):
+    def save(side, case):
+        path = tmp_path / layout.format(side=side, case=case)
+        path.parent.mkdir(exist_ok=True)
+        np.save(path, np.eye(3))
+        return path
+
+    references = [save("gt", case) for case in "abc"]
+    a, b = (save("pred", case) for case in "ab")
+    assert list(sv.evaluate(references, [a, b, None], "dice").table["case"]) == ["a", "b"]
+    with pytest.raises(sv.InputError, match="different places"):
+        sv.evaluate(references, [b, a, None], "dice")
+
+
+def test_a_list_of_masks_is_never_taken_for_one_mask():
+    masks = [np.eye(3), np.eye(3)]
+    with pytest.raises(sv.InputError, match="list of masks"):
+        sv.score(masks, masks)
+    with pytest.raises(sv.InputError, match="list of masks"):
+        sv.evaluate(masks, [masks, masks])
+
+
+def test_options_may_be_reused_after_the_call():
+    spacing, moves = np.array([1.0, 1.0]), {2: 1}
+    results = sv.score(np.eye(3), 2 * np.eye(3), "dice", spacing=spacing, map=moves)
+    spacing[:] = 3
+    moves.clear()
+    pair = results.open_case("case").pair(1)
+    assert (pair.grid.spacing, pair.counts.tp) == ((1, 1), 3)
+
+
+def test_the_items_of_a_batch_get_their_images_and_their_columns(tmp_path):
+    batch, images = np.stack([np.eye(4)] * 2), np.arange(32.0).reshape(2, 4, 4)
+    (tmp_path / "m.csv").write_text("case,site\n0,A\n1,B\n")
+    results = sv.evaluate(batch, batch, axes="NHW", image=images, manifest=tmp_path / "m.csv")
+    assert list(results.table["site"]) == ["A", "B"]
+    assert results.open_case("1").image.values.min() == 16

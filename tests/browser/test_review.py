@@ -130,3 +130,12 @@ def test_a_run_of_arrays_with_a_users_own_metric_opens_on_every_page(visit, serv
     app.settle()
     app.choose("Metric", "extra_voxels")
     open_every_tab()
+
+
+def test_one_click_settles_the_cases_that_failed_for_one_reason(visit, serve, tmp_path):
+    square = boxed((20, 20), np.s_[5:15, 5:15])
+    masks = square.repeat(2, 0).repeat(2, 1), square
+    app = visit(serve(*folders(tmp_path, {"a": masks, "b": masks})).link)
+    app.expect_text("2 cases failed in this way")
+    app.press("Resample")
+    app.expect_text("unet: 2 of 2 cases · mean Dice 1.000")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+import segviz as sv
 from segviz.io.options import READ_OPTIONS
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state import access
@@ -62,3 +63,14 @@ def test_a_typed_name_is_never_read_as_a_path(form, tmp_path):
     paths = folders(tmp_path, {"a": (SQUARE, SQUARE)})
     submit(form, name_folders(*paths) | {"names": tmp_path / "names.csv"})
     assert "names are typed as" in form.text[0].value
+
+
+def test_the_form_says_which_field_is_missing_or_too_much(form, tmp_path):
+    paths = folders(tmp_path, {"a": (SQUARE, SQUARE)})
+    sv.evaluate(*paths, out=tmp_path / "run")
+    for values, complaint in (
+        ({}, "folder of references and a folder of predictions"),
+        (name_folders(paths[0], ""), "predictions too"),
+        (name_folders(tmp_path / "run", "") | {"tau": 2}, "Clear the other fields"),
+    ):
+        assert complaint in submit(form, values).text[0].value

@@ -133,3 +133,9 @@ def test_a_label_name_is_text_in_a_figure():
 def test_an_unknown_plane_lists_the_known_ones():
     with pytest.raises(sv.InputError, match="axis 0, axis 1, axis 2"):
         sv.plot(sv.Pair(*random_pair(1)[:2]), plane="axial")
+
+
+def test_tau_can_be_given_as_the_message_advises():
+    pair = sv.Pair(boxed((8, 8), np.s_[1:4, 1:4]), boxed((8, 8), np.s_[2:5, 1:4]))
+    title = sv.plot(pair, "surface_dice", tau=1).layout.title.text
+    assert title == "Surface Dice 1.000 at tau 1 px"

@@ -21,6 +21,7 @@ def split_batches(inputs: Sequence[CaseInputs], options: ReadOptions) -> Iterato
     def split(source: MaskSource | None, role: Role) -> Sequence[MaskSource | None]:
         return _split_batch(source, role, options) if source else [None]
 
+    split_images = cache(_split_images)
     for whole in inputs:
         if "n" not in _get_letters(options, "prediction"):
             yield whole
@@ -31,9 +32,25 @@ def split_batches(inputs: Sequence[CaseInputs], options: ReadOptions) -> Iterato
             raise InputError(
                 f"The batch has {len(references)} references but {len(predictions)} predictions."
             )
-        for index, (reference, prediction) in enumerate(zip(references, predictions, strict=True)):
-            item = replace(whole, reference=reference, prediction=prediction)
-            yield replace(item, case=str(index), image=None) if len(references) > 1 else item
+        if len(references) == 1:
+            yield replace(whole, reference=references[0], prediction=predictions[0])
+            continue
+        images = split_images(whole.image, len(references))
+        items = zip(references, predictions, images, strict=True)
+        for index, (reference, prediction, image) in enumerate(items):
+            yield replace(
+                whole, case=str(index), reference=reference, prediction=prediction, image=image
+            )
+
+
+def _split_images(source: MaskSource | None, count: int) -> Sequence[MaskSource | None]:
+    if source is None:
+        return [None] * count
+    content = source.read()
+    if not isinstance(content, Raster) or len(content.array) != count:
+        raise InputError(f"{source.name} must be a batch of {count} images along its first axis.")
+    items = (replace(content, array=each, axes="") for each in content.array)
+    return [ArraySource(source.name, "", item) for item in items]
 
 
 def _get_letters(options: ReadOptions, role: Role) -> str:

@@ -1,9 +1,10 @@
 """Many masks at once: a folder, a dict by case or a list, and how two of those pair up."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import product
 from pathlib import Path
 
 from segviz.core.errors import InputError
@@ -75,8 +76,11 @@ class Collection:
         if not given:
             raise InputError(f"The list of {what}s is empty.")
         sources = cls._of_dict(dict(enumerate(given)), what).sources
-        by_stem = {source.stem: source for source in sources.values() if source and source.stem}
-        return cls(f"the {what}s", _Form.LIST, by_stem if len(by_stem) == len(given) else sources)
+        listed = cls(f"the {what}s", _Form.LIST, sources)
+        for cases in listed._list_namings():
+            if len(cases) == len(sources):
+                return replace(listed, sources={name: sources[cases[name]] for name in cases})
+        return listed
 
     def pair_with(self, other: "Collection", *, is_strict: bool = True) -> dict[str, str]:
         """For each of our cases that has one, find its partner among the other's."""
@@ -108,17 +112,27 @@ class Collection:
             )
         partners = dict(zip(self.sources, other.sources, strict=True))
         # Lists of paths often come from a glob, which is in no order.
-        by_name = pair_names(self._list_stems(), other._list_stems(), is_strict=False)
-        for ours, theirs in by_name.items():
-            if partners[ours] != theirs:
-                raise InputError(
-                    f"By position {ours} pairs with {partners[ours]}, but by name with {theirs}. "
-                    "Sort both lists, or give dicts by case."
-                )
+        for ours, theirs in product(self._list_namings(), other._list_namings()):
+            by_name = pair_names(list(ours), list(theirs), is_strict=False)
+            for name, partner in by_name.items():
+                if partners[ours[name]] != theirs[partner]:
+                    raise InputError(
+                        f"The reference {name} and its partner {partner} have different places in "
+                        "their lists. Sort both lists, or give dicts by case."
+                    )
+            if by_name:
+                break
         return partners
 
-    def _list_stems(self) -> list[str]:
-        return [case for case, source in self.sources.items() if source and source.stem == case]
+    def _list_namings(self) -> Iterator[dict[str, str]]:
+        """Key the cases by their files' names, and then by their folders', where those differ."""
+        files = {case: source for case, source in self.sources.items() if source and source.stem}
+        for cases in (
+            {source.stem: case for case, source in files.items()},
+            {Path(source.name).parent.name: case for case, source in files.items()},
+        ):
+            if len(cases) == len(files) and "" not in cases:
+                yield cases
 
     def pair_companions(
         self, given: MaskLike | None, what: str, options: ReadOptions

@@ -58,7 +58,8 @@ def list_inputs(
         if manifest is not None:
             inputs = add_manifest_columns(inputs, manifest)
     else:
-        return list_one_case(reference, models, image, options)
+        inputs = list_one_case(reference, models, image, options)
+        return inputs if manifest is None else add_manifest_columns(inputs, manifest)
     images = cases.pair_companions(image, "image", options)
     rois = cases.pair_companions(options.roi, "roi", options)
     inputs = [

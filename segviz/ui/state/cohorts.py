@@ -107,7 +107,17 @@ class Cohort:
     def rescore(self, **changes: Any) -> "Cohort":
         """Take the files as they are now, with these changes to the plan."""
         if not self.plan.can_be_scored:
-            raise InputError("This run has metrics of your own. Score it again from Python.")
+            raise InputError(
+                "This run does not hold your own metrics or loaded masks. "
+                "Score it again from Python."
+            )
+        for key in self.changed:
+            for source in self.plan.due[key].scored_sources.values():
+                if source.is_gone:
+                    raise InputError(
+                        f"{source.name} is gone, so scoring again would lose the scores of "
+                        f"{key[1]}. Put the file back, and try again."
+                    )
         plan = replace(self.plan, **changes)
         if self.store:
             self.store.begin(plan, may_change_settings=not self.is_fixed)

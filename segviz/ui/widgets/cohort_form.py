@@ -9,7 +9,7 @@ import streamlit as st
 from segviz.api import plan_run
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
-from segviz.io.file import Folder
+from segviz.io.file import Folder, locate
 from segviz.io.options import ReadOptions
 from segviz.runs.store import Store
 from segviz.scoring.settings import ScoreSettings
@@ -81,10 +81,15 @@ def _read_paths(settings: ScoreSettings, options: ReadOptions) -> Cohort:
     typed = {role: st.session_state[f"folder-{role}"].strip().strip("\"'") for role in _FOLDERS}
     reference, image = typed["reference"], typed["image"] or None
     if Store(reference).exists:
+        others = [folder for role, folder in typed.items() if role != "reference"]
+        if any(others) or settings.tolerances or options != ReadOptions():
+            raise InputError("A saved run has its own files and settings. Clear the other fields.")
         return Cohort.of_run(Store(reference))
     options = replace(options, roi=typed["roi"] or options.roi)
     if predictions := [typed[role] for role in _MODELS if typed[role]]:
         return Cohort.of_plan(plan_run(reference, predictions, settings, options, image))
+    if isinstance(locate(reference), Folder):
+        raise InputError("Give the folder of predictions too.")
     return Cohort.of_plan(plan_run(None, None, settings, options, image, manifest=reference))
 
 
@@ -93,6 +98,8 @@ def _read_uploads(settings: ScoreSettings, options: ReadOptions) -> Cohort:
         role: as_source(st.session_state[f"folder-upload-{role}"], role) for role in _FOLDERS
     }
     models = [folder for role in _MODELS if isinstance(folder := folders[role], Folder)]
+    if not (folders["reference"] and models):
+        raise InputError("Give a folder of references and a folder of predictions.")
     named = {folder.stem: folder for folder in models}
     if len(named) < len(models):
         named = {f"{folder.stem} {index}": folder for index, folder in enumerate(models, 1)}

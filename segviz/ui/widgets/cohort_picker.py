@@ -1,13 +1,17 @@
 """Choosing a cohort, bringing one's own, and waiting for its scores."""
 
+from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import wait
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from segviz.core.errors import InputError
+from segviz.core.messages import Option
 from segviz.core.probability import format_threshold
+from segviz.formatting.numbers import format_count
 from segviz.results import Results, share_scores
 from segviz.runs.verdicts import Verdicts
 from segviz.scoring.settings import ScoreSettings
@@ -56,6 +60,27 @@ def _list_offered() -> dict[str, Cohort]:
         | {each.id: each for each in list_sample_cohorts()}
         | _list_own()
     )
+
+
+def rescore(cohort: Cohort, **changes: Any) -> None:
+    try:
+        adopt(cohort.rescore(**changes))
+    except InputError as error:
+        text.show_toast(error)
+
+
+def offer_remedies(cohort: Cohort, results: Results) -> None:
+    """Show the commonest reason why cases failed, if a reading option would settle it."""
+
+    def apply(remedy: Option) -> None:
+        rescore(cohort, read_options=cohort.plan.read_options.with_remedy(remedy))
+
+    errors = [InputError(*message) for message in results.info.errors]
+    counts = Counter(error.remedies for error in errors if error.remedies)
+    for remedies, count in counts.most_common(1):
+        first = next(error for error in errors if error.remedies == remedies)
+        start = f"{format_count(count, 'case')} failed in this way. "
+        text.show_problem(InputError(start, *first.message), "failed", apply)
 
 
 def set_tau(cohort: Cohort, tau: str) -> None:

@@ -72,10 +72,8 @@ class OptionFields:
 
     def apply(self, remedy: Option) -> None:
         (option,) = (each for each in READ_OPTIONS if each.name == remedy.name)
-        before, value = st.session_state.get(self._make_key(option.name)), remedy.value
-        if before and option.is_repeatable and "none" not in (value, before):
-            value = f"{before},{value}"
-        st.session_state[self._make_key(option.name)] = value
+        key = self._make_key(option.name)
+        st.session_state[key] = option.join(st.session_state.get(key), remedy.value)
 
     def _get_start(self, option: OptionDeclaration) -> str | bool:
         """An option that was given as a path or in Python's form stays out of its field."""

@@ -42,7 +42,7 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
     lines = []
     for row in results.summary().to_dict("records"):
         if row["labels"] == FOREGROUND:
-            means = (
+            means = ", ".join(
                 f"{results.info.name_metric(name)} {format_score(row[name])}"
                 for name in results.info.metrics
                 if not math.isnan(row[name])
@@ -55,7 +55,8 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
                 f"{row[status]:,} {status}" for status in ("missed", "spurious", "absent", "failed")
             )
             start = f"{row['model']}: {results.info.describe_coverage(row['model'])} cases"
-            lines.append(f"{start} · mean {', '.join(means)} · {', '.join(counts)}")
+            middle = f"mean {means}" if means else "no mean"
+            lines.append(f"{start} · {middle} · {', '.join(counts)}")
     st.text("\n".join(lines))
     saving = (
         f"Scores and verdicts are saved in {cohort.store.folder}."
@@ -70,11 +71,9 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
                 f"Inputs have changed or gone since these scores were taken: {cases}.",
                 width="stretch",
             )
-            st.button(
-                "Score those again",
-                on_click=lambda: cohort_picker.adopt(cohort.rescore()),
-                disabled=not cohort.plan.can_be_scored,
-            )
+            st.button("Score those again", on_click=cohort_picker.rescore, args=[cohort])
+    if not cohort.is_fixed:
+        cohort_picker.offer_remedies(cohort, results)
 
 
 def _list_problems(results: Results) -> None:
