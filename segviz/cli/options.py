@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from segviz.core.messages import FrontEnd, Option
 from segviz.io.options import READ_OPTIONS, OptionDeclaration, ReadOptions
 
 
@@ -68,7 +69,7 @@ def add_read_options(command: Callable[..., None]) -> Callable[..., None]:
 def _make_parameter(option: OptionDeclaration) -> inspect.Parameter:
     kind: Any = list[str] | None if option.is_repeatable else str | None
     example = f" For example: {option.example}" if option.example else ""
-    flag = typer.Option(f"--{option.name}", help=option.help + example)
+    flag = typer.Option(Option(option.name).spell(FrontEnd.TERMINAL), help=option.help + example)
     return inspect.Parameter(
         option.name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -9,7 +9,7 @@ from segviz.core.lazy import lazy
 from segviz.core.notes import Note
 from segviz.core.pair import Counts, RegionPair
 from segviz.core.region import count_unions
-from segviz.core.segmentation import BACKGROUND, Segmentation
+from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Segmentation
 from segviz.core.skeleton import SkeletonCache
 
 
@@ -27,6 +27,7 @@ class Case:
     grid: Grid
     notes: tuple[Note, ...] = ()
     reference_skeletons: SkeletonCache = field(default_factory=SkeletonCache)
+    background_name: str = SURE_BACKGROUND
 
     @property
     def stored_grid(self) -> Grid:
@@ -36,9 +37,29 @@ class Case:
     def stand_ins(self) -> dict[int, int]:
         return find_stand_ins(self.reference, self.prediction, self.labels)
 
+    @lazy
+    def is_inverted(self) -> bool:
+        """Whether a binary prediction marks about all that the reference does not."""
+        if self.labels != (1,) or self.prediction.maps:
+            return False
+        truth, marked = self.reference.region(1), self.prediction.region(1)
+        rest = self.grid.size - (self.reference.ignored.size if self.reference.ignored else 0)
+        rest -= marked.size
+        if not (truth.size and marked.size and rest <= 3 * truth.size):
+            return False
+        shared = truth.overlap(marked)
+        dice = 2 * shared / (truth.size + marked.size)
+        return dice < 0.2 and 2 * (truth.size - shared) / (truth.size + rest) >= 0.6
+
+    def count_agreement(self) -> tuple[int, int]:
+        """Count the voxels on which the two masks agree, and those that both label."""
+        regions = ((self.reference.region(x), self.prediction.region(x)) for x in self.labels)
+        agreed = sum(ours.overlap(theirs) for ours, theirs in regions)
+        return agreed, self.count_background().tn
+
     def name(self, label: int) -> str:
-        if label == BACKGROUND:
-            return "background"
+        if label == BACKGROUND and label not in self.reference.regions:
+            return self.background_name
         return self.reference.names.get(label) or self.prediction.names.get(label, "")
 
     def pair(self, label: int) -> RegionPair:

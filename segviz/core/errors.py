@@ -32,6 +32,10 @@ class InputError(ValueError):
         return word_message(self.message, FrontEnd.PYTHON)
 
 
+class AmbiguityError(InputError):
+    """A question: the values allow two readings, and the rest of their source may settle it."""
+
+
 class NotAMaskError(InputError):
     """A sound file that seems to hold an image."""
 

@@ -24,11 +24,12 @@ class Option:
         if front_end is FrontEnd.APP:
             words = f"{self.name} {self.value}" if isinstance(self.value, str) else self.name
             return f"the option “{words}”"
+        flag = f"--{self.name.replace('_', '-')}"
         if not isinstance(self.value, str):
-            return f"--{self.name}"
+            return flag
         # After a space, a negative number would be taken for another flag.
         joint = "=" if self.value.startswith("-") else " "
-        return f"--{self.name}{joint}{shlex.quote(self.value)}"
+        return f"{flag}{joint}{shlex.quote(self.value)}"
 
 
 Message = tuple[str | Option, ...]

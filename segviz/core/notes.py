@@ -21,6 +21,8 @@ class NoteCode(StrEnum):
     ALPHA_CHANNEL = auto()
     COLOUR_LABELS = auto()
     SOFT_EDGES = auto()
+    STRAYS = auto()
+    SCALED_LABELS = auto()
     PROBABILITY_MAP = auto()
     FAINT_MAP = auto()
     SOFTMAX = auto()
@@ -41,6 +43,8 @@ class NoteCode(StrEnum):
     LABEL_IN_OTHERS_PLACE = auto()
     LABELS_SWAPPED = auto()
     MISSING_PREDICTION = auto()
+    INVERTED = auto()
+    ZERO_MAY_BE_CLASS = auto()
     # The image
     RESAMPLED_IMAGE = auto()
     IMAGE_CHANNELS = auto()
@@ -68,6 +72,8 @@ WORDING = {
     NoteCode.ALPHA_CHANNEL: "{mask} has one colour, so the mask was read from its alpha channel.",
     NoteCode.COLOUR_LABELS: "{mask} has one label per colour, numbered 0xRRGGBB.",
     NoteCode.SOFT_EDGES: "{mask} was read as a binary mask with soft edges and cut at half.",
+    NoteCode.STRAYS: "{mask} is black and white but for a few strays, which were cut at half.",
+    NoteCode.SCALED_LABELS: "{mask} holds labels divided by 255, which were multiplied back.",
     NoteCode.PROBABILITY_MAP: "{mask} was read as a probability map.",
     NoteCode.FAINT_MAP: "{mask} has no value above half of {white}.",
     NoteCode.SOFTMAX: "{mask} has one channel per class; the first is the background.",
@@ -102,6 +108,13 @@ WORDING = {
         "They were scored as given; {option} pairs them."
     ),
     NoteCode.MISSING_PREDICTION: "{mask} is missing, and was scored as empty.",
+    NoteCode.INVERTED: (
+        "The prediction seems to be inverted. It was scored as given; {option} turns it round."
+    ),
+    NoteCode.ZERO_MAY_BE_CLASS: (
+        "0 covers less than half of the references, so it may be a class. It has a row, and is in "
+        "the mean “with background” only. If it is a class, give {option}."
+    ),
     NoteCode.RESAMPLED_IMAGE: "The image was resampled from {grid} to be drawn.",
     NoteCode.IMAGE_CHANNELS: "The image has {count} channels; the first is drawn.",
     NoteCode.THRESHOLD: "The mask is the map above the threshold {threshold}.",

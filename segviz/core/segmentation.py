@@ -17,6 +17,8 @@ from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
 
 BACKGROUND = 0
+BACKGROUND_NAMES = SURE_BACKGROUND, UNSURE_BACKGROUND = "background", "background or class"
+"""Under any other name, label 0 is a class like the others."""
 
 
 class Coding(StrEnum):
@@ -44,7 +46,7 @@ class Storage:
     kept_axes: tuple[bool, ...] = ()
     cropped: bool = False
     doubt: str = ""
-    form: str = ""  # of a map: grey, softmax or independent
+    form: str = ""  # grey, softmax or independent for a map; scaled for a mask divided by 255
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,12 +102,14 @@ class Segmentation:
         return self.region(label).mask(boxes.whole(self.grid.shape))
 
     def region(self, label: int) -> Region:
-        if label == BACKGROUND:
+        if label == BACKGROUND and label not in self.regions:
             return self._background
         return self.regions.get(label) or Region.empty(self.grid.ndim)
 
     def map(self, label: int) -> ProbabilityMap | None:
-        return self._background_map if label == BACKGROUND and self.maps else self.maps.get(label)
+        if label == BACKGROUND and label not in self.regions and self.maps:
+            return self._background_map
+        return self.maps.get(label)
 
     def with_maps(self, maps: Mapping[int, ProbabilityMap]) -> "Segmentation":
         return replace(self, maps=maps).cut(self.threshold)
@@ -142,9 +146,13 @@ class Segmentation:
         parts = defaultdict(list)
         for label, region in self.regions.items():
             parts[new_labels.get(label, label)].append(region)
+        old_maps = dict(self.maps)
+        if new := new_labels.get(BACKGROUND):
+            parts[new].append(self._background)
+            old_maps |= {BACKGROUND: self._background_map} if self.maps else {}
         parts.pop(BACKGROUND, None)
         maps = {
-            new: [each for old, each in self.maps.items() if new_labels.get(old, old) == new]
+            new: [each for old, each in old_maps.items() if new_labels.get(old, old) == new]
             for new in (parts if self.maps else ())
         }
 

@@ -7,6 +7,7 @@ class FindingKind(StrEnum):
     STRUCTURE_MISSED = "structure missed"
     STRUCTURE_SPURIOUS = "spurious structure"
     MIRRORED = "mirrored"
+    INVERTED = "inverted"
     SWAPPED = "labels swapped"
     SHIFTED = "shifted"
     CONFUSED = "confused with another label"
@@ -29,6 +30,9 @@ RULES = {
     FindingKind.STRUCTURE_SPURIOUS: "The prediction has the label and the reference does not.",
     FindingKind.MIRRORED: (
         "Flipping the prediction removes 60% of the wrong voxels and gives Dice 0.6."
+    ),
+    FindingKind.INVERTED: (
+        "A binary prediction has Dice under 0.2, and all that it does not mark has Dice 0.6."
     ),
     FindingKind.SWAPPED: (
         "Two labels each have Dice under 0.1 with their own and over 0.5 with the other."

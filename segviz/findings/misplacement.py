@@ -31,7 +31,11 @@ def find_misplacement(pair: RegionPair, case: Case) -> Finding | None:
     """The one move that best explains a pair, if any does. It makes local findings moot."""
     if pair.status is not Status.OK or not pair.counts.fp or not pair.counts.fn:
         return None
-    candidates = [*_try_flips(pair), *_try_swap(pair, case), *_try_shift(pair)]
+    if case.is_inverted:
+        text = "the prediction marks the background. Turned round,"
+        candidates = [Finding(FindingKind.INVERTED, text, corrected=case.prediction.region(0))]
+    else:
+        candidates = [*_try_flips(pair), *_try_swap(pair, case), *_try_shift(pair)]
     dice = {each: _compute_dice(pair, each.corrected) for each in candidates if each.corrected}
     if not dice:
         return None

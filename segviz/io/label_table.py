@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,11 @@ _NUMBER_HEADINGS = (
     "index",
     "number",
 )
+_BACKGROUND_WORDS = re.compile(
+    r"back ?ground|^bg$|^bkg$|clear label|unknown|unlabell?ed|unannotated|unclassified|undefined"
+    r"|void|ignore|^none$|^nothing$|^empty$|^null$|^outside$|^exterior$|no label"
+    r"|^\W*$|^0$|^label 0$"
+)
 _NAME_HEADINGS = ("name", "label name", "class name", "structure", "organ", "class", "label")
 
 
@@ -41,6 +46,13 @@ class LabelTable:
     unions: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     ignored: tuple[int, ...] = ()
 
+    def without_background(self) -> "LabelTable":
+        """Drop the name of 0 if it is a word for the background. Any other makes 0 a class."""
+        if 0 not in self.names or not _BACKGROUND_WORDS.search(normalise_name(self.names[0])):
+            return self
+        names = {label: name for label, name in self.names.items() if label}
+        return replace(self, names=names)
+
 
 def read_label_table(
     source: Mapping[Any, Any] | str | os.PathLike[str] | File | LabelTable,
@@ -52,7 +64,7 @@ def read_label_table(
         source = parse_names(source)
     if isinstance(source, Mapping):
         with report_unreadable("names", "a mapping of labels to names"):
-            return _parse_mapping(source)
+            return _parse_mapping(source).without_background()
     file = source if isinstance(source, File) else File.at(source)
     with report_unreadable(file.name, "a table of label names"):
         if file.suffix == ".json":
@@ -62,6 +74,7 @@ def read_label_table(
             table = (
                 file.suffix != ".xlsx" and _parse_lines(tables.read_text(file))
             ) or _parse_rows(tables.read_rows(file))
+        table = table.without_background()
         if not table.names and not table.unions:
             raise InputError("names no label. Each row needs a label's number and its name.")
         return table
@@ -77,15 +90,18 @@ def parse_names(text: str) -> dict[str, str]:
 def _parse_mapping(mapping: Mapping[Any, Any]) -> LabelTable:
     """Numbers to names, as in the Decathlon, or names to numbers, as in nnU-Net."""
     if all(str(key).isdecimal() for key in mapping):
-        return LabelTable({int(label): str(name) for label, name in mapping.items() if int(label)})
+        return LabelTable({int(label): str(name) for label, name in mapping.items()})
     members = {
         str(name): tuple(map(int, labels)) if isinstance(labels, list | tuple) else (int(labels),)
         for name, labels in mapping.items()
     }
     ignored = members.pop("ignore", ())
+    zero = {labels[0]: name for name, labels in members.items() if labels == (0,)}
     members = {name: labels for name, labels in members.items() if labels != (0,)}
     names = {labels[0]: name for name, labels in members.items() if len(labels) == 1}
-    return LabelTable(names, unions=members if len(names) < len(members) else {}, ignored=ignored)
+    return LabelTable(
+        zero | names, unions=members if len(names) < len(members) else {}, ignored=ignored
+    )
 
 
 def _parse_lines(text: str) -> LabelTable | None:
@@ -161,4 +177,4 @@ def _collect_names(entries: Mapping[int, tuple[int, str]]) -> dict[int, str]:
             raise InputError(
                 f"line {line} calls label {label} {name!r}, but it is already {names[label]!r}."
             )
-    return {label: name for label, name in names.items() if label and name}
+    return {label: name for label, name in names.items() if name}

@@ -15,9 +15,12 @@ from segviz.core.threads import run_for_both
 from segviz.io.arrays import Content
 from segviz.io.decode.masks import apply_axes_option, decode_mask, get_spatial_shape
 from segviz.io.match.assembly import apply_spacing, assemble_case
-from segviz.io.match.label_encoding import Interpretation, interpret_alone
+from segviz.io.match.label_encoding import Interpretation, renumber_cases
+from segviz.io.match.label_scheme import choose_meanings
 from segviz.io.match.label_selection import apply_names
+from segviz.io.match.numbering import require_correspondence
 from segviz.io.match.structures import read_structures
+from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
 from segviz.io.raster import Raster
 from segviz.io.sources import FileSource, MaskSource, get_folder
@@ -41,19 +44,50 @@ class CaseReader:
         self._references: dict[tuple[str | None, Shape | None], Segmentation] = {}
         self._skeletons = SkeletonCache()
 
-    def read(
-        self, prediction: MaskSource | None, settled: Interpretation | None = None
-    ) -> tuple[Case, Interpretation]:
-        """Return the case, and how its values were read. A missing prediction is empty.
+    def read(self, prediction: MaskSource | None, settled: Interpretation | None = None) -> Case:
+        """Read a case as its cohort has ``settled``, or else by itself, which may ask."""
+        masks, read = self.read_masks(prediction, settled)
+        if read.renumberings:
+            return self.assemble(masks, read)
+        masks, read = self.settle_values_alone(prediction, masks, read)
+        case = self.assemble(masks, self.renumber_alone(read))
+        if len(case.labels) > 1:
+            require_correspondence([(read.summaries, *case.count_agreement())], self._options)
+        return case
 
-        ``settled`` is what the cohort as a whole has decided for this case.
+    def read_masks(
+        self, prediction: MaskSource | None, settled: Interpretation | None = None
+    ) -> tuple[Both[Segmentation], Interpretation]:
+        """Read both masks, and summarise them. A missing prediction is empty.
+
+        The result has renumberings only if ``settled`` was decided for these very values.
         """
-        settled = settled or Interpretation()
-        options = self._options.with_values(settled.values)
-        masks = self._read_masks(prediction, options) if prediction else self._read_alone(options)
-        interpretation = interpret_alone(masks, settled, options)
+        read = settled or Interpretation()
+        options = self._options.with_values(read.values)
+        masks = self._read_pair(prediction, options) if prediction else self._read_alone(options)
+        summaries = tuple(map(ValueSummary.of, masks))
+        if read.renumberings and summaries == read.summaries:
+            return masks, read
+        return masks, Interpretation(read.values, summaries, evidence=read.evidence or summaries)
+
+    def settle_values_alone(
+        self, prediction: MaskSource | None, masks: Both[Segmentation], read: Interpretation
+    ) -> tuple[Both[Segmentation], Interpretation]:
+        """Read the masks again if, taken as their whole sources, their values mean otherwise."""
+        if read.values:
+            return masks, read
+        (values,) = choose_meanings(read.evidence[:1], read.evidence[1:], self._options)
+        return (
+            self.read_masks(prediction, replace(read, values=values)) if values else (masks, read)
+        )
+
+    def renumber_alone(self, read: Interpretation) -> Interpretation:
+        return renumber_cases([read], self._options)[0]
+
+    def assemble(self, masks: Both[Segmentation], interpretation: Interpretation) -> Case:
+        options = self._options.with_values(interpretation.values)
         case = assemble_case(masks, interpretation, self._roi_content, options)
-        return replace(case, reference_skeletons=self._skeletons), interpretation
+        return replace(case, reference_skeletons=self._skeletons)
 
     @lazy
     def _reference_content(self) -> Content:
@@ -73,11 +107,11 @@ class CaseReader:
 
     def _read_alone(self, options: ReadOptions) -> Both[Segmentation]:
         reference = self._decode_reference(options, None)
-        storage = replace(reference.storage, white=None)
+        storage = replace(reference.storage, white=None, form=MISSING)
         empty = Segmentation({}, reference.grid, names=reference.names, storage=storage)
         return Both(reference, empty.add_note(NoteCode.MISSING_PREDICTION))
 
-    def _read_masks(self, source: MaskSource, options: ReadOptions) -> Both[Segmentation]:
+    def _read_pair(self, source: MaskSource, options: ReadOptions) -> Both[Segmentation]:
         """Read each mask by itself. Only the other's shape is used, to tell classes from space."""
         stored = run_for_both(
             lambda: self._reference_content,

@@ -18,13 +18,19 @@ from segviz.core.label_names import LabelKey, parse_label
 from segviz.core.lazy import lazy
 from segviz.core.messages import Option
 from segviz.core.probability import HALF
+from segviz.core.segmentation import BACKGROUND
 from segviz.io.file import File
 from segviz.io.label_table import LabelTable, read_label_table
+from segviz.io.protocols import PROTOCOLS, Protocol
 from segviz.io.raster import parse_length_unit
 
 Role = Literal["reference", "prediction"]
 ROLES: tuple[Role, Role] = ("reference", "prediction")
-VALUES = ("labels", "probability", "logits", "sigmoid", "attention", "independent", "grey")
+NUMBERINGS = ("colours", "train_ids", "label_ids")
+"""Ways in which values are labels."""
+VALUES = (
+    "labels", "probability", "logits", "sigmoid", "attention", "independent", "grey", *NUMBERINGS
+)  # fmt: skip
 AS_STORED = "stored"
 
 
@@ -72,11 +78,25 @@ class ReadOptions:
         "float, sequence of float or str",
     )
     values: str | Mapping[str, str] | None = _declare(
-        f"What the values are: {', '.join(VALUES)}. All but labels speak of the prediction alone, "
+        f"What the values are: {', '.join(VALUES)}. Those for maps speak of the prediction alone, "
         "unless you name a side, as in reference=probability.",
         "logits",
         "str or dict",
         is_repeatable=True,
+    )
+    background: int | str | Mapping[str, int | str] | None = _declare(
+        "The value of the background, or none if every value is a class. The default is 0. You "
+        "may name a side, as in prediction=255.",
+        "255",
+        "int, str or dict",
+        is_repeatable=True,
+        needs_pair=True,
+    )
+    protocol: str | None = _declare(
+        f"Use a benchmark's names, numbering, void and average: {', '.join(PROTOCOLS)}.",
+        "cityscapes",
+        "str",
+        needs_pair=True,
     )
     threshold: float | str | None = _declare(
         "A probability map's mask is what lies above this. The default is 0.5.",
@@ -110,6 +130,13 @@ class ReadOptions:
     map: Mapping[Any, Any] | str | None = _declare(
         "Renumber the prediction's labels all at once, as predicted=reference, by number or name.",
         "60=61,61=60",
+        "dict or str",
+        is_repeatable=True,
+        needs_pair=True,
+    )
+    map_reference: Mapping[Any, Any] | str | None = _declare(
+        "Renumber the reference's labels in the same way, as stored=scored.",
+        "7=1,8=2",
         "dict or str",
         is_repeatable=True,
         needs_pair=True,
@@ -149,7 +176,10 @@ class ReadOptions:
         # A mistyped option should not wait for the files to be read.
         self.parse_spacing()
         self.parse_ignore()
-        self.parse_map()
+        self.get_protocol()
+        for role in ROLES:
+            self.get_map(role)
+            self.get_background(role)
         self.parse_labels()
         self.parse_threshold()
         for meaning in _parse_by_role("values", self.values).values():
@@ -222,7 +252,47 @@ class ReadOptions:
         """Say what one side's values mean. A bare ``probability`` is the prediction's alone."""
         stated = _parse_by_role("values", self.values)
         general = stated.get("")
-        return stated.get(role, general if role == "prediction" or general == "labels" else None)
+        is_shared = role == "prediction" or general in ("labels", *NUMBERINGS)
+        return stated.get(role, general if is_shared else None)
+
+    def get_protocol(self) -> Protocol | None:
+        if self.protocol is not None and str(self.protocol).lower() not in PROTOCOLS:
+            raise InputError(
+                f"protocol must be one of {', '.join(PROTOCOLS)}, not {self.protocol!r}."
+            )
+        return None if self.protocol is None else PROTOCOLS[self.protocol.lower()]
+
+    def states_background(self, role: Role) -> bool:
+        return self._find_background(role) is not None
+
+    def get_background(self, role: Role) -> tuple[int | None, bool]:
+        """Return one side's background value, and whether it was given for that side by name."""
+        text = (self._find_background(role) or "0").lower()
+        if not (text == "none" or text.isdecimal()):
+            raise InputError(f"background takes a whole number or none, not {self.background!r}.")
+        return None if text == "none" else int(text), role in self._stated_backgrounds
+
+    @lazy
+    def _stated_backgrounds(self) -> dict[str, str]:
+        if isinstance(self.background, Mapping):
+            return _parse_by_role("background", {k: str(v) for k, v in self.background.items()})
+        return _parse_by_role(
+            "background", None if self.background is None else str(self.background)
+        )
+
+    def _find_background(self, role: Role) -> str | None:
+        stated, protocol = self._stated_backgrounds, self.get_protocol()
+        if given := stated.get(role, stated.get("")):
+            return given
+        if protocol and protocol.names:
+            return "none"
+        if self.names is not None and BACKGROUND in self.label_table.names:
+            return "none"
+        return "0" if protocol else None
+
+    def get_map(self, role: Role) -> dict[LabelKey, LabelKey]:
+        """Return labels of one side, and the label that each stands for."""
+        return self.parse_map(self.map if role == "prediction" else self.map_reference)
 
     def get_axes(self, role: Role) -> tuple[str | None, bool]:
         """Return one side's axis letters, and whether they were given for that side by name."""
@@ -247,14 +317,14 @@ class ReadOptions:
             raise InputError(f"ignore takes numbers, nan or none, not {self.ignore!r}.")
         return values
 
-    def parse_map(self) -> dict[LabelKey, LabelKey]:
-        """Return labels of the prediction, and the reference's label that each stands for."""
-        if not isinstance(self.map, str):
-            return {parse_label(old): parse_label(new) for old, new in (self.map or {}).items()}
-        pairs = [re.split(r"[=:]", entry) for entry in self.map.split(",")]
+    @staticmethod
+    def parse_map(given: Mapping[Any, Any] | str | None) -> dict[LabelKey, LabelKey]:
+        if not isinstance(given, str):
+            return {parse_label(old): parse_label(new) for old, new in (given or {}).items()}
+        pairs = [re.split(r"[=:]", entry) for entry in given.split(",")]
         if any(len(pair) != 2 or not all(map(str.strip, pair)) for pair in pairs):
             raise InputError(
-                f"map takes predicted=reference pairs, such as 60=61,61=60; not {self.map!r}."
+                f"map takes predicted=reference pairs, such as 60=61,61=60; not {given!r}."
             )
         return {parse_label(old): parse_label(new) for old, new in pairs}
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from segviz.core.errors import InputError
-from segviz.core.messages import Message
+from segviz.core.messages import Message, Option
 from segviz.core.notes import Note
 from segviz.metrics.base import Metric
 from segviz.results.tabulation import name_manifest_columns
@@ -53,6 +53,7 @@ class RunInfo:
     has_roi: bool
     notes: tuple[Note, ...]
     errors: tuple[Message, ...]  # of the cases that failed
+    read_options: Mapping[str, tuple[Option, ...]]  # by model: what reads one case as in the run
     scored_cases: Mapping[str, int]
     listed_cases: Mapping[str, int]  # those with a reference
 
@@ -69,6 +70,7 @@ class RunInfo:
             any(each.roi for each in plan.inputs) or plan.read_options.roi is not None,
             tuple(dict.fromkeys(note for result in scored for note in result.notes)),
             tuple(result.error for result in results if result.error),
+            {result.model: result.interpretation.options for result in scored},
             Counter(result.model for result in scored),
             Counter(each.model for each in plan.inputs if each.reference),
         )

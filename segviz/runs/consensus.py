@@ -1,59 +1,60 @@
-"""What the cases of a cohort say together about each file's values.
+"""What the cases of a cohort say together about their values.
 
-Every case is first read by itself. Only those that the cohort would read otherwise are read again.
-Each model is settled by itself, so that one model's files never change another's scores.
+Reading every file first would double the cost. So each case is first scored as if it were its
+whole source, and only those that the source's scheme contradicts are scored again. Each model is
+settled by itself, so that one model's files never change another's scores.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 
 from segviz.io.datasets.inputs import CaseKey
-from segviz.io.match.label_encoding import (
-    Interpretation,
-    LabelEncoding,
-    ValueSummary,
-    vote_on_values,
-)
-from segviz.io.options import ROLES, ReadOptions
+from segviz.io.match.label_encoding import Interpretation, number_names, renumber_cases
+from segviz.io.match.label_scheme import choose_meanings
+from segviz.io.match.numbering import require_correspondence
+from segviz.io.options import ReadOptions
 from segviz.runs.records import CaseResult
 
 Correction = tuple[CaseKey, Interpretation]
 
 
-def settle_values(results: Iterable[CaseResult]) -> Iterator[Correction]:
+def settle_values(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:
     """Find the cases whose masks were taken for labels among maps, or the other way round."""
     for own in _group_by_model(results):
-        votes = map(vote_on_values, _split_summaries(own), ROLES)
-        for result, *meanings in zip(own, *votes, strict=True):
-            voted = {str(role): each for role, each in zip(ROLES, meanings, strict=True) if each}
-            values = {**result.interpretation.values, **voted}
+        evidence = [result.interpretation.evidence for result in own]
+        meanings = choose_meanings([x[0] for x in evidence], [x[1] for x in evidence], options)
+        for result, values, first in zip(own, meanings, evidence, strict=True):
             if values != result.interpretation.values:
-                yield result.key, Interpretation(values)
+                yield result.key, Interpretation(values, evidence=first)
 
 
 def settle_numbers(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:
-    """Find the cases whose labels have other numbers in the cohort than they had alone."""
+    """Give every case the numbers of its cohort."""
     models = _group_by_model(results)
-    everyone = [result for own in models for result in own]
+    summaries = [result.interpretation.summaries for own in models for result in own]
     # A name has one number for all models, or their rows could not be set side by side.
-    numbers = LabelEncoding.of(*_split_summaries(everyone), options).numbers
+    numbers = number_names([each[0] for each in summaries], [each[1] for each in summaries])
     for own in models:
-        encoding = replace(LabelEncoding.of(*_split_summaries(own), options), numbers=numbers)
-        for result in own:
-            if (settled := encoding.interpret(result.interpretation)) != result.interpretation:
-                yield result.key, settled
+        settled = renumber_cases([result.interpretation for result in own], options, numbers)
+        yield from zip((result.key for result in own), settled, strict=True)
+
+
+def check_numbers(results: Iterable[CaseResult], options: ReadOptions) -> None:
+    def count_agreement(result: CaseResult) -> int:
+        return sum(row.counts.tp for row in result.labels if not row.is_background)
+
+    for own in _group_by_model(results):
+        cases = [
+            (result.interpretation.summaries, count_agreement(result), result.background.tn)
+            for result in own
+            if result.background
+        ]
+        require_correspondence(cases, options)
 
 
 def _group_by_model(results: Iterable[CaseResult]) -> list[list[CaseResult]]:
     by_model = defaultdict(list)
     for result in results:
-        if not result.error:
+        if result.interpretation.summaries:
             by_model[result.model].append(result)
     return list(by_model.values())
-
-
-def _split_summaries(results: list[CaseResult]) -> tuple[list[ValueSummary], list[ValueSummary]]:
-    """Return those of the references, and those of the predictions."""
-    summaries = [result.interpretation.summaries for result in results]
-    return [each[0] for each in summaries], [each[1] for each in summaries]

@@ -65,6 +65,7 @@ _ROW_FIELDS_1 = {
     "map",
     "findings",
 }
+_IGNORED_2 = -2
 _ROLES_1 = ("reference", "prediction", "image", "roi")
 # Format 1 saved notes as sentences. These are the ones on which a methods paragraph depends.
 _NOTES_1 = {
@@ -140,7 +141,8 @@ def _convert_record_1(record: Json) -> Json:
             "values": record["meanings"],
             "summaries": record["surveys"],
             "renumberings": [
-                {"labels": dict(moves), "void": void} for moves, void in record["plans"]
+                {"labels": dict(moves) | ({} if void is None else {void: _IGNORED_2})}
+                for moves, void in record["plans"]
             ],
         },
         "fingerprints": {name: text for name, text in digests if name in _ROLES_1 and text},

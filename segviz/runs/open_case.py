@@ -58,7 +58,7 @@ class OpenCase:
     ) -> "OpenCase":
         with ThreadPoolExecutor(1) as pool:
             raster = pool.submit(read_image, inputs.image) if inputs.image else None
-            case, _ = make_reader(inputs, options).read(inputs.prediction, settled)
+            case = make_reader(inputs, options).read(inputs.prediction, settled)
         opened = cls(case, inputs, options)
         try:
             opened.image = place_image(raster.result(), case, options) if raster else None

@@ -11,7 +11,7 @@ from functools import partial
 from typing import TypeVar
 
 from segviz.core.case import Case
-from segviz.core.errors import InputError
+from segviz.core.errors import AmbiguityError, InputError
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting.numbers import format_duration
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
@@ -28,7 +28,8 @@ from segviz.runs.workers import Workers
 from segviz.scoring.settings import ScoreSettings
 
 T = TypeVar("T")
-_Task = list[tuple[CaseInputs, Interpretation]]
+_Wanted = Iterable[tuple[CaseKey, Interpretation | None]]
+_Task = list[tuple[CaseInputs, Interpretation | None]]
 """The models of one case, each with what has been settled about reading it."""
 
 
@@ -65,18 +66,42 @@ class Pipeline:
         elif store:
             saved = store.load_results(plan)
             self._results = {each.key: each for each in saved if self._is_current(each)}
-        self._score(
-            [(key, Interpretation()) for key in plan.due if key not in self._results], "Scoring"
-        )
-        self._score(consensus.settle_values(self._list_results()), "Reading like the rest:")
-        renumbered = consensus.settle_numbers(self._list_results(), plan.read_options)
-        self._score(renumbered, "Numbering like the rest:")
+        is_first = store is not None and not store.has_scores()
+        self._score([(key, None) for key in plan.due if key not in self._results], "Scoring")
+        try:
+            self._settle()
+        except AmbiguityError:
+            if store and is_first:  # so that it holds no guess, and takes the answer
+                store.delete_results(plan)
+            raise
         return self._list_results()
+
+    def _settle(self) -> None:
+        options = self.plan.read_options
+        self._score(
+            consensus.settle_values(self._list_results(), options), "Reading like the rest:"
+        )
+        contradicted, confirmed = [], []
+        for key, settled in consensus.settle_numbers(self._list_results(), options):
+            result = self._results[key]
+            if result.interpretation != settled:
+                contradicted.append((key, settled))
+            elif result.interpretation.options != settled.options:
+                confirmed.append(replace(result, interpretation=settled))
+        self._keep(confirmed)
+        self._score(contradicted, "Numbering like the rest:")
+        consensus.check_numbers(self._list_results(), options)
+
+    def _keep(self, results: Sequence[CaseResult]) -> None:
+        self._results |= {each.key: each for each in results}
+        if self.store and results:  # at once, so that a killed run loses nothing
+            self.store.save_results(self.plan, results)
 
     def _is_current(self, result: CaseResult) -> bool:
         return (
             result.is_explained
             and not result.error
+            and bool(result.interpretation.evidence)
             and result.fingerprints == self._fingerprints[result.key]
             and result.versions == get_versions()
         )
@@ -84,7 +109,7 @@ class Pipeline:
     def _list_results(self) -> list[CaseResult]:
         return [self._results[key] for key in self.plan.due]
 
-    def _score(self, wanted: Iterable[tuple[CaseKey, Interpretation]], doing: str) -> None:
+    def _score(self, wanted: _Wanted, doing: str) -> None:
         plan, tasks = self.plan, _group_by_case(self.plan, wanted)
         total, count, done = len(plan.due), sum(map(len, tasks)), 0
         if not count:
@@ -99,9 +124,7 @@ class Pipeline:
                 replace(each, fingerprints=self._fingerprints[each.key], versions=get_versions())
                 for each in scored
             ]
-            self._results |= {each.key: each for each in results}
-            if self.store:  # at once, so that a killed run loses nothing
-                self.store.save_results(plan, results)
+            self._keep(results)
             done += len(results)
             left = format_duration((time.monotonic() - started) / done * (count - done))
             finished = total - count + done
@@ -144,7 +167,7 @@ def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles
     return [role for role in roles if now.get(role) != result.fingerprints.get(role)]
 
 
-def _group_by_case(plan: RunPlan, wanted: Iterable[tuple[CaseKey, Interpretation]]) -> list[_Task]:
+def _group_by_case(plan: RunPlan, wanted: _Wanted) -> list[_Task]:
     tasks: Mapping[object, _Task] = defaultdict(list)
     for key, interpretation in wanted:
         inputs = plan.due[key]
@@ -159,10 +182,7 @@ def _score_task(
     reader, results = make_reader(task[0][0], options), []
     for inputs, settled in task:
         try:
-            case, interpretation = reader.read(inputs.prediction, settled)
-            result = score_case(inputs.key, case, settings, explains=explains)
-            results.append(replace(result, interpretation=interpretation))
-            del case  # or two predictions would be in memory at once
+            results.append(_score_inputs(reader, inputs, settled, settings, explains))
         except Exception as error:
             if is_strict:
                 raise
@@ -172,11 +192,30 @@ def _score_task(
     return results
 
 
+def _score_inputs(
+    reader: CaseReader,
+    inputs: CaseInputs,
+    settled: Interpretation | None,
+    settings: ScoreSettings,
+    explains: bool,
+) -> CaseResult:
+    masks, read = reader.read_masks(inputs.prediction, settled)
+    try:
+        if settled is None:
+            masks, read = reader.settle_values_alone(inputs.prediction, masks, read)
+        if not read.renumberings:
+            read = reader.renumber_alone(read)
+    except AmbiguityError as question:  # which the rest of the cohort may answer
+        return CaseResult(*inputs.key, error=question.message, interpretation=read)
+    result = score_case(inputs.key, reader.assemble(masks, read), settings, explains=explains)
+    return replace(result, interpretation=read)
+
+
 def _measure_task(
     measure: Callable[[Case], T], options: ReadOptions, task: _Task
 ) -> dict[CaseKey, T]:
     reader = make_reader(task[0][0], options)
-    return {each.key: measure(reader.read(each.prediction, settled)[0]) for each, settled in task}
+    return {each.key: measure(reader.read(each.prediction, settled)) for each, settled in task}
 
 
 def make_reader(inputs: CaseInputs, options: ReadOptions) -> CaseReader:

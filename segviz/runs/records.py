@@ -10,6 +10,7 @@ from segviz.core.messages import Message
 from segviz.core.notes import Note
 from segviz.core.pair import Counts, Status
 from segviz.core.probability import THRESHOLDS
+from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.findings.kinds import FindingKind
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.match.label_encoding import Interpretation
@@ -41,6 +42,10 @@ class LabelResult:
     @property
     def status(self) -> Status:
         return self.counts.status
+
+    @property
+    def is_background(self) -> bool:
+        return self.label == BACKGROUND and self.name in BACKGROUND_NAMES
 
     def count_at_thresholds(self) -> list[Counts]:
         """Count at every stop of a sweep. A plain mask, such as a blank one, is the same at all."""

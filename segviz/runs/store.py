@@ -75,10 +75,7 @@ class Store:
         self, database: sqlite3.Connection, settings: dict[str, Any]
     ) -> None:
         """A first attempt that scored nothing binds no later one."""
-        saved = (
-            decode(text, CaseResult) for (text,) in database.execute("SELECT result FROM results")
-        )
-        if all(result.error for result in saved):
+        if not _has_scores(database):
             return
         before = _get_fact(database, "settings")
         for name in sorted({*before, *settings} - {"roi"}):
@@ -88,6 +85,10 @@ class Store:
                     f"{self.folder} was scored with {name} {old}, not {new}. A saved run has one "
                     "set of settings. To score with others, choose another folder."
                 )
+
+    def has_scores(self) -> bool:
+        with self._read() as database:
+            return _has_scores(database)
 
     def load_plan(self) -> RunPlan:
         with self._read() as database:
@@ -185,6 +186,11 @@ class Store:
             yield
         except (OSError, sqlite3.Error, msgspec.ValidationError, json.JSONDecodeError) as error:
             raise InputError(f"The run {self.folder} cannot be used: {error}.") from error
+
+
+def _has_scores(database: sqlite3.Connection) -> bool:
+    rows = database.execute("SELECT result FROM results")
+    return any(not decode(text, CaseResult).error for (text,) in rows)
 
 
 def _get_fact(database: sqlite3.Connection, name: str) -> Any:

@@ -67,7 +67,7 @@ class Pair(RegionPair):
         read_options = ReadOptions(**options)
         roi = make_optional_source(read_options.roi, "the roi")
         reader = CaseReader(make_source(reference, "the reference").copy(), roi, read_options)
-        case, _ = reader.read(make_source(prediction, "the prediction").copy())
+        case = reader.read(make_source(prediction, "the prediction").copy())
         vars(self).update(vars(self.of(case, label, read_options)))
 
     @classmethod

@@ -8,7 +8,7 @@ from segviz.core.messages import Option
 from segviz.core.segmentation import Coding
 
 WHITE = 0xFFFFFF
-CANVAS_COLOURS = (WHITE, 0x440154)  # paper, and the zero of Matplotlib's default colour map
+VIRIDIS_ZERO = 0x440154  # the zero of Matplotlib's default colour map
 SMALL_NUMBER = 48  # class numbers stay below it or close together; grey levels are spread out
 _CHROMA_NOISE = 24  # how far JPEG moves the channels of a grey pixel apart
 _MOST_COLOURS = 4096

@@ -36,6 +36,21 @@ def classify_texture(array: Array, white: float, few: int, *, is_lossy: bool = F
     return Texture.SMOOTH if is_lossy or len(values) > few else Texture.LABELS
 
 
+def classify_rough_reference(array: Array, white: float) -> Texture:
+    """A reference with many values and no flat regions is an image, unless it is one of these."""
+    sample = _take_sample(array)
+    level = sample.astype(np.float32) / white
+    # Thin lines lose their white when they are resized, but all of their grey stays beside black.
+    marked = level > 1 / 8
+    is_near_black = scipy.ndimage.minimum_filter(level, 2 * _RIM + 1) <= 1 / 8
+    middling = marked & (level < 7 / 8)
+    if level.max() >= 0.75 and marked.mean() < 0.5 and is_near_black[middling].mean() >= 0.9:
+        return Texture.SOFT_MASK
+    # In an image, neighbours are alike. Among shuffled labels they are not.
+    is_shuffled = np.median(np.abs(np.diff(level))) > np.ptp(level) / 5
+    return Texture.LABELS if is_shuffled else Texture.SMOOTH
+
+
 def is_mostly_flat(array: Array) -> bool:
     """A glance at a large array: whether hardly any voxel differs from the next."""
     if array.size < _SAMPLE_VOXELS or array.dtype.itemsize > 2:

@@ -13,8 +13,14 @@ from segviz.core.probability import Scale
 from segviz.core.region import Region, split_labels
 from segviz.core.segmentation import Coding, Segmentation, Storage
 from segviz.io.decode import colours, maps
-from segviz.io.decode.texture import Texture, classify_texture, is_mostly_flat
-from segviz.io.options import ReadOptions, Role
+from segviz.io.decode.colours import SMALL_NUMBER
+from segviz.io.decode.texture import (
+    Texture,
+    classify_rough_reference,
+    classify_texture,
+    is_mostly_flat,
+)
+from segviz.io.options import NUMBERINGS, ReadOptions, Role
 from segviz.io.raster import Medium, Raster, format_colour
 
 _ROUNDING = 0.05  # scaled integers come back as 0.996 or 2.0000001
@@ -35,6 +41,7 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
         storage=Storage(doubt=raster.doubt),
     )
     meaning = options.get_values(role)
+    meaning = "labels" if meaning in NUMBERINGS else meaning
     if raster.axes.endswith("c"):
         return maps.decode_channels(raster.array, blank, role, options)
     meaning = "probability" if meaning == "independent" else meaning
@@ -45,6 +52,8 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
     ignored = options.parse_ignore() or ()
     if role == "prediction" and ignored and _is_map(array, raster, coding, meaning):
         ignored = tuple(value for value in ignored if not math.isfinite(value))  # 255 is "sure"
+    # A value is renumbered before it is ignored.
+    ignored = tuple(value for value in ignored if value not in options.get_map(role))
     array, blank = _remove_ignored(array, blank, ignored, meaning)
     if meaning == "grey" and array.dtype in (np.uint8, np.uint16):
         return maps.decode_map(array, blank, Scale.PROBABILITY, np.iinfo(array.dtype).max)
@@ -53,7 +62,9 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
         return maps.decode_map(array, blank, maps.UNSCALED[meaning])
     if coding is Coding.PALETTE and raster.palette is not None and meaning != "probability":
         regions = split_labels(array)
-        shades = {label: format_colour(raster.palette[label].tolist()) for label in regions}
+        has_zeros = sum(region.size for region in regions.values()) < array.size
+        used = [0, *regions] if has_zeros else regions
+        shades = {label: format_colour(raster.palette[label].tolist()) for label in used}
         return replace(blank, regions=regions, colours=shades)
     if coding is Coding.COLOURS:
         return _decode_colours(array, blank, meaning)
@@ -106,8 +117,19 @@ def _decode_floats(
 ) -> Segmentation:
     low, high = float(array.min()), float(array.max())
     maps.require_finite(low, high)
+    if meaning is None and 0 < high < SMALL_NUMBER / 255 and low == 0:
+        # torchvision's ToTensor divides a mask by 255. A faint map may look the same, though.
+        numbers = np.rint(array * 255)
+        if np.allclose(array * 255, numbers, 0, 1e-3) and (
+            role == "reference" or numbers.max() == 1
+        ):
+            blank = replace(blank, storage=replace(blank.storage, form="scaled"))
+            mask = _decode_integers(numbers.astype(np.uint8), blank, medium, role, "labels")
+            return mask.add_note(NoteCode.SCALED_LABELS, Option("values", f"{role}=probability"))
     rounded = np.rint(array)
     is_whole = float(np.abs(array - rounded).max()) <= _ROUNDING
+    if is_whole and role == "reference" and 0 < high < 0.5 and meaning is None:
+        raise maps.make_range_error("holds fractions", low, high, role)
     if is_whole and role == "prediction" and 0 < high <= 1:
         # A very faint or very sure map is still a map.
         is_whole = high > 0.5 and not ((array > 0) & (array < high)).any()
@@ -120,7 +142,10 @@ def _decode_floats(
         return _decode_shades(array, 255, blank, role, meaning, is_soft=False)
     if low < -_ROUNDING or high > 1 + _ROUNDING:
         raise maps.make_range_error("holds fractions", low, high, role)
-    is_soft = role == "reference" and classify_texture(array, high, 0) is not Texture.SMOOTH
+    is_soft = role == "reference" and (
+        classify_texture(array, high, 0) is not Texture.SMOOTH
+        or classify_rough_reference(array, high) is Texture.SOFT_MASK
+    )
     return _decode_shades(array, 1, blank, role, meaning, is_soft)
 
 
@@ -148,13 +173,17 @@ def _decode_integers(
     is_picture = medium in (Medium.PICTURE, Medium.LOSSY_PICTURE)
     is_lossy = medium is Medium.LOSSY_PICTURE and high > 0
     few = _FEW_IN_PICTURE if is_picture or 192 <= high < 256 else _FEW_ELSEWHERE
-    if meaning is None and (high > few or is_lossy):
+    # Whole numbers that stay low are labels. A prediction may yet be a faint map.
+    is_low = role == "reference" and high < SMALL_NUMBER
+    if meaning is None and ((high > few and not is_low) or is_lossy):
         found = classify_texture(array, white, few, is_lossy=is_lossy)
         if is_lossy and (found is Texture.SMOOTH and high < 128):
             raise InputError(
                 "is a dark JPEG, whose compression has blurred any label numbers. "
                 "Save the mask as PNG."
             )
+        if found is Texture.SMOOTH and role == "reference" and not is_lossy:
+            found = classify_rough_reference(array, white)
         if found is Texture.SOFT_MASK or (
             found is Texture.SMOOTH and (high < 256 or medium is not Medium.SCAN)
         ):

@@ -8,17 +8,17 @@ from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
 from segviz.core.messages import Option
-from segviz.core.notes import NoteCode
+from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import Both
 from segviz.core.region import Region
-from segviz.core.segmentation import Segmentation
+from segviz.core.segmentation import BACKGROUND, UNSURE_BACKGROUND, Segmentation
 from segviz.io.arrays import Content
 from segviz.io.decode.masks import (
     decode_mask,
     flatten_single_slice,
 )
 from segviz.io.match import geometry, label_selection
-from segviz.io.match.label_encoding import Interpretation
+from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
 from segviz.io.options import ROLES, ReadOptions
 from segviz.io.raster import check_size
 
@@ -29,7 +29,7 @@ def assemble_case(
     roi: Content | None,
     options: ReadOptions,
 ) -> Case:
-    if masks.prediction.maps and options.resample and options.parse_map():
+    if masks.prediction.maps and options.resample and options.get_map("prediction"):
         # Classes compete for each voxel before any are merged.
         masks = masks._replace(
             prediction=geometry.align(
@@ -52,7 +52,12 @@ def assemble_case(
         for mask, role in zip((reference, prediction), ROLES, strict=True)
         for note in mask.reading_notes
     ]
+    if interpretation.zero == "class" or CLASS_ZERO in prediction.regions:
+        reference, prediction = map(label_selection.place_class_zero, (reference, prediction))
     case = label_selection.select_labels(reference, prediction, options)
+    if interpretation.zero == "unsure":
+        case = replace(case, labels=(BACKGROUND, *case.labels), background_name=UNSURE_BACKGROUND)
+        notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
     return replace(
         case,
         grid=apply_spacing(reference, options),

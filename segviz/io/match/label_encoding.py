@@ -1,63 +1,29 @@
-"""One reading of the label values for all masks of a model and its references."""
+"""From the schemes of two sources to the numbers that each case's two masks share."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, pairwise
+from itertools import count
 
-from segviz.core.errors import InputError
+from segviz.core.errors import AmbiguityError, InputError
 from segviz.core.label_names import normalise_name
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
-from segviz.core.pair import Both
-from segviz.core.segmentation import Coding, Segmentation
-from segviz.io.decode.colours import CANVAS_COLOURS, SMALL_NUMBER, WHITE
+from segviz.core.segmentation import BACKGROUND, Coding
+from segviz.io.decode.colours import SMALL_NUMBER, VIRIDIS_ZERO, WHITE
+from segviz.io.match.label_scheme import VOID, LabelScheme, Summaries
+from segviz.io.match.numbering import choose_numberings
+from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
 
-VOID = 255
-_SMALL_GAP = 10
-
-
-@dataclass(frozen=True)
-class ValueSummary:
-    """The little that the encoding needs to know of one mask."""
-
-    coding: Coding
-    values: tuple[int, ...]
-    names: Mapping[int, str] = field(default_factory=dict)
-    colours: Mapping[int, str] = field(default_factory=dict)
-    white: int | None = None
-    is_full: bool = False
-    form: str = ""
-
-    @classmethod
-    def of(cls, mask: Segmentation) -> "ValueSummary":
-        white, coding = mask.storage.white, mask.storage.coding
-        # Slicer's "Segment_1" only repeats the number, and a colour is its own number.
-        names = {
-            label: name
-            for label, name in mask.names.items()
-            if name and coding is not Coding.COLOURS and not re.fullmatch(r"Segment[_ ]\d+", name)
-        }
-        palette = dict(mask.colours) if coding is Coding.PALETTE else {}
-        return cls(
-            coding,
-            (white,) if white else tuple(sorted(mask.regions)),
-            names,
-            palette,
-            white,
-            sum(region.size for region in mask.regions.values()) == mask.grid.size,
-            mask.storage.form,
-        )
+CLASS_ZERO, IGNORED = -1, -2
+"""While masks are renumbered, 0 is the background. These stand for a class 0, and for void."""
 
 
 @dataclass(frozen=True)
 class Renumbering:
-    """How to renumber one mask, which of its labels is void, and why."""
+    """How to renumber one mask, and why."""
 
     labels: Mapping[int, int] = field(default_factory=dict)
-    void: int | None = None
     note: Note | None = field(default=None, compare=False)
 
 
@@ -65,163 +31,220 @@ class Renumbering:
 class Interpretation:
     """How the two masks of a case were read. A run keeps it, to read them the same way again.
 
-    ``values`` overrules the option of that name, by role. The other fields have the reference's
-    entry first, and are empty until the masks have been read.
+    ``evidence`` is what the files held when read by themselves. ``values`` overrules the option
+    of that name, by role, and ``summaries`` is what the files held then. All tuples have the
+    reference's entry first. ``zero`` is ``class`` or ``unsure`` if 0 gets a row. ``options``
+    would give the same reading for this case alone.
     """
 
     values: Mapping[str, str] = field(default_factory=dict)
     summaries: tuple[ValueSummary, ...] = ()
     renumberings: tuple[Renumbering, ...] = ()
+    zero: str = ""
+    evidence: tuple[ValueSummary, ...] = field(default=(), compare=False)
+    options: tuple[Option, ...] = field(default=(), compare=False)
+
+
+def renumber_cases(
+    cases: Sequence[Interpretation], options: ReadOptions, numbers: Mapping[str, int] | None = None
+) -> list[Interpretation]:
+    """Settle one model's cases. ``numbers`` are those of the names, if models share them."""
+    references, predictions = ([case.summaries[side] for case in cases] for side in (0, 1))
+    if numbers is None:
+        numbers = number_names(references, predictions)
+    present = [each for each in predictions if each.form != MISSING]
+    reference = LabelScheme.of_references(references, options)
+    prediction = LabelScheme.of_predictions(present, reference, options)
+    encoding = _Encoding(
+        {"reference": reference, "prediction": prediction},
+        choose_numberings(references, predictions, options),
+        numbers,
+        _colours_decide(references, present, reference, options),
+        *_find_lone_colour(references + present, reference, prediction),
+    )
+    zero = "unsure" if reference.may_hide_class else ""
+    if encoding.has_class_zero:
+        zero = "class"
+    shown = _list_options(cases, reference, prediction)
+    return [
+        replace(case, renumberings=encoding.renumber(case.summaries), zero=zero, options=shown)
+        for case in cases
+    ]
 
 
 @dataclass(frozen=True)
-class LabelEncoding:
-    has_void: bool
-    white_is_class: bool
+class _Encoding:
+    schemes: Mapping[Role, LabelScheme]
+    numberings: Mapping[Role, Mapping[int, int | None]]
+    numbers: Mapping[str, int]
+    colours_decide: bool
     has_colours: bool
     lone_colour: int | None
-    canvas: int
-    palette: Mapping[int, int]
-    numbers: Mapping[str, int]
 
-    @classmethod
-    def of(
-        cls,
-        references: Sequence[ValueSummary],
-        predictions: Sequence[ValueSummary],
-        options: ReadOptions,
-    ) -> "LabelEncoding":
-        everyone = [*references, *predictions]
-        has_void = options.parse_ignore() != () and _is_void(references, predictions)
-        coloured = [summary for summary in everyone if summary.coding is Coding.COLOURS]
-        colours = _collect_values(coloured)
-        has_black = not all(summary.is_full for summary in coloured)
-        canvas = next(
-            (colour for colour in CANVAS_COLOURS if colour in colours and not has_black), 0
-        )
-        colours -= {canvas}
-        plain = [summary for summary in everyone if summary.coding is not Coding.COLOURS]
-        palette = {
-            int(colour[1:], 16): label
-            for summary in plain
-            for label, colour in summary.colours.items()
-        }
-        is_binary = len(colours) == 1 and plain and all(s.white or s.values <= (1,) for s in plain)
-        named = all(any(summary.names for summary in side) for side in (references, predictions))
-        # Equal tables say that the numbers agree, even where a name occurs twice.
-        is_settled = all(
-            s.names == everyone[0].names and s.coding is not Coding.STRUCTURES for s in everyone
-        )
-        return cls(
-            has_void=has_void,
-            white_is_class=not has_void and _is_white_a_class(plain),
-            has_colours=bool(colours) and not is_binary and not palette,
-            lone_colour=min(colours) if is_binary else None,
-            canvas=canvas,
-            palette=palette,
-            numbers=_number_names(everyone) if named and not is_settled else {},
-        )
+    @property
+    def has_class_zero(self) -> bool:
+        reference = self.schemes["reference"]
+        return reference.background is None or self._keeps_zero(reference)
 
-    def interpret(self, read: Interpretation) -> Interpretation:
-        return replace(read, renumberings=tuple(map(self._renumber, read.summaries, ROLES)))
+    def renumber(self, summaries: Summaries) -> tuple[Renumbering, ...]:
+        unnamed = [each for each in summaries if each.coding is not Coding.STRUCTURES]
+        if len(unnamed) == 1 and not self.numbers:
+            raise InputError(
+                f"{unnamed[0].source} does not name its labels, so they cannot be matched with a "
+                "folder of structures. Give the names with ",
+                Option("names"),
+                ".",
+            )
+        return tuple(map(self._renumber_mask, summaries, ROLES))
 
-    def _renumber(self, summary: ValueSummary, role: Role) -> Renumbering:
-        renumbering = self._renumber_labels(summary)
-        moves = {old: new for old, new in renumbering.labels.items() if old != new}
-        is_void = self.has_void and VOID in summary.values
-        if is_void and (role == "reference" or summary.coding is Coding.PALETTE):
-            return Renumbering(moves, 1 if summary.white else VOID, renumbering.note)
-        return replace(renumbering, labels=moves, note=renumbering.note if moves else None)
+    def _keeps_zero(self, scheme: LabelScheme) -> bool:
+        """Beside a white background, black is the one label, or else a class like the others."""
+        is_grey = scheme.background not in (None, 0, WHITE, VIRIDIS_ZERO)
+        return is_grey and len(scheme.classes - {scheme.background, 1}) > 0
 
-    def _renumber_labels(self, summary: ValueSummary) -> Renumbering:
+    def _renumber_mask(self, summary: ValueSummary, role: Role) -> Renumbering:
+        if summary.form == MISSING:
+            return Renumbering()
+        moves, note = self._match_values(summary, role)
+        scheme = self.schemes[role]
+        if scheme.has_void:
+            # Only the reference can leave voxels out. In a prediction, void is no class at all.
+            moves[VOID] = IGNORED if role == "reference" else BACKGROUND
+        if scheme.background is None or (scheme.background and not self.has_colours):
+            is_class = self.has_class_zero or self._keeps_zero(scheme)
+            moves.setdefault(0, 0)
+            zeros = [old for old, new in moves.items() if new == 0 and old not in (VOID, WHITE)]
+            if summary.coding is not Coding.COLOURS or not scheme.background:
+                moves |= dict.fromkeys(zeros, CLASS_ZERO if is_class else 1)
+        if scheme.background:
+            canvas = 1 if summary.coding is Coding.PROBABILITY else scheme.background
+            moves[VOID if canvas == WHITE and summary.white else canvas] = BACKGROUND
+            if canvas in (WHITE, VIRIDIS_ZERO):
+                note = Note(NoteCode.CANVAS_COLOUR, {"colour": canvas})
+        # The mask has its lone white as label 1 already.
+        held = {value: 1 if summary.white else value for value in summary.values}
+        held |= {value: value for value in (0, *summary.names) if not (summary.white and value)}
+        changes = {held[old]: moves[old] for old in held if moves.get(old, held[old]) != held[old]}
+        return Renumbering(changes, note if changes else None)
+
+    def _match_values(
+        self, summary: ValueSummary, role: Role
+    ) -> tuple[dict[int, int], Note | None]:
+        """Give the shared number of each stored value that needs one."""
+        reference, scheme = self.schemes["reference"], self.schemes[role]
+        if numbering := self.numberings.get(role):
+            void = IGNORED if role == "reference" else BACKGROUND
+            ids = {value: numbering.get(value) for value in (0, *summary.values)}
+            classes = {value: each or CLASS_ZERO for value, each in ids.items() if each is not None}
+            return dict.fromkeys(ids, void) | classes, None
         if summary.coding is Coding.COLOURS:
-            moves = {colour: self.palette.get(colour, colour) for colour in summary.values}
-            moves |= {self.lone_colour: 1} if self.lone_colour else {}
-            note = (
-                Note(NoteCode.CANVAS_COLOUR, {"colour": self.canvas})
-                if self.canvas
-                else Note(NoteCode.COLOURS_MATCHED)
-            )
-            return Renumbering(moves | {self.canvas: 0}, note=note)
+            moves = {each: reference.palette.get(f"#{each:06x}", each) for each in summary.values}
+            if self.lone_colour:
+                moves[self.lone_colour] = 1
+            return moves, Note(NoteCode.COLOURS_MATCHED)
+        if summary.coding is Coding.PALETTE and self.colours_decide:
+            return {
+                index: reference.palette.get(colour, int(colour[1:], 16))
+                for index, colour in summary.colours.items()
+            }, Note(NoteCode.COLOURS_MATCHED)
         if self.has_colours and summary.coding is Coding.GREYS:
-            if summary.white:
-                return Renumbering({1: WHITE})
-            return Renumbering(
-                {grey: grey * 0x010101 for grey in summary.values if SMALL_NUMBER <= grey < 256}
-            )
-        if summary.white and self.white_is_class:
-            return Renumbering({1: summary.white})
+            greys = (grey for grey in summary.values if SMALL_NUMBER <= grey < 256)
+            return {grey: grey * 0x010101 for grey in greys}, None
+        if scheme.white and summary.values != (1,):
+            moves = {value: int(2 * value > scheme.white) for value in summary.values}
+            return moves, Note(NoteCode.STRAYS) if set(moves) - {scheme.white} else None
         if self.numbers and summary.names:
-            numbers = {
-                label: self.numbers[_make_name_key(summary, label)]
-                for label in {*summary.names, *_list_labels(summary)}
-            }
+            labels = {*summary.names, *((1,) if summary.white else summary.values)}
+            moves = {label: self.numbers[_make_name_key(summary, label)] for label in labels}
+            if summary.white:
+                moves[summary.white] = moves[1]
             is_ours = summary.coding is Coding.STRUCTURES
-            return Renumbering(numbers, note=None if is_ours else Note(NoteCode.NAMES_MATCHED))
-        return Renumbering()
+            return moves, None if is_ours else Note(NoteCode.NAMES_MATCHED)
+        if role == "prediction" and reference.white in summary.values:
+            return {reference.white: 1} if reference.white else {}, None
+        if summary.white and scheme.classes - {summary.white, 1}:
+            return {summary.white: summary.white}, None  # one grey level among others
+        if summary.white and summary.white in reference.classes and len(reference.classes) > 1:
+            return {summary.white: summary.white}, None
+        return {}, None
 
 
-def interpret_alone(
-    masks: Both[Segmentation], settled: Interpretation, options: ReadOptions
-) -> Interpretation:
-    """Interpret two masks by themselves, unless ``settled`` was decided for these very values."""
-    summaries = tuple(map(ValueSummary.of, masks))
-    if summaries == settled.summaries:
-        return settled
-    encoding = LabelEncoding.of(summaries[:1], summaries[1:], options)
-    unnamed = [mask for mask in masks if mask.storage.coding is not Coding.STRUCTURES]
-    if len(unnamed) == 1 and not encoding.numbers:
-        raise InputError(
-            f"{unnamed[0].source} does not name its labels, so they cannot be matched with a "
-            "folder of structures. Give the names with ",
-            Option("names"),
+def _find_lone_colour(everyone: Summaries, *schemes: LabelScheme) -> tuple[bool, int | None]:
+    """Say whether colours are the labels, or else find the one colour that meets a binary mask."""
+    coloured = [each for each in everyone if each.coding is Coding.COLOURS]
+    plain = [each for each in everyone if each.coding is not Coding.COLOURS]
+    colours = {value for each in coloured for value in each.values}
+    colours -= {scheme.background for scheme in schemes}
+    if len(colours) == 1 and plain and all(each.white or each.values <= (1,) for each in plain):
+        return False, min(colours)
+    return bool(colours) and not any(each.colours for each in plain), None
+
+
+def _colours_decide(
+    references: Summaries, predictions: Summaries, reference: LabelScheme, options: ReadOptions
+) -> bool:
+    """Indices are the labels, unless the same colours come in another order."""
+    palettes = [each for each in (*references, *predictions) if each.colours]
+    if options.get_values("prediction") == "colours":
+        return True
+    has_twins = any(len(set(each.colours.values())) < len(each.colours) for each in palettes)
+    if options.get_values("prediction") == "labels" or options.protocol or has_twins:
+        return False
+    places = {place for each in palettes for place in each.colours.items()}
+    if not reference.palette:
+        return False
+    is_reordered = len({colour for _, colour in places}) < len(places)
+    if len({index for index, _ in places}) == len(places) and not is_reordered:
+        return False
+    ours, theirs = (
+        {colour for each in side for index, colour in each.colours.items() if colour != "#000000"}
+        for side in (references, predictions)
+    )
+    if is_reordered and (theirs <= ours or ours <= theirs):
+        return True
+    if is_reordered or (len(ours) == len(theirs) == 1 and ours != theirs):
+        raise AmbiguityError(
+            f"{palettes[0].source} and {palettes[-1].source} have different palettes. "
+            "If equal indices are the same class, give ",
+            Option("values", "labels"),
+            ". If equal colours are, give ",
+            Option("values", "colours"),
             ".",
         )
-    return encoding.interpret(Interpretation(settled.values, summaries))
+    return False
 
 
-def _collect_values(summaries: Iterable[ValueSummary]) -> set[int]:
-    return {value for summary in summaries for value in summary.values}
+def _list_options(
+    cases: Sequence[Interpretation], reference: LabelScheme, prediction: LabelScheme
+) -> tuple[Option, ...]:
+    """List what one case may need to be read as its source was."""
+    values = {role: meaning for case in cases for role, meaning in case.values.items()}
+    for role, scheme in zip(ROLES, (reference, prediction), strict=True):
+        if scheme.has_strays:
+            values[role] = "probability"
+    if any(case.values.get("prediction") == "grey" for case in cases):
+        values["prediction"] = "grey"
+    options = [Option("ignore", str(VOID))] if reference.has_void else []
+    if values:
+        options.append(Option("values", ",".join(map("=".join, sorted(values.items())))))
+    return tuple(options)
 
 
-def _is_void(references: Sequence[ValueSummary], predictions: Sequence[ValueSummary]) -> bool:
-    holders = [summary for summary in references if VOID in summary.values]
-    if any(s.coding is Coding.PALETTE and VOID in s.values for s in references):
-        return True
-    predicted = _collect_values(summary for summary in predictions if not summary.white)
-    if VOID in predicted or any(s.coding is not Coding.GREYS for s in holders):
-        return False
-    classes = sorted(_collect_values(references) - {VOID})
-    if all(summary.white for summary in holders) and len(holders) * 2 >= len(references):
-        return False
-    if not classes or classes[-1] >= VOID - 1:
-        return False
-    gaps = [high - low for low, high in pairwise([0, *classes])]
-    return classes[-1] < SMALL_NUMBER or min(gaps) < _SMALL_GAP
-
-
-def _is_white_a_class(summaries: Sequence[ValueSummary]) -> bool:
-    """Whether some mask shows that white is one grey level among others."""
-    whites = {summary.white for summary in summaries if summary.white}
-    others = _collect_values(summary for summary in summaries if not summary.white)
-    return bool(whites & others) or (bool(others) and min(others) >= SMALL_NUMBER)
-
-
-def _list_labels(summary: ValueSummary) -> tuple[int, ...]:
-    return (1,) if summary.white else summary.values
-
-
-def _make_name_key(summary: ValueSummary, label: int) -> str:
-    return normalise_name(summary.names[label]) if label in summary.names else f"\0{label}"
-
-
-def _number_names(summaries: Sequence[ValueSummary]) -> dict[str, int]:
-    """A number per name: the first that a file gives it, unless another name has that."""
+def number_names(references: Summaries, predictions: Summaries) -> dict[str, int]:
+    """Give each name a number: the first that a file gives it, unless another name has that."""
+    everyone = [*references, *predictions]
+    is_named = all(any(each.names for each in side) for side in (references, predictions))
+    # Equal tables say that the numbers agree, even where a name occurs twice.
+    if not is_named or all(
+        each.names == everyone[0].names and each.coding is not Coding.STRUCTURES
+        for each in everyone
+    ):
+        return {}
     numbers: dict[str, int] = {}
     taken: set[int] = set()
     waiting = set()
-    for summary in summaries:
-        for label in sorted({*summary.names, *_list_labels(summary)}):
+    for summary in everyone:
+        for label in sorted({*summary.names, *((1,) if summary.white else summary.values)}):
             key = _make_name_key(summary, label)
             if summary.coding is Coding.STRUCTURES or label in taken:
                 waiting.add(key)
@@ -232,27 +255,5 @@ def _number_names(summaries: Sequence[ValueSummary]) -> dict[str, int]:
     return numbers | {key: next(fresh) for key in sorted(waiting - set(numbers))}
 
 
-def vote_on_values(summaries: Sequence[ValueSummary], role: Role) -> list[str | None]:
-    """For each mask that was read unlike most, give the ``values`` that it should have had."""
-    kinds = list(map(_classify_values, summaries))
-    votes = Counter(kinds)
-    channels = "independent" if votes["independent"] >= votes["softmax"] else None
-    # Independent channels sum to 1 where the labels fill the picture.
-    changes = {"softmax": channels}
-    if role == "prediction":
-        maps = votes["grey"] + votes["map"]
-        if maps >= votes["labels"]:
-            changes["labels"] = "probability"
-            # The faintest grey map holds only 0 and 1.
-            changes["ones"] = "grey" if votes["grey"] >= votes["ones"] else None
-        else:
-            changes |= {"grey": "labels", "map": "labels"}
-    return [changes.get(kind) for kind in kinds]
-
-
-def _classify_values(summary: ValueSummary) -> str:
-    if summary.form or summary.coding is Coding.PROBABILITY:
-        return summary.form or "map"
-    if summary.coding not in (Coding.GREYS, Coding.NUMBERS) or summary.white or not summary.values:
-        return ""
-    return "labels" if summary.values > (1,) else "ones"
+def _make_name_key(summary: ValueSummary, label: int) -> str:
+    return normalise_name(summary.names[label]) if label in summary.names else f"\0{label}"

@@ -1,27 +1,32 @@
 """Which labels a case has: their numbers, their names, and which are scored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import count
+from typing import TypeVar
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.label_names import LabelKey, normalise_name
 from segviz.core.messages import Option
-from segviz.core.notes import Note, NoteCode
+from segviz.core.notes import Fact, Note, NoteCode
 from segviz.core.pair import Both
 from segviz.core.probability import ProbabilityMap
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND, Segmentation
+from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Coding, Segmentation
 from segviz.formatting.text import list_first
-from segviz.io.match.label_encoding import VOID, Interpretation, Renumbering, ValueSummary
-from segviz.io.options import ReadOptions, Role
+from segviz.io.match.label_encoding import CLASS_ZERO, IGNORED, Interpretation
+from segviz.io.match.label_scheme import VOID
+from segviz.io.match.value_summary import MISSING, list_own_names
+from segviz.io.options import ROLES, ReadOptions, Role
+
+T = TypeVar("T")
 
 
 def apply_names(mask: Segmentation, options: ReadOptions) -> Segmentation:
     """Apply the ``names`` option. A file's own names stand, since they decide what pairs."""
     table = options.label_table
-    if not table.names or ValueSummary.of(mask).names:
+    if not table.names or list_own_names(mask):
         return mask
     # A binary mask's white was read as label 1.
     white = table.names.get(mask.storage.white or 0)
@@ -36,34 +41,80 @@ def apply_names(mask: Segmentation, options: ReadOptions) -> Segmentation:
 def renumber_labels(
     masks: Both[Segmentation], interpretation: Interpretation, options: ReadOptions
 ) -> Both[Segmentation]:
-    """Give both masks the numbers that they share, and then apply the ``map`` option."""
-    renumberings = Both(*interpretation.renumberings)
-    reference = _apply_renumbering(masks.reference, "reference", renumberings.reference)
-    prediction = _apply_renumbering(masks.prediction, "prediction", renumberings.prediction)
-    moves = {}
-    for old, new in options.parse_map().items():
-        stored = find_label(old, masks.prediction)
-        moves[renumberings.prediction.labels.get(stored, stored)] = find_label(new, reference)
-    return Both(reference, prediction.relabel(moves) if moves else prediction)
+    """Give both masks the numbers that they share. ``map`` and ``map_reference`` overrule those."""
+    has_zero = interpretation.zero == "class"
+    renumbered: dict[Role, Segmentation] = {}
+    for role, mask, renumbering in zip(ROLES, masks, interpretation.renumberings, strict=True):
+        moves = dict(renumbering.labels)
+        named = renumbered.get("reference", mask)
+        for old, new in options.get_map(role).items() if mask.storage.form != MISSING else ():
+            label = find_label(new, named) if role == "prediction" or isinstance(new, str) else new
+            moves[find_label(old, mask)] = _resolve_target(label, role, options, has_zero=has_zero)
+        mask = _apply_moves(mask, moves, role, options) if moves else mask
+        if renumbering.note:
+            mask = mask.add_note(renumbering.note.code, None, **renumbering.note.facts)
+        renumbered[role] = _name_by_protocol(mask, options)
+    return Both(*renumbered.values())
 
 
-def _apply_renumbering(mask: Segmentation, role: Role, renumbering: Renumbering) -> Segmentation:
-    if renumbering.void is not None:
-        void = mask.region(renumbering.void)
-        mask = mask.relabel({renumbering.void: BACKGROUND}).ignore(void)
-        if role == "reference":
-            mask = mask.add_note(
-                NoteCode.VOID,
-                Option("ignore", "none"),
-                count=void.size,
-                element=mask.grid.element,
-                value=VOID,
-            )
-    mask = mask.relabel(renumbering.labels) if renumbering.labels else mask
-    return (
-        mask.add_note(renumbering.note.code, None, **renumbering.note.facts)
-        if renumbering.note
-        else mask
+def _resolve_target(label: int, role: Role, options: ReadOptions, *, has_zero: bool) -> int:
+    ignored = options.parse_ignore()
+    if label in (ignored or ()) or (label == VOID and ignored is None and role == "reference"):
+        return IGNORED if role == "reference" else BACKGROUND
+    return CLASS_ZERO if has_zero and label == BACKGROUND else label
+
+
+def _apply_moves(
+    mask: Segmentation, moves: Mapping[int, int], role: Role, options: ReadOptions
+) -> Segmentation:
+    if moves.get(BACKGROUND) and mask.storage.cropped:
+        raise InputError(
+            f"{mask.source} leaves out empty space, so its background cannot become a label."
+        )
+    if mask.storage.coding is Coding.PROBABILITY and moves.get(BACKGROUND) == 1:
+        mask = replace(mask, maps={})  # dark is the object, so the map is no probability of it
+    white, mask = mask.storage.white, mask.relabel(moves)
+    if IGNORED not in mask.regions:
+        return mask
+    void = mask.region(IGNORED)
+    mask = mask.relabel({IGNORED: BACKGROUND}).ignore(void)
+    if options.protocol or options.get_map(role) or not void.size:
+        return mask
+    facts: dict[str, Fact] = {
+        "count": void.size,
+        "element": mask.grid.element,
+        "value": white or VOID,
+    }
+    return mask.add_note(NoteCode.VOID, Option("ignore", "none"), **facts)
+
+
+def _name_by_protocol(mask: Segmentation, options: ReadOptions) -> Segmentation:
+    protocol = options.get_protocol()
+    if protocol is None or not protocol.names:
+        return mask
+    labels = [CLASS_ZERO, *range(1, len(protocol.names))]
+    own = {label or CLASS_ZERO: name for label, name in options.label_table.names.items()}
+    colours = {
+        label: f"#{colour:06x}" for label, colour in zip(labels, protocol.colours, strict=False)
+    }
+    return replace(
+        mask, names=dict(zip(labels, protocol.names, strict=True)) | own, colours=colours
+    )
+
+
+def place_class_zero(mask: Segmentation) -> Segmentation:
+    """Give class 0 its own number, once nothing more is renumbered."""
+
+    def move(by_label: Mapping[int, T]) -> dict[int, T]:
+        return {max(label, 0): each for label, each in by_label.items()}
+
+    regions = {BACKGROUND: Region.empty(mask.grid.ndim)} | move(mask.regions)
+    return replace(
+        mask,
+        regions=regions,
+        names=move(mask.names),
+        colours=move(mask.colours),
+        maps=move(mask.maps),
     )
 
 
@@ -73,7 +124,7 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
         is_white = any(key == mask.storage.white for mask in masks)
         return 1 if is_white and not any(key in mask.regions for mask in masks) else key
     names = {label: name for mask in reversed(masks) for label, name in mask.names.items()}
-    for label, name in (names | {BACKGROUND: "background"}).items():
+    for label, name in ({BACKGROUND: SURE_BACKGROUND} | names).items():
         if normalise_name(name) == normalise_name(key):
             return label
     problem = f"No label is called {key!r}."
@@ -121,7 +172,11 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
 
 
 def note_mix_ups(case: Case) -> Iterator[Note]:
-    """Note the labels that seem to be one class under two codes, or swapped."""
+    """Note the labels that seem to be one class under two codes, swapped or inverted."""
+    if case.is_inverted:
+        stored = case.prediction.storage
+        remedy = Option("background", f"prediction={stored.white or 1}")
+        yield Note(NoteCode.INVERTED, {}, remedy, case.labels)
     for label, other in case.stand_ins.items():
         if case.stand_ins.get(other) != label:
             code, moves = NoteCode.LABEL_IN_OTHERS_PLACE, f"{other}={label}"

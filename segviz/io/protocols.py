@@ -1,0 +1,108 @@
+"""The benchmarks whose published numbers a ``protocol`` reproduces."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+Numbering = Mapping[int, int | None]
+"""The class of each value that a file may store. ``None`` is void."""
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """Classes are numbered by their place in ``names``, as training code numbers them.
+
+    ``label_ids`` is the benchmark's own numbering, where it has another.
+    """
+
+    title: str
+    source: str
+    average: str
+    names: Sequence[str] = ()
+    colours: Sequence[int] = ()
+    void_colours: Sequence[int] = ()
+    label_ids: Numbering = field(default_factory=dict)
+
+    @property
+    def numberings(self) -> dict[str, Numbering]:
+        if not self.names:
+            return {}
+        train_ids: Numbering = {**{each: each for each in range(len(self.names))}, 255: None}
+        return {"train_ids": train_ids} | ({"label_ids": self.label_ids} if self.label_ids else {})
+
+    def get_numbering(self, name: str) -> Numbering:
+        if name != "colours":
+            return self.numberings[name]
+        classes = {colour: number for number, colour in enumerate(self.colours)}
+        return dict.fromkeys(self.void_colours) | classes
+
+
+_CITYSCAPES = {
+    "road": (7, 0x804080), "sidewalk": (8, 0xF423E8), "building": (11, 0x464646),
+    "wall": (12, 0x66669C), "fence": (13, 0xBE9999), "pole": (17, 0x999999),
+    "traffic light": (19, 0xFAAA1E), "traffic sign": (20, 0xDCDC00), "vegetation": (21, 0x6B8E23),
+    "terrain": (22, 0x98FB98), "sky": (23, 0x4682B4), "person": (24, 0xDC143C),
+    "rider": (25, 0xFF0000), "car": (26, 0x00008E), "truck": (27, 0x000046),
+    "bus": (28, 0x003C64), "train": (31, 0x005064), "motorcycle": (32, 0x0000E6),
+    "bicycle": (33, 0x770B20),
+}  # fmt: skip
+_CITYSCAPES_VOID = (
+    0x000000, 0x6F4A00, 0x510051, 0xFAAAA0, 0xE6968C, 0xB4A5B4, 0x966464, 0x96785A, 0x00005A,
+    0x00006E,
+)  # fmt: skip
+# The benchmark's mean includes its background, which therefore is a class like the others.
+_VOC = """background class, aeroplane, bicycle, bird, boat, bottle, bus, car, cat, chair, cow,
+dining table, dog, horse, motorbike, person, potted plant, sheep, sofa, train, tv monitor"""
+_ADE20K = """
+wall, building, sky, floor, tree, ceiling, road, bed, windowpane, grass, cabinet, sidewalk,
+person, earth, door, table, mountain, plant, curtain, chair, car, water, painting, sofa, shelf,
+house, sea, mirror, rug, field, armchair, seat, fence, desk, rock, wardrobe, lamp, bathtub,
+railing, cushion, base, box, column, signboard, chest, counter, sand, sink, skyscraper, fireplace,
+refrigerator, grandstand, path, stairs, runway, case, pool, pillow, screen door, stairway, river,
+bridge, bookcase, blind, coffee, toilet, flower, book, hill, bench, countertop, stove, palm,
+kitchen, computer, swivel, boat, bar, arcade, hovel, bus, towel, light, truck, tower, chandelier,
+awning, streetlight, booth, television, airplane, dirt, apparel, pole, land, bannister, escalator,
+ottoman, bottle, buffet, poster, stage, van, ship, fountain, conveyer, canopy, washer, plaything,
+swimming, stool, barrel, basket, waterfall, tent, bag, minibike, cradle, oven, ball, food, step,
+tank, trade, microwave, pot, animal, bicycle, lake, dishwasher, screen, blanket, sculpture, hood,
+sconce, vase, traffic, tray, ashcan, fan, pier, crt, plate, monitor, bulletin, shower, radiator,
+glass, clock, flag"""
+
+
+def _split_names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _make_voc_colour(number: int) -> int:
+    """The bits of the number go to red, green and blue in turn, from their highest bit down."""
+    return sum((number >> bit & 1) << (23 - 8 * (bit % 3) - bit // 3) for bit in range(8))
+
+
+PROTOCOLS = {
+    "cityscapes": Protocol(
+        "Cityscapes",
+        "Cordts et al. 2016; mcordts/cityscapesScripts, helpers/labels.py",
+        "pooled",
+        list(_CITYSCAPES),
+        [colour for _, colour in _CITYSCAPES.values()],
+        _CITYSCAPES_VOID,
+        dict.fromkeys(range(34))
+        | {label_id: number for number, (label_id, _) in enumerate(_CITYSCAPES.values())},
+    ),
+    "voc": Protocol(
+        "PASCAL VOC",
+        "Everingham et al. 2010",
+        "pooled",
+        _split_names(_VOC),
+        list(map(_make_voc_colour, range(21))),
+        [_make_voc_colour(255)],
+    ),
+    # It has no colours here, because its usual palette gives two classes the same one.
+    "ade20k": Protocol(
+        "ADE20K",
+        "Zhou et al. 2017; CSAILVision/sceneparsing",
+        "pooled",
+        _split_names(_ADE20K),
+        label_ids={0: None} | {number + 1: number for number in range(150)},
+    ),
+    "nnunet": Protocol("nnU-Net", "Isensee et al. 2021; its foreground_mean", "labels"),
+}
