@@ -69,10 +69,10 @@ def test_an_inverted_prediction_is_scored_as_given_and_found(white):
 
 
 def test_a_0_that_may_be_a_class_has_a_row_and_both_means():
-    shifted = np.roll(BANDS, 2, 0) * (BANDS != 1)  # class 1 is missed
+    shifted = np.roll(BANDS, 2, 0) * (BANDS != 1)  # class 1 is all wrong
     results = sv.score(BANDS, shifted, "dice")
-    assert list(results.table["name"])[0] == "background or class"
-    rows = [2 * 8 / (10 + 18), 0, 2 * 8 / 18, 0.8, 0.8, 0.8]
+    assert results.table["name"][0] == "background or class"
+    rows = [2 * 8 / (10 + 18), 0, 0.8, 0.8, 0.8, 0.8]
     assert list(results.summary()["dice"]) == pytest.approx([np.mean(rows[1:]), np.mean(rows)])
     for options in ({"background": "none"}, {"names": {0: "wall", 1: "door"}}):
         summary = sv.score(BANDS, shifted, "dice", **options).summary()

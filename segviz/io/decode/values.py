@@ -52,6 +52,9 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
     ignored = options.parse_ignore() or ()
     if role == "prediction" and ignored and _is_map(array, raster, coding, meaning):
         ignored = tuple(value for value in ignored if not math.isfinite(value))  # 255 is "sure"
+    elif role == "prediction" and array.dtype.kind != "f":
+        # 255 may be the white of binary masks, which only their whole source shows.
+        ignored = tuple(value for value in ignored if value != 255)
     # A value is renumbered before it is ignored.
     ignored = tuple(value for value in ignored if value not in options.get_map(role))
     array, blank = _remove_ignored(array, blank, ignored, meaning)

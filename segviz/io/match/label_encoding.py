@@ -10,7 +10,7 @@ from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.segmentation import BACKGROUND, Coding
 from segviz.io.decode.colours import SMALL_NUMBER, VIRIDIS_ZERO, WHITE
-from segviz.io.match.label_scheme import VOID, LabelScheme, Summaries
+from segviz.io.match.label_scheme import VOID, LabelScheme, Summaries, holds_ones
 from segviz.io.match.numbering import choose_numberings
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
@@ -150,7 +150,7 @@ class _Encoding:
         if self.has_colours and summary.coding is Coding.GREYS:
             greys = (grey for grey in summary.values if SMALL_NUMBER <= grey < 256)
             return {grey: grey * 0x010101 for grey in greys}, None
-        if scheme.white and summary.values != (1,):
+        if scheme.white and not summary.is_map and not holds_ones(summary):
             moves = {value: int(2 * value > scheme.white) for value in summary.values}
             return moves, Note(NoteCode.STRAYS) if set(moves) - {scheme.white} else None
         if self.numbers and summary.names:
@@ -225,6 +225,14 @@ def _list_options(
     if any(case.values.get("prediction") == "grey" for case in cases):
         values["prediction"] = "grey"
     options = [Option("ignore", str(VOID))] if reference.has_void else []
+    # Alone, a mask that holds only 255 would be taken for a binary one.
+    if not reference.white and VOID in reference.classes:
+        options += [Option("ignore", "none"), Option("map_reference", "255=255")]
+    if prediction.has_void:
+        options.append(Option("map", "255=0"))
+    elif not prediction.white and VOID in prediction.classes:
+        options.append(Option("map", "255=1" if reference.white == VOID else "255=255"))
+        values.setdefault("prediction", "labels")
     if values:
         options.append(Option("values", ",".join(map("=".join, sorted(values.items())))))
     return tuple(options)

@@ -21,6 +21,7 @@ _SMALL_GAP = 10
 _STRAY_SHARE = 0.001
 _NEAR_WHITE = 7 / 8
 _MOST_OF_FRAME = 0.9
+_MANY_PIXELS = 1000
 _MANY_LEVELS = 4
 _MANY_CLASSES = 4
 
@@ -58,7 +59,8 @@ class LabelScheme:
             background,
             white,
             has_void,
-            has_strays=bool(white) and len(_list_values(sizes)) > 1,
+            has_strays=bool(white)
+            and any(set(each.values) - {white} for each in summaries if not holds_ones(each)),
             may_hide_class=is_open and _may_hide_class(summaries, classes, options),
             palette=_number_colours(summaries),
         )
@@ -77,14 +79,16 @@ class LabelScheme:
             elif WHITE not in reference.classes:
                 background = _find_canvas(summaries, options, background, may_ask=False)
         # Among classes, white is the same class or void. Against one label it is that label.
-        if len(reference.classes) > 1 and (reference.has_void or white in reference.classes):
+        has_void = reference.has_void or VOID in (options.parse_ignore() or ())
+        if len(reference.classes) > 1 and (has_void or white in reference.classes):
             white = None
         return cls(
             _list_classes(sizes, white),
             background,
             white,
-            has_void=reference.has_void and not white,
-            has_strays=bool(white) and len(_list_values(sizes)) > 1,
+            has_void=has_void and not white,
+            has_strays=bool(white)
+            and any(set(each.values) - {white} for each in summaries if not holds_ones(each)),
         )
 
 
@@ -95,10 +99,14 @@ def find_white(summaries: Summaries) -> int | None:
     if white is None or any(white in each.names for each in grey if not each.white):
         return None
     # A mask of 0 and 1 is just another way to write black and white.
-    sizes = add_sizes(each for each in grey if each.values != (1,))
+    sizes = add_sizes(each for each in grey if not holds_ones(each))
     others = sum(count for value, count in sizes.items() if value not in (0, white))
     is_lone_pixel = others == 1 and sizes[white] >= 16
     return white if others < _STRAY_SHARE * sizes[white] or is_lone_pixel else None
+
+
+def holds_ones(summary: ValueSummary) -> bool:
+    return summary.values == (1,) and (summary.sizes.get(1, 0) > 1)
 
 
 def choose_meanings(
@@ -143,6 +151,8 @@ def _has_map_levels(predictions: Summaries) -> bool:
         return False
     sizes = add_sizes(own)
     levels = _list_values(sizes)
+    if not levels:
+        return False
     white = 255 if max(levels) < 256 else 65535
     if max(levels) > white or max(levels) < _NEAR_WHITE * white or len(levels) == 1:
         return False
@@ -169,7 +179,9 @@ def _classify_values(summary: ValueSummary) -> str:
 
 
 def _list_values(sizes: Counter[int]) -> frozenset[int]:
-    return frozenset(value for value, count in sizes.items() if value and count)
+    """List the values but 0. In masks of any real size, a lone pixel decides nothing."""
+    fewest = 2 if sizes.total() >= _MANY_PIXELS else 1
+    return frozenset(value for value, count in sizes.items() if value and count >= fewest)
 
 
 def _list_classes(sizes: Counter[int], white: int | None) -> frozenset[int]:
@@ -247,8 +259,8 @@ def _has_void(references: Summaries, options: ReadOptions) -> bool:
     smallest_gap = min(high - low for low, high in pairwise([0, *classes]))
     if classes[-1] >= VOID - 1 or not (classes[-1] < SMALL_NUMBER or smallest_gap < _SMALL_GAP):
         return False
-    white = [each for each in holders if each.white]
-    mixed = [each for each in holders if not each.white]
+    white = [each for each in holders if not set(each.values) & set(classes)]
+    mixed = len(holders) - len(white)
     if 2 * len(white) < len(references):
         return True
     if not mixed and classes == [1]:  # binary masks, written in two ways
