@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 
 from segviz.core.errors import GridError, InputError
 
@@ -36,3 +37,9 @@ def report_unreadable(source: str, kind: str) -> Iterator[None]:
             raise InputError(
                 f"cannot be read as {kind} ({detail}). It may be cut short, damaged or misnamed."
             ) from error
+
+
+def read_to_end(stream: IO[bytes]) -> None:
+    """Make a decompressor verify its checksum. Damage can decode to more data than are due."""
+    while stream.read(1 << 20):
+        pass

@@ -10,6 +10,7 @@ from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.io.file import File
 from segviz.io.raster import DEFLATE_RATIO, Raster, check_size
+from segviz.io.read_errors import read_to_end
 
 
 def read(file: File) -> Raster:
@@ -20,6 +21,7 @@ def read(file: File) -> Raster:
             entry = _choose_entry(archive, file)
             with archive.open(entry) as member:
                 array = _read_array(member, min(entry.file_size, file.size * DEFLATE_RATIO))
+                read_to_end(member)
     is_nnunet = entry.filename in ("probabilities.npy", "softmax.npy") and array.ndim == 4
     return Raster(array, "czyx" if is_nnunet else "")
 

@@ -20,6 +20,7 @@ from segviz.io.raster import (
     format_colour,
     make_ras_affine,
 )
+from segviz.io.read_errors import read_to_end
 
 _PIECE_BYTES = 1 << 22
 _UNITS = {1: "m", 3: "µm"}  # by the low bits of xyzt_units; 2 is mm, and so is "unknown"
@@ -42,7 +43,7 @@ def read(file: File) -> Raster:
         if header.get_data_offset() < header.sizeof_hdr:
             raise InputError("is a header without its data. Save it as one .nii or .nii.gz file.")
         array = _read_voxels(stream, header)
-        stream.read(1)  # reaching the end makes gzip verify its checksum
+        read_to_end(stream)
     return _make_raster(array, header, stated_sizes)
 
 

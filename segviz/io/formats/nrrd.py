@@ -1,10 +1,14 @@
 """NRRD, through pynrrd."""
 
+import bz2
+import io
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, BinaryIO
 
 import nrrd
 import numpy as np
+from isal import isal_zlib
 
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
@@ -23,6 +27,10 @@ from segviz.io.raster import (
 
 _SPATIAL_KINDS = ("domain", "space", "none", "???")
 _RATIOS = {"raw": 1, "gzip": DEFLATE_RATIO, "gz": DEFLATE_RATIO}
+_DECOMPRESSORS: dict[str, Callable[[], Any]] = {
+    **dict.fromkeys(("gzip", "gz"), lambda: isal_zlib.decompressobj(wbits=31)),
+    **dict.fromkeys(("bzip2", "bz2"), bz2.BZ2Decompressor),
+}
 
 
 def read(file: File) -> Raster | Segmentation:
@@ -58,10 +66,23 @@ def _read_contents(file: File) -> tuple[Array, dict[str, Any]]:
         pointers = [header.pop(key) for key in ("data file", "datafile") if key in header]
         data = file.find_data_file(pointers[0]) if pointers else file
         check_size(header["sizes"], 1, data.size * _RATIOS.get(header["encoding"], math.inf))
-        if max(header.get("line skip", 0), header.get("lineskip", 0)) > data.size:
-            raise ValueError("it skips more lines than it has")
         with data.open() if pointers else stream as values:
+            for _ in range(max(header.pop(key, 0) for key in ("line skip", "lineskip"))):
+                if not values.readline():
+                    raise ValueError("it skips more lines than it has")
+            if header["encoding"] in _DECOMPRESSORS:
+                return _read_compressed(header, values), header
             return nrrd.read_data(header, values), header
+
+
+def _read_compressed(header: dict[str, Any], stream: BinaryIO) -> Array:
+    """pynrrd's own way does not ask whether the checksum was reached."""
+    decompressor = _DECOMPRESSORS[header["encoding"]]()
+    content = io.BytesIO(decompressor.decompress(stream.read()))
+    array: Array = nrrd.read_data(header | {"encoding": "raw"}, content)
+    if not decompressor.eof or content.read(1):
+        raise ValueError("its compressed data do not end where they should")
+    return array
 
 
 def _find_spatial_axes(header: dict[str, Any], ndim: int) -> list[int]:

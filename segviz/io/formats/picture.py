@@ -19,6 +19,8 @@ _PIXEL_LIMIT_LOCK = threading.Lock()
 def read(file: File) -> Raster:
     with file.open() as stream, _open(stream) as picture:
         check_size(picture.size[::-1])
+        picture.verify()  # Decoding skips PNG's checksums. Pillow must open the file again after.
+    with file.open() as stream, _open(stream) as picture:
         is_lossy = picture.format in ("JPEG", "MPO")
         if not is_lossy and getattr(picture, "n_frames", 1) > 1:
             raise InputError("is an animation. Save a volume as TIFF, NIfTI or NPY.")

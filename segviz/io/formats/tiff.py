@@ -19,6 +19,7 @@ from segviz.io.file import File
 from segviz.io.raster import Medium, Raster, check_size, parse_length_unit
 
 Steps = dict[str, tuple[float, str]]  # by axis letter: size and unit
+_JPEG_END = b"\xff\xd9"
 
 
 def read(file: File) -> Raster:
@@ -28,6 +29,8 @@ def read(file: File) -> Raster:
         _refuse_logged_errors(),
         tifffile.TiffFile(stream, _multifile=False) as tiff,
     ):
+        if not tiff.pages.get(-1).aspage().tags:  # tifffile would end the stack before that page
+            raise ValueError("its last page is lost")
         first = tiff.series[0]
         # Pages that were appended one by one each form a series.
         parts = [each for each in tiff.series if each.shape == first.shape]
@@ -89,15 +92,29 @@ def _read_series(series: Any, file_size: int) -> Array:
     if keyframe.compression == tifffile.COMPRESSION.NONE and series.nbytes > 8 * file_size:
         raise ValueError("its data end before they should")
     for page in pages:
-        if len(page.dataoffsets) < math.prod(keyframe.chunked):
-            raise ValueError("it has fewer strips than its size needs")
-        strips = zip(page.dataoffsets, page.databytecounts, strict=True)
-        if any(offset + length > file_size for offset, length in strips):
-            raise ValueError("its data end before they should")
+        _check_strips(page, file_size)
     array: Array = series.asarray()
     if array.shape != series.shape:
         raise ValueError("its pages do not make up the shape that it declares")
     return array
+
+
+def _check_strips(page: Any, file_size: int) -> None:
+    keyframe = page.keyframe
+    strips = list(zip(page.dataoffsets, page.databytecounts, strict=True))
+    # A zeroed entry in the table of strips is damage, except that tiles and maps may be sparse.
+    if keyframe.is_tiled or keyframe.is_geotiff:
+        listed = [strip for strip in strips if all(strip) or not any(strip)]
+    else:
+        listed = [strip for strip in strips if all(strip)]
+    if len(listed) < math.prod(keyframe.chunked):
+        raise ValueError("it has fewer strips than its size needs")
+    if any(offset + length > file_size for offset, length in strips):
+        raise ValueError("its data end before they should")
+    if keyframe.compression == tifffile.COMPRESSION.JPEG:  # whose decoder accepts half a strip
+        contents = page.parent.filehandle.read_segments(page.dataoffsets, page.databytecounts)
+        if any(content and _JPEG_END not in content for content, _ in contents):
+            raise ValueError("its data end before they should")
 
 
 def _count_acquired_pages(series: Any) -> int:
