@@ -19,6 +19,11 @@ from segviz.io.file import File
 from segviz.io.raster import Medium, Raster, check_size, parse_length_unit
 
 Steps = dict[str, tuple[float, str]]  # by axis letter: size and unit
+_FAX_COMPRESSIONS = (
+    tifffile.COMPRESSION.CCITTRLE,
+    tifffile.COMPRESSION.CCITTFAX3,
+    tifffile.COMPRESSION.CCITTFAX4,
+)
 _JPEG_END = b"\xff\xd9"
 
 
@@ -41,6 +46,7 @@ def read(file: File) -> Raster:
         array, letters = arrays[0], first.axes
         if len(parts) > 1:
             array, letters = np.stack(arrays), f"I{letters}"
+        array = _make_zero_black(array, first.keyframe)
         axes = _name_axes(letters, is_plain_array=tiff.is_shaped)
         steps = _read_ome_steps(tiff) if tiff.is_ome else _read_imagej_steps(tiff)
         is_lossy = first.keyframe.compression == tifffile.COMPRESSION.JPEG
@@ -124,6 +130,19 @@ def _count_acquired_pages(series: Any) -> int:
     summary = series.parent.micromanager_metadata.get("Summary", {})
     axes = ("Positions", "Frames", "Slices", "Channels")
     return math.prod(int(summary.get(axis, 1)) for axis in axes)
+
+
+def _make_zero_black(array: Array, page: Any) -> Array:
+    """Give a picture the values that its PNG would have."""
+    # tifffile tags every boolean array WhiteIsZero, and ImageJ its masks. Both mean the numbers.
+    holds_numbers = page.parent.is_imagej or page.parent.is_shaped or page.software == "tifffile.py"
+    if holds_numbers and page.compression not in _FAX_COMPRESSIONS:  # which neither of them writes
+        return array
+    if array.dtype == bool:
+        array = array * np.uint8(255)
+    photometric = page.tags.valueof("PhotometricInterpretation")
+    is_inverted = photometric == tifffile.PHOTOMETRIC.MINISWHITE and page.bitspersample in (1, 8)
+    return ~array if is_inverted else array
 
 
 def _name_axes(letters: str, *, is_plain_array: bool) -> str:
