@@ -18,6 +18,7 @@ class NoteCode(StrEnum):
     PARTIAL_SPACING = auto()
     ASSUMED_LPS = auto()
     FRACTIONAL_SEG = auto()
+    STEP_OF_FRAMES = auto()
     ALPHA_CHANNEL = auto()
     COLOUR_LABELS = auto()
     SOFT_EDGES = auto()
@@ -65,6 +66,7 @@ WORDING = {
     NoteCode.PARTIAL_SPACING: "{mask} states its spacing on some axes only, so none was used.",
     NoteCode.ASSUMED_LPS: "{mask} names no anatomical space; LPS was assumed, as ITK does.",
     NoteCode.FRACTIONAL_SEG: "{mask} is fractional and was cut at half.",
+    NoteCode.STEP_OF_FRAMES: "{mask} was given the step between its frames, {step:.4g} mm.",
     NoteCode.ALPHA_CHANNEL: "{mask} has one colour, so the mask was read from its alpha channel.",
     NoteCode.COLOUR_LABELS: "{mask} has one label per colour, numbered 0xRRGGBB.",
     NoteCode.SOFT_EDGES: "{mask} was read as a binary mask with soft edges and cut at half.",

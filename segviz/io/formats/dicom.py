@@ -33,6 +33,7 @@ except ImportError:
 warnings.filterwarnings("ignore", category=UserWarning, module="pydicom")
 
 _ON_SLICE = 0.1  # of a step
+_SAME_DEPTH = 0.005  # mm
 
 
 def read(file: File) -> Raster | Segmentation:
@@ -108,7 +109,7 @@ def _read_segmentation(dataset: Any) -> Segmentation:
         [get_group(each, "PlanePositionSequence").ImagePositionPatient for each in frames], float
     )
     orientation = get_group(frames[0], "PlaneOrientationSequence").ImageOrientationPatient
-    stated_step = measures.get("SpacingBetweenSlices") or measures.get("SliceThickness")
+    stated_step, thickness = measures.get("SpacingBetweenSlices"), measures.get("SliceThickness")
     indices, grid = _place_slices(
         positions, measures, orientation, (dataset.Columns, dataset.Rows), stated_step
     )
@@ -128,9 +129,11 @@ def _read_segmentation(dataset: Any) -> Segmentation:
     }
     names.pop(0, None)
     regions = {label: Region.union(parts[label] or [Region.empty(3)]) for label in {*names, *parts}}
-    notes = (Note(NoteCode.FRACTIONAL_SEG),) if kind == "FRACTIONAL" else ()
+    notes = [Note(NoteCode.FRACTIONAL_SEG)] if kind == "FRACTIONAL" else []
+    if not np.isclose(grid.spacing[2], abs(float(stated_step or thickness or 0)), rtol=0.01):
+        notes.append(Note(NoteCode.STEP_OF_FRAMES, {"step": grid.spacing[2]}))
     return Segmentation(
-        regions, grid, names=names, reading_notes=notes, storage=Storage(cropped=True)
+        regions, grid, names=names, reading_notes=tuple(notes), storage=Storage(cropped=True)
     )
 
 
@@ -158,10 +161,7 @@ def _place_slices(
     normal = np.cross(across, down)
     depths = positions @ normal
     start, depths = positions[depths.argmin()], depths - depths.min()
-    gaps = np.diff(np.unique(depths.round(2)))
-    step = abs(float(stated_step or 0))
-    if not step or np.abs(depths / step - np.rint(depths / step)).max() > _ON_SLICE:
-        step = float(gaps.min()) if len(gaps) else float(measures.get("SliceThickness") or 1)
+    step = _choose_step(depths, stated_step, measures.get("SliceThickness"))
     last = round(depths.max() / step)
     check_size((*size, last + 1))
     # From end to end: one gap carries the rounding of two positions. A tilted gantry shears it.
@@ -174,3 +174,19 @@ def _place_slices(
     spacing = (column_step, row_step, float(np.linalg.norm(stride)))
     grid = Grid((*size, last + 1), spacing, "mm", make_ras_affine(columns, start), "xyz")
     return indices.astype(int).tolist(), grid
+
+
+def _choose_step(depths: Floats, stated_step: Any, thickness: Any) -> float:
+    """The first step that puts every frame on a slice.
+
+    Slices may overlap or leave gaps, so their thickness serves only where no frames are neighbours.
+    """
+    gaps = np.diff(np.sort(depths))
+    gaps = gaps[gaps > _SAME_DEPTH]
+    # A mean, because the rounding of a single gap would add up over hundreds of slices.
+    frame_step = gaps[gaps < gaps.min() * (1 + _ON_SLICE)].mean() if len(gaps) else 0
+    steps = [abs(float(step)) for step in (stated_step, frame_step, thickness) if step]
+    for step in steps:
+        if np.abs(depths / step - np.rint(depths / step)).max() <= _ON_SLICE:
+            return step
+    return float(frame_step or 1)
