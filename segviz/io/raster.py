@@ -10,6 +10,7 @@ import numpy as np
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid, format_shape
+from segviz.core.messages import Message
 from segviz.core.notes import Note
 
 MAX_VOXELS = 2**30
@@ -43,6 +44,7 @@ class Raster:
     colours: Mapping[int, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     doubt: str = ""
+    axes_question: Message = ()  # asked of a mask, unless the user names its axes
 
     @property
     def grid(self) -> Grid:

@@ -6,6 +6,10 @@ import tifffile
 from PIL import Image
 
 import segviz as sv
+from segviz.io.loading import CaseReader
+from segviz.io.match.images import place_image, read_image
+from segviz.io.options import ReadOptions
+from segviz.io.sources import make_source
 
 SQUARE = np.zeros((20, 24), bool)
 SQUARE[2:6, 3:7] = True
@@ -39,3 +43,57 @@ def test_a_mask_with_imagejs_inverting_lookup_table_keeps_its_values(tmp_path):
         software=False,
     )
     assert np.array_equal(sv.load(tmp_path / "a.tif").mask(1), SQUARE)
+
+
+def write_pages(path, axes, kind, **metadata):
+    """Two pages with a square each, of 16 and 4 pixels."""
+    pages = np.zeros((2, 20, 24), np.uint8)
+    pages[0, 2:6, 3:7] = pages[1, 10:12, 10:12] = 1
+    tifffile.imwrite(path, pages, metadata={"axes": axes, **metadata}, **kind)
+    return path
+
+
+KINDS = [{}, {"imagej": True}, {"ome": True}]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_declared_channels_are_classes(tmp_path, kind):
+    path = write_pages(tmp_path / "a.tif", "CYX", kind)
+    mask = sv.load(path)
+    assert mask.grid.shape == (20, 24)
+    assert [mask.mask(label).sum() for label in mask.labels] == [16, 4]
+    assert sv.score(path, path, "dice").table["label"].tolist() == [1, 2]
+    assert sv.load(path, axes="zyx").grid.shape == (2, 20, 24)
+
+
+def test_channels_keep_the_spacing_of_their_plane(tmp_path):
+    path = write_pages(tmp_path / "a.tif", "CYX", {"ome": True}, PhysicalSizeX=2, PhysicalSizeY=3)
+    assert str(sv.load(path).grid) == "20×24 pixels of 3×2 µm"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_time_points_are_a_question(tmp_path, kind):
+    path = write_pages(tmp_path / "a.tif", "TYX", kind)
+    with pytest.raises(sv.InputError, match=r"a\.tif .* 2 time points") as question:
+        sv.score(path, path)
+    (remedy,) = question.value.remedies
+    assert sv.score(path, path, "dice", axes=remedy.value).table["dice"].tolist() == [1]
+
+
+def test_channels_with_a_step_between_them_are_a_question(tmp_path):
+    # tifffile calls the pages channels when it is told no axes.
+    volume = np.stack([SQUARE] * 5).astype(np.uint8)
+    path = tmp_path / "a.tif"
+    tifffile.imwrite(path, volume, imagej=True, metadata={"spacing": 3, "unit": "um"})
+    with pytest.raises(sv.InputError, match="5 channels") as question:
+        sv.load(path)
+    grids = [str(sv.load(path, axes=remedy.value).grid) for remedy in question.value.remedies]
+    assert grids == ["5×20×24 voxels of 3×1×1 µm", "20×24 pixels of 1×1 µm"]
+
+
+@pytest.mark.parametrize("axes", ["CYX", "TYX"])
+def test_the_pages_of_an_image_behind_a_volume_are_its_slices(tmp_path, axes):
+    path = write_pages(tmp_path / "a.tif", axes, {"imagej": True})
+    volume = tifffile.imread(path)
+    case, _ = CaseReader(make_source(volume, "a"), None, ReadOptions()).read(None)
+    assert np.array_equal(place_image(read_image(path), case, ReadOptions()).values, volume)

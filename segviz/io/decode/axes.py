@@ -43,7 +43,7 @@ def name_axes(raster: Raster, letters: str) -> Raster:
             steps.get(axis, 1.0) for axis, letter in enumerate(axes) if letter in SPATIAL
         )
         raster = replace(raster, spacing=spacing, affine=None)
-    return replace(raster, axes=axes)
+    return replace(raster, axes=axes, axes_question=())
 
 
 def infer_axes(raster: Raster, other_shape: tuple[int, ...] | None) -> Raster:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from segviz.core.errors import InputError
 from segviz.core.region import Region
 from segviz.core.segmentation import Segmentation
 from segviz.io.arrays import Content
@@ -15,15 +16,16 @@ from segviz.io.read_errors import name_source
 def apply_axes_option(content: Content, role: Role, options: ReadOptions) -> Content:
     """Apply the ``axes`` option, if it speaks of this side."""
     letters, is_addressed = options.get_axes(role)
-    if letters is None or isinstance(content, Segmentation):
+    if isinstance(content, Segmentation):
         return content
-    is_open = content.medium is Medium.ARRAY or (
-        content.medium is Medium.PICTURE and "z" in content.axes
-    )
-    if not is_addressed and not (is_open and len(letters) == content.array.ndim):
-        return content
+    has_pages = content.medium is not Medium.SCAN and ("z" in content.axes or "c" in content.axes)
+    is_open = content.medium is Medium.ARRAY or has_pages
     with name_source(content.source):
-        return axes.name_axes(content, letters)
+        if letters and (is_addressed or (is_open and len(letters) == content.array.ndim)):
+            return axes.name_axes(content, letters)
+        if content.axes_question:
+            raise InputError(*content.axes_question)
+    return content
 
 
 def get_spatial_shape(content: Content) -> tuple[int, ...]:

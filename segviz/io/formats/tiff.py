@@ -5,6 +5,7 @@ import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 
@@ -14,6 +15,7 @@ import tifffile
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER
+from segviz.core.messages import Message, Option
 from segviz.core.notes import Note, NoteCode
 from segviz.io.file import File
 from segviz.io.raster import Medium, Raster, check_size, parse_length_unit
@@ -24,6 +26,7 @@ _FAX_COMPRESSIONS = (
     tifffile.COMPRESSION.CCITTFAX3,
     tifffile.COMPRESSION.CCITTFAX4,
 )
+_TIFFFILE = "tifffile.py"  # in the Software tag
 _JPEG_END = b"\xff\xd9"
 
 
@@ -48,19 +51,25 @@ def read(file: File) -> Raster:
             array, letters = np.stack(arrays), f"I{letters}"
         array = _make_zero_black(array, first.keyframe)
         axes = _name_axes(letters, is_plain_array=tiff.is_shaped)
+        question = _ask_about_pages(letters, len(array), tiff)
+        if letters == "CYX" and not question:
+            axes = "cyx"
         steps = _read_ome_steps(tiff) if tiff.is_ome else _read_imagej_steps(tiff)
         is_lossy = first.keyframe.compression == tifffile.COMPRESSION.JPEG
     medium = Medium.LOSSY_PICTURE if is_lossy else Medium.PICTURE
-    spatial = [letter for letter in axes if letter in "zyx"]
+    return _add_spacing(Raster(array, axes, medium, axes_question=question), steps)
+
+
+def _add_spacing(raster: Raster, steps: Steps) -> Raster:
+    spatial = [letter for letter in raster.axes if letter in "zyx"]
     if not spatial or not all(letter in steps for letter in spatial):
-        partial = Note(NoteCode.PARTIAL_SPACING)
-        return Raster(array, axes, medium, notes=(partial,) if steps else ())
+        return replace(raster, notes=(Note(NoteCode.PARTIAL_SPACING),) if steps else ())
     unit = steps["x"][1]
     spacing = (
         steps[each][0] * (MILLIMETRES_PER[steps[each][1]] / MILLIMETRES_PER[unit])
         for each in spatial
     )
-    return Raster(array, axes, medium, spacing=tuple(spacing), unit=unit)
+    return replace(raster, spacing=tuple(spacing), unit=unit)
 
 
 @contextmanager
@@ -135,7 +144,7 @@ def _count_acquired_pages(series: Any) -> int:
 def _make_zero_black(array: Array, page: Any) -> Array:
     """Give a picture the values that its PNG would have."""
     # tifffile tags every boolean array WhiteIsZero, and ImageJ its masks. Both mean the numbers.
-    holds_numbers = page.parent.is_imagej or page.parent.is_shaped or page.software == "tifffile.py"
+    holds_numbers = page.parent.is_imagej or page.parent.is_shaped or page.software == _TIFFFILE
     if holds_numbers and page.compression not in _FAX_COMPRESSIONS:  # which neither of them writes
         return array
     if array.dtype == bool:
@@ -146,7 +155,7 @@ def _make_zero_black(array: Array, page: Any) -> Array:
 
 
 def _name_axes(letters: str, *, is_plain_array: bool) -> str:
-    """Writers label a stack's pages almost anything, so a lone extra axis is depth."""
+    """Writers have many letters for a stack's pages, so a lone extra axis is named depth."""
     if is_plain_array and letters.startswith("S"):  # three or four slices, taken for RGB
         letters = "Q" + letters[1:]
     names = {"Y": "y", "X": "x", "S": "s"}
@@ -158,6 +167,30 @@ def _name_axes(letters: str, *, is_plain_array: bool) -> str:
     else:
         names |= {"Z": "z", "C": "c"}
     return "".join(names.get(letter, "n") for letter in letters)
+
+
+def _ask_about_pages(letters: str, count: int, tiff: Any) -> Message:
+    """What the user must settle before the pages of a mask are taken for slices."""
+    if letters == "TYX":
+        return (
+            f"declares its pages as {count} time points, and time is no distance. "
+            "Save one file per time point, or give ",
+            Option("axes", "zyx"),
+            " if they are the slices of one volume.",
+        )
+    # When tifffile is told no axes, it calls the slices of a volume channels.
+    has_step = "spacing" in (tiff.imagej_metadata or {}) or "PhysicalSizeZ" in (
+        tiff.ome_metadata or ""
+    )
+    if letters == "CYX" and has_step and tiff.pages.first.software == _TIFFFILE:
+        return (
+            f"declares its pages as {count} channels, but also states a step between slices. Give ",
+            Option("axes", "zyx"),
+            " if they are slices, or ",
+            Option("axes", "cyx"),
+            " if they are classes.",
+        )
+    return ()
 
 
 def _read_ome_steps(tiff: Any) -> Steps:

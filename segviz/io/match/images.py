@@ -29,6 +29,8 @@ def place_image(raster: Raster, case: Case, options: ReadOptions) -> Image:
     """Put an image on the case's grid. It is only a backdrop, so headers may resample it."""
     fixed = case.stored_grid
     with name_source(raster.source):
+        if raster.axes == "cyx" and fixed.ndim == 3:  # tifffile's default for a stack's pages
+            raster = axes.name_axes(raster, "zyx")
         raster = axes.move_channels_last(axes.infer_axes(raster, fixed.shape))
         raster, notes = _make_displayable(raster)
         stored = raster.grid.flatten()
