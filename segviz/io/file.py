@@ -59,6 +59,13 @@ class File:
             raise InputError(f"points at the data file {name!r}, which is missing.")
         return File.at(path)
 
+    def find_spacing_file(self) -> "File | None":
+        """Find the JSON file in which nnU-Net keeps the spacing of a TIFF."""
+        if self.path is None or self.suffix not in (".tif", ".tiff"):
+            return None
+        path = self.path.with_suffix(".json")
+        return File.at(path) if path.is_file() else None
+
     def __repr__(self) -> str:
         return f"File({self.name!r})"
 

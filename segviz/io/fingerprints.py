@@ -53,6 +53,8 @@ def hash_content(content: Content) -> str:
 
 def _list_with_data_file(file: File) -> Iterator[File]:
     yield file
+    if spacing_file := file.find_spacing_file():
+        yield spacing_file
     if file.suffix in (".mhd", ".nhdr"):
         with file.open() as stream, suppress(InputError):
             if pointer := _POINTER.search(stream.read(1 << 20)):

@@ -1,5 +1,7 @@
 """What a TIFF declares: which value is white, what its pages are, and its spacing."""
 
+import json
+
 import numpy as np
 import pytest
 import tifffile
@@ -97,3 +99,49 @@ def test_the_pages_of_an_image_behind_a_volume_are_its_slices(tmp_path, axes):
     volume = tifffile.imread(path)
     case, _ = CaseReader(make_source(volume, "a"), None, ReadOptions()).read(None)
     assert np.array_equal(place_image(read_image(path), case, ReadOptions()).values, volume)
+
+
+def write_like_nnunet(path, start=2, spacing=(3, 1, 1), width=14):
+    volume = np.zeros((12, 13, width), np.uint8)
+    volume[start : start + 6, 2:8, 1:7] = 1
+    path.parent.mkdir(exist_ok=True)
+    tifffile.imwrite(path, volume, compression="zlib")
+    path.with_suffix(".json").write_text(json.dumps({"spacing": spacing}))
+    return path
+
+
+def test_nnunets_spacing_file_gives_distances_in_its_unit(tmp_path):
+    reference = write_like_nnunet(tmp_path / "a.tif")
+    prediction = write_like_nnunet(tmp_path / "b.tiff", start=3)
+    row = sv.score(reference, prediction, "hd95").table.iloc[0]
+    assert (row["hd95"], row["unit"]) == (3, "mm")
+
+
+def test_a_spacing_file_shows_that_a_short_last_axis_is_space(tmp_path):
+    path = write_like_nnunet(tmp_path / "a.tif", width=3)
+    assert str(sv.load(path).grid) == "12×13×3 voxels of 3×1×1 mm"
+
+
+@pytest.mark.parametrize("text", ['{"spacing": [1, 1, 1]}', '{"shapes": []}', "[1, 2]"])
+def test_a_json_file_that_states_no_spacing_changes_nothing(tmp_path, text):
+    path = write_like_nnunet(tmp_path / "a.tif")
+    path.with_suffix(".json").write_text(text)
+    assert sv.load(path).grid.unit == "px"
+
+
+@pytest.mark.parametrize("text", ['{"spacing": [3, 1', '{"spacing": [3, 1]}', '{"spacing": "3"}'])
+def test_a_broken_spacing_file_is_named(tmp_path, text):
+    path = write_like_nnunet(tmp_path / "a.tif")
+    path.with_suffix(".json").write_text(text)
+    with pytest.raises(sv.InputError, match=r"a\.json"):
+        sv.load(path)
+
+
+def test_a_resumed_run_sees_a_changed_spacing_file(tmp_path):
+    for step in (3, 5):
+        write_like_nnunet(tmp_path / "truth/a.tif", spacing=(step, 1, 1))
+        write_like_nnunet(tmp_path / "model/a.tif", start=3, spacing=(step, 1, 1))
+        results = sv.evaluate(
+            tmp_path / "truth", tmp_path / "model", metrics="hd95", out=tmp_path / "run"
+        )
+        assert results.table["hd95"].tolist() == [step]

@@ -1,5 +1,6 @@
-"""TIFF, with ImageJ's and OME's spacing, through tifffile."""
+"""TIFF, with ImageJ's, OME's and nnU-Net's spacing, through tifffile."""
 
+import json
 import logging
 import math
 import threading
@@ -9,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 
+import msgspec
 import numpy as np
 import tifffile
 
@@ -57,6 +59,9 @@ def read(file: File) -> Raster:
         steps = _read_ome_steps(tiff) if tiff.is_ome else _read_imagej_steps(tiff)
         is_lossy = first.keyframe.compression == tifffile.COMPRESSION.JPEG
     medium = Medium.LOSSY_PICTURE if is_lossy else Medium.PICTURE
+    # nnU-Net takes any three axes for space, and disregards the TIFF's own tags.
+    if array.ndim == 3 and (spacing := _read_nnunet_spacing(file)):
+        return Raster(array, "zyx", medium, spacing=spacing)
     return _add_spacing(Raster(array, axes, medium, axes_question=question), steps)
 
 
@@ -191,6 +196,23 @@ def _ask_about_pages(letters: str, count: int, tiff: Any) -> Message:
             " if they are classes.",
         )
     return ()
+
+
+def _read_nnunet_spacing(file: File) -> tuple[float, ...] | None:
+    if (spacing_file := file.find_spacing_file()) is None:
+        return None
+    try:
+        with spacing_file.open() as stream:
+            facts = json.load(stream)
+        if not isinstance(facts, dict) or "spacing" not in facts:  # another program's file
+            return None
+        spacing = msgspec.convert(facts["spacing"], tuple[float, float, float])
+    except ValueError:
+        raise InputError(
+            f"has the spacing file {spacing_file.stem}.json, which cannot be read. "
+            'Write three numbers in it, as in {"spacing": [3, 0.5, 0.5]}.'
+        ) from None
+    return None if spacing == (1, 1, 1) else spacing  # what nnU-Net writes when it knows none
 
 
 def _read_ome_steps(tiff: Any) -> Steps:
