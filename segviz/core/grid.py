@@ -1,7 +1,7 @@
 """Where voxels are and how large."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 
 import numpy as np
@@ -32,6 +32,9 @@ class Grid:
     axes : str or None
         The names of the axes, where the format gives them: ``"yx"`` for a picture, ``"xyz"`` for
         NIfTI.
+    other_affine : numpy.ndarray or None
+        A second affine from the same header, as NIfTI has an sform and a qform. It only serves to
+        recognise another file's grid as the same.
 
     Examples
     --------
@@ -45,6 +48,7 @@ class Grid:
     unit: str = "px"
     affine: Floats | None = None
     axes: str | None = None
+    other_affine: Floats | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if len(self.spacing) != len(self.shape):

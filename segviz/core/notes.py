@@ -31,6 +31,7 @@ class NoteCode(StrEnum):
     # Two masks
     REORIENTED = auto()
     AXES_BY_NAME = auto()
+    SHARED_FORM = auto()
     RESAMPLED_MASK = auto()
     RESAMPLED_MAP = auto()
     BORROWED_SPACING = auto()
@@ -84,6 +85,9 @@ WORDING = {
     NoteCode.AXES_BY_NAME: (
         "{mask} had its axes matched by name ({stored} to {wanted}). "
         "One of the files records no orientation, so a flip would go unnoticed."
+    ),
+    NoteCode.SHARED_FORM: (
+        "{mask} was aligned by the form that both headers share; the sform and qform of one differ."
     ),
     NoteCode.RESAMPLED_MASK: "{mask} was resampled from {grid} by nearest neighbour.",
     NoteCode.RESAMPLED_MAP: "{mask} was resampled from {grid} by linear interpolation.",

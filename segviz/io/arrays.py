@@ -48,6 +48,7 @@ class Header:
     names: dict[int, str] = field(default_factory=dict)
     colours: dict[int, str] = field(default_factory=dict)
     doubt: str = ""
+    other_affine: list[list[float]] | None = None
 
 
 def encode_header(raster: Raster) -> bytes:
@@ -60,6 +61,7 @@ def encode_header(raster: Raster) -> bytes:
         dict(raster.names),
         dict(raster.colours),
         raster.doubt,
+        None if raster.other_affine is None else raster.other_affine.tolist(),
     )
     return msgspec.json.encode(header)
 
@@ -82,4 +84,5 @@ def load_raster(path: Path) -> Raster:
         names=header.names,
         colours=header.colours,
         doubt=header.doubt,
+        other_affine=None if header.other_affine is None else np.array(header.other_affine),
     )

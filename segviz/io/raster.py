@@ -44,6 +44,7 @@ class Raster:
     colours: Mapping[int, str] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
     doubt: str = ""
+    other_affine: Floats | None = None
     axes_question: Message = ()  # asked of a mask, unless the user names its axes
 
     @property
@@ -54,7 +55,7 @@ class Raster:
         axes = None if "d" in letters else letters
         if self.spacing is None:
             return Grid.of_pixels(shape, axes)
-        return Grid(shape, self.spacing, self.unit, self.affine, axes)
+        return Grid(shape, self.spacing, self.unit, self.affine, axes, self.other_affine)
 
 
 def check_size(shape: Sequence[int], itemsize: int = 0, room: float = math.inf) -> None:

@@ -23,6 +23,7 @@ from segviz.io.raster import (
 from segviz.io.read_errors import read_to_end
 
 _PIECE_BYTES = 1 << 22
+_SCANNER = 1  # the code of a form in the scanner's own coordinates
 _UNITS = {1: "m", 3: "µm"}  # by the low bits of xyzt_units; 2 is mm, and so is "unknown"
 
 
@@ -64,6 +65,7 @@ def _make_raster(array: Array, header: Any, stated_sizes: Floats) -> Raster:
     if not 2 <= array.ndim <= 4:
         raise InputError(f"has {array.ndim} axes; a mask has two or three, and one for classes.")
     spacing, affine, doubt = _read_geometry(header, stated_sizes[: array.ndim])
+    affine, other_affine = _rank_forms(header, affine, min(array.ndim, 3))
     names, colours = _read_label_table(header)
     return Raster(
         array,
@@ -72,6 +74,7 @@ def _make_raster(array: Array, header: Any, stated_sizes: Floats) -> Raster:
         spacing=spacing,
         unit=_UNITS.get(int(header["xyzt_units"]) & 7, "mm"),
         affine=affine,
+        other_affine=other_affine,
         names=names,
         colours=colours,
         doubt=doubt,
@@ -116,6 +119,26 @@ def _read_geometry(
         return tuple(sizes.tolist()), affine, ""
     first, second = ("×".join(f"{step:.4g}" for step in each) for each in (sizes, steps))
     return tuple(steps.tolist()), affine, f"states two spacings: {first} (pixdim), {second} (sform)"
+
+
+def _rank_forms(
+    header: Any, sform: Floats | None, ndim: int
+) -> tuple[Floats | None, Floats | None]:
+    """The affine to go by, and the other if the header has two. Tools differ in their choice."""
+    if not (header["sform_code"] and header["qform_code"]):
+        return sform, None
+    try:
+        stored = header.get_qform()
+        qform = make_ras_affine(stored[:3, :ndim], stored[:3, 3], "RAS")
+    except ValueError:  # a broken qform does no harm beside an sform
+        return sform, None
+    # An sform without the voxel size was never set. ITK passes it over, unless it is the scanner's.
+    is_unset = _has_unit_steps(header.get_sform(), ndim) and not _has_unit_steps(qform, ndim)
+    return (qform, sform) if is_unset and header["sform_code"] != _SCANNER else (sform, qform)
+
+
+def _has_unit_steps(affine: Floats, ndim: int) -> bool:
+    return np.allclose(np.linalg.norm(affine[:3, :ndim], axis=0), 1, rtol=1e-3)
 
 
 def _read_label_table(header: Any) -> tuple[dict[int, str], dict[int, str]]:

@@ -87,9 +87,12 @@ def find_lattice_offset(moving: Grid, fixed: Grid) -> tuple[int, ...] | None:
 def align(moving: Segmentation, fixed: Grid, fixed_name: str, options: ReadOptions) -> Segmentation:
     """``moving`` with the voxels of ``fixed``, or an error that shows both grids."""
     stored = moving.grid
-    moving = turn_like(moving, fixed, options)
-    if is_same_grid(moving.grid, fixed, options):
-        return moving
+    turned = turn_like(moving, fixed, options)
+    if is_same_grid(turned.grid, fixed, options):
+        return turned
+    if _is_same_by_other_affine(stored, fixed, options):
+        return replace(moving, grid=fixed).add_note(NoteCode.SHARED_FORM)
+    moving = turned
     if not options.resample or stored.ndim != fixed.ndim:
         raise make_grid_error(moving.source, stored, fixed_name, fixed)
     if moving.maps:
@@ -103,6 +106,15 @@ def align(moving: Segmentation, fixed: Grid, fixed_name: str, options: ReadOptio
             "are one case."
         )
     return resampled.add_note(NoteCode.RESAMPLED_MASK, grid=str(stored))
+
+
+def _is_same_by_other_affine(moving: Grid, fixed: Grid, options: ReadOptions) -> bool:
+    """Whether one file was written from the other by a tool that went by its second affine."""
+    return any(
+        grid.other_affine is not None
+        and is_same_grid(replace(grid, affine=grid.other_affine), partner, options)
+        for grid, partner in ((moving, fixed), (fixed, moving))
+    )
 
 
 def turn_like(moving: Segmentation, fixed: Grid, options: ReadOptions) -> Segmentation:
@@ -123,7 +135,7 @@ def pad_to_box(segmentation: Segmentation, box: Box) -> Segmentation:
     affine = grid.affine.copy()
     affine[:3, 3] += affine[:3, : grid.ndim] @ start
     return segmentation.move_to(
-        replace(grid, shape=boxes.shape(box), affine=affine),
+        replace(grid, shape=boxes.shape(box), affine=affine, other_affine=None),
         lambda region: replace(region, box=boxes.relative_to(region.box, box)),
         lambda values: np.pad(values, margins, constant_values=values.min()),
     )
