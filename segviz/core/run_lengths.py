@@ -11,6 +11,7 @@ from segviz.core.boxes import Box
 from segviz.core.errors import InputError
 
 MAX_LABELS = 65_535
+_LARGEST_LABEL = 2**63 - 1  # tables and saved runs hold labels as int64
 _CHUNK = 1 << 20  # voxels compared at a time, which stay in the processor's cache
 _BLOCK_BYTES = 2048  # looked at together, since each look has a fixed cost
 
@@ -46,6 +47,10 @@ def encode_runs(labels: Array, order: tuple[int, ...] | None = None) -> dict[int
     firsts = np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1]]))
     if len(firsts) > MAX_LABELS:
         raise InputError(f"holds {len(firsts):,} labels; the limit is {MAX_LABELS:,}.")
+    if (largest := int(values[-1])) > _LARGEST_LABEL:
+        raise InputError(
+            f"holds the label {largest}, but labels must be below 2⁶³. Renumber its labels."
+        )
     sizes = np.add.reduceat(runs[:, -1] - runs[:, -2], firsts, dtype=np.int64)
     lows = np.stack([np.minimum.reduceat(each, firsts) for each in runs.T[:-1]], 1)
     highs = np.stack(

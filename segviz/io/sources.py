@@ -67,6 +67,15 @@ class FileSource(MaskSource):
 
     file: File | Folder
 
+    def __post_init__(self) -> None:
+        # Names go into tables and saved runs, which hold only Unicode.
+        inside = self.file.files if isinstance(self.file, Folder) else ()
+        masks = [file for file in inside if file.suffix in formats.SUFFIXES]
+        for path in (str(each.path) for each in (self.file, *masks)):
+            shown = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+            if shown != path:
+                raise InputError(f"The path {shown} is not UTF-8. Rename the file or its folder.")
+
     @property
     def name(self) -> str:
         return self.file.name

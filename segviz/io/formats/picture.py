@@ -1,6 +1,7 @@
 """Flat pictures, through Pillow."""
 
 import threading
+import warnings
 from typing import BinaryIO
 
 import numpy as np
@@ -10,17 +11,19 @@ from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.notes import Note, NoteCode
 from segviz.io.file import File
-from segviz.io.raster import Medium, Raster, check_size
+from segviz.io.raster import DEFLATE_RATIO, Medium, Raster, check_size
 
 _FORMATS = ("PNG", "GIF", "BMP", "JPEG", "PPM")
+_MOST_SAMPLES_PER_BYTE = 8 * DEFLATE_RATIO  # a blank 1-bit PNG; the other formats pack fewer
 _PIXEL_LIMIT_LOCK = threading.Lock()
 
 
 def read(file: File) -> Raster:
-    with file.open() as stream, _open(stream) as picture:
-        check_size(picture.size[::-1])
+    room = file.size * _MOST_SAMPLES_PER_BYTE
+    with file.open() as stream, _open(stream, room) as picture:
+        check_size(picture.size[::-1], len(picture.getbands()), room)
         picture.verify()  # Decoding skips PNG's checksums. Pillow must open the file again after.
-    with file.open() as stream, _open(stream) as picture:
+    with file.open() as stream, _open(stream, room) as picture:
         is_lossy = picture.format in ("JPEG", "MPO")
         if not is_lossy and getattr(picture, "n_frames", 1) > 1:
             raise InputError("is an animation. Save a volume as TIFF, NIfTI or NPY.")
@@ -41,12 +44,22 @@ def read(file: File) -> Raster:
     return Raster(array, "yxs"[: array.ndim], medium, palette=palette, notes=tuple(notes))
 
 
-def _open(stream: BinaryIO) -> ImageFile.ImageFile:
-    # Pillow's own limit is below a 16k² picture. Ours is checked before any pixel is decoded.
-    with _PIXEL_LIMIT_LOCK:
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+def _open(stream: BinaryIO, room: int) -> ImageFile.ImageFile:
+    # Pillow's own limit is below a 16k² picture. It is lifted only as far as the file's size
+    # warrants, because opening a GIF can already take the memory of a frame.
+    with (
+        _PIXEL_LIMIT_LOCK,
+        warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning),
+    ):
+        limit = Image.MAX_IMAGE_PIXELS
+        Image.MAX_IMAGE_PIXELS = max(limit or 0, room)
         try:
             return Image.open(stream, formats=_FORMATS)
+        except Image.DecompressionBombError:
+            raise InputError(
+                "is cut short: too small for the pixels that its header promises. "
+                "Copy or export it again."
+            ) from None
         except UnidentifiedImageError:
             raise ValueError(f"its content is none of {', '.join(_FORMATS)}") from None
         finally:
