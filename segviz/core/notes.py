@@ -18,6 +18,7 @@ class NoteCode(StrEnum):
     PARTIAL_SPACING = auto()
     ASSUMED_LPS = auto()
     FRACTIONAL_SEG = auto()
+    STEP_OF_FRAMES = auto()
     ALPHA_CHANNEL = auto()
     COLOUR_LABELS = auto()
     SOFT_EDGES = auto()
@@ -32,6 +33,7 @@ class NoteCode(StrEnum):
     # Two masks
     REORIENTED = auto()
     AXES_BY_NAME = auto()
+    SHARED_FORM = auto()
     RESAMPLED_MASK = auto()
     RESAMPLED_MAP = auto()
     BORROWED_SPACING = auto()
@@ -69,6 +71,7 @@ WORDING = {
     NoteCode.PARTIAL_SPACING: "{mask} states its spacing on some axes only, so none was used.",
     NoteCode.ASSUMED_LPS: "{mask} names no anatomical space; LPS was assumed, as ITK does.",
     NoteCode.FRACTIONAL_SEG: "{mask} is fractional and was cut at half.",
+    NoteCode.STEP_OF_FRAMES: "{mask} was given the step between its frames, {step:.4g} mm.",
     NoteCode.ALPHA_CHANNEL: "{mask} has one colour, so the mask was read from its alpha channel.",
     NoteCode.COLOUR_LABELS: "{mask} has one label per colour, numbered 0xRRGGBB.",
     NoteCode.SOFT_EDGES: "{mask} was read as a binary mask with soft edges and cut at half.",
@@ -88,6 +91,9 @@ WORDING = {
     NoteCode.AXES_BY_NAME: (
         "{mask} had its axes matched by name ({stored} to {wanted}). "
         "One of the files records no orientation, so a flip would go unnoticed."
+    ),
+    NoteCode.SHARED_FORM: (
+        "{mask} was aligned by the form that both headers share; the sform and qform of one differ."
     ),
     NoteCode.RESAMPLED_MASK: "{mask} was resampled from {grid} by nearest neighbour.",
     NoteCode.RESAMPLED_MAP: "{mask} was resampled from {grid} by linear interpolation.",
