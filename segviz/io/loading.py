@@ -13,7 +13,9 @@ from segviz.core.segmentation import Segmentation
 from segviz.core.skeleton import SkeletonCache
 from segviz.core.threads import run_for_both
 from segviz.io.arrays import Content
-from segviz.io.decode.masks import apply_axes_option, decode_mask, get_spatial_shape
+from segviz.io.decode.axes import infer_both_axes
+from segviz.io.decode.maps import match_channels
+from segviz.io.decode.masks import apply_axes_option, decode_mask
 from segviz.io.match.assembly import apply_spacing, assemble_case
 from segviz.io.match.label_encoding import Interpretation, interpret_alone
 from segviz.io.match.label_selection import apply_names
@@ -38,7 +40,7 @@ class CaseReader:
 
     def __init__(self, reference: MaskSource, roi: MaskSource | None, options: ReadOptions) -> None:
         self._reference, self._roi, self._options = reference, roi, options
-        self._references: dict[tuple[str | None, Shape | None], Segmentation] = {}
+        self._references: dict[tuple[str | None, str], Segmentation] = {}
         self._skeletons = SkeletonCache()
 
     def read(
@@ -63,22 +65,22 @@ class CaseReader:
     def _roi_content(self) -> Content | None:
         return self._roi.read() if self._roi else None
 
-    def _decode_reference(self, options: ReadOptions, other_shape: Shape | None) -> Segmentation:
-        key = options.get_values("reference"), other_shape
+    def _decode_reference(self, content: Content, options: ReadOptions) -> Segmentation:
+        key = options.get_values("reference"), content.axes if isinstance(content, Raster) else ""
         if key not in self._references:
-            content = apply_axes_option(self._reference_content, "reference", options)
-            mask = decode_mask(content, "reference", options, other_shape)
+            mask = decode_mask(content, "reference", options)
             self._references[key] = apply_names(mask, options)
         return self._references[key]
 
     def _read_alone(self, options: ReadOptions) -> Both[Segmentation]:
-        reference = self._decode_reference(options, None)
+        content = apply_axes_option(self._reference_content, "reference", options)
+        reference = self._decode_reference(content, options)
         storage = replace(reference.storage, white=None)
         empty = Segmentation({}, reference.grid, names=reference.names, storage=storage)
         return Both(reference, empty.add_note(NoteCode.MISSING_PREDICTION))
 
     def _read_masks(self, source: MaskSource, options: ReadOptions) -> Both[Segmentation]:
-        """Read each mask by itself. Only the other's shape is used, to tell classes from space."""
+        """Read each mask by itself. The other only helps to tell channels from space."""
         stored = run_for_both(
             lambda: self._reference_content,
             lambda: _read_content(source, "prediction", options),
@@ -94,16 +96,13 @@ class CaseReader:
                 f"axes {options.axes!r} fits neither mask ({shapes}). "
                 "Give one letter per axis. For a file that names its own, write prediction=xyz."
             )
-        extents = Both(get_spatial_shape(reference), get_spatial_shape(prediction))
-        return Both(
-            *run_for_both(
-                lambda: self._decode_reference(options, extents.prediction),
-                lambda: apply_names(
-                    decode_mask(prediction, "prediction", options, extents.reference), options
-                ),
-                is_large=math.prod(extents.reference) > _MANY_VOXELS,
-            )
+        reference, prediction = infer_both_axes(reference, prediction)
+        truth, mask = run_for_both(
+            lambda: self._decode_reference(reference, options),
+            lambda: decode_mask(prediction, "prediction", options),
+            is_large=math.prod(_get_stored_shape(reference)) > _MANY_VOXELS,
         )
+        return Both(truth, apply_names(match_channels(mask, truth, options), options))
 
 
 def _read_content(source: MaskSource, role: Role, options: ReadOptions) -> Content:

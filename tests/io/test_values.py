@@ -236,15 +236,6 @@ def test_nan_and_negatives_are_refused_unless_ignored(tmp_path, value, word):
     )
 
 
-def test_one_hot_on_both_sides_needs_its_axes_named():
-    one_hot = np.moveaxis(np.eye(3)[CLASSES], -1, 0)
-    for array, axes in [(one_hot[None], "NCHW"), (np.stack([one_hot] * 4, 1), "CDHW")]:
-        with pytest.raises(sv.InputError, match=f"axes.*{axes}"):
-            sv.score(array, array)
-        assert by_label(array, array, axes=axes) == {1: 1, 2: 1}
-    assert sv.Pair(one_hot, one_hot).grid.ndim == 3
-
-
 def test_channels_without_a_background_may_overlap():
     assert by_label(np.stack([LEFT, RIGHT]), np.stack([LEFT, LEFT]), axes="CHW") == {1: 1, 2: 0.5}
 

@@ -1,6 +1,7 @@
 """A batch of masks as that many cases."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -9,13 +10,17 @@ import numpy as np
 from segviz.core.errors import InputError
 from segviz.core.grid import format_shape
 from segviz.io.datasets.inputs import CaseInputs
-from segviz.io.options import ReadOptions, Role
+from segviz.io.decode.axes import is_batch
+from segviz.io.file import File
+from segviz.io.formats.arrays import count_axes
+from segviz.io.options import ROLES, ReadOptions, Role
 from segviz.io.raster import Raster
-from segviz.io.sources import ArraySource, MaskSource
+from segviz.io.read_errors import report_unreadable
+from segviz.io.sources import ArraySource, FileSource, MaskSource
 
 
 def split_batches(inputs: Sequence[CaseInputs], options: ReadOptions) -> Iterator[CaseInputs]:
-    """Yield a case per item if the ``axes`` option names a batch, and else the inputs as given."""
+    """Yield a case per item of a batch, and else the inputs as given."""
 
     @cache  # so that all models share the items of the reference
     def split(source: MaskSource | None, role: Role) -> Sequence[MaskSource | None]:
@@ -23,7 +28,7 @@ def split_batches(inputs: Sequence[CaseInputs], options: ReadOptions) -> Iterato
 
     split_images = cache(_split_images)
     for whole in inputs:
-        if "n" not in _get_letters(options, "prediction"):
+        if not _holds_batches(whole, options):
             yield whole
             continue
         references = split(whole.reference, "reference")
@@ -41,6 +46,29 @@ def split_batches(inputs: Sequence[CaseInputs], options: ReadOptions) -> Iterato
             yield replace(
                 whole, case=str(index), reference=reference, prediction=prediction, image=image
             )
+
+
+def _holds_batches(inputs: CaseInputs, options: ReadOptions) -> bool:
+    if any(_get_letters(options, role) for role in ROLES):
+        return "n" in _get_letters(options, "prediction")
+    if inputs.reference is None or inputs.prediction is None:
+        return False
+    with suppress(InputError):  # Scoring reports it, as the failure of this one case.
+        counts = _count_bare_axes(inputs.reference), _count_bare_axes(inputs.prediction)
+        if min(counts) > 2 and max(counts) > 3:
+            return is_batch(inputs.reference.read(), inputs.prediction.read())
+    return False
+
+
+def _count_bare_axes(source: MaskSource) -> int:
+    """Count them without reading the values, or give 0 if the source is no bare array."""
+    if isinstance(source, ArraySource) and isinstance(source.content, Raster):
+        return source.content.array.ndim
+    file = source.file if isinstance(source, FileSource) else None
+    if isinstance(file, File) and file.suffix in (".npy", ".npz"):
+        with report_unreadable(file.name, "a NumPy array"):
+            return count_axes(file)
+    return 0
 
 
 def _split_images(source: MaskSource | None, count: int) -> Sequence[MaskSource | None]:
@@ -64,7 +92,8 @@ def _split_batch(source: MaskSource, role: Role, options: ReadOptions) -> list[M
         return [source]
     array = content.array
     if "n" not in letters:
-        if array.ndim != len(_get_letters(options, "prediction").replace("c", "")):
+        named = _get_letters(options, "prediction")
+        if named and array.ndim != len(named.replace("c", "")):
             return [source]
         items = [replace(content, array=each) for each in array]
     else:

@@ -7,10 +7,11 @@ import numpy as np
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError, NotAMaskError
 from segviz.core.messages import Message, Option
-from segviz.core.notes import NoteCode
+from segviz.core.notes import Note, NoteCode
 from segviz.core.probability import ProbabilityMap, Scale, split_softmax
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation
+from segviz.io.decode import softmax
 from segviz.io.options import ReadOptions, Role
 
 OVERSHOOT = 0.05  # of the range; resampling and scaled integers leave as much
@@ -42,7 +43,7 @@ def decode_channels(
     valid = array if gaps is None else array[~gaps]
     scale, white = UNSCALED.get(meaning or "", Scale.PROBABILITY), _find_white(valid, role, meaning)
     is_softmax = meaning == "logits" or (
-        meaning not in (*UNSCALED, "independent") and _is_sum_one(valid, white)
+        meaning not in (*UNSCALED, "independent") and softmax.is_softmax(valid, white)
     )
     if gaps is not None:
         array = np.where(gaps[..., None], array.dtype.type(find_empty_value(valid, meaning)), array)
@@ -65,6 +66,33 @@ def decode_channels(
     return mask
 
 
+def match_channels(
+    prediction: Segmentation, reference: Segmentation, options: ReadOptions
+) -> Segmentation:
+    """Where both masks have as many channels, keep each channel with its partner."""
+    forms = reference.storage.form, prediction.storage.form
+    surplus = len(prediction.regions) - len(reference.regions)
+    if forms == ("softmax", "independent") and surplus == 1:
+        notes = tuple(
+            Note(NoteCode.SOFTMAX) if note.code is NoteCode.INDEPENDENT_CHANNELS else note
+            for note in prediction.reading_notes
+        )
+        shifted = prediction.relabel({label: label - 1 for label in prediction.regions})
+        # Its numbers are now those of a softmax, which is what its folder has to know.
+        storage = replace(prediction.storage, form="softmax")
+        return replace(shifted, reading_notes=notes, storage=storage)
+    if forms == ("independent", "softmax") and surplus == -1 and prediction.labels:
+        is_logits = options.get_values("prediction") == "logits"
+        raise InputError(
+            f"The channels of {prediction.source} sum to 1, but those of {reference.source} do "
+            "not. If the first channel is the background, give the reference as class numbers. "
+            "If it is a class, give ",
+            Option("values", "sigmoid" if is_logits else "independent"),
+            ".",
+        )
+    return prediction
+
+
 def _find_white(channels: Array, role: Role, meaning: str | None) -> int:
     """The value that stands for certainty, once the range is found sound."""
     low, high = float(channels.min(initial=0)), float(channels.max(initial=0))
@@ -85,10 +113,6 @@ def _compute_log_odds(logits: Array) -> Array:
     total = np.logaddexp(rest, logits.max(axis=-1, keepdims=True))
     shares = np.exp(np.where(is_top, -np.inf, logits - total))
     return np.asarray(logits - np.where(is_top, rest, total + np.log1p(-shares)))
-
-
-def _is_sum_one(array: Array, white: float) -> bool:
-    return bool((np.abs(array.sum(axis=-1, dtype=np.float32) / white - 1) <= OVERSHOOT).all())
 
 
 def require_finite(low: float, high: float) -> None:

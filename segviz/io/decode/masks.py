@@ -8,7 +8,7 @@ from segviz.io.arrays import Content
 from segviz.io.decode import axes
 from segviz.io.decode.values import decode_values
 from segviz.io.options import ReadOptions, Role
-from segviz.io.raster import Medium, Raster
+from segviz.io.raster import Medium
 from segviz.io.read_errors import name_source
 
 
@@ -24,13 +24,6 @@ def apply_axes_option(content: Content, role: Role, options: ReadOptions) -> Con
         return content
     with name_source(content.source):
         return axes.name_axes(content, letters)
-
-
-def get_spatial_shape(content: Content) -> tuple[int, ...]:
-    if isinstance(content, Raster) and not content.axes:
-        return content.array.shape
-    with name_source(content.source):
-        return content.grid.shape
 
 
 def decode_mask(

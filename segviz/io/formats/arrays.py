@@ -24,6 +24,15 @@ def read(file: File) -> Raster:
     return Raster(array, "czyx" if is_nnunet else "")
 
 
+def count_axes(file: File) -> int:
+    """Read only the header of the array that :func:`read` would return."""
+    with file.open() as stream:
+        if file.suffix == ".npy":
+            return len(_read_header(stream)[0])
+        with zipfile.ZipFile(stream) as archive:
+            return _count_axes(archive, _choose_entry(archive, file))
+
+
 def _choose_entry(archive: zipfile.ZipFile, file: File) -> zipfile.ZipInfo:
     """The array that was named, or the only one with enough axes."""
     entries = {entry.filename.removesuffix(".npy"): entry for entry in archive.infolist()}
