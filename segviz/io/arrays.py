@@ -1,6 +1,7 @@
 """Masks in memory: taking them from other libraries, and saving them with a run."""
 
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +24,7 @@ def convert(given: Any) -> Content:
         given = given.detach().cpu()
         return Raster((given.float() if "bfloat" in str(given.dtype) else given).numpy())
     if hasattr(given, "GetDirection"):  # SimpleITK
-        spacing = given.GetSpacing()
-        columns = np.reshape(given.GetDirection(), (len(spacing),) * 2) * spacing
-        array = np.asarray(given).reshape(*given.GetSize()[::-1], -1).T
-        affine = make_ras_affine(columns, np.array(given.GetOrigin()))
-        return Raster(array, "cxyz"[: array.ndim], Medium.SCAN, spacing=spacing, affine=affine)
+        return _convert_simpleitk(given)
     if hasattr(given, "dataobj"):  # nibabel
         return replace(formats.convert_nibabel(given), source=given.get_filename() or "")
     if isinstance(given, list | tuple) and any(map(_is_mask, given)):
@@ -39,6 +36,18 @@ def convert(given: Any) -> Content:
     if array.dtype == object:
         raise InputError("is neither a path nor an array of numbers.")
     return Raster(array)
+
+
+def _convert_simpleitk(image: Any) -> Raster:
+    """The axes run z, y, x as in ``GetArrayFromImage``, so that its own array pairs with it."""
+    spacing = image.GetSpacing()
+    columns = np.reshape(image.GetDirection(), (len(spacing),) * 2) * spacing
+    affine = make_ras_affine(columns[:, ::-1], np.array(image.GetOrigin()))
+    array, axes = import_module("SimpleITK").GetArrayFromImage(image), "zyx"[-len(spacing) :]
+    if array.ndim > len(axes):
+        is_colour = array.dtype == np.uint8 and array.shape[-1] in (3, 4) and array.max() > 1
+        axes += "s" if is_colour else "c"
+    return Raster(array, axes, Medium.SCAN, spacing=spacing[::-1], affine=affine)
 
 
 def _is_mask(item: object) -> bool:
