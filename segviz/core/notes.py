@@ -25,7 +25,8 @@ class NoteCode(StrEnum):
     FAINT_MAP = auto()
     SOFTMAX = auto()
     INDEPENDENT_CHANNELS = auto()
-    MAYBE_NNUNET_REGIONS = auto()
+    MAYBE_NNUNET_REGIONS = auto()  # only in saved runs
+    NNUNET_REGIONS = auto()
     SKIPPED_IMAGE = auto()
     # Two masks
     REORIENTED = auto()
@@ -77,6 +78,7 @@ WORDING = {
     NoteCode.MAYBE_NNUNET_REGIONS: (
         "If those channels are nnU-Net's regions, give its dataset.json with {option}."
     ),
+    NoteCode.NNUNET_REGIONS: "{mask} has one channel per region, in the order of dataset.json.",
     NoteCode.SKIPPED_IMAGE: "{mask} has {file}, which is an image and was skipped.",
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
     NoteCode.AXES_BY_NAME: (

@@ -45,6 +45,7 @@ class Storage:
     cropped: bool = False
     doubt: str = ""
     form: str = ""  # of a map: grey, softmax or independent
+    regions: tuple[tuple[int, ...], ...] = ()  # the labels in each channel of nnU-Net's regions
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,9 +4,11 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import UNSET, UnsetType
 
 from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name
@@ -34,12 +36,17 @@ _NAME_HEADINGS = ("name", "label name", "class name", "structure", "organ", "cla
 
 @dataclass(frozen=True)
 class LabelTable:
-    """``unions`` are nnU-Net's regions, and ``ignored`` is its ignore label."""
+    """``unions`` are nnU-Net's regions, and ``ignored`` is its ignore label.
+
+    ``is_ras`` says that nnU-Net turns the dataset's scans to RAS. While it is unset, it stays out
+    of a run's saved settings, which then equal those of earlier releases.
+    """
 
     names: Mapping[int, str] = field(default_factory=dict)
     colours: Mapping[int, str] = field(default_factory=dict)
     unions: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
     ignored: tuple[int, ...] = ()
+    is_ras: bool | UnsetType = UNSET
 
 
 def read_label_table(
@@ -58,6 +65,8 @@ def read_label_table(
         if file.suffix == ".json":
             content = json.loads(tables.read_text(file))
             table = _parse_mapping(content.get("labels", content))
+            if content.get("overwrite_image_reader_writer") == "NibabelIOWithReorient":
+                table = replace(table, is_ras=True)
         else:
             table = (
                 file.suffix != ".xlsx" and _parse_lines(tables.read_text(file))

@@ -19,6 +19,7 @@ from segviz.io.decode.masks import apply_axes_option, decode_mask
 from segviz.io.match.assembly import apply_spacing, assemble_case
 from segviz.io.match.label_encoding import Interpretation, interpret_alone
 from segviz.io.match.label_selection import apply_names
+from segviz.io.match.nnunet import Archive
 from segviz.io.match.structures import read_structures
 from segviz.io.options import ROLES, ReadOptions, Role
 from segviz.io.raster import Raster
@@ -97,11 +98,17 @@ class CaseReader:
                 "Give one letter per axis. For a file that names its own, write prediction=xyz."
             )
         reference, prediction = infer_both_axes(reference, prediction)
+        archive = Archive.find(source, prediction)
         truth, mask = run_for_both(
             lambda: self._decode_reference(reference, options),
-            lambda: decode_mask(prediction, "prediction", options),
+            lambda: (
+                archive.decode(options)
+                if archive
+                else decode_mask(prediction, "prediction", options)
+            ),
             is_large=math.prod(_get_stored_shape(reference)) > _MANY_VOXELS,
         )
+        mask = archive.orient(mask, truth.grid, options) if archive else mask
         return Both(truth, apply_names(match_channels(mask, truth, options), options))
 
 

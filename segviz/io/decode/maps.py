@@ -57,8 +57,6 @@ def decode_channels(
     else:
         maps = dict(enumerate((ProbabilityMap.of(each, scale, white) for each in channels), 1))
         blank = blank.add_note(NoteCode.INDEPENDENT_CHANNELS)
-        if blank.source.lower().endswith(".npz") and options.names is None:
-            blank = blank.add_note(NoteCode.MAYBE_NNUNET_REGIONS, Option("names"))
     storage = replace(blank.storage, form="softmax" if is_softmax else "independent")
     mask = replace(blank, storage=storage).with_maps(maps)
     if meaning not in UNSCALED and not ((array != 0) & (array != white)).any():  # one-hot

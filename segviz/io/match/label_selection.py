@@ -15,6 +15,7 @@ from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND, Segmentation
 from segviz.formatting.text import list_first
 from segviz.io.match.label_encoding import VOID, Interpretation, Renumbering, ValueSummary
+from segviz.io.match.nnunet import pick_regions
 from segviz.io.options import ReadOptions, Role
 
 
@@ -103,6 +104,8 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
             chosen[members[0] if is_plain else next(fresh)] = (name, members)
 
     def add_unions(mask: Segmentation) -> Segmentation:
+        if mask.storage.regions:
+            return pick_regions(mask, chosen)
         regions, names, maps = dict(mask.regions), dict(mask.names), dict(mask.maps)
         for label, (name, members) in chosen.items():
             if members != [label]:

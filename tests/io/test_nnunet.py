@@ -1,0 +1,101 @@
+"""nnU-Net's archives of probabilities, written as its exporter writes them."""
+
+import json
+
+import nibabel
+import numpy as np
+import pytest
+
+import segviz as sv
+from tests.support import boxed, by_label, nifti
+
+SHAPE = (12, 12, 12)
+LABELS = sum(
+    boxed(SHAPE, box) for box in (np.s_[1:5, 1:5, 0:8], np.s_[1:5, 1:5, 0:4], np.s_[1:5, 1:5, 0:2])
+)  # 64 voxels of label 1, and 32 each of 2 and 3
+CLASSES = {"background": 0, "oedema": 1, "necrosis": 2, "enhancing": 3}
+REGIONS = {"background": 0, "whole": [1, 2, 3], "core": [2, 3], "enhancing": 3}
+REORIENT = {"overwrite_image_reader_writer": "NibabelIOWithReorient"}
+AFFINES = {
+    "LPS": np.diag([-1.0, -1, 2, 1]),
+    "PIR": np.array([[0, 0, 2.0, 0], [-1, 0, 0, 0], [0, -1, 0, 0], [0, 0, 0, 1]]),
+}
+
+
+def write_archive(folder, labels, classes):
+    members = list(classes.values())[classes is REGIONS :]
+    channels = np.stack([np.isin(labels.T, each) for each in members])
+    folder.mkdir(parents=True, exist_ok=True)
+    np.savez(folder / "case.npz", probabilities=0.8 * channels + 0.05)
+    return folder / "case.npz"
+
+
+def write_dataset(folder, classes, **fields):
+    (folder / "dataset.json").write_text(json.dumps({"labels": classes, **fields}))
+    return folder / "dataset.json"
+
+
+def by_name(*masks, metric="dice", **options):
+    table = sv.score(*masks, metric, **options).table
+    return dict(zip(table["name"], table[metric], strict=True))
+
+
+@pytest.fixture
+def reference(tmp_path):
+    return nifti(tmp_path / "reference.nii", LABELS)
+
+
+def test_each_channel_is_scored_against_its_own_region(tmp_path, reference):
+    names = write_dataset(tmp_path, REGIONS)
+    archive = write_archive(tmp_path / "out", np.minimum(LABELS, 2), REGIONS)
+    assert by_name(reference, archive, names=names) == {"whole": 1, "core": 1, "enhancing": 0}
+    assert by_name(reference, archive, names=names, labels="core") == {"core": 1}
+    assert set(by_name(reference, archive, names=names, threshold=0.9).values()) == {0}
+    soft = by_name(reference, archive, names=names, metric="soft_dice")
+    assert soft["core"] == pytest.approx(2 * 0.85 * 64 / (64 + 0.8 * 64 + 0.05 * 12**3))
+    assert by_label(reference, archive, names=names, include_background=True)[0] == 1
+    with pytest.raises(sv.InputError, match="1 is none of them"):
+        sv.score(reference, archive, names=names, labels="1")
+
+
+@pytest.mark.parametrize("place", ["", "fold_0/validation"])
+def test_the_question_about_regions_offers_the_dataset_that_lies_near(tmp_path, reference, place):
+    archive = write_archive(tmp_path / place, LABELS, REGIONS)
+    with pytest.raises(sv.InputError, match=r"dataset\.json") as question:
+        sv.score(reference, archive)
+    assert [each.name for each in question.value.remedies] == ["values"]
+    write_dataset(tmp_path, REGIONS)
+    with pytest.raises(sv.InputError) as question:
+        sv.score(reference, archive)
+    names = question.value.remedies[0].value
+    assert by_name(reference, archive, names=names) == {"whole": 1, "core": 1, "enhancing": 1}
+
+
+def test_a_softmax_is_not_taken_for_as_many_typed_unions(tmp_path, reference):
+    archive = write_archive(tmp_path, LABELS, CLASSES)
+    names = {"a": 1, "b": 2, "c": 3, "all": [1, 2, 3]}
+    assert by_name(reference, archive, names=names) == dict.fromkeys(names, 1)
+
+
+@pytest.mark.parametrize("orientation", AFFINES)
+@pytest.mark.parametrize("classes", [CLASSES, REGIONS], ids=["classes", "regions"])
+@pytest.mark.parametrize("witness", ["dataset beside", "names", "mask beside", "not turned"])
+def test_an_archive_in_ras_is_turned_back(tmp_path, orientation, classes, witness):
+    reference = nifti(tmp_path / "reference.nii", LABELS, AFFINES[orientation])
+    in_ras = np.asarray(nibabel.as_closest_canonical(nibabel.load(reference)).dataobj)
+    out = tmp_path / "out"
+    archive = write_archive(out, LABELS if witness == "not turned" else in_ras, classes)
+    names = write_dataset(tmp_path, classes, **(REORIENT if witness == "names" else {}))
+    if witness == "dataset beside":
+        write_dataset(out, classes, **REORIENT)
+    elif witness != "names":
+        nifti(out / "case.nii.gz", LABELS, AFFINES[orientation])
+    assert list(by_name(reference, archive, names=names).values()) == [1, 1, 1]
+
+
+def test_a_saved_run_remembers_that_the_dataset_is_turned(tmp_path):
+    reference = nifti(tmp_path / "reference.nii", LABELS, AFFINES["LPS"])
+    archive = write_archive(tmp_path / "out", LABELS[::-1, ::-1], CLASSES)
+    results = sv.score(reference, archive, names=write_dataset(tmp_path, CLASSES, **REORIENT))
+    assert results.settings["names"]["is_ras"]
+    assert "is_ras" not in sv.score(LABELS, LABELS, names=CLASSES).settings["names"]
