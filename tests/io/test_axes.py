@@ -39,6 +39,12 @@ def test_one_hot_on_both_sides_is_read_as_classes(axis, depth, kind):
     assert by_label(encode(0 * truth, axis, kind), reference) == {1: 0, 2: 0}
 
 
+def test_the_fourth_of_four_classes_is_no_alpha_channel():
+    labels = np.full(SHAPE, 3)
+    one_hot = np.eye(4, dtype=np.uint8)[labels]
+    assert by_label(labels, one_hot) == by_label(one_hot, one_hot) == {3: 1}
+
+
 def test_a_prediction_has_the_channels_of_a_one_hot_reference():
     assert by_label(encode(TRUTH), 8 * encode(GUESS) - 4, values="logits") == DICE
     assert by_label(encode(TRUTH), 0.7 * encode(GUESS) + 0.01) == DICE

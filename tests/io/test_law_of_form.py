@@ -45,6 +45,7 @@ FLAT_FORMS = {
     "RGB png": lambda p, m, c: picture(p.with_suffix(".png"), m, "RGB"),
     "tiff": lambda p, m, c: tiff(p.with_suffix(".tif"), m),
     "one-hot tiff": lambda p, m, c: tiff(p.with_suffix(".tif"), encode(m, c, 0, np.uint8)),
+    "one-hot tiff, last": lambda p, m, c: tiff(p.with_suffix(".tif"), encode(m, c, -1, "f4")),
     "OpenCV": lambda p, m, c: np.stack([m] * 3, -1),
     "OpenCV as floats": lambda p, m, c: np.stack([m] * 3, -1).astype(np.float32),
 }
@@ -78,6 +79,8 @@ def test_the_form_does_not_matter(tmp_path, seed):
     reference, prediction = (draw_labels(rng, shape, classes) for _ in range(2))
     if seed % 4 == 3 or seed % 6 == 2:
         prediction[:] = 0
+    elif seed % 6 == 4 or seed == 5:
+        reference[:] = 0
     expected = measure(reference, prediction)
     # Dice by its definition shows that the plain form itself is read rightly.
     sides = [(reference == label, prediction == label) for label in range(1, classes)]

@@ -58,6 +58,14 @@ def test_each_channel_is_scored_against_its_own_region(tmp_path, reference):
         sv.score(reference, archive, names=names, labels="1")
 
 
+def test_regions_need_not_end_in_the_highest_label(tmp_path, reference):
+    kits = {"background": 0, "kidney": [1, 2, 3], "masses": [2, 3], "tumour": 2}
+    channels = np.stack([LABELS > 0, LABELS > 1, LABELS == 2]).transpose(0, 3, 2, 1)
+    np.savez(tmp_path / "case.npz", probabilities=channels.astype(np.float16))
+    scores = by_name(reference, tmp_path / "case.npz", names=write_dataset(tmp_path, kits))
+    assert scores == {"kidney": 1, "masses": 1, "tumour": 1}
+
+
 @pytest.mark.parametrize("place", ["", "fold_0/validation"])
 def test_the_question_about_regions_offers_the_dataset_that_lies_near(tmp_path, reference, place):
     archive = write_archive(tmp_path / place, LABELS, REGIONS)

@@ -253,7 +253,10 @@ def _has_rgb_shape(array: Array) -> bool:
 
 
 def _is_grey(array: Array) -> bool:
-    return bool((array[..., 1:3] == array[..., :1]).all())
+    if array.shape[-1] == 4 and array.dtype.kind != "f" and array.max() == 1 > array[..., 0].max():
+        return False  # The fourth of four classes; only floats write full alpha as 1.
+    parts = array[::8, ::8], array  # A few pixels rule out most thin volumes.
+    return all(np.array_equal(part[..., 0], part[..., at]) for part in parts for at in (1, 2))
 
 
 def _drop_axis(shape: Shape, axis: int) -> Shape:

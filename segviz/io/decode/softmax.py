@@ -42,7 +42,7 @@ def holds_classes(array: Array, axis: int) -> bool:
     sums = _sum_channels(sample, white)
     ones, used = np.count_nonzero(np.abs(sums - 1) <= _ROUNDING), np.count_nonzero(sums)
     is_likely = 2 * ones > used and (2 * used > sums.size or bool(sample[..., 0].any()))
-    return is_likely and is_softmax(channels, white)
+    return bool(is_likely) and is_softmax(channels, white)
 
 
 def _sum_channels(channels: Array, white: float) -> Array:
