@@ -47,6 +47,7 @@ class Storage:
     cropped: bool = False
     doubt: str = ""
     form: str = ""  # grey, softmax or independent for a map; scaled for a mask divided by 255
+    regions: tuple[tuple[int, ...], ...] = ()  # the labels in each channel of nnU-Net's regions
 
 
 @dataclass(frozen=True, eq=False, repr=False)

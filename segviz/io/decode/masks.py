@@ -9,7 +9,7 @@ from segviz.io.arrays import Content
 from segviz.io.decode import axes
 from segviz.io.decode.values import decode_values
 from segviz.io.options import ReadOptions, Role
-from segviz.io.raster import Medium, Raster
+from segviz.io.raster import Medium
 from segviz.io.read_errors import name_source
 
 
@@ -26,13 +26,6 @@ def apply_axes_option(content: Content, role: Role, options: ReadOptions) -> Con
         if content.axes_question:
             raise InputError(*content.axes_question)
     return content
-
-
-def get_spatial_shape(content: Content) -> tuple[int, ...]:
-    if isinstance(content, Raster) and not content.axes:
-        return content.array.shape
-    with name_source(content.source):
-        return content.grid.shape
 
 
 def decode_mask(

@@ -17,6 +17,7 @@ from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Coding, Segmen
 from segviz.formatting.text import list_first
 from segviz.io.match.label_encoding import CLASS_ZERO, IGNORED, Interpretation
 from segviz.io.match.label_scheme import VOID
+from segviz.io.match.nnunet import pick_regions
 from segviz.io.match.value_summary import MISSING, list_own_names
 from segviz.io.options import ROLES, ReadOptions, Role
 
@@ -154,6 +155,8 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
             chosen[members[0] if is_plain else next(fresh)] = (name, members)
 
     def add_unions(mask: Segmentation) -> Segmentation:
+        if mask.storage.regions:
+            return pick_regions(mask, chosen)
         regions, names, maps = dict(mask.regions), dict(mask.names), dict(mask.maps)
         for label, (name, members) in chosen.items():
             if members != [label]:
