@@ -55,6 +55,9 @@ class NoteCode(StrEnum):
     TAU_BELOW_ONE_AXIS = auto()
     UNDEFINED_SCORE = auto()
     METRIC_REMARK = auto()
+    # The whole run
+    PAIRED_BY_TAG = auto()
+    UNPAIRED_IMAGES = auto()
     # Format 1 saved its notes as sentences.
     TEXT = auto()
 
@@ -123,6 +126,11 @@ WORDING = {
     ),
     NoteCode.UNDEFINED_SCORE: "No {metrics}: {reason}.",
     NoteCode.METRIC_REMARK: "{metric}: {remark}.",
+    NoteCode.PAIRED_BY_TAG: (
+        "Tags in the names were dropped to pair the files. {mask} of {case}, for example, "
+        "is {partner}."
+    ),
+    NoteCode.UNPAIRED_IMAGES: "No image has a name that matches {cases}.",
     NoteCode.TEXT: "{text}",
 }
 

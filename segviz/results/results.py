@@ -24,6 +24,7 @@ from segviz.io.fingerprints import KnownFiles
 from segviz.results import tabulation
 from segviz.results.cases import tabulate_cases
 from segviz.results.info import RunInfo
+from segviz.results.run_notes import list_run_notes
 from segviz.runs.case_scoring import explain_labels
 from segviz.runs.open_case import OpenCase
 from segviz.runs.pipeline import find_changed_roles, measure_again
@@ -59,7 +60,7 @@ class Results:
     unpaired : pandas.DataFrame
         The cases that lack a reference or a prediction.
     notes : tuple of str
-        Each note of the table once.
+        The notes on the whole run, and then each note of the table once.
     settings, versions : dict
         The options of the run, and the versions of the software that scored it.
     info : RunInfo
@@ -112,7 +113,8 @@ class Results:
 
     @lazy
     def notes(self) -> tuple[str, ...]:
-        return tabulation.word_notes(self._completed, self._front_end)
+        of_run = (note.word(self._front_end) for note in list_run_notes(self._plan))
+        return *of_run, *tabulation.word_notes(self._completed, self._front_end)
 
     @lazy
     def info(self) -> RunInfo:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from segviz.core.notes import Note
 from segviz.io import arrays
 from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.file import File, locate
@@ -31,6 +32,7 @@ class SavedInputs:
     case: str
     sources: Mapping[str, SavedSource]
     columns: Mapping[str, str]
+    notes: tuple[Note, ...] = ()
 
 
 def save_inputs(inputs: CaseInputs, run: Path) -> SavedInputs:
@@ -40,7 +42,7 @@ def save_inputs(inputs: CaseInputs, run: Path) -> SavedInputs:
         for role, source in inputs.sources.items()
         if role in inputs.scored_sources or source.path
     }
-    return SavedInputs(inputs.model, inputs.case, sources, inputs.columns)
+    return SavedInputs(inputs.model, inputs.case, sources, inputs.columns, inputs.notes)
 
 
 def find_inputs(saved: SavedInputs, run: Path) -> CaseInputs:
@@ -53,6 +55,7 @@ def find_inputs(saved: SavedInputs, run: Path) -> CaseInputs:
         found.get("image"),
         found.get("roi"),
         saved.columns,
+        saved.notes,
     )
 
 

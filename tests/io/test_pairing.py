@@ -1,9 +1,13 @@
+import random
+
+import numpy as np
 import openpyxl
 import pytest
 
 import segviz as sv
 from segviz.io.datasets.filenames import pair_names
 from segviz.io.datasets.manifest import read_manifest
+from tests.support import folders, npy
 
 
 @pytest.mark.parametrize("count", [1, 2, 12])
@@ -47,6 +51,99 @@ def test_different_cases_are_never_paired_by_order(ours, theirs):
 def test_an_ambiguous_pairing_is_refused(theirs):
     with pytest.raises(sv.InputError, match=r"more than one way.*manifest="):
         pair_names(["1_gt", "2_gt"], theirs)
+
+
+def spell(pattern, count):
+    return [pattern.format(n) for n in range(1, count + 1)]
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("", ""), ("_gt", "_pred"), ("_gt", "")])
+@pytest.mark.parametrize(("one", "other"), [("L", "R"), ("ED", "ES"), ("frame01", "frame12")])
+@pytest.mark.parametrize("count", [4, 5])
+def test_a_side_or_phase_is_never_scored_against_another(ours, theirs, one, other, count):
+    references = spell(f"eye{{}}_{one}{ours}", 5) + spell(f"eye{{}}_{other}{ours}", count)
+    predictions = spell(f"eye{{}}_{other}{theirs}", 5)
+    assert pair_names(references, predictions) == dict(
+        zip(references[5:], predictions, strict=False)
+    )
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("{}_L", "{}_R"), ("right_{}", "left{}_p"), ("{}ED", "{}ES")]
+)
+def test_opposites_are_never_both_dropped(one, other):
+    assert pair_names(spell(one, 5), spell(other, 5)) == {}
+
+
+@pytest.mark.parametrize("stray", ["c1_pred copy", "Copy of c1_pred", "overview"])
+def test_a_stray_is_no_twin(stray):
+    ours, theirs = spell("c{}_gt", 3), spell("c{}_pred", 3)
+    expected = dict(zip(ours, theirs, strict=True))
+    assert pair_names(ours, [*theirs, stray]) == expected
+    assert pair_names([*ours, "key"], [*theirs, stray, "key"]) == expected | {"key": "key"}
+
+
+@pytest.mark.parametrize("twin", ["c{}_old", "c{}", "c{}_pred_post"])
+def test_a_tag_that_tells_two_files_apart_is_not_dropped(twin):
+    with pytest.raises(sv.InputError, match="more than one way"):
+        pair_names(spell("c{}_gt", 4), spell("c{}_pred", 4) + spell(twin, 4))
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_any_subset_pairs_with_its_own_cases(seed):
+    rng = random.Random(seed)
+    form = rng.choice(["p{0}_{1}", "{1}_p{0}", "case_{0:03}_{1}"])
+    parts = rng.choice([("L", "R"), ("ED", "ES"), ("frame01", "frame12"), ("a", "b", "c")])
+    cases = [form.format(n, part) for n in range(1, rng.randint(4, 8)) for part in parts]
+    ours, theirs = rng.choice(["{}", "{}_gt", "gt_{}"]), rng.choice(["{}", "{}_pred", "unet_{}"])
+    subset = rng.choice([rng.sample(cases, rng.randint(3, len(cases))), cases[1 :: len(parts)]])
+    rng.shuffle(cases)
+    found = pair_names(list(map(ours.format, cases)), list(map(theirs.format, subset)))
+    assert found == {ours.format(case): theirs.format(case) for case in subset}
+
+
+@pytest.mark.parametrize("seed", range(200))
+def test_equal_names_are_partners_and_no_file_has_two(seed):
+    rng = random.Random(seed)
+    names = [f"c{n}{tag}" for n in (1, "01", 2, 3, 4) for tag in ("", "_L", "_R", "_gt", "_1")]
+    ours, theirs = (rng.sample(names, rng.randint(1, 12)) for _ in range(2))
+    try:
+        found = pair_names(ours, theirs)
+    except sv.InputError:
+        return
+    assert all(found[name] == name for name in set(ours) & set(theirs))
+    assert len(set(found.values())) == len(found)
+    assert found == pair_names(ours[::-1], theirs[::-1])
+
+
+@pytest.mark.parametrize("count", [1, 2, 30])
+@pytest.mark.parametrize("channels", [["0000", "0001", "0002", "0003"], ["flair", "t1", "t2"]])
+def test_the_first_channel_is_the_image(count, channels):
+    cases = spell("BraTS_{:03}", count)
+    images = [f"{case}_{channel}" for case in cases for channel in channels]
+    found = pair_names(cases, images, are_images=True)
+    assert found == {case: f"{case}_{channels[0]}" for case in cases}
+
+
+def test_an_image_may_be_one_of_twins_but_a_roi_may_not(tmp_path):
+    paths = folders(tmp_path, dict.fromkeys(["c1", "c2", "c3"], (np.eye(2),) * 2))
+    (extra := tmp_path / "extra").mkdir()
+    for name in spell("c{}_body", 2) + spell("c{}_lung", 2):
+        npy(extra / f"{name}.npy", np.eye(2))
+    notes = sv.evaluate(*paths, "dice", image=extra, jobs=1).notes
+    assert "The image of c1, for example, is c1_body." in notes[0]
+    assert notes[1] == "No image has a name that matches c3."
+    with pytest.raises(sv.InputError, match="only a tag tells c1_body from c1_lung"):
+        sv.evaluate(*paths, roi=extra)
+
+
+def test_one_example_pair_is_shown_and_saved(tmp_path):
+    cases = dict.fromkeys(spell("c{}_gt", 2), (np.eye(2), None))
+    cases |= dict.fromkeys(spell("c{}_pred", 2), (None, np.eye(2)))
+    results = sv.evaluate(*folders(tmp_path, cases), "dice", out=tmp_path / "run", jobs=1)
+    (note,) = results.notes
+    assert "The prediction of c1_gt, for example, is c1_pred." in note
+    assert sv.Results.load(tmp_path / "run").notes == (note,)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from itertools import product
 from pathlib import Path
 
 from segviz.core.errors import InputError
-from segviz.io.datasets.filenames import USE_A_MANIFEST, pair_names
+from segviz.core.notes import Note
+from segviz.io.datasets.filenames import note_dropped_tags, pair_names
 from segviz.io.datasets.folders import holds_cases, list_folder_cases, list_folder_companions
 from segviz.io.file import File, Folder
 from segviz.io.options import ReadOptions
@@ -82,21 +83,19 @@ class Collection:
                 return replace(listed, sources={name: sources[cases[name]] for name in cases})
         return listed
 
-    def pair_with(self, other: "Collection", *, is_strict: bool = True) -> dict[str, str]:
-        """For each of our cases that has one, find its partner among the other's."""
+    def pair_with(self, other: "Collection", role: str) -> tuple[dict[str, str], tuple[Note, ...]]:
+        """For each of our cases that has one, find its partner among the other's, with notes."""
         if _Form.LIST in (self.form, other.form):
-            return self._pair_by_position(other)
+            return self._pair_by_position(other), ()
         if self.form is other.form is _Form.DICT:
-            partners = {case: case for case in self.sources if case in other.sources}
-        else:
-            partners = pair_names(list(self.sources), list(other.sources), is_strict=is_strict)
-        if is_strict and not partners:
-            raise InputError(
-                f"No name in {other.name} matches one in {self.name} (such as "
-                f"{next(iter(other.sources))} and {next(iter(self.sources))}). Rename them, or ",
-                *USE_A_MANIFEST,
-            )
-        return partners
+            return {case: case for case in self.sources if case in other.sources}, ()
+        return self._pair_by_name(other, role)
+
+    def _pair_by_name(
+        self, other: "Collection", role: str
+    ) -> tuple[dict[str, str], tuple[Note, ...]]:
+        partners = pair_names(list(self.sources), list(other.sources), are_images=role == "image")
+        return partners, note_dropped_tags(partners, role)
 
     def _pair_by_position(self, other: "Collection") -> dict[str, str]:
         if self.form is not other.form:
@@ -113,7 +112,10 @@ class Collection:
         partners = dict(zip(self.sources, other.sources, strict=True))
         # Lists of paths often come from a glob, which is in no order.
         for ours, theirs in product(self._list_namings(), other._list_namings()):
-            by_name = pair_names(list(ours), list(theirs), is_strict=False)
+            try:
+                by_name = pair_names(list(ours), list(theirs))
+            except InputError:  # ambiguous names say nothing against the order
+                continue
             for name, partner in by_name.items():
                 if partners[ours[name]] != theirs[partner]:
                     raise InputError(
@@ -136,19 +138,19 @@ class Collection:
 
     def pair_companions(
         self, given: MaskLike | None, what: str, options: ReadOptions
-    ) -> Mapping[str, MaskSource | None]:
+    ) -> tuple[Mapping[str, MaskSource | None], tuple[Note, ...]]:
         """Find each case's image or region of interest: its own, or one for all."""
         if given is None:
-            return {}
+            return {}, ()
         if isinstance(given, Mapping) or is_list_of_masks(given):
             companions = Collection.of(given, what, options)
-            partners = self.pair_with(companions, is_strict=False)
+            partners, notes = self.pair_with(companions, what)
         elif folder := get_folder(source := make_source(given, f"the {what}")):
-            companions = Collection._of_files(folder, list_folder_companions(folder))
-            partners = pair_names(list(self.sources), list(companions.sources), is_strict=False)
+            companions = Collection._of_files(folder, list_folder_companions(folder, what))
+            partners, notes = self._pair_by_name(companions, what)
         else:
-            return dict.fromkeys(self.sources, source)
-        return {case: companions.sources[name] for case, name in partners.items()}
+            return dict.fromkeys(self.sources, source), ()
+        return {case: companions.sources[name] for case, name in partners.items()}, notes
 
 
 def is_path(given: object) -> bool:

@@ -34,10 +34,15 @@ def list_folder_cases(folder: Folder, options: ReadOptions) -> dict[str, File | 
     return {each.stem: each for each in subfolders}
 
 
-def list_folder_companions(folder: Folder) -> dict[str, File | Folder]:
+def list_folder_companions(folder: Folder, role: str) -> dict[str, File | Folder]:
     """List images or regions of interest. A subfolder may be a DICOM series."""
     series = {each.stem: each for each in folder.list_subfolders()}
-    return {**series, **{stem: files[0] for stem, files in _list_masks(folder).items()}}
+    files = {
+        # A roi changes the scores, so it is never picked from several.
+        stem: twins[0] if role == "image" else _choose_file(twins, ReadOptions())
+        for stem, twins in _list_masks(folder).items()
+    }
+    return {**series, **files}
 
 
 def _list_masks(folder: Folder) -> dict[str, list[File]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from segviz.core.notes import Note
 from segviz.io.sources import MaskLike, MaskSource, make_optional_source, make_source
 
 DEFAULT_MODEL = "prediction"
@@ -12,7 +13,10 @@ CaseKey = tuple[str, str]
 
 @dataclass(frozen=True)
 class CaseInputs:
-    """One model on one case. Without a reference or a prediction, the case is unpaired."""
+    """One model on one case. Without a reference or a prediction, the case is unpaired.
+
+    ``notes`` say how the files of the run were paired.
+    """
 
     model: str
     case: str
@@ -21,6 +25,7 @@ class CaseInputs:
     image: MaskSource | None = None
     roi: MaskSource | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
 
     @property
     def key(self) -> CaseKey:

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.core.notes import Note, NoteCode
+from segviz.formatting.text import list_first
 from segviz.io.datasets.batches import split_batches
 from segviz.io.datasets.collections import (
     Collection,
@@ -15,6 +17,7 @@ from segviz.io.datasets.collections import (
     is_path,
     name_paths,
 )
+from segviz.io.datasets.filenames import USE_A_MANIFEST
 from segviz.io.datasets.inputs import DEFAULT_MODEL, CaseInputs, pair_masks
 from segviz.io.datasets.manifest import add_manifest_columns, read_manifest
 from segviz.io.options import ReadOptions
@@ -60,8 +63,8 @@ def list_inputs(
     else:
         inputs = list_one_case(reference, models, image, options)
         return inputs if manifest is None else add_manifest_columns(inputs, manifest)
-    images = cases.pair_companions(image, "image", options)
-    rois = cases.pair_companions(options.roi, "roi", options)
+    images, image_notes = cases.pair_companions(image, "image", options)
+    rois, roi_notes = cases.pair_companions(options.roi, "roi", options)
     inputs = [
         replace(
             each, image=each.image or images.get(each.case), roi=each.roi or rois.get(each.case)
@@ -73,7 +76,10 @@ def list_inputs(
             raise InputError(
                 f"No roi matches the case {each.case}. Give one file for all, or one per case."
             )
-    return inputs
+    bare = list(dict.fromkeys(each.case for each in inputs if each.reference and not each.image))
+    if bare and image is not None and not is_list_of_masks(image):
+        image_notes += (Note(NoteCode.UNPAIRED_IMAGES, {"cases": list_first(bare)}),)
+    return [replace(each, notes=each.notes + roi_notes + image_notes) for each in inputs]
 
 
 def _name_models(
@@ -127,11 +133,18 @@ def _pair_models(
     """A prediction without a reference is listed too."""
     for model, given in models.items():
         predictions = Collection.of(given, "prediction", options)
-        partners = references.pair_with(predictions)
+        partners, notes = references.pair_with(predictions, "prediction")
+        if not partners:
+            raise InputError(
+                f"No name in {predictions.name} matches one in {references.name} (such as "
+                f"{next(iter(predictions.sources))} and {next(iter(references.sources))}). "
+                "Rename them, or ",
+                *USE_A_MANIFEST,
+            )
         for case, reference in references.sources.items():
             prediction = predictions.sources[partners[case]] if case in partners else None
             if reference or prediction:
-                yield CaseInputs(model, case, reference, prediction)
+                yield CaseInputs(model, case, reference, prediction, notes=notes)
         paired = set(partners.values())
         for name, prediction in predictions.sources.items():
             if prediction and name not in paired:
