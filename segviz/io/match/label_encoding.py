@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from segviz.core.errors import AmbiguityError, InputError
-from segviz.core.label_names import normalise_name
+from segviz.core.label_names import make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.segmentation import BACKGROUND, Coding
@@ -264,4 +264,4 @@ def number_names(references: Summaries, predictions: Summaries) -> dict[str, int
 
 
 def _make_name_key(summary: ValueSummary, label: int) -> str:
-    return normalise_name(summary.names[label]) if label in summary.names else f"\0{label}"
+    return make_structure_key(summary.names[label]) if label in summary.names else f"\0{label}"
