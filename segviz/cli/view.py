@@ -2,6 +2,7 @@
 
 import gc
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -9,7 +10,7 @@ import typer
 from segviz import ui
 from segviz.api import plan_run
 from segviz.cli import options
-from segviz.core.errors import InputError
+from segviz.core.errors import AmbiguityError, InputError
 from segviz.io.datasets.listing import is_cohort
 from segviz.io.file import File, locate
 from segviz.io.options import ReadOptions
@@ -74,7 +75,8 @@ def view(
     serve = ui.serve  # Streamlit loads now, while the first pair is read
     # Bad input ends the command, unless it is so large that the browser had better start loading.
     if sum(source.size for source in _list_files(choices[:1])) < _LARGE_BYTES:
-        first.result()
+        with suppress(AmbiguityError):  # which the app asks with pictures
+            first.result()
     for cohort in cohorts:
         cohort.start()
     by_id = {cohort.id: cohort for cohort in cohorts}

@@ -35,7 +35,7 @@ class Case:
 
     @lazy
     def stand_ins(self) -> dict[int, int]:
-        return find_stand_ins(self.reference, self.prediction, self.labels)
+        return find_stand_ins(self.reference, self.prediction, self.classes)
 
     @lazy
     def is_inverted(self) -> bool:
@@ -53,9 +53,15 @@ class Case:
 
     def count_agreement(self) -> tuple[int, int]:
         """Count the voxels on which the two masks agree, and those that both label."""
-        regions = ((self.reference.region(x), self.prediction.region(x)) for x in self.labels)
+        regions = ((self.reference.region(x), self.prediction.region(x)) for x in self.classes)
         agreed = sum(ours.overlap(theirs) for ours, theirs in regions)
         return agreed, self.count_background().tn
+
+    @lazy
+    def classes(self) -> tuple[int, ...]:
+        """The labels without the background."""
+        has_zero = BACKGROUND in self.reference.regions
+        return tuple(label for label in self.labels if has_zero or label != BACKGROUND)
 
     def name(self, label: int) -> str:
         if label == BACKGROUND and label not in self.reference.regions:

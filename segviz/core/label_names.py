@@ -7,7 +7,7 @@ from numbers import Integral
 LabelKey = int | str
 
 _SAME_WORD = {"l": "left", "lt": "left", "r": "right", "rt": "right"}
-_SIGNS  str.maketrans({"<": " below ", "≤": " below ", ">": " above ", "≥": " above "})
+_SIGNS = str.maketrans({"<": " below ", "≤": " below ", ">": " above ", "≥": " above "})
 
 
 def parse_label(key: object) -> LabelKey:

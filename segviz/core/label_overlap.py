@@ -37,7 +37,7 @@ def find_stand_ins(
         return {}
     for label in labels:
         truth = reference.region(label)
-        if label == BACKGROUND or _has_dice_above(truth, prediction.region(label), 0.1):
+        if _has_dice_above(truth, prediction.region(label), 0.1):
             continue
         for other in predicted:
             guess = prediction.region(other)

@@ -17,6 +17,7 @@ from segviz.core.objects import Components, Objects, count_betti_numbers
 from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
 from segviz.core.roc import RankedScores
+from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.core.skeleton import Method, Skeleton, SkeletonCache, trace_skeleton
 from segviz.core.surface import Surface, measure_rinds, measure_surfaces
 from segviz.core.threads import run_for_both
@@ -95,6 +96,10 @@ class RegionPair:
     @property
     def status(self) -> Status:
         return _classify_sizes(self.reference.size, self.prediction.size)
+
+    @property
+    def is_background(self) -> bool:
+        return self.label == BACKGROUND and self.name in BACKGROUND_NAMES
 
     @property
     def box(self) -> Box:

@@ -12,7 +12,6 @@ from segviz.core.case import Case
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND
 from segviz.findings.error_regions import ErrorRegion, find_error_regions
 from segviz.findings.kinds import FindingKind
 from segviz.findings.misplacement import find_misplacement
@@ -66,12 +65,12 @@ class Explanation:
     @lazy
     def regions(self) -> list[ErrorRegion]:
         """Every wrong voxel in one region, ranked by size times depth."""
-        return [] if self.pair.label == BACKGROUND else find_error_regions(self.pair)
+        return [] if self.pair.is_background else find_error_regions(self.pair)
 
     @lazy
     def findings(self) -> list[Finding]:
         """At most one per cause, the weightiest first."""
-        if self.pair.label == BACKGROUND:
+        if self.pair.is_background:
             return []
         misplacement = find_misplacement(self.pair, self.case)
         if misplacement:

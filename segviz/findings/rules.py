@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from segviz.core.case import Case
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND
 from segviz.findings.error_regions import ErrorRegion
 from segviz.findings.kinds import RULES, FindingKind
 from segviz.formatting.numbers import format_count, format_length, format_percent, format_size
@@ -124,7 +123,7 @@ def _describe_evidence(kind: FindingKind, group: list[ErrorRegion], pair: Region
 def _find_confusions(
     pair: RegionPair, regions: Sequence[ErrorRegion], case: Case
 ) -> Iterator[Finding]:
-    labels = [label for label in case.labels if label not in (pair.label, BACKGROUND)]
+    labels = [label for label in case.labels if label != pair.label and label in case.classes]
     if len(labels) > _MOST_NEIGHBOURS:
         return
     for is_missed, mask, own in (

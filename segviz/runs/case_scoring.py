@@ -9,7 +9,6 @@ from segviz.core.case import Case
 from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair, Status
 from segviz.core.probability import HALF, Scale, format_threshold
-from segviz.core.segmentation import BACKGROUND
 from segviz.findings.explanation import Explanation
 from segviz.io.datasets.inputs import CaseKey
 from segviz.metrics.tolerance import note_coarseness
@@ -77,7 +76,7 @@ def score_label(pair: RegionPair, settings: ScoreSettings) -> LabelResult:
 def explain_label(
     pair: RegionPair, case: Case, settings: ScoreSettings
 ) -> tuple[FindingResult, ...]:
-    if pair.label == BACKGROUND:
+    if pair.is_background:
         return ()
     explanation = Explanation(pair, case, settings)
     return tuple(

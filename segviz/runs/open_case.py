@@ -12,7 +12,6 @@ from segviz.core.label_names import LabelKey
 from segviz.core.messages import Message
 from segviz.core.notes import Note
 from segviz.core.progress import Progress
-from segviz.core.segmentation import BACKGROUND
 from segviz.findings.explanation import Explanation
 from segviz.io.datasets.inputs import CaseInputs, pair_masks
 from segviz.io.match.images import place_image, read_image
@@ -106,14 +105,14 @@ class OpenCase:
 
     def choose_first_label(self) -> int:
         """The label with most wrong voxels: there is most to see there."""
-        counts = {label: self.pair(label).counts for label in self.case.labels}
+        counts = {label: self.pair(label).counts for label in self.case.classes or self.case.labels}
         return max(counts, key=lambda label: counts[label].fp + counts[label].fn)
 
     def score(self, settings: ScoreSettings, progress: Progress) -> CaseResult:
         """Score the case as the pipeline would, from what has been measured already."""
         steps = list(product(settings.list_labels(self.case), settings.metrics.values()))
         for done, (label, metric) in enumerate(steps):
-            which = "the background" if label == BACKGROUND else f"label {label}"
+            which = "the background" if self.pair(label).is_background else f"label {label}"
             progress(done / len(steps), f"Measuring {metric.title} of {which}")
             settings.score(metric, self.pair(label))
         return score_case(self.inputs.key, self.case, settings, get_pair=self.pair)

@@ -11,7 +11,6 @@ import numpy as np
 from segviz.core.errors import InputError
 from segviz.core.pair import Counts
 from segviz.core.roc import RankedScores
-from segviz.core.segmentation import BACKGROUND
 from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.datasets.manifest import BLANKS
 from segviz.metrics.overlap import MCC, Dice
@@ -78,7 +77,7 @@ def diagnose_by_masks(results: Sequence[CaseResult]) -> list[Diagnoses]:
     found: dict[tuple[str, int], Diagnoses] = {}
     for result in results:
         for row in result.labels:
-            if row.label == BACKGROUND:
+            if row.is_background:
                 continue
             blank = Diagnoses(result.model, row.label, row.name, "masks")
             diagnoses = found.setdefault((result.model, row.label), blank)

@@ -39,7 +39,7 @@ def choose_tolerances(settings: ScoreSettings, results: Sequence[CaseResult]) ->
 
 
 def measure_boundary_variants(tolerances: Tolerances, case: Case) -> Measured:
-    pairs = (case.pair(label) for label in case.labels if label != BACKGROUND)
+    pairs = map(case.pair, case.classes)
     return {pair.label: dict(_measure_variants(pair, tolerances)) for pair in pairs}
 
 

@@ -12,7 +12,6 @@ from segviz.core.grid import Grid
 from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.probability import THRESHOLDS, format_threshold
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND
 from segviz.metrics.base import Metric
 from segviz.metrics.overlap import Dice
 from segviz.metrics.registry import MAP_SPECS, parse_metric
@@ -38,7 +37,7 @@ def select_map_rows(
     rows: dict[str, list[LabelResult]] = defaultdict(list)
     for result in results:
         for row in result.labels:
-            if row.label in labels if labels else row.label != BACKGROUND:
+            if row.label in labels if labels else not row.is_background:
                 rows[result.model].append(row)
     return {model: own for model, own in rows.items() if any(row.map for row in own)}
 

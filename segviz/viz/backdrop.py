@@ -8,7 +8,6 @@ import numpy as np
 from segviz.core.arrays import Array
 from segviz.core.case import Image
 from segviz.core.pair import RegionPair
-from segviz.core.segmentation import BACKGROUND
 
 Window = tuple[float, float]  # level, width
 
@@ -50,7 +49,7 @@ def choose_window(image: Image, pair: RegionPair) -> str:
         return "Auto"
     region = pair.reference if pair.reference.size else pair.prediction
     inside = _take_sample(image.values[region.box])[_take_sample(region.crop) == region.value]
-    typical = float(np.median(inside)) if len(inside) and pair.label != BACKGROUND else 0
+    typical = float(np.median(inside)) if len(inside) and not pair.is_background else 0
     if typical < -300:
         return "Lung"
     return "Bone" if typical > 300 else "Soft tissue"

@@ -2,7 +2,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.io import writers
-from tests.support import boxed, nifti, picture
+from tests.support import boxed, folders, nifti, picture
 
 CLASSES = boxed((20, 20), np.s_[2:8]) + boxed((20, 20), np.s_[10:16], value=2)
 HOSTILE = "![x](http://127.0.0.1:9/x) <img src=x onerror=alert(1)> **b** :smile:"
@@ -66,3 +66,15 @@ def test_names_stay_text(app, tmp_path):
     app.page.keyboard.press("Enter")
     app.expect_text(f"The names are: {HOSTILE}")
     expect(app.page.locator("img[src$=x]")).to_have_count(0)
+
+
+def test_a_question_shows_each_answer_and_one_click_settles_the_cohort(visit, serve, tmp_path):
+    first, second = boxed((60, 60), np.s_[10:30, 10:30]), boxed((60, 60), np.s_[15:35, 10:30])
+    masks = 255 - 255 * first, 255 - 255 * second
+    paths = folders(tmp_path, {"a": masks, "b": masks})
+    app = visit(serve(*paths).link)
+    expect(app.page.locator(".sv-answer")).to_have_count(3)
+    app.expect_text("has Dice 0.750")
+    app.page.screenshot(path="/tmp/shots/question.png")
+    app.press("Use background 255")
+    app.expect_text("unet: 2 of 2 cases · mean Dice 0.750")

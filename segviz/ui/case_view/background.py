@@ -6,6 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from segviz.api import score_open_case
+from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Dice
@@ -23,6 +24,9 @@ _KINDS = (Dice, ClDice, SurfaceDice)
 
 def show_background_effect(bench: Workbench, settings: ScoreSettings) -> None:
     st.subheader("What including the background does", anchor=False)
+    if not bench.open_case.pair(BACKGROUND).is_background:
+        text.show_quiet("These masks have no background, as 0 is a class.", "none")
+        return
     grid = bench.open_case.case.grid
     is_large = grid.size > _LARGE
     if is_large and not (bench.wants_background or settings.include_background):

@@ -13,11 +13,12 @@ from platformdirs import user_data_path
 from segviz import results
 from segviz.api import plan_run, run_pipeline
 from segviz.core.errors import InputError
-from segviz.core.messages import FrontEnd
+from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.options import ReadOptions
+from segviz.runs.open_case import OpenCase
 from segviz.runs.pipeline import Pipeline
 from segviz.runs.plan import RunPlan
 from segviz.runs.store import Store
@@ -124,6 +125,11 @@ class Cohort:
         return Cohort(
             self.id, self.title, plan, self.store, self.is_fixed, self.description, self.workers
         )
+
+    def preview(self, answer: Option) -> OpenCase:
+        """Read the first case as it would be under the answer to a question."""
+        inputs = next(iter(self.plan.due.values()))
+        return OpenCase.read(inputs, self.plan.read_options.with_remedy(answer))
 
     def _score(self, outcome: "Future[Results]") -> None:
         def report(share: float, text: str) -> None:

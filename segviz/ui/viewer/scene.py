@@ -13,7 +13,6 @@ from typing import cast
 from segviz.core import boxes
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
-from segviz.core.segmentation import BACKGROUND
 from segviz.core.surface import TAU_SLACK
 from segviz.findings.metric_disagreement import explain_disagreement
 from segviz.metrics.base import Evidence, Metric
@@ -147,7 +146,7 @@ class SceneBuilder:
 
     def _offer_explanation(self) -> str | None:
         open_case, label, space = self.open_case, self.label, self.space
-        if label == BACKGROUND:
+        if self.pair.is_background:
             return None
         metrics = [
             supply_tau(metric, self.tau)
@@ -212,4 +211,4 @@ def _compare_scores(pair: RegionPair, metrics: Sequence[Metric], tau: float | No
     )
     has_tau = surface_dice.tau is not None
     sentence = explain_disagreement(pair, dice, cldice, surface_dice if has_tau else None)
-    return f"For the background class: {sentence}" if pair.label == BACKGROUND else sentence
+    return f"For the background class: {sentence}" if pair.is_background else sentence

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import wait
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -19,6 +20,7 @@ from segviz.ui.state import access
 from segviz.ui.state.cohorts import Cohort, list_sample_cohorts
 from segviz.ui.widgets import text
 from segviz.ui.widgets.cohort_form import offer_own_folders
+from segviz.ui.widgets.question import show_error
 
 _PROGRESS_SECONDS = 0.15
 
@@ -69,18 +71,20 @@ def rescore(cohort: Cohort, **changes: Any) -> None:
         text.show_toast(error)
 
 
+def _apply_remedy(cohort: Cohort, remedy: Option) -> None:
+    rescore(cohort, read_options=cohort.plan.read_options.with_remedy(remedy))
+
+
 def offer_remedies(cohort: Cohort, results: Results) -> None:
     """Show the commonest reason why cases failed, if a reading option would settle it."""
-
-    def apply(remedy: Option) -> None:
-        rescore(cohort, read_options=cohort.plan.read_options.with_remedy(remedy))
-
     errors = [InputError(*message) for message in results.info.errors]
     counts = Counter(error.remedies for error in errors if error.remedies)
     for remedies, count in counts.most_common(1):
         first = next(error for error in errors if error.remedies == remedies)
         start = f"{format_count(count, 'case')} failed in this way. "
-        text.show_problem(InputError(start, *first.message), "failed", apply)
+        text.show_problem(
+            InputError(start, *first.message), "failed", partial(_apply_remedy, cohort)
+        )
 
 
 def set_tau(cohort: Cohort, tau: str) -> None:
@@ -156,7 +160,7 @@ def wait_for(cohort: Cohort) -> Results | None:
     try:
         results = outcome.result()
     except InputError as error:
-        text.show_problem(error, "cohort")
+        show_error(error, "cohort", partial(_apply_remedy, cohort), cohort.preview)
         return None
     if cohort.store:
         return results

@@ -25,7 +25,7 @@ def show_note(
     """Show a remark, with a button for each option that would overrule it."""
     with st.container(key=f"note-{key}", horizontal=True, vertical_alignment="center"):
         st.text(text, width="stretch")
-        _offer_remedies(remedies, key, apply)
+        offer_remedies(remedies, key, apply)
 
 
 def show_problem(
@@ -35,7 +35,7 @@ def show_problem(
         st.text(word_message(error.message, FrontEnd.APP), width="stretch")
         if apply and error.remedies:
             with st.container(horizontal=True):
-                _offer_remedies(error.remedies, key, apply)
+                offer_remedies(error.remedies, key, apply)
 
 
 def show_toast(error: InputError, start: str = "") -> None:
@@ -45,7 +45,7 @@ def show_toast(error: InputError, start: str = "") -> None:
     )
 
 
-def _offer_remedies(
+def offer_remedies(
     remedies: Iterable[Option], key: str, apply: Callable[[Option], None] | None
 ) -> None:
     for index, option in enumerate(remedies if apply else ()):

@@ -8,8 +8,8 @@ from segviz.ui.case_view.view import show_case
 from segviz.ui.pages.inspect import picker
 from segviz.ui.pages.inspect.read_options import offer_read_options, show_overruled
 from segviz.ui.state.workbench import Workbench, open_workbench
-from segviz.ui.widgets import text
 from segviz.ui.widgets.option_fields import OptionFields
+from segviz.ui.widgets.question import show_error
 
 
 def show() -> None:
@@ -27,7 +27,12 @@ def show() -> None:
         try:
             bench = open_workbench(choice, fields.read())
         except InputError as error:
-            text.show_problem(error, "open", fields.apply)
+            show_error(
+                error,
+                "open",
+                fields.apply,
+                lambda answer: choice.open(fields.read().with_remedy(answer)),
+            )
             return
     with tolerances_slot:
         edit_tolerances(bench)
