@@ -75,6 +75,5 @@ def test_a_question_shows_each_answer_and_one_click_settles_the_cohort(visit, se
     app = visit(serve(*paths).link)
     expect(app.page.locator(".sv-answer")).to_have_count(3)
     app.expect_text("has Dice 0.750")
-    app.page.screenshot(path="/tmp/shots/question.png")
     app.press("Use background 255")
     app.expect_text("unet: 2 of 2 cases · mean Dice 0.750")

@@ -162,10 +162,8 @@ class _Encoding:
             return moves, None if is_ours else Note(NoteCode.NAMES_MATCHED)
         if role == "prediction" and reference.white in summary.values:
             return {reference.white: 1} if reference.white else {}, None
-        if summary.white and scheme.classes - {summary.white, 1}:
-            return {summary.white: summary.white}, None  # one grey level among others
-        if summary.white and summary.white in reference.classes and len(reference.classes) > 1:
-            return {summary.white: summary.white}, None
+        if summary.white and not scheme.white:
+            return {summary.white: summary.white}, None  # one value among others
         return {}, None
 
 

@@ -101,12 +101,19 @@ def find_white(summaries: Summaries) -> int | None:
     # A mask of 0 and 1 is just another way to write black and white.
     sizes = add_sizes(each for each in grey if not holds_ones(each))
     others = sum(count for value, count in sizes.items() if value not in (0, white))
-    is_lone_pixel = others == 1 and sizes[white] >= 16
-    return white if others < _STRAY_SHARE * sizes[white] or is_lone_pixel else None
+    are_strays = others < _STRAY_SHARE * sizes[white] or _is_lone_pixel(others, sizes[white])
+    return white if are_strays else None
 
 
 def holds_ones(summary: ValueSummary) -> bool:
-    return summary.values == (1,) and (summary.sizes.get(1, 0) > 1)
+    """Tell whether a mask is one of 0 and 1, but for a lone pixel."""
+    ones = summary.sizes.get(1, 0)
+    others = sum(count for value, count in summary.sizes.items() if value > 1)
+    return ones > 1 and (not others or _is_lone_pixel(others, ones))
+
+
+def _is_lone_pixel(others: int, usual: int) -> bool:
+    return others == 1 and usual >= 16
 
 
 def choose_meanings(
@@ -285,7 +292,7 @@ def _may_hide_class(references: Summaries, classes: frozenset[int], options: Rea
         len(classes) >= _MANY_CLASSES
         and 0 < 2 * sizes[0] < sizes.total()
         and all(each.is_flat and each.coding in plain for each in references)
-        and options.labels is None
+        and options.parse_labels() is None
     )
 
 

@@ -95,7 +95,7 @@ def require_correspondence(
     """
     listed = list(cases)
     stated = options.get_values("prediction") == "labels" or options.map or options.map_reference
-    if stated or options.labels is not None or not listed:
+    if stated or options.parse_labels() is not None or not listed:
         return
     sides = [[summaries[side] for summaries, _, _ in listed] for side in (0, 1)]
     if options.names is None and all(any(each.names for each in side) for side in sides):
