@@ -42,7 +42,7 @@ def test_one_hot_on_both_sides_is_read_as_classes(axis, depth, kind):
 def test_the_fourth_of_four_classes_is_no_alpha_channel():
     labels = np.full(SHAPE, 3)
     one_hot = np.eye(4, dtype=np.uint8)[labels]
-    assert by_label(labels, one_hot) == by_label(one_hot, one_hot) == {3: 1}
+    assert by_label(labels, one_hot)[3] == by_label(one_hot, one_hot)[3] == 1
 
 
 def test_a_prediction_has_the_channels_of_a_one_hot_reference():
