@@ -58,7 +58,7 @@ def _list_with_data_file(file: File) -> Iterator[File]:
     if file.suffix in (".mhd", ".nhdr"):
         with file.open() as stream, suppress(InputError):
             if pointer := _POINTER.search(stream.read(1 << 20)):
-                yield file.find_data_file(pointer[1].decode(errors="replace"))
+                yield file.find_data_file(pointer[1].decode(errors="surrogateescape"))
 
 
 def _hash_file(file: File, known: KnownFiles) -> str:
@@ -66,7 +66,7 @@ def _hash_file(file: File, known: KnownFiles) -> str:
         return hashlib.sha256(file.content).hexdigest()
     # Unlike the time of modification, that of the last change cannot be set back by a copy.
     status = file.path.stat()
-    stamp = f"{file.path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    stamp = f"{file.path!r} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
     if stamp not in known:
         with file.path.open("rb") as stream:
             known[stamp] = hashlib.file_digest(stream, "sha256").hexdigest()

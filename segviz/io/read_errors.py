@@ -6,6 +6,8 @@ from typing import IO
 
 from segviz.core.errors import GridError, InputError
 
+JPEG_END = b"\xff\xd9"  # the marker that closes every kind of JPEG
+
 
 @contextmanager
 def name_source(source: str) -> Iterator[None]:

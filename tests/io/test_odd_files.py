@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import segviz as sv
+from tests.io import writers
 from tests.support import picture
 
 SQUARE = np.zeros((8, 10), np.uint8)
@@ -84,3 +85,39 @@ def test_a_name_that_is_not_utf8_is_refused_in_a_printable_line(tmp_path):
     ):
         with pytest.raises(sv.InputError, match=r"caf\\xe9\.png is not UTF-8"):
             call()
+
+
+def test_a_metaimage_header_may_hold_latin_1(tmp_path):
+    volume = np.stack([SQUARE] * 3)
+    path = writers.metaimage(tmp_path / "a.mha", volume, np.eye(4))
+    path.write_bytes("Comment = Müller\n".encode("latin-1") + path.read_bytes())
+    assert np.array_equal(sv.load(path).mask(1), volume > 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_metaimage_header_may_name_its_data_in_latin_1(tmp_path):
+    path = writers.metaimage(tmp_path / "a.mhd", np.stack([SQUARE] * 3), np.eye(4))
+    path.write_bytes(path.read_bytes().replace(b"a.raw", b"\xfc.raw"))
+    path.with_suffix(".raw").rename(tmp_path / os.fsdecode(b"\xfc.raw"))
+    results = sv.evaluate(tmp_path, tmp_path, metrics="dice", out=tmp_path / ".run")
+    assert results.table["dice"].tolist() == [1]
+
+
+@pytest.mark.parametrize("depth", [1, 3])
+@pytest.mark.parametrize(
+    ("unit", "expected"), [("pixel", "px"), ("pixels", "px"), ("microns", "µm")]
+)
+def test_fijis_nrrd_without_calibration_has_no_spacing(tmp_path, depth, unit, expected):
+    stack = np.stack([SQUARE] * depth).squeeze()
+    fields = {
+        "sizes": map(str, stack.shape[::-1]),
+        "space directions": ["(1.0,0,0)", "(0,1.0,0)", "(0,0,1.0)"][: stack.ndim],
+        "space units": [f'"{unit}"'] * stack.ndim,
+    }
+    header = "NRRD0004\ntype: uint8\nencoding: raw\nendian: big\n"
+    header += f"dimension: {stack.ndim}\nspace dimension: {stack.ndim}\n"
+    header += "".join(f"{key}: {' '.join(words)}\n" for key, words in fields.items())
+    (tmp_path / "a.nrrd").write_bytes(f"{header}\n".encode() + stack.tobytes())
+    tiff = writers.pages(tmp_path / "a.tif", stack.reshape(depth, 8, 10).T)
+    row = sv.score(tmp_path / "a.nrrd", tiff, "dice").table.iloc[0]
+    assert (row["dice"], row["unit"]) == (1, expected)

@@ -4,9 +4,11 @@ highdicom's volumes do not serve here. They refuse a tilted gantry, a series who
 blanked by an anonymiser, and a segment without a label, and they are slower.
 """
 
+import math
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,8 @@ from segviz.io.raster import Medium, Raster, check_size, make_ras_affine
 try:
     import pydicom
     from pydicom.pixels.utils import iter_pixels
+
+    from segviz.io.formats.dicom_codecs import check_decoder
 except ImportError:
     raise InputError(
         'is DICOM, which needs an extra. In the segviz folder: pip install ".[dicom]"'
@@ -36,12 +40,30 @@ _ON_SLICE = 0.1  # of a step
 _SAME_DEPTH = 0.005  # mm
 
 
+@dataclass(frozen=True)
+class _Frame:
+    own: Any
+    shared: Any
+
+    def get_group(self, name: str) -> Any:
+        """The frame's own functional group, or else the one that all share, or else no facts."""
+        return (self.own.get(name) or self.shared.get(name) or [{}])[0]
+
+
 def read(file: File) -> Raster | Segmentation:
     dataset = _read_dataset(file)
     if dataset.get("Modality") == "RTSTRUCT":
         raise InputError(
             "holds contours (RTSTRUCT). Export them as masks, and use ", Option("structures"), "."
         )
+    if "TotalPixelMatrixRows" in dataset:
+        raise InputError(
+            "is of a microscope slide, whose tiles segviz does not put together. "
+            "Export the region that you want to score as TIFF or PNG."
+        )
+    if "Rows" not in dataset:
+        kind = dataset.SOPClassUID.name if dataset.get("SOPClassUID") else "no stated kind"
+        raise InputError(f"is DICOM without pixels ({kind}). Give a complete SEG or image.")
     if "SegmentSequence" in dataset:
         return _read_segmentation(dataset)
     return _read_image([dataset])
@@ -87,6 +109,7 @@ def _read_image(slices: Sequence[Any]) -> Raster:
 def _rescale_pixels(dataset: Any) -> Array:
     slope = float(dataset.get("RescaleSlope", 1))
     intercept = float(dataset.get("RescaleIntercept", 0))
+    check_decoder(dataset.file_meta.TransferSyntaxUID)
     values = np.asarray(dataset.pixel_array)
     if dataset.get("PhotometricInterpretation") == "MONOCHROME1":
         values = values.max() - values
@@ -98,48 +121,77 @@ def _rescale_pixels(dataset: Any) -> Array:
 
 
 def _read_segmentation(dataset: Any) -> Segmentation:
-    frames = list(dataset.PerFrameFunctionalGroupsSequence)
-
-    def get_group(frame: Any, name: str) -> Any:
-        """A frame's own functional group, or else the one that all frames share."""
-        return (frame.get(name) or dataset.SharedFunctionalGroupsSequence[0][name].value)[0]
-
-    measures = get_group(frames[0], "PixelMeasuresSequence")
-    positions = np.array(
-        [get_group(each, "PlanePositionSequence").ImagePositionPatient for each in frames], float
-    )
-    orientation = get_group(frames[0], "PlaneOrientationSequence").ImageOrientationPatient
-    stated_step, thickness = measures.get("SpacingBetweenSlices"), measures.get("SliceThickness")
-    indices, grid = _place_slices(
-        positions, measures, orientation, (dataset.Columns, dataset.Rows), stated_step
-    )
+    shared = (dataset.get("SharedFunctionalGroupsSequence") or [{}])[0]
+    frames = [_Frame(own, shared) for own in dataset.PerFrameFunctionalGroupsSequence]
+    is_volume = bool(frames[0].get_group("PlanePositionSequence"))
+    indices, grid = (_place_in_volume if is_volume else _place_in_picture)(dataset, frames)
     kind = dataset.SegmentationType
     parts = defaultdict(list)
     for frame, index, pixels in zip(frames, indices, _unpack_frames(dataset), strict=True):
-        sheet = pixels.T[..., None]
+        sheet, origin = (pixels.T[..., None], (0, 0, index)) if is_volume else (pixels, (0, 0))
         if kind != "LABELMAP":
             level = int(dataset.MaximumFractionalValue) / 2 if kind == "FRACTIONAL" else 0
-            number = get_group(frame, "SegmentIdentificationSequence").ReferencedSegmentNumber
+            number = frame.get_group("SegmentIdentificationSequence").ReferencedSegmentNumber
             sheet = (sheet > level) * np.uint16(number)
-        for label, region in split_labels(sheet, (0, 0, index)).items():
+        for label, region in split_labels(sheet, origin).items():
             parts[label].append(region.compact())
     names = {
         int(each.SegmentNumber): str(each.get("SegmentLabel", ""))
         for each in dataset.SegmentSequence
     }
     names.pop(0, None)
-    regions = {label: Region.union(parts[label] or [Region.empty(3)]) for label in {*names, *parts}}
+    empty = Region.empty(grid.ndim)
+    regions = {label: Region.union(parts[label] or [empty]) for label in {*names, *parts}}
     notes = [Note(NoteCode.FRACTIONAL_SEG)] if kind == "FRACTIONAL" else []
-    if not np.isclose(grid.spacing[2], abs(float(stated_step or thickness or 0)), rtol=0.01):
+    if is_volume and not _is_stated(grid.spacing[2], frames[0].get_group("PixelMeasuresSequence")):
         notes.append(Note(NoteCode.STEP_OF_FRAMES, {"step": grid.spacing[2]}))
     return Segmentation(
-        regions, grid, names=names, reading_notes=tuple(notes), storage=Storage(cropped=True)
+        regions, grid, names=names, reading_notes=tuple(notes), storage=Storage(cropped=is_volume)
     )
+
+
+def _place_in_volume(dataset: Any, frames: Sequence[_Frame]) -> tuple[list[int], Grid]:
+    measures = frames[0].get_group("PixelMeasuresSequence")
+    return _place_slices(
+        np.array(
+            [each.get_group("PlanePositionSequence").ImagePositionPatient for each in frames], float
+        ),
+        measures,
+        frames[0].get_group("PlaneOrientationSequence").ImageOrientationPatient,
+        (dataset.Columns, dataset.Rows),
+        measures.get("SpacingBetweenSlices"),
+    )
+
+
+def _place_in_picture(dataset: Any, frames: Sequence[_Frame]) -> tuple[list[int], Grid]:
+    """Frames without a position lie on the picture that they were drawn on, such as an X-ray."""
+    drawn_on = {
+        (source.get("ReferencedSOPInstanceUID"), str(source.get("ReferencedFrameNumber", 1)))
+        for frame in frames
+        for source in frame.get_group("DerivationImageSequence").get("SourceImageSequence", [])[:1]
+    }
+    if len(drawn_on) > 1:
+        raise InputError(
+            "segments several pictures that have no place in space, such as the frames of a film. "
+            "Export one mask per picture."
+        )
+    shape = (dataset.Rows, dataset.Columns)
+    check_size(shape)
+    grid = Grid.of_pixels(shape, "yx")
+    if spacing := frames[0].get_group("PixelMeasuresSequence").get("PixelSpacing"):
+        grid = grid.with_spacing(tuple(map(float, spacing)), "mm")
+    return [0] * len(frames), grid
+
+
+def _is_stated(step: float, measures: Any) -> bool:
+    stated = measures.get("SpacingBetweenSlices") or measures.get("SliceThickness") or 0
+    return math.isclose(step, abs(float(stated)), rel_tol=0.01)
 
 
 def _unpack_frames(dataset: Any) -> Iterator[Array]:
     """One at a time: a hundred segments of a CT are gigabytes when unpacked together."""
     if dataset.BitsAllocated > 1 or dataset.file_meta.TransferSyntaxUID.is_compressed:
+        check_decoder(dataset.file_meta.TransferSyntaxUID)
         yield from iter_pixels(dataset)
         return
     # pydicom's iterator stumbles over 1-bit frames that do not start on a byte.

@@ -66,7 +66,8 @@ def read(file: File) -> Raster:
 def _read_header(stream: BinaryIO) -> dict[str, str]:
     header: dict[str, str] = {}
     while "ElementDataFile" not in header:
-        line = stream.readline(1 << 16).decode()
+        # ITK writes the bytes of any locale. Escaped, they still find the data file that they name.
+        line = stream.readline(1 << 16).decode(errors="surrogateescape")
         key, equals, value = line.partition("=")
         if not line or (line.strip() and not equals):
             raise ValueError("its header ends early")

@@ -4,6 +4,7 @@ import bz2
 import io
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 import nrrd
@@ -45,16 +46,10 @@ def read(file: File) -> Raster | Segmentation:
             axes += "xyz"[spatial.index(axis)]
         else:
             axes += "s" if "color" in kinds[axis] else "c"
-    spacing, affine, notes = _read_geometry(header, spatial)
-    raster = Raster(
-        array,
-        axes,
-        Medium.SCAN,
-        spacing=spacing,
-        unit=_read_unit(header),
-        affine=affine,
-        notes=notes,
-    )
+    raster = Raster(array, axes, Medium.SCAN)
+    if unit := _read_unit(header):
+        spacing, affine, notes = _read_geometry(header, spatial)
+        raster = replace(raster, spacing=spacing, unit=unit, affine=affine, notes=notes)
     return slicer.read_segments(raster, header) if slicer.has_segments(header) else raster
 
 
@@ -109,8 +104,11 @@ def _read_geometry(
     return tuple(np.linalg.norm(columns, axis=0).tolist()), affine, notes
 
 
-def _read_unit(header: dict[str, Any]) -> str:
+def _read_unit(header: dict[str, Any]) -> str | None:
+    """``None`` for a file that was never calibrated, which Fiji writes with a step of 1 pixel."""
     stated = {text for text in header.get("space units", header.get("units", [])) if text}
+    if stated and stated <= {"pixel", "pixels"}:
+        return None
     units = {parse_length_unit(text) for text in stated} or {"mm"}
     unit = units.pop() if len(units) == 1 else None
     if unit is None:

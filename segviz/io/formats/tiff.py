@@ -21,6 +21,7 @@ from segviz.core.messages import Message, Option
 from segviz.core.notes import Note, NoteCode
 from segviz.io.file import File
 from segviz.io.raster import Medium, Raster, check_size, parse_length_unit
+from segviz.io.read_errors import JPEG_END
 
 Steps = dict[str, tuple[float, str]]  # by axis letter: size and unit
 _FAX_COMPRESSIONS = (
@@ -29,7 +30,6 @@ _FAX_COMPRESSIONS = (
     tifffile.COMPRESSION.CCITTFAX4,
 )
 _TIFFFILE = "tifffile.py"  # in the Software tag
-_JPEG_END = b"\xff\xd9"
 
 
 def read(file: File) -> Raster:
@@ -133,7 +133,7 @@ def _check_strips(page: Any, file_size: int) -> None:
         raise ValueError("its data end before they should")
     if keyframe.compression == tifffile.COMPRESSION.JPEG:  # whose decoder accepts half a strip
         contents = page.parent.filehandle.read_segments(page.dataoffsets, page.databytecounts)
-        if any(content and _JPEG_END not in content for content, _ in contents):
+        if any(content and JPEG_END not in content for content, _ in contents):
             raise ValueError("its data end before they should")
 
 
