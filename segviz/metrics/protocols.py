@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from segviz.core.label_names import normalise_name
+from segviz.core.label_names import make_structure_key
 from segviz.core.messages import Option
 
 
@@ -18,7 +18,7 @@ class Protocol:
 
     def find_tau(self, name: str) -> float | None:
         for spellings, tau in self.millimetres.items():
-            if name and normalise_name(name) in map(normalise_name, spellings.split("|")):
+            if name and make_structure_key(name) in map(make_structure_key, spellings.split("|")):
                 return tau
         return None
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER, Grid
-from segviz.core.label_names import LabelKey, normalise_name, parse_label
+from segviz.core.label_names import LabelKey, make_structure_key, parse_label
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair
@@ -72,9 +72,9 @@ class Tolerances:
 
     def list_notes(self, pairs: Sequence[RegionPair]) -> Iterator[Note]:
         """Say which names matched no label, and which label got what from the protocol."""
-        names = {normalise_name(pair.name) for pair in pairs}
+        names = {make_structure_key(pair.name) for pair in pairs}
         given = [key for key in self.by_label if isinstance(key, str)]
-        unused = [name for name in given if normalise_name(name) not in names]
+        unused = [name for name in given if make_structure_key(name) not in names]
         if unused:
             yield Note(NoteCode.UNUSED_TAU, {"names": ", ".join(unused)})
         if not self.protocol:
@@ -106,7 +106,7 @@ class Tolerances:
             for key, tau in self.by_label.items()
             if isinstance(key, str)
             and pair.name
-            and normalise_name(key) == normalise_name(pair.name)
+            and make_structure_key(key) == make_structure_key(pair.name)
         )
         return self.by_label.get(pair.label, next(named, None))
 

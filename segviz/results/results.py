@@ -13,7 +13,7 @@ import pandas as pd
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, normalise_name, parse_label
+from segviz.core.label_names import LabelKey, make_structure_key, parse_label
 from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd, Option
 from segviz.core.progress import Progress, ignore_progress
@@ -466,7 +466,7 @@ class Results:
             row
             for row in result.labels
             if key == row.label
-            or (row.name and normalise_name(str(key)) == normalise_name(row.name))
+            or (row.name and make_structure_key(str(key)) == make_structure_key(row.name))
         ]
         rows = [row for row in rows if row.label == key] or rows
         if len(rows) != 1:

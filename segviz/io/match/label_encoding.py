@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
 from segviz.core.errors import InputError
-from segviz.core.label_names import normalise_name
+from segviz.core.label_names import make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import Both
@@ -212,7 +212,7 @@ def _list_labels(summary: ValueSummary) -> tuple[int, ...]:
 
 
 def _make_name_key(summary: ValueSummary, label: int) -> str:
-    return normalise_name(summary.names[label]) if label in summary.names else f"\0{label}"
+    return make_structure_key(summary.names[label]) if label in summary.names else f"\0{label}"
 
 
 def _number_names(summaries: Sequence[ValueSummary]) -> dict[str, int]:

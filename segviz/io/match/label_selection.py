@@ -6,7 +6,7 @@ from itertools import count
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, normalise_name
+from segviz.core.label_names import LabelKey, make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import Both
@@ -74,7 +74,7 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
         return 1 if is_white and not any(key in mask.regions for mask in masks) else key
     names = {label: name for mask in reversed(masks) for label, name in mask.names.items()}
     for label, name in (names | {BACKGROUND: "background"}).items():
-        if normalise_name(name) == normalise_name(key):
+        if make_structure_key(name) == make_structure_key(key):
             return label
     problem = f"No label is called {key!r}."
     if not names:
