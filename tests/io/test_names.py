@@ -5,7 +5,7 @@ import pytest
 
 import segviz as sv
 from tests.io import writers
-from tests.support import boxed, by_label
+from tests.support import boxed, by_label, lps_nrrd
 
 EYE = np.eye(4)
 FIRST, SECOND, THIRD = (boxed((9, 4, 4), np.s_[at : at + 2, 1:3, 1:3]) for at in (0, 3, 6))
@@ -34,3 +34,17 @@ def test_options_and_verdicts_take_any_spelling():
     results = sv.score(FIRST, FIRST, names="1=BrainStem", labels="brainstem", tau="BRAINSTEM=3")
     results.set_verdict("case", "brainstem", "acceptable")
     assert results.with_verdicts().loc[0, ["tau", "verdict"]].tolist() == [3, "acceptable"]
+
+
+@pytest.mark.parametrize("third", [2, 3])
+def test_a_default_name_keeps_its_number_when_an_overlap_moves_it(tmp_path, third):
+    names = ["Segment_1", "Segment_2", "Segment_3"]
+    reference = writers.slicer(tmp_path / "a.seg.nrrd", FIRST + 2 * SECOND + 3 * THIRD, EYE, names)
+    fields = {
+        f"Segment{index}_{key}": fact
+        for index, place in enumerate([(0, 1), (1, 1), (0, third)])
+        for key, fact in zip(["Name", "Layer", "LabelValue"], [names[index], *place], strict=True)
+    }
+    layers = np.stack([FIRST + third * THIRD, FIRST + SECOND])
+    prediction = lps_nrrd(tmp_path / "b.seg.nrrd", layers, EYE, **fields)
+    assert by_label(reference, prediction) == pytest.approx({1: 1, 2: 2 * 8 / (8 + 16), 3: 1})
