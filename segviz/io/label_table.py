@@ -136,7 +136,7 @@ def _parse_rows(rows: tables.Rows) -> LabelTable:
     entries = {}
     for line, row in rows.items():
         cells = dict(enumerate(row))
-        if line <= top or row == heading or row[0].startswith("#"):
+        if line <= top or row == heading:
             continue
         if not (match := _NUMBER.fullmatch(cells.get(number, ""))):
             raise InputError(

@@ -2,9 +2,8 @@
 
 import csv
 import io
+import re
 from collections import Counter
-
-from charset_normalizer import from_bytes
 
 from segviz.core.errors import InputError
 from segviz.io.file import File
@@ -17,14 +16,19 @@ Rows = dict[int, list[str]]
 
 
 def read_text(file: File) -> str:
+    from ftfy import guess_bytes  # slow to load, and most runs have no table
+
     _check_size(file)
     with file.open() as stream:
-        text = from_bytes(
-            stream.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-        ).best()
-    if text is None:
+        text, _ = guess_bytes(stream.read())
+    if "\0" in text:
         raise InputError("is not text. Save it as CSV in UTF-8.")
-    return str(text)
+    return text.removeprefix("\N{BYTE ORDER MARK}")
+
+
+def _is_comment(row: list[str]) -> bool:
+    """A ``#`` alone makes no comment, since ``#3`` and ``#N/A`` are ordinary cells."""
+    return bool(re.match(r"#+(\s|$)", row[0])) and not any(row[1:])
 
 
 def read_rows(file: File) -> Rows:
@@ -62,7 +66,7 @@ def _drop_blank_rows(rows: Rows) -> Rows:
     return {
         line: row
         for line, row in stripped.items()
-        if any(row) and not row[0].lower().startswith("sep=")
+        if any(row) and not row[0].lower().startswith("sep=") and not _is_comment(row)
     }
 
 

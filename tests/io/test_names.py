@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import segviz as sv
+from segviz.io.datasets.manifest import read_manifest
 from tests.io import writers
 from tests.support import boxed, by_label, lps_nrrd
 
@@ -48,3 +49,19 @@ def test_a_default_name_keeps_its_number_when_an_overlap_moves_it(tmp_path, thir
     layers = np.stack([FIRST + third * THIRD, FIRST + SECOND])
     prediction = lps_nrrd(tmp_path / "b.seg.nrrd", layers, EYE, **fields)
     assert by_label(reference, prediction) == pytest.approx({1: 1, 2: 2 * 8 / (8 + 16), 3: 1})
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        *(("lesion ≥5 mm", each) for each in ("utf-8", "utf-8-sig", "utf-16")),
+        *((each, "utf-8") for each in ("Ø", "肝", "#3", "#N/A", "# of cells")),
+        ("Schädel – groß", "cp1252"),
+    ],
+)
+def test_a_table_is_read_as_typed(tmp_path, name, encoding):
+    table = tmp_path / "table.csv"
+    table.write_text(f"name,label\n# a comment\n{name},1\n", encoding)
+    assert sv.load(FIRST, names=table).names == {1: name}
+    table.write_text(f"case,reference,prediction\n# a comment\n{name},a.png,b.png\n", encoding)
+    assert [each.case for each in read_manifest(table)] == [name]

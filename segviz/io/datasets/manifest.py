@@ -87,11 +87,7 @@ def _read_cells(file: File, required: tuple[str, ...]) -> dict[int, Cells]:
     names = [_normalise_heading(cell) for cell in rows[top]]
     if twice := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"has two columns called {twice[0]!r}.")
-    body = {
-        line: row
-        for line, row in rows.items()
-        if line > top and row != rows[top] and not row[0].startswith("#")
-    }
+    body = {line: row for line, row in rows.items() if line > top and row != rows[top]}
     for line, row in body.items():
         if any(row[len(names) :]):
             raise InputError(f"line {line} has more cells than there are headings.")
