@@ -30,7 +30,8 @@ def hash_files(source: File | Folder, known: KnownFiles) -> str:
     except OSError:
         return MISSING
     if isinstance(source, File) and len(parts) == 1:
-        return parts[0]
+        # The member stands beside the hash, so that a migration can add it without the file.
+        return f"{parts[0]}:{source.member}" if source.member else parts[0]
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 

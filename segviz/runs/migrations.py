@@ -84,7 +84,9 @@ _NOTES_1 = {
 
 def _migrate_1_to_2(database: sqlite3.Connection) -> None:
     facts = {name: json.loads(text) for name, text in database.execute("SELECT * FROM facts")}
-    facts["inputs"] = [_convert_entry_1(entry) for entry in facts.pop("entries", ())]
+    entries = facts.pop("entries", ())
+    facts["inputs"] = list(map(_convert_entry_1, entries))
+    members = {(entry["model"], entry["case"]): _find_members_1(entry) for entry in entries}
     facts["known_files"] = facts.pop("digests", {})
     keys = {}
     if settings := facts.get("settings"):
@@ -96,11 +98,26 @@ def _migrate_1_to_2(database: sqlite3.Connection) -> None:
     )
     database.execute(_RESULTS_TABLE)
     for key, model, case, text in database.execute("SELECT * FROM records").fetchall():
-        result = json.dumps(_convert_record_1(json.loads(text)))
+        result = json.dumps(_convert_record_1(json.loads(text), members.get((model, case), {})))
         database.execute(
             "INSERT INTO results VALUES (?, ?, ?, ?)", (keys.get(key, key), model, case, result)
         )
     database.execute("DROP TABLE records")
+    database.executemany(
+        "UPDATE verdicts SET inputs = substr(inputs, 1, 12) || ? || substr(inputs, 13) || ? "
+        'WHERE model = ? AND "case" = ?',
+        [
+            (own.get("reference", ""), own.get("prediction", ""), *key)
+            for key, own in members.items()
+        ],
+    )
+
+
+def _find_members_1(entry: Json) -> dict[str, str]:
+    """Format 1 left the ``:name`` of an array in an NPZ out of its fingerprint."""
+    paths = {role: entry[role][-1] for role in _ROLES_1 if entry[role]}
+    found = {role: re.search(r"(?i)\.npz(:[^/\\]+)$", path) for role, path in paths.items()}
+    return {role: match[1] for role, match in found.items() if match}
 
 
 def _declare_custom_metrics_1(settings: Json) -> Json:
@@ -122,7 +139,7 @@ def _convert_entry_1(entry: Json) -> Json:
     return {name: entry[name] for name in ("model", "case", "columns")} | {"sources": sources}
 
 
-def _convert_record_1(record: Json) -> Json:
+def _convert_record_1(record: Json, members: Mapping[str, str]) -> Json:
     labels = [_convert_row_1(row) for row in record["rows"]]
     background = None
     if record["background"] and labels:
@@ -143,7 +160,11 @@ def _convert_record_1(record: Json) -> Json:
                 {"labels": dict(moves), "void": void} for moves, void in record["plans"]
             ],
         },
-        "fingerprints": {name: text for name, text in digests if name in _ROLES_1 and text},
+        "fingerprints": {
+            name: text + members.get(name, "")
+            for name, text in digests
+            if name in _ROLES_1 and text
+        },
         "versions": {name: text for name, text in digests if name not in _ROLES_1},
     }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name
 from segviz.io.datasets.inputs import CaseKey
+from segviz.io.options import ROLES
 from segviz.runs.records import CaseResult
 from segviz.runs.store import Store, Verdict, VerdictKey
 
@@ -66,7 +67,8 @@ class Verdicts:
 
 def identify_masks(result: CaseResult) -> str:
     """Make a short text that differs as soon as either mask does."""
-    return "".join(result.fingerprints.get(role, "")[:12] for role in ("reference", "prediction"))
+    parts = (result.fingerprints.get(role, "").partition(":") for role in ROLES)
+    return "".join(digest[:12] + colon + member for digest, colon, member in parts)
 
 
 def _list_keys(result: CaseResult) -> dict[int, list[VerdictKey]]:

@@ -1,5 +1,6 @@
 """Runs of every earlier format open whole."""
 
+import hashlib
 import os
 import sqlite3
 import subprocess
@@ -152,3 +153,24 @@ def test_scoring_into_format_1_keeps_its_verdicts(tmp_path):
     options = {"tau": 1, "spacing": 0.5, "names": {1: "node"}, "out": run}
     table = sv.evaluate(*paths, ["dice", "hd95", "surface_dice"], **options).with_verdicts()
     assert table[["dice", *VERDICT]].to_numpy().tolist() == [[0, "model wrong", "faint"]]
+
+
+def test_the_array_of_an_npz_counts_without_outdating_format_1(tmp_path):
+    archive, manifest = tmp_path / "p.npz", tmp_path / "m.csv"
+    np.savez(archive, truth=np.eye(2), raw=np.ones((2, 2)), post=np.eye(2))
+    run = restore("format_1_npz", tmp_path / "run")
+    # The bytes of an archive depend on the platform, so the run gets this one's hash.
+    digest = hashlib.sha256(archive.read_bytes()).hexdigest()
+    with closing(sqlite3.connect(run / "run.sqlite")) as database, database:
+        database.execute(
+            "UPDATE records SET record = "
+            "replace(record, substr(record, instr(record, 'eb943cbad211'), 64), ?)",
+            [digest],
+        )
+        database.execute("UPDATE verdicts SET inputs = ?", [2 * digest[:12]])
+    assert sv.Results.load(run).changed() == {}
+    for member, dice, is_outdated in [("raw", 2 / 3, False), ("post", 1, True)]:
+        manifest.write_text(f"case,reference,prediction\na,p.npz:truth,p.npz:{member}\n")
+        table = sv.evaluate(manifest=manifest, metrics="dice", out=run, jobs=1).with_verdicts()
+        assert table.loc[0, ["dice", "verdict"]].tolist() == [dice, "model wrong"]
+        assert ("verdict outdated" in table) == is_outdated
