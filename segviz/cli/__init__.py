@@ -11,6 +11,7 @@ import typer
 import segviz
 from segviz.cli import terminal
 from segviz.cli.compare import compare
+from segviz.cli.options import StrictCommand
 from segviz.cli.report import report
 from segviz.cli.score import score
 from segviz.cli.view import view
@@ -25,10 +26,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(view)
-app.command()(score)
-app.command()(compare)
-app.command()(report)
+for command in (view, score, compare, report):
+    app.command(cls=StrictCommand)(command)
 
 
 @app.callback(invoke_without_command=True)

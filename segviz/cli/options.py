@@ -1,14 +1,30 @@
 """The options that several commands share, declared once."""
 
 import inspect
+from collections import Counter
 from collections.abc import Callable
 from enum import StrEnum
 from functools import wraps
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
+from segviz.core.errors import InputError
+from segviz.core.messages import Option
 from segviz.io.options import READ_OPTIONS, OptionDeclaration, ReadOptions
+
+
+class StrictCommand(TyperCommand):
+    """Refuses a second value for an option that takes one. Typer would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for each, count in Counter(given).items():
+            if count > 1 and isinstance(each, TyperOption) and not (each.multiple or each.is_flag):
+                option = Option(each.opts[0].removeprefix("--"))
+                raise InputError(option, f" is given {count} times. Give it once.")
+        return super().parse_args(ctx, args)
 
 
 class Format(StrEnum):

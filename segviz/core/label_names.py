@@ -2,7 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable, Sequence
 from numbers import Integral
+
+from segviz.core.errors import InputError
+from segviz.core.messages import Option
 
 LabelKey = int | str
 
@@ -32,3 +36,16 @@ def make_structure_key(name: str) -> str:
     """Make the key by which names match. Only between numbers does a gap between words count."""
     joined = re.sub(r"(?<!\d) | (?!\d)", "", normalise_name(name.translate(_SIGNS)))
     return re.sub(r"^(left|right)(.+)", r"\2\1", joined)
+
+
+def refuse_repeated_keys(option: str, entries: Iterable[Sequence[object]]) -> None:
+    """Refuse an option's ``key=value`` entries if they give one key two values."""
+    seen: dict[LabelKey, object] = {}
+    for key, value in entries:
+        label = parse_label(key)
+        first = seen.setdefault(
+            label if isinstance(label, int) else make_structure_key(label), value
+        )
+        if first != value:
+            subject = f" for {label}" if label != "" else ""
+            raise InputError(Option(option), f" gives both {first} and {value}{subject}. Keep one.")

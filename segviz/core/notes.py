@@ -58,6 +58,8 @@ class NoteCode(StrEnum):
     # The whole run
     PAIRED_BY_TAG = auto()
     UNPAIRED_IMAGES = auto()
+    UNUSED_MAP = auto()
+    UNUSED_NAMES = auto()
     # Format 1 saved its notes as sentences.
     TEXT = auto()
 
@@ -112,7 +114,7 @@ WORDING = {
         "The mask is the map, scaled to span 0 to 1, above the threshold {threshold}."
     ),
     NoteCode.UNUSED_THRESHOLD: "{mask} holds labels, so the threshold has no effect.",
-    NoteCode.UNUSED_TAU: "tau is given for {names}, but no label has that name.",
+    NoteCode.UNUSED_TAU: "tau is given for {names}, but no label has that name or number.",
     NoteCode.PUBLISHED_TAU: "Tolerances of {protocol} ({source}): {tolerances}. " + _TAU_ONLY,
     NoteCode.NO_PUBLISHED_TAU: (
         "Tolerances of {protocol} ({source}): no label matches by name. "
@@ -131,6 +133,10 @@ WORDING = {
         "is {partner}."
     ),
     NoteCode.UNPAIRED_IMAGES: "No image has a name that matches {cases}.",
+    NoteCode.UNUSED_MAP: "{option} renumbers {labels}, but no prediction has such a label.",
+    NoteCode.UNUSED_NAMES: (
+        "{option} has a name for {unused}, which no mask has, and none for {unnamed}."
+    ),
     NoteCode.TEXT: "{text}",
 }
 

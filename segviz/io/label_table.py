@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from segviz.core.errors import InputError
-from segviz.core.label_names import normalise_name
+from segviz.core.label_names import normalise_name, refuse_repeated_keys
 from segviz.io import tables
 from segviz.io.file import File
 from segviz.io.raster import format_colour
@@ -71,7 +71,9 @@ def parse_names(text: str) -> dict[str, str]:
     entries = [entry.partition("=") for entry in re.split(r",\s*(?=\d+\s*=)", text)]
     if not all(label.strip().isdecimal() and name.strip() for label, _, name in entries):
         raise InputError(f"names are typed as 1=liver,2=spleen, not {text!r}.")
-    return {label.strip(): name.strip() for label, _, name in entries}
+    names = [(label.strip(), name.strip()) for label, _, name in entries]
+    refuse_repeated_keys("names", names)
+    return dict(names)
 
 
 def _parse_mapping(mapping: Mapping[Any, Any]) -> LabelTable:

@@ -14,7 +14,7 @@ from typing import Any, Literal
 import numpy as np
 
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, parse_label
+from segviz.core.label_names import LabelKey, parse_label, refuse_repeated_keys
 from segviz.core.lazy import lazy
 from segviz.core.messages import Option
 from segviz.core.probability import HALF
@@ -52,8 +52,16 @@ class OptionDeclaration:
     def join(self, before: object, value: str | bool | None) -> str | bool | None:
         """Add a value to a typed list of them. Otherwise it takes the place of the old one."""
         if before and self.is_repeatable and "none" not in (value, before):
-            return f"{before},{value}"
+            entries = str(before).split(",")
+            if self.name in ("values", "axes", "map"):  # these refuse two values for one key
+                keys = {_get_key(entry) for entry in str(value).split(",")}
+                entries = [entry for entry in entries if _get_key(entry) not in keys]
+            return ",".join([*entries, str(value)])
         return value
+
+
+def _get_key(entry: str) -> str:
+    return entry.replace(":", "=").rpartition("=")[0].strip()
 
 
 def _declare(help: str, example: str, python_type: str, **traits: Any) -> Any:
@@ -152,6 +160,7 @@ class ReadOptions:
         self.parse_map()
         self.parse_labels()
         self.parse_threshold()
+        _parse_by_role("axes", self.axes)
         for meaning in _parse_by_role("values", self.values).values():
             if meaning not in VALUES:
                 raise InputError(f"values must be one of {', '.join(VALUES)}, not {meaning!r}.")
@@ -256,7 +265,9 @@ class ReadOptions:
             raise InputError(
                 f"map takes predicted=reference pairs, such as 60=61,61=60; not {self.map!r}."
             )
-        return {parse_label(old): parse_label(new) for old, new in pairs}
+        moves = [(parse_label(old), parse_label(new)) for old, new in pairs]
+        refuse_repeated_keys("map", moves)
+        return dict(moves)
 
     def parse_labels(self) -> list[tuple[str, tuple[LabelKey, ...]]] | None:
         """List the labels to score: for each, the name given to it and its members."""
@@ -293,7 +304,9 @@ READ_OPTIONS: tuple[OptionDeclaration, ...] = tuple(
 def _parse_by_role(option: str, value: str | Mapping[str, str] | None) -> dict[str, str]:
     """``"prediction=CHW"`` as a mapping. A value for both sides has the key ``""``."""
     if isinstance(value, str):
-        value = dict(entry.replace(" ", "").rpartition("=")[::2] for entry in value.split(","))
+        entries = [entry.replace(" ", "").rpartition("=")[::2] for entry in value.split(",")]
+        refuse_repeated_keys(option, entries)
+        value = dict(entries)
     if unknown := set(value or {}) - {"", *ROLES}:
         raise InputError(f"{option} can be set for reference or prediction, not {min(unknown)!r}.")
     return dict(value or {})

@@ -1,11 +1,11 @@
 """Which tau each label gets."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from segviz.core.errors import InputError
 from segviz.core.grid import MILLIMETRES_PER, Grid
-from segviz.core.label_names import LabelKey, make_structure_key, parse_label
+from segviz.core.label_names import LabelKey, make_structure_key, parse_label, refuse_repeated_keys
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair
@@ -49,6 +49,7 @@ class Tolerances:
                 f"tau {tau!r} gives two values for one label. Write decimals with a point (1.5), "
                 "and values per label as 1=2,2=3."
             )
+        refuse_repeated_keys("tau", taus.items())
         return cls(taus.pop("", None), taus, protocol)
 
     def __bool__(self) -> bool:
@@ -70,13 +71,19 @@ class Tolerances:
                 return tau
         return self.default
 
-    def list_notes(self, pairs: Sequence[RegionPair]) -> Iterator[Note]:
-        """Say which names matched no label, and which label got what from the protocol."""
-        names = {make_structure_key(pair.name) for pair in pairs}
-        given = [key for key in self.by_label if isinstance(key, str)]
-        unused = [name for name in given if make_structure_key(name) not in names]
+    def note_unused(self, labels: Collection[tuple[int, str]]) -> Iterator[Note]:
+        """Say which tolerances are for none of these labels, each a number with its name."""
+        known = {key for label, name in labels for key in (label, make_structure_key(name))}
+        unused = [
+            str(key)
+            for key in self.by_label
+            if (key if isinstance(key, int) else make_structure_key(key)) not in known
+        ]
         if unused:
             yield Note(NoteCode.UNUSED_TAU, {"names": ", ".join(unused)})
+
+    def list_notes(self, pairs: Sequence[RegionPair]) -> Iterator[Note]:
+        """Say which label got what from the protocol."""
         if not self.protocol:
             return
         protocol = PROTOCOLS[self.protocol]

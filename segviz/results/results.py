@@ -113,7 +113,9 @@ class Results:
 
     @lazy
     def notes(self) -> tuple[str, ...]:
-        of_run = (note.word(self._front_end) for note in list_run_notes(self._plan))
+        of_run = (
+            note.word(self._front_end) for note in list_run_notes(self._plan, self._completed)
+        )
         return *of_run, *tabulation.word_notes(self._completed, self._front_end)
 
     @lazy

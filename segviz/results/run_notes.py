@@ -1,8 +1,57 @@
-"""What can be said only of a whole run, and not of one of its cases."""
+"""What can be said only of a whole run. That one case lacks a label is ordinary."""
 
-from segviz.core.notes import Note
+from collections.abc import Iterator, Sequence
+
+from segviz.core.messages import Option
+from segviz.core.notes import Note, NoteCode
+from segviz.core.pair import Status
+from segviz.core.segmentation import BACKGROUND
+from segviz.formatting.text import list_first
+from segviz.io.options import ROLES, ReadOptions, Role
 from segviz.runs.plan import RunPlan
+from segviz.runs.records import CaseResult
 
 
-def list_run_notes(plan: RunPlan) -> list[Note]:
-    return list(dict.fromkeys(note for each in plan.inputs for note in each.notes))
+def list_run_notes(plan: RunPlan, results: Sequence[CaseResult]) -> Iterator[Note]:
+    yield from dict.fromkeys(note for each in plan.inputs for note in each.notes)
+    if scored := [result for result in results if not result.error]:
+        labels = {(row.label, row.name) for result in scored for row in result.labels}
+        yield from plan.score_settings.tolerances.note_unused(labels)
+    # Format 1 kept no record of the values in arrays.
+    if scored and all(result.interpretation.renumberings for result in scored):
+        yield from _note_unused_map(plan.read_options, scored)
+        yield from _note_unused_names(plan.read_options, scored)
+
+
+def _note_unused_map(options: ReadOptions, results: Sequence[CaseResult]) -> Iterator[Note]:
+    """An unknown name is refused when the masks are read, so only numbers are left to check."""
+    stored = _collect_stored_labels(results, "prediction")
+    if unused := [
+        str(old) for old in options.parse_map() if isinstance(old, int) and old not in stored
+    ]:
+        yield Note(NoteCode.UNUSED_MAP, {"labels": list_first(unused)}, Option("map"))
+
+
+def _note_unused_names(options: ReadOptions, results: Sequence[CaseResult]) -> Iterator[Note]:
+    """A table may know more labels than the masks. It is suspect if it also misses some."""
+    rows = [row for each in results for row in each.labels if row.status is not Status.ABSENT]
+    present = {row.label for row in rows}.union(
+        *(_collect_stored_labels(results, role) for role in ROLES)
+    )
+    unused = sorted(options.label_table.names.keys() - present)
+    unnamed = sorted({row.label for row in rows if not row.name} - {BACKGROUND})
+    if unused and unnamed:
+        facts = {"unused": unused, "unnamed": unnamed}
+        texts = {name: list_first(list(map(str, labels))) for name, labels in facts.items()}
+        yield Note(NoteCode.UNUSED_NAMES, texts, Option("names"))
+
+
+def _collect_stored_labels(results: Sequence[CaseResult], role: Role) -> set[int]:
+    """Collect the numbers by which an option can reach one side's labels, before any ``map``."""
+    labels, side = {BACKGROUND}, ROLES.index(role)
+    for result in results:
+        summary = result.interpretation.summaries[side]
+        labels.update(summary.values, result.interpretation.renumberings[side].labels.values())
+        if summary.white:
+            labels.add(1)
+    return labels

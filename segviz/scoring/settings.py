@@ -69,7 +69,7 @@ class ScoreSettings:
 
     def list_notes(self, case: Case) -> tuple[Note, ...]:
         """Say how the case was read, and how its labels got their tolerances."""
-        if self.tolerances.is_shared:
+        if not self.tolerances.protocol:
             return case.notes
         return *case.notes, *self.tolerances.list_notes(list(map(case.pair, case.labels)))
 

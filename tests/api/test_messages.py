@@ -76,4 +76,4 @@ def test_rewording_the_notes_leaves_the_methods_as_they_were(monkeypatch):
 
 def test_a_name_with_braces_stays_text():
     results = sv.score(SQUARE, SQUARE, tau="1,{mask}=2")
-    assert results.notes == ("tau is given for {mask}, but no label has that name.",)
+    assert results.notes == ("tau is given for {mask}, but no label has that name or number.",)

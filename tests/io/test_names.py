@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import segviz as sv
+from segviz.core.messages import Option
 from segviz.io.datasets.manifest import read_manifest
+from segviz.io.options import ReadOptions
 from tests.io import writers
 from tests.support import boxed, by_label, lps_nrrd
 
@@ -65,3 +67,45 @@ def test_a_table_is_read_as_typed(tmp_path, name, encoding):
     assert sv.load(FIRST, names=table).names == {1: name}
     table.write_text(f"case,reference,prediction\n# a comment\n{name},a.png,b.png\n", encoding)
     assert [each.case for each in read_manifest(table)] == [name]
+
+
+@pytest.mark.parametrize(
+    ("options", "note"),
+    [
+        ({"map": "7=1"}, "map= renumbers 7, but no prediction has such a label."),
+        ({"tau": "2,7=1"}, "tau is given for 7, but no label has that name or number."),
+        ({"names": "1=a,7=b"}, "names= has a name for 7, which no mask has, and none for 2."),
+        ({"map": "2=1"}, None),
+        ({"tau": "2,2=3"}, None),
+        ({"tau": "2,b=3", "names": "1=a,2=b,7=c"}, None),
+    ],
+)
+def test_an_option_for_a_label_that_the_whole_run_lacks_gets_a_note(options, note):
+    masks = [FIRST, FIRST + 2 * SECOND]
+    notes = sv.evaluate(masks, masks, "dice", jobs=1, **options).notes
+    assert [each for each in notes if "lies where" not in each] == ([note] if note else [])
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        ("--spacing 1 --spacing=2", "--spacing is given 2 times."),
+        ("--names 1=a --names 2=b", "--names is given 2 times."),
+        ("--smooth 1 --smooth 2", "--smooth is given 2 times."),
+        ("--map 1=2 --map 1=3", "--map gives both 2 and 3 for 1."),
+        ("--names 1=a,01=b", "--names gives both a and b for 1."),
+        ("--values labels --values logits", "--values gives both labels and logits."),
+        ("--axes prediction=CHW,prediction=HWC", "--axes gives both CHW and HWC for prediction."),
+        ("--tau liver=1,Liver=2", "--tau gives both 1.0 and 2.0 for Liver."),
+    ],
+)
+def test_nothing_that_is_given_twice_is_dropped(command, tmp_path, words, complaint):
+    np.save(path := tmp_path / "a.npy", FIRST)
+    status, _, error = command("score", path, path, *words.split())
+    assert status == 2
+    assert complaint in error
+
+
+def test_a_remedy_replaces_what_was_typed_for_its_key():
+    options = ReadOptions(values="logits,reference=labels").with_remedy(Option("values", "grey"))
+    assert options.values == "reference=labels,grey"
