@@ -46,6 +46,7 @@ def score(
     tau: TauLike = None,
     smooth: float = 0,
     include_background: bool = False,
+    average: str | None = None,
     **options: Any,
 ) -> "Results":
     """Score every label of a prediction against a reference.
@@ -67,6 +68,8 @@ def score(
         A term that is added to the numerator and the denominator of each ratio.
     include_background : bool
         Whether to add a row for label 0, and the mean with it.
+    average : {"rows", "cases", "labels", "pooled"}, optional
+        The average of :meth:`Results.summary` and of the report. The default is ``"rows"``.
     **options
 
     Returns
@@ -89,7 +92,7 @@ def score(
        label unit  dice   hd
     0      1   mm   0.5  1.0
     """
-    settings = ScoreSettings.of(metrics, tau, smooth, include_background)
+    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average)
     read_options = ReadOptions(**options)
     inputs = list_one_case(reference, prediction, None, read_options)
     return run_pipeline(Pipeline(RunPlan.of(inputs, settings, read_options), is_strict=True))
@@ -104,6 +107,7 @@ def evaluate(
     tau: TauLike = None,
     smooth: float = 0,
     include_background: bool = False,
+    average: str | None = None,
     image: MaskLike | None = None,
     manifest: Path | None = None,
     missing: str = "skip",
@@ -126,7 +130,7 @@ def evaluate(
     predictions : folder, dict or list, optional
         One model's masks in the same form, or a dict of those by the name of the model, or a list
         of folders. Folders and dicts pair by name, and lists by position.
-    metrics, tau, smooth, include_background
+    metrics, tau, smooth, include_background, average
         As in :func:`score`.
     image : path, array, folder, dict or list, optional
         The scans or photographs to draw behind the masks: one for all, or one per case.
@@ -162,7 +166,7 @@ def evaluate(
     0  unet  small   1.0
     1  unet  large   0.5
     """
-    settings = ScoreSettings.of(metrics, tau, smooth, include_background)
+    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average)
     plan = plan_run(
         reference, predictions, settings, ReadOptions(**options), image, manifest, missing
     )

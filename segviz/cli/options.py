@@ -53,6 +53,12 @@ Smooth = Annotated[float, typer.Option(help="Added to numerator and denominator.
 IncludeBackground = Annotated[
     bool, typer.Option("--include-background", help="Add a row for label 0, and the mean with it.")
 ]
+AverageName = Annotated[
+    str | None,
+    typer.Option(
+        metavar="KIND", help="The summary's average: rows (the default), cases, labels or pooled."
+    ),
+]
 
 
 def join_repeats(parts: list[str] | None) -> str | None:

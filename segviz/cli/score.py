@@ -60,6 +60,7 @@ def score(
     image: options.Image = None,
     smooth: options.Smooth = 0,
     include_background: options.IncludeBackground = False,
+    average: options.AverageName = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     read_options: ReadOptions,
@@ -67,7 +68,9 @@ def score(
     """Score predictions against references, one row per case and label."""
     requirements = [stats.Requirement.of(text) for text in require or ()]
     specs = [*(metrics or list_default_specs(bool(tau))), *(each.spec for each in requirements)]
-    settings = ScoreSettings.of(specs, options.join_repeats(tau), smooth, include_background)
+    settings = ScoreSettings.of(
+        specs, options.join_repeats(tau), smooth, include_background, average
+    )
     reference, *predictions = paths or [""]
     plan = plan_run(
         reference or None, predictions, settings, read_options, image, manifest, missing
@@ -105,7 +108,7 @@ def score(
     if requirements:
         info, unpaired = results.info, len(results.unpaired)
         problems = list(
-            stats.find_shortfalls(results.table, info.metrics, info.models, unpaired, requirements)
+            stats.find_shortfalls(results.table, info.averager, info.models, unpaired, requirements)
         )
         for problem in problems:
             terminal.say(f"requirement not met: {problem}")
@@ -135,9 +138,10 @@ def _show_scores(results: "Results") -> None:
     summaries = [results.summary()] if len(table) > 1 or len(results.cases) > 1 else []
     if "case" not in constant and table["label"].nunique() > 1:
         summaries.append(results.summary(by_label=True))
-    for summary in summaries:
-        print()
-        terminal.show_table(summary.drop(columns=constant, errors="ignore"))
+    titles = results.info.averager.describe(), "Per label:"
+    for summary, title in zip(summaries, titles, strict=False):
+        shown = summary.drop(columns=[*constant, "average"], errors="ignore")
+        terminal.show_table(shown, title=title)
 
 
 def _tell_findings(results: "Results", write: Callable[[str], None]) -> None:

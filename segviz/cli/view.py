@@ -41,6 +41,7 @@ def view(
     missing: options.Missing = "skip",
     smooth: options.Smooth = 0,
     include_background: options.IncludeBackground = False,
+    average: options.AverageName = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     port: Annotated[
@@ -52,7 +53,7 @@ def view(
     """Open the app, on the samples or on your files."""
 
     settings = ScoreSettings.of(
-        metrics or None, options.join_repeats(tau), smooth, include_background
+        metrics or None, options.join_repeats(tau), smooth, include_background, average
     )
     reference, *predictions = paths or [""]
     if not (predictions or manifest) and (image or tau or out or read_options != ReadOptions()):

@@ -173,6 +173,7 @@ def _describe_means(results: Results) -> Iterator[str]:
         smoothing += " unless stated"
     background = "is reported separately" if settings["include_background"] else "was excluded"
     yield f"{smoothing}, and the background {background}."
+    yield results.info.averager.describe()
     overlap = "its smoothed overlap" if settings["smooth"] else "an overlap of 0"
     yield (
         f"A structure present in only one mask scored {overlap} and an infinite distance; where "

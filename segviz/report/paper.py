@@ -16,6 +16,7 @@ from segviz.formatting.tables import to_csv
 from segviz.formatting.text import escape_controls
 from segviz.report.privacy import make_path_scrubber
 from segviz.results import Results
+from segviz.scoring.average import Average
 from segviz.stats.bootstrap import Estimate, estimate_centre
 from segviz.stats.paired import assign_groups
 from segviz.stats.summary import select_scored
@@ -32,6 +33,8 @@ _LATEX = {
     "|": r"\textbar{}",
     "–": "--",
     "−": "$-$",
+    "“": "``",
+    "”": "''",
     "∞": r"$\infty$",
     MEDIAN_MARK: r"$^\dagger$",
 }
@@ -73,6 +76,7 @@ class Line:
 
 def build_lines(results: Results, group: str | None = None) -> list[Line]:
     rows, scrub = assign_groups(results.table, group), make_path_scrubber(results)
+    averager = results.info.averager
     parts = [(own["name"].max() or f"Label {label}", own) for label, own in rows.groupby("label")]
     foreground = rows[rows["label"] != BACKGROUND]
     if foreground["label"].nunique() > 1:
@@ -89,10 +93,12 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
             # All models get the same statistic, or a miss would buy the kinder one.
             by_median = bool(np.isinf(everyone[column]).any())
             scored = select_scored(own).dropna(subset=column)
-            found = estimate_centre(
-                scored[column].to_numpy(), scored["group"].to_numpy(), by_median=by_median
-            )
-            yield Cell(found, by_median, scored[column].mean(), digits[column], len(scored))
+            if by_median:
+                values, groups = scored[column].to_numpy(), scored["group"].to_numpy()
+                found = estimate_centre(values, groups, by_median=True)
+            else:
+                found = averager.estimate(own, column)
+            yield Cell(found, by_median, averager.compute(own, column), digits[column], len(scored))
 
     return [
         Line(
@@ -112,11 +118,14 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
 
 def write_caption(results: Results, found: Sequence[Line]) -> str:
     scrub, info = make_path_scrubber(results), results.info
-    sentences = ["Means with 95% bootstrap intervals. Missed and spurious structures are included."]
+    sentences = [
+        "Means with 95% bootstrap intervals. Missed and spurious structures are included.",
+        info.averager.describe(),
+    ]
     if any(cell.by_median for line in found for cell in line.cells):
         sentences.append(
-            f"{MEDIAN_MARK}Median, as a miss makes a mean infinite; a model without one also has "
-            "its mean in parentheses."
+            f"{MEDIAN_MARK}Median of the rows, as a miss makes a mean infinite; a model without "
+            "one also has its mean in parentheses."
         )
     scored = select_scored(results.table)
     for column in info.metrics:
@@ -270,6 +279,10 @@ def csv(results: Results, group: str | None = None) -> str:
     scored = select_scored(results.table)
     incomplete = {name for name in results.info.metrics if scored[name].isna().any()}
 
+    def name_mean(column: str) -> str:
+        average = results.info.averager.average.adapt_to(results.info.metrics[column])
+        return "mean" if average is Average.ROWS else f"mean ({average})"
+
     def list_cells(line: Line) -> Iterator[tuple[str, object]]:
         for name, cell in zip(results.info.metrics, line.cells, strict=True):
             yield from {
@@ -277,7 +290,7 @@ def csv(results: Results, group: str | None = None) -> str:
                 f"{name} low": cell.found.low,
                 f"{name} high": cell.found.high,
             }.items()
-            yield f"{name} statistic", "median" if cell.by_median else "mean"
+            yield f"{name} statistic", "median" if cell.by_median else name_mean(name)
             yield f"{name} mean", cell.mean
             if name in incomplete:
                 yield f"{name} n", cell.n

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Message
 from segviz.core.notes import Note
 from segviz.metrics.base import Metric
-from segviz.results.tabulation import name_manifest_columns
+from segviz.results.tabulation import name_manifest_columns, tabulate_pooled_counts
 from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult
+from segviz.stats.averaging import Averager
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class RunInfo:
     errors: tuple[Message, ...]  # of the cases that failed
     scored_cases: Mapping[str, int]
     listed_cases: Mapping[str, int]  # those with a reference
+    averager: Averager = field(repr=False, compare=False)
 
     @classmethod
     def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
@@ -71,6 +74,11 @@ class RunInfo:
             tuple(result.error for result in results if result.error),
             Counter(result.model for result in scored),
             Counter(each.model for each in plan.inputs if each.reference),
+            Averager(
+                plan.score_settings.average,
+                plan.score_settings.metrics,
+                partial(tabulate_pooled_counts, scored),
+            ),
         )
 
     @property

@@ -33,6 +33,7 @@ from segviz.runs.records import CaseResult
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
 from segviz.scoring import observers
+from segviz.scoring.average import Average
 from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
@@ -126,13 +127,17 @@ class Results:
     def settings(self) -> dict[str, Any]:
         return copy.deepcopy(self._plan.settings)
 
-    def summary(self, *, by_label: bool = False) -> pd.DataFrame:
+    def summary(self, *, average: str | None = None, by_label: bool = False) -> pd.DataFrame:
         """Average the rows of each model, and count those that were missed, spurious or absent.
 
         With a background row in the table, each model gets the mean without and with it.
 
         Parameters
         ----------
+        average : {"rows", "cases", "labels", "pooled"}, optional
+            The mean of all rows, of the per-case means, or of the per-label means. ``"pooled"``
+            first adds each label's counts over the cases; a metric that needs more than counts
+            then gets ``"labels"``. The default is the run's own, and a column names the average.
         by_label : bool
             Whether to give each label its own means.
 
@@ -143,7 +148,10 @@ class Results:
            n  missed  dice
         0  2       1   0.5
         """
-        summary = summarise(self.table, list(self.info.metrics), by_label=by_label)
+        averager = self.info.averager
+        if average is not None:
+            averager = replace(averager, average=Average.of(average))
+        summary = summarise(self.table, averager, by_label=by_label)
         if len(summary) and not by_label and len({each.case for each in self._plan.inputs}) > 1:
             summary.insert(1, "cases", summary["model"].map(self.info.describe_coverage))
         return summary
@@ -182,7 +190,7 @@ class Results:
         return review.sort_worst_first(self.table, metric, self.info.get_metric(metric)).head(n)
 
     def costs(self, metric: str = "dice") -> pd.DataFrame:
-        """Count each kind of finding, and give what repairing it would gain in the mean.
+        """Count each kind of finding, and give what repairing it would gain in the mean of rows.
 
         Parameters
         ----------

@@ -114,6 +114,20 @@ def tabulate_counts(results: Sequence[CaseResult]) -> pd.DataFrame:
     return _make_table((row for result in results for row in list_rows(result)), types)
 
 
+def tabulate_pooled_counts(results: Sequence[CaseResult]) -> pd.DataFrame:
+    """Give what pooling adds up. A row that was filled in as absent does not know its voxels."""
+
+    def list_rows(result: CaseResult) -> Iterator[Row]:
+        known = filter(None, [result.background, *(row.counts for row in result.labels)])
+        voxels = max((sum(vars(counts).values()) for counts in known), default=0)
+        for row in result.labels:
+            place = {"model": result.model, "case": result.case, "label": row.label}
+            yield {**place, **vars(row.counts), "voxels": voxels}
+
+    types = _PLACE | dict.fromkeys(["tp", "fp", "fn", "voxels"], "int64")
+    return _make_table((row for result in results for row in list_rows(result)), types)
+
+
 def tabulate_findings(results: Sequence[CaseResult], metrics: Iterable[str]) -> pd.DataFrame:
     rows = (
         {"model": result.model, "case": result.case, "label": row.label, "name": row.name}

@@ -13,6 +13,8 @@ from typing import Any
 
 FORMAT = 2
 Json = Any
+FREE_SETTINGS = frozenset({"roi", "average"})
+"""Saved results do not depend on these. A roi has a fingerprint, and an average changes no row."""
 
 _RESULTS_TABLE = """CREATE TABLE results (
     settings TEXT, model TEXT, "case" TEXT, result TEXT NOT NULL,
@@ -41,8 +43,8 @@ def migrate(database: sqlite3.Connection, found: int) -> None:
 
 
 def hash_settings(settings: Mapping[str, Json]) -> str:
-    """Make the key of a run's results. The roi is left out, as it has a fingerprint of its own."""
-    decisive = {name: value for name, value in settings.items() if name != "roi"}
+    """Make the key of a run's results."""
+    decisive = {name: value for name, value in settings.items() if name not in FREE_SETTINGS}
     return hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()[:16]
 
 

@@ -19,6 +19,7 @@ from segviz.metrics.registry import parse_metric
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.migrations import hash_settings
 from segviz.runs.serialisation import from_plain, to_plain
+from segviz.scoring.average import Average
 from segviz.scoring.settings import ScoreSettings
 
 MISSING_CHOICES = ("skip", "empty")
@@ -103,6 +104,7 @@ class RunPlan:
             "tau": str(scoring.tolerances) or None,
             "smooth": float(scoring.smooth),
             "include_background": scoring.include_background,
+            "average": scoring.average,
             **self.read_options.to_settings(),
             "missing": self.missing,
         }
@@ -123,7 +125,10 @@ class RunPlan:
             for column in rest.pop("metrics")
         }
         tolerances = Tolerances.of(rest.pop("tau"))
-        scoring = ScoreSettings(metrics, tolerances, smooth, rest.pop("include_background"))
+        average = Average(rest.pop("average", Average.ROWS))
+        scoring = ScoreSettings(
+            metrics, tolerances, smooth, rest.pop("include_background"), average
+        )
         if "names" in rest:
             rest["names"] = from_plain(rest["names"], LabelTable)
         plan = cls(inputs, scoring, ReadOptions(**rest), missing)

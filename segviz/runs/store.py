@@ -14,7 +14,7 @@ import msgspec
 from segviz.core.errors import InputError
 from segviz.io.fingerprints import KnownFiles
 from segviz.runs.database import Database
-from segviz.runs.migrations import FORMAT, hash_settings
+from segviz.runs.migrations import FORMAT, FREE_SETTINGS, hash_settings
 from segviz.runs.plan import RunPlan, get_versions
 from segviz.runs.records import CaseResult
 from segviz.runs.saved_inputs import SavedInputs, find_inputs, save_inputs
@@ -81,7 +81,7 @@ class Store:
         if all(result.error for result in saved):
             return
         before = _get_fact(database, "settings")
-        for name in sorted({*before, *settings} - {"roi"}):
+        for name in sorted({*before, *settings} - FREE_SETTINGS):
             old, new = before.get(name), settings.get(name)
             if hash_settings({name: old}) != hash_settings({name: new}):  # NaN equals NaN here
                 raise InputError(

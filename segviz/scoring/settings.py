@@ -13,6 +13,7 @@ from segviz.metrics.base import Metric, Score, require_number
 from segviz.metrics.custom import MetricLike
 from segviz.metrics.registry import is_built_in, list_default_specs, make_metric, parse_metric
 from segviz.metrics.tolerance import TauLike, Tolerances
+from segviz.scoring.average import Average
 
 MetricsLike = MetricLike | Iterable[MetricLike] | None
 
@@ -20,18 +21,20 @@ RESERVED_COLUMNS = frozenset({
     "model", "case", "label", "name", "status", "unit", "tau", "notes", "group",
     "verdict", "verdict note", "verdict outdated", "size", "findings", "finding", "text", "gain",
     "cases", "labels", "n", "missed", "spurious", "absent", "failed", "threshold", "structure",
+    "average",
 })  # fmt: skip
 """The columns that stand beside the scores in some table."""
 
 
 @dataclass(frozen=True)
 class ScoreSettings:
-    """``metrics`` are by the name of their column."""
+    """``metrics`` are by the name of their column. ``average`` changes no row, only the summary."""
 
     metrics: Mapping[str, Metric]
     tolerances: Tolerances
     smooth: float = 0
     include_background: bool = False
+    average: Average = Average.ROWS
 
     @classmethod
     def of(
@@ -40,6 +43,7 @@ class ScoreSettings:
         tau: TauLike = None,
         smooth: float = 0,
         include_background: bool = False,
+        average: str | None = None,
     ) -> "ScoreSettings":
         require_number("smooth", smooth, 0)
         tolerances = Tolerances.of(tau)
@@ -55,7 +59,9 @@ class ScoreSettings:
                 columns.setdefault(spec, parse_metric(spec))
             if metric.uses_tau and not tolerances:
                 metric.require_tau()
-        return cls(columns, tolerances, smooth, include_background)
+        return cls(
+            columns, tolerances, smooth, include_background, Average.of(average or Average.ROWS)
+        )
 
     @property
     def custom_metrics(self) -> dict[str, Metric]:

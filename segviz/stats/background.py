@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 
 from segviz.core.segmentation import BACKGROUND
-from segviz.stats.summary import summarise
 
 
 @dataclass(frozen=True)
@@ -22,9 +21,11 @@ class BackgroundEffect:
     left_out: int
 
 
-def compute_background_effect(table: pd.DataFrame, metric: str) -> BackgroundEffect:
-    """Take the table of one pair, scored with ``include_background``."""
-    without, included = summarise(table, [metric], by_label=False).to_dict("records")
+def compute_background_effect(
+    table: pd.DataFrame, summary: pd.DataFrame, metric: str
+) -> BackgroundEffect:
+    """Take the table and the summary of one pair, scored with ``include_background``."""
+    without, included = summary.to_dict("records")
     left_out = without.get(f"{metric} undefined", 0)
     (own,) = table.loc[table["label"] == BACKGROUND, metric]
     return BackgroundEffect(

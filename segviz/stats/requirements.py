@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,9 +11,8 @@ from segviz.core.errors import InputError
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
-from segviz.metrics.base import Metric
 from segviz.metrics.registry import parse_metric
-from segviz.stats.summary import select_scored
+from segviz.stats.averaging import Averager
 
 _RELATIONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
@@ -39,7 +38,7 @@ class Requirement:
 
 def find_shortfalls(
     table: pd.DataFrame,
-    metrics: Mapping[str, Metric],
+    averager: Averager,
     models: Sequence[str],
     unpaired: int,
     requirements: Sequence[Requirement],
@@ -49,15 +48,18 @@ def find_shortfalls(
     for kind, count in {"failed": failed, "unpaired": unpaired}.items():
         if count:
             yield f"{format_count(count, 'case')} {kind}"
-    rows = select_scored(table[table["label"].ne(BACKGROUND).fillna(False)])
+    rows = table[table["label"].ne(BACKGROUND).fillna(False)]
     for each in requirements:
-        metric, scores = metrics[each.spec], rows[each.spec]
+        metric, scores = averager.metrics[each.spec], rows[each.spec]
         if unscored := int(scores[rows["status"] == Status.OK].isna().sum()):
             yield f"{each.spec} is undefined in {format_count(unscored, 'row')}"
+        judged = rows
         if metric.is_signed:  # or misses would cancel what is too large
-            scores = rows.assign(size=metric.to_badness(scores.to_numpy()))["size"]
+            judged = rows.assign(**{each.spec: metric.to_badness(scores.to_numpy())})
         for model in models:
-            mean = scores[rows["model"] == model].mean()
+            mean = averager.compute(judged[judged["model"] == model], each.spec)
             if not _RELATIONS[each.relation](mean, each.bound):
-                wanted = f"{each.relation} {each.bound:g}"
+                wanted = (
+                    f"{each.relation} {each.bound:g} (average: {averager.average.adapt_to(metric)})"
+                )
                 yield f"{model}: mean {each.spec} is {mean:.6g}, not {wanted}"

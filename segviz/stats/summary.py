@@ -1,7 +1,7 @@
 """Means in which a miss is never dropped."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -9,25 +9,28 @@ import pandas as pd
 
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
+from segviz.stats.averaging import Averager
 
 FOREGROUND, WITH_BACKGROUND = "foreground", "with background"
 _COUNTED = (Status.MISSED, Status.SPURIOUS, Status.ABSENT, Status.FAILED)
 
 
-def summarise(table: pd.DataFrame, metrics: Sequence[str], *, by_label: bool) -> pd.DataFrame:
+def summarise(table: pd.DataFrame, averager: Averager, *, by_label: bool) -> pd.DataFrame:
     """Give one row per model and set of labels. ``n`` is the number of rows in the means.
 
-    A metric that is infinite somewhere also gets its median and its mean over the finite rows,
-    and one that is undefined somewhere gets the number of such rows.
+    A metric that is infinite somewhere also gets its median over the rows and its average over the
+    finite rows. One that is undefined somewhere gets the number of such rows.
     """
     means = [
-        {"model": model, **heading, **_count_statuses(rows), **_compute_means(rows, metrics)}
+        {"model": model, **heading, "average": averager.name}
+        | _count_statuses(rows)
+        | _compute_means(rows, averager)
         for model, own in table.groupby("model", sort=False)
         for heading, rows in _group_rows(own, by_label)
     ]
     summary = pd.DataFrame(means)
     scored = select_scored(table)
-    for metric in metrics if means else ():
+    for metric in averager.metrics if means else ():
         if not np.isinf(scored[metric]).any():
             summary = summary.drop(columns=[f"{metric} median", f"{metric} finite mean"])
         if not scored[metric].isna().any():
@@ -59,13 +62,15 @@ def _count_statuses(rows: pd.DataFrame) -> dict[str, int]:
     return {"n": len(select_scored(rows)), **counts}
 
 
-def _compute_means(rows: pd.DataFrame, metrics: Sequence[str]) -> dict[str, float]:
-    cells = {}
-    for metric in metrics:
-        values = select_scored(rows)[metric].to_numpy()
-        defined, finite = values[~np.isnan(values)], values[np.isfinite(values)]
-        cells[metric] = float(defined.mean()) if len(defined) else math.nan
+def _compute_means(rows: pd.DataFrame, averager: Averager) -> dict[str, float]:
+    cells, scored = {}, select_scored(rows)
+    for metric in averager.metrics:
+        values = scored[metric].to_numpy()
+        defined, is_infinite = values[~np.isnan(values)], np.isinf(rows[metric].to_numpy())
+        cells[metric] = mean = averager.compute(rows, metric)
         cells[f"{metric} median"] = float(np.median(defined)) if len(defined) else math.nan
-        cells[f"{metric} finite mean"] = float(finite.mean()) if len(finite) else math.nan
+        cells[f"{metric} finite mean"] = (
+            averager.compute(rows[~is_infinite], metric) if is_infinite.any() else mean
+        )
         cells[f"{metric} undefined"] = len(values) - len(defined)
     return cells

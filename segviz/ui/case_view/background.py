@@ -57,7 +57,7 @@ def show_background_effect(bench: Workbench, settings: ScoreSettings) -> None:
             if spec is None:
                 text.show_quiet("Choose a tau in the third panel first.", kind.name)
                 continue
-            effect = compute_background_effect(results.table, spec)
+            effect = compute_background_effect(results.table, results.summary(), spec)
             is_known = not math.isnan(effect.own)
             change = round(effect.included, 3) - round(effect.without, 3)  # of the figures shown
             with st.container(horizontal=True):

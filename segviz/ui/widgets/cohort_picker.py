@@ -88,7 +88,9 @@ def set_tau(cohort: Cohort, tau: str) -> None:
     specs = [spec for spec in settings.metrics if spec != "surface_dice"]
     if tau:
         specs.insert(3, "surface_dice")  # its place among the default metrics
-    changed = ScoreSettings.of(specs, tau or None, settings.smooth, settings.include_background)
+    changed = ScoreSettings.of(
+        specs, tau or None, settings.smooth, settings.include_background, settings.average
+    )
     adopt(cohort.rescore(score_settings=changed))
 
 

@@ -82,7 +82,7 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
         "strips",
     )
     st.subheader("Mean per label", anchor=False)
-    show_figures(summarise(rows, list(results.info.metrics), by_label=True), results)
+    show_figures(summarise(rows, results.info.averager, by_label=True), results)
     st.subheader("One Dice for the whole cohort, five ways", anchor=False)
     show_figures(results.pooled())
     text.show_quiet(

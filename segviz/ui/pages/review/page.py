@@ -57,7 +57,7 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
             start = f"{row['model']}: {results.info.describe_coverage(row['model'])} cases"
             middle = f"mean {means}" if means else "no mean"
             lines.append(f"{start} · {middle} · {', '.join(counts)}")
-    st.text("\n".join(lines))
+    st.text("\n".join([*lines, results.info.averager.describe()]))
     saving = (
         f"Scores and verdicts are saved in {cohort.store.folder}."
         if cohort.store
