@@ -69,7 +69,8 @@ def score(
     include_background : bool
         Whether to add a row for label 0, and the mean with it.
     average : {"rows", "cases", "labels", "pooled"}, optional
-        The average of :meth:`Results.summary` and of the report. The default is ``"rows"``.
+        The average of :meth:`Results.summary` and of the report. The default is the
+        protocol's, or else ``"rows"``.
     **options
 
     Returns
@@ -92,8 +93,9 @@ def score(
        label unit  dice   hd
     0      1   mm   0.5  1.0
     """
-    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average)
     read_options = ReadOptions(**options)
+    average = read_options.choose_average(average)
+    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average)
     inputs = list_one_case(reference, prediction, None, read_options)
     return run_pipeline(Pipeline(RunPlan.of(inputs, settings, read_options), is_strict=True))
 
@@ -166,10 +168,10 @@ def evaluate(
     0  unet  small   1.0
     1  unet  large   0.5
     """
+    read_options = ReadOptions(**options)
+    average = read_options.choose_average(average)
     settings = ScoreSettings.of(metrics, tau, smooth, include_background, average)
-    plan = plan_run(
-        reference, predictions, settings, ReadOptions(**options), image, manifest, missing
-    )
+    plan = plan_run(reference, predictions, settings, read_options, image, manifest, missing)
     workers, store = Workers(jobs, scheduler), None if out is None else Store(out)
     if store:
         store.begin(plan)

@@ -68,6 +68,7 @@ def score(
     """Score predictions against references, one row per case and label."""
     requirements = [stats.Requirement.of(text) for text in require or ()]
     specs = [*(metrics or list_default_specs(bool(tau))), *(each.spec for each in requirements)]
+    average = read_options.choose_average(average)
     settings = ScoreSettings.of(
         specs, options.join_repeats(tau), smooth, include_background, average
     )
@@ -125,6 +126,9 @@ def _tell_notes(results: "Results") -> None:
         terminal.say(
             f"note: {len(results.notes) - _MOST_NOTES} more are in the table's notes column."
         )
+    for model, chosen in results.info.read_options.items() if len(results.cases) > 1 else ():
+        if flags := " ".join(option.spell(FrontEnd.TERMINAL) for option in chosen):
+            terminal.say(f"note: To read one case of {model} alone in the same way, give {flags}")
     for (model, lacks), cases in results.unpaired.groupby(["model", "lacks"], sort=False)["case"]:
         terminal.say(f"unpaired: {model} has no {lacks} for {list_first(list(cases), 200)}")
     for row in results.table[results.table["status"] == "failed"].itertuples():

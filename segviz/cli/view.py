@@ -53,6 +53,7 @@ def view(
 ) -> None:
     """Open the app, on the samples or on your files."""
 
+    average = read_options.choose_average(average)
     settings = ScoreSettings.of(
         metrics or None, options.join_repeats(tau), smooth, include_background, average
     )

@@ -154,7 +154,7 @@ WORDING = {
         "is {partner}."
     ),
     NoteCode.UNPAIRED_IMAGES: "No image has a name that matches {cases}.",
-    NoteCode.UNUSED_MAP: "{option} renumbers {labels}, but no prediction has such a label.",
+    NoteCode.UNUSED_MAP: "{option} renumbers {labels}, but no {role} has such a label.",
     NoteCode.UNUSED_NAMES: (
         "{option} has a name for {unused}, which no mask has, and none for {unnamed}."
     ),
@@ -184,4 +184,6 @@ class Note:
     def word(self, front_end: FrontEnd = FrontEnd.PYTHON) -> str:
         subject = "At least one file of the" if self.is_of_one_file else "The"
         option = self.option.spell(front_end) if self.option else ""
-        return WORDING[self.code].format(mask=f"{subject} {self.role}", option=option, **self.facts)
+        return WORDING[self.code].format(
+            mask=f"{subject} {self.role}", role=self.role, option=option, **self.facts
+        )

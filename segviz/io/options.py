@@ -59,7 +59,13 @@ class OptionDeclaration:
         """Add a value to a typed list of them. Otherwise it takes the place of the old one."""
         if before and self.is_repeatable and "none" not in (value, before):
             entries = str(before).split(",")
-            if self.name in ("values", "axes", "map"):  # these refuse two values for one key
+            if self.name in (
+                "values",
+                "axes",
+                "map",
+                "map_reference",
+                "background",
+            ):  # these refuse two values for one key
                 keys = {_get_key(entry) for entry in str(value).split(",")}
                 entries = [entry for entry in entries if _get_key(entry) not in keys]
             return ",".join([*entries, str(value)])
@@ -270,6 +276,10 @@ class ReadOptions:
                 f"protocol must be one of {', '.join(PROTOCOLS)}, not {self.protocol!r}."
             )
         return None if self.protocol is None else PROTOCOLS[self.protocol.lower()]
+
+    def choose_average(self, given: str | None) -> str | None:
+        protocol = self.get_protocol()
+        return given or (protocol.average if protocol else None)
 
     def states_background(self, role: Role) -> bool:
         return self._find_background(role) is not None

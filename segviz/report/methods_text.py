@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from segviz.core.notes import NoteCode
 from segviz.core.probability import HALF, format_threshold
+from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.text import escape_controls, join_with_and
 from segviz.io.options import ReadOptions
 from segviz.metrics.base import Citation, Metric, Statement
@@ -16,7 +17,7 @@ from segviz.report.privacy import make_path_scrubber
 from segviz.results import Results
 from segviz.stats.bootstrap import RESAMPLES
 from segviz.stats.paired import assign_groups
-from segviz.stats.summary import select_scored
+from segviz.stats.summary import has_class_zero, select_scored
 
 _HESTERBERG = Citation(
     "Hesterberg, 2014",
@@ -160,6 +161,10 @@ def _describe_reading(results: Results) -> Iterator[str]:
         yield "Only voxels inside a region of interest were counted."
     if "map" in settings:
         yield f"Predicted labels were renumbered ({_format_option(settings['map'])})."
+    if "map_reference" in settings:
+        yield f"Reference labels were renumbered ({_format_option(settings['map_reference'])})."
+    if protocol := ReadOptions(protocol=settings.get("protocol")).get_protocol():
+        yield f"Classes and void follow {protocol.title} ({protocol.source})."
     if "labels" in settings:
         yield f"The labels scored were {_format_option(settings['labels'])}."
 
@@ -171,8 +176,12 @@ def _describe_means(results: Results) -> Iterator[str]:
         smoothing = f"A smoothing term of {settings['smooth']:g} was added"
     elif any("smooth" in metric.parameters for metric in results.info.metrics.values()):
         smoothing += " unless stated"
-    background = "is reported separately" if settings["include_background"] else "was excluded"
-    yield f"{smoothing}, and the background {background}."
+    if has_class_zero(results.table):
+        yield f"{smoothing}, and 0 was scored as a class."
+    else:
+        is_listed = results.table["label"].eq(BACKGROUND).any()
+        background = "is reported separately" if is_listed else "was excluded"
+        yield f"{smoothing}, and the background {background}."
     yield results.info.averager.describe()
     overlap = "its smoothed overlap" if settings["smooth"] else "an overlap of 0"
     yield (

@@ -11,7 +11,6 @@ import pandas as pd
 
 from segviz.core.arrays import Array
 from segviz.core.pair import Status
-from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.tables import to_csv
 from segviz.formatting.text import escape_controls
 from segviz.report.privacy import make_path_scrubber
@@ -19,7 +18,7 @@ from segviz.results import Results
 from segviz.scoring.average import Average
 from segviz.stats.bootstrap import Estimate, estimate_centre
 from segviz.stats.paired import assign_groups
-from segviz.stats.summary import select_scored
+from segviz.stats.summary import select_foreground, select_scored
 
 MEDIAN_MARK = "†"
 _LATEX = {
@@ -78,7 +77,7 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
     rows, scrub = assign_groups(results.table, group), make_path_scrubber(results)
     averager = results.info.averager
     parts = [(own["name"].max() or f"Label {label}", own) for label, own in rows.groupby("label")]
-    foreground = rows[rows["label"] != BACKGROUND]
+    foreground = select_foreground(rows, rows)
     if foreground["label"].nunique() > 1:
         parts.append(("All labels", foreground))
     digits = {

@@ -37,7 +37,7 @@ from segviz.scoring.average import Average
 from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
-from segviz.stats.summary import summarise
+from segviz.stats.summary import has_class_zero, summarise
 
 T = TypeVar("T")
 
@@ -168,7 +168,7 @@ class Results:
         0       foreground         0.500         0.857
         1  with background         0.333         0.750
         """
-        return pooling.pool_dice(self.counts)
+        return pooling.pool_dice(self.counts, has_class_zero=has_class_zero(self.table))
 
     def worst(self, metric: str = "dice", n: int = 10) -> pd.DataFrame:
         """List the worst rows of the table, with the misses first.

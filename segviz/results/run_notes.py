@@ -25,11 +25,13 @@ def list_run_notes(plan: RunPlan, results: Sequence[CaseResult]) -> Iterator[Not
 
 def _note_unused_map(options: ReadOptions, results: Sequence[CaseResult]) -> Iterator[Note]:
     """An unknown name is refused when the masks are read, so only numbers are left to check."""
-    stored = _collect_stored_labels(results, "prediction")
-    if unused := [
-        str(old) for old in options.parse_map() if isinstance(old, int) and old not in stored
-    ]:
-        yield Note(NoteCode.UNUSED_MAP, {"labels": list_first(unused)}, Option("map"))
+    for role, option in zip(ROLES, ("map_reference", "map"), strict=True):
+        stored = _collect_stored_labels(results, role)
+        numbers = [old for old in options.get_map(role) if isinstance(old, int)]
+        if unused := [str(old) for old in numbers if old not in stored]:
+            yield Note(
+                NoteCode.UNUSED_MAP, {"labels": list_first(unused)}, Option(option), role=role
+            )
 
 
 def _note_unused_names(options: ReadOptions, results: Sequence[CaseResult]) -> Iterator[Note]:

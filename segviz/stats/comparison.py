@@ -11,11 +11,11 @@ import pandas as pd
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
-from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count, format_p_value, format_signed
 from segviz.metrics.base import Metric
 from segviz.stats.bootstrap import draw_resamples
 from segviz.stats.paired import PairedTest, assign_groups, compare_pairs, pair_scores, pivot_models
+from segviz.stats.summary import select_foreground
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,7 @@ class Comparison:
     def conclude(self, column: str, title: str) -> str:
         """Say how the first two models compare, on each group's mean over its labels."""
         pairs, metric = self._pair_first_two(column), self.metrics[column]
-        test = compare_pairs(pairs[pairs["label"] != BACKGROUND], metric, self.seed)
+        test = compare_pairs(select_foreground(pairs, self.rows), metric, self.seed)
         if test.n < 2 or test.is_identical:
             return f"{title}: {test.note}"
         first, second = self.models[:2]
@@ -150,7 +150,7 @@ class Comparison:
         On the cases that all share, models rank by fewest infinite scores, and then by their mean.
         """
         metric = self.metrics[column]
-        foreground = self.rows[self.rows["label"] != BACKGROUND]
+        foreground = select_foreground(self.rows, self.rows)
         wide = pivot_models(foreground, column, metric).reindex(columns=list(self.models)).dropna()
         if wide.empty:
             raise InputError("No case has this score for every model.")

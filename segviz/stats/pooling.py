@@ -13,14 +13,15 @@ from segviz.stats.summary import FOREGROUND, WITH_BACKGROUND
 _COUNTS = ["tp", "fp", "fn"]
 
 
-def pool_dice(counts: pd.DataFrame) -> pd.DataFrame:
+def pool_dice(counts: pd.DataFrame, *, has_class_zero: bool = False) -> pd.DataFrame:
     """From the counts per model, case and label, the background's included. Nothing is smoothed."""
-    return pd.DataFrame(_list_rows(counts[counts[_COUNTS].sum(axis=1) > 0]))
+    return pd.DataFrame(_list_rows(counts[counts[_COUNTS].sum(axis=1) > 0], has_class_zero))
 
 
-def _list_rows(counts: pd.DataFrame) -> Iterator[dict[str, Any]]:
+def _list_rows(counts: pd.DataFrame, has_class_zero: bool) -> Iterator[dict[str, Any]]:
     for model, own in counts.groupby("model", sort=False):
-        for labels, rows in ((FOREGROUND, own[own["label"] != BACKGROUND]), (WITH_BACKGROUND, own)):
+        sets = {FOREGROUND: own[own["label"] != BACKGROUND], WITH_BACKGROUND: own}
+        for labels, rows in ({FOREGROUND: own} if has_class_zero else sets).items():
             by_case, by_label = (rows.groupby(name)[_COUNTS].sum() for name in ("case", "label"))
             yield {
                 "model": model,

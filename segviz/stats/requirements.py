@@ -9,10 +9,10 @@ import pandas as pd
 
 from segviz.core.errors import InputError
 from segviz.core.pair import Status
-from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.metrics.registry import parse_metric
 from segviz.stats.averaging import Averager
+from segviz.stats.summary import select_foreground
 
 _RELATIONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
@@ -48,7 +48,7 @@ def find_shortfalls(
     for kind, count in {"failed": failed, "unpaired": unpaired}.items():
         if count:
             yield f"{format_count(count, 'case')} {kind}"
-    rows = table[table["label"].ne(BACKGROUND).fillna(False)]
+    rows = select_foreground(table, table)
     for each in requirements:
         metric, scores = averager.metrics[each.spec], rows[each.spec]
         if unscored := int(scores[rows["status"] == Status.OK].isna().sum()):

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from segviz.core.segmentation import BACKGROUND
 from segviz.findings.kinds import FindingKind
 from segviz.metrics.base import Metric
 from segviz.metrics.registry import is_built_in
-from segviz.stats.summary import select_scored
+from segviz.stats.summary import select_foreground, select_scored
 
 ROW = ["model", "case", "label"]
 _BROKEN = (
@@ -34,7 +33,7 @@ def tabulate_costs(
     table: pd.DataFrame, findings: pd.DataFrame, column: str, metric: Metric
 ) -> pd.DataFrame:
     """Per model and finding: how often it occurs, and what repairing it gains in the mean."""
-    rows = select_scored(table[table["label"].ne(BACKGROUND).fillna(False)])
+    rows = select_scored(select_foreground(table, table))
     found = findings.merge(rows[[*ROW, column]], on=ROW, suffixes=("", " before"))
     before = found[f"{column} before"].to_numpy()
     with np.errstate(invalid="ignore"):

@@ -9,7 +9,6 @@ import pandas as pd
 from segviz.core.case import Case
 from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.probability import THRESHOLDS
-from segviz.core.segmentation import BACKGROUND
 from segviz.io.datasets.inputs import CaseKey
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import CONVENTIONS, HD95, SurfaceDice
@@ -20,6 +19,7 @@ from segviz.scoring.settings import ScoreSettings
 from segviz.stats.bootstrap import Estimate, compute_interval, draw_resamples
 from segviz.stats.comparison import Comparison
 from segviz.stats.paired import PairedTest, compare_pairs, pair_scores
+from segviz.stats.summary import select_foreground
 
 NEITHER = "neither"
 Variant = tuple[Metric, str]
@@ -67,7 +67,7 @@ def tabulate_robustness(
     """Each metric's first row is its usual form."""
     groups = comparison.rows[["model", "case", "group"]].drop_duplicates()
     rows = groups.merge(counts, on=["model", "case"])
-    foreground = rows[rows["label"] != BACKGROUND]
+    foreground = select_foreground(rows, comparison.rows)
     plain = _score_dice(foreground)
     tested = [
         _test(comparison, (Dice(), "per case"), plain),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from segviz.core.pair import Status
-from segviz.core.segmentation import BACKGROUND
+from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.stats.averaging import Averager
 
 FOREGROUND, WITH_BACKGROUND = "foreground", "with background"
@@ -38,6 +38,17 @@ def summarise(table: pd.DataFrame, averager: Averager, *, by_label: bool) -> pd.
     return summary
 
 
+def has_class_zero(table: pd.DataFrame) -> bool:
+    names = table.loc[table["label"].eq(BACKGROUND).fillna(False), "name"]
+    return not names.isin(BACKGROUND_NAMES).all()
+
+
+def select_foreground(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Select the rows of classes. The ``table`` of scores shows whether 0 is one of them."""
+    labels = rows["label"]
+    return rows[labels.notna() if has_class_zero(table) else labels.ne(BACKGROUND).fillna(False)]
+
+
 def select_scored(table: pd.DataFrame) -> pd.DataFrame:
     return table[~table["status"].isin([Status.ABSENT, Status.FAILED])]
 
@@ -51,7 +62,7 @@ def _group_rows(
             name = next((name for name in rows["name"] if name), "")
             yield {"label": label, "name": name}, table[failures | table.index.isin(rows.index)]
         return
-    is_background = (table["label"] == BACKGROUND).fillna(False)
+    is_background = table["label"].eq(BACKGROUND).fillna(False) & (not has_class_zero(table))
     yield {"labels": FOREGROUND}, table[~is_background]
     if is_background.any():
         yield {"labels": WITH_BACKGROUND}, table

@@ -50,7 +50,12 @@ def renumber_labels(
         named = renumbered.get("reference", mask)
         for old, new in options.get_map(role).items() if mask.storage.form != MISSING else ():
             label = find_label(new, named) if role == "prediction" or isinstance(new, str) else new
-            moves[find_label(old, mask)] = _resolve_target(label, role, options, has_zero=has_zero)
+            # A number is one of the file's, or else the one that a label has in the table.
+            stored = find_label(old, mask)
+            listed = [each for each, new in renumbering.labels.items() if new == stored]
+            target = _resolve_target(label, role, options, has_zero=has_zero)
+            is_stored = stored == BACKGROUND or stored in mask.regions
+            moves |= dict.fromkeys([stored] if is_stored else listed, target)
         mask = _apply_moves(mask, moves, role, options) if moves else mask
         if renumbering.note:
             mask = mask.add_note(renumbering.note.code, None, **renumbering.note.facts)

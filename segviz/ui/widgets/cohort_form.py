@@ -71,10 +71,11 @@ def _show_folder_fields() -> None:
 
 
 def _read_form() -> Cohort:
-    settings = ScoreSettings.of(tau=st.session_state["folder-option-tau"].strip() or None)
+    options, tau = _FIELDS.read(), st.session_state["folder-option-tau"].strip() or None
+    settings = ScoreSettings.of(tau=tau, average=options.choose_average(None))
     if access.get_owners_launch() and st.session_state["folder-reference"].strip():
-        return _read_paths(settings, _FIELDS.read())
-    return _read_uploads(settings, _FIELDS.read())
+        return _read_paths(settings, options)
+    return _read_uploads(settings, options)
 
 
 def _read_paths(settings: ScoreSettings, options: ReadOptions) -> Cohort:
