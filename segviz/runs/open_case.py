@@ -71,12 +71,7 @@ class OpenCase:
         return self.inputs.case
 
     def list_notes(self, settings: ScoreSettings) -> tuple[Note, ...]:
-        labels = [(label, self.case.pair(label).name) for label in settings.list_labels(self.case)]
-        return (
-            *settings.list_notes(self.case),
-            *settings.tolerances.note_unused(labels),
-            *(self.image.notes if self.image else ()),
-        )
+        return *settings.list_notes(self.case), *(self.image.notes if self.image else ())
 
     def explanation(self, label: int, settings: ScoreSettings) -> Explanation:
         """Only the latest is kept, since each holds a dozen repaired pairs."""

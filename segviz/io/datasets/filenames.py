@@ -56,7 +56,7 @@ class _Trim:
 
     @lazy
     def twins(self) -> list[_Twins]:
-        found = []
+        found: list[_Twins] = []
         for name, tokens in self.left_out.items():
             if not self.has_channels:
                 found += _find_twins(name, tokens, self.prefix, self.suffix, self.keys)

@@ -44,6 +44,7 @@ def read_manifest(path: str | os.PathLike[str]) -> list[CaseInputs]:
                 cells.pop("case", "") or named.stem,
                 **inputs,
                 columns=cells,
+                notes=(),
             )
             if listed.setdefault(each.key, each) is not each:
                 raise InputError(

@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.messages import FrontEnd, Option, word_message
+from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui import case_view
@@ -37,7 +38,11 @@ def show_case(
         text.show_quiet(
             f"{description} {loaded}" if is_addressed else f"{loaded} {description}", "loaded"
         )
-        for index, note in enumerate(bench.open_case.list_notes(score_settings)):
+        notes = bench.open_case.list_notes(score_settings)
+        if not is_addressed:  # one case of a cohort may well lack a label
+            labels = [(each, case.name(each)) for each in (BACKGROUND, *case.labels)]
+            notes += tuple(bench.tolerances.note_unused(labels))
+        for index, note in enumerate(notes):
             text.show_note(note.word(FrontEnd.APP), note.remedies, str(index), remedy)
         if error := bench.open_case.image_error:
             text.show_note(word_message(error, FrontEnd.APP), (), "image", None)
