@@ -18,7 +18,7 @@ from segviz.io.datasets.inputs import CaseInputs, pair_masks
 from segviz.io.match.images import place_image, read_image
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskLike
+from segviz.io.sources import MaskLike, MaskSource
 from segviz.metrics.base import Metric
 from segviz.runs.case_scoring import score_case
 from segviz.runs.pipeline import make_reader
@@ -97,6 +97,16 @@ class OpenCase:
             if pair.has_threshold:
                 cut._pairs[label] = Pair.adopt(pair.cut(threshold), case, options)
         return cut
+
+    def with_image(self, source: MaskSource) -> "OpenCase":
+        """Return the case with another backdrop, and all that has been measured."""
+        return replace(
+            self,
+            inputs=replace(self.inputs, image=source),
+            image=place_image(read_image(source), self.case, self.read_options),
+            image_error=(),
+            edition=secrets.token_hex(4),
+        )
 
     def curves(self, label: int, metrics: Sequence[Metric], progress: Progress) -> Curves:
         if wanted := [each for each in metrics if (label, each.spec) not in self._curves]:

@@ -139,3 +139,25 @@ def test_one_click_settles_the_cases_that_failed_for_one_reason(visit, serve, tm
     app.expect_text("2 cases failed in this way")
     app.press("Resample")
     app.expect_text("unet: 2 of 2 cases · mean Dice 1.000")
+
+
+def test_an_open_case_offers_the_channels_of_its_scan(visit, serve, tmp_path):
+    square, ramp = boxed((20, 20), np.s_[5:15, 5:15]), np.arange(400.0).reshape(20, 20)
+    paths = folders(tmp_path, dict.fromkeys(["c1", "c2"], (square, square)))
+    (images := tmp_path / "imagesTr").mkdir()
+    for case in ("c1", "c2"):
+        for channel, values in enumerate([ramp, ramp.T, -ramp]):
+            npy(images / f"{case}_{channel:04}.npy", values)
+    app = visit(serve(*paths, "--image", images, "--average", "labels").link)
+    app.expect_text("The average is “labels”")
+    app.page.locator(".sv-card").first.click()
+    app.settle()
+    first = app.picture()
+    app.page.get_by_text("0002", exact=True).click()
+    app.settle()
+    third = app.picture()
+    assert third != first
+    app.press("Next", exact=False)
+    app.settle()
+    app.expect_text("2 of 2: c2")
+    assert app.picture() == third

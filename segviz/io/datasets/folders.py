@@ -1,5 +1,6 @@
 """The cases that a folder holds."""
 
+import re
 from collections import defaultdict
 
 from segviz.core.errors import InputError
@@ -7,8 +8,10 @@ from segviz.core.messages import Option
 from segviz.core.probability import HALF
 from segviz.io import formats
 from segviz.io.datasets.filenames import USE_A_MANIFEST
+from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.file import File, Folder
 from segviz.io.options import ReadOptions
+from segviz.io.sources import FileSource, MaskSource
 
 
 def holds_cases(folder: Folder, options: ReadOptions) -> bool:
@@ -43,6 +46,18 @@ def list_folder_companions(folder: Folder, role: str) -> dict[str, File | Folder
         for stem, twins in _list_masks(folder).items()
     }
     return {**series, **files}
+
+
+def list_channels(inputs: CaseInputs) -> dict[str, MaskSource]:
+    """Find the files of a case's scan that are named as nnU-Net does, by their numbers."""
+    image, name = inputs.image, inputs.case
+    if not (image and image.path and image.path.is_file() and image.stem == f"{name}_0000"):
+        return {}
+    return {
+        found[1]: FileSource(files[0])
+        for stem, files in _list_masks(Folder.at(image.path.parent)).items()
+        if (found := re.fullmatch(rf"{re.escape(name)}_(\d{{4}})", stem))
+    }
 
 
 def _list_masks(folder: Folder) -> dict[str, list[File]]:

@@ -10,6 +10,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.core.probability import format_threshold
 from segviz.formatting.numbers import format_score
+from segviz.io.datasets.folders import list_channels
 from segviz.metrics.tolerance import Tolerances
 from segviz.results import Results
 from segviz.runs.verdicts import VERDICTS
@@ -19,7 +20,7 @@ from segviz.ui.case_view.view import show_case
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.open_row import Place, get_queue, go_to, offer_steps
-from segviz.ui.state.workbench import open_workbench
+from segviz.ui.state.workbench import Workbench, open_workbench
 from segviz.ui.widgets import text
 from segviz.ui.widgets.cohort_rows import load_findings
 
@@ -67,6 +68,7 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
                 "recut",
                 lambda _: bench.set_threshold(scored),
             )
+        _offer_channels(bench, cohort)
     bench.label = place.label
     bench.on_select = lambda label: go_to(place._replace(label=label))
     where = f"{places.index(place) + 1:,} of {len(places):,}: {place.case}, {place.model}"
@@ -84,6 +86,23 @@ def show_row(cohort: Cohort, results: Results, place: Place) -> None:
         remarks,
         is_addressed=True,
     )
+
+
+def _offer_channels(bench: Workbench, cohort: Cohort) -> None:
+    """The chosen channel stays from case to case."""
+    inputs = cohort.plan.due[bench.open_case.inputs.key]
+    channels = cohort.remember(("channels", inputs.key), partial(list_channels, inputs))
+    if len(channels) < 2:
+        return
+    number = st.segmented_control(
+        "Channel", list(channels), default="0000", required=True, key="review-channel"
+    )
+    shown = bench.open_case.inputs.image
+    if shown and shown.stem != channels[number].stem:
+        try:
+            bench.open_case = bench.open_case.with_image(channels[number])
+        except InputError as error:
+            text.show_problem(error, "channel")
 
 
 def _get_case_choice(results: Results, place: Place) -> CaseChoice:
