@@ -14,6 +14,7 @@ from segviz.core.messages import FrontEnd
 from segviz.formatting.text import escape_controls, format_label, list_first
 from segviz.io.datasets.listing import is_cohort
 from segviz.io.options import ReadOptions
+from segviz.io.protocols import Protocol
 from segviz.metrics.registry import list_default_specs
 from segviz.runs.pipeline import Pipeline
 from segviz.runs.store import Store
@@ -89,6 +90,8 @@ def score(
     _tell_notes(results)
     if format is Format.TABLE:
         _show_scores(results)
+        if protocol := read_options.get_protocol():
+            _tell_mean_iou(results, protocol)
     else:
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")
     is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
@@ -126,9 +129,9 @@ def _tell_notes(results: "Results") -> None:
         terminal.say(
             f"note: {len(results.notes) - _MOST_NOTES} more are in the table's notes column."
         )
-    for model, chosen in results.info.read_options.items() if len(results.cases) > 1 else ():
+    for name, chosen in results.info.read_options.items() if len(results.cases) > 1 else ():
         if flags := " ".join(option.spell(FrontEnd.TERMINAL) for option in chosen):
-            terminal.say(f"note: To read one case of {model} alone in the same way, give {flags}")
+            terminal.say(f"note: To read one case of {name} alone in the same way, give {flags}")
     for (model, lacks), cases in results.unpaired.groupby(["model", "lacks"], sort=False)["case"]:
         terminal.say(f"unpaired: {model} has no {lacks} for {list_first(list(cases), 200)}")
     for row in results.table[results.table["status"] == "failed"].itertuples():
@@ -146,6 +149,14 @@ def _show_scores(results: "Results") -> None:
     for summary, title in zip(summaries, titles, strict=False):
         shown = summary.drop(columns=[*constant, "average"], errors="ignore")
         terminal.show_table(shown, title=title)
+
+
+def _tell_mean_iou(results: "Results", protocol: Protocol) -> None:
+    """Give the one figure by which a benchmark ranks, with enough digits to check it."""
+    if protocol.names and "iou" in results.info.metrics and results.info.scored_cases:
+        print()
+        for row in results.summary(average=protocol.average).to_dict("records"):
+            print(escape_controls(f"{protocol.title} mIoU of {row['model']}: {row['iou']:.6f}"))
 
 
 def _tell_findings(results: "Results", write: Callable[[str], None]) -> None:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from segviz.core.label_names import make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import Status
-from segviz.core.segmentation import BACKGROUND
+from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND
 from segviz.formatting.text import list_first
 from segviz.io.options import ROLES, ReadOptions, Role
 from segviz.runs.plan import RunPlan
@@ -24,11 +25,17 @@ def list_run_notes(plan: RunPlan, results: Sequence[CaseResult]) -> Iterator[Not
 
 
 def _note_unused_map(options: ReadOptions, results: Sequence[CaseResult]) -> Iterator[Note]:
-    """An unknown name is refused when the masks are read, so only numbers are left to check."""
     for role, option in zip(ROLES, ("map_reference", "map"), strict=True):
         stored = _collect_stored_labels(results, role)
-        numbers = [old for old in options.get_map(role) if isinstance(old, int)]
-        if unused := [str(old) for old in numbers if old not in stored]:
+        summaries = [result.interpretation.summaries[ROLES.index(role)] for result in results]
+        names = {name for summary in summaries for name in summary.names.values()}
+        names |= {f"#{label:06x}" for label in stored if label >= 0} | {SURE_BACKGROUND}
+        known = {*stored, *map(make_structure_key, names)}
+        if unused := [
+            str(old)
+            for old in options.get_map(role)
+            if (old if isinstance(old, int) else make_structure_key(old)) not in known
+        ]:
             yield Note(
                 NoteCode.UNUSED_MAP, {"labels": list_first(unused)}, Option(option), role=role
             )

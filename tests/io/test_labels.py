@@ -212,3 +212,13 @@ def test_names_stay_text_in_a_spreadsheet_and_a_terminal(tmp_path, command):
     ]
     _, text, _ = command("score", path, path, "--names", names)
     assert r"[red]x\x1b[2J" in text
+
+
+def test_a_name_in_the_map_may_be_missing_from_one_case(tmp_path):
+    reference = writers.slicer(tmp_path / "a.seg.nrrd", LABELS, EYE, ["liver", "spleen"])
+    both = writers.slicer(tmp_path / "b.seg.nrrd", LABELS, EYE, ["liver", "Milz"])
+    one = writers.slicer(tmp_path / "c.seg.nrrd", FIRST, EYE, ["liver"])
+    masks = {"x": reference, "y": reference}, {"x": both, "y": one}
+    results = sv.evaluate(*masks, "dice", map="Milz=spleen,Niere=liver")
+    assert list(results.table["dice"]) == [1, 1, 1, 0]
+    assert "renumbers Niere, but no prediction" in results.notes[0]

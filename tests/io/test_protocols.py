@@ -62,3 +62,9 @@ def test_ade20ks_two_references_agree_and_ask_without_the_protocol(real_data):
         assert set(sv.evaluate(*pair, "iou", protocol="ade20k").table["iou"].dropna()) == {1}
         with pytest.raises(sv.InputError, match="agree on only"):
             sv.evaluate(*pair, "iou")
+
+
+def test_the_command_ends_with_the_benchmarks_figure(real_data, command):
+    folders = real_data / "ade20k/annotations", real_data / "ade20k/prediction"
+    status, text, _ = command("score", *folders, "--protocol", "ade20k", "-m", "iou")
+    assert (status, text.splitlines()[-1]) == (0, "ADE20K mIoU of prediction: 0.196131")

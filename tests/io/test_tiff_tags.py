@@ -93,11 +93,17 @@ def test_channels_with_a_step_between_them_are_a_question(tmp_path):
     assert grids == ["5×20×24 voxels of 3×1×1 µm", "20×24 pixels of 1×1 µm"]
 
 
+def test_a_volume_that_tifffile_called_channels_is_a_question(tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.stack([SQUARE] * 9).astype(np.uint8), imagej=True)
+    with pytest.raises(sv.InputError, match="9 channels"):
+        sv.load(tmp_path / "a.tif")
+
+
 @pytest.mark.parametrize("axes", ["CYX", "TYX"])
 def test_the_pages_of_an_image_behind_a_volume_are_its_slices(tmp_path, axes):
     path = write_pages(tmp_path / "a.tif", axes, {"imagej": True})
     volume = tifffile.imread(path)
-    case, _ = CaseReader(make_source(volume, "a"), None, ReadOptions()).read(None)
+    case = CaseReader(make_source(volume, "a"), None, ReadOptions()).read(None)
     assert np.array_equal(place_image(read_image(path), case, ReadOptions()).values, volume)
 
 

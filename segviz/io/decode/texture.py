@@ -40,9 +40,10 @@ def classify_rough_reference(array: Array, white: float) -> Texture:
     """A reference with many values and no flat regions is an image, unless it is one of these."""
     sample = _take_sample(array)
     level = sample.astype(np.float32) / white
-    # Thin lines lose their white when they are resized, but all of their grey stays beside black.
+    # Thin lines lose their white when they are resized, but all of their grey stays beside pure
+    # black. A model's map has a haze around its lines instead.
     marked = level > 1 / 8
-    is_near_black = scipy.ndimage.minimum_filter(level, 2 * _RIM + 1) <= 1 / 8
+    is_near_black = scipy.ndimage.minimum_filter(level, 2 * _RIM + 1) <= 0
     middling = marked & (level < 7 / 8)
     if level.max() >= 0.75 and marked.mean() < 0.5 and is_near_black[middling].mean() >= 0.9:
         return Texture.SOFT_MASK

@@ -29,6 +29,7 @@ _FAX_COMPRESSIONS = (
     tifffile.COMPRESSION.CCITTFAX3,
     tifffile.COMPRESSION.CCITTFAX4,
 )
+_FEW_CHANNELS = 4
 _TIFFFILE = "tifffile.py"  # in the Software tag
 
 
@@ -187,9 +188,14 @@ def _ask_about_pages(letters: str, count: int, tiff: Any) -> Message:
     has_step = "spacing" in (tiff.imagej_metadata or {}) or "PhysicalSizeZ" in (
         tiff.ome_metadata or ""
     )
-    if letters == "CYX" and has_step and tiff.pages.first.software == _TIFFFILE:
+    if (
+        letters == "CYX"
+        and (has_step or count > _FEW_CHANNELS)
+        and tiff.pages.first.software == _TIFFFILE
+    ):
         return (
-            f"declares its pages as {count} channels, but also states a step between slices. Give ",
+            f"declares its pages as {count} channels, as tifffile does with slices by "
+            "default. Give ",
             Option("axes", "zyx"),
             " if they are slices, or ",
             Option("axes", "cyx"),

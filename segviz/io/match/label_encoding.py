@@ -226,7 +226,7 @@ def _list_options(
     # Alone, a mask that holds only 255 would be taken for a binary one.
     if not reference.white and VOID in reference.classes:
         options += [Option("ignore", "none"), Option("map_reference", "255=255")]
-    if prediction.has_void:
+    if prediction.has_void and VOID in prediction.classes:
         options.append(Option("map", "255=0"))
     elif not prediction.white and VOID in prediction.classes:
         options.append(Option("map", "255=1" if reference.white == VOID else "255=255"))

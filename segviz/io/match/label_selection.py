@@ -50,6 +50,8 @@ def renumber_labels(
         named = renumbered.get("reference", mask)
         for old, new in options.get_map(role).items() if mask.storage.form != MISSING else ():
             label = find_label(new, named) if role == "prediction" or isinstance(new, str) else new
+            if isinstance(old, str) and mask.names and not _has_name(mask, old):
+                continue  # as one case of a cohort may well not
             # A number is one of the file's, or else the one that a label has in the table.
             stored = find_label(old, mask)
             listed = [each for each, new in renumbering.labels.items() if new == stored]
@@ -61,6 +63,11 @@ def renumber_labels(
             mask = mask.add_note(renumbering.note.code, None, **renumbering.note.facts)
         renumbered[role] = _name_by_protocol(mask, options)
     return Both(*renumbered.values())
+
+
+def _has_name(mask: Segmentation, name: str) -> bool:
+    names = (SURE_BACKGROUND, *mask.names.values())
+    return make_structure_key(name) in map(make_structure_key, names)
 
 
 def _resolve_target(label: int, role: Role, options: ReadOptions, *, has_zero: bool) -> int:

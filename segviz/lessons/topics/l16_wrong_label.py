@@ -31,8 +31,8 @@ def build(fault: str) -> Exhibit:
         "Near 0" if mean < 0.5 else "Near 1",
         f"Label by label, the mean Dice is {mean:.3f}. With both as one foreground it is "
         f"{merged:.3f}. A gap like that means that the shapes were found and misnamed.\n\n"
-        "The cause is often not the model: a label table in another order, a flipped header, or "
-        "mirroring in training that left the labels alone.",
+        "The cause is often not the model: a label table in another order, black and white "
+        "exchanged, a flipped header, or mirroring in training that left the labels alone.",
         {"mean": mean, "merged": merged},
         [{"": "Mean over the labels", "Dice": mean}, {"": "All as one", "Dice": merged}],
         pictures=[
@@ -58,5 +58,10 @@ LESSON = Lesson(
     holds=lambda facts: (
         facts() == {"mean": 0, "merged": 1} and facts(fault="Mirrored")["merged"] > 0.85
     ),
-    explains=[FindingKind.SWAPPED, FindingKind.MIRRORED, FindingKind.CONFUSED],
+    explains=[
+        FindingKind.INVERTED,
+        FindingKind.SWAPPED,
+        FindingKind.MIRRORED,
+        FindingKind.CONFUSED,
+    ],
 )
