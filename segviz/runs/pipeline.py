@@ -60,19 +60,18 @@ class Pipeline:
         }
         if store:
             store.save_known_files(known)
+        saved = store.load_results(plan) if store else []
         # Nothing shows whether the code of a user's metric has changed since the last run.
         if store and plan.score_settings.custom_metrics:
-            store.delete_results(plan)  # or a kill would leave scores of both versions
-        elif store:
-            saved = store.load_results(plan)
+            store.reset_results(plan)  # or a kill would leave scores of both versions
+        else:
             self._results = {each.key: each for each in saved if self._is_current(each)}
-        is_first = store is not None and not store.has_scores()
         self._score([(key, None) for key in plan.due if key not in self._results], "Scoring")
         try:
             self._settle()
         except AmbiguityError:
-            if store and is_first:  # so that it holds no guess, and takes the answer
-                store.delete_results(plan)
+            if store:  # so that it holds no guess, and loses no earlier score
+                store.reset_results(plan, saved)
             raise
         return self._list_results()
 

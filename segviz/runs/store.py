@@ -86,10 +86,6 @@ class Store:
                     "set of settings. To score with others, choose another folder."
                 )
 
-    def has_scores(self) -> bool:
-        with self._read() as database:
-            return _has_scores(database)
-
     def load_plan(self) -> RunPlan:
         with self._read() as database:
             settings, inputs = _get_fact(database, "settings"), _get_fact(database, "inputs")
@@ -124,13 +120,17 @@ class Store:
             return [decode(texts[key], CaseResult) for key in plan.due if key in texts]
 
     def save_results(self, plan: RunPlan, results: Iterable[CaseResult]) -> None:
-        rows = [(plan.settings_key, *result.key, encode(result)) for result in results]
         with self._write() as database:
-            database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows)
+            _insert_results(database, plan, results)
 
-    def delete_results(self, plan: RunPlan) -> None:
+    def reset_results(self, plan: RunPlan, results: Iterable[CaseResult] = ()) -> None:
+        """Of the plan's cases, hold these results and no others."""
         with self._write() as database:
-            database.execute("DELETE FROM results WHERE settings = ?", [plan.settings_key])
+            database.executemany(
+                'DELETE FROM results WHERE settings = ? AND model = ? AND "case" = ?',
+                [(plan.settings_key, *key) for key in plan.due],
+            )
+            _insert_results(database, plan, results)
 
     def load_verdicts(self) -> dict[VerdictKey, Verdict]:
         with self._read() as database:
@@ -186,6 +186,13 @@ class Store:
             yield
         except (OSError, sqlite3.Error, msgspec.ValidationError, json.JSONDecodeError) as error:
             raise InputError(f"The run {self.folder} cannot be used: {error}.") from error
+
+
+def _insert_results(
+    database: sqlite3.Connection, plan: RunPlan, results: Iterable[CaseResult]
+) -> None:
+    rows = [(plan.settings_key, *result.key, encode(result)) for result in results]
+    database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows)
 
 
 def _has_scores(database: sqlite3.Connection) -> bool:

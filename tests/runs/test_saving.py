@@ -54,3 +54,12 @@ def test_a_run_in_which_every_case_failed_takes_the_advised_option(tmp_path):
     paths = folders(tmp_path, {"a": (SQUARE.repeat(2, 0).repeat(2, 1), SQUARE)})
     assert list(sv.evaluate(*paths, out=tmp_path / "run").table["status"]) == ["failed"]
     assert list(sv.evaluate(*paths, out=tmp_path / "run", resample=True).table["dice"]) == [1]
+
+
+def test_a_question_on_resuming_keeps_the_old_scores_and_saves_no_guess(tmp_path):
+    cases = {"a": (255 * SQUARE, 255 * MOVED)}
+    sv.evaluate(*folders(tmp_path, cases), "dice", out=tmp_path / "run")
+    cases["b"] = (SQUARE + 255 * np.roll(SQUARE, 12, 0), MOVED)
+    with pytest.raises(sv.InputError, match="black and white, but"):
+        sv.evaluate(*folders(tmp_path, cases), "dice", out=tmp_path / "run")
+    assert list(sv.Results.load(tmp_path / "run").table["dice"]) == [0.8]
