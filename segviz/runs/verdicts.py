@@ -79,4 +79,17 @@ def _list_keys(result: CaseResult) -> dict[int, list[VerdictKey]]:
     for label, name in names.items():
         if uses[name] == 1:
             keys[label].insert(0, VerdictKey(*result.key, f"name {name}"))
+    # White is label 1 among binary masks, and 255 among grey levels. New files can change which.
+    for now, before in ((1, 255), (255, 1)):
+        if now in keys and before not in keys and now in _list_whites(result):
+            keys[now].append(VerdictKey(*result.key, f"label {before}"))
     return keys
+
+
+def _list_whites(result: CaseResult) -> Iterator[int]:
+    """Yield the label that 255 became in each mask that has it."""
+    read = result.interpretation
+    for summary, renumbering in zip(read.summaries, read.renumberings, strict=False):
+        if 255 in summary.values:
+            held = 1 if summary.white else 255
+            yield renumbering.labels.get(held, held)

@@ -76,7 +76,7 @@ def test_a_cohort_is_interpreted_once(tmp_path):
         ("b", 1): 1,
     }
     smooth = (ndimage.gaussian_filter(255.0 * SQUARE, 3)).astype(np.uint8)
-    maps = {"a": (smooth > 127, smooth), "b": (SQUARE, 3 * SQUARE)}
+    maps = {"a": (smooth > 127, smooth), "b": (SQUARE == 1, 3 * SQUARE)}
     assert scores(sv.evaluate(*folders(tmp_path / "maps", maps, ".png"))) == {
         ("a", 1): 1,
         ("b", 1): 0,

@@ -255,3 +255,106 @@ def test_a_stray_pixel_changes_how_no_other_is_read(seed):
         for each in (before, sv.evaluate(*masks, "dice"))
     ]
     assert counts[0].sub(counts[1], fill_value=0).abs().sum() <= 1
+
+
+TWO = SQUARE + 2 * APART
+TWO_MOVED = np.roll(TWO, 5, 0)  # Dice 0.75 for each
+
+
+def paint(classes, *colours):
+    return np.array(colours, np.uint8)[classes]
+
+
+def test_colours_against_a_palette(tmp_path):
+    colours = [(0, 0, 0), (128, 0, 0), (0, 128, 0)]
+    masks = (
+        picture(tmp_path / "a.png", paint(TWO, *colours)),
+        picture(tmp_path / "b.png", TWO_MOVED, palette=np.array(colours)),
+    )
+    assert by_label(*masks) == by_label(*masks[::-1]) == {1: 0.75, 2: 0.75}
+    assert Option("values", "labels") in answer(sv.score, masks[0], TWO_MOVED)
+
+
+def test_a_palette_picture_with_only_its_white_class(tmp_path):
+    palette = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 0)])
+    both, moved, white = (
+        picture(tmp_path / f"{index}.png", mask, palette=palette)
+        for index, mask in enumerate([TWO, TWO_MOVED, SQUARE])
+    )
+    results = sv.evaluate({0: both, 1: both, 2: white}, {0: moved, 1: white, 2: both}, "dice")
+    assert dice_of(results) == [0.75, 0.75, 1, 0, 1, 0]
+
+
+def test_a_palette_whose_void_is_black(tmp_path):
+    palette = np.vstack([[(128, 64, 128), (9, 9, 90), (90, 9, 9)], np.zeros((253, 3), int)])
+    reference = picture(
+        tmp_path / "a.png", TWO + boxed(SHAPE, np.s_[:3], value=255), palette=palette
+    )
+    prediction = picture(tmp_path / "b.png", TWO_MOVED, palette=palette)
+    assert by_label(reference, prediction) == {1: 0.75, 2: 0.75}
+
+
+def test_a_small_patch_is_a_class_and_scattered_pixels_are_strays():
+    white, patch = (
+        boxed((400, 400), np.s_[:100], value=255),
+        boxed((400, 400), np.s_[150:153, 9:15]),
+    )
+    assert by_label(white + patch, patch) == {1: 1}
+    assert by_label(white + 128 * patch, white) == {128: 0, 255: 1}
+    specks = boxed(SHAPE, (40, 3), (50, 9), (55, 30))
+    assert by_label(255 * SQUARE + specks, 255 * MOVED) == {1: 0.75}
+
+
+def test_a_mask_of_255_among_masks_of_1_asks():
+    masks = [SQUARE, SQUARE, 255 * APART], [MOVED, MOVED, APART]
+    assert Option("ignore", "255") in answer(sv.evaluate, *masks)
+    assert dice_of(sv.evaluate(*masks, "dice", ignore=255)) == [0.75, 0.75, -1]
+    binary = sv.evaluate(*masks, "dice", values="reference=probability")
+    assert dice_of(binary) == [0.75, 0.75, 1]
+
+
+def test_the_answer_255_is_white_at_any_depth_and_never_ignored():
+    masks = [65535 * (1 - mask.astype(np.uint16)) for mask in (SQUARE, MOVED)]
+    assert by_label(*masks, background=255) == {1: 0.75}
+    answer(sv.score, 1 - SQUARE, 1 - MOVED, background=255)
+
+
+def test_black_beside_other_classes_on_white_is_class_0():
+    assert by_label(paint(TWO, 255, 0, 1), paint(TWO, 255, 1, 0), background=255) == {0: 0, 1: 0}
+    colours = (255, 255, 255), (255, 0, 0), (0, 0, 0)
+    masks = paint(TWO, *colours), paint(TWO_MOVED, *colours)
+    assert by_label(*masks, background=255) == {0: 0.75, 0xFF0000: 0.75}
+    discs = paint(TWO, 255, 128, 0), TWO_MOVED
+    assert by_label(*discs, map_reference="255=0,128=1,0=2") == {1: 0.75, 2: 0.75}
+
+
+def test_a_blank_page_misses_a_colour_on_white():
+    red_on_white = paint(SQUARE, (255, 255, 255), (255, 0, 0))
+    table = sv.score(red_on_white, np.full_like(red_on_white, 255)).table
+    assert list(table["status"]) == ["missed"]
+
+
+def test_an_unknown_word_for_a_large_0_asks():
+    names = {0: "Hintergrund", 1: "Leber"}
+    assert Option("background", "0") in answer(sv.score, SQUARE, MOVED, names=names)
+    assert by_label(SQUARE, MOVED, names=names, background=0) == {1: 0.75}
+
+
+def test_both_masks_divided_by_255_with_void():
+    reference = TWO + boxed(SHAPE, np.s_[:3], value=255)
+    assert by_label(reference / 255, TWO_MOVED / 255) == {1: 0.75, 2: 0.75}
+
+
+def test_a_map_that_fits_no_label_or_stays_grey_asks():
+    answer(sv.score, 2 * SQUARE, ndimage.gaussian_filter(SQUARE * 1.0, 3))
+    answer(sv.score, SQUARE, 51 * sum(np.roll(SQUARE, shift, 0) for shift in range(4)))
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_verdict_on_white_follows_it_to_another_label(tmp_path, step):
+    binary = {"a": 255 * SQUARE}
+    before, after = [binary, binary | {"b": 255 * SQUARE + 128 * APART}][::step]
+    first = sv.evaluate(before, before, "dice", out=tmp_path / "run")
+    first.set_verdict("a", 1 if step == 1 else 255, "unsure")
+    table = sv.evaluate(after, after, "dice", out=tmp_path / "run").with_verdicts()
+    assert list(table.loc[table["verdict"] == "unsure", "label"]) == [255 if step == 1 else 1]

@@ -68,3 +68,17 @@ def test_the_command_ends_with_the_benchmarks_figure(real_data, command):
     folders = real_data / "ade20k/annotations", real_data / "ade20k/prediction"
     status, text, _ = command("score", *folders, "--protocol", "ade20k", "-m", "iou")
     assert (status, text.splitlines()[-1]) == (0, "ADE20K mIoU of prediction: 0.196131")
+
+
+def test_other_options_leave_the_numberings_alone():
+    masks = CITYSCAPES["label_ids"][ROWS], CITYSCAPES["train_ids"][PREDICTED]
+    plain = {0: 10 / 12, 10: 1, 13: 0.8}
+    assert by_label(*masks, "iou", protocol="cityscapes", ignore=0) == plain
+    masks = masks[0], CITYSCAPES["label_ids"][PREDICTED]
+    for moves in ("26=0", "car=road"):
+        assert by_label(*masks, "iou", protocol="cityscapes", map=moves) == {0: 0.5, 10: 1, 13: 0}
+
+
+def test_a_predicted_void_is_no_class():
+    masks = CITYSCAPES["label_ids"][PREDICTED], CITYSCAPES["label_ids"][ROWS]
+    assert by_label(*masks, "iou", protocol="cityscapes")[0] == 10 / 22

@@ -42,8 +42,10 @@ def resolve_palette(indices: Array, palette: Array) -> tuple[Array, Coding]:
     is_black, is_white = (shades == 0).all(axis=1), (shades == 255).all(axis=1)
     is_ramp = (palette == np.arange(256)[:, None]).all()
     is_plain = (is_black | is_white).all() and max(is_black.sum(), is_white.sum()) == 1
-    is_plain &= not ((used > 1) & (used < SMALL_NUMBER)).any()  # a class that happens to be white
-    is_black_moved = palette[0].any() and is_black.sum() == 1
+    # A class may happen to be white. Class 1 shows by the palette's other colours.
+    is_plain &= not ((used > 1) & (used < SMALL_NUMBER)).any()
+    is_plain &= not (is_black[0] and used[-1] == 1 and palette[2].min() < palette[2].max())
+    is_black_moved = palette[0].any() and is_black.sum() == 1 and used[is_black][0] != 255  # void
     if is_ramp or is_plain or is_black_moved:
         return merge_channels(palette[indices], is_lossy=False)
     return indices, Coding.PALETTE

@@ -48,7 +48,7 @@ def classify_rough_reference(array: Array, white: float) -> Texture:
     if level.max() >= 0.75 and marked.mean() < 0.5 and is_near_black[middling].mean() >= 0.9:
         return Texture.SOFT_MASK
     # In an image, neighbours are alike. Among shuffled labels they are not.
-    is_shuffled = np.median(np.abs(np.diff(level))) > np.ptp(level) / 5
+    is_shuffled = np.median(np.abs(np.diff(level))) > np.ptp(np.percentile(level, [25, 75])) / 2.5
     return Texture.LABELS if is_shuffled else Texture.SMOOTH
 
 

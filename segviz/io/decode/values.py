@@ -52,6 +52,8 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
     ignored = options.parse_ignore() or ()
     if role == "prediction" and ignored and _is_map(array, raster, coding, meaning):
         ignored = tuple(value for value in ignored if not math.isfinite(value))  # 255 is "sure"
+    elif role == "prediction" and (protocol := options.get_protocol()) and protocol.names:
+        ignored = ()  # the prediction may number its classes otherwise
     elif role == "prediction" and array.dtype.kind != "f":
         # 255 may be the white of binary masks, which only their whole source shows.
         ignored = tuple(value for value in ignored if value != 255)
@@ -120,17 +122,23 @@ def _decode_floats(
 ) -> Segmentation:
     low, high = float(array.min()), float(array.max())
     maps.require_finite(low, high)
-    if meaning is None and 0 < high < SMALL_NUMBER / 255 and low == 0:
-        # torchvision's ToTensor divides a mask by 255. A faint map may look the same, though.
-        numbers = np.rint(array * 255)
-        if np.allclose(array * 255, numbers, 0, 1e-3) and (
-            role == "reference" or numbers.max() == 1
-        ):
-            blank = replace(blank, storage=replace(blank.storage, form="scaled"))
-            mask = _decode_integers(numbers.astype(np.uint8), blank, medium, role, "labels")
-            return mask.add_note(NoteCode.SCALED_LABELS, Option("values", f"{role}=probability"))
     rounded = np.rint(array)
-    is_whole = float(np.abs(array - rounded).max()) <= _ROUNDING
+    error = float(np.abs(array - rounded).max())
+    if (
+        meaning in (None, "labels")
+        and low == 0
+        and high <= 1
+        and 0.003 < error < SMALL_NUMBER / 255
+    ):
+        # torchvision's ToTensor divides a mask by 255. A faint map may look the same, though.
+        numbers = np.rint(array * 255).astype(np.uint8)
+        is_mask = role == "reference" or meaning == "labels" or numbers.max() == 1
+        are_labels = not ((numbers >= SMALL_NUMBER) & (numbers < 255)).any()
+        if is_mask and are_labels and np.allclose(array * 255, numbers, 0, 1e-3):
+            blank = replace(blank, storage=replace(blank.storage, form="scaled"))
+            mask = _decode_integers(numbers, blank, medium, role, "labels")
+            return mask.add_note(NoteCode.SCALED_LABELS, Option("values", f"{role}=probability"))
+    is_whole = error <= _ROUNDING
     if is_whole and role == "reference" and 0 < high < 0.5 and meaning is None:
         raise maps.make_range_error("holds fractions", low, high, role)
     if is_whole and role == "prediction" and 0 < high <= 1:

@@ -10,7 +10,7 @@ from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.segmentation import BACKGROUND, Coding
 from segviz.io.decode.colours import SMALL_NUMBER, VIRIDIS_ZERO, WHITE
-from segviz.io.match.label_scheme import VOID, LabelScheme, Summaries, holds_ones
+from segviz.io.match.label_scheme import VOID, LabelScheme, Summaries, holds_ones, number_colours
 from segviz.io.match.numbering import choose_numberings
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
@@ -55,15 +55,25 @@ def renumber_cases(
     present = [each for each in predictions if each.form != MISSING]
     reference = LabelScheme.of_references(references, options)
     prediction = LabelScheme.of_predictions(present, reference, options)
+    if options.get_background("reference")[0] and not (
+        reference.background or prediction.background
+    ):
+        raise AmbiguityError(
+            f"{references[0].source} and the other masks do not have the value that ",
+            Option("background"),
+            " names. Give the value that their background has.",
+        )
+    palette = number_colours(references) or number_colours(present)
     encoding = _Encoding(
         {"reference": reference, "prediction": prediction},
         choose_numberings(references, predictions, options),
         numbers,
-        _colours_decide(references, present, reference, options),
+        palette,
+        _colours_decide(references, present, options),
         *_find_lone_colour(references + present, reference, prediction),
     )
     zero = "unsure" if reference.may_hide_class else ""
-    if encoding.has_class_zero:
+    if reference.has_class_zero:
         zero = "class"
     shown = _list_options(cases, reference, prediction)
     return [
@@ -77,14 +87,10 @@ class _Encoding:
     schemes: Mapping[Role, LabelScheme]
     numberings: Mapping[Role, Mapping[int, int | None]]
     numbers: Mapping[str, int]
+    palette: Mapping[str, int]
     colours_decide: bool
     has_colours: bool
     lone_colour: int | None
-
-    @property
-    def has_class_zero(self) -> bool:
-        reference = self.schemes["reference"]
-        return reference.background is None or self._keeps_zero(reference)
 
     def renumber(self, summaries: Summaries) -> tuple[Renumbering, ...]:
         unnamed = [each for each in summaries if each.coding is not Coding.STRUCTURES]
@@ -97,28 +103,22 @@ class _Encoding:
             )
         return tuple(map(self._renumber_mask, summaries, ROLES))
 
-    def _keeps_zero(self, scheme: LabelScheme) -> bool:
-        """Beside a white background, black is the one label, or else a class like the others."""
-        is_grey = scheme.background not in (None, 0, WHITE, VIRIDIS_ZERO)
-        return is_grey and len(scheme.classes - {scheme.background, 1}) > 0
-
     def _renumber_mask(self, summary: ValueSummary, role: Role) -> Renumbering:
         if summary.form == MISSING:
             return Renumbering()
         moves, note = self._match_values(summary, role)
         scheme = self.schemes[role]
+        if scheme.background != 0 and not self.numberings:
+            is_class = scheme.has_class_zero or self.schemes["reference"].has_class_zero
+            stored = {0: 0} | moves if summary.sizes.get(0) or summary.is_map else moves
+            zeros = [old for old, new in stored.items() if new == 0]
+            moves |= dict.fromkeys(zeros, CLASS_ZERO if is_class else 1)
         if scheme.has_void:
             # Only the reference can leave voxels out. In a prediction, void is no class at all.
             moves[VOID] = IGNORED if role == "reference" else BACKGROUND
-        if scheme.background is None or (scheme.background and not self.has_colours):
-            is_class = self.has_class_zero or self._keeps_zero(scheme)
-            moves.setdefault(0, 0)
-            zeros = [old for old, new in moves.items() if new == 0 and old not in (VOID, WHITE)]
-            if summary.coding is not Coding.COLOURS or not scheme.background:
-                moves |= dict.fromkeys(zeros, CLASS_ZERO if is_class else 1)
         if scheme.background:
             canvas = 1 if summary.coding is Coding.PROBABILITY else scheme.background
-            moves[VOID if canvas == WHITE and summary.white else canvas] = BACKGROUND
+            moves[VOID if canvas == WHITE and summary.is_grey else canvas] = BACKGROUND
             if canvas in (WHITE, VIRIDIS_ZERO):
                 note = Note(NoteCode.CANVAS_COLOUR, {"colour": canvas})
         # The mask has its lone white as label 1 already.
@@ -138,19 +138,19 @@ class _Encoding:
             classes = {value: each or CLASS_ZERO for value, each in ids.items() if each is not None}
             return dict.fromkeys(ids, void) | classes, None
         if summary.coding is Coding.COLOURS:
-            moves = {each: reference.palette.get(f"#{each:06x}", each) for each in summary.values}
+            moves = {each: self.palette.get(f"#{each:06x}", each) for each in summary.values}
             if self.lone_colour:
                 moves[self.lone_colour] = 1
             return moves, Note(NoteCode.COLOURS_MATCHED)
         if summary.coding is Coding.PALETTE and self.colours_decide:
             return {
-                index: reference.palette.get(colour, int(colour[1:], 16))
+                index: self.palette.get(colour, int(colour[1:], 16))
                 for index, colour in summary.colours.items()
             }, Note(NoteCode.COLOURS_MATCHED)
         if self.has_colours and summary.coding is Coding.GREYS:
             greys = (grey for grey in summary.values if SMALL_NUMBER <= grey < 256)
             return {grey: grey * 0x010101 for grey in greys}, None
-        if scheme.white and not summary.is_map and not holds_ones(summary):
+        if scheme.white and summary.is_grey and not holds_ones(summary):
             moves = {value: int(2 * value > scheme.white) for value in summary.values}
             return moves, Note(NoteCode.STRAYS) if set(moves) - {scheme.white} else None
         if self.numbers and summary.names:
@@ -178,9 +178,7 @@ def _find_lone_colour(everyone: Summaries, *schemes: LabelScheme) -> tuple[bool,
     return bool(colours) and not any(each.colours for each in plain), None
 
 
-def _colours_decide(
-    references: Summaries, predictions: Summaries, reference: LabelScheme, options: ReadOptions
-) -> bool:
+def _colours_decide(references: Summaries, predictions: Summaries, options: ReadOptions) -> bool:
     """Indices are the labels, unless the same colours come in another order."""
     palettes = [each for each in (*references, *predictions) if each.colours]
     if options.get_values("prediction") == "colours":
@@ -189,8 +187,9 @@ def _colours_decide(
     if options.get_values("prediction") == "labels" or options.protocol or has_twins:
         return False
     places = {place for each in palettes for place in each.colours.items()}
-    if not reference.palette:
-        return False
+    if not any(each.colours for each in references):
+        # The predictions' palettes may still differ among themselves.
+        return any(each.coding is Coding.COLOURS for each in references)
     is_reordered = len({colour for _, colour in places}) < len(places)
     if len({index for index, _ in places}) == len(places) and not is_reordered:
         return False

@@ -5,12 +5,12 @@ and never on another model. Each rule here is one sentence in docs/inputs.md.
 """
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from segviz.core.errors import AmbiguityError
-from segviz.core.messages import Option
+from segviz.core.messages import Message, Option
 from segviz.core.segmentation import Coding
 from segviz.io.decode.colours import SMALL_NUMBER, VIRIDIS_ZERO, WHITE
 from segviz.io.match.value_summary import ValueSummary, add_sizes
@@ -22,6 +22,7 @@ _STRAY_SHARE = 0.001
 _NEAR_WHITE = 7 / 8
 _MOST_OF_FRAME = 0.9
 _MANY_PIXELS = 1000
+_FEW_PIXELS, _FAR_MORE = 8, 16
 _MANY_LEVELS = 4
 _MANY_CLASSES = 4
 
@@ -34,35 +35,41 @@ class LabelScheme:
 
     ``white`` is set for a black and white source, which has one label. ``background`` is ``None``
     if every value is a class. ``has_void`` says that 255 marks no class. ``may_hide_class`` says
-    that 0 could be either. ``palette`` has the number of each colour, where colours decide.
+    that 0 could be either.
     """
 
     classes: frozenset[int]
-    background: int | None = 0
-    white: int | None = None
-    has_void: bool = False
-    has_strays: bool = False
+    background: int | None
+    white: int | None
+    has_void: bool
+    has_strays: bool
+    has_class_zero: bool
     may_hide_class: bool = False
-    palette: Mapping[str, int] = field(default_factory=dict)
 
     @classmethod
     def of_references(cls, summaries: Summaries, options: ReadOptions) -> "LabelScheme":
         sizes, white = add_sizes(summaries), find_white(summaries)
         background = _choose_background(summaries, "reference", options)
-        if not options.states_background("reference"):
-            background = _find_canvas(summaries, options, background)
-        has_void = background != VOID and not white and _has_void(summaries, options)
+        is_mapped = VOID in options.get_map("reference")
+        is_stated = options.states_background("reference")
+        if not is_stated:
+            background = _find_canvas(summaries, options, background, may_ask=not is_mapped)
+        elif background is None:
+            _confirm_named_zero(summaries, options)
+        # Among masks of 0 and 1, one of 0 and 255 may be an empty case with void.
+        if white == VOID and not background and any(map(holds_ones, summaries)):
+            white = None
+        has_void = not (background == VOID or white or is_mapped) and _has_void(summaries, options)
         classes = _list_classes(sizes, white) - ({VOID} if has_void else set())
-        is_open = not options.states_background("reference") and background == 0
+        is_open = not (is_stated or background or options.map_reference)
         return cls(
             classes,
             background,
             white,
             has_void,
-            has_strays=bool(white)
-            and any(set(each.values) - {white} for each in summaries if not holds_ones(each)),
+            _has_strays(summaries, white),
+            _has_class_zero(summaries, background, white),
             may_hide_class=is_open and _may_hide_class(summaries, classes, options),
-            palette=_number_colours(summaries),
         )
 
     @classmethod
@@ -72,11 +79,10 @@ class LabelScheme:
         sizes, white = add_sizes(summaries), find_white(summaries)
         background = _choose_background(summaries, "prediction", options)
         if not options.states_background("prediction"):
-            if reference.background is None:
-                background = None
-            elif reference.background in (WHITE, VIRIDIS_ZERO) and sizes[reference.background]:
+            is_blank = reference.background == WHITE and not sizes[0] and sizes[VOID]
+            if reference.background is None or sizes[reference.background] or is_blank:
                 background = reference.background
-            elif WHITE not in reference.classes:
+            if background == 0 and WHITE not in reference.classes - {reference.background}:
                 background = _find_canvas(summaries, options, background, may_ask=False)
         # Among classes, white is the same class or void. Against one label it is that label.
         has_void = reference.has_void or VOID in (options.parse_ignore() or ())
@@ -86,34 +92,60 @@ class LabelScheme:
             _list_classes(sizes, white),
             background,
             white,
-            has_void=has_void and not white,
-            has_strays=bool(white)
-            and any(set(each.values) - {white} for each in summaries if not holds_ones(each)),
+            has_void and not white,
+            _has_strays(summaries, white),
+            _has_class_zero(summaries, background, white),
         )
 
 
 def find_white(summaries: Summaries) -> int | None:
     """Return the white of a source that is black and white, but for a few strays."""
-    grey = [each for each in summaries if each.coding in (Coding.GREYS, Coding.NUMBERS)]
-    white = next((white for white in (65535, 255) if add_sizes(grey)[white]), None)
-    if white is None or any(white in each.names for each in grey if not each.white):
-        return None
     # A mask of 0 and 1 is just another way to write black and white.
-    sizes = add_sizes(each for each in grey if not holds_ones(each))
-    others = sum(count for value, count in sizes.items() if value not in (0, white))
-    are_strays = others < _STRAY_SHARE * sizes[white] or _is_lone_pixel(others, sizes[white])
-    return white if are_strays else None
+    rest = [each for each in summaries if not (each.is_map or holds_ones(each))]
+    sizes = add_sizes(rest)
+    white = next((white for white in (65535, 255) if sizes[white]), None)
+    if white is None or any(not each.is_grey and each.values for each in rest):
+        return None
+    if any(set(each.solid) - {white} or (white in each.names and not each.white) for each in rest):
+        return None
+    counts = [sum(each.sizes.get(x, 0) for x in each.values if x != white) for each in rest]
+    are_few = max(counts) <= _FEW_PIXELS and _FAR_MORE * sum(counts) <= sizes[white]
+    return white if are_few or sum(counts) < _STRAY_SHARE * sizes[white] else None
+
+
+def _has_strays(summaries: Summaries, white: int | None) -> bool:
+    cut = (each for each in summaries if each.is_grey and not holds_ones(each))
+    return bool(white) and any(set(each.values) - {white} for each in cut)
+
+
+def _has_class_zero(summaries: Summaries, background: int | None, white: int | None) -> bool:
+    """Beside another background, black is the one label, or else a class like the others."""
+    if not background:
+        return background is None
+    sizes = add_sizes(each for each in summaries if not each.is_map)
+    others = _list_classes(sizes, white) - {background, VOID if background == WHITE else 0}
+    return bool(others and (sizes[0] or background not in (WHITE, VIRIDIS_ZERO)))
+
+
+def _confirm_named_zero(references: Summaries, options: ReadOptions) -> None:
+    """No list holds every word for the background, in every language."""
+    sizes = add_sizes(references)
+    if options.background is None and not options.protocol and 2 * sizes[0] > sizes.total():
+        raise AmbiguityError(
+            f"The table of names calls 0 {options.label_table.names[0]!r}, but 0 covers most of "
+            "the references. If it is the background, give ",
+            Option("background", "0"),
+            ". If it is a class that counts in the mean, give ",
+            Option("background", "none"),
+            ".",
+        )
 
 
 def holds_ones(summary: ValueSummary) -> bool:
     """Tell whether a mask is one of 0 and 1, but for a lone pixel."""
     ones = summary.sizes.get(1, 0)
     others = sum(count for value, count in summary.sizes.items() if value > 1)
-    return ones > 1 and (not others or _is_lone_pixel(others, ones))
-
-
-def _is_lone_pixel(others: int, usual: int) -> bool:
-    return others == 1 and usual >= 16
+    return ones > 1 and (not others or (others == 1 and ones >= _FAR_MORE))
 
 
 def choose_meanings(
@@ -141,6 +173,10 @@ def _choose_for_maps(
     kinds = Counter(map(_classify_values, predictions))
     # The faintest grey map holds only 0 and 1.
     as_maps = {"labels": "probability", "ones": "grey", "scaled": "probability"}
+    if any(each.form == "scaled" for each in references) and not any(
+        each.sizes.get(1) for each in predictions if each.is_map
+    ):
+        return {"map": "labels"}  # divided by 255, like the references
     classes = _list_classes(add_sizes(references), find_white(references)) - {VOID}
     is_grey_class = VOID in add_sizes(references) and classes and min(classes) >= SMALL_NUMBER
     if len(classes) > 1 or is_grey_class or options.protocol:
@@ -161,9 +197,11 @@ def _has_map_levels(predictions: Summaries) -> bool:
     if not levels:
         return False
     white = 255 if max(levels) < 256 else 65535
-    if max(levels) > white or max(levels) < _NEAR_WHITE * white or len(levels) == 1:
+    reaches_white = max(levels) >= _NEAR_WHITE * white
+    is_spread = min(levels) >= SMALL_NUMBER and white == 255
+    if max(levels) > white or len(levels) == 1 or not (reaches_white or is_spread):
         return False
-    if len(levels) >= _MANY_LEVELS:
+    if reaches_white and len(levels) >= _MANY_LEVELS:
         return True
     if min(levels) < SMALL_NUMBER and max(levels) == VOID:  # class numbers, and void
         return False
@@ -214,6 +252,8 @@ def _choose_background(summaries: Summaries, role: Role, options: ReadOptions) -
     sizes = add_sizes(summaries)
     if background == VOID and any(each.coding is Coding.COLOURS for each in summaries):
         return WHITE
+    if background == VOID and sizes[65535] and not sizes[VOID]:
+        return 65535
     return background if is_addressed or sizes[background] else 0
 
 
@@ -225,18 +265,21 @@ def _find_canvas(
     if any(each.coding is Coding.COLOURS for each in summaries) and not sizes[0]:
         if sizes[VIRIDIS_ZERO]:
             return VIRIDIS_ZERO
-        colours = _list_values(sizes) - {WHITE, VOID}
-        if len(colours) == 1 and _is_mostly_white(summaries):
+        coloured = add_sizes(each for each in summaries if each.coding is Coding.COLOURS)
+        colours = _list_values(coloured) - {WHITE}
+        if len(colours) == 1 and sizes[WHITE]:
             return WHITE
     if may_ask and not options.protocol and _is_mostly_white(summaries):
+        as_void: Message = ()
+        if sizes[VOID] and not sizes[WHITE]:
+            as_void = ". If white marks what nobody labelled, give ", Option("ignore", "255")
         raise AmbiguityError(
             f"White covers most of {summaries[0].source} and nearly all of its edge, so white may "
             "be the background. If it is, give ",
             Option("background", "255"),
-            ". If black is the background, give ",
+            ". If white is an object, give ",
             Option("background", "0"),
-            ". If white marks what nobody labelled, give ",
-            Option("ignore", "255"),
+            *as_void,
             ".",
         )
     return otherwise
@@ -268,10 +311,8 @@ def _has_void(references: Summaries, options: ReadOptions) -> bool:
         return False
     white = [each for each in holders if not set(each.values) & set(classes)]
     mixed = len(holders) - len(white)
-    if 2 * len(white) < len(references):
+    if 2 * len(white) < len(references) and (mixed or classes != [1]):
         return True
-    if not mixed and classes == [1]:  # binary masks, written in two ways
-        return False
     other = next(each for each in references if set(each.values) - {VOID})
     raise AmbiguityError(
         f"{white[0].source} is black and white, but {other.source} has class numbers. "
@@ -296,11 +337,11 @@ def _may_hide_class(references: Summaries, classes: frozenset[int], options: Rea
     )
 
 
-def _number_colours(references: Summaries) -> dict[str, int]:
+def number_colours(summaries: Summaries) -> dict[str, int]:
     """Give each colour of the palettes the first index that it has, unless another has that."""
     numbers: dict[str, int] = {}
     taken: set[int] = set()
-    for summary in references:
+    for summary in summaries:
         for index, colour in sorted(summary.colours.items()):
             if colour not in numbers:
                 numbers[colour] = int(colour[1:], 16) if index in taken else index

@@ -48,7 +48,15 @@ def renumber_labels(
     for role, mask, renumbering in zip(ROLES, masks, interpretation.renumberings, strict=True):
         moves = dict(renumbering.labels)
         named = renumbered.get("reference", mask)
-        for old, new in options.get_map(role).items() if mask.storage.form != MISSING else ():
+        given = options.get_map(role) if mask.storage.form != MISSING else {}
+        for old, new in given.items():
+            if classes := _list_protocol_classes(options):
+                new = _find_class(new, classes) if isinstance(new, str) else new
+                if isinstance(old, str):
+                    own = _find_class(old, classes)
+                    sent = [x for x in (0, *mask.regions) if renumbering.labels.get(x, x) == own]
+                    moves |= dict.fromkeys(sent, new or CLASS_ZERO)
+                    continue
             label = find_label(new, named) if role == "prediction" or isinstance(new, str) else new
             if isinstance(old, str) and mask.names and not _has_name(mask, old):
                 continue  # as one case of a cohort may well not
@@ -63,6 +71,21 @@ def renumber_labels(
             mask = mask.add_note(renumbering.note.code, None, **renumbering.note.facts)
         renumbered[role] = _name_by_protocol(mask, options)
     return Both(*renumbered.values())
+
+
+def _list_protocol_classes(options: ReadOptions) -> dict[int, str]:
+    protocol = options.get_protocol()
+    names = dict(enumerate(protocol.names)) if protocol else {}
+    named = names | dict(options.label_table.names) if names else {}
+    return {label or CLASS_ZERO: name for label, name in named.items()}
+
+
+def _find_class(name: str, classes: Mapping[int, str]) -> int:
+    for label, known in classes.items():
+        if make_structure_key(known) == make_structure_key(name):
+            return label
+    names = list_first(list(classes.values()), 12)
+    raise InputError(f"No label is called {name!r}. The names are: {names}.")
 
 
 def _has_name(mask: Segmentation, name: str) -> bool:
@@ -102,17 +125,11 @@ def _apply_moves(
 
 
 def _name_by_protocol(mask: Segmentation, options: ReadOptions) -> Segmentation:
-    protocol = options.get_protocol()
-    if protocol is None or not protocol.names:
+    protocol, names = options.get_protocol(), _list_protocol_classes(options)
+    if not (protocol and names):
         return mask
-    labels = [CLASS_ZERO, *range(1, len(protocol.names))]
-    own = {label or CLASS_ZERO: name for label, name in options.label_table.names.items()}
-    colours = {
-        label: f"#{colour:06x}" for label, colour in zip(labels, protocol.colours, strict=False)
-    }
-    return replace(
-        mask, names=dict(zip(labels, protocol.names, strict=True)) | own, colours=colours
-    )
+    colours = {x or CLASS_ZERO: f"#{colour:06x}" for x, colour in enumerate(protocol.colours)}
+    return replace(mask, names=names, colours=colours)
 
 
 def place_class_zero(mask: Segmentation) -> Segmentation:
@@ -137,15 +154,13 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
         is_white = any(key == mask.storage.white for mask in masks)
         return 1 if is_white and not any(key in mask.regions for mask in masks) else key
     names = {label: name for mask in reversed(masks) for label, name in mask.names.items()}
-    for label, name in ({BACKGROUND: SURE_BACKGROUND} | names).items():
-        if make_structure_key(name) == make_structure_key(key):
-            return label
-    problem = f"No label is called {key!r}."
-    if not names:
+    if not names and make_structure_key(key) != SURE_BACKGROUND:
         raise InputError(
-            f"{problem} The labels have no names; give them with ", Option("names"), "."
+            f"No label is called {key!r}. The labels have no names; give them with ",
+            Option("names"),
+            ".",
         )
-    raise InputError(f"{problem} The names are: {list_first(list(names.values()), 12)}.")
+    return _find_class(key, names | {BACKGROUND: names.get(BACKGROUND, SURE_BACKGROUND)})
 
 
 def select_labels(reference: Segmentation, prediction: Segmentation, options: ReadOptions) -> Case:

@@ -54,11 +54,12 @@ def _list_candidates(summaries: Summaries, role: Role, options: ReadOptions) -> 
         return [str(stated)]
     if any(each.coding is Coding.COLOURS for each in summaries):
         names = ["colours"]
-    elif any(each.is_map for each in summaries) or options.get_map(role) or not summaries:
+    elif not summaries:
         return ["train_ids"]
     else:
         names = list(protocol.numberings)
     values = {value for each in summaries for value in each.values}
+    values -= set(options.get_map(role))
     fitting = [name for name in names if values <= protocol.get_numbering(name).keys()]
     if not fitting:
         odd = min(values - protocol.get_numbering(names[0]).keys())
@@ -70,7 +71,8 @@ def _list_candidates(summaries: Summaries, role: Role, options: ReadOptions) -> 
             Option("protocol"),
             ".",
         )
-    return fitting
+    # A model has a channel for each class, which shows the numbering.
+    return fitting[:1] if any(each.is_map for each in summaries) else fitting
 
 
 def _add_common_sizes(
@@ -94,7 +96,7 @@ def require_correspondence(
     Each case comes with the voxels on which its masks agree, and those that both label.
     """
     listed = list(cases)
-    stated = options.get_values("prediction") == "labels" or options.map or options.map_reference
+    stated = "labels" in map(options.get_values, ROLES) or options.map or options.map_reference
     if stated or options.parse_labels() is not None or not listed:
         return
     sides = [[summaries[side] for summaries, _, _ in listed] for side in (0, 1)]
@@ -102,7 +104,10 @@ def require_correspondence(
         return
     counts = [len({value for each in side for value in each.values}) for side in sides]
     agreed, shared = sum(case[1] for case in listed), sum(case[2] for case in listed)
-    if max(counts) >= _MANY_LABELS and agreed < _LEAST_AGREEMENT * shared:
+    # Colours, maps and numbers have no common numbering to begin with.
+    kinds = [{(x.coding is Coding.COLOURS, x.is_map) for x in side} for side in sides]
+    are_unlike = not agreed and kinds[0].isdisjoint(kinds[1])
+    if (are_unlike or max(counts) >= _MANY_LABELS) and agreed < _LEAST_AGREEMENT * shared:
         raise AmbiguityError(
             f"The numbers in {sides[1][0].source} and {sides[0][0].source} agree on only "
             f"{agreed / shared:.0%} of the pixels that both label. They may number objects, or "
@@ -111,6 +116,6 @@ def require_correspondence(
             " or ",
             Option("protocol"),
             ". To score the numbers as they are, give ",
-            Option("values", "labels"),
+            Option("values", "reference=labels" if sides[1][0].is_map else "labels"),
             ".",
         )

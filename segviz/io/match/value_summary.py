@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation
 
 MISSING = "missing"
@@ -18,7 +19,8 @@ class ValueSummary:
     """``values`` are as stored, without 0, and ``sizes`` counts the voxels of each and of 0.
 
     ``frame`` counts the values along the edge of a flat picture whose largest value fills half
-    of it. ``peak`` is the highest probability of a grey map. Two summaries are equal if the same
+    of it. ``peak`` is the highest probability of a grey map. ``solid`` lists the values that form
+    patches, not scattered pixels. Two summaries are equal if the same
     renumbering serves both, whatever their counts.
     """
 
@@ -33,6 +35,7 @@ class ValueSummary:
     sizes: Mapping[int, int] = field(default_factory=dict, compare=False)
     frame: Mapping[int, int] = field(default_factory=dict, compare=False)
     peak: float = field(default=0, compare=False)
+    solid: tuple[int, ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, mask: Segmentation) -> "ValueSummary":
@@ -55,7 +58,12 @@ class ValueSummary:
             sizes,
             {stored.get(label, 0): count for label, count in _count_frame(mask).items()},
             _find_peak(mask) if is_grey_map else 0,
+            tuple(stored[label] for label, region in mask.regions.items() if _is_solid(region)),
         )
+
+    @property
+    def is_grey(self) -> bool:
+        return self.coding in (Coding.GREYS, Coding.NUMBERS) and not self.is_map
 
     @property
     def is_map(self) -> bool:
@@ -94,6 +102,11 @@ def _count_frame(mask: Segmentation) -> dict[int, int]:
         if 2 * region.size > mask.grid.size
     }
     return counts | {0: max(0, 2 * (height + width) - sum(counts.values()))}
+
+
+def _is_solid(region: Region) -> bool:
+    runs = len(region.run_lengths.runs) if region.run_lengths else 1
+    return region.size >= max(9, 2 * runs)
 
 
 def _find_peak(mask: Segmentation) -> float:
