@@ -35,6 +35,8 @@ class RunInfo:
         Whether any prediction is a probability map, and whether any case has a region of interest.
     notes : tuple
         Each note on how the cases were read, as data: it has a ``code`` and its ``facts``.
+    read_options : dict
+        For each model, the options under which one case alone is read as it was in the run.
 
     Examples
     --------

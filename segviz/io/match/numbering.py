@@ -105,7 +105,10 @@ def require_correspondence(
     counts = [len({value for each in side for value in each.values}) for side in sides]
     agreed, shared = sum(case[1] for case in listed), sum(case[2] for case in listed)
     # Colours, maps and numbers have no common numbering to begin with.
-    kinds = [{(x.coding is Coding.COLOURS, x.is_map) for x in side} for side in sides]
+    kinds = [
+        {(x.coding is Coding.COLOURS, x.coding is Coding.PROBABILITY) for x in side}
+        for side in sides
+    ]
     are_unlike = not agreed and kinds[0].isdisjoint(kinds[1])
     if (are_unlike or max(counts) >= _MANY_LABELS) and agreed < _LEAST_AGREEMENT * shared:
         raise AmbiguityError(

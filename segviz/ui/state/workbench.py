@@ -35,9 +35,10 @@ class Workbench:
         if self.on_select:
             self.on_select(label)
         elif label in (BACKGROUND, *self.open_case.case.labels):
-            if label != BACKGROUND:
+            is_background = self.open_case.pair(label).is_background
+            if not is_background:
                 self.label = label
-            st.session_state["draws_background"] = label == BACKGROUND
+            st.session_state["draws_background"] = is_background
 
     def set_threshold(self, threshold: float) -> None:
         self.open_case = self.open_case.cut(threshold)

@@ -52,7 +52,7 @@ def _choose_label(bench: Workbench) -> None:
         each: f"Label {each}: {case.name(each)}" if case.name(each) else f"Label {each}"
         for each in case.labels
     }
-    st.session_state[key] = bench.label
+    st.session_state[key] = bench.shown_label if bench.shown_label in case.labels else bench.label
     st.selectbox(
         "Label",
         case.labels,
