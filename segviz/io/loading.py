@@ -18,8 +18,8 @@ from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, decode_mask
 from segviz.io.match.assembly import apply_spacing, assemble_case
 from segviz.io.match.label_encoding import Interpretation, renumber_cases
-from segviz.io.match.label_scheme import choose_meanings
 from segviz.io.match.label_selection import apply_names
+from segviz.io.match.map_sources import choose_meanings
 from segviz.io.match.nnunet import Archive
 from segviz.io.match.numbering import require_correspondence
 from segviz.io.match.structures import read_structures

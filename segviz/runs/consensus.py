@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.match.label_encoding import Interpretation, number_names, renumber_cases
-from segviz.io.match.label_scheme import choose_meanings
+from segviz.io.match.map_sources import choose_meanings
 from segviz.io.match.numbering import require_correspondence
 from segviz.io.options import ReadOptions
 from segviz.runs.records import CaseResult

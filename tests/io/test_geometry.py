@@ -199,3 +199,11 @@ def test_the_image_follows_the_masks_from_any_format(tmp_path):
     larger = nifti(tmp_path / "large.nii", np.pad(scan, 2), shifted(AFFINE, [-2, -2, -2]))
     for image in (lps_nrrd(tmp_path / "ct.nrrd", *turned), series, larger):
         assert (OpenCase.open(mask, mask, image, ReadOptions(spacing=1)).image.values == scan).all()
+
+
+def test_a_reversed_bare_reference_is_offered_its_axes_first(tmp_path):
+    volume = boxed((4, 6, 8), np.s_[1:3, 1:3, 2:7])
+    masks = volume, nifti(tmp_path / "a.nii", volume.T)
+    with pytest.raises(sv.InputError, match="grids differ") as refusal:
+        sv.score(*masks)
+    assert sv.score(*masks, "dice", axes=refusal.value.remedies[0].value).table["dice"][0] == 1

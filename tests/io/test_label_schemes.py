@@ -7,7 +7,7 @@ from scipy import ndimage
 
 import segviz as sv
 from segviz.core.messages import Option
-from tests.support import SAMPLES, blobs, boxed, by_label, picture
+from tests.support import SAMPLES, blobs, boxed, by_label, nifti, picture
 
 SHAPE = (60, 60)
 SQUARE = boxed(SHAPE, np.s_[10:30, 10:30])
@@ -358,3 +358,39 @@ def test_a_verdict_on_white_follows_it_to_another_label(tmp_path, step):
     first.set_verdict("a", 1 if step == 1 else 255, "unsure")
     table = sv.evaluate(after, after, "dice", out=tmp_path / "run").with_verdicts()
     assert list(table.loc[table["verdict"] == "unsure", "label"]) == [255 if step == 1 else 1]
+
+
+@pytest.mark.parametrize("form", ["red", "deep", "soft", "palette", "alpha", "scan"])
+def test_binary_references_may_mix_their_forms(tmp_path, form):
+    def draw_in_alpha(mask):
+        return np.dstack([np.full(SHAPE, 255, np.uint8)] * 3 + [255 * mask])
+
+    blurred = np.rint(255 * ndimage.gaussian_filter(SQUARE * 1.0, 0.5)).astype(np.uint8)
+    references = {
+        "red": [paint(SQUARE, (0, 0, 0), (255, 0, 0)), 255 * SQUARE],
+        "deep": [65535 * SQUARE.astype(np.uint16), 255 * SQUARE],
+        "soft": [blurred, 255 * SQUARE],
+        "palette": [picture(tmp_path / "a.png", SQUARE, palette=[0, 0, 0, 9, 99, 9]), 255 * SQUARE],
+        "alpha": [picture(tmp_path / "b.png", draw_in_alpha(SQUARE))] * 2,
+        "scan": [nifti(tmp_path / f"{white}.nii", white * SQUARE) for white in (1, 255)],
+    }[form]
+    blank = picture(tmp_path / "blank.png", draw_in_alpha(0 * SQUARE))
+    predictions = [MOVED, blank if form == "alpha" else MOVED]
+    results = sv.evaluate(dict(enumerate(references)), dict(enumerate(predictions)), "dice")
+    assert dice_of(results) == [0.75, 0 if form == "alpha" else 0.75]
+
+
+def test_a_lone_number_that_may_be_a_grey_level_asks():
+    masks = 29 * SQUARE + 255 * APART, 29 * MOVED + 255 * APART
+    assert Option("ignore", "none") in answer(sv.score, *masks)
+    assert by_label(*masks, ignore="none") == {29: 0.75, 255: 1}
+    assert by_label(15 * SQUARE + 255 * APART, 15 * MOVED) == {15: 0.75}
+
+
+def test_a_wrong_colour_in_a_palette_of_its_own_is_never_a_silent_1(tmp_path):
+    red, green = (
+        picture(tmp_path / f"{index}.png", SQUARE, palette=[0, 0, 0, *colour])
+        for index, colour in enumerate([(200, 0, 0), (0, 200, 0)])
+    )
+    answer(sv.evaluate, {0: red, 1: green}, {0: red, 1: red})
+    answer(sv.score, red, paint(SQUARE, (0, 0, 0), (0, 200, 0)))

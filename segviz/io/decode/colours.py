@@ -24,7 +24,9 @@ def merge_channels(array: Array, *, is_lossy: bool) -> tuple[Array, Coding]:
         return (alpha > 0).view(np.uint8) if is_one_shade else alpha, Coding.GREYS
     if array.shape[-1] in (2, 4):
         array, alpha = array[..., :-1], array[..., -1:]
-        array = array * (alpha > 0) if alpha.any() else array
+        # Some writers leave the alpha at 0 throughout. Without a drawing, that is an empty mask.
+        if alpha.any() or (array == array[(0,) * (array.ndim - 1)]).all():
+            array = np.where(alpha > 0, array, 0)
     channels = np.moveaxis(array, -1, 0)
     brightest = np.maximum.reduce(channels)
     if (brightest - np.minimum.reduce(channels)).max() <= (_CHROMA_NOISE if is_lossy else 0):

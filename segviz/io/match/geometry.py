@@ -173,6 +173,9 @@ def make_grid_error(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> Inpu
     elif grid.shape == fixed.shape[::-1] and fixed.axes and grid.affine is None:
         side = "prediction=" if grid.axes else ""
         advice = Option("axes", side + fixed.axes[::-1]), " if its axes are reversed, or ", *advice
+    elif grid.shape == fixed.shape[::-1] and grid.axes and not fixed.axes:
+        reversed_axes = Option("axes", f"reference={grid.axes[::-1]}")
+        advice = reversed_axes, " if the reference's axes are reversed, or ", *advice
     return InputError(f"{text} Give ", *advice, ".")
 
 

@@ -69,7 +69,7 @@ def renumber_cases(
         choose_numberings(references, predictions, options),
         numbers,
         palette,
-        _colours_decide(references, present, options),
+        _colours_decide(references, predictions, options),
         *_find_lone_colour(references + present, reference, prediction),
     )
     zero = "unsure" if reference.may_hide_class else ""
@@ -150,7 +150,7 @@ class _Encoding:
         if self.has_colours and summary.coding is Coding.GREYS:
             greys = (grey for grey in summary.values if SMALL_NUMBER <= grey < 256)
             return {grey: grey * 0x010101 for grey in greys}, None
-        if scheme.white and summary.is_grey and not holds_ones(summary):
+        if scheme.white and summary.is_grey and not (summary.white or holds_ones(summary)):
             moves = {value: int(2 * value > scheme.white) for value in summary.values}
             return moves, Note(NoteCode.STRAYS) if set(moves) - {scheme.white} else None
         if self.numbers and summary.names:
@@ -173,7 +173,8 @@ def _find_lone_colour(everyone: Summaries, *schemes: LabelScheme) -> tuple[bool,
     plain = [each for each in everyone if each.coding is not Coding.COLOURS]
     colours = {value for each in coloured for value in each.values}
     colours -= {scheme.background for scheme in schemes}
-    if len(colours) == 1 and plain and all(each.white or each.values <= (1,) for each in plain):
+    is_binary = all((each.white or each.values <= (1,)) and not each.colours for each in plain)
+    if len(colours) == 1 and plain and is_binary:
         return False, min(colours)
     return bool(colours) and not any(each.colours for each in plain), None
 
@@ -193,15 +194,20 @@ def _colours_decide(references: Summaries, predictions: Summaries, options: Read
     is_reordered = len({colour for _, colour in places}) < len(places)
     if len({index for index, _ in places}) == len(places) and not is_reordered:
         return False
-    ours, theirs = (
-        {colour for each in side for index, colour in each.colours.items() if colour != "#000000"}
-        for side in (references, predictions)
-    )
+    ours, theirs = _list_colours(*references), _list_colours(*predictions)
     if is_reordered and (theirs <= ours or ours <= theirs):
         return True
-    if is_reordered or (len(ours) == len(theirs) == 1 and ours != theirs):
+    lone = [
+        (first, second)
+        for first, second in zip(references, predictions, strict=True)
+        if len(_list_colours(first)) == len(_list_colours(second)) == 1
+        and first.values == second.values
+        and _list_colours(first) != _list_colours(second)
+    ]
+    if is_reordered or lone:
+        first, second = lone[0] if lone else (palettes[0], palettes[-1])
         raise AmbiguityError(
-            f"{palettes[0].source} and {palettes[-1].source} have different palettes. "
+            f"{first.source} and {second.source} have different palettes. "
             "If equal indices are the same class, give ",
             Option("values", "labels"),
             ". If equal colours are, give ",
@@ -209,6 +215,10 @@ def _colours_decide(references: Summaries, predictions: Summaries, options: Read
             ".",
         )
     return False
+
+
+def _list_colours(*summaries: ValueSummary) -> set[str]:
+    return {colour for each in summaries for colour in each.colours.values()} - {"#000000"}
 
 
 def _list_options(

@@ -18,12 +18,11 @@ from segviz.io.options import ReadOptions, Role
 
 VOID = 255
 _SMALL_GAP = 10
+_FIRST_NUMBERS = 20  # one picture of PASCAL VOC may have no other class than this
 _STRAY_SHARE = 0.001
-_NEAR_WHITE = 7 / 8
 _MOST_OF_FRAME = 0.9
 _MANY_PIXELS = 1000
 _FEW_PIXELS, _FAR_MORE = 8, 16
-_MANY_LEVELS = 4
 _MANY_CLASSES = 4
 
 Summaries = Sequence[ValueSummary]
@@ -57,10 +56,12 @@ class LabelScheme:
         elif background is None:
             _confirm_named_zero(summaries, options)
         # Among masks of 0 and 1, one of 0 and 255 may be an empty case with void.
-        if white == VOID and not background and any(map(holds_ones, summaries)):
+        pictures = [each for each in summaries if each.coding is Coding.GREYS and not each.is_map]
+        has_both = any(map(holds_ones, pictures)) and any(each.white == VOID for each in pictures)
+        if has_both and not background:
             white = None
         has_void = not (background == VOID or white or is_mapped) and _has_void(summaries, options)
-        classes = _list_classes(sizes, white) - ({VOID} if has_void else set())
+        classes = list_classes(sizes, white) - ({VOID} if has_void else set())
         is_open = not (is_stated or background or options.map_reference)
         return cls(
             classes,
@@ -89,7 +90,7 @@ class LabelScheme:
         if len(reference.classes) > 1 and (has_void or white in reference.classes):
             white = None
         return cls(
-            _list_classes(sizes, white),
+            list_classes(sizes, white),
             background,
             white,
             has_void and not white,
@@ -100,21 +101,22 @@ class LabelScheme:
 
 def find_white(summaries: Summaries) -> int | None:
     """Return the white of a source that is black and white, but for a few strays."""
-    # A mask of 0 and 1 is just another way to write black and white.
+    # Masks of 0 and 1, or of one colour, are just other ways to write black and white.
     rest = [each for each in summaries if not (each.is_map or holds_ones(each))]
-    sizes = add_sizes(rest)
-    white = next((white for white in (65535, 255) if sizes[white]), None)
-    if white is None or any(not each.is_grey and each.values for each in rest):
+    if len({value for each in rest if not each.is_grey for value in each.values}) > 1:
         return None
-    if any(set(each.solid) - {white} or (white in each.names and not each.white) for each in rest):
+    sizes = add_sizes(each for each in rest if each.is_grey)
+    white = next((white for white in (255, 65535) if sizes[white]), None)
+    mixed = [each for each in rest if each.is_grey and not each.white]
+    if white is None or any(set(each.solid) - {white} or white in each.names for each in mixed):
         return None
-    counts = [sum(each.sizes.get(x, 0) for x in each.values if x != white) for each in rest]
-    are_few = max(counts) <= _FEW_PIXELS and _FAR_MORE * sum(counts) <= sizes[white]
+    counts = [sum(each.sizes.get(x, 0) for x in each.values if x != white) for each in mixed]
+    are_few = max(counts, default=0) <= _FEW_PIXELS and _FAR_MORE * sum(counts) <= sizes[white]
     return white if are_few or sum(counts) < _STRAY_SHARE * sizes[white] else None
 
 
 def _has_strays(summaries: Summaries, white: int | None) -> bool:
-    cut = (each for each in summaries if each.is_grey and not holds_ones(each))
+    cut = (each for each in summaries if each.is_grey and not (each.white or holds_ones(each)))
     return bool(white) and any(set(each.values) - {white} for each in cut)
 
 
@@ -123,7 +125,7 @@ def _has_class_zero(summaries: Summaries, background: int | None, white: int | N
     if not background:
         return background is None
     sizes = add_sizes(each for each in summaries if not each.is_map)
-    others = _list_classes(sizes, white) - {background, VOID if background == WHITE else 0}
+    others = list_classes(sizes, white) - {background, VOID if background == WHITE else 0}
     return bool(others and (sizes[0] or background not in (WHITE, VIRIDIS_ZERO)))
 
 
@@ -148,89 +150,14 @@ def holds_ones(summary: ValueSummary) -> bool:
     return ones > 1 and (not others or (others == 1 and ones >= _FAR_MORE))
 
 
-def choose_meanings(
-    references: Summaries, predictions: Summaries, options: ReadOptions
-) -> list[dict[str, str]]:
-    """For each case, give the ``values`` of the masks that were read unlike their source."""
-    for_maps = _choose_for_maps(references, predictions, options)
-    cases: list[dict[str, str]] = [{} for _ in references]
-    for role, summaries in (("reference", references), ("prediction", predictions)):
-        changes = for_maps if role == "prediction" else {}
-        # Independent channels sum to 1 where the labels fill the picture.
-        if any(each.form == "independent" for each in summaries):
-            changes = changes | {"softmax": "independent"}
-        for meanings, summary in zip(cases, summaries, strict=True):
-            if meaning := changes.get(_classify_values(summary)):
-                meanings[role] = meaning
-    return cases
-
-
-def _choose_for_maps(
-    references: Summaries, predictions: Summaries, options: ReadOptions
-) -> dict[str, str]:
-    if options.get_values("prediction"):
-        return {}
-    kinds = Counter(map(_classify_values, predictions))
-    # The faintest grey map holds only 0 and 1.
-    as_maps = {"labels": "probability", "ones": "grey", "scaled": "probability"}
-    if any(each.form == "scaled" for each in references) and not any(
-        each.sizes.get(1) for each in predictions if each.is_map
-    ):
-        return {"map": "labels"}  # divided by 255, like the references
-    classes = _list_classes(add_sizes(references), find_white(references)) - {VOID}
-    is_grey_class = VOID in add_sizes(references) and classes and min(classes) >= SMALL_NUMBER
-    if len(classes) > 1 or is_grey_class or options.protocol:
-        is_bright = any(each.peak >= _NEAR_WHITE for each in predictions)
-        return as_maps if is_bright else {"grey": "labels"}
-    if kinds["grey"] or (classes <= {1, 65535} and _has_map_levels(predictions)):
-        return as_maps
-    return {"labels": "probability", "scaled": "probability"} if kinds["map"] else {}
-
-
-def _has_map_levels(predictions: Summaries) -> bool:
-    """Against a binary reference, tell from their levels whether grey masks are maps."""
-    own = [each for each in predictions if _classify_values(each) == "labels"]
-    if not own or find_white(predictions):
-        return False
-    sizes = add_sizes(own)
-    levels = _list_values(sizes)
-    if not levels:
-        return False
-    white = 255 if max(levels) < 256 else 65535
-    reaches_white = max(levels) >= _NEAR_WHITE * white
-    is_spread = min(levels) >= SMALL_NUMBER and white == 255
-    if max(levels) > white or len(levels) == 1 or not (reaches_white or is_spread):
-        return False
-    if reaches_white and len(levels) >= _MANY_LEVELS:
-        return True
-    if min(levels) < SMALL_NUMBER and max(levels) == VOID:  # class numbers, and void
-        return False
-    raise AmbiguityError(
-        f"The reference has one label, but the predictions, such as {own[0].source}, hold the "
-        f"values 0, {', '.join(map(str, sorted(levels)))}. If those are probabilities, give ",
-        Option("values", "probability"),
-        ". If they are classes, give ",
-        Option("values", "prediction=labels"),
-        ".",
-    )
-
-
-def _classify_values(summary: ValueSummary) -> str:
-    if summary.form or summary.coding is Coding.PROBABILITY:
-        return summary.form or "map"
-    if summary.coding not in (Coding.GREYS, Coding.NUMBERS) or not summary.values:
-        return ""
-    return "labels" if summary.values > (1,) else "ones"
-
-
-def _list_values(sizes: Counter[int]) -> frozenset[int]:
+def list_values(sizes: Counter[int]) -> frozenset[int]:
     """List the values but 0. In masks of any real size, a lone pixel decides nothing."""
     fewest = 2 if sizes.total() >= _MANY_PIXELS else 1
     return frozenset(value for value, count in sizes.items() if value and count >= fewest)
 
 
-def _list_classes(sizes: Counter[int], white: int | None) -> frozenset[int]:
-    return frozenset({white}) if white else _list_values(sizes)
+def list_classes(sizes: Counter[int], white: int | None) -> frozenset[int]:
+    return frozenset({white}) if white else list_values(sizes)
 
 
 def _choose_background(summaries: Summaries, role: Role, options: ReadOptions) -> int | None:
@@ -266,7 +193,7 @@ def _find_canvas(
         if sizes[VIRIDIS_ZERO]:
             return VIRIDIS_ZERO
         coloured = add_sizes(each for each in summaries if each.coding is Coding.COLOURS)
-        colours = _list_values(coloured) - {WHITE}
+        colours = list_values(coloured) - {WHITE}
         if len(colours) == 1 and sizes[WHITE]:
             return WHITE
     if may_ask and not options.protocol and _is_mostly_white(summaries):
@@ -303,17 +230,26 @@ def _has_void(references: Summaries, options: ReadOptions) -> bool:
         return False
     if any(each.coding is Coding.PALETTE for each in holders):
         return True
-    classes = sorted(_list_values(add_sizes(references)) - {VOID})
+    classes = sorted(list_values(add_sizes(x for x in references if not x.is_map)) - {VOID})
     if any(each.coding is not Coding.GREYS for each in holders) or not classes:
         return False
     smallest_gap = min(high - low for low, high in pairwise([0, *classes]))
     if classes[-1] >= VOID - 1 or not (classes[-1] < SMALL_NUMBER or smallest_gap < _SMALL_GAP):
         return False
+    if classes[0] > _FIRST_NUMBERS and smallest_gap >= _SMALL_GAP:
+        raise AmbiguityError(
+            f"{holders[0].source} has 255 beside {classes[0]}, which may be a class number or a "
+            "grey level. If 255 marks what nobody labelled, give ",
+            Option("ignore", "255"),
+            ". If it is a class, give ",
+            Option("ignore", "none"),
+            ".",
+        )
     white = [each for each in holders if not set(each.values) & set(classes)]
     mixed = len(holders) - len(white)
     if 2 * len(white) < len(references) and (mixed or classes != [1]):
         return True
-    other = next(each for each in references if set(each.values) - {VOID})
+    other = next(x for x in references if set(x.values) - {VOID} and not x.is_map)
     raise AmbiguityError(
         f"{white[0].source} is black and white, but {other.source} has class numbers. "
         "If 255 marks what nobody labelled, give ",

@@ -106,7 +106,7 @@ def _count_frame(mask: Segmentation) -> dict[int, int]:
 
 def _is_solid(region: Region) -> bool:
     runs = len(region.run_lengths.runs) if region.run_lengths else 1
-    return region.size >= max(9, 2 * runs)
+    return region.size >= max(4, 2 * runs)
 
 
 def _find_peak(mask: Segmentation) -> float:
