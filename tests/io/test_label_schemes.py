@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from scipy import ndimage
 
@@ -394,3 +395,32 @@ def test_a_wrong_colour_in_a_palette_of_its_own_is_never_a_silent_1(tmp_path):
     )
     answer(sv.evaluate, {0: red, 1: green}, {0: red, 1: red})
     answer(sv.score, red, paint(SQUARE, (0, 0, 0), (0, 200, 0)))
+
+
+def test_three_binary_slices_are_not_taken_for_colours(tmp_path):
+    volume = 255 * np.stack([SQUARE, MOVED, np.roll(SQUARE, 10, 0)], -1)
+    masks = volume, np.roll(volume, 5, 1)
+    assert Option("axes", "HWD") in answer(sv.score, *masks)
+    assert by_label(*masks, axes="HWD") == {1: 0.75}
+    assert set(by_label(*masks, axes="HWC").values()) == {0.75}
+    assert by_label(nifti(tmp_path / "a.nii", volume), masks[1]) == {1: 0.75}
+
+
+def test_a_short_stack_that_tifffile_called_channels_asks(tmp_path):
+    tifffile.imwrite(path := tmp_path / "a.tif", np.stack([SQUARE, MOVED, SQUARE]), imagej=True)
+    assert Option("axes", "zyx") in answer(sv.score, path, path)
+
+
+def test_a_missing_prediction_earns_nothing_on_a_0_that_may_be_a_class():
+    results = sv.evaluate([BANDS] * 2, [BANDS, None], "dice", missing="empty")
+    assert dice_of(results) == [1] * 6 + [0] * 6
+
+
+def test_an_object_at_palette_index_255_is_not_silently_void(tmp_path):
+    palette = np.vstack([np.zeros((255, 3), int), [(200, 0, 0)]])
+    paths = [
+        picture(tmp_path / f"{index}.png", 255 * mask, palette=palette)
+        for index, mask in enumerate([SQUARE, MOVED])
+    ]
+    assert Option("ignore", "none") in answer(sv.score, *paths)
+    assert by_label(*paths, ignore="none") == {255: 0.75}

@@ -192,3 +192,11 @@ def test_an_unclear_manifest(tmp_path, text, complaint):
     (tmp_path / "m.csv").write_text(text)
     with pytest.raises(sv.InputError, match=complaint):
         read_manifest(tmp_path / "m.csv")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [("p{}_day1", "p{}_day2"), ("p{}_2CH_gt", "p{}_4CH"), ("patient1_s{}", "patient2_s{}")],
+)
+def test_another_day_view_or_patient_is_another_case(ours, theirs):
+    assert pair_names(*([name.format(n) for n in range(1, 6)] for name in (ours, theirs))) == {}

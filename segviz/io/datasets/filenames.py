@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
@@ -15,6 +15,10 @@ Tokens = tuple[str, ...]
 USE_A_MANIFEST = "list the pairs in a table, and give it with ", Option("manifest"), "."
 _CONVINCING = 3  # matches after which even a bare number counts as a tag
 _MOST_CHANNELS = 16
+_COUNTED = frozenset({
+    "patient", "subject", "case", "scan", "session", "ses", "visit", "day", "week", "month", "year",
+    "time", "tp", "frame", "phase", "slice", "ch",
+})  # fmt: skip
 _OPPOSITES = (
     ({"l", "lt", "left", "os"}, {"r", "rt", "right", "od"}),
     ({"ed", "diastole"}, {"es", "systole"}),
@@ -120,6 +124,7 @@ def pair_names(
         for each in tagged
         if each.shared
         and _is_plausible(each)
+        and not _drops_two_counts(each)
         and taken.isdisjoint({*each.pairs, *each.pairs.values()})
     ]
     top = max((each.rank for each in choices), default=None)
@@ -133,6 +138,18 @@ def pair_names(
     first = min((each.pairs for each in best), key=lambda pairs: sorted(pairs.items()), default={})
     as_they_are = {a: b for a, b in plain.pairs.items() if b not in equal}
     return first | as_they_are | equal
+
+
+def _drops_two_counts(choice: _Choice) -> bool:
+    """``day1`` and ``day2`` are two cases, unlike ``manual1`` and ``manual2``."""
+    ours, theirs = (_find_counts(_tokenise(name)) for name in next(iter(choice.pairs.items())))
+    return any(ours[word] != theirs[word] for word in ours.keys() & theirs.keys())
+
+
+def _find_counts(tokens: Tokens) -> dict[str, str]:
+    """Find the number after each word that counts cases, or else the one before it."""
+    neighbours = [*pairwise(tokens[::-1]), *pairwise(tokens)]
+    return {word: count for word, count in neighbours if word in _COUNTED and count.isdecimal()}
 
 
 def note_dropped_tags(partners: Mapping[str, str], role: str) -> tuple[Note, ...]:

@@ -244,8 +244,25 @@ def _is_picture(raster: Raster) -> bool:
     if raster.axes or not _has_rgb_shape(array):
         return False
     if array.dtype == np.uint8 and array.max() >= _DARKEST_COLOUR:
+        if _may_be_slices(array):
+            raise InputError(
+                f"is {format_shape(array.shape)} and holds only 0 and 255, so it may be a thin "
+                "volume or a colour picture. For a volume, give ",
+                Option("axes", "HWD"),
+                ". For colours, give ",
+                Option("axes", "HWC"),
+                ".",
+            )
         return True
     return _is_grey(array) and (bool((array[..., 3:] == 1).all()) or not array.any())
+
+
+def _may_be_slices(array: Array) -> bool:
+    """Binary slices of one object share a core, which is white, and differ around it."""
+    if not np.isin(array, (0, 255)).all():
+        return False
+    patterns = set(np.unique(np.packbits(array, axis=-1, bitorder="little")).tolist())
+    return {0, 2 ** array.shape[-1] - 1} <= patterns and len(patterns) > 3
 
 
 def _has_rgb_shape(array: Array) -> bool:

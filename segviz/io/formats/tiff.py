@@ -54,7 +54,7 @@ def read(file: File) -> Raster:
             array, letters = np.stack(arrays), f"I{letters}"
         array = _make_zero_black(array, first.keyframe)
         axes = _name_axes(letters, is_plain_array=tiff.is_shaped)
-        question = _ask_about_pages(letters, len(array), tiff)
+        question = _ask_about_pages(letters, array, tiff)
         if letters == "CYX" and not question:
             axes = "cyx"
         steps = _read_ome_steps(tiff) if tiff.is_ome else _read_imagej_steps(tiff)
@@ -175,8 +175,9 @@ def _name_axes(letters: str, *, is_plain_array: bool) -> str:
     return "".join(names.get(letter, "n") for letter in letters)
 
 
-def _ask_about_pages(letters: str, count: int, tiff: Any) -> Message:
+def _ask_about_pages(letters: str, pages: Array, tiff: Any) -> Message:
     """What the user must settle before the pages of a mask are taken for slices."""
+    count = len(pages)
     if letters == "TYX":
         return (
             f"declares its pages as {count} time points, and time is no distance. "
@@ -188,11 +189,11 @@ def _ask_about_pages(letters: str, count: int, tiff: Any) -> Message:
     has_step = "spacing" in (tiff.imagej_metadata or {}) or "PhysicalSizeZ" in (
         tiff.ome_metadata or ""
     )
-    if (
-        letters == "CYX"
-        and (has_step or count > _FEW_CHANNELS)
-        and tiff.pages.first.software == _TIFFFILE
-    ):
+    if letters == "CYX" and tiff.pages.first.software == _TIFFFILE:
+        # The slices of an object overlap, and classes seldom do.
+        overlap = pages.dtype.kind != "f" and bool((np.count_nonzero(pages, axis=0) > 1).any())
+        if not (has_step or overlap or count > _FEW_CHANNELS):
+            return ()
         return (
             f"declares its pages as {count} channels, as tifffile does with slices by "
             "default. Give ",

@@ -19,6 +19,7 @@ from segviz.io.decode.masks import (
 )
 from segviz.io.match import geometry, label_selection
 from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
+from segviz.io.match.value_summary import MISSING
 from segviz.io.options import ROLES, ReadOptions
 from segviz.io.raster import check_size
 
@@ -54,9 +55,11 @@ def assemble_case(
     ]
     if interpretation.zero == "class" or CLASS_ZERO in prediction.regions:
         reference, prediction = map(label_selection.place_class_zero, (reference, prediction))
+    elif interpretation.zero == "unsure" and prediction.storage.form == MISSING:
+        prediction = label_selection.place_class_zero(prediction)  # which may be missed too
     case = label_selection.select_labels(reference, prediction, options)
     if interpretation.zero == "unsure":
-        case = replace(case, labels=(BACKGROUND, *case.labels), background_name=UNSURE_BACKGROUND)
+        case = replace(case, labels=(BACKGROUND, *case.classes), background_name=UNSURE_BACKGROUND)
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
     return replace(
         case,

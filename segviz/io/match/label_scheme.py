@@ -229,7 +229,15 @@ def _has_void(references: Summaries, options: ReadOptions) -> bool:
     if options.parse_ignore() == () or not holders or options.protocol:
         return False
     if any(each.coding is Coding.PALETTE for each in holders):
-        return True
+        if any(set(each.values) - {VOID} for each in references):
+            return True
+        raise AmbiguityError(
+            f"{holders[0].source} marks only the palette index 255. If that is void, give ",
+            Option("ignore", "255"),
+            ". If it is the object, give ",
+            Option("ignore", "none"),
+            ".",
+        )
     classes = sorted(list_values(add_sizes(x for x in references if not x.is_map)) - {VOID})
     if any(each.coding is not Coding.GREYS for each in holders) or not classes:
         return False
