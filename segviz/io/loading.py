@@ -17,11 +17,11 @@ from segviz.io.decode.axes import infer_both_axes
 from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, decode_mask
 from segviz.io.match.assembly import apply_spacing, assemble_case
+from segviz.io.match.correspondence import count_confusion, require_correspondence
 from segviz.io.match.label_encoding import Interpretation, renumber_cases
 from segviz.io.match.label_selection import apply_names
 from segviz.io.match.map_sources import choose_meanings
 from segviz.io.match.nnunet import Archive
-from segviz.io.match.numbering import require_correspondence
 from segviz.io.match.structures import read_structures
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
@@ -55,7 +55,8 @@ class CaseReader:
         masks, read = self.settle_values_alone(prediction, masks, read)
         case = self.assemble(masks, self.renumber_alone(read))
         if len(case.labels) > 1:
-            require_correspondence([(read.summaries, *case.count_agreement())], self._options)
+            agreement = [(read.summaries, *case.count_agreement())]
+            require_correspondence(agreement, self._options, lambda: [count_confusion(case)])
         return case
 
     def read_masks(

@@ -6,12 +6,13 @@ settled by itself, so that one model's files never change another's scores.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from segviz.io.datasets.inputs import CaseKey
+from segviz.io.match.correspondence import Confusion, require_correspondence
 from segviz.io.match.label_encoding import Interpretation, number_names, renumber_cases
 from segviz.io.match.map_sources import choose_meanings
-from segviz.io.match.numbering import require_correspondence
 from segviz.io.options import ReadOptions
 from segviz.runs.records import CaseResult
 
@@ -39,17 +40,22 @@ def settle_numbers(results: Iterable[CaseResult], options: ReadOptions) -> Itera
         yield from zip((result.key for result in own), settled, strict=True)
 
 
-def check_numbers(results: Iterable[CaseResult], options: ReadOptions) -> None:
+def check_numbers(
+    results: Iterable[CaseResult],
+    options: ReadOptions,
+    count_confusions: Callable[[list[CaseResult]], Iterable[Confusion]],
+) -> None:
     def count_agreement(result: CaseResult) -> int:
         return sum(row.counts.tp for row in result.labels if not row.is_background)
 
     for own in _group_by_model(results):
+        scored = [result for result in own if not result.error]
         cases = [
             (result.interpretation.summaries, count_agreement(result), result.background.tn)
-            for result in own
+            for result in scored
             if result.background
         ]
-        require_correspondence(cases, options)
+        require_correspondence(cases, options, partial(count_confusions, scored))
 
 
 def _group_by_model(results: Iterable[CaseResult]) -> list[list[CaseResult]]:

@@ -17,6 +17,7 @@ from segviz.formatting.numbers import format_duration
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.fingerprints import KnownFiles
 from segviz.io.loading import CaseReader
+from segviz.io.match.correspondence import count_confusion
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
 from segviz.runs import consensus
@@ -89,7 +90,11 @@ class Pipeline:
                 confirmed.append(replace(result, interpretation=settled))
         self._keep(confirmed)
         self._score(contradicted, "Numbering like the rest:")
-        consensus.check_numbers(self._list_results(), options)
+        consensus.check_numbers(
+            self._list_results(),
+            options,
+            lambda own: measure_again(self.plan, own, count_confusion, self.progress).values(),
+        )
 
     def _keep(self, results: Sequence[CaseResult]) -> None:
         self._results |= {each.key: each for each in results}

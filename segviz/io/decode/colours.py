@@ -37,7 +37,7 @@ def merge_channels(array: Array, *, is_lossy: bool) -> tuple[Array, Coding]:
     return red << 16 | green << 8 | blue, Coding.COLOURS
 
 
-def resolve_palette(indices: Array, palette: Array) -> tuple[Array, Coding]:
+def resolve_palette(indices: Array, palette: Array, *, by_colour: bool) -> tuple[Array, Coding]:
     """The indices, unless they are only an encoder's way of storing greys or colours."""
     used = np.flatnonzero(np.bincount(indices.ravel()))
     shades = palette[used]
@@ -48,7 +48,8 @@ def resolve_palette(indices: Array, palette: Array) -> tuple[Array, Coding]:
     is_plain &= not ((used > 1) & (used < SMALL_NUMBER)).any()
     is_plain &= not (is_black[0] and used[-1] == 1 and palette[2].min() < palette[2].max())
     is_black_moved = palette[0].any() and is_black.sum() == 1 and used[is_black][0] != 255  # void
-    if is_ramp or is_plain or is_black_moved:
+    is_grey = by_colour and (shades == shades[:, :1]).all()
+    if is_ramp or is_plain or is_black_moved or is_grey:
         return merge_channels(palette[indices], is_lossy=False)
     return indices, Coding.PALETTE
 

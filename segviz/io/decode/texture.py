@@ -11,6 +11,9 @@ from segviz.core.run_lengths import find_storage_order
 
 _SAMPLE_VOXELS = 1 << 21
 _RIM = 3  # pixels either side of an edge that resizing or compression may blur
+_DARK, _BRIGHT = 1 / 8, 7 / 8  # as shares of white; what lies between is grey
+_FADED_WHITE = 0.75  # what resizing leaves of a thin line's white
+_GENTLE_STEP = 2  # an image changes by no more from most pixels to the next
 
 
 class Texture(Enum):
@@ -26,7 +29,7 @@ def classify_texture(array: Array, white: float, few: int, *, is_lossy: bool = F
     if not is_lossy and len(values) > few and _is_flat(sample):
         return Texture.LABELS
     # Light compression leaves a few values at both ends, and none between.
-    is_noisy = (values > white * 7 / 8).sum() > 2 and not (abs(values / white - 0.5) < 3 / 8).any()
+    is_noisy = (values > white * _BRIGHT).sum() > 2 and not _is_grey(values / white).any()
     if is_noisy and values[-1] <= white and not _is_flat(sample):
         return Texture.SOFT_MASK
     if len(values) > 3 - is_lossy and _is_soft_mask(
@@ -42,10 +45,10 @@ def classify_rough_reference(array: Array, white: float) -> Texture:
     level = sample.astype(np.float32) / white
     # Thin lines lose their white when they are resized, but all of their grey stays beside pure
     # black. A model's map has a haze around its lines instead.
-    marked = level > 1 / 8
+    marked = level > _DARK
     is_near_black = scipy.ndimage.minimum_filter(level, 2 * _RIM + 1) <= 0
-    middling = marked & (level < 7 / 8)
-    if level.max() >= 0.75 and marked.mean() < 0.5 and is_near_black[middling].mean() >= 0.9:
+    is_lines = level.max() >= _FADED_WHITE and marked.mean() < 0.5
+    if is_lines and is_near_black[_is_grey(level)].mean() >= 0.9:
         return Texture.SOFT_MASK
     # In an image, neighbours are alike. Among shuffled labels they are not.
     is_shuffled = np.median(np.abs(np.diff(level))) > np.ptp(np.percentile(level, [25, 75])) / 2.5
@@ -74,6 +77,10 @@ def _take_sample(array: Array) -> Array:
     return array[tuple(slice(start, start + side) for start in starts)]
 
 
+def _is_grey(level: Array) -> Array:
+    return (level > _DARK) & (level < _BRIGHT)
+
+
 def _is_flat(array: Array) -> bool:
     """Most values fill patches that meet in steps, or stand alone on the background."""
     repeats = np.ones(tuple(max(length - 1, 1) for length in array.shape), bool)
@@ -87,8 +94,8 @@ def _is_flat(array: Array) -> bool:
         repeats &= ~differs
         low, high = np.minimum(here, ahead)[differs], np.maximum(here, ahead)[differs]
         steps += len(low)
-        gentle += int(np.count_nonzero(high - low <= 2))
-        from_background += int(np.count_nonzero((low == 0) & (high > 2)))
+        gentle += int(np.count_nonzero(high - low <= _GENTLE_STEP))
+        from_background += int(np.count_nonzero((low == 0) & (high > _GENTLE_STEP)))
     _, which, sizes = np.unique(here, return_inverse=True, return_counts=True)
     flat_shares = np.bincount(which.ravel(), repeats.ravel()) / sizes
     is_patchy = np.median(flat_shares) >= 0.2 and gentle < 0.9 * steps
@@ -98,8 +105,8 @@ def _is_flat(array: Array) -> bool:
 def _is_soft_mask(array: Array, white: float, has_many_values: bool, share: float) -> bool:
     """Nearly all black or white, and this share of what lies between keeps to the edge."""
     level = array.astype(np.float32) / white
-    middling = (level > 1 / 8) & (level < 7 / 8)
-    if not 0.75 <= level.max() <= 1 or middling.mean() > 0.4:
+    middling = _is_grey(level)
+    if not _FADED_WHITE <= level.max() <= 1 or middling.mean() > 0.4:
         return False
     side = 2 * _RIM + 1 if has_many_values else 3
     darkest, brightest = (

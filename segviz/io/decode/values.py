@@ -41,11 +41,12 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
         storage=Storage(doubt=raster.doubt),
     )
     meaning = options.get_values(role)
+    by_colour = meaning == "colours"
     meaning = "labels" if meaning in NUMBERINGS else meaning
     if raster.axes.endswith("c"):
         return maps.decode_channels(raster.array, blank, role, options)
     meaning = "probability" if meaning == "independent" else meaning
-    array, coding = _reduce_to_one_channel(raster)
+    array, coding = _reduce_to_one_channel(raster, by_colour=by_colour)
     blank = _set_coding(blank, coding)
     if raster.axes.endswith("s") and colours.is_drawn_in_alpha(raster.array):
         blank = blank.add_note(NoteCode.ALPHA_CHANNEL)
@@ -78,12 +79,12 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
     return _decode_integers(array, blank, raster.medium, role, meaning)
 
 
-def _reduce_to_one_channel(raster: Raster) -> tuple[Array, Coding]:
+def _reduce_to_one_channel(raster: Raster, *, by_colour: bool) -> tuple[Array, Coding]:
     array = raster.array
     if raster.axes.endswith("s"):
         return colours.merge_channels(array, is_lossy=raster.medium is Medium.LOSSY_PICTURE)
     if raster.palette is not None:
-        return colours.resolve_palette(array, raster.palette)
+        return colours.resolve_palette(array, raster.palette, by_colour=by_colour)
     if array.dtype == bool:
         array = array.view(np.uint8)
         array = np.minimum(array, 1) if array.max() > 1 else array  # Pillow's true is the byte 255

@@ -188,6 +188,7 @@ def _colours_decide(references: Summaries, predictions: Summaries, options: Read
     if options.get_values("prediction") == "labels" or options.protocol or has_twins:
         return False
     places = {place for each in palettes for place in each.colours.items()}
+    _require_no_stored_greys(palettes, [*references, *predictions])
     if not any(each.colours for each in references):
         # The predictions' palettes may still differ among themselves.
         return any(each.coding is Coding.COLOURS for each in references)
@@ -215,6 +216,22 @@ def _colours_decide(references: Summaries, predictions: Summaries, options: Read
             ".",
         )
     return False
+
+
+def _require_no_stored_greys(palettes: Summaries, everyone: Summaries) -> None:
+    """Programs that shrink pictures store a few grey levels as a palette."""
+    indices = {index for each in palettes for index in each.colours}
+    levels = {int(colour[1:], 16) / 0x010101 for colour in _list_colours(*palettes)}
+    for each in everyone:
+        if each.is_grey and (levels & set(each.values)) - indices - {VOID}:
+            raise AmbiguityError(
+                f"{palettes[0].source} has a palette with the grey levels that {each.source} "
+                "stores as numbers. If equal greys are the same class, give ",
+                Option("values", "colours"),
+                ". If the palette's indices are the labels, give ",
+                Option("values", "labels"),
+                ".",
+            )
 
 
 def _list_colours(*summaries: ValueSummary) -> set[str]:

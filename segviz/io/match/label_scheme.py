@@ -20,7 +20,7 @@ VOID = 255
 _SMALL_GAP = 10
 _FIRST_NUMBERS = 20  # one picture of PASCAL VOC may have no other class than this
 _STRAY_SHARE = 0.001
-_MOST_OF_FRAME = 0.9
+_MOST_OF_FRAME = 0.75  # a white object that leaves one side of a square black covers less
 _MANY_PIXELS = 1000
 _FEW_PIXELS, _FAR_MORE = 8, 16
 _MANY_CLASSES = 4
@@ -47,6 +47,7 @@ class LabelScheme:
 
     @classmethod
     def of_references(cls, summaries: Summaries, options: ReadOptions) -> "LabelScheme":
+        _require_same_axes(summaries, options)
         sizes, white = add_sizes(summaries), find_white(summaries)
         background = _choose_background(summaries, "reference", options)
         is_mapped = VOID in options.get_map("reference")
@@ -113,6 +114,19 @@ def find_white(summaries: Summaries) -> int | None:
     counts = [sum(each.sizes.get(x, 0) for x in each.values if x != white) for each in mixed]
     are_few = max(counts, default=0) <= _FEW_PIXELS and _FAR_MORE * sum(counts) <= sizes[white]
     return white if are_few or sum(counts) < _STRAY_SHARE * sizes[white] else None
+
+
+def _require_same_axes(references: Summaries, options: ReadOptions) -> None:
+    """Channels without a background sum to 1 only in the cases whose labels fill the picture."""
+    flat = [each for each in references if each.is_flat and each.form == "softmax"]
+    volumes = [x for x in references if not x.is_flat and x.is_grey and x.values == (1,)]
+    if flat and volumes and not options.axes:
+        raise AmbiguityError(
+            f"{flat[0].source} seems to have a channel for each class, but {volumes[0].source} "
+            "seems to be a volume. Name the axes of all with ",
+            Option("axes"),
+            ", such as CHW or HWC for channels, or DHW for volumes.",
+        )
 
 
 def _has_strays(summaries: Summaries, white: int | None) -> bool:

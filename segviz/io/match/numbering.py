@@ -1,6 +1,6 @@
-"""Whether the numbers of two sources correspond, and which numbering of a benchmark each uses."""
+"""Which numbering of a benchmark each source uses."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import product
 
 from segviz.core.errors import AmbiguityError
@@ -11,8 +11,6 @@ from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
 from segviz.io.protocols import Numbering
 
-_MANY_LABELS = 5
-_LEAST_AGREEMENT = 0.25
 _CLEARLY_BETTER = 1.5
 
 
@@ -86,39 +84,3 @@ def _add_common_sizes(
         sizes, others = count_classes(reference, ours), count_classes(prediction, theirs)
         total += sum(min(sizes[each], others.get(each, 0)) for each in sizes if each is not None)
     return total
-
-
-def require_correspondence(
-    cases: Iterable[tuple[Summaries, int, int]], options: ReadOptions
-) -> None:
-    """Ask if the numbers mostly disagree, as those of instances or of two numberings do.
-
-    Each case comes with the voxels on which its masks agree, and those that both label.
-    """
-    listed = list(cases)
-    stated = "labels" in map(options.get_values, ROLES) or options.map or options.map_reference
-    if stated or options.parse_labels() is not None or not listed:
-        return
-    sides = [[summaries[side] for summaries, _, _ in listed] for side in (0, 1)]
-    if options.names is None and all(any(each.names for each in side) for side in sides):
-        return
-    counts = [len({value for each in side for value in each.values}) for side in sides]
-    agreed, shared = sum(case[1] for case in listed), sum(case[2] for case in listed)
-    # Colours, maps and numbers have no common numbering to begin with.
-    kinds = [
-        {(x.coding is Coding.COLOURS, x.coding is Coding.PROBABILITY) for x in side}
-        for side in sides
-    ]
-    are_unlike = not agreed and kinds[0].isdisjoint(kinds[1])
-    if (are_unlike or max(counts) >= _MANY_LABELS) and agreed < _LEAST_AGREEMENT * shared:
-        raise AmbiguityError(
-            f"The numbers in {sides[1][0].source} and {sides[0][0].source} agree on only "
-            f"{agreed / shared:.0%} of the pixels that both label. They may number objects, or "
-            "number the classes differently. To match classes, give ",
-            Option("map"),
-            " or ",
-            Option("protocol"),
-            ". To score the numbers as they are, give ",
-            Option("values", "reference=labels" if sides[1][0].is_map else "labels"),
-            ".",
-        )

@@ -1,0 +1,77 @@
+"""Where the two sides write their classes differently, segviz asks, and its offer works."""
+
+import numpy as np
+import pytest
+
+import segviz as sv
+from segviz.core.messages import Option
+from tests.support import boxed, by_label, folders, picture
+
+BANDS = np.arange(8, dtype=np.uint8).repeat(8)[:, None].repeat(40, 1)
+
+
+def ask(call, *masks, **options):
+    with pytest.raises(sv.InputError) as question:
+        call(*masks, **options)
+    return {remedy.name: remedy.value for remedy in question.value.remedies[::-1]}
+
+
+def test_another_numbering_is_offered_as_a_whole_map(tmp_path):
+    other = np.array([0, 4, 6, 1, 7, 2, 3, 5], np.uint8)
+    sides = folders(tmp_path, {"a": (BANDS[:40], other[BANDS[:40]]), "b": (BANDS, other[BANDS])})
+    offered = ask(sv.evaluate, *sides)["map"]
+    assert offered == "1=3,2=5,3=6,4=1,5=7,6=2,7=4"
+    assert set(sv.evaluate(*sides, "dice", map=offered).table["dice"].dropna()) == {1}
+    assert ask(sv.Pair, BANDS, other[BANDS])["map"] == offered
+
+
+def test_a_shift_is_offered_for_the_classes_that_the_model_misplaces_too():
+    predicted = BANDS.copy()
+    predicted[56:, 4:] = 3
+    offered = ask(sv.score, BANDS + 1, predicted)["map"]
+    assert offered == "0=1,1=2,2=3,3=4,4=5,5=6,6=7,7=8"
+    assert by_label(BANDS + 1, predicted, map=offered)[8] == pytest.approx(2 * 4 / 44)
+
+
+def test_no_map_is_offered_that_would_leave_a_class_to_chance(tmp_path):
+    orders = np.array([[0, 4, 6, 1, 7, 2, 3, 5], [0, 2, 1, 4, 3, 6, 7, 5]], np.uint8)
+    sides = folders(tmp_path, {str(at): (BANDS, orders[at][BANDS]) for at in (0, 1)})
+    assert ask(sv.evaluate, *sides) == {"values": "labels"}
+
+
+def test_the_protocol_that_fits_is_offered(real_data):
+    sides = real_data / "ade20k/annotations", real_data / "ade20k/prediction"
+    assert ask(sv.evaluate, *sides, "iou")["protocol"] == "ade20k"
+
+
+def test_opencvs_order_of_colours_asks(tmp_path):
+    colours = np.array([[0, 0, 0], [200, 30, 0], [0, 160, 0]], np.uint8)[BANDS % 3]
+    reference, swapped = picture(tmp_path / "a.png", colours), colours[..., ::-1].copy()
+    offered = ask(sv.score, reference, swapped)["map"]
+    assert by_label(reference, swapped, map=offered) == {0x00A000: 1, 0xC81E00: 1}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_greys_stored_as_a_palette_ask(tmp_path, order):
+    indices, levels = (BANDS // 3).T.copy(), np.array([0, 128, 255], np.uint8)
+    palette = picture(tmp_path / "a.png", indices, palette=levels.repeat(3))
+    masks = (palette, picture(tmp_path / "b.png", levels[indices]))[::order]
+    assert ask(sv.score, *masks) == {"values": "colours"}
+    assert by_label(*masks, values="colours") == {128: 1, 255: 1}
+    assert by_label(*(palette, indices)[::order]) == {1: 1, 2: 1}
+
+
+def test_a_wide_black_stripe_across_white_asks():
+    road = 255 - 255 * boxed((60, 60), np.s_[:, 20:42])
+    with pytest.raises(sv.InputError) as question:
+        sv.score(road, np.roll(road, 22, 1))
+    assert Option("background", "255") in question.value.remedies
+
+
+def test_one_source_is_never_read_with_two_kinds_of_axes(tmp_path):
+    left, right, spot = (boxed((20, 20), box) for box in np.s_[:10, 10:, 12:14])
+    full, sparse = np.stack([left, right]), np.stack([left, spot])
+    sides = folders(tmp_path, {"a": (full, full), "b": (sparse, sparse)})
+    with pytest.raises(sv.InputError, match="seems to be a volume"):
+        sv.evaluate(*sides)
+    assert list(sv.evaluate(*sides, "dice", axes="CHW").table["label"]) == [1, 2, 1, 2]
