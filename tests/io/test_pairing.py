@@ -194,9 +194,53 @@ def test_an_unclear_manifest(tmp_path, text, complaint):
         read_manifest(tmp_path / "m.csv")
 
 
+@pytest.mark.parametrize("count", [1, 2, 5])
 @pytest.mark.parametrize(
     ("ours", "theirs"),
-    [("p{}_day1", "p{}_day2"), ("p{}_2CH_gt", "p{}_4CH"), ("patient1_s{}", "patient2_s{}")],
+    [
+        ("p{}_day1", "p{}_day2"),
+        ("p{}_run1", "p{}_run2"),
+        ("sub-{}_echo-1_gt", "sub-{}_echo-2_pred"),
+        ("p{}_gt_2CH", "p{}_pred_4CH"),
+        ("patient1_s{}", "patient2_s{}"),
+        ("p{}_1st_visit", "p{}_2nd_visit"),
+        ("p{}_run1_rater1", "p{}_run2_rater2"),
+        ("p{}_run1", "p{}_run2_fold1"),
+        ("gt_{}_7", "pred_{}_8"),
+    ],
 )
-def test_another_day_view_or_patient_is_another_case(ours, theirs):
-    assert pair_names(*([name.format(n) for n in range(1, 6)] for name in (ours, theirs))) == {}
+def test_another_number_is_another_case(ours, theirs, count):
+    assert pair_names(spell(ours, count), spell(theirs, count)) == {}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("p{}_rater1_seg", "p{}_rater2_seg"),
+        ("p{}_observer_1", "p{}_observer_2"),
+        ("p{}_1st_manual", "p{}_2nd_manual"),
+        ("p{}_run1_seg", "p{}_run1_fold0_seg"),
+        ("{}_manual1", "{}_epoch_100"),
+        ("p{}_0000", "p{}_100"),
+        ("mask_{}", "mask_0_{}"),
+    ],
+)
+def test_a_number_of_an_author_or_of_one_side_is_a_tag(ours, theirs):
+    references, predictions = spell(ours, 5), spell(theirs, 5)
+    assert pair_names(references, predictions) == dict(zip(references, predictions, strict=True))
+
+
+def test_two_runs_are_refused_with_the_way_to_pair_them(tmp_path):
+    cases = dict.fromkeys(spell("p{}_run1", 2), (np.eye(2), None))
+    cases |= dict.fromkeys(spell("p{}_run2", 2), (None, np.eye(2)))
+    with pytest.raises(sv.InputError, match=r"p1_run2 and p1_run1.*A number.*manifest="):
+        sv.evaluate(*folders(tmp_path, cases))
+
+
+def test_a_manifest_of_columns_shows_an_example_pair(tmp_path):
+    paths = folders(tmp_path, dict.fromkeys(spell("c{}_seg", 2), (np.eye(2),) * 2))
+    (manifest := tmp_path / "m.csv").write_text("case,site\nc1,A\nc2,B\n")
+    (note,) = sv.evaluate(*paths, "dice", manifest=manifest, jobs=1).notes
+    assert "The manifest row of c1_seg, for example, is c1." in note
+    manifest.write_text("case,site\nc1_seg,A\nc2_seg,B\n")
+    assert not sv.evaluate(*paths, "dice", manifest=manifest, jobs=1).notes

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import product
 
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
@@ -15,10 +15,17 @@ Tokens = tuple[str, ...]
 USE_A_MANIFEST = "list the pairs in a table, and give it with ", Option("manifest"), "."
 _CONVINCING = 3  # matches after which even a bare number counts as a tag
 _MOST_CHANNELS = 16
-_COUNTED = frozenset({
-    "patient", "subject", "case", "scan", "session", "ses", "visit", "day", "week", "month", "year",
-    "time", "tp", "frame", "phase", "slice", "ch",
+# Words for who drew a mask. Any other word with two numbers may stand for two cases.
+_AUTHORS = frozenset({
+    "manual", "rater", "reader", "observer", "obs", "ho", "annotator", "annotation", "expert",
+    "grader", "labeler", "labeller", "radiologist", "model",
 })  # fmt: skip
+_FIRST_CHANNEL = "0000"  # nnU-Net's tag
+# A number, with the word before it and the letters after it: run-1, 2CH or 1st_manual.
+_COUNT = re.compile(
+    r"(?:(?P<before>[^\W\d_]+)(?P<gap>[\W_]*))?(?P<number>\d+)"
+    r"(?=(?P<ordinal>(?:(?<=1)st|(?<=2)nd|(?<=3)rd|th)[\W_]*)?(?P<after>[^\W\d_]*))"
+)
 _OPPOSITES = (
     ({"l", "lt", "left", "os"}, {"r", "rt", "right", "od"}),
     ({"ed", "diastole"}, {"es", "systole"}),
@@ -141,15 +148,23 @@ def pair_names(
 
 
 def _drops_two_counts(choice: _Choice) -> bool:
-    """``day1`` and ``day2`` are two cases, unlike ``manual1`` and ``manual2``."""
-    ours, theirs = (_find_counts(_tokenise(name)) for name in next(iter(choice.pairs.items())))
-    return any(ours[word] != theirs[word] for word in ours.keys() & theirs.keys())
+    """``run1`` and ``run2`` may be two cases, unlike ``manual1`` and ``manual2``."""
+    if not all(any(map(str.isdecimal, each.removed)) for each in (choice.mine, choice.other)):
+        return False
+    ours, theirs = map(_find_counts, next(iter(choice.pairs.items())))
+    words = {word for word, _ in ours - theirs} & {word for word, _ in theirs - ours}
+    return bool(words - _AUTHORS)
 
 
-def _find_counts(tokens: Tokens) -> dict[str, str]:
-    """Find the number after each word that counts cases, or else the one before it."""
-    neighbours = [*pairwise(tokens[::-1]), *pairwise(tokens)]
-    return {word: count for word, count in neighbours if word in _COUNTED and count.isdecimal()}
+def _find_counts(name: str) -> Counter[tuple[str, int]]:
+    """Find each number with the word that it counts, which is empty for a bare number."""
+    counts: Counter[tuple[str, int]] = Counter()
+    for found in _COUNT.finditer(name.casefold()):
+        before, after = found["before"] or "", found["after"]
+        is_joined = before and not (found["gap"] or found["ordinal"])
+        if found["number"] != _FIRST_CHANNEL:
+            counts[before if is_joined else after or before, int(found["number"])] += 1
+    return counts
 
 
 def note_dropped_tags(partners: Mapping[str, str], role: str) -> tuple[Note, ...]:

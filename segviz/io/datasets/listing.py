@@ -138,7 +138,8 @@ def _pair_models(
             raise InputError(
                 f"No name in {predictions.name} matches one in {references.name} (such as "
                 f"{next(iter(predictions.sources))} and {next(iter(references.sources))}). "
-                "Rename them, or ",
+                "A number, a side or a phase that differs may mean another case. If the cases are "
+                "the same, rename the files, or ",
                 *USE_A_MANIFEST,
             )
         for case, reference in references.sources.items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name
 from segviz.io import tables
-from segviz.io.datasets.filenames import pair_names
+from segviz.io.datasets.filenames import note_dropped_tags, pair_names
 from segviz.io.datasets.inputs import DEFAULT_MODEL, CaseInputs
 from segviz.io.file import File, locate
 from segviz.io.read_errors import report_unreadable
@@ -70,8 +70,11 @@ def add_manifest_columns(
         partners = pair_names(sorted({each.case for each in listed}), list(rows))
         if not partners:
             raise InputError("lists none of the cases in the folders.")
+    notes = note_dropped_tags(partners, "manifest row")
     return [
-        replace(each, columns=rows[partners[each.case]]) if each.case in partners else each
+        replace(each, columns=rows[partners[each.case]], notes=each.notes + notes)
+        if each.case in partners
+        else each
         for each in listed
     ]
 
