@@ -124,7 +124,7 @@ def _parse_lines(text: str) -> LabelTable | None:
     matches = {at: match for at, match in found.items() if match}
     if not matches:
         return None
-    if odd := [at for at in lines if at not in matches and lines[at].lstrip()[0].isdecimal()]:
+    if odd := [at for at in lines if at not in matches and re.search(rf"^\s*\d|{_RGB}", lines[at])]:
         raise InputError(f"line {odd[0]} is not like the table's other lines: {lines[odd[0]]!r}.")
     names = _collect_names(
         {at: (int(match["label"]), match["name"]) for at, match in matches.items()}
@@ -136,20 +136,17 @@ def _parse_lines(text: str) -> LabelTable | None:
     return LabelTable(names, colours)
 
 
-def _parse_rows(rows: tables.Rows) -> LabelTable:
-    rows = {
+def _parse_rows(all_rows: tables.Rows) -> LabelTable:
+    rows = {  # A lone cell of text may be a title, so it has no say in the layout.
         line: row
-        for line, row in rows.items()
+        for line, row in all_rows.items()
         if len(list(filter(None, row))) > 1 or _NUMBER.fullmatch(row[0])
     }
     data = [line for line, row in rows.items() if any(map(_NUMBER.fullmatch, row))]
     if not data:
         return LabelTable()
-    known = {*_NUMBER_HEADINGS, *_NAME_HEADINGS}
     above = [line for line in rows if line < data[0]]
-    top = max(
-        [line for line in above if known & set(map(normalise_name, rows[line]))] or above or [0]
-    )
+    top = max([line for line in above if _is_heading(rows[line])] or above or [0])
     heading = rows.get(top, [])
     first = rows[data[0]]
     numeric = [column for column, cell in enumerate(first) if _NUMBER.fullmatch(cell)]
@@ -160,17 +157,35 @@ def _parse_rows(rows: tables.Rows) -> LabelTable:
         _choose_column(heading, numeric, _NUMBER_HEADINGS),
         _choose_column(heading, worded, _NAME_HEADINGS),
     )
+    if not top:  # Titles stand in the first column, and pandas leaves its index without a heading.
+        is_index = float(first[number].replace(",", ".")) == 0
+        top = max(
+            (
+                line
+                for line, row in all_rows.items()
+                if line < data[0]
+                and (is_index or (row[0] and (name or len(row) == 1)) or _is_heading(row))
+            ),
+            default=0,
+        )
     entries = {}
-    for line, row in rows.items():
+    for line, row in all_rows.items():
         cells = dict(enumerate(row))
-        if line <= top or row == heading:
+        label, text = cells.get(number, ""), cells.get(name, "")
+        if line <= top or row == heading or not (line in rows or text):
             continue
-        if not (match := _NUMBER.fullmatch(cells.get(number, ""))):
+        if not label:
             raise InputError(
-                f"line {line} has {cells.get(number, '')!r} where a label's number should be."
+                f"line {line} has no number for {text!r}. Add the number, or delete the line."
             )
-        entries[line] = (int(match[1]), cells.get(name, ""))
+        if not (match := _NUMBER.fullmatch(label)):
+            raise InputError(f"line {line} has {label!r} where a label's number should be.")
+        entries[line] = (int(match[1]), text)
     return LabelTable(_collect_names(entries))
+
+
+def _is_heading(row: list[str]) -> bool:
+    return not {*_NUMBER_HEADINGS, *_NAME_HEADINGS}.isdisjoint(map(normalise_name, row))
 
 
 def _choose_column(heading: list[str], candidates: list[int], known: tuple[str, ...]) -> int:

@@ -169,6 +169,11 @@ def test_nnunets_regions_and_ignore_label(tmp_path):
         ("1,a\n1,b\n", "line 2 calls label 1"),
         ("1,a\n2.5,b\n", "line 2 has '2.5'"),
         ("a,b\n", "names no label"),
+        ("label,name\n1,a\n,b\n", "line 3 has no number for 'b'"),
+        ("name,label\na,\nb,2\n", "line 2 has no number for 'a'"),
+        ("name,label,colour\na,1,red\nb,,blue\n", "line 3 has no number for 'b'"),
+        (",a\n2,b\n", "line 1 has no number for 'a'"),
+        ("1 a 255 0 0 255\nb 0 255 0 255\n", "line 2 is not like"),
         ("label,name\nn/a,a\n2,b\n", "line 2 has 'n/a'"),
     ],
 )

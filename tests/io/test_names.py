@@ -109,3 +109,9 @@ def test_nothing_that_is_given_twice_is_dropped(command, tmp_path, words, compla
 def test_a_remedy_replaces_what_was_typed_for_its_key():
     options = ReadOptions(values="logits,reference=labels").with_remedy(Option("values", "grey"))
     assert options.values == "reference=labels,grey"
+
+
+@pytest.mark.parametrize("text", [",organs\n0,bg\n1,a\n", ",name\n1,a\n", "Our labels\na,1\n"])
+def test_a_title_is_no_row_without_a_number(tmp_path, text):
+    (table := tmp_path / "table.csv").write_text(text)
+    assert sv.load(FIRST, names=table).names == {1: "a"}
