@@ -15,7 +15,7 @@ from segviz.core.threads import run_for_both
 from segviz.io.arrays import Content
 from segviz.io.decode.axes import infer_both_axes
 from segviz.io.decode.maps import match_channels
-from segviz.io.decode.masks import apply_axes_option, decode_mask
+from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_mask
 from segviz.io.match.assembly import apply_spacing, assemble_case
 from segviz.io.match.label_encoding import Interpretation, renumber_cases
 from segviz.io.match.label_selection import apply_names
@@ -25,7 +25,7 @@ from segviz.io.match.numbering import require_correspondence
 from segviz.io.match.structures import read_structures
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
-from segviz.io.raster import Raster
+from segviz.io.raster import Medium, Raster
 from segviz.io.sources import FileSource, MaskSource, get_folder
 
 _MANY_VOXELS = 4_000_000
@@ -98,7 +98,7 @@ class CaseReader:
 
     @lazy
     def _roi_content(self) -> Content | None:
-        return self._roi.read() if self._roi else None
+        return apply_axes_to_roi(self._roi.read(), self._options) if self._roi else None
 
     def _decode_reference(self, content: Content, options: ReadOptions) -> Segmentation:
         key = options.get_values("reference"), content.axes if isinstance(content, Raster) else ""
@@ -125,7 +125,10 @@ class CaseReader:
             apply_axes_option(content, role, options)
             for content, role in zip(stored, ROLES, strict=True)
         )
-        if (reference, prediction) == stored and any(options.get_axes(role)[0] for role in ROLES):
+        has_letters = any(options.get_axes(role)[0] for role in ROLES)
+        # The letters may instead be meant for the files of structures, or for the roi.
+        may_fit_others = options.structures or _has_pages(self._roi_content)
+        if has_letters and (reference, prediction) == stored and not may_fit_others:
             shapes = " and ".join(format_shape(_get_stored_shape(each)) for each in stored)
             raise InputError(
                 f"axes {options.axes!r} fits neither mask ({shapes}). "
@@ -150,6 +153,10 @@ def _read_content(source: MaskSource, role: Role, options: ReadOptions) -> Conte
     if options.structures and (folder := get_folder(source)):
         return read_structures(folder, role, options)
     return source.read()
+
+
+def _has_pages(content: Content | None) -> bool:
+    return isinstance(content, Raster) and content.medium is Medium.PICTURE and "z" in content.axes
 
 
 def _get_stored_shape(content: Content) -> Shape:

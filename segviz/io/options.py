@@ -320,6 +320,11 @@ class ReadOptions:
         return None if letters == AS_STORED else letters, role in stated
 
     @property
+    def shared_axes(self) -> str | None:
+        """The axes that were given without naming a side."""
+        return _parse_by_role("axes", self.axes).get("")
+
+    @property
     def as_stored(self) -> bool:
         """Whether to pair voxels by index, whatever the headers say."""
         return AS_STORED in _parse_by_role("axes", self.axes).values()

@@ -12,6 +12,7 @@ from segviz.io.loading import CaseReader
 from segviz.io.match.images import place_image, read_image
 from segviz.io.options import ReadOptions
 from segviz.io.sources import make_source
+from tests.support import nifti
 
 SQUARE = np.zeros((20, 24), bool)
 SQUARE[2:6, 3:7] = True
@@ -151,3 +152,28 @@ def test_a_resumed_run_sees_a_changed_spacing_file(tmp_path):
             tmp_path / "truth", tmp_path / "model", metrics="hd95", out=tmp_path / "run"
         )
         assert results.table["hd95"].tolist() == [step]
+
+
+@pytest.mark.parametrize("option", ["structures", "roi"])
+def test_time_points_are_a_question_in_structures_and_rois(tmp_path, option):
+    path = write_pages(tmp_path / "a.tif", "TYX", {"imagej": True})
+    if option == "structures":
+        masks, options = (tmp_path, tmp_path), {"structures": True}
+    else:
+        full = nifti(tmp_path / "full.nii", np.ones((24, 20, 2), np.uint8))
+        masks, options = (full, full), {"roi": path}
+    with pytest.raises(sv.InputError, match=r"a\.tif .* 2 time points") as question:
+        sv.score(*masks, **options)
+    (remedy,) = question.value.remedies
+    assert sv.Pair(*masks, axes=remedy.value, **options).counts.tp == 16 + 4
+
+
+@pytest.mark.parametrize(("label", "kind"), [(3, np.uint8), (3, np.float32), (60, np.uint8)])
+def test_channels_that_hold_label_numbers_may_be_slices(tmp_path, label, kind):
+    pages = np.zeros((2, 20, 24), kind)
+    pages[0, 2:6, 3:7], pages[1, 10:12, 10:12] = 1, label
+    tifffile.imwrite(path := tmp_path / "a.tif", pages, imagej=True)
+    with pytest.raises(sv.InputError, match="2 channels") as question:
+        sv.load(path)
+    assert question.value.remedies[0].value == "zyx"
+    assert sv.load(path, axes="zyx").labels == (1, label)

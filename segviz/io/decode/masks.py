@@ -9,7 +9,7 @@ from segviz.io.arrays import Content
 from segviz.io.decode import axes
 from segviz.io.decode.values import decode_values
 from segviz.io.options import ReadOptions, Role
-from segviz.io.raster import Medium
+from segviz.io.raster import Medium, Raster
 from segviz.io.read_errors import name_source
 
 
@@ -26,6 +26,13 @@ def apply_axes_option(content: Content, role: Role, options: ReadOptions) -> Con
         if content.axes_question:
             raise InputError(*content.axes_question)
     return content
+
+
+def apply_axes_to_roi(content: Content, options: ReadOptions) -> Content:
+    """The ``axes`` option speaks of the masks, and of a roi only if its pages are in doubt."""
+    is_in_doubt = isinstance(content, Raster) and (content.axes_question or content.axes == "cyx")
+    shared = ReadOptions(axes=options.shared_axes if is_in_doubt else None)
+    return apply_axes_option(content, "reference", shared)
 
 
 def decode_mask(

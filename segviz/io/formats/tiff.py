@@ -30,6 +30,7 @@ _FAX_COMPRESSIONS = (
     tifffile.COMPRESSION.CCITTFAX4,
 )
 _FEW_CHANNELS = 4
+_FEW_LEVELS = 32  # channels that stay darker are not read as probabilities
 _TIFFFILE = "tifffile.py"  # in the Software tag
 
 
@@ -185,14 +186,26 @@ def _ask_about_pages(letters: str, pages: Array, tiff: Any) -> Message:
             Option("axes", "zyx"),
             " if they are the slices of one volume.",
         )
+    if letters != "CYX":
+        return ()
+    high = pages.max()
+    if 1 < high < _FEW_LEVELS and pages.min() >= 0 and not (pages % 1).any():
+        return (
+            f"declares its pages as {count} channels, but holds label numbers up to {high:g}. "
+            "If the pages are slices, give ",
+            Option("axes", "zyx"),
+            ". If they are classes, save each with 0 and 1.",
+        )
     # When tifffile is told no axes, it calls the slices of a volume channels.
     has_step = "spacing" in (tiff.imagej_metadata or {}) or "PhysicalSizeZ" in (
         tiff.ome_metadata or ""
     )
-    if letters == "CYX" and tiff.pages.first.software == _TIFFFILE:
+    if tiff.pages.first.software == _TIFFFILE:
         # The slices of an object overlap, and classes seldom do.
-        overlap = pages.dtype.kind != "f" and bool((np.count_nonzero(pages, axis=0) > 1).any())
-        if not (has_step or overlap or count > _FEW_CHANNELS):
+        is_whole = pages.dtype.kind != "f"
+        overlap = is_whole and bool((np.count_nonzero(pages, axis=0) > 1).any())
+        has_numbers = is_whole and not np.isin(pages, (0, 1, 255, 65535)).all()
+        if not (has_step or overlap or has_numbers or count > _FEW_CHANNELS):
             return ()
         return (
             f"declares its pages as {count} channels, as tifffile does with slices by "

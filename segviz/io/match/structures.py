@@ -11,7 +11,7 @@ from segviz.core.notes import Note, NoteCode
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation, Storage
 from segviz.io import formats
-from segviz.io.decode.masks import decode_mask
+from segviz.io.decode.masks import apply_axes_option, decode_mask
 from segviz.io.file import File, Folder
 from segviz.io.match import geometry
 from segviz.io.options import ReadOptions, Role
@@ -25,7 +25,7 @@ def read_structures(folder: Folder, role: Role, options: ReadOptions) -> Segment
 
     def read(file: File) -> Segmentation | None:
         try:
-            mask = decode_mask(formats.read(file), role, options)
+            mask = decode_mask(apply_axes_option(formats.read(file), role, options), role, options)
         except NotAMaskError:
             return None
         if len(mask.labels) > 1:
