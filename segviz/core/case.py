@@ -39,8 +39,8 @@ class Case:
 
     @lazy
     def is_inverted(self) -> bool:
-        """Whether a binary prediction marks about all that the reference does not."""
-        if self.labels != (1,) or self.prediction.maps:
+        """Whether a prediction of one label marks about all that the reference does not."""
+        if self.labels != (1,):
             return False
         truth, marked = self.reference.region(1), self.prediction.region(1)
         rest = self.grid.size - (self.reference.ignored.size if self.reference.ignored else 0)

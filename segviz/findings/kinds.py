@@ -32,7 +32,7 @@ RULES = {
         "Flipping the prediction removes 60% of the wrong voxels and gives Dice 0.6."
     ),
     FindingKind.INVERTED: (
-        "A binary prediction has Dice under 0.2, and all that it does not mark has Dice 0.6."
+        "A binary mask or a map has Dice under 0.2, and all that it does not mark has Dice 0.6."
     ),
     FindingKind.SWAPPED: (
         "Two labels each have Dice under 0.1 with their own and over 0.5 with the other."

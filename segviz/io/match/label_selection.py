@@ -13,7 +13,7 @@ from segviz.core.notes import Fact, Note, NoteCode
 from segviz.core.pair import Both
 from segviz.core.probability import ProbabilityMap
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Coding, Segmentation
+from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Segmentation
 from segviz.formatting.text import list_first
 from segviz.io.match.label_encoding import CLASS_ZERO, IGNORED, Interpretation
 from segviz.io.match.label_scheme import VOID
@@ -107,8 +107,6 @@ def _apply_moves(
         raise InputError(
             f"{mask.source} leaves out empty space, so its background cannot become a label."
         )
-    if mask.storage.coding is Coding.PROBABILITY and moves.get(BACKGROUND) == 1:
-        mask = replace(mask, maps={})  # dark is the object, so the map is no probability of it
     white, mask = mask.storage.white, mask.relabel(moves)
     if IGNORED not in mask.regions:
         return mask
@@ -205,7 +203,8 @@ def note_mix_ups(case: Case) -> Iterator[Note]:
     """Note the labels that seem to be one class under two codes, swapped or inverted."""
     if case.is_inverted:
         stored = case.prediction.storage
-        remedy = Option("background", f"prediction={stored.white or 1}")
+        white = case.prediction.maps[1].high if stored.form == "grey" else stored.white
+        remedy = Option("background", f"prediction={white or 1:g}")
         yield Note(NoteCode.INVERTED, {}, remedy, case.labels)
     for label, other in case.stand_ins.items():
         if case.stand_ins.get(other) != label:
