@@ -36,6 +36,10 @@ class AmbiguityError(InputError):
     """A question: the values allow two readings, and the rest of their source may settle it."""
 
 
+class UnknownNameError(InputError):
+    """An option names a label that this case does not know. Another case may."""
+
+
 class NotAMaskError(InputError):
     """A sound file that seems to hold an image."""
 

@@ -115,3 +115,13 @@ def test_a_remedy_replaces_what_was_typed_for_its_key():
 def test_a_title_is_no_row_without_a_number(tmp_path, text):
     (table := tmp_path / "table.csv").write_text(text)
     assert sv.load(FIRST, names=table).names == {1: "a"}
+
+
+@pytest.mark.parametrize("names", ["1=spleen,2=liver", "1=liver"])
+def test_an_option_may_name_a_label_that_only_the_table_has(tmp_path, names):
+    reference = writers.slicer(tmp_path / "a.seg.nrrd", FIRST, EYE, ["spleen"])
+    prediction = lps_nrrd(tmp_path / "b.nrrd", 4 * FIRST + 3 * SECOND, EYE)
+    table = sv.score(reference, prediction, "dice", names=names, map="3=liver,4=spleen").table
+    assert table.set_index("name")["status"].to_dict() == {"spleen": "ok", "liver": "spurious"}
+    table = sv.score(reference, reference, "dice", names=names, labels="liver").table
+    assert table[["name", "status"]].to_numpy().tolist() == [["liver", "absent"]]

@@ -1,12 +1,12 @@
 """Which labels a case has: their numbers, their names, and which are scored."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 
 from segviz.core.case import Case
-from segviz.core.errors import InputError
+from segviz.core.errors import InputError, UnknownNameError
 from segviz.core.label_names import LabelKey, make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Fact, Note, NoteCode
@@ -44,11 +44,16 @@ def renumber_labels(
 ) -> Both[Segmentation]:
     """Give both masks the numbers that they share. ``map`` and ``map_reference`` overrule those."""
     has_zero = interpretation.zero == "class"
+    known = _list_known_names(masks.prediction, interpretation, options)
     renumbered: dict[Role, Segmentation] = {}
     for role, mask, renumbering in zip(ROLES, masks, interpretation.renumberings, strict=True):
         moves = dict(renumbering.labels)
-        named = renumbered.get("reference", mask)
         given = options.get_map(role) if mask.storage.form != MISSING else {}
+        named = _add_names(renumbered.get("reference", mask), given.values(), known)
+        if role == "reference":
+            mask = named
+        else:
+            renumbered["reference"] = named
         for old, new in given.items():
             if classes := _list_protocol_classes(options):
                 new = _find_class(new, classes) if isinstance(new, str) else new
@@ -58,7 +63,11 @@ def renumber_labels(
                     moves |= dict.fromkeys(sent, new or CLASS_ZERO)
                     continue
             label = find_label(new, named) if role == "prediction" or isinstance(new, str) else new
-            if isinstance(old, str) and mask.names and not _has_name(mask, old):
+            if (
+                isinstance(old, str)
+                and (mask.names or not mask.labels)
+                and not _has_name(mask, old)
+            ):
                 continue  # as one case of a cohort may well not
             # A number is one of the file's, or else the one that a label has in the table.
             stored = find_label(old, mask)
@@ -70,7 +79,37 @@ def renumber_labels(
         if renumbering.note:
             mask = mask.add_note(renumbering.note.code, None, **renumbering.note.facts)
         renumbered[role] = _name_by_protocol(mask, options)
-    return Both(*renumbered.values())
+    reference, prediction = renumbered.values()
+    chosen = [key for _, keys in options.parse_labels() or () for key in keys]
+    lacking = [key for key in chosen if isinstance(key, str) and not _has_name(prediction, key)]
+    return Both(_add_names(reference, lacking, known, prediction), prediction)
+
+
+def _list_known_names(
+    prediction: Segmentation, interpretation: Interpretation, options: ReadOptions
+) -> list[tuple[int, str]]:
+    """List the numbers that names have outside this case's reference, the surest first."""
+    moves = interpretation.renumberings[1].labels
+    predicted = [(moves.get(label, label), name) for label, name in prediction.names.items()]
+    return [*predicted, *options.label_table.names.items()]
+
+
+def _add_names(
+    reference: Segmentation,
+    wanted: Iterable[LabelKey],
+    known: Sequence[tuple[int, str]],
+    *others: Segmentation,
+) -> Segmentation:
+    """Name the ``wanted`` labels that a reference lacks, as one case of a cohort may well do."""
+    keys = {make_structure_key(key) for key in wanted if isinstance(key, str)}
+    for label, name in known if keys else ():
+        if label > 0 and make_structure_key(name) in keys and not _has_name(reference, name):
+            taken = {x for mask in (reference, *others) for x in mask.names}
+            taken.update(reference.regions if reference.names else ())
+            # This file may use the number for another structure.
+            free = max(*taken, *(x for x, _ in known)) + 1 if label in taken else label
+            reference = replace(reference, names={**reference.names, free: name})
+    return reference
 
 
 def _list_protocol_classes(options: ReadOptions) -> dict[int, str]:
@@ -85,7 +124,7 @@ def _find_class(name: str, classes: Mapping[int, str]) -> int:
         if make_structure_key(known) == make_structure_key(name):
             return label
     names = list_first(list(classes.values()), 12)
-    raise InputError(f"No label is called {name!r}. The names are: {names}.")
+    raise UnknownNameError(f"No label is called {name!r}. The names are: {names}.")
 
 
 def _has_name(mask: Segmentation, name: str) -> bool:
@@ -153,7 +192,7 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
         return 1 if is_white and not any(key in mask.regions for mask in masks) else key
     names = {label: name for mask in reversed(masks) for label, name in mask.names.items()}
     if not names and make_structure_key(key) != SURE_BACKGROUND:
-        raise InputError(
+        raise UnknownNameError(
             f"No label is called {key!r}. The labels have no names; give them with ",
             Option("names"),
             ".",
