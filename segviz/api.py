@@ -11,6 +11,7 @@ from segviz.core.progress import Progress, ignore_progress
 from segviz.core.segmentation import Segmentation
 from segviz.core.threads import run_for_both
 from segviz.findings.explanation import Explanation, list_repair_specs
+from segviz.io.datasets.dataset_json import apply_dataset
 from segviz.io.datasets.listing import list_inputs, list_one_case
 from segviz.io.loading import read_mask
 from segviz.io.option_help import show_read_options
@@ -96,7 +97,8 @@ def score(
     read_options = ReadOptions(**options)
     average = read_options.choose_average(average)
     settings = ScoreSettings.of(metrics, tau, smooth, include_background, average)
-    inputs = list_one_case(reference, prediction, None, read_options)
+    listed = list_one_case(reference, prediction, None, read_options)
+    inputs, read_options = apply_dataset(listed, read_options)
     return run_pipeline(Pipeline(RunPlan.of(inputs, settings, read_options), is_strict=True))
 
 
@@ -324,7 +326,8 @@ def plan_run(
     manifest: Path | None = None,
     missing: str = "skip",
 ) -> RunPlan:
-    inputs = list_inputs(reference, predictions, image, manifest, options)
+    listed = list_inputs(reference, predictions, image, manifest, options)
+    inputs, options = apply_dataset(listed, options)
     return RunPlan.of(inputs, settings, options, missing)
 
 

@@ -67,6 +67,7 @@ class NoteCode(StrEnum):
     UNPAIRED_IMAGES = auto()
     UNUSED_MAP = auto()
     UNUSED_NAMES = auto()
+    FOUND_DATASET = auto()
     # Format 1 saved its notes as sentences.
     TEXT = auto()
 
@@ -157,6 +158,9 @@ WORDING = {
     NoteCode.UNUSED_MAP: "{option} renumbers {labels}, but no {role} has such a label.",
     NoteCode.UNUSED_NAMES: (
         "{option} has a name for {unused}, which no mask has, and none for {unnamed}."
+    ),
+    NoteCode.FOUND_DATASET: (
+        "The labels are those of the dataset.json beside the references; {option} gives others."
     ),
     NoteCode.TEXT: "{text}",
 }

@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from segviz.core.errors import InputError
 
+DATASET = "dataset.json"  # nnU-Net's description of a dataset
 _DOUBLE_SUFFIXES = (".nii.gz", ".seg.nrrd", ".ome.tif", ".ome.tiff")
 
 
@@ -63,8 +64,21 @@ class File:
         """Find the JSON file in which nnU-Net keeps the spacing of a TIFF."""
         if self.path is None or self.suffix not in (".tif", ".tiff"):
             return None
-        path = self.path.with_suffix(".json")
-        return File.at(path) if path.is_file() else None
+        return find_first_file(self.path.with_suffix(".json"))
+
+    def find_dataset(self) -> "File | None":
+        """Find an archive's dataset.json: nnU-Net keeps it beside, or above fold_0/validation."""
+        if self.path is None or self.suffix != ".npz":
+            return None
+        folder = self.path.parent
+        above = folder.parent.parent if folder.name == "validation" else folder
+        return find_first_file(folder / DATASET, above / DATASET)
+
+    def find_mask_beside(self) -> "File | None":
+        """Find the mask that nnU-Net wrote with an archive."""
+        if self.path is None or self.suffix != ".npz":
+            return None
+        return find_first_file(*map(self.path.with_suffix, (".nii.gz", ".nii", ".nrrd", ".mha")))
 
     def __repr__(self) -> str:
         return f"File({self.name!r})"
@@ -116,6 +130,10 @@ class Folder:
             for each in _list_visible(self.path)
             if each.is_dir()
         )
+
+
+def find_first_file(*paths: Path) -> File | None:
+    return next((File.at(path) for path in paths if path.is_file()), None)
 
 
 def _list_visible(folder: Path) -> list[Path]:

@@ -26,13 +26,15 @@ def hash_files(source: File | Folder, known: KnownFiles) -> str:
             masks = (file for file in source.files if file.suffix in formats.SUFFIXES)
             parts = [f"{file.stem} {hash_files(file, known)}" for file in masks]
         else:
-            parts = [_hash_file(file, known) for file in _list_with_data_file(source)]
+            parts = [_hash_file(file, known) for file in _list_with_sidecars(source)]
     except OSError:
         return MISSING
-    if isinstance(source, File) and len(parts) == 1:
-        # The member stands beside the hash, so that a migration can add it without the file.
-        return f"{parts[0]}:{source.member}" if source.member else parts[0]
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+    joined = hashlib.sha256(repr(parts).encode()).hexdigest()
+    if isinstance(source, Folder):
+        return joined
+    hashed = parts[0] if len(parts) == 1 else joined
+    # The member stands beside the hash, so that a migration can add it without the file.
+    return f"{hashed}:{source.member}" if source.member else hashed
 
 
 def hash_content(content: Content) -> str:
@@ -52,10 +54,12 @@ def hash_content(content: Content) -> str:
     return hashed.hexdigest()
 
 
-def _list_with_data_file(file: File) -> Iterator[File]:
+def _list_with_sidecars(file: File) -> Iterator[File]:
+    """List a file and all others that change how it is read."""
     yield file
-    if spacing_file := file.find_spacing_file():
-        yield spacing_file
+    yield from filter(
+        None, (file.find_spacing_file(), file.find_dataset(), file.find_mask_beside())
+    )
     if file.suffix in (".mhd", ".nhdr"):
         with file.open() as stream, suppress(InputError):
             if pointer := _POINTER.search(stream.read(1 << 20)):

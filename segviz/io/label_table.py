@@ -13,7 +13,7 @@ from msgspec import UNSET, UnsetType
 from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name, refuse_repeated_keys
 from segviz.io import tables
-from segviz.io.file import File
+from segviz.io.file import DATASET, File
 from segviz.io.raster import format_colour
 from segviz.io.read_errors import report_unreadable
 
@@ -36,6 +36,7 @@ _BACKGROUND_WORDS = re.compile(
     r"|void|ignore|^none$|^nothing$|^empty$|^null$|^outside$|^exterior$|no label"
     r"|^\W*$|^0$|^label 0$"
 )
+_READERS_TO_RAS = ("NibabelIOWithReorient", "SimpleITKIOWithReorient")
 _NAME_HEADINGS = ("name", "label name", "class name", "structure", "organ", "class", "label")
 
 
@@ -43,8 +44,7 @@ _NAME_HEADINGS = ("name", "label name", "class name", "structure", "organ", "cla
 class LabelTable:
     """``unions`` are nnU-Net's regions, and ``ignored`` is its ignore label.
 
-    ``is_ras`` says that nnU-Net turns the dataset's scans to RAS. While it is unset, it stays out
-    of a run's saved settings, which then equal those of earlier releases.
+    ``is_ras`` says whether nnU-Net turns the dataset's scans to RAS. Only a dataset.json sets it.
     """
 
     names: Mapping[int, str] = field(default_factory=dict)
@@ -77,8 +77,9 @@ def read_label_table(
         if file.suffix == ".json":
             content = json.loads(tables.read_text(file))
             table = _parse_mapping(content.get("labels", content))
-            if content.get("overwrite_image_reader_writer") == "NibabelIOWithReorient":
-                table = replace(table, is_ras=True)
+            reader = content.get("overwrite_image_reader_writer")
+            if reader or "file_ending" in content or Path(file.name).name == DATASET:
+                table = replace(table, is_ras=reader in _READERS_TO_RAS)
         else:
             table = (
                 file.suffix != ".xlsx" and _parse_lines(tables.read_text(file))

@@ -32,6 +32,8 @@ VALUES = (
     "labels", "probability", "logits", "sigmoid", "attention", "independent", "grey", *NUMBERINGS
 )  # fmt: skip
 AS_STORED = "stored"
+IN_RAS, NATIVE = "ras", "native"
+"""Words of ``axes`` for nnU-Net's archives: turned to RAS, or in the scan's own orientation."""
 
 
 @dataclass(frozen=True)
@@ -317,7 +319,15 @@ class ReadOptions:
         """Return one side's axis letters, and whether they were given for that side by name."""
         stated = _parse_by_role("axes", self.axes)
         letters = stated.get(role, stated.get(""))
-        return None if letters == AS_STORED else letters, role in stated
+        if letters in (AS_STORED, IN_RAS, NATIVE):
+            return None, False
+        return letters, role in stated
+
+    @property
+    def are_archives_ras(self) -> bool | None:
+        """What ``axes`` says of nnU-Net's archives whose orientation no file shows."""
+        stated = _parse_by_role("axes", self.axes)
+        return {IN_RAS: True, NATIVE: False}.get(stated.get("prediction", stated.get("", "")))
 
     @property
     def shared_axes(self) -> str | None:

@@ -7,6 +7,8 @@ from segviz.core.errors import InputError
 from segviz.core.label_names import LabelKey, parse_label
 from segviz.core.messages import Option
 from segviz.core.pair import RegionPair
+from segviz.io.datasets.dataset_json import add_dataset_names
+from segviz.io.datasets.inputs import pair_masks
 from segviz.io.loading import CaseReader
 from segviz.io.match.label_selection import find_label
 from segviz.io.option_help import show_read_options
@@ -65,9 +67,11 @@ class Pair(RegionPair):
         **options
         """
         read_options = ReadOptions(**options)
+        truth = make_source(reference, "the reference").copy()
+        predicted = make_source(prediction, "the prediction").copy()
+        read_options = add_dataset_names(pair_masks(truth, predicted), read_options)
         roi = make_optional_source(read_options.roi, "the roi")
-        reader = CaseReader(make_source(reference, "the reference").copy(), roi, read_options)
-        case = reader.read(make_source(prediction, "the prediction").copy())
+        case = CaseReader(truth, roi, read_options).read(predicted)
         vars(self).update(vars(self.of(case, label, read_options)))
 
     @classmethod

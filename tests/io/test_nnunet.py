@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import segviz as sv
-from tests.support import boxed, by_label, nifti
+from segviz.io.sources import make_source
+from tests.support import boxed, by_label, folders, lps_nrrd, nifti
 
 SHAPE = (12, 12, 12)
 LABELS = sum(
@@ -107,3 +108,84 @@ def test_a_saved_run_remembers_that_the_dataset_is_turned(tmp_path):
     results = sv.score(reference, archive, names=write_dataset(tmp_path, CLASSES, **REORIENT))
     assert results.settings["names"]["is_ras"]
     assert "is_ras" not in sv.score(LABELS, LABELS, names=CLASSES).settings["names"]
+
+
+@pytest.mark.parametrize(("is_turned", "scores"), [(False, [1, 0]), (True, [0, 1])])
+def test_an_archive_of_unknown_orientation_is_a_question(tmp_path, is_turned, scores):
+    reference = nifti(tmp_path / "reference.nii", LABELS, AFFINES["LPS"])
+    archive = write_archive(tmp_path / "out", LABELS[::-1, ::-1] if is_turned else LABELS, CLASSES)
+    with pytest.raises(sv.InputError, match="no orientation") as question:
+        sv.score(reference, archive)
+    answers = [by_label(reference, archive, axes=each.value) for each in question.value.remedies]
+    assert answers == [dict.fromkeys([1, 2, 3], score) for score in scores]
+
+
+@pytest.mark.parametrize("witness", ["dataset beside", "names", "nrrd", "empty mask", "shape"])
+def test_the_default_reader_needs_no_question(tmp_path, witness):
+    labels = LABELS[:, :, :9] if witness == "shape" else LABELS
+    affine, out = AFFINES["PIR"], tmp_path / "out"
+    reference = nifti(tmp_path / "reference.nii", labels, affine)
+    score = int(witness != "empty mask")
+    archive = write_archive(out, score * labels, CLASSES)
+    names = write_dataset(tmp_path, CLASSES) if witness == "names" else None
+    if witness == "dataset beside":
+        write_dataset(out, CLASSES)
+    elif witness == "nrrd":
+        lps_nrrd(out / "case.nrrd", labels, affine)
+    elif witness == "empty mask":
+        nifti(out / "case.nii.gz", 0 * labels, affine)
+    sv.evaluate(reference, archive, "dice", names=names, out=tmp_path / "run", jobs=1)
+    results = sv.Results.load(tmp_path / "run")
+    assert results.table["dice"].tolist() == [score] * 3
+    assert results.open_case("reference").pair(1).counts.tp == 64 * score
+
+
+@pytest.mark.parametrize("change", ["NibabelIOWithReorient", "SimpleITKIOWithReorient", "mask"])
+def test_a_run_scores_again_when_a_file_beside_an_archive_changes(tmp_path, change):
+    reference = nifti(tmp_path / "reference.nii", LABELS, AFFINES["LPS"])
+    archive = write_archive(out := tmp_path / "out", LABELS[::-1, ::-1], CLASSES)
+
+    def resume():
+        results = sv.evaluate(reference, archive, "dice", out=tmp_path / "run", jobs=1)
+        return results.table["dice"].tolist()
+
+    write_dataset(out, CLASSES)
+    assert resume() == [0, 0, 0]
+    if change == "mask":
+        nifti(out / "case.nii.gz", LABELS, AFFINES["LPS"])
+    else:
+        write_dataset(out, CLASSES, overwrite_image_reader_writer=change)
+    assert resume() == [1, 1, 1]
+
+
+def test_a_sidecar_does_not_hide_which_array_was_chosen(tmp_path):
+    write_dataset(tmp_path, CLASSES)
+    np.savez(tmp_path / "p.npz", raw=LABELS, post=LABELS)
+    raw, post = (make_source(f"{tmp_path}/p.npz:{name}", "") for name in ("raw", "post"))
+    assert raw.compute_fingerprint({}) != post.compute_fingerprint({})
+
+
+def test_the_protocol_finds_the_dataset_of_the_references(tmp_path):
+    paths = folders(tmp_path, {"case": (LABELS, np.minimum(LABELS, 2))}, ".nii")
+    write_dataset(tmp_path, REGIONS)
+    write_dataset(paths[1], CLASSES)
+    results = sv.evaluate(*paths, "dice", protocol="nnunet", jobs=1)
+    scores = results.table.set_index("name")["dice"].to_dict()
+    assert scores == {"whole": 1, "core": 1, "enhancing": 0}
+    assert any("dataset.json beside the references" in note for note in results.notes)
+    masks = [path / "case.nii" for path in paths]
+    assert sv.Pair(*masks, "core", protocol="nnunet").counts.tp == 64
+    assert list(by_name(*masks, protocol="nnunet", names="1=a,2=b,3=c")) == ["a", "b", "c"]
+    assert list(by_label(*masks)) == [1, 2, 3]
+
+
+def test_the_dataset_of_a_model_is_only_offered(tmp_path):
+    paths = folders(tmp_path, {"case": (LABELS, LABELS)}, ".nii")
+    masks = [path / "case.nii" for path in paths]
+    write_dataset(paths[1], CLASSES)
+    assert by_label(*masks, protocol="nnunet") == {1: 1, 2: 1, 3: 1}
+    write_dataset(paths[1], REGIONS)
+    with pytest.raises(sv.InputError, match="belongs to a model") as question:
+        sv.score(*masks, protocol="nnunet")
+    names = question.value.remedies[0].value
+    assert by_name(*masks, protocol="nnunet", names=names) == dict.fromkeys(list(REGIONS)[1:], 1)

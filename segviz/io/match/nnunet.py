@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
-from segviz.core.errors import InputError
+from segviz.core.errors import AmbiguityError, InputError
 from segviz.core.grid import Grid, match_axes
 from segviz.core.messages import Option
 from segviz.core.notes import NoteCode
@@ -17,7 +16,7 @@ from segviz.io.arrays import Content
 from segviz.io.decode.masks import decode_mask
 from segviz.io.file import File
 from segviz.io.label_table import LabelTable, read_label_table
-from segviz.io.options import ReadOptions
+from segviz.io.options import IN_RAS, NATIVE, ReadOptions
 from segviz.io.raster import Raster
 from segviz.io.sources import FileSource, MaskSource
 
@@ -29,20 +28,20 @@ class Archive:
     """``dataset`` is the dataset.json that nnU-Net left with it, and ``table`` is its content."""
 
     raster: Raster
-    path: Path | None
-    dataset: Path | None
+    file: File
+    dataset: File | None
     table: LabelTable
 
     @classmethod
     def find(cls, source: MaskSource, content: Content) -> "Archive | None":
         """Give ``None`` for any other kind of prediction."""
         file = source.file if isinstance(source, FileSource) else None
-        is_npz = isinstance(file, File) and file.suffix == ".npz"
-        if not (is_npz and isinstance(content, Raster) and content.axes == "czyx"):
+        if not (isinstance(file, File) and file.suffix == ".npz"):
             return None
-        dataset = _find_dataset(source.path) if source.path else None
-        table = read_label_table(dataset) if dataset else LabelTable()
-        return cls(content, source.path, dataset, table)
+        if not (isinstance(content, Raster) and content.axes == "czyx"):
+            return None
+        dataset = file.find_dataset()
+        return cls(content, file, dataset, read_label_table(dataset) if dataset else LabelTable())
 
     def decode(self, options: ReadOptions) -> Segmentation:
         """Read the channels as classes, or as the regions that the ``names`` option lists."""
@@ -60,7 +59,7 @@ class Archive:
             raise InputError(
                 f"{mask.source} seems to hold one channel for each of nnU-Net's regions. "
                 "Give the dataset.json that lists them with ",
-                Option("names", str(self.dataset) if self.table.unions else None),
+                Option("names", self.dataset.name if self.dataset and self.table.unions else None),
                 ". If the channels are the labels 1, 2 and so on, give ",
                 Option("values", "independent"),
                 ".",
@@ -77,25 +76,38 @@ class Archive:
         return decode_mask(self.raster, "prediction", options).storage.form == "independent"
 
     def orient(self, mask: Segmentation, reference: Grid, options: ReadOptions) -> Segmentation:
-        """Undo the turn to RAS that the reader NibabelIOWithReorient gives to every scan."""
+        """Undo the turn to RAS that some of nnU-Net's readers give to every scan."""
         if options.as_stored or options.get_axes("prediction")[1]:
             return mask
         beside = self._read_mask_beside()
         grid = beside.grid if beside else reference
-        is_ras = True in (self.table.is_ras, options.label_table.is_ras)
         if grid.directions is None or grid.ndim != mask.grid.ndim:
             return mask
         as_stored = mask.reorient(tuple(reversed(range(grid.ndim))))
         world = match_axes(grid.directions)
         order = tuple(sorted(world).index(each) for each in world)
         flipped = tuple(np.flatnonzero(grid.directions[world, range(grid.ndim)] < 0).tolist())
-        if not (is_ras or beside) or (order == tuple(sorted(order)) and not flipped):
+        if order == tuple(sorted(order)) and not flipped:
             return mask
         turned = as_stored.reorient(order, flipped)
-        if beside:
-            stored_fit, turned_fit = (_measure_fit(each, beside) for each in (as_stored, turned))
-            if stored_fit != turned_fit and max(stored_fit, turned_fit) > _SAME_MASK:
-                is_ras = turned_fit > stored_fit
+        is_ras = _match_mask_beside(as_stored, turned, beside) if beside else None
+        if is_ras is None:
+            is_ras = self._find_stated_turn(options)
+        if is_ras is None and beside and _are_alike(as_stored, turned):
+            is_ras = False  # so that an empty case does not ask where the others need not
+        if is_ras is None and [as_stored.grid.shape, turned.grid.shape].count(grid.shape) == 1:
+            is_ras = turned.grid.shape == grid.shape
+        if is_ras is None:
+            raise AmbiguityError(
+                f"{mask.source} records no orientation, and its scan's is {grid.orientation}. "
+                "Give nnU-Net's dataset.json with ",
+                Option("names"),
+                ". Without it, give ",
+                Option("axes", f"prediction={NATIVE}"),
+                " if nnU-Net used its default reader, or ",
+                Option("axes", f"prediction={IN_RAS}"),
+                " if it used one that reorients, such as NibabelIOWithReorient.",
+            )
         if not is_ras:
             return mask
         placed = replace(turned, grid=grid) if turned.grid.shape == grid.shape else turned
@@ -106,12 +118,15 @@ class Archive:
             wanted=str(grid.orientation),
         )
 
+    def _find_stated_turn(self, options: ReadOptions) -> bool | None:
+        """The option comes last, because one answer serves all models of a run."""
+        stated = (self.table.is_ras, options.label_table.is_ras)
+        return True in stated if {True, False} & {*stated} else options.are_archives_ras
+
     def _read_mask_beside(self) -> Segmentation | None:
-        paths = [self.path.with_suffix(end) for end in (".nii.gz", ".nii")] if self.path else []
-        for path in filter(Path.is_file, paths):
-            content = formats.read(File.at(path))
-            return decode_mask(content, "prediction", ReadOptions(values="labels"))
-        return None
+        if (file := self.file.find_mask_beside()) is None:
+            return None
+        return decode_mask(formats.read(file), "prediction", ReadOptions(values="labels"))
 
 
 def pick_regions(
@@ -134,11 +149,21 @@ def pick_regions(
     return replace(prediction, regions=regions, maps=maps)
 
 
-def _find_dataset(archive: Path) -> Path | None:
-    """nnU-Net copies it to the predictions, and keeps it above fold_0/validation."""
-    folder = archive.parent
-    path = (folder.parent.parent if folder.name == "validation" else folder) / "dataset.json"
-    return next(filter(Path.is_file, (folder / "dataset.json", path)), None)
+def _match_mask_beside(
+    as_stored: Segmentation, turned: Segmentation, beside: Segmentation
+) -> bool | None:
+    """Whether the turned archive is the one that matches the mask, if the mask shows that."""
+    stored_fit, turned_fit = (_measure_fit(each, beside) for each in (as_stored, turned))
+    is_clear = stored_fit != turned_fit and max(stored_fit, turned_fit) > _SAME_MASK
+    return turned_fit > stored_fit if is_clear else None
+
+
+def _are_alike(as_stored: Segmentation, turned: Segmentation) -> bool:
+    """Whether the turn changes no voxel of the mask, as in an empty or a symmetric one."""
+    return as_stored.grid.shape == turned.grid.shape and all(
+        region.overlap(turned.region(label)) == region.size
+        for label, region in as_stored.regions.items()
+    )
 
 
 def _measure_fit(mask: Segmentation, beside: Segmentation) -> float:
