@@ -13,6 +13,7 @@ from segviz.core.messages import Message
 from segviz.core.notes import Note
 from segviz.core.progress import Progress
 from segviz.findings.explanation import Explanation
+from segviz.io.datasets.dataset_json import add_dataset_names
 from segviz.io.datasets.inputs import CaseInputs, pair_masks
 from segviz.io.match.images import place_image, read_image
 from segviz.io.match.label_encoding import Interpretation
@@ -49,7 +50,7 @@ class OpenCase:
         cls, reference: MaskLike, prediction: MaskLike, image: MaskLike | None, options: ReadOptions
     ) -> "OpenCase":
         (inputs,) = pair_masks(reference, prediction, image, options.roi)
-        return cls.read(inputs, options)
+        return cls.read(inputs, add_dataset_names([inputs], options))
 
     @classmethod
     def read(

@@ -11,7 +11,7 @@ from functools import partial
 from typing import TypeVar
 
 from segviz.core.case import Case
-from segviz.core.errors import AmbiguityError, InputError
+from segviz.core.errors import AmbiguityError, InputError, UnknownNameError
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting.numbers import format_duration
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
@@ -211,7 +211,15 @@ def _score_inputs(
             read = reader.renumber_alone(read)
     except AmbiguityError as question:  # which the rest of the cohort may answer
         return CaseResult(*inputs.key, error=question.message, interpretation=read)
-    result = score_case(inputs.key, reader.assemble(masks, read), settings, explains=explains)
+    try:
+        case = reader.assemble(masks, read)
+    except UnknownNameError as error:
+        if settled and settled.renumberings:
+            raise
+        # Another case may have the name. An unsettled case is scored again with its cohort.
+        unsettled = replace(read, renumberings=())
+        return CaseResult(*inputs.key, error=error.message, interpretation=unsettled)
+    result = score_case(inputs.key, case, settings, explains=explains)
     return replace(result, interpretation=read)
 
 

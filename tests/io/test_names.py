@@ -125,3 +125,21 @@ def test_an_option_may_name_a_label_that_only_the_table_has(tmp_path, names):
     assert table.set_index("name")["status"].to_dict() == {"spleen": "ok", "liver": "spurious"}
     table = sv.score(reference, reference, "dice", names=names, labels="liver").table
     assert table[["name", "status"]].to_numpy().tolist() == [["liver", "absent"]]
+
+
+def test_an_option_may_name_a_label_that_only_another_case_has(tmp_path):
+    references = {
+        "a": writers.slicer(tmp_path / "a.seg.nrrd", FIRST, EYE, ["spleen"]),
+        "b": writers.slicer(tmp_path / "b.seg.nrrd", FIRST + 2 * SECOND, EYE, ["spleen", "liver"]),
+    }
+    predictions = dict.fromkeys("ab", lps_nrrd(tmp_path / "p.nrrd", FIRST + 3 * SECOND, EYE))
+    sv.evaluate(references, predictions, "dice", map="3=liver", out=tmp_path / "run", jobs=1)
+    results = sv.Results.load(tmp_path / "run")
+    assert results.table[["case", "label", "name", "dice"]].to_numpy().tolist() == [
+        ["a", 1, "spleen", 1], ["a", 2, "liver", 0], ["b", 1, "spleen", 1], ["b", 2, "liver", 1]
+    ]  # fmt: skip
+    assert results.open_case("a").pair("liver").counts.fp == 8
+    table = sv.evaluate(references, references, "dice", labels="liver", jobs=1).table
+    assert table["status"].tolist() == ["absent", "ok"]
+    with pytest.raises(sv.InputError, match="No label is called 'lung'"):
+        sv.score(references["b"], predictions["b"], map="3=lung")

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import segviz as sv
+from segviz.io.options import ReadOptions
 from segviz.io.sources import make_source
+from segviz.runs.open_case import OpenCase
 from tests.support import boxed, by_label, folders, lps_nrrd, nifti
 
 SHAPE = (12, 12, 12)
@@ -189,3 +191,9 @@ def test_the_dataset_of_a_model_is_only_offered(tmp_path):
         sv.score(*masks, protocol="nnunet")
     names = question.value.remedies[0].value
     assert by_name(*masks, protocol="nnunet", names=names) == dict.fromkeys(list(REGIONS)[1:], 1)
+
+
+def test_an_open_case_finds_the_dataset_too(tmp_path, reference):
+    write_dataset(tmp_path, CLASSES)
+    opened = OpenCase.open(reference, reference, None, ReadOptions(protocol="nnunet"))
+    assert opened.case.name(1) == "oedema"

@@ -34,7 +34,8 @@ class Interpretation:
     ``evidence`` is what the files held when read by themselves. ``values`` overrules the option
     of that name, by role, and ``summaries`` is what the files held then. All tuples have the
     reference's entry first. ``zero`` is ``class`` or ``unsure`` if 0 gets a row. ``options``
-    would give the same reading for this case alone.
+    would give the same reading for this case alone. ``names`` has the numbers of the labels that
+    options name, since the reference of one case may lack them.
     """
 
     values: Mapping[str, str] = field(default_factory=dict)
@@ -43,6 +44,7 @@ class Interpretation:
     zero: str = ""
     evidence: tuple[ValueSummary, ...] = field(default=(), compare=False)
     options: tuple[Option, ...] = field(default=(), compare=False)
+    names: tuple[tuple[int, str], ...] = ()
 
 
 def renumber_cases(
@@ -75,9 +77,16 @@ def renumber_cases(
     zero = "unsure" if reference.may_hide_class else ""
     if reference.has_class_zero:
         zero = "class"
+    names = _find_named_labels(references, numbers, options)
     shown = _list_options(cases, reference, prediction)
     return [
-        replace(case, renumberings=encoding.renumber(case.summaries), zero=zero, options=shown)
+        replace(
+            case,
+            renumberings=encoding.renumber(case.summaries),
+            zero=zero,
+            options=shown,
+            names=names,
+        )
         for case in cases
     ]
 
@@ -260,6 +269,20 @@ def _list_options(
     if values:
         options.append(Option("values", ",".join(map("=".join, sorted(values.items())))))
     return tuple(options)
+
+
+def _find_named_labels(
+    references: Summaries, numbers: Mapping[str, int], options: ReadOptions
+) -> tuple[tuple[int, str], ...]:
+    keys = [new for role in ROLES for new in options.get_map(role).values()]
+    keys += [key for _, members in options.parse_labels() or () for key in members]
+    wanted = {make_structure_key(key) for key in keys if isinstance(key, str)}
+    found: dict[str, tuple[int, str]] = {}
+    for summary in references if wanted else ():
+        for label, name in summary.names.items():
+            if (key := make_structure_key(name)) in wanted:
+                found.setdefault(key, (numbers.get(key, label), name))
+    return tuple(sorted(found.values()))
 
 
 def number_names(references: Summaries, predictions: Summaries) -> dict[str, int]:

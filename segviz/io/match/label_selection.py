@@ -91,7 +91,7 @@ def _list_known_names(
     """List the numbers that names have outside this case's reference, the surest first."""
     moves = interpretation.renumberings[1].labels
     predicted = [(moves.get(label, label), name) for label, name in prediction.names.items()]
-    return [*predicted, *options.label_table.names.items()]
+    return [*interpretation.names, *predicted, *options.label_table.names.items()]
 
 
 def _add_names(
