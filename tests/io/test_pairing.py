@@ -207,6 +207,13 @@ def test_an_unclear_manifest(tmp_path, text, complaint):
         ("p{}_run1_rater1", "p{}_run2_rater2"),
         ("p{}_run1", "p{}_run2_fold1"),
         ("gt_{}_7", "pred_{}_8"),
+        ("mask_07_slice_{}", "pred_08_slice_{}"),
+        ("mask07_slice_{}", "pred08_slice_{}"),
+        ("img_07_slice_{}", "out_08_slice_{}"),
+        ("s{}_left_7", "s{}_out_8"),
+        ("p{}_v1", "p{}_v2"),
+        ("p{}_v1_gt", "p{}_v2_pred"),
+        ("p{}_seg_v1", "p{}_seg_v2"),
     ],
 )
 def test_another_number_is_another_case(ours, theirs, count):
@@ -223,11 +230,26 @@ def test_another_number_is_another_case(ours, theirs, count):
         ("{}_manual1", "{}_epoch_100"),
         ("p{}_0000", "p{}_100"),
         ("mask_{}", "mask_0_{}"),
+        ("c{}_gt_v1", "c{}_unet_v2"),
+        ("c{}_3d_gt", "c{}_2d"),
+        ("c{}_t1_seg", "c{}_resnet50"),
+        ("c_2021_{}", "c_2021_{}_fold_3"),
+        ("mask_{}", "case_{}_pred_1"),
     ],
 )
 def test_a_number_of_an_author_or_of_one_side_is_a_tag(ours, theirs):
     references, predictions = spell(ours, 5), spell(theirs, 5)
     assert pair_names(references, predictions) == dict(zip(references, predictions, strict=True))
+
+
+@pytest.mark.parametrize("count", [2, 3, 5])
+def test_a_number_of_one_word_is_never_paired_with_that_of_another(count):
+    ours, theirs = spell("sub-0{}_ses-01_mask", count), spell("sub-01_ses-0{}_pred", count)
+    assert pair_names(ours, theirs) == {ours[0]: theirs[0]}
+    assert pair_names(spell("{}_1_gt", count), spell("1_{}_pred", count)) == {"1_1_gt": "1_1_pred"}
+    for gap in ("", "_"):
+        slices, cases = spell(f"case{gap}1_{{}}", count), spell(f"case{gap}{{}}", count)
+        assert pair_names(slices, cases) == pair_names(cases, slices) == {}
 
 
 def test_two_runs_are_refused_with_the_way_to_pair_them(tmp_path):

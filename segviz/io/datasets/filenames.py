@@ -15,22 +15,39 @@ Tokens = tuple[str, ...]
 USE_A_MANIFEST = "list the pairs in a table, and give it with ", Option("manifest"), "."
 _CONVINCING = 3  # matches after which even a bare number counts as a tag
 _MOST_CHANNELS = 16
-# Words for who drew a mask. Any other word with two numbers may stand for two cases.
+# Words for who made a mask. Any other word with two numbers may stand for two cases.
 _AUTHORS = frozenset({
     "manual", "rater", "reader", "observer", "obs", "ho", "annotator", "annotation", "expert",
-    "grader", "labeler", "labeller", "radiologist", "model",
+    "grader", "labeler", "labeller", "radiologist", "model", "fold", "epoch", "seed",
 })  # fmt: skip
+# These say what a file is, so they do not say what the number beside them counts.
+_KINDS = frozenset({"", "gt", "label", "mask", "pred", "prediction", "ref", "reference", "seg"})
 _FIRST_CHANNEL = "0000"  # nnU-Net's tag
 # A number, with the word before it and the letters after it: run-1, 2CH or 1st_manual.
 _COUNT = re.compile(
     r"(?:(?P<before>[^\W\d_]+)(?P<gap>[\W_]*))?(?P<number>\d+)"
     r"(?=(?P<ordinal>(?:(?<=1)st|(?<=2)nd|(?<=3)rd|th)[\W_]*)?(?P<after>[^\W\d_]*))"
 )
+_DIMENSION = re.compile(r"(?<![^\W_])[23]d(?![^\W_])")
+# In gt_v1 the number is a version of gt. In p1_v1 it may be a visit.
+_VERSION = re.compile(r"(?<=[^\W\d_])[\W_]+v(?=\d)")
 _OPPOSITES = (
     ({"l", "lt", "left", "os"}, {"r", "rt", "right", "od"}),
     ({"ed", "diastole"}, {"es", "systole"}),
     ({"pre"}, {"post"}),
 )
+
+
+@dataclass(frozen=True)
+class _Count:
+    """A number that may tell cases apart, the word that it counts, and its place among the
+    numbers of its name. A loose number is not joined to that word, so it may count anything.
+    """
+
+    word: str
+    number: int
+    place: int
+    is_loose: bool
 
 
 @dataclass(frozen=True)
@@ -64,6 +81,16 @@ class _Trim:
         example = next(iter(self.keys.values()))[0]
         bare = re.findall(r"(?<![^\W_])\d+(?![^\W_])", example)
         return {_tokenise(word)[0] for word in bare} & set(self.removed)
+
+    def find_loose_numbers(self, name: str) -> Counter[tuple[bool, int]]:
+        """Find those that a name loses, each with whether it stood in the prefix."""
+        start = sum(map(str.isdecimal, self.prefix))
+        end = sum(map(str.isdecimal, _tokenise(name))) - sum(map(str.isdecimal, self.suffix))
+        return Counter(
+            (each.place < start, each.number)
+            for each in _find_counts(name)
+            if each.is_loose and not start <= each.place < end
+        )
 
     @lazy
     def twins(self) -> list[_Twins]:
@@ -131,7 +158,7 @@ def pair_names(
         for each in tagged
         if each.shared
         and _is_plausible(each)
-        and not _drops_two_counts(each)
+        and not _crosses_cases(each)
         and taken.isdisjoint({*each.pairs, *each.pairs.values()})
     ]
     top = max((each.rank for each in choices), default=None)
@@ -147,24 +174,33 @@ def pair_names(
     return first | as_they_are | equal
 
 
-def _drops_two_counts(choice: _Choice) -> bool:
-    """``run1`` and ``run2`` may be two cases, unlike ``manual1`` and ``manual2``."""
-    if not all(any(map(str.isdecimal, each.removed)) for each in (choice.mine, choice.other)):
+def _crosses_cases(choice: _Choice) -> bool:
+    """Tell whether any pair has two numbers for one word, or loses two loose numbers."""
+    if not any(map(str.isdecimal, choice.mine.removed + choice.other.removed)):
         return False
-    ours, theirs = map(_find_counts, next(iter(choice.pairs.items())))
-    words = {word for word, _ in ours - theirs} & {word for word, _ in theirs - ours}
-    return bool(words - _AUTHORS)
+    name, partner = next(iter(choice.pairs.items()))
+    ours, theirs = choice.mine.find_loose_numbers(name), choice.other.find_loose_numbers(partner)
+    return bool(ours - theirs and theirs - ours) or any(
+        _count_differently(*pair) for pair in choice.pairs.items()
+    )
 
 
-def _find_counts(name: str) -> Counter[tuple[str, int]]:
-    """Find each number with the word that it counts, which is empty for a bare number."""
-    counts: Counter[tuple[str, int]] = Counter()
-    for found in _COUNT.finditer(name.casefold()):
+def _count_differently(*names: str) -> bool:
+    """``run1`` and ``run2`` may be two cases, unlike ``manual1`` and ``manual2``."""
+    ours, theirs = ({(x.word, x.number) for x in _find_counts(name)} for name in names)
+    return bool(({word for word, _ in ours - theirs} & {x for x, _ in theirs - ours}) - _KINDS)
+
+
+def _find_counts(name: str) -> Iterator[_Count]:
+    name = _VERSION.sub("v", name.casefold())
+    for place, found in enumerate(_COUNT.finditer(name)):
         before, after = found["before"] or "", found["after"]
         is_joined = before and not (found["gap"] or found["ordinal"])
-        if found["number"] != _FIRST_CHANNEL:
-            counts[before if is_joined else after or before, int(found["number"])] += 1
-    return counts
+        word = before if is_joined else after or before
+        is_tag = word in _AUTHORS or _DIMENSION.match(name, found.start("number"))
+        if not is_tag and found["number"] != _FIRST_CHANNEL:
+            is_loose = word in _KINDS or not (is_joined or after)
+            yield _Count(word, int(found["number"]), place, is_loose)
 
 
 def note_dropped_tags(partners: Mapping[str, str], role: str) -> tuple[Note, ...]:
