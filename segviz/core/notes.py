@@ -68,6 +68,7 @@ class NoteCode(StrEnum):
     UNUSED_MAP = auto()
     UNUSED_NAMES = auto()
     FOUND_DATASET = auto()
+    FOUND_IGNORE_LABEL = auto()
     # Format 1 saved its notes as sentences.
     TEXT = auto()
 
@@ -161,6 +162,10 @@ WORDING = {
     ),
     NoteCode.FOUND_DATASET: (
         "The labels are those of the dataset.json beside the references; {option} gives others."
+    ),
+    NoteCode.FOUND_IGNORE_LABEL: (
+        "{value} is the ignore label of the dataset.json beside the references, so it is left out "
+        "of every count; {option} scores it."
     ),
     NoteCode.TEXT: "{text}",
 }

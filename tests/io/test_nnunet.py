@@ -197,3 +197,34 @@ def test_an_open_case_finds_the_dataset_too(tmp_path, reference):
     write_dataset(tmp_path, CLASSES)
     opened = OpenCase.open(reference, reference, None, ReadOptions(protocol="nnunet"))
     assert opened.case.name(1) == "oedema"
+
+
+@pytest.mark.parametrize("scan", [*AFFINES, "RAS"])
+@pytest.mark.parametrize("stored", ["RAS", "LPS", "SLA"])
+def test_an_archive_lies_on_the_grid_of_the_mask_beside_it(tmp_path, scan, stored):
+    archive = write_archive(tmp_path / "out", LABELS, CLASSES)
+    beside = nibabel.load(nifti(tmp_path / "out/case.nii.gz", LABELS, AFFINES.get(scan, (1, 1, 2))))
+    turn = nibabel.orientations.ornt_transform(
+        nibabel.io_orientation(beside.affine), nibabel.orientations.axcodes2ornt(stored)
+    )
+    beside.as_reoriented(turn).to_filename(tmp_path / "reference.nii")
+    assert by_label(tmp_path / "reference.nii", archive) == {1: 1, 2: 1, 3: 1}
+
+
+def test_the_ignore_label_of_the_references_is_left_out(tmp_path, monkeypatch):
+    paths = folders(tmp_path, {"case": (np.minimum(LABELS, 2), np.minimum(LABELS, 1))}, ".nii")
+    masks = [path / "case.nii" for path in paths]
+    classes, as_given = {"background": 0, "tumour": 1, "ignore": 2}, {1: 2 * 64 / 192, 2: 0}
+    write_dataset(paths[1], classes)
+    assert by_label(*masks) == as_given  # a model does not decide how the references are read
+    write_dataset(tmp_path, classes)
+    results = sv.evaluate(*paths, "dice", jobs=1)
+    assert results.table["dice"].tolist() == [1]
+    assert any("2 is the ignore label" in note for note in results.notes)
+    assert by_label(*masks, names="1=tumour") == {1: 1}
+    assert sv.Pair(*masks).counts.fp == 0
+    assert by_label(*masks, ignore="none") == as_given
+    monkeypatch.chdir(paths[0])
+    assert by_label("case.nii", masks[1]) == {1: 1}
+    (tmp_path / "dataset.json").write_text("[1, 2]")
+    assert by_label(*masks) == as_given

@@ -76,7 +76,10 @@ class Archive:
         return decode_mask(self.raster, "prediction", options).storage.form == "independent"
 
     def orient(self, mask: Segmentation, reference: Grid, options: ReadOptions) -> Segmentation:
-        """Undo the turn to RAS that some of nnU-Net's readers give to every scan."""
+        """Undo the turn to RAS that some of nnU-Net's readers give to every scan.
+
+        The scan's grid is that of the mask beside the archive, or else the reference's.
+        """
         if options.as_stored or options.get_axes("prediction")[1]:
             return mask
         beside = self._read_mask_beside()
@@ -84,6 +87,9 @@ class Archive:
         if grid.directions is None or grid.ndim != mask.grid.ndim:
             return mask
         as_stored = mask.reorient(tuple(reversed(range(grid.ndim))))
+        # A reference without an orientation is matched with the archive's own axes.
+        if beside and reference.directions is not None and as_stored.grid.shape == grid.shape:
+            mask = replace(as_stored, grid=grid)
         world = match_axes(grid.directions)
         order = tuple(sorted(world).index(each) for each in world)
         flipped = tuple(np.flatnonzero(grid.directions[world, range(grid.ndim)] < 0).tolist())
