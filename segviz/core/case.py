@@ -40,9 +40,9 @@ class Case:
     @lazy
     def is_inverted(self) -> bool:
         """Whether a prediction of one label marks about all that the reference does not."""
-        if self.labels != (1,):
+        if len(self.labels) > 1 or self.labels != self.prediction.labels or not self.labels[0]:
             return False
-        truth, marked = self.reference.region(1), self.prediction.region(1)
+        truth, marked = (each.region(self.labels[0]) for each in (self.reference, self.prediction))
         rest = self.grid.size - (self.reference.ignored.size if self.reference.ignored else 0)
         rest -= marked.size
         if not (truth.size and marked.size and rest <= 3 * truth.size):

@@ -75,3 +75,34 @@ def test_one_source_is_never_read_with_two_kinds_of_axes(tmp_path):
     with pytest.raises(sv.InputError, match="seems to be a volume"):
         sv.evaluate(*sides)
     assert list(sv.evaluate(*sides, "dice", axes="CHW").table["label"]) == [1, 2, 1, 2]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_palette_of_class_numbers_and_white_asks(tmp_path, order):
+    indices, levels = (BANDS // 3).T.copy(), np.array([0, 1, 255], np.uint8)
+    palette = picture(tmp_path / "a.png", indices, palette=levels.repeat(3))
+    masks = (palette, picture(tmp_path / "b.png", levels[indices]))[::order]
+    assert ask(sv.score, *masks) == {"values": "colours"}
+    assert by_label(*masks, values="colours") == {1: 1}
+
+
+@pytest.mark.parametrize("depth", [(), (6,)])
+def test_no_benchmark_is_offered_for_shifted_vertebrae(depth):
+    spine = np.pad(np.tile(BANDS + 18, (*depth, 1, 1)), 30)
+    offers = ask(sv.score, spine, spine + (spine > 0))
+    assert "protocol" not in offers
+    assert by_label(spine, spine + (spine > 0), map=offers["map"]) == dict.fromkeys(
+        range(18, 26), 1
+    )
+
+
+def test_no_benchmark_is_offered_for_a_volume():
+    volume = np.stack([BANDS.repeat(3 ** (np.arange(64) // 8 % 4), 0)] * 6)
+    assert "protocol" in ask(sv.score, volume[0] + 1, volume[0])
+    assert "protocol" not in ask(sv.score, volume + 1, volume)
+
+
+def test_red_and_blue_in_their_places_do_not_ask():
+    colours = np.array([[0, 0, 0], [255, 0, 0], [0, 0, 255]], np.uint8)[BANDS % 3]
+    scores = by_label(colours, np.roll(colours, 2, 0))
+    assert scores == {0x0000FF: 0.75, 0xFF0000: 0.75}

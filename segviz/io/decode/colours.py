@@ -44,9 +44,9 @@ def resolve_palette(indices: Array, palette: Array, *, by_colour: bool) -> tuple
     is_black, is_white = (shades == 0).all(axis=1), (shades == 255).all(axis=1)
     is_ramp = (palette == np.arange(256)[:, None]).all()
     is_plain = (is_black | is_white).all() and max(is_black.sum(), is_white.sum()) == 1
-    # A class may happen to be white. Class 1 shows by the palette's other colours.
+    # A class or the background may happen to be white. Then the palette goes on in colour.
     is_plain &= not ((used > 1) & (used < SMALL_NUMBER)).any()
-    is_plain &= not (is_black[0] and used[-1] == 1 and palette[2].min() < palette[2].max())
+    is_plain &= not (used[-1] < 2 and is_white[-1] and np.ptp(palette[used[-1] + 1]))
     is_black_moved = palette[0].any() and is_black.sum() == 1 and used[is_black][0] != 255  # void
     is_grey = by_colour and (shades == shades[:, :1]).all()
     if is_ramp or is_plain or is_black_moved or is_grey:

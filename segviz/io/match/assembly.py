@@ -61,11 +61,9 @@ def assemble_case(
     if interpretation.zero == "unsure":
         case = replace(case, labels=(BACKGROUND, *case.classes), background_name=UNSURE_BACKGROUND)
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
-    return replace(
-        case,
-        grid=apply_spacing(reference, options),
-        notes=(*notes, *label_selection.note_mix_ups(case)),
-    )
+    moves = interpretation.renumberings[1].labels
+    notes += label_selection.note_mix_ups(case, masks.prediction, moves, options)
+    return replace(case, grid=apply_spacing(reference, options), notes=tuple(notes))
 
 
 def _apply_threshold(prediction: Segmentation, options: ReadOptions) -> Segmentation:

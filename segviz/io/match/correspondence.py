@@ -2,17 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import permutations
+from dataclasses import replace
+from functools import cache
 
 from segviz.core.case import Case
 from segviz.core.errors import AmbiguityError
 from segviz.core.label_overlap import count_overlaps
 from segviz.core.messages import Message, Option
 from segviz.core.segmentation import Coding
-from segviz.io.match.label_scheme import VOID, Summaries
-from segviz.io.match.value_summary import add_sizes
+from segviz.io.match.label_scheme import VOID, Summaries, number_colours
+from segviz.io.match.numbering import choose_numberings
+from segviz.io.match.value_summary import ValueSummary, add_sizes
 from segviz.io.options import ROLES, ReadOptions
-from segviz.io.protocols import PROTOCOLS
+from segviz.io.protocols import PROTOCOLS, Numbering
 
 _MANY_LABELS = 5
 _LEAST_AGREEMENT = 0.25
@@ -29,7 +31,7 @@ def require_correspondence(
     """Ask if the numbers mostly disagree, as those of instances or of two numberings do.
 
     Each case comes with the voxels on which its masks agree, and those that both label. The
-    confusions cost a second reading, so they are counted only for a question.
+    confusions cost a second reading, so they are counted only where a question is likely.
     """
     listed = list(cases)
     stated = "labels" in map(options.get_values, ROLES) or options.map or options.map_reference
@@ -38,8 +40,17 @@ def require_correspondence(
     references, predictions = sides = [[each[side] for each, _, _ in listed] for side in (0, 1)]
     if options.names is None and all(any(each.names for each in side) for side in sides):
         return
-    _require_same_channel_order(references, predictions)
     agreed, shared = sum(case[1] for case in listed), sum(case[2] for case in listed)
+
+    @cache
+    def add_confusions() -> Confusion:
+        total: Confusion = Counter()
+        for each in count_confusions():
+            total.update(each)
+        return total
+
+    if _may_gain_by_exchange(references, predictions, agreed):
+        _require_same_channel_order(add_confusions(), references, predictions, options)
     # Colours, maps and numbers have no common numbering to begin with.
     kinds = [
         {(x.coding is Coding.COLOURS, x.coding is Coding.PROBABILITY) for x in side}
@@ -48,14 +59,11 @@ def require_correspondence(
     are_unlike = not agreed and kinds[0].isdisjoint(kinds[1])
     has_many = any(len(_list_values(side)) >= _MANY_LABELS for side in sides)
     if (are_unlike or has_many) and agreed < _LEAST_AGREEMENT * shared:
-        confusion: Confusion = Counter()
-        for each in count_confusions():
-            confusion.update(each)
         raise AmbiguityError(
             f"The numbers in {predictions[0].source} and {references[0].source} agree on only "
             f"{agreed / shared:.0%} of the pixels that both label. They may number objects, or "
             "number the classes differently. To match classes, give ",
-            *_advise_matching(confusion, references, predictions),
+            *_advise_matching(add_confusions(), references, predictions, options),
             ". To score the numbers as they are, give ",
             Option("values", "reference=labels" if predictions[0].is_map else "labels"),
             ".",
@@ -67,42 +75,88 @@ def count_confusion(case: Case) -> Confusion:
     return Counter({(truth, predicted): shared for truth, predicted, shared in overlaps})
 
 
-def _require_same_channel_order(references: Summaries, predictions: Summaries) -> None:
+def _may_gain_by_exchange(references: Summaries, predictions: Summaries, agreed: int) -> bool:
+    """Tell from the sizes of the colours whether exchanging red and blue could agree better."""
+    if not _list_rgb_colours([*references, *predictions]):
+        return False
+    most: Counter[int] = Counter()
+    for reference, prediction in zip(references, predictions, strict=True):
+        exchanged = {_exchange(x): size for x, size in _count_colours(prediction).items()}
+        most.update(_count_colours(reference) & Counter(exchanged))
+    return most.total() - most[0] > agreed and any(_exchange(x) != x for x in most)
+
+
+def _require_same_channel_order(
+    confusion: Confusion, references: Summaries, predictions: Summaries, options: ReadOptions
+) -> None:
     """OpenCV holds colours as blue, green, red, and every other library the other way round."""
-    if not all(any(x.coding is Coding.COLOURS for x in side) for side in (references, predictions)):
-        return
-    ours = _list_values([each for each in references if each.coding is Coding.COLOURS])
-    theirs = _list_values([each for each in predictions if each.coding is Coding.COLOURS])
-    reversed_ = {colour: int.from_bytes(colour.to_bytes(3), "little") for colour in theirs}
-    if len(ours & set(reversed_.values())) > len(ours & theirs):
+    palette = number_colours(references) or number_colours(predictions)
+    labels = {int(colour[1:], 16): label for colour, label in palette.items()}
+    if (protocol := options.get_protocol()) and protocol.colours:
+        labels = {colour: label for label, colour in enumerate(protocol.colours)}
+    # OpenCV writes no palettes, so the colours to exchange are those of an RGB side.
+    option, colours = "map", _list_rgb_colours(predictions)
+    if not colours:
+        option, colours = "map_reference", _list_rgb_colours(references)
+        confusion = Counter({pair[::-1]: shared for pair, shared in confusion.items()})
+    moves = {x: labels.get(_exchange(x), _exchange(x)) for x in colours if _exchange(x) != x}
+    as_stored = sum(confusion[labels.get(x, x), labels.get(x, x)] for x in moves)
+    exchanged = sum(confusion[new, labels.get(x, x)] for x, new in moves.items())
+    if exchanged > max(2 * as_stored, 1):
         raise AmbiguityError(
             f"The colours of {predictions[0].source} match those of {references[0].source} "
             "better with red and blue exchanged, as OpenCV stores them. To exchange them, give ",
-            _make_map_option(reversed_),
+            Option(option, _format_moves(moves)),
             ". To score the colours as they are, give ",
             Option("values", "labels"),
             ".",
         )
 
 
+def _exchange(colour: int) -> int:
+    return int.from_bytes(colour.to_bytes(3), "little")
+
+
+def _list_rgb_colours(summaries: Summaries) -> set[int]:
+    return _list_values([each for each in summaries if each.coding is Coding.COLOURS])
+
+
+def _count_colours(summary: ValueSummary) -> Counter[int]:
+    if summary.coding is Coding.COLOURS:
+        return Counter(summary.sizes)
+    colours = {index: int(colour[1:], 16) for index, colour in summary.colours.items()}
+    return Counter({colours[x]: size for x, size in summary.sizes.items() if x in colours})
+
+
 def _advise_matching(
-    confusion: Confusion, references: Summaries, predictions: Summaries
+    confusion: Confusion, references: Summaries, predictions: Summaries, options: ReadOptions
 ) -> Message:
+    if (protocol := options.get_protocol()) and protocol.names:
+        return (Option("map"),)  # the confusion is of the protocol's classes, not of stored values
     partners = _find_partners(confusion)
-    offers = [
-        Option("protocol", name) for name in _fit_protocols(partners, references, predictions)
-    ]
-    # A map that leaves a class to chance would be a wrong number at one click.
-    labels = _list_values(predictions) - {VOID}
-    shifts = {truth - predicted for predicted, truth in partners.items()}
-    if len(partners) >= _MANY_LABELS and shifts in ({1}, {-1}):
-        (shift,) = shifts
-        labels |= {0} if add_sizes(predictions)[0] and 0 in partners else set()
-        offers.append(_make_map_option({label: label + shift for label in labels}))
-    elif labels and labels <= partners.keys():
-        offers.append(_make_map_option(partners))
-    offers = offers or [Option("map"), Option("protocol")]
+    protocols = dict(_fit_protocols(partners, references, predictions, options))
+    # Where a benchmark fits, a map would score what it leaves out.
+    stored = set(+add_sizes(references)) - {VOID}
+    has_void = any(each.get(value) is None for each in protocols.values() for value in stored)
+    moves = {} if has_void else _complete_map(partners, predictions)
+    offers = [Option("protocol", name) for name in protocols]
+    offers.append(Option("map", _format_moves(moves) or None))
+    if not (protocols or moves):
+        offers.append(Option("protocol"))
     return tuple(part for offer in offers for part in (" or ", offer))[1:]
+
+
+def _complete_map(partners: Mapping[int, int], predictions: Summaries) -> dict[int, int]:
+    """Place every predicted value or none. A class left to chance would be a wrong number."""
+    labels = set(+add_sizes(predictions)) - {VOID}
+    if partners.get(0) == 0:  # a background that both share
+        labels.discard(0)
+    shifts = [truth - label for label, truth in partners.items() if truth or label]
+    if len(shifts) >= _MANY_LABELS and set(shifts) in ({1}, {-1}):
+        partners = {label: max(0, label + shifts[0]) for label in labels}
+    if not labels <= partners.keys():
+        return {}
+    return {label: partners[label] for label in labels if partners[label] != label}
 
 
 def _find_partners(confusion: Confusion) -> dict[int, int]:
@@ -115,31 +169,34 @@ def _find_partners(confusion: Confusion) -> dict[int, int]:
     return {
         label: truth
         for (truth, label), shared in confusion.items()
-        if (truth or label) and 3 * shared > truths[truth] + predicted[label]
+        if 3 * shared > truths[truth] + predicted[label]
     }
 
 
 def _fit_protocols(
-    partners: Mapping[int, int], references: Summaries, predictions: Summaries
-) -> Iterator[str]:
-    """Name each benchmark whose two numberings hold the values, and explain most partners."""
-    for name, protocol in PROTOCOLS.items():
-        for ours, theirs in permutations(protocol.numberings.values(), 2):
-            if (
-                _list_values(references) <= ours.keys()
-                and _list_values(predictions) <= theirs.keys()
-            ):
-                explained = sum(ours.get(y) == theirs.get(x) for x, y in partners.items())
-                if 2 * explained > len(partners):
-                    yield name
-                    break
+    partners: Mapping[int, int], references: Summaries, predictions: Summaries, options: ReadOptions
+) -> Iterator[tuple[str, Numbering]]:
+    """Find each benchmark that would explain most partners, and how it reads the references."""
+    if not all(each.is_flat for each in references):
+        return
+    pairs = [(truth, label) for label, truth in partners.items() if truth or label]
+    for name in PROTOCOLS:
+        try:
+            chosen = choose_numberings(references, predictions, replace(options, protocol=name))
+        except AmbiguityError:
+            continue
+        ours, theirs = (chosen.get(role, {}) for role in ROLES)
+        explained = sum(ours.get(y) is not None and ours[y] == theirs.get(x) for y, x in pairs)
+        # A 0 that both share is a background, unless the references have the class it stands for.
+        classes = {ours.get(value) for value in +add_sizes(references)} - {None}
+        is_zero_read = partners.get(0) != 0 or theirs.get(0) in {ours.get(0), *classes}
+        if 2 * explained > len(pairs) and is_zero_read:
+            yield name, ours
 
 
 def _list_values(summaries: Summaries) -> set[int]:
     return {value for each in summaries for value in each.values}
 
 
-def _make_map_option(moves: Mapping[int, int]) -> Option:
-    return Option(
-        "map", ",".join(f"{old}={moves[old]}" for old in sorted(moves) if moves[old] != old)
-    )
+def _format_moves(moves: Mapping[int, int]) -> str:
+    return ",".join(f"{old}={moves[old]}" for old in sorted(moves))

@@ -55,7 +55,7 @@ def renumber_cases(
     if numbers is None:
         numbers = number_names(references, predictions)
     present = [each for each in predictions if each.form != MISSING]
-    reference = LabelScheme.of_references(references, options)
+    reference = LabelScheme.of_references(references, options, present)
     prediction = LabelScheme.of_predictions(present, reference, options)
     if options.get_background("reference")[0] and not (
         reference.background or prediction.background
@@ -78,7 +78,7 @@ def renumber_cases(
     if reference.has_class_zero:
         zero = "class"
     names = _find_named_labels(references, numbers, options)
-    shown = _list_options(cases, reference, prediction)
+    shown = _list_options(cases, reference, prediction, options)
     return [
         replace(
             case,
@@ -113,14 +113,19 @@ class _Encoding:
         return tuple(map(self._renumber_mask, summaries, ROLES))
 
     def _renumber_mask(self, summary: ValueSummary, role: Role) -> Renumbering:
+        scheme = self.schemes[role]
         if summary.form == MISSING:
             return Renumbering()
+        if scheme.has_white_paper and summary.is_all_white:
+            return Renumbering({1: BACKGROUND}, Note(NoteCode.CANVAS_COLOUR, {"colour": WHITE}))
         moves, note = self._match_values(summary, role)
-        scheme = self.schemes[role]
-        if scheme.background != 0 and not self.numberings:
+        is_on_canvas = scheme.background in (VOID, WHITE) and summary.has_white_paper
+        if scheme.background != 0 and not (self.numberings or is_on_canvas):
             is_class = scheme.has_class_zero or self.schemes["reference"].has_class_zero
             stored = {0: 0} | moves if summary.sizes.get(0) or summary.is_map else moves
             zeros = [old for old, new in stored.items() if new == 0]
+            if scheme.white and scheme.white == scheme.background:
+                moves |= dict.fromkeys(summary.values, BACKGROUND)  # as are strays near white
             moves |= dict.fromkeys(zeros, CLASS_ZERO if is_class else 1)
         if scheme.has_void:
             # Only the reference can leave voxels out. In a prediction, void is no class at all.
@@ -229,10 +234,14 @@ def _colours_decide(references: Summaries, predictions: Summaries, options: Read
 
 def _require_no_stored_greys(palettes: Summaries, everyone: Summaries) -> None:
     """Programs that shrink pictures store a few grey levels as a palette."""
-    indices = {index for each in palettes for index in each.colours}
-    levels = {int(colour[1:], 16) / 0x010101 for colour in _list_colours(*palettes)}
+    shown = {(index, int(x[1:], 16)) for each in palettes for index, x in each.colours.items()}
+    levels = {colour / 0x010101 for _, colour in shown}
+    moved = {colour / 0x010101 for index, colour in shown if colour != index * 0x010101}
+    is_grey = all(level.is_integer() for level in levels) and bool(levels - {0, VOID})
     for each in everyone:
-        if each.is_grey and (levels & set(each.values)) - indices - {VOID}:
+        # White may be a class's colour in one file, and void or the only object in the other.
+        is_alike = is_grey and levels >= set(each.values)
+        if each.is_grey and (moved & set(each.values)) - (set() if is_alike else {VOID}):
             raise AmbiguityError(
                 f"{palettes[0].source} has a palette with the grey levels that {each.source} "
                 "stores as numbers. If equal greys are the same class, give ",
@@ -248,7 +257,10 @@ def _list_colours(*summaries: ValueSummary) -> set[str]:
 
 
 def _list_options(
-    cases: Sequence[Interpretation], reference: LabelScheme, prediction: LabelScheme
+    cases: Sequence[Interpretation],
+    reference: LabelScheme,
+    prediction: LabelScheme,
+    given: ReadOptions,
 ) -> tuple[Option, ...]:
     """List what one case may need to be read as its source was."""
     values = {role: meaning for case in cases for role, meaning in case.values.items()}
@@ -258,6 +270,14 @@ def _list_options(
     if any(case.values.get("prediction") == "grey" for case in cases):
         values["prediction"] = "grey"
     options = [Option("ignore", str(VOID))] if reference.has_void else []
+    # Alone, a blank page would be taken for an object that fills it.
+    backgrounds = [
+        f"{role}={VOID if scheme.background == WHITE else scheme.background}"
+        for role, scheme in zip(ROLES, (reference, prediction), strict=True)
+        if not given.states_background(role) and scheme.background is not None
+    ]
+    if backgrounds and {reference.background, prediction.background} & {VOID, WHITE}:
+        options.append(Option("background", ",".join(backgrounds)))
     # Alone, a mask that holds only 255 would be taken for a binary one.
     if not reference.white and VOID in reference.classes:
         options += [Option("ignore", "none"), Option("map_reference", "255=255")]

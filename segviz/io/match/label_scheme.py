@@ -34,7 +34,8 @@ class LabelScheme:
 
     ``white`` is set for a black and white source, which has one label. ``background`` is ``None``
     if every value is a class. ``has_void`` says that 255 marks no class. ``may_hide_class`` says
-    that 0 could be either.
+    that 0 could be either. ``classes`` lacks the background. ``has_white_paper`` says that white
+    is the index 0 of the source's palettes, so that a picture which is all white is empty.
     """
 
     classes: frozenset[int]
@@ -43,17 +44,24 @@ class LabelScheme:
     has_void: bool
     has_strays: bool
     has_class_zero: bool
+    has_white_paper: bool
     may_hide_class: bool = False
 
     @classmethod
-    def of_references(cls, summaries: Summaries, options: ReadOptions) -> "LabelScheme":
+    def of_references(
+        cls, summaries: Summaries, options: ReadOptions, predictions: Summaries = ()
+    ) -> "LabelScheme":
+        """The ``predictions`` decide nothing. They only choose what a question offers."""
         _require_same_axes(summaries, options)
+        summaries, has_white_paper = _drop_blank_pages(summaries)
         sizes, white = add_sizes(summaries), find_white(summaries)
         background = _choose_background(summaries, "reference", options)
         is_mapped = VOID in options.get_map("reference")
         is_stated = options.states_background("reference")
         if not is_stated:
-            background = _find_canvas(summaries, options, background, may_ask=not is_mapped)
+            background = _find_canvas(summaries)
+            if not (background or is_mapped):
+                _confirm_white_object(summaries, predictions)
         elif background is None:
             _confirm_named_zero(summaries, options)
         # Among masks of 0 and 1, one of 0 and 255 may be an empty case with void.
@@ -62,7 +70,7 @@ class LabelScheme:
         if has_both and not background:
             white = None
         has_void = not (background == VOID or white or is_mapped) and _has_void(summaries, options)
-        classes = list_classes(sizes, white) - ({VOID} if has_void else set())
+        classes = _list_objects(sizes, white, background) - ({VOID} if has_void else set())
         is_open = not (is_stated or background or options.map_reference)
         return cls(
             classes,
@@ -71,6 +79,7 @@ class LabelScheme:
             has_void,
             _has_strays(summaries, white),
             _has_class_zero(summaries, background, white),
+            has_white_paper,
             may_hide_class=is_open and _may_hide_class(summaries, classes, options),
         )
 
@@ -78,25 +87,31 @@ class LabelScheme:
     def of_predictions(
         cls, summaries: Summaries, reference: "LabelScheme", options: ReadOptions
     ) -> "LabelScheme":
+        summaries, has_white_paper = _drop_blank_pages(summaries)
         sizes, white = add_sizes(summaries), find_white(summaries)
         background = _choose_background(summaries, "prediction", options)
+        # Against a dark object on white, a model may still draw a bright one on black.
+        is_on_black = _is_mostly_black(summaries) and not reference.has_class_zero
         if not options.states_background("prediction"):
             is_blank = reference.background == WHITE and not sizes[0] and sizes[VOID]
             if reference.background is None or sizes[reference.background] or is_blank:
-                background = reference.background
-            if background == 0 and WHITE not in reference.classes - {reference.background}:
-                background = _find_canvas(summaries, options, background, may_ask=False)
+                background = 0 if is_on_black else reference.background
+            if background == 0 and WHITE not in reference.classes:
+                background = _find_canvas(summaries)
+        elif background and not options.get_background("prediction")[1]:
+            _confirm_shared_background(summaries, reference, options, is_on_black=is_on_black)
         # Among classes, white is the same class or void. Against one label it is that label.
         has_void = reference.has_void or VOID in (options.parse_ignore() or ())
         if len(reference.classes) > 1 and (has_void or white in reference.classes):
             white = None
         return cls(
-            list_classes(sizes, white),
+            _list_objects(sizes, white, background),
             background,
             white,
             has_void and not white,
             _has_strays(summaries, white),
             _has_class_zero(summaries, background, white),
+            has_white_paper,
         )
 
 
@@ -139,7 +154,7 @@ def _has_class_zero(summaries: Summaries, background: int | None, white: int | N
     if not background:
         return background is None
     sizes = add_sizes(each for each in summaries if not each.is_map)
-    others = list_classes(sizes, white) - {background, VOID if background == WHITE else 0}
+    others = _list_objects(sizes, white, background)
     return bool(others and (sizes[0] or background not in (WHITE, VIRIDIS_ZERO)))
 
 
@@ -174,21 +189,22 @@ def list_classes(sizes: Counter[int], white: int | None) -> frozenset[int]:
     return frozenset({white}) if white else list_values(sizes)
 
 
+def _list_objects(sizes: Counter[int], white: int | None, background: int | None) -> frozenset[int]:
+    """List the classes but the background. A blank page among colours stores its white as grey."""
+    return list_classes(sizes, white) - {background, VOID if background == WHITE else 0}
+
+
+def _drop_blank_pages(summaries: Summaries) -> tuple[Summaries, bool]:
+    """An encoder that keeps only the colours in use stores a blank page as plain white."""
+    if not any(each.has_white_paper for each in summaries):
+        return summaries, False
+    return [each for each in summaries if not each.is_all_white], True
+
+
 def _choose_background(summaries: Summaries, role: Role, options: ReadOptions) -> int | None:
     """Apply the ``background`` option. One for both sides skips a side that lacks the value."""
     background, is_addressed = options.get_background(role)
-    if not background:
-        return background
-    if any(each.coding is Coding.PROBABILITY for each in summaries):
-        if role == "prediction" and not is_addressed:
-            raise AmbiguityError(
-                f"The predictions are grey, as {summaries[0].source} is, so their background "
-                "may differ from the references'. If their object is bright, give ",
-                Option("background", f"reference={background},prediction=0"),
-                ". If it is dark, give ",
-                Option("background", f"reference={background},prediction={background}"),
-                ".",
-            )
+    if not background or any(each.coding is Coding.PROBABILITY for each in summaries):
         return background
     sizes = add_sizes(summaries)
     if background == VOID and any(each.coding is Coding.COLOURS for each in summaries):
@@ -198,10 +214,29 @@ def _choose_background(summaries: Summaries, role: Role, options: ReadOptions) -
     return background if is_addressed or sizes[background] else 0
 
 
-def _find_canvas(
-    summaries: Summaries, options: ReadOptions, otherwise: int | None, *, may_ask: bool = True
-) -> int | None:
-    """Find the colour on which masks were drawn, or ask if white may be the background."""
+def _confirm_shared_background(
+    predictions: Summaries, reference: LabelScheme, options: ReadOptions, *, is_on_black: bool
+) -> None:
+    """One ``background`` for both sides is often meant for the references alone."""
+    is_grey = any(each.coding is Coding.PROBABILITY for each in predictions)
+    if is_grey or is_on_black:
+        value, _ = options.get_background("prediction")
+        # References that lack the value keep 0.
+        ours = reference.background and options.get_background("reference")[0]
+        start = f"reference={'none' if ours is None else ours},prediction="
+        raise AmbiguityError(
+            f"The predictions are {'grey' if is_grey else 'mostly black'}, as "
+            f"{predictions[0].source} is, so their background may differ from the references'. "
+            "If their object is bright, give ",
+            Option("background", f"{start}0"),
+            ". If it is dark, give ",
+            Option("background", f"{start}{value}"),
+            ".",
+        )
+
+
+def _find_canvas(summaries: Summaries) -> int:
+    """Find the colour on which masks were drawn."""
     sizes = add_sizes(summaries)
     if any(each.coding is Coding.COLOURS for each in summaries) and not sizes[0]:
         if sizes[VIRIDIS_ZERO]:
@@ -210,20 +245,30 @@ def _find_canvas(
         colours = list_values(coloured) - {WHITE}
         if len(colours) == 1 and sizes[WHITE]:
             return WHITE
-    if may_ask and not options.protocol and _is_mostly_white(summaries):
-        as_void: Message = ()
-        if sizes[VOID] and not sizes[WHITE]:
-            as_void = ". If white marks what nobody labelled, give ", Option("ignore", "255")
-        raise AmbiguityError(
-            f"White covers most of {summaries[0].source} and nearly all of its edge, so white may "
-            "be the background. If it is, give ",
-            Option("background", "255"),
-            ". If white is an object, give ",
-            Option("background", "0"),
-            *as_void,
-            ".",
-        )
-    return otherwise
+    return 0
+
+
+def _confirm_white_object(references: Summaries, predictions: Summaries) -> None:
+    if not _is_mostly_white(references):
+        return
+    sizes = add_sizes(references)
+    as_void: Message = ()
+    if sizes[VOID] and not sizes[WHITE]:
+        as_void = ". If white marks what nobody labelled, give ", Option("ignore", "255")
+    raise AmbiguityError(
+        f"White covers most of {references[0].source} and nearly all of its edge, so white may "
+        "be the background. If it is, give ",
+        Option("background", "reference=255" if _is_mostly_black(predictions) else "255"),
+        ". If white is an object, give ",
+        Option("background", "0"),
+        *as_void,
+        ".",
+    )
+
+
+def _is_mostly_black(summaries: Summaries) -> bool:
+    sizes = add_sizes(summaries)
+    return 2 * sizes[0] > sizes.total()
 
 
 def _is_mostly_white(summaries: Summaries) -> bool:

@@ -1,6 +1,8 @@
 """Which labels a case has: their numbers, their names, and which are scored."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
@@ -238,18 +240,69 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
     return Case(add_unions(reference), add_unions(prediction), tuple(chosen), reference.grid)
 
 
-def note_mix_ups(case: Case) -> Iterator[Note]:
-    """Note the labels that seem to be one class under two codes, swapped or inverted."""
+def note_mix_ups(
+    case: Case, stored: Segmentation, moves: Mapping[int, int], options: ReadOptions
+) -> Iterator[Note]:
+    """Note the labels that seem to be one class under two codes, swapped or inverted.
+
+    Remedies speak of the prediction as it is ``stored``, before its ``moves`` renumbered it.
+    """
+    if not (case.is_inverted or case.stand_ins):
+        return
+    origins = _trace_labels(stored, moves, options, case.reference)
     if case.is_inverted:
-        stored = case.prediction.storage
-        white = case.prediction.maps[1].high if stored.form == "grey" else stored.white
-        remedy = Option("background", f"prediction={white or 1:g}")
+        remedy = _advise_turning(case.labels[0], stored, origins, options)
         yield Note(NoteCode.INVERTED, {}, remedy, case.labels)
     for label, other in case.stand_ins.items():
         if case.stand_ins.get(other) != label:
-            code, moves = NoteCode.LABEL_IN_OTHERS_PLACE, f"{other}={label}"
+            code, changes = NoteCode.LABEL_IN_OTHERS_PLACE, {other: label}
         elif label < other:
-            code, moves = NoteCode.LABELS_SWAPPED, f"{label}={other},{other}={label}"
+            code, changes = NoteCode.LABELS_SWAPPED, {label: other, other: label}
         else:
             continue
-        yield Note(code, {"label": label, "other": other}, Option("map", moves), (label, other))
+        remedy = _make_map_option(changes, origins)
+        yield Note(code, {"label": label, "other": other}, remedy, (label, other))
+
+
+def _trace_labels(
+    stored: Segmentation, moves: Mapping[int, int], options: ReadOptions, reference: Segmentation
+) -> dict[int, list[LabelKey]]:
+    """List for each label the stored values that became it, the largest region first."""
+    typed = options.get_map("prediction")
+    origins = defaultdict(list)
+    for label in sorted({*stored.labels, 0}, key=lambda x: -stored.region(x).size):
+        value = (stored.storage.white or label) if label else 0
+        keys = (value, label, stored.names.get(label, ""))
+        key = next((each for each in keys if each in typed), value)
+        new = typed.get(key, moves.get(label, label))
+        if key not in typed and new == BACKGROUND and BACKGROUND in reference.regions:
+            continue  # void or the canvas, where 0 is a class
+        with suppress(UnknownNameError):
+            origins[max(0, find_label(new, reference))].append(key)
+    return dict(origins)
+
+
+def _advise_turning(
+    label: int,
+    stored: Segmentation,
+    origins: Mapping[int, Sequence[LabelKey]],
+    options: ReadOptions,
+) -> Option:
+    """Make the background of what was read as the object.
+
+    ``background`` only exchanges black and label 1, and a typed map would overrule it.
+    """
+    is_black = 0 in (origins.get(each, [0])[0] for each in (BACKGROUND, label))
+    if options.map or label != 1 or not is_black:
+        return _make_map_option({BACKGROUND: label, label: BACKGROUND}, origins)
+    value = origins.get(1, [1])[0]
+    if value and stored.storage.form == "grey":
+        value = int(stored.maps[1].high)
+    return Option("background", f"prediction={value}")
+
+
+def _make_map_option(
+    changes: Mapping[int, int], origins: Mapping[int, Sequence[LabelKey]]
+) -> Option:
+    entries = (f"{key}={new}" for old, new in changes.items() for key in origins.get(old, [old]))
+    return Option("map", ",".join(entries))

@@ -66,6 +66,15 @@ class ValueSummary:
         return self.coding in (Coding.GREYS, Coding.NUMBERS) and not self.is_map
 
     @property
+    def is_all_white(self) -> bool:
+        return bool(self.white) and self.sizes.get(0) == 0
+
+    @property
+    def has_white_paper(self) -> bool:
+        """Whether this is a palette picture whose index 0 is white."""
+        return self.colours.get(0) == "#ffffff"
+
+    @property
     def is_map(self) -> bool:
         return self.coding is Coding.PROBABILITY or self.form in ("softmax", "independent")
 
