@@ -58,8 +58,10 @@ def show_comparison(
     for two, rows in comparison.tabulate().groupby(["first", "second"], sort=False):
         first, second = map(str, two)
         title = f"{second} minus {first}. {comparison.describe_coverage([first, second])}"
-        shown = rows.drop(columns=["first", "second", "left_out", "statistic"])
-        terminal.show_table(shown, title=title, is_aside=is_aside)
+        shown = rows.drop(columns=["first", "second", "left_out", "statistic", "holm_family"])
+        terminal.show_table(
+            shown, title=f"{title} {comparison.describe_family()}", is_aside=is_aside
+        )
 
 
 def tell_tau(results: "Results", observer: str) -> None:

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +13,7 @@ from segviz import api
 from segviz.cli import options, terminal
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd
+from segviz.formatting.seal import is_sealed
 from segviz.runs.store import Store
 
 
@@ -35,6 +37,27 @@ def report(
             metavar="FILE", help="Default: RUN/report.html, and standard output for the others."
         ),
     ] = None,
+    models: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--model",
+            "--models",
+            metavar="NAME",
+            help="A model to show. Repeat for more, in order. Default: all.",
+        ),
+    ] = None,
+    metric: Annotated[
+        str | None,
+        typer.Option(
+            "--metric",
+            "-m",
+            metavar="SPEC",
+            help="The metric that leads. Default: the run's first.",
+        ),
+    ] = None,
+    no_notes: Annotated[
+        bool, typer.Option("--no-notes", help="Leave out the reviewers' notes.")
+    ] = False,
     with_images: Annotated[
         bool, typer.Option("--with-images", help="Draw the scans under the masks.")
     ] = False,
@@ -42,14 +65,19 @@ def report(
 ) -> None:
     """Write a saved run as one HTML file to send, or as a table for a paper."""
     results, store = api.open_run(Store(run), FrontEnd.TERMINAL), Store(run)
-    if out and out.exists() and not (format is Format.HTML and _is_report(out)):
-        raise InputError(f"{out} exists and is no earlier HTML report. Choose another --out.")
+    if format is Format.HTML:
+        out = out or store.folder / "report.html"
+    if out and out.exists() and not (format is Format.HTML and _is_untouched_report(out)):
+        raise InputError(
+            f"{out} exists, and segviz replaces only its own unedited HTML reports. "
+            "Move the file, or choose another --out."
+        )
+    write = partial(getattr(segviz.report, format), results, group, models=models, metric=metric)
     if format is Format.HTML:
         with terminal.show_progress() as progress:
-            text = segviz.report.html(results, group, with_images=with_images, progress=progress)
-        out = out or store.folder / "report.html"
+            text = write(with_images=with_images, with_notes=not no_notes, progress=progress)
     else:
-        text = getattr(segviz.report, format)(results, group)
+        text = write()
     if out is None:
         print(text, end="")
         return
@@ -60,8 +88,8 @@ def report(
     print(out)
 
 
-def _is_report(path: Path) -> bool:
-    """Anything else may be a mask, a manifest, or a table that has been edited since."""
-    with suppress(OSError), path.open("rb") as stream:
-        return not path.stat().st_size or b"<title>Segmentation report" in stream.read(600)
+def _is_untouched_report(path: Path) -> bool:
+    """Anything else may be a mask, a manifest, or a report that has been edited since."""
+    with suppress(OSError, UnicodeError):
+        return not path.stat().st_size or is_sealed(path.read_text(encoding="utf-8"))
     return False

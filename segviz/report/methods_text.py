@@ -1,7 +1,7 @@
 """A methods paragraph, written from the settings and the notes that a run really had."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from segviz.core.notes import NoteCode
@@ -13,10 +13,11 @@ from segviz.metrics.base import Citation, Metric, Statement
 from segviz.metrics.protocols import PROTOCOLS
 from segviz.metrics.registry import is_built_in
 from segviz.metrics.tolerance import Tolerances
-from segviz.report.privacy import make_path_scrubber
+from segviz.report.subject import Subject
 from segviz.results import Results
+from segviz.results.provenance import format_option
 from segviz.stats.bootstrap import RESAMPLES
-from segviz.stats.paired import assign_groups
+from segviz.stats.signed_rank import MOST_EXACT
 from segviz.stats.summary import has_class_zero, select_scored
 
 _HESTERBERG = Citation(
@@ -41,7 +42,13 @@ class Methods:
     bibliography: list[str]
 
 
-def methods(results: Results, group: str | None = None) -> str:
+def methods(
+    results: Results,
+    group: str | None = None,
+    *,
+    models: Sequence[str] | None = None,
+    metric: str | None = None,
+) -> str:
     """Write a methods paragraph for a paper, from the settings that a run really had.
 
     Parameters
@@ -50,6 +57,8 @@ def methods(results: Results, group: str | None = None) -> str:
         The run to describe.
     group : str, optional
         A column of the manifest, such as the patient, whose cases count as one.
+    models, metric : optional
+        As in :func:`html`.
 
     Returns
     -------
@@ -63,21 +72,22 @@ def methods(results: Results, group: str | None = None) -> str:
     >>> print(text.splitlines()[2][:60])
     Dice LR. Measures of the amount of ecologic association betw
     """
-    written = write_methods(results, group)
+    written = write_methods(Subject.of(results, group, models, metric))
     return "\n".join([written.paragraph, "", *written.bibliography, ""])
 
 
-def write_methods(results: Results, group: str | None) -> Methods:
-    assign_groups(results.table, group)  # refuses a group that the run lacks
+def write_methods(subject: Subject) -> Methods:
     statements = dict.fromkeys(
         [
-            *_describe_metrics(results),
-            *map(Statement, _describe_reading(results)),
-            *map(Statement, _describe_means(results)),
-            *_describe_statistics(results, group),
+            *_describe_metrics(subject),
+            *map(Statement, _describe_reading(subject.results)),
+            *map(Statement, _describe_means(subject)),
+            *_describe_statistics(subject),
+            Statement(f"The settings were: {subject.settings}."),
+            Statement(subject.describe_changes()),
         ]
     )
-    paragraph = make_path_scrubber(results)(" ".join(each.text for each in statements))
+    paragraph = " ".join(each.text for each in statements if each.text)
     cited = {citation.full for each in statements for citation in each.citations}
     return Methods(escape_controls(paragraph), sorted(cited))
 
@@ -89,27 +99,27 @@ def _cite_metric(column: str, metric: Metric) -> str:
     return f"{metric.title} ({details})" if details else metric.title
 
 
-def _format_option(option: object, joint: str = ", ") -> str:
-    if isinstance(option, dict):
-        return ", ".join(f"{key}={_format_option(value, '+')}" for key, value in option.items())
-    return joint.join(map(str, option)) if isinstance(option, list) else str(option)
-
-
-def _describe_metrics(results: Results) -> Iterator[Statement]:
-    info = results.info
-    coverage = [f"{model} on {info.describe_coverage(model)} cases" for model in info.models]
-    version = results.versions["segviz"]
-    yield Statement(f"We evaluated {join_with_and(coverage)} with segviz {version}.")
-    cited = join_with_and([_cite_metric(*each) for each in info.metrics.items()])
-    dimensions = " or ".join(f"{each}D" for each in info.dimensions)
+def _describe_metrics(subject: Subject) -> Iterator[Statement]:
+    results, info = subject.results, subject.info
+    coverage = [
+        f"{subject.shorten(model)} on {subject.count_scored(model)} cases"
+        for model in subject.models
+    ]
     yield Statement(
-        f"For each case and label we computed {cited} on the whole {dimensions} masks.",
+        f"We evaluated {join_with_and(coverage)} against the reference ({subject.reference}) with "
+        f"segviz {results.versions['segviz']}."
+    )
+    cited = join_with_and([_cite_metric(*each) for each in subject.metrics.items()])
+    dimensions = " or ".join(f"{each}D" for each in info.dimensions)
+    masks = f"{dimensions} masks".strip()
+    yield Statement(
+        f"For each case and label we computed {cited} on the whole {masks}.",
         tuple(metric.citation for metric in info.metrics.values() if metric.citation),
     )
     unit = info.unit
     if unit == "px":
         unit = "pixels" if info.dimensions == [2] else "voxels"
-    for metric in info.metrics.values():
+    for metric in subject.metrics.values():
         yield from metric.describe_method(info.dimensions, unit)
     if tolerant := [
         each.title for each in info.metrics.values() if each.uses_tau and each.tau is None
@@ -160,17 +170,17 @@ def _describe_reading(results: Results) -> Iterator[str]:
     if info.has_roi:
         yield "Only voxels inside a region of interest were counted."
     if "map" in settings:
-        yield f"Predicted labels were renumbered ({_format_option(settings['map'])})."
+        yield f"Predicted labels were renumbered ({format_option(settings['map'])})."
     if "map_reference" in settings:
-        yield f"Reference labels were renumbered ({_format_option(settings['map_reference'])})."
+        yield f"Reference labels were renumbered ({format_option(settings['map_reference'])})."
     if protocol := ReadOptions(protocol=settings.get("protocol")).get_protocol():
         yield f"Classes and void follow {protocol.title} ({protocol.source})."
     if "labels" in settings:
-        yield f"The labels scored were {_format_option(settings['labels'])}."
+        yield f"The labels scored were {format_option(settings['labels'])}."
 
 
-def _describe_means(results: Results) -> Iterator[str]:
-    settings = results.settings
+def _describe_means(subject: Subject) -> Iterator[str]:
+    results, settings = subject.results, subject.results.settings
     smoothing = "No smoothing was applied"
     if settings["smooth"]:
         smoothing = f"A smoothing term of {settings['smooth']:g} was added"
@@ -182,13 +192,13 @@ def _describe_means(results: Results) -> Iterator[str]:
         is_listed = results.table["label"].eq(BACKGROUND).any()
         background = "is reported separately" if is_listed else "was excluded"
         yield f"{smoothing}, and the background {background}."
-    yield results.info.averager.describe()
+    yield subject.shorten(subject.averager.describe())
     overlap = "its smoothed overlap" if settings["smooth"] else "an overlap of 0"
     yield (
         f"A structure present in only one mask scored {overlap} and an infinite distance; where "
         "that occurred, distances are given as medians. A structure in neither mask was left out."
     )
-    scored = select_scored(results.table)
+    scored = select_scored(subject.shared_rows)
     for column, metric in results.info.metrics.items():
         title = results.info.name_metric(column, with_unit=False)
         if not is_built_in(metric) and math.isnan(metric.worst):
@@ -200,23 +210,27 @@ def _describe_means(results: Results) -> Iterator[str]:
                 f"{title} was undefined in {undefined:,} of {len(scored):,} rows, which were "
                 "left out."
             )
-    if (results.unpaired["lacks"] == "prediction").any():
+    unpaired = results.unpaired
+    if (unpaired["model"].isin(subject.models) & (unpaired["lacks"] == "prediction")).any():
         fate = "counted as misses" if settings["missing"] == "empty" else "left out"
         yield f"Cases without a prediction were {fate}."
 
 
-def _describe_statistics(results: Results, group: str | None) -> Iterator[Statement]:
+def _describe_statistics(subject: Subject) -> Iterator[Statement]:
+    group = subject.group
     resampled = f"by {group}" if group else "of cases"
     yield Statement(
         f"Intervals are 95% expanded percentile intervals ({_HESTERBERG.short}) from "
         f"{RESAMPLES:,} bootstrap resamples {resampled}.",
         (_HESTERBERG,),
     )
-    if len(results.info.models) > 1:
+    if len(subject.models) > 1 and subject.info.is_comparable:
+        family = subject.results.comparison(group=group).family
         averaged = f", averaged per {group}," if group else ""
         yield Statement(
             f"Paired differences on the shared cases{averaged} were tested with the two-sided "
-            f"signed-rank test ({_WILCOXON.short}), corrected over all labels, metrics and pairs "
-            f"of models ({_HOLM.short}).",
+            f"signed-rank test ({_WILCOXON.short}), without zero differences, and "
+            f"exactly for up to {MOST_EXACT} others. Holm's correction ({_HOLM.short}) spanned "
+            f"{family}.",
             (_WILCOXON, _HOLM),
         )

@@ -1,6 +1,6 @@
 """One HTML file that needs nothing else, and runs no script."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -12,12 +12,13 @@ from markupsafe import Markup
 from segviz.core.errors import InputError
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting.numbers import format_score, format_signed
+from segviz.formatting.seal import add_seal
 from segviz.report import paper
 from segviz.report.methods_text import write_methods
-from segviz.report.privacy import make_path_scrubber
+from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.stats.paired import SIGNIFICANT
-from segviz.stats.review import ROW
+from segviz.stats.review import ROW, sort_worst_first, tabulate_costs
 from segviz.stats.summary import select_scored
 from segviz.viz.palette import CATEGORIES, MODEL_COLOURS, Code
 from segviz.viz.thumbnail import draw_thumbnail, encode_data_uri
@@ -29,10 +30,13 @@ def html(
     results: Results,
     group: str | None = None,
     *,
+    models: Sequence[str] | None = None,
+    metric: str | None = None,
     with_images: bool = False,
+    with_notes: bool = True,
     progress: Progress = ignore_progress,
 ) -> str:
-    """Write a report as one HTML page, which opens offline and holds no absolute path.
+    """Write a report as one HTML page, which opens offline and names no input by its path.
 
     Parameters
     ----------
@@ -40,8 +44,14 @@ def html(
         The run to describe.
     group : str, optional
         A column of the manifest, such as the patient, whose cases are resampled together.
+    models : sequence of str, optional
+        The models to show, in this order. By default, all. Means cover the cases that they share.
+    metric : str, optional
+        The column that stands first, and by which models and cases are judged.
     with_images : bool
         Whether to draw the scans under the masks. They are often patient data.
+    with_notes : bool
+        Whether to print the reviewers' notes. They appear exactly as they were typed.
     progress : callable, optional
         As in :func:`segviz.evaluate`.
 
@@ -57,8 +67,8 @@ def html(
     >>> sv.report.html(results).splitlines()[0]
     '<!doctype html>'
     """
-    scrub, lines = make_path_scrubber(results), paper.build_lines(results, group)
-    metric = next(iter(results.info.metrics))
+    subject = Subject.of(results, group, models, metric)
+    lines, metric = paper.build_lines(subject), subject.metric
     try:
         findings = results.findings
     except InputError:  # they need the masks as they were scored
@@ -67,46 +77,55 @@ def html(
         loader=PackageLoader(__package__, "."),
         autoescape=True,
         undefined=StrictUndefined,
-        finalize=lambda value: (
-            scrub(value) if isinstance(value, str) and not isinstance(value, Markup) else value
-        ),
     )
     environment.filters |= {
         "number": _format_number,
+        "shorten": subject.shorten,
         "gain": lambda value: f"{value:+.4f}".replace("inf", "∞").replace("-", "−"),
         "signed": lambda value: format_signed(value).replace("nan", "–").replace("inf", "∞"),
     }
-    return environment.get_template("report.html").render(
-        results=results,
+    costs = None
+    if findings is not None:
+        costs = tabulate_costs(subject.shared_rows, findings, metric, subject.metrics[metric])
+    page = environment.get_template("report.html").render(
+        subject=subject,
+        version=results.versions["segviz"],
         info=results.info,
         metric=metric,
         lines=lines,
-        caption=paper.write_caption(results, lines),
-        strips=list(_build_strips(results, metric)),
-        comparisons=list(_build_comparisons(results, group)),
+        caption=paper.write_caption(subject, lines),
+        strips=list(_build_strips(subject)),
+        comparisons=list(_build_comparisons(subject)),
         significant=SIGNIFICANT,
-        costs=None if findings is None else results.costs(metric).to_dict("records"),
-        worst=list(_build_worst_cards(results, metric, findings, with_images, progress)),
+        costs=None if costs is None else costs.to_dict("records"),
+        worst=list(_build_worst_cards(subject, findings, with_images, progress)),
         key=[CATEGORIES[code] for code in (Code.AGREED, Code.MISSED, Code.SPURIOUS)],
         verdicts=[
             row
-            for row in results.with_verdicts().to_dict("records")
-            if row.get("verdict") or row.get("verdict note")
+            for row in _list_rows(results.with_verdicts(), subject)
+            if row.get("verdict") or (with_notes and row.get("verdict note"))
         ],
-        failed=results.table[results.table["status"] == "failed"].to_dict("records"),
-        unpaired=results.unpaired.to_dict("records"),
-        changed=sorted({case for _, case in results.changed()}),
-        methods=write_methods(results, group),
+        with_notes=with_notes,
+        failed=list(results.info.provenance.word_errors(subject.models)),
+        unpaired=_list_rows(results.unpaired, subject),
+        notes=results.info.provenance.word_notes(subject.models),
+        methods=write_methods(subject),
     )
+    return add_seal(f"{page}\n")
+
+
+def _list_rows(table: pd.DataFrame, subject: Subject) -> list[dict[Any, Any]]:
+    return table[table["model"].isin(subject.models)].to_dict("records")
 
 
 def _format_number(value: float) -> str:
     return format_score(value).replace("nan", "–").replace("inf", "∞")
 
 
-def _build_strips(results: Results, metric: str) -> Iterator[dict[str, Any]]:
+def _build_strips(subject: Subject) -> Iterator[dict[str, Any]]:
     """Give each row's place from 0 to 1 along the metric; of very many, evenly by rank."""
-    rows = select_scored(results.table).dropna(subset=metric)
+    metric = subject.metric
+    rows = select_scored(subject.shared_rows).dropna(subset=metric)
     finite = rows[metric][np.isfinite(rows[metric])].to_numpy()
     low, high = finite.min(initial=0), finite.max(initial=1)
     for (label, model), own in rows.groupby(["label", "model"], sort=False):
@@ -116,7 +135,7 @@ def _build_strips(results: Results, metric: str) -> Iterator[dict[str, Any]]:
             "label": label,
             "title": own["name"].max() or f"Label {label}",
             "model": model,
-            "colour": MODEL_COLOURS[results.info.models.index(str(model)) % len(MODEL_COLOURS)],
+            "colour": MODEL_COLOURS[subject.info.models.index(str(model)) % len(MODEL_COLOURS)],
             "points": zip(
                 places.round(4), np.random.default_rng(0).integers(4, 17, len(places)), strict=True
             ),
@@ -124,35 +143,37 @@ def _build_strips(results: Results, metric: str) -> Iterator[dict[str, Any]]:
         }
 
 
-def _build_comparisons(results: Results, group: str | None) -> Iterator[dict[str, Any]]:
-    if not results.info.is_comparable:
+def _build_comparisons(subject: Subject) -> Iterator[dict[str, Any]]:
+    if len(subject.models) < 2 or not subject.info.is_comparable or subject.table.empty:
         return
-    table = results.compare(group=group)
-    for first, second in combinations(results.info.models, 2):
-        comparison = results.comparison(first, second, group=group)
-        column = next(iter(comparison.metrics))
+    results, quality = subject.results, subject.info.quality_metrics
+    columns = [column for column in subject.metrics if column in quality]
+    everyone = results.comparison(*subject.models, group=subject.group)
+    table = everyone.tabulate().sort_values("metric", key=lambda x: x.map(columns.index))
+    for first, second in combinations(subject.models, 2):
+        comparison = results.comparison(first, second, group=subject.group)
+        rows = table[(table["first"] == first) & (table["second"] == second)]
         yield {
             "first": first,
             "second": second,
             "text": (
                 f"{comparison.describe_coverage([first, second])} "
-                f"{comparison.conclude(column, results.info.name_metric(column))}"
+                f"{comparison.conclude(columns[0], results.info.name_metric(columns[0]))}"
             ),
-            "rows": table[(table["first"] == first) & (table["second"] == second)].to_dict(
-                "records"
-            ),
+            "family": everyone.describe_family(),
+            "rows": rows.sort_values("label", kind="stable").to_dict("records"),
         }
 
 
 def _build_worst_cards(
-    results: Results,
-    metric: str,
+    subject: Subject,
     findings: pd.DataFrame | None,
     with_images: bool,
     progress: Progress,
 ) -> Iterator[dict[Any, Any]]:
-    most = _WORST if len(results.info.models) < 3 else _WORST // 2
-    shown = results.worst(metric, len(results.table)).groupby("model", sort=False).head(most)
+    most = _WORST if len(subject.models) < 3 else _WORST // 2
+    ranked = sort_worst_first(subject.table, subject.metric, subject.metrics[subject.metric])
+    shown, results = ranked.groupby("model", sort=False).head(most), subject.results
     for done, row in enumerate(shown.to_dict("records")):
         progress(done / len(shown), "Drawing the worst cases")
         try:

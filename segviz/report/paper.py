@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -13,11 +14,10 @@ from segviz.core.arrays import Array
 from segviz.core.pair import Status
 from segviz.formatting.tables import to_csv
 from segviz.formatting.text import escape_controls
-from segviz.report.privacy import make_path_scrubber
+from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.scoring.average import Average
 from segviz.stats.bootstrap import Estimate, estimate_centre
-from segviz.stats.paired import assign_groups
 from segviz.stats.summary import select_foreground, select_scored
 
 MEDIAN_MARK = "†"
@@ -72,23 +72,27 @@ class Line:
     counts: dict[str, int]
     cells: Sequence[Cell]
 
+    def list_details(self) -> list[str]:
+        """Give what stands under each score: its interval, and its own n if that differs."""
+        return [
+            f"{cell.interval} n = {cell.n}".strip() if cell.n != self.counts["n"] else cell.interval
+            for cell in self.cells
+        ]
 
-def build_lines(results: Results, group: str | None = None) -> list[Line]:
-    rows, scrub = assign_groups(results.table, group), make_path_scrubber(results)
-    averager = results.info.averager
+
+def build_lines(subject: Subject) -> list[Line]:
+    rows, averager = subject.shared_rows, subject.averager
     parts = [(own["name"].max() or f"Label {label}", own) for label, own in rows.groupby("label")]
-    foreground = select_foreground(rows, rows)
+    foreground = select_foreground(rows, subject.results.table)
     if foreground["label"].nunique() > 1:
         parts.append(("All labels", foreground))
     digits = {
-        column: _choose_digits(rows[column].to_numpy())
-        if results.info.get_metric(column).is_length
-        else 3
-        for column in results.info.metrics
+        column: _choose_digits(rows[column].to_numpy()) if metric.is_length else 3
+        for column, metric in subject.metrics.items()
     }
 
     def build_cells(own: pd.DataFrame, everyone: pd.DataFrame) -> Iterator[Cell]:
-        for column in results.info.metrics:
+        for column in subject.metrics:
             # All models get the same statistic, or a miss would buy the kinder one.
             by_median = bool(np.isinf(everyone[column]).any())
             scored = select_scored(own).dropna(subset=column)
@@ -102,7 +106,7 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
     return [
         Line(
             escape_controls(structure),
-            escape_controls(scrub(str(model))),
+            escape_controls(subject.shorten(str(model))),
             {"n": len(select_scored(own))}
             | {
                 str(status): int((own["status"] == status).sum())
@@ -115,31 +119,39 @@ def build_lines(results: Results, group: str | None = None) -> list[Line]:
     ]
 
 
-def write_caption(results: Results, found: Sequence[Line]) -> str:
-    scrub, info = make_path_scrubber(results), results.info
+def write_caption(subject: Subject, found: Sequence[Line]) -> str:
+    info = subject.info
     sentences = [
+        subject.describe_changes(),
         "Means with 95% bootstrap intervals. Missed and spurious structures are included.",
-        info.averager.describe(),
+        subject.shorten(subject.averager.describe()),
     ]
     if any(cell.by_median for line in found for cell in line.cells):
         sentences.append(
             f"{MEDIAN_MARK}Median of the rows, as a miss makes a mean infinite; a model without "
             "one also has its mean in parentheses."
         )
-    scored = select_scored(results.table)
-    for column in info.metrics:
+    scored = select_scored(subject.shared_rows)
+    for column in subject.metrics:
         if undefined := int(scored[column].isna().sum()):
             sentences.append(
                 f"{info.name_metric(column, with_unit=False)} is undefined in {undefined:,} of "
                 f"{len(scored):,} rows, which its means leave out."
             )
     if any(metric.uses_tau and metric.tau is None for metric in info.metrics.values()):
-        sentences.append(f"Tolerance ({info.unit}): {results.settings['tau']}.")
-    coverage = "; ".join(f"{scrub(model)} {info.describe_coverage(model)}" for model in info.models)
-    return escape_controls(" ".join([*sentences, f"Cases scored: {coverage}."]))
+        sentences.append(f"Tolerance ({info.unit}): {subject.results.settings['tau']}.")
+    counts = (f"{subject.shorten(model)} {subject.count_scored(model)}" for model in subject.models)
+    sentences += [f"Cases scored: {'; '.join(counts)}.", subject.describe_inputs()]
+    return escape_controls(" ".join(filter(None, sentences)))
 
 
-def latex(results: Results, group: str | None = None) -> str:
+def latex(
+    results: Results,
+    group: str | None = None,
+    *,
+    models: Sequence[str] | None = None,
+    metric: str | None = None,
+) -> str:
     r"""Write the paper's table, with intervals and counts of misses, for LaTeX.
 
     Parameters
@@ -148,6 +160,8 @@ def latex(results: Results, group: str | None = None) -> str:
         The run to describe.
     group : str, optional
         A column of the manifest, such as the patient, whose cases are resampled together.
+    models, metric : optional
+        As in :func:`html`.
 
     Returns
     -------
@@ -161,7 +175,8 @@ def latex(results: Results, group: str | None = None) -> str:
     >>> print(sv.report.latex(results).splitlines()[0])
     % Needs \usepackage{booktabs}
     """
-    found = build_lines(results, group)
+    subject = Subject.of(results, group, models, metric)
+    found = build_lines(subject)
 
     def write_rows(leading: list[str], tops: Iterable[str], bottoms: Iterable[str]) -> list[str]:
         small = [rf"\scriptsize {_escape_latex(each)}" for each in bottoms]
@@ -171,8 +186,8 @@ def latex(results: Results, group: str | None = None) -> str:
         ]
 
     info = results.info
-    titles = [info.name_metric(column, with_unit=False) for column in info.metrics]
-    units = [f"({info.unit})" if metric.is_length else "" for metric in info.metrics.values()]
+    titles = [info.name_metric(column, with_unit=False) for column in subject.metrics]
+    units = [f"({info.unit})" if each.is_length else "" for each in subject.metrics.values()]
     head = write_rows(["Model", "$n$"], ["Missed", *titles], ["/ spurious", *units])
     body = []
     for structure, own in groupby(found, lambda line: line.structure):
@@ -180,16 +195,14 @@ def latex(results: Results, group: str | None = None) -> str:
         body += [r"\midrule", rf"\multicolumn{{{len(titles) + 3}}}{{l}}{{{name}}} \\"]
         for line in own:
             counts = str(line.counts["n"]), "{missed} / {spurious}".format(**line.counts)
-            centres, intervals = zip(
-                *((cell.centre, cell.interval) for cell in line.cells), strict=True
-            )
-            body += write_rows([_escape_latex(line.model), *counts], centres, intervals)
+            centres = [cell.centre for cell in line.cells]
+            body += write_rows([_escape_latex(line.model), *counts], centres, line.list_details())
     return "\n".join(
         [
             r"% Needs \usepackage{booktabs}",
             r"\begin{table*}",
             r"\centering\small\setlength{\tabcolsep}{2.5pt}",
-            rf"\caption{{{_escape_latex(write_caption(results, found))}}}\smallskip",
+            rf"\caption{{{_escape_latex(write_caption(subject, found))}}}\smallskip",
             r"\makebox[\linewidth]{%",
             rf"\begin{{tabular}}{{lrc{'c' * len(titles)}}}",
             r"\toprule",
@@ -202,7 +215,13 @@ def latex(results: Results, group: str | None = None) -> str:
     )
 
 
-def markdown(results: Results, group: str | None = None) -> str:
+def markdown(
+    results: Results,
+    group: str | None = None,
+    *,
+    models: Sequence[str] | None = None,
+    metric: str | None = None,
+) -> str:
     """Write the paper's table, with intervals and counts of misses, as Markdown.
 
     Parameters
@@ -211,6 +230,8 @@ def markdown(results: Results, group: str | None = None) -> str:
         The run to describe.
     group : str, optional
         A column of the manifest, such as the patient, whose cases are resampled together.
+    models, metric : optional
+        As in :func:`html`.
 
     Returns
     -------
@@ -224,14 +245,15 @@ def markdown(results: Results, group: str | None = None) -> str:
     >>> print(sv.report.markdown(results).splitlines()[2])
     | Label 1 | prediction | 1 | 0 | 0 | 0.500 |
     """
-    found = build_lines(results, group)
+    subject = Subject.of(results, group, models, metric)
+    found = build_lines(subject)
     heads = [
         "Structure",
         "Model",
         "n",
         "Missed",
         "Spurious",
-        *map(results.info.name_metric, results.info.metrics),
+        *map(results.info.name_metric, subject.metrics),
     ]
     rows = [
         list(map(_escape_markdown, heads)),
@@ -241,18 +263,27 @@ def markdown(results: Results, group: str | None = None) -> str:
                 _escape_markdown(line.structure),
                 _escape_markdown(line.model),
                 *map(str, line.counts.values()),
-                *(f"{cell.centre} {cell.interval}".strip() for cell in line.cells),
+                *(
+                    f"{cell.centre} {detail}".strip()
+                    for cell, detail in zip(line.cells, line.list_details(), strict=True)
+                ),
             ]
             for line in found
         ),
     ]
     return (
         "".join(f"| {' | '.join(row)} |\n" for row in rows)
-        + f"\n{_escape_markdown(write_caption(results, found))}\n"
+        + f"\n{_escape_markdown(write_caption(subject, found))}\n"
     )
 
 
-def csv(results: Results, group: str | None = None) -> str:
+def csv(
+    results: Results,
+    group: str | None = None,
+    *,
+    models: Sequence[str] | None = None,
+    metric: str | None = None,
+) -> str:
     """Write the paper's table as CSV, at full precision.
 
     Parameters
@@ -261,29 +292,32 @@ def csv(results: Results, group: str | None = None) -> str:
         The run to describe.
     group : str, optional
         A column of the manifest, such as the patient, whose cases are resampled together.
+    models, metric : optional
+        As in :func:`html`.
 
     Returns
     -------
     str
-        One line per structure and model.
+        One line per structure and model. The last columns name the reference and the settings, and
+        count the model's cases whose inputs have changed since scoring.
 
     Examples
     --------
     >>> import segviz as sv
     >>> results = sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], "dice")
-    >>> print(sv.report.csv(results).splitlines()[1])
-    Label 1,prediction,1,0,0,0.5,,,mean,0.5
+    >>> print(sv.report.csv(results).splitlines()[1][:48])
+    Label 1,prediction,1,0,0,0.5,,,mean,0.5,1,arrays
     """
-
-    scored = select_scored(results.table)
-    incomplete = {name for name in results.info.metrics if scored[name].isna().any()}
+    subject = Subject.of(results, group, models, metric)
+    scored = select_scored(subject.shared_rows)
+    incomplete = {name for name in subject.metrics if scored[name].isna().any()}
 
     def name_mean(column: str) -> str:
         average = results.info.averager.average.adapt_to(results.info.metrics[column])
         return "mean" if average is Average.ROWS else f"mean ({average})"
 
     def list_cells(line: Line) -> Iterator[tuple[str, object]]:
-        for name, cell in zip(results.info.metrics, line.cells, strict=True):
+        for name, cell in zip(subject.metrics, line.cells, strict=True):
             yield from {
                 name: cell.found.value,
                 f"{name} low": cell.found.low,
@@ -294,17 +328,18 @@ def csv(results: Results, group: str | None = None) -> str:
             if name in incomplete:
                 yield f"{name} n", cell.n
 
-    return to_csv(
-        pd.DataFrame(
-            {
-                "structure": line.structure,
-                "model": line.model,
-                **line.counts,
-                **dict(list_cells(line)),
-            }
-            for line in build_lines(results, group)
-        )
-    )
+    rows = [
+        {"structure": line.structure, "model": line.model, **line.counts, **dict(list_cells(line))}
+        for line in build_lines(subject)
+    ]
+    names = [escape_controls(subject.shorten(model)) for model in subject.models]
+    changed = Counter(names[subject.models.index(model)] for model, _ in subject.changed)
+    # A CSV has no caption, so even a table without scores has rows that name the inputs.
+    table = pd.DataFrame(rows or [{"structure": "", "model": name, "n": 0} for name in names])
+    table["shared cases"] = len(subject.averager.coverage.shared)
+    table["reference"], table["settings"] = subject.reference, subject.settings
+    table["changed cases"] = [changed[name] for name in table["model"]]
+    return to_csv(table)
 
 
 def _choose_digits(distances: Array) -> int:

@@ -9,10 +9,12 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Message, Option
 from segviz.core.notes import Note
 from segviz.metrics.base import Metric
+from segviz.results.provenance import Provenance
 from segviz.results.tabulation import name_manifest_columns, tabulate_pooled_counts
 from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult
 from segviz.stats.averaging import Averager
+from segviz.stats.coverage import Coverage
 
 
 @dataclass(frozen=True)
@@ -59,8 +61,9 @@ class RunInfo:
     errors: tuple[Message, ...]  # of the cases that failed
     read_options: Mapping[str, tuple[Option, ...]]  # by model: what reads one case as in the run
     scored_cases: Mapping[str, int]
-    listed_cases: Mapping[str, int]  # those with a reference
+    listed_cases: int  # those with a reference, whichever models have a prediction for them
     averager: Averager = field(repr=False, compare=False)
+    provenance: Provenance = field(repr=False, compare=False)
 
     @classmethod
     def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
@@ -77,12 +80,14 @@ class RunInfo:
             tuple(result.error for result in results if result.error),
             {result.model: result.interpretation.options for result in scored},
             Counter(result.model for result in scored),
-            Counter(each.model for each in plan.inputs if each.reference),
+            len({each.case for each in plan.inputs if each.reference}),
             Averager(
                 plan.score_settings.average,
                 plan.score_settings.metrics,
                 partial(tabulate_pooled_counts, scored),
+                Coverage.of_results(scored),
             ),
+            Provenance(plan, results),
         )
 
     @property
@@ -98,6 +103,13 @@ class RunInfo:
     def is_comparable(self) -> bool:
         return len(self.models) > 1 and bool(self.scored_cases and self.quality_metrics)
 
+    def choose_models(self, models: Sequence[str] | None) -> list[str]:
+        """Check a choice of models. None at all stands for every model."""
+        chosen = list(dict.fromkeys([models] if isinstance(models, str) else models or self.models))
+        if unknown := [model for model in chosen if model not in self.models]:
+            raise InputError(f"{unknown[0]!r} is no model. This run has {', '.join(self.models)}.")
+        return chosen
+
     def get_metric(self, column: str) -> Metric:
         if column not in self.metrics:
             raise InputError(f"{column!r} was not scored. Choose from {', '.join(self.metrics)}.")
@@ -110,5 +122,5 @@ class RunInfo:
         return f"{title} ({self.unit})" if with_unit and metric.is_length else title
 
     def describe_coverage(self, model: str) -> str:
-        """Say how many of a model's cases were scored, such as ``52 of 55``."""
-        return f"{self.scored_cases[model]:,} of {self.listed_cases[model]:,}"
+        """Say how many of the cases are in a model's means, such as ``52 of 55``."""
+        return f"{self.averager.coverage.count_shared(model):,} of {self.listed_cases:,}"

@@ -1,8 +1,8 @@
 """One score of many rows. The summary, the requirements and the paper's table all take it here."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from segviz.formatting.text import join_with_and
 from segviz.metrics.base import Metric
 from segviz.scoring.average import Average
 from segviz.stats.bootstrap import Estimate, compute_interval, draw_resamples
+from segviz.stats.coverage import Coverage
 
 _COUNTS = ["tp", "fp", "fn"]
 
@@ -23,11 +24,17 @@ class Averager:
     """Averages some rows of one model, absent ones included.
 
     ``tabulate_counts`` gives each row's ``tp``, ``fp`` and ``fn``, and the ``voxels`` of its case.
+    ``coverage`` selects the rows whose averages may stand side by side.
     """
 
     average: Average
     metrics: Mapping[str, Metric]
     tabulate_counts: Callable[[], pd.DataFrame]
+    coverage: Coverage
+
+    def among(self, models: Iterable[str]) -> "Averager":
+        """Cover the cases that these models share, whatever the others lack."""
+        return replace(self, coverage=self.coverage.among(models))
 
     @property
     def name(self) -> str:
@@ -37,14 +44,13 @@ class Averager:
         return str(self.average)
 
     def describe(self) -> str:
-        """Say in whole sentences which average each metric gets."""
+        """Say in whole sentences which average each metric gets, and over which cases."""
         text = f"The average is “{self.average}”: {self.average.meaning}."
         if others := list(dict.fromkeys(self.metrics[x].title for x in self._list_unpooled())):
-            return (
-                f"{text} {join_with_and(others)} cannot be pooled; there it is "
-                f"{Average.LABELS.meaning}."
+            text += (
+                f" {join_with_and(others)} cannot be pooled; there it is {Average.LABELS.meaning}."
             )
-        return text
+        return f"{text} {self.coverage.describe()}".strip()
 
     def compute(self, rows: pd.DataFrame, column: str) -> float:
         return float(

@@ -20,6 +20,10 @@ class BackgroundEffect:
     labels: int
     left_out: int
 
+    @property
+    def change(self) -> float:
+        return self.included - self.without
+
 
 def compute_background_effect(
     table: pd.DataFrame, summary: pd.DataFrame, metric: str

@@ -8,13 +8,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
 from segviz.formatting.numbers import format_count, format_p_value, format_signed
 from segviz.metrics.base import Metric
 from segviz.stats.bootstrap import draw_resamples
-from segviz.stats.paired import PairedTest, assign_groups, compare_pairs, pair_scores, pivot_models
+from segviz.stats.coverage import Coverage
+from segviz.stats.paired import (
+    PairedTest,
+    assign_groups,
+    compare_pairs,
+    compute_p_by_label,
+    fill_gaps,
+    pair_scores,
+    subtract_models,
+)
+from segviz.stats.signed_rank import correct_by_holm
 from segviz.stats.summary import select_foreground
 
 
@@ -36,7 +45,7 @@ class Comparison:
     1  unet     0.0     1.0
     """
 
-    scores: pd.DataFrame
+    scores: pd.DataFrame  # of all the run's models
     metrics: Mapping[str, Metric]
     models: Sequence[str]
     cases: frozenset[str]  # all that have a reference
@@ -51,15 +60,46 @@ class Comparison:
     def _names(self) -> "pd.Series[str]":
         return self.rows.groupby("label")["name"].max()
 
+    @lazy
+    def _coverage(self) -> Coverage:
+        return Coverage.of_rows(self.rows)
+
+    @lazy
+    def _corrected(self) -> dict[tuple[frozenset[str], str, int], float]:
+        """Holm's p by pair, metric and label.
+
+        The family is the whole run. Otherwise a p would shrink for whoever first looked at all the
+        pairs and then chose one.
+        """
+        rows = assign_groups(self.scores, self.group)
+        family = {
+            (frozenset(two), column, label): p
+            for two in combinations(rows["model"].unique().tolist(), 2)
+            for column, metric in self.metrics.items()
+            for label, p in compute_p_by_label(pair_scores(rows, two, column, metric)).items()
+        }
+        corrected = correct_by_holm(np.array(list(family.values())))
+        return dict(zip(family, corrected.tolist(), strict=True))
+
+    @lazy
+    def family(self) -> str:
+        """The tests over which ``p_holm`` is corrected, in words."""
+        models = {model for two, _, _ in self._corrected for model in two}
+        tests = format_count(len(self._corrected), "test")
+        if len(models) > 2:
+            return f"the run's {tests} (every label, metric and pair of its {len(models)} models)"
+        return f"the run's {tests} (every label and metric)"
+
+    def describe_family(self) -> str:
+        return f"Holm's correction spans {self.family}."
+
     def tabulate(self) -> pd.DataFrame:
-        """Test every two models, per label and metric. Holm's correction spans all the rows."""
+        """Test every two models, per label and metric. Holm's correction spans the whole run."""
         table = pd.DataFrame(
             row for models in combinations(self.models, 2) for row in self._test_labels(models)
         )
         if table.empty:
             raise InputError("No case was scored, so there is nothing to compare.")
-        is_tested = table["n"] > 0
-        table.loc[is_tested, "p_holm"] = correct_by_holm(table.loc[is_tested, "p"].to_numpy())
         return table
 
     def _test_labels(self, models: tuple[str, str]) -> Iterator[dict[str, Any]]:
@@ -68,7 +108,7 @@ class Comparison:
             column: pair_scores(self.rows, models, column, metric)
             for column, metric in self.metrics.items()
         }
-        for label, name in self._names.items():
+        for label, name in zip(self._names.index.tolist(), self._names, strict=True):
             for column, own in pairs.items():
                 test = compare_pairs(own[own["label"] == label], self.metrics[column], self.seed)
                 yield {
@@ -79,7 +119,7 @@ class Comparison:
                     "low": test.difference.low,
                     "high": test.difference.high,
                     "p": test.p,
-                    "p_holm": 1.0,
+                    "p_holm": self._corrected.get((frozenset(models), column, label), 1.0),
                     "wins": test.wins,
                     "ties": test.ties,
                     "losses": test.losses,
@@ -89,18 +129,18 @@ class Comparison:
                     "second": models[1],
                     "left_out": left_out,
                     "note": test.note,
+                    "holm_family": self.family,
                 }
 
     def _count_shared(self, models: Sequence[str]) -> int:
-        counts = self.rows[self.rows["model"].isin(models)].groupby("case")["model"].nunique()
-        return int((counts == len(models)).sum())
+        return min(map(self._coverage.among(models).count_shared, models))
 
     def describe_coverage(self, models: Sequence[str]) -> str:
         shared, listed = self._count_shared(models), len(self.cases)
         text = f"{' and '.join(models)} share {shared:,} of {format_count(listed, 'case')}"
         if shared < listed:
             text += f"; {listed - shared:,} left out as unpaired or failed"
-        return f"{text}."
+        return f"{text}. {self._coverage.among(models).describe_gaps()}".strip()
 
     def pairs(self, column: str) -> pd.DataFrame:
         """List the first two models' scores by a metric, with the largest regression first."""
@@ -128,6 +168,8 @@ class Comparison:
         if test.is_clear:
             claim = "is better" if metric.has_direction else "scores higher"
             ending = f"{self.name_leader(test) or 'neither'} {claim}"
+            if (leader := self.name_leader(test)) and not self._leads_despite_gaps(leader, column):
+                ending = f"{leader} leads, but not clearly if the cases it lacks count as misses"
         if any(test.misses):
             misses = format_count(test.misses[0], "infinite score")
             ending += f". {first} has {misses}, and {second} {test.misses[1]}"
@@ -139,6 +181,18 @@ class Comparison:
             f"{format_count(test.n, self.group or 'case')}: {ending}."
         )
 
+    def _leads_despite_gaps(self, leader: str, column: str) -> bool:
+        """A model must not win by having written no file for its hard cases."""
+        two, metric = self.models[:2], self.metrics[column]
+        if not self._coverage.among(two).count_lacking(leader):
+            return True
+        (other,) = set(two) - {leader}
+        rows = select_foreground(self.rows, self.rows)
+        rows = rows[rows["model"].isin(two) & rows["case"].isin(self._coverage.scored[other])]
+        pairs = subtract_models(fill_gaps(rows, two, column, metric), two)
+        test = compare_pairs(pairs, metric, self.seed)
+        return test.is_clear and self.name_leader(test) == leader
+
     def name_leader(self, test: PairedTest) -> str | None:
         if test.lead > 0:
             return self.models[1]
@@ -147,11 +201,12 @@ class Comparison:
     def ranking(self, column: str) -> pd.DataFrame:
         """Give the share of resamples in which each model takes each rank by a metric.
 
-        On the cases that all share, models rank by fewest infinite scores, and then by their mean.
+        Models rank by fewest infinite scores, and then by their mean. Where a model lacks a case
+        that another has, it gets the worst score.
         """
         metric = self.metrics[column]
         foreground = select_foreground(self.rows, self.rows)
-        wide = pivot_models(foreground, column, metric).reindex(columns=list(self.models)).dropna()
+        wide = fill_gaps(foreground, self.models, column, metric).dropna()
         if wide.empty:
             raise InputError("No case has this score for every model.")
         badness = -wide if metric.is_higher_better else wide
@@ -168,9 +223,3 @@ class Comparison:
         }
         order = np.argsort(ranks.mean(axis=0), kind="stable")
         return pd.DataFrame({"model": self.models, **shares}).iloc[order].reset_index(drop=True)
-
-
-def correct_by_holm(p: Array) -> Floats:
-    order, adjusted = np.argsort(p), np.empty(len(p))
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)).clip(max=1)
-    return adjusted

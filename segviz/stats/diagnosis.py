@@ -15,6 +15,7 @@ from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.datasets.manifest import BLANKS
 from segviz.metrics.overlap import MCC, Dice
 from segviz.runs.records import CaseResult
+from segviz.stats.coverage import Coverage, select_shared
 
 _PRESENT = ("1", "yes", "y", "true", "positive", "present", "abnormal")
 _ABSENT = ("0", "no", "n", "false", "negative", "absent", "normal")
@@ -75,7 +76,7 @@ class Diagnoses:
 def diagnose_by_masks(results: Sequence[CaseResult]) -> list[Diagnoses]:
     """Present means a mask that is not empty, and the score is the map's peak."""
     found: dict[tuple[str, int], Diagnoses] = {}
-    for result in results:
+    for result in select_shared(results):
         for row in result.labels:
             if row.is_background:
                 continue
@@ -92,13 +93,16 @@ def diagnose_by_masks(results: Sequence[CaseResult]) -> list[Diagnoses]:
                 diagnoses.note = (
                     "Scaled attention always marks something; only the ranking of raw peaks tells."
                 )
+    if remark := Coverage.of_results(results).describe():
+        for each in found.values():
+            each.note = f"{each.note} {remark}".strip()
     return list(found.values())
 
 
 def diagnose_by_columns(
     inputs: Sequence[CaseInputs], label: str, score: str, threshold: float
 ) -> Iterator[Diagnoses]:
-    cases, blanks = defaultdict(list), defaultdict[str, int](int)
+    calls, blanks = {}, defaultdict[str, int](int)
     for each in inputs:
         cells = {name.lower(): cell.lower() for name, cell in each.columns.items()}
         truth, value = (cells.get(name.lower(), "") for name in (label, score))
@@ -113,12 +117,18 @@ def diagnose_by_columns(
                 f"The manifest gives the case {each.case} the {label} {truth!r} and the {score} "
                 f"{value!r}. A diagnosis needs 1 or 0 (or yes or no), and a number."
             )
-        cases[each.model].append((truth in _PRESENT, number, number > threshold))
-    for model, own in cases.items():
+        calls[each.key] = truth in _PRESENT, number, number > threshold
+    coverage = Coverage.of(calls)
+    if calls and not coverage.shared:
+        raise InputError(f"No case has a {label} and a {score} for every model in the manifest.")
+    for model in coverage.scored:
+        own = [calls[model, case] for case in sorted(coverage.shared)]
         note = f"Present is a {score} above {threshold:g}."
         if blanks[model]:
             note = f"Left out for a blank cell: {blanks[model]}. {note}"
-        yield Diagnoses(model, None, label, "manifest", own, note)
+        yield Diagnoses(
+            model, None, label, "manifest", own, f"{note} {coverage.describe()}".strip()
+        )
 
 
 def _parse_number(text: str) -> float:

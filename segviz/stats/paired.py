@@ -1,11 +1,11 @@
 """Two models' scores, row against row."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import scipy
 
 from segviz.core.arrays import Array
 from segviz.core.errors import InputError
@@ -15,9 +15,9 @@ from segviz.formatting.numbers import format_count
 from segviz.io.datasets.manifest import BLANKS
 from segviz.metrics.base import Metric
 from segviz.stats.bootstrap import Estimate, estimate_centre
+from segviz.stats.signed_rank import compute_signed_rank_p
 
 SIGNIFICANT = 0.05
-_MOST_ENUMERATED = 13
 
 
 @dataclass(frozen=True)
@@ -127,6 +127,20 @@ def pivot_models(rows: pd.DataFrame, column: str, metric: Metric) -> pd.DataFram
     return wide[absent.eq(False).any(axis=1)]
 
 
+def fill_gaps(
+    rows: pd.DataFrame, models: Sequence[str], column: str, metric: Metric
+) -> pd.DataFrame:
+    """Like :func:`pivot_models`, with the worst score wherever a model lacks a case."""
+    wide = pivot_models(rows, column, metric).reindex(columns=list(models))
+    worst = metric.worst
+    if metric.is_signed or math.isnan(worst):
+        worst = -math.inf if metric.is_higher_better else math.inf
+    cases = wide.index.get_level_values("case")
+    for model in models:
+        wide.loc[~cases.isin(rows.loc[rows["model"] == model, "case"]), model] = worst
+    return wide
+
+
 def pair_scores(
     rows: pd.DataFrame, models: tuple[str, str], column: str, metric: Metric
 ) -> pd.DataFrame:
@@ -137,6 +151,10 @@ def pair_scores(
         wide = pivot_models(shared, column, metric)
     else:
         wide = shared.set_index(["group", "case", "label"])
+    return subtract_models(wide, models)
+
+
+def subtract_models(wide: pd.DataFrame, models: Sequence[str]) -> pd.DataFrame:
     both = wide.reindex(columns=list(models)).set_axis(["first", "second"], axis=1).astype(float)
     is_tie = both["second"] == both["first"]  # as two misses are
     return both.assign(difference=(both["second"] - both["first"]).mask(is_tie, 0)).reset_index()
@@ -147,15 +165,13 @@ def compare_pairs(pairs: pd.DataFrame, metric: Metric, seed: int = 0) -> PairedT
     defined = pairs.dropna(subset="difference")
     miss_shares, finite_means = _average_groups(defined)
     differences = np.where(miss_shares != 0, np.copysign(np.inf, miss_shares), finite_means)
-    # The test needs only ranks: past every finite difference, and there by the share of misses.
-    beyond = (np.abs(finite_means).max(initial=0) + 1) * (np.sign(miss_shares) + miss_shares)
     first, second = np.isinf(defined[["first", "second"]].to_numpy()).sum(axis=0).tolist()
     gains = differences if metric.is_higher_better else -differences
     return PairedTest(
         metric,
         len(differences),
         estimate_centre(differences, by_median=bool(first or second), seed=seed),
-        compute_signed_rank_p(np.where(miss_shares != 0, beyond, finite_means)),
+        _compute_p(miss_shares, finite_means),
         wins=int((gains > 0).sum()),
         ties=int((gains == 0).sum()),
         losses=int((gains < 0).sum()),
@@ -165,27 +181,28 @@ def compare_pairs(pairs: pd.DataFrame, metric: Metric, seed: int = 0) -> PairedT
     )
 
 
+def compute_p_by_label(pairs: pd.DataFrame) -> dict[int, float]:
+    """Give only the p of :func:`compare_pairs`, for each label that has a pair to test."""
+    defined = pairs.dropna(subset="difference")
+    return {
+        label: _compute_p(*_average_groups(defined[defined["label"] == label]))
+        for label in defined["label"].unique().tolist()
+    }
+
+
+def _compute_p(miss_shares: Array, finite_means: Array) -> float:
+    # The test needs only ranks: past every finite difference, and there by the share of misses.
+    beyond = (np.abs(finite_means).max(initial=0) + 1) * (np.sign(miss_shares) + miss_shares)
+    return compute_signed_rank_p(np.where(miss_shares != 0, beyond, finite_means))
+
+
 def _average_groups(pairs: pd.DataFrame) -> tuple[Array, Array]:
     """Average the signs of the infinite differences, and apart from them the finite differences.
 
     Where a group's misses cancel, its other rows decide.
     """
-    differences = pairs["difference"]
-    is_miss = np.isinf(differences)
-    signs, finite = differences.clip(-1, 1).where(is_miss, 0), differences.mask(is_miss, 0)
-    return (
-        signs.groupby(pairs["group"]).mean().to_numpy(),
-        finite.groupby(pairs["group"]).mean().to_numpy(),
-    )
-
-
-def compute_signed_rank_p(differences: Array) -> float:
-    """Take SciPy's two-sided Wilcoxon test. Where nothing differs, p is 1."""
-    if len(differences) > _MOST_ENUMERATED and differences.any():
-        return float(scipy.stats.wilcoxon(differences).pvalue)
-    # SciPy tries every sign here too, but takes a third of a second whenever there are ties.
-    moved = differences[differences != 0]
-    ranks = scipy.stats.rankdata(np.abs(moved))
-    every_choice_of_signs = np.arange(2 ** len(moved))[:, None] >> np.arange(len(moved)) & 1
-    sums, observed = every_choice_of_signs @ ranks, ranks[moved > 0].sum()
-    return min(1.0, 2 * float(min(np.mean(sums <= observed), np.mean(sums >= observed))))
+    differences = pairs["difference"].to_numpy()
+    is_miss, places = np.isinf(differences), pd.factorize(pairs["group"], sort=True)[0]
+    signs, finite = np.where(is_miss, np.sign(differences), 0), np.where(is_miss, 0, differences)
+    sizes = np.bincount(places)
+    return np.bincount(places, signs) / sizes, np.bincount(places, finite) / sizes

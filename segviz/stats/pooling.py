@@ -8,14 +8,26 @@ import numpy as np
 import pandas as pd
 
 from segviz.core.segmentation import BACKGROUND
+from segviz.stats.coverage import Coverage
 from segviz.stats.summary import FOREGROUND, WITH_BACKGROUND
 
 _COUNTS = ["tp", "fp", "fn"]
+_COLUMNS = [
+    "model",
+    "labels",
+    "macro per case",
+    "macro pooled",
+    "micro per case",
+    "micro pooled",
+    "generalised",
+]
 
 
 def pool_dice(counts: pd.DataFrame, *, has_class_zero: bool = False) -> pd.DataFrame:
     """From the counts per model, case and label, the background's included. Nothing is smoothed."""
-    return pd.DataFrame(_list_rows(counts[counts[_COUNTS].sum(axis=1) > 0], has_class_zero))
+    coverage = Coverage.of_rows(counts)
+    shared = coverage.select(counts[counts[_COUNTS].sum(axis=1) > 0])
+    return coverage.annotate(pd.DataFrame(_list_rows(shared, has_class_zero), columns=_COLUMNS))
 
 
 def _list_rows(counts: pd.DataFrame, has_class_zero: bool) -> Iterator[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Bounds that a model's means must keep, for use in its own CI."""
 
+import math
 import operator
 import re
 from collections.abc import Iterator, Sequence
@@ -48,7 +49,10 @@ def find_shortfalls(
     for kind, count in {"failed": failed, "unpaired": unpaired}.items():
         if count:
             yield f"{format_count(count, 'case')} {kind}"
-    rows = select_foreground(table, table)
+    coverage = averager.coverage
+    if gaps := coverage.describe_gaps():  # as when a manifest has no row for one of the models
+        yield gaps.removesuffix(".")
+    rows = coverage.select(select_foreground(table, table))
     for each in requirements:
         metric, scores = averager.metrics[each.spec], rows[each.spec]
         if unscored := int(scores[rows["status"] == Status.OK].isna().sum()):
@@ -58,7 +62,9 @@ def find_shortfalls(
             judged = rows.assign(**{each.spec: metric.to_badness(scores.to_numpy())})
         for model in models:
             mean = averager.compute(judged[judged["model"] == model], each.spec)
-            if not _RELATIONS[each.relation](mean, each.bound):
+            if math.isnan(mean):
+                yield f"{model} has no mean {each.spec}"
+            elif not _RELATIONS[each.relation](mean, each.bound):
                 wanted = (
                     f"{each.relation} {each.bound:g} (average: {averager.average.adapt_to(metric)})"
                 )

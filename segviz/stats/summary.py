@@ -10,32 +10,35 @@ import pandas as pd
 from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.stats.averaging import Averager
+from segviz.stats.coverage import Coverage
 
 FOREGROUND, WITH_BACKGROUND = "foreground", "with background"
-_COUNTED = (Status.MISSED, Status.SPURIOUS, Status.ABSENT, Status.FAILED)
+_COUNTED = (Status.MISSED, Status.SPURIOUS, Status.ABSENT)
 
 
 def summarise(table: pd.DataFrame, averager: Averager, *, by_label: bool) -> pd.DataFrame:
     """Give one row per model and set of labels. ``n`` is the number of rows in the means.
 
     A metric that is infinite somewhere also gets its median over the rows and its average over the
-    finite rows. One that is undefined somewhere gets the number of such rows.
+    finite rows. One that is undefined somewhere gets the number of such rows, and its own ``n``.
+    Only the cases that the table's models share are counted, but every failure is.
     """
+    averager = averager.among(table["model"].unique())
     means = [
         {"model": model, **heading, "average": averager.name}
-        | _count_statuses(rows)
-        | _compute_means(rows, averager)
+        | _count_statuses(rows, averager.coverage)
+        | _compute_means(averager.coverage.select(rows), averager)
         for model, own in table.groupby("model", sort=False)
         for heading, rows in _group_rows(own, by_label)
     ]
     summary = pd.DataFrame(means)
-    scored = select_scored(table)
+    scored = select_scored(averager.coverage.select(table))
     for metric in averager.metrics if means else ():
         if not np.isinf(scored[metric]).any():
             summary = summary.drop(columns=[f"{metric} median", f"{metric} finite mean"])
         if not scored[metric].isna().any():
-            summary = summary.drop(columns=f"{metric} undefined")
-    return summary
+            summary = summary.drop(columns=[f"{metric} n", f"{metric} undefined"])
+    return averager.coverage.annotate(summary)
 
 
 def has_class_zero(table: pd.DataFrame) -> bool:
@@ -68,9 +71,11 @@ def _group_rows(
         yield {"labels": WITH_BACKGROUND}, table
 
 
-def _count_statuses(rows: pd.DataFrame) -> dict[str, int]:
-    counts = {str(status): int((rows["status"] == status).sum()) for status in _COUNTED}
-    return {"n": len(select_scored(rows)), **counts}
+def _count_statuses(rows: pd.DataFrame, coverage: Coverage) -> dict[str, int]:
+    shared = coverage.select(rows)
+    counts = {str(status): int((shared["status"] == status).sum()) for status in _COUNTED}
+    failed = int((rows["status"] == Status.FAILED).sum())
+    return {"n": len(select_scored(shared)), **counts, "failed": failed}
 
 
 def _compute_means(rows: pd.DataFrame, averager: Averager) -> dict[str, float]:
@@ -83,5 +88,6 @@ def _compute_means(rows: pd.DataFrame, averager: Averager) -> dict[str, float]:
         cells[f"{metric} finite mean"] = (
             averager.compute(rows[~is_infinite], metric) if is_infinite.any() else mean
         )
+        cells[f"{metric} n"] = len(defined)
         cells[f"{metric} undefined"] = len(values) - len(defined)
     return cells

@@ -23,6 +23,7 @@ from segviz.scoring.thresholds import (
     score_counts,
     sweep_pair,
 )
+from segviz.stats.coverage import select_shared
 
 TUNING_CAVEAT = (
     "A threshold tuned on these cases flatters them. Choose it on validation cases, "
@@ -33,9 +34,12 @@ TUNING_CAVEAT = (
 def select_map_rows(
     results: Sequence[CaseResult], labels: Sequence[int] | None = None
 ) -> dict[str, list[LabelResult]]:
-    """Select the rows of each model that gave maps. By default, those of the foreground."""
+    """Select the rows of each model that gave maps. By default, those of the foreground.
+
+    As in the summary, only the cases that all models share are taken.
+    """
     rows: dict[str, list[LabelResult]] = defaultdict(list)
-    for result in results:
+    for result in select_shared(results):
         for row in result.labels:
             if row.label in labels if labels else not row.is_background:
                 rows[result.model].append(row)
@@ -80,7 +84,10 @@ def tabulate_best_thresholds(sweep: pd.DataFrame, settings: ScoreSettings) -> pd
 
 
 def tabulate_soft_scores(rows: Mapping[str, list[LabelResult]]) -> pd.DataFrame:
-    """Set hard Dice beside the means of the soft scores and the hit rates."""
+    """Set hard Dice beside the means of the soft scores and the hit rates.
+
+    ``n`` counts the rows. A score that is undefined in some of them has its own ``n`` beside it.
+    """
     table = pd.DataFrame(
         [
             {"model": model, "dice": Dice().score_counts(row.counts)}
@@ -91,7 +98,13 @@ def tabulate_soft_scores(rows: Mapping[str, list[LabelResult]]) -> pd.DataFrame:
         ],
         columns=["model", "dice", *MAP_SPECS],
     )
-    return table.groupby("model", sort=False).mean().reset_index()
+    by_model = table.groupby("model", sort=False)
+    columns = {"n": by_model.size()}
+    for name in ("dice", *MAP_SPECS):
+        columns[name] = by_model[name].mean()
+        if table[name].isna().any():
+            columns[f"{name} n"] = by_model[name].count()
+    return pd.DataFrame(columns).reset_index()
 
 
 def _score_mask_softly(counts: Counts) -> dict[str, float]:

@@ -7,6 +7,8 @@ import pandas as pd
 import pytest
 
 import segviz as sv
+from segviz.formatting.numbers import format_signed
+from segviz.stats.background import compute_background_effect
 from tests.support import blobs, boxed, folders
 
 
@@ -86,6 +88,12 @@ def test_a_miss_improves_no_average(seed):
         old, new = (each.summary(average=average).iloc[0] for each in (before, after))
         assert new["dice"] < old["dice"]
         assert (new["hd"], new["missed"]) == (np.inf, 1)
+
+
+def test_the_backgrounds_effect_is_no_difference_of_rounded_numbers():
+    table = pd.DataFrame({"label": [0, 1], "dice": [0.99956, 0.99948]})
+    summary = pd.DataFrame({"n": [1, 2], "dice": [0.99948, 0.99952]})
+    assert format_signed(compute_background_effect(table, summary, "dice").change) == "+4.00e-05"
 
 
 def test_an_unknown_average_is_refused():

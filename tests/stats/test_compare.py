@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import numpy as np
 import pytest
@@ -6,9 +7,8 @@ from scipy.stats import wilcoxon
 
 import segviz as sv
 from segviz.stats.bootstrap import estimate_centre
-from segviz.stats.comparison import correct_by_holm
-from segviz.stats.paired import compute_signed_rank_p
 from segviz.stats.robustness import conclude
+from segviz.stats.signed_rank import compute_signed_rank_p, correct_by_holm
 from tests.support import boxed, folders
 
 SQUARE = boxed((40, 40), np.s_[5:25, 5:25])
@@ -51,10 +51,28 @@ def test_differences_and_tests_by_hand(tmp_path):
     assert results.comparison().pairs("dice")["case"][0] == "c2"
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_p_is_scipys_with_and_without_ties(seed):
-    differences = np.random.default_rng(seed).normal(0.5, 1.5, 3 + seed).round(seed % 3 * 2)
-    assert compute_signed_rank_p(differences) == pytest.approx(wilcoxon(differences).pvalue)
+@pytest.mark.parametrize("count", [3, 13, 14, 50, 51, 200])
+def test_p_is_scipys_without_ties(count):
+    differences = np.random.default_rng(count).normal(0.3, 1.5, count)
+    padded = np.r_[differences, np.zeros(60)]
+    assert compute_signed_rank_p(padded) == pytest.approx(wilcoxon(differences).pvalue)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_p_is_the_share_of_all_choices_of_signs(seed):
+    rng = np.random.default_rng(seed)
+    moved = rng.choice([-math.inf, -2, -1, 1, 1, 2, 3, math.inf], 1 + seed % 15)
+    sizes = np.abs(moved)
+    ranks = [(sizes < size).sum() + ((sizes == size).sum() + 1) / 2 for size in sizes]
+    sums = np.array(list(product([-1, 1], repeat=len(moved)))) @ ranks
+    expected = np.mean(np.abs(sums) >= abs(np.sign(moved) @ ranks))
+    assert compute_signed_rank_p(np.r_[moved, np.zeros(3 * seed)]) == pytest.approx(expected)
+
+
+def test_four_equal_wins_among_ten_ties_prove_nothing(tmp_path):
+    results = evaluated(tmp_path, [(3, 1)] * 4 + [(2, 2)] * 10)
+    assert results.compare()["p"].tolist() == [2 / 2**4] * 2
+    assert "does not separate" in results.comparison().conclude("dice", "Dice")
 
 
 def test_holm_by_hand():

@@ -7,7 +7,7 @@ import streamlit as st
 
 from segviz.api import score_open_case
 from segviz.core.segmentation import BACKGROUND
-from segviz.formatting.numbers import format_count
+from segviz.formatting.numbers import format_count, format_signed
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Dice
 from segviz.metrics.topology import ClDice
@@ -63,7 +63,6 @@ def show_background_effect(bench: Workbench, settings: ScoreSettings) -> None:
                 continue
             effect = compute_background_effect(results.table, results.summary(), spec)
             is_known = not math.isnan(effect.own)
-            change = round(effect.included, 3) - round(effect.without, 3)  # of the figures shown
             with st.container(horizontal=True):
                 st.metric(
                     f"Without ({format_count(effect.labels, 'label')})",
@@ -72,7 +71,9 @@ def show_background_effect(bench: Workbench, settings: ScoreSettings) -> None:
                 st.metric(
                     "With background",
                     _format_mean(effect.included) if is_known else UNDEFINED,
-                    f"{change:+.3f}" if is_known and not math.isnan(change) else None,
+                    None
+                    if math.isnan(effect.own + effect.change)
+                    else format_signed(effect.change),
                     delta_color="off",
                     delta_arrow="off",
                 )

@@ -1,5 +1,6 @@
 """The downloads that take a cohort to other people."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -15,12 +16,29 @@ _TEXTS = {
 }
 
 
-def offer_report(results: Results, group: str | None = None) -> None:
+def offer_report(
+    results: Results,
+    group: str | None = None,
+    *,
+    models: Sequence[str] | None = None,
+    metric: str | None = None,
+) -> None:
     with st.popover("Publish", icon=":material/description:"):
         with_images = st.checkbox(
             "Draw the scans in the report", help="Reports get mailed, and scans are patient data."
         )
-        page = partial(report.html, results, group, with_images=with_images)
+        with_notes = st.checkbox(
+            "Print the reviewers' notes in the report", True, help="They appear exactly as typed."
+        )
+        page = partial(
+            report.html,
+            results,
+            group,
+            models=models,
+            metric=metric,
+            with_images=with_images,
+            with_notes=with_notes,
+        )
         st.download_button(
             "Download the report",
             page,
@@ -31,6 +49,5 @@ def offer_report(results: Results, group: str | None = None) -> None:
         )
         with st.container(horizontal=True):
             for label, (write, name) in _TEXTS.items():
-                st.download_button(
-                    label, partial(write, results, group), name, "text/plain", on_click="ignore"
-                )
+                text = partial(write, results, group, models=models, metric=metric)
+                st.download_button(label, text, name, "text/plain", on_click="ignore")

@@ -1,0 +1,89 @@
+"""What a report is about. Every format takes its rows and its statements from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from segviz.core.lazy import lazy
+from segviz.formatting.numbers import format_count
+from segviz.formatting.text import list_first
+from segviz.metrics.base import Metric
+from segviz.results import Results
+from segviz.results.info import RunInfo
+from segviz.stats.averaging import Averager
+from segviz.stats.paired import assign_groups
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """Some models of a run, in the reader's order, with the metric that leads."""
+
+    results: Results
+    group: str | None
+    models: list[str]
+    metric: str
+    table: pd.DataFrame  # these models' scored rows, each with its group
+
+    @classmethod
+    def of(
+        cls, results: Results, group: str | None, models: Sequence[str] | None, metric: str | None
+    ) -> "Subject":
+        chosen = results.info.choose_models(models)
+        metric = metric or next(iter(results.info.metrics))
+        results.info.get_metric(metric)  # refuses one that the run lacks
+        rows = assign_groups(results.table, group)
+        table = pd.concat(rows[rows["model"] == model] for model in chosen)
+        return cls(results, group, chosen, metric, table)
+
+    @property
+    def info(self) -> RunInfo:
+        return self.results.info
+
+    @lazy
+    def metrics(self) -> dict[str, Metric]:
+        return {self.metric: self.info.metrics[self.metric], **self.info.metrics}
+
+    @lazy
+    def averager(self) -> Averager:
+        return self.info.averager.among(self.models)
+
+    @lazy
+    def shared_rows(self) -> pd.DataFrame:
+        return self.averager.coverage.select(self.table)
+
+    @lazy
+    def changed(self) -> list[tuple[str, str]]:
+        return [key for key in self.results.changed() if key[0] in self.models]
+
+    @lazy
+    def reference(self) -> str:
+        return self.info.provenance.name_inputs("reference", self.models)
+
+    @lazy
+    def settings(self) -> str:
+        return "; ".join(self.info.provenance.list_settings())
+
+    @lazy
+    def _short_names(self) -> dict[str, str]:
+        return self.info.provenance.shorten_models()
+
+    def shorten(self, text: str) -> str:
+        """Shorten the models that are called by a path, in a text that segviz wrote."""
+        for path in sorted(self._short_names, key=len, reverse=True):
+            text = text.replace(path, self._short_names[path])
+        return text
+
+    def count_scored(self, model: str) -> str:
+        return f"{self.info.scored_cases[model]:,} of {self.info.listed_cases:,}"
+
+    def describe_inputs(self) -> str:
+        return f"Reference: {self.reference}. Settings: {self.settings}."
+
+    def describe_changes(self) -> str:
+        if not (cases := sorted({case for _, case in self.changed})):
+            return ""
+        return (
+            f"The inputs of {format_count(len(cases), 'case')} have changed or gone since scoring "
+            f"({list_first(cases, 20)}), so these scores are outdated."
+        )
