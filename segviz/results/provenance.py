@@ -137,6 +137,9 @@ def _hide_paths(message: str, inputs: CaseInputs) -> str:
 
     Where a path that the run does not know ends, nobody can tell. So the message ends before it.
     """
+    for role, source in inputs.sources.items():  # the two masks often have the same last name
+        if _PATH_START.match(source.name):
+            message = message.replace(f" {source.name} ", f" the {role} {_name_source(source)} ")
     folders = {
         f"{path.parent}{os.sep}"
         for source in inputs.sources.values()

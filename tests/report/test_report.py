@@ -11,6 +11,7 @@ import segviz as sv
 from tests.support import boxed, folders, npy
 
 NAMES = {1: "<script>x</script>", 2: "a_b 5% & {c} | ~^\\$#--", 3: "=1+1"}
+FORMATS = [getattr(sv.report, name) for name in ("html", "latex", "markdown", "methods", "csv")]
 TRUTH = sum(
     boxed((20, 40), np.s_[5:15, left : left + 10], value=label)
     for label, left in ((1, 2), (2, 14), (3, 26))
@@ -29,7 +30,7 @@ def run(tmp_path_factory):
         "c0",
         1,
         "unsure",
-        note="<b>see</b> /home/jane/notes/a.txt or C:\\Users\\jane\\b.txt, 1/2",
+        note="<b>see</b> ratio 1 /2/3",
         model="unet",
     )
     return root / "run"
@@ -42,7 +43,7 @@ def test_the_report_is_whole_private_and_inert(run, command):
     for expected in [
         "swin minus unet",
         "structure missed",
-        "&lt;b&gt;see&lt;/b&gt; a.txt or b.txt, 1/2",
+        "&lt;b&gt;see&lt;/b&gt; ratio 1 /2/3",
         "&lt;script&gt;",
         "broken.npy",
     ]:
@@ -64,7 +65,7 @@ def test_the_papers_table_by_hand(run, command):
     assert (unet["n"], unet["dice"]) == (4, pytest.approx(0.85))
     assert (swin["missed"], swin["dice"], swin["hd95"], swin["hd95 statistic"]) == (
         1,
-        0.8,
+        0.75,  # without the case on which unet failed
         0,
         "median",
     )
@@ -114,6 +115,103 @@ def test_a_report_never_overwrites_anything_else(run, command, tmp_path):
     for kind, statuses in {"html": [0, 0], "methods": [0, 2]}.items():
         words = "report", run, "--format", kind, "--out", tmp_path / kind
         assert [command(*words)[0] for _ in statuses] == statuses
+
+
+def test_a_report_replaces_only_an_unedited_report(run, command):
+    path = run / "report.html"
+    assert [command("report", run)[0] for _ in range(2)] == [0, 0]
+    ours = path.read_bytes()
+    path.write_bytes(ours.replace(b"\n", b"\r\n"))
+    assert command("report", run)[0] == 0
+    for own in (b"<p>Mine", ours.replace(b"Summary", b"Results"), ours + b"<p>More", b"\xff"):
+        path.write_bytes(own)
+        assert (command("report", run)[0], path.read_bytes()) == (2, own)
+    path.unlink()
+
+
+def test_every_format_follows_the_models_and_the_metric(run, command):
+    results = sv.Results.load(run)
+    for write in FORMATS:
+        text = write(results, models=["swin", "unet"], metric="hd95")
+        assert text.index("swin") < text.index("unet")
+        assert re.search("HD95|Dice|,hd95|,dice", text)[0] in ("HD95", ",hd95")
+        assert "unet" not in write(results, models=["swin"])
+    page = sv.report.html(results, models=["swin", "unet"], metric="hd95")
+    for expected in ("unet minus swin", "HD95 (px) over all labels", "Worst cases by HD95"):
+        assert expected in page
+    words = "report", run, "--format", "latex", "--model", "swin", "--model", "unet", "-m", "hd95"
+    assert command(*words)[1] == sv.report.latex(results, models=["swin", "unet"], metric="hd95")
+    assert command("report", run, "--model", "vnet")[0] == command("report", run, "-m", "x")[0] == 2
+
+
+def test_notes_can_be_left_out(run, command, tmp_path):
+    command("report", run, "--no-notes", "--out", tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text("utf-8")
+    assert ("unsure" in page, "ratio 1" in page) == (True, False)
+
+
+def test_every_format_names_its_inputs_and_says_when_they_changed(tmp_path):
+    root = tmp_path / "Jane Doe"
+    paths = folders(root, dict.fromkeys("ab", (TRUTH, TRUTH)))
+    roi = npy(root / "field.npy", np.ones(TRUTH.shape, bool))
+    results = sv.evaluate(*paths, "dice", roi=roi, spacing=0.7, smooth=2)
+    for write in FORMATS:
+        text = write(results)
+        for expected in ("labels/", "roi field.npy", "spacing 0.7", "smooth 2"):
+            assert expected in text
+        assert not re.search("Jane|Doe|pytest|outdated", re.sub('src="[^"]*"', "", text))
+    npy(paths[1] / "b.npy", 0 * TRUTH)
+    for write in FORMATS[:-1]:
+        assert "1 case have changed or gone since scoring (b)" in write(results)
+    assert set(pd.read_csv(io.StringIO(sv.report.csv(results)))["changed cases"]) == {1}
+
+
+def test_users_text_stays_as_typed():
+    typed = "ratio 1 /2/3"
+    results = sv.evaluate({typed: TRUTH}, {typed: TRUTH}, "dice", names={1: f"{typed}/4"})
+    assert f"{typed} · " in sv.report.html(results)
+    assert all(f"{typed}/4" in write(results) for write in FORMATS if write != sv.report.methods)
+
+
+@pytest.mark.parametrize("depth", [1, 12])
+def test_no_failure_or_model_gives_away_a_path(tmp_path, depth):
+    def own_metric(pair):
+        if pair.label == 3:
+            return (tmp_path / "Jane Doe" / "weights.txt").read_text()
+        if pair.label == 2:
+            raise ValueError(f"{tmp_path}/Jane Doe/weights.txt is empty")
+        return 1.0
+
+    root = tmp_path.joinpath(*["Jane Doe"] * depth)
+    cases = {
+        "good": (TRUTH % 3,) * 2,
+        "raises": (TRUTH,) * 2,
+        "broken": (TRUTH,) * 2,
+        "small": (TRUTH, TRUTH[:9]),
+    }
+    (reference, first), (_, second) = (folders(root / x / "fold", cases, ".nii") for x in "ab")
+    (first / "broken.nii").write_bytes((first / "good.nii").read_bytes()[:400])
+    results = sv.evaluate(
+        reference, [first, second], ["dice", own_metric], out=root / "run", jobs=1
+    )
+    pages = [write(results) for write in FORMATS]
+    moved = (tmp_path / "Jane Doe").rename(tmp_path / "moved").joinpath(*["Jane Doe"] * (depth - 1))
+    pages.append(sv.report.html(sv.Results.load(moved / "run")))
+    for page in pages:
+        assert "b/fold/unet" in page
+        assert not re.search("Jane|Doe|pytest", re.sub('src="[^"]*"', "", page))
+    assert "failed: broken.nii is cut short" in pages[0]
+    assert "failed: broken.nii is cut short" in pages[-1]
+    assert re.search("the reference small.nii .* the prediction small.nii .*--resample", pages[0])
+
+
+def test_a_hit_rate_has_its_own_n():
+    lesion, maps = TRUTH == 1, [(label == TRUTH) * 0.8 for label in (1, 1, 2, 3, 3)]
+    results = sv.evaluate([lesion] * 3 + [0 * lesion] * 2, maps, ["dice", "hit"])
+    for table in (results.soft_scores(), results.summary()):
+        assert table.loc[0, ["n", "hit", "hit n"]].tolist() == [5, pytest.approx(2 / 3), 3]
+    for write in (sv.report.html, sv.report.latex, sv.report.markdown):
+        assert write(results).count("n = 3") == 1
 
 
 def test_lost_files_still_report(tmp_path):
