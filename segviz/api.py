@@ -335,7 +335,7 @@ def run_pipeline(pipeline: Pipeline, front_end: FrontEnd = FrontEnd.PYTHON) -> "
         source.borrowed_bytes for each in plan.inputs for source in each.sources.values()
     )
     scored, plan = run_for_both(pipeline.run, plan.detach, is_large=borrowed > _MANY_BYTES)
-    finished = results.Results(plan, scored, verdicts=Verdicts(store), front_end=front_end)
+    finished = results.Results(plan, scored, None, Verdicts(store), front_end, pipeline.known_files)
     if store:
         store.write_copies(finished.to_csv(), plan, get_versions())
     return finished

@@ -26,7 +26,7 @@ PUBLIC = {
         sv.Results,
         [
             name
-            for name in vars(sv.Results)
+            for name in dir(sv.Results)
             if name[0] != "_" and callable(getattr(sv.Results, name))
         ],
     ),

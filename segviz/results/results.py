@@ -3,7 +3,7 @@
 import copy
 import html
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,22 +13,18 @@ import pandas as pd
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, make_structure_key, parse_label
 from segviz.core.lazy import lazy
-from segviz.core.messages import FrontEnd, Option
+from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
-from segviz.formatting.text import format_label, list_first
 from segviz.io.datasets.inputs import CaseKey
-from segviz.io.fingerprints import KnownFiles
 from segviz.results import tabulation
 from segviz.results.cases import tabulate_cases
-from segviz.results.info import RunInfo
+from segviz.results.reviewed_scores import ReviewedScores
 from segviz.results.run_notes import list_run_notes
 from segviz.runs.case_scoring import explain_labels
 from segviz.runs.open_case import OpenCase
-from segviz.runs.pipeline import find_changed_roles, measure_again
-from segviz.runs.plan import RunPlan, get_versions
+from segviz.runs.pipeline import measure_again
 from segviz.runs.records import CaseResult
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
@@ -42,7 +38,7 @@ from segviz.stats.summary import has_class_zero, summarise
 T = TypeVar("T")
 
 
-class Results:
+class Results(ReviewedScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -58,6 +54,9 @@ class Results:
         the ``size`` of the reference.
     findings : pandas.DataFrame
         One row per finding, with what repairing it does to each metric. It is made on first use.
+    verdicts : pandas.DataFrame
+        One row per verdict and reviewer, read afresh each time. ``outdated`` says that the masks
+        have changed since, and ``given_for`` names the model on which the verdict was given.
     unpaired : pandas.DataFrame
         The cases that lack a reference or a prediction.
     notes : tuple of str
@@ -77,23 +76,6 @@ class Results:
     0    a      1     ok   1.0
     1    b      1     ok   0.5
     """
-
-    def __init__(
-        self,
-        plan: RunPlan,
-        scored: Sequence[CaseResult],
-        versions: Mapping[str, str] | None = None,
-        verdicts: Verdicts | None = None,
-        front_end: FrontEnd = FrontEnd.PYTHON,
-    ) -> None:
-        self.versions = dict(versions or get_versions())
-        self._plan, self._front_end = plan, front_end
-        self._scored = {result.key: result for result in scored}
-        self._verdicts = verdicts or Verdicts()
-
-    @lazy
-    def table(self) -> pd.DataFrame:
-        return tabulation.tabulate_scores(self._completed, self._plan, self._front_end)
 
     @lazy
     def cases(self) -> pd.DataFrame:
@@ -118,10 +100,6 @@ class Results:
             note.word(self._front_end) for note in list_run_notes(self._plan, self._completed)
         )
         return *of_run, *tabulation.word_notes(self._completed, self._front_end)
-
-    @lazy
-    def info(self) -> RunInfo:
-        return RunInfo.of(self._plan, self._completed)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -438,91 +416,6 @@ class Results:
             table["ranked_scores"] = pd.Series([each.ranked_scores for each in found], dtype=object)
         return table.astype({"label": "Int64"}) if found else table
 
-    def set_verdict(
-        self,
-        case: str,
-        label: LabelKey,
-        verdict: str | None = None,
-        *,
-        note: str | None = None,
-        model: str | None = None,
-    ) -> None:
-        """Record what a reviewer decided about one row. In a saved run it is saved at once.
-
-        Parameters
-        ----------
-        case : str
-            The name of the case.
-        label : int or str
-            The label's number or name.
-        verdict : {"acceptable", "model wrong", "reference wrong", "unsure", ""}, optional
-            An empty text takes the verdict back. If it is left out, the verdict stays as it is.
-        note : str, optional
-            The reviewer's note. If it is left out, the note stays as it is.
-        model : str, optional
-            The model's name. Leave it out if there is only one.
-
-        Examples
-        --------
-        >>> import segviz as sv
-        >>> results = sv.evaluate({"a": [[1, 1], [0, 0]]}, {"a": [[1, 0], [0, 0]]})
-        >>> results.set_verdict("a", 1, "model wrong", note="stops short")
-        >>> results.with_verdicts()[["case", "verdict", "verdict note"]]
-          case      verdict verdict note
-        0    a  model wrong  stops short
-        """
-        result, key = self._find_result(case, model), parse_label(label)
-        rows = [
-            row
-            for row in result.labels
-            if key == row.label
-            or (row.name and make_structure_key(str(key)) == make_structure_key(row.name))
-        ]
-        rows = [row for row in rows if row.label == key] or rows
-        if len(rows) != 1:
-            known = list_first([format_label(row.label, row.name) for row in result.labels], 12)
-            raise InputError(f"{label!r} is not one label of the case {case}, which has {known}.")
-        self._verdicts.record(result, rows[0].label, verdict, note)
-
-    def with_verdicts(self) -> pd.DataFrame:
-        """Return the table, with the columns ``verdict`` and ``verdict note`` if there are any.
-
-        If some verdict was given on an earlier version of the masks, ``verdict outdated`` says so.
-
-        Examples
-        --------
-        >>> import segviz as sv
-        >>> results = sv.evaluate({"a": [[1, 1], [0, 0]]}, {"a": [[1, 1], [0, 0]]})
-        >>> results.set_verdict("a", 1, "acceptable")
-        >>> results.with_verdicts()["verdict"].tolist()
-        ['acceptable']
-        """
-        return tabulation.add_verdicts(self.table, self._completed, self._verdicts)
-
-    def to_csv(self) -> str:
-        """Write the table and any verdicts at full precision, safe to open in a spreadsheet.
-
-        Examples
-        --------
-        >>> import segviz as sv
-        >>> print(sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], "dice").to_csv(), end="")
-        model,case,label,name,status,unit,tau,dice,notes
-        prediction,case,1,,ok,px,,0.5,
-        """
-        return tables.to_csv(self.with_verdicts())
-
-    def to_json(self) -> str:
-        """Write the same as a list of rows. Infinity is ``"inf"``, and NaN is ``null``.
-
-        Examples
-        --------
-        >>> import json
-        >>> import segviz as sv
-        >>> json.loads(sv.score([[1, 1], [0, 0]], [[0, 0], [0, 0]]).to_json())[0]["hd95"]
-        'inf'
-        """
-        return tables.to_json(self.with_verdicts())
-
     def save(self, run: str | os.PathLike[str]) -> None:
         """Write the results to a folder. Verdicts that are given later go there too.
 
@@ -553,7 +446,8 @@ class Results:
             self._scored[key] = replace(result, fingerprints={**result.fingerprints, **arrays})
         self._forget_completed()
         store.save_results(plan, self._scored.values())
-        self._verdicts = self._verdicts.move_to(store, self._scored)
+        kept, self._verdicts = self._verdicts.load_all(), Verdicts(store)
+        self._verdicts.merge(kept)
         store.write_copies(self.to_csv(), plan, self.versions)
 
     @classmethod
@@ -573,22 +467,6 @@ class Results:
         [0.5]
         """
         return open_run(Store(run), FrontEnd.PYTHON)
-
-    def changed(self) -> dict[CaseKey, list[str]]:
-        """Find the inputs that are no longer what was scored, by model and case.
-
-        Examples
-        --------
-        >>> import numpy as np
-        >>> import segviz as sv
-        >>> np.save("unet.npy", np.eye(2))
-        >>> results = sv.evaluate({"a": np.eye(2)}, {"unet": {"a": "unet.npy"}})
-        >>> np.save("unet.npy", np.ones((2, 2)))
-        >>> results.changed()
-        {('unet', 'a'): ['prediction']}
-        """
-        roles = {key: self._find_changed_roles(result) for key, result in self._scored.items()}
-        return {key: changed for key, changed in roles.items() if changed}
 
     def open_case(
         self,
@@ -642,43 +520,9 @@ class Results:
             shown.append(self.summary())
         return list(map(tables.format_cells, shown))
 
-    @lazy
-    def _completed(self) -> list[CaseResult]:
-        return tabulation.complete_results(list(self._scored.values()), self._plan.score_settings)
-
-    def _forget_completed(self) -> None:
-        vars(self).pop("_completed", None)
-
-    @lazy
-    def _known_files(self) -> KnownFiles:
-        return self._verdicts.store.load_known_files() if self._verdicts.store else {}
-
-    def _select_scored(self, *models: str) -> list[CaseResult]:
-        return [each for each in self._completed if each.model in models and not each.error]
-
-    def _find_result(self, case: str, model: str | None) -> CaseResult:
-        models = self.info.models
-        if model not in models and (model is not None or len(models) > 1):
-            raise InputError(
-                f"This run has {list_first(models, 12)}. Choose one with ", Option("model"), "."
-            )
-        key = model or models[0], str(case)
-        for result in self._completed:
-            if result.key == key:
-                if result.error:
-                    raise InputError(f"The case {case} has no scores. ", *result.error)
-                return result
-        cases = [each.case for each in self._select_scored(key[0])]
-        raise InputError(
-            f"{key[0]} has no scores for a case {case!r}, only for {list_first(cases, 12)}."
-        )
-
-    def _find_changed_roles(self, result: CaseResult) -> list[str]:
-        return find_changed_roles(self._plan.due[result.key], result, self._known_files)
-
     def _require_unchanged(self, results: Sequence[CaseResult]) -> None:
         for result in results:
-            if self._find_changed_roles(result):
+            if self._find_changed_roles(result.key):
                 raise InputError(
                     f"The files of {result.case} have changed or gone since they were scored."
                 )

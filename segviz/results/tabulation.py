@@ -18,7 +18,6 @@ from segviz.formatting.text import list_first
 from segviz.runs.case_scoring import score_label
 from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult, LabelResult
-from segviz.runs.verdicts import Verdicts, identify_masks
 from segviz.scoring.settings import ScoreSettings
 from segviz.stats.paired import name_clashing_column
 
@@ -99,7 +98,7 @@ def tabulate_scores(
 
     scores = dict.fromkeys(plan.score_settings.metrics, "float64")
     types = _LEADING | scores | dict.fromkeys(["notes", *extras.values()], "str")
-    return _make_table((row for result in results for row in list_rows(result)), types)
+    return make_table((row for result in results for row in list_rows(result)), types)
 
 
 def tabulate_counts(results: Sequence[CaseResult]) -> pd.DataFrame:
@@ -111,7 +110,7 @@ def tabulate_counts(results: Sequence[CaseResult]) -> pd.DataFrame:
             yield {**place, **vars(counts), "size": size}
 
     types = _PLACE | dict.fromkeys(["tp", "fp", "fn"], "int64") | {"size": "float64"}
-    return _make_table((row for result in results for row in list_rows(result)), types)
+    return make_table((row for result in results for row in list_rows(result)), types)
 
 
 def tabulate_pooled_counts(results: Sequence[CaseResult]) -> pd.DataFrame:
@@ -125,7 +124,7 @@ def tabulate_pooled_counts(results: Sequence[CaseResult]) -> pd.DataFrame:
             yield {**place, **vars(row.counts), "voxels": voxels}
 
     types = _PLACE | dict.fromkeys(["tp", "fp", "fn", "voxels"], "int64")
-    return _make_table((row for result in results for row in list_rows(result)), types)
+    return make_table((row for result in results for row in list_rows(result)), types)
 
 
 def tabulate_findings(results: Sequence[CaseResult], metrics: Iterable[str]) -> pd.DataFrame:
@@ -137,7 +136,7 @@ def tabulate_findings(results: Sequence[CaseResult], metrics: Iterable[str]) -> 
         for finding in row.findings
     )
     texts = dict.fromkeys(["name", "finding", "text"], "str")
-    return _make_table(rows, _PLACE | texts | dict.fromkeys(metrics, "float64"))
+    return make_table(rows, _PLACE | texts | dict.fromkeys(metrics, "float64"))
 
 
 def tabulate_unpaired(plan: RunPlan) -> pd.DataFrame:
@@ -147,27 +146,6 @@ def tabulate_unpaired(plan: RunPlan) -> pd.DataFrame:
         if not (each.reference and each.prediction)
     ]
     return pd.DataFrame(lacking, columns=["model", "case", "lacks"])
-
-
-def add_verdicts(
-    table: pd.DataFrame, results: Sequence[CaseResult], verdicts: Verdicts
-) -> pd.DataFrame:
-    """Add the columns only if there is something to put in them."""
-    given = {
-        (*result.key, label): (
-            verdict.verdict,
-            verdict.note,
-            bool(verdict.verdict) and verdict.inputs != identify_masks(result),
-        )
-        for result, label, verdict in verdicts.match(results)
-        if verdict.verdict or verdict.note
-    }
-    if not given:
-        return table
-    places = zip(table["model"], table["case"], table["label"].fillna(-1), strict=True)
-    cells = [given.get(place, ("", "", False)) for place in places]
-    added = pd.DataFrame(cells, table.index, ["verdict", "verdict note", "verdict outdated"])
-    return table.join(added if added["verdict outdated"].any() else added.iloc[:, :2])
 
 
 def word_notes(results: Sequence[CaseResult], front_end: FrontEnd) -> tuple[str, ...]:
@@ -195,7 +173,7 @@ def _word_label_notes(result: CaseResult, front_end: FrontEnd) -> Iterator[str]:
         yield text if len(where) == len(rows) else f"Label {list_first(where)}: {text}"
 
 
-def _make_table(rows: Iterable[Row], types: Mapping[str, Any]) -> pd.DataFrame:
+def make_table(rows: Iterable[Row], types: Mapping[str, Any]) -> pd.DataFrame:
     listed = list(rows)
     columns = {
         name: pd.array([row.get(name) for row in listed], _parse_type(kind))

@@ -11,6 +11,8 @@ import sqlite3
 from collections.abc import Mapping
 from typing import Any
 
+from segviz.core.label_names import normalise_name
+
 FORMAT = 2
 Json = Any
 FREE_SETTINGS = frozenset({"roi", "average"})
@@ -19,13 +21,15 @@ FREE_SETTINGS = frozenset({"roi", "average"})
 _RESULTS_TABLE = """CREATE TABLE results (
     settings TEXT, model TEXT, "case" TEXT, result TEXT NOT NULL,
     PRIMARY KEY (settings, model, "case"))"""
+_VERDICTS_TABLE = """CREATE TABLE verdicts (
+    model TEXT, "case" TEXT, structure TEXT, reviewer TEXT, time TEXT NOT NULL,
+    verdict TEXT NOT NULL, note TEXT NOT NULL, reference TEXT NOT NULL, prediction TEXT NOT NULL,
+    tp INTEGER, fp INTEGER, fn INTEGER, label INTEGER, name TEXT NOT NULL,
+    PRIMARY KEY ("case", model, structure, reviewer))"""
 _SCHEMA = (
     "CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     _RESULTS_TABLE,
-    """CREATE TABLE verdicts (
-        model TEXT, "case" TEXT, structure TEXT,
-        verdict TEXT NOT NULL DEFAULT '', note TEXT NOT NULL DEFAULT '', inputs TEXT NOT NULL,
-        PRIMARY KEY (model, "case", structure))""",
+    _VERDICTS_TABLE,
 )
 
 
@@ -105,15 +109,76 @@ def _migrate_1_to_2(database: sqlite3.Connection) -> None:
         database.execute(
             "INSERT INTO results VALUES (?, ?, ?, ?)", (keys.get(key, key), model, case, result)
         )
+    _convert_verdicts_1(database, settings or {}, members)
     database.execute("DROP TABLE records")
-    database.executemany(
-        "UPDATE verdicts SET inputs = substr(inputs, 1, 12) || ? || substr(inputs, 13) || ? "
-        'WHERE model = ? AND "case" = ?',
-        [
-            (own.get("reference", ""), own.get("prediction", ""), *key)
-            for key, own in members.items()
-        ],
+
+
+def _convert_verdicts_1(database: sqlite3.Connection, settings: Json, members: Json) -> None:
+    # Where a row had a verdict under its name and one under its number, the first was shown.
+    verdicts = database.execute("SELECT * FROM verdicts ORDER BY structure DESC").fetchall()
+    database.execute("DROP TABLE verdicts")
+    database.execute(_VERDICTS_TABLE)
+    records: dict[tuple[str, str], list[Json]] = {verdict[:2]: [] for verdict in verdicts}
+    latest_first = 'SELECT model, "case", record FROM records ORDER BY settings = ? DESC'
+    for model, case, text in database.execute(latest_first, [hash_settings(settings)]):
+        if (model, case) in records:
+            records[model, case].append(json.loads(text))
+    taken = set()
+    for model, case, old, verdict, note, inputs in verdicts:
+        structure, row = _find_structure_1(old, inputs, records[model, case], settings)
+        if (model, case, structure) in taken:
+            structure = f"replaced {old}"
+        taken.add((model, case, structure))
+        own = members.get((model, case), {})
+        hashes = inputs[:12] + own.get("reference", ""), inputs[12:] + own.get("prediction", "")
+        database.execute(
+            "INSERT INTO verdicts VALUES (?, ?, ?, '', '', ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (model, case, structure, verdict, note, *hashes, *row),
+        )
+
+
+def _find_structure_1(
+    old: str, inputs: str, records: list[Json], settings: Json
+) -> tuple[str, tuple[Json, ...]]:
+    """Format 1 went by the name or the number in the table, and format 2 goes by the files.
+
+    Return the new key, with the counts, the label and the name of the row that was judged.
+    """
+    kind, _, text = old.partition(" ")
+    given = (settings.get("names") or {}).get("names", {})
+
+    def is_meant(label: int | str, name: str) -> bool:
+        return text == (normalise_name(name) if kind == "name" else str(label))
+
+    found = [(x, row) for x in records for row in x["rows"] if is_meant(row["label"], row["name"])]
+    if not found:  # the label was absent, or the case has failed since
+        numbers = [text] if kind == "label" else [x for x in given if is_meant(x, given[x])]
+        label = int(numbers[0]) if numbers else None
+        name = given.get(str(label), text if kind == "name" else "")
+        return f"label {label}" if numbers else old, (None, None, None, label, name)
+    record, row = found[0]
+    judged = "".join(record["digests"].get(role, "")[:12] for role in _ROLES_1[:2])
+    facts = *(row["counts"] if judged == inputs else [None] * 3), row["label"], row["name"]
+    if not record["surveys"] or not record["plans"]:
+        is_given = row["name"] in given.values()
+        return f"label {row['label']}" if is_given else old, facts
+    if settings.get("map_reference"):
+        return old if kind == "name" else f"row {text}", facts
+    # Only the latest settings were saved, so only their record shows which names were given.
+    is_own = any(
+        row["name"] in survey["names"].values()
+        and (
+            survey["coding"] == "structures" or not given or given.items() - survey["names"].items()
+        )
+        for survey in records[0]["surveys"]
     )
+    is_listed = any(row["name"] in survey["names"].values() for survey in record["surveys"])
+    if kind == "name" and (is_own or not is_listed):
+        return old, facts
+    survey, moves = record["surveys"][0], dict(record["plans"][0][0])
+    held = {value: 1 if survey["white"] else value for value in survey["values"]}
+    stored = [str(value) for value, own in held.items() if moves.get(own, own) == row["label"]]
+    return f"label {'+'.join(stored) or row['label']}", facts
 
 
 def _find_members_1(entry: Json) -> dict[str, str]:

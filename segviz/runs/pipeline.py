@@ -48,13 +48,15 @@ class Pipeline:
     progress: Progress = ignore_progress
     explains: bool = False
     is_strict: bool = False
+    known_files: KnownFiles = field(default_factory=dict)
     _results: dict[CaseKey, CaseResult] = field(default_factory=dict)
     _fingerprints: dict[CaseKey, dict[str, str]] = field(default_factory=dict)
 
     def run(self) -> list[CaseResult]:
         plan, store = self.plan, self.store
         self.explains = self.explains or store is not None  # a saved run has its findings
-        known = store.load_known_files() if store else {}
+        known = self.known_files
+        known.update(store.load_known_files() if store else {})
         self._fingerprints = {
             key: compute_fingerprints(inputs, known, with_arrays=store is not None)
             for key, inputs in plan.due.items()
@@ -75,6 +77,14 @@ class Pipeline:
                 store.reset_results(plan, saved)
             raise
         return self._list_results()
+
+    def list_finished(self) -> list[CaseResult]:
+        """List the cases that have scores so far. Another thread may ask while the run goes on.
+
+        The cohort may still renumber their labels, or have them scored again.
+        """
+        results = self._results.copy()
+        return [results[key] for key in self.plan.due if key in results and not results[key].error]
 
     def _settle(self) -> None:
         options = self.plan.read_options
@@ -159,16 +169,6 @@ def compute_fingerprints(
         for role, source in inputs.scored_sources.items()
         if with_arrays or not source.is_in_memory
     }
-
-
-def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles) -> list[str]:
-    """Name the inputs that are no longer what was scored."""
-    if not result.fingerprints:
-        return []
-    now = compute_fingerprints(inputs, known, with_arrays=False)
-    fixed = {role for role, each in inputs.sources.items() if each.is_in_memory or not each.is_kept}
-    roles = [role for role in {**now, **result.fingerprints} if role not in fixed]
-    return [role for role in roles if now.get(role) != result.fingerprints.get(role)]
 
 
 def _group_by_case(plan: RunPlan, wanted: _Wanted) -> list[_Task]:

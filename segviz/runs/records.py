@@ -5,6 +5,7 @@ The names of the fields are the saved format, so a change to them needs a migrat
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from segviz.core.messages import Message
 from segviz.core.notes import Note
@@ -15,6 +16,9 @@ from segviz.findings.kinds import FindingKind
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.match.label_encoding import Interpretation
 from segviz.scoring.thresholds import MapSummary
+
+VerdictKey = tuple[str, str, str, str]
+"""A model, a case, a structure and a reviewer."""
 
 
 @dataclass(frozen=True)
@@ -82,3 +86,34 @@ class CaseResult:
     @property
     def key(self) -> CaseKey:
         return self.model, self.case
+
+
+class Verdict(NamedTuple):
+    """What one reviewer said about one structure, and what was judged.
+
+    ``reference`` and ``prediction`` are the hashes of the masks at the time, and the remaining
+    fields describe the row at the time. The counts may be unknown.
+    """
+
+    model: str
+    case: str
+    structure: str
+    reviewer: str = ""
+    time: str = ""
+    verdict: str = ""
+    note: str = ""
+    reference: str = ""
+    prediction: str = ""
+    tp: int | None = None
+    fp: int | None = None
+    fn: int | None = None
+    label: int | None = None
+    name: str = ""
+
+    @property
+    def key(self) -> VerdictKey:
+        return self.model, self.case, self.structure, self.reviewer
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.verdict or self.note)

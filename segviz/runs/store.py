@@ -3,11 +3,10 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -16,26 +15,11 @@ from segviz.io.fingerprints import KnownFiles
 from segviz.runs.database import Database
 from segviz.runs.migrations import FORMAT, FREE_SETTINGS, hash_settings
 from segviz.runs.plan import RunPlan, get_versions
-from segviz.runs.records import CaseResult
+from segviz.runs.records import CaseResult, Verdict
 from segviz.runs.saved_inputs import SavedInputs, find_inputs, save_inputs
 from segviz.runs.serialisation import decode, encode, from_plain
 
 _DATABASE = "run.sqlite"
-
-
-class VerdictKey(NamedTuple):
-    model: str
-    case: str
-    structure: str
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """``inputs`` identifies the masks as they were when the verdict was given."""
-
-    verdict: str = ""
-    note: str = ""
-    inputs: str = ""
 
 
 class Store:
@@ -132,27 +116,19 @@ class Store:
             )
             _insert_results(database, plan, results)
 
-    def load_verdicts(self) -> dict[VerdictKey, Verdict]:
+    def load_verdicts(self) -> list[Verdict]:
         with self._read() as database:
-            rows = database.execute("SELECT * FROM verdicts WHERE verdict != '' OR note != ''")
-            return {VerdictKey(*row[:3]): Verdict(*row[3:]) for row in rows}
+            return _select_verdicts(database, None)
 
-    def record_verdict(
-        self, key: VerdictKey, inputs: str, verdict: str | None = None, note: str | None = None
-    ) -> None:
-        """Only what is given is written, so that two tabs do not undo each other."""
-        row = 'model = ? AND "case" = ? AND structure = ?'
+    def revise_verdicts(
+        self, revision: Callable[[list[Verdict]], list[Verdict]], case: str | None
+    ) -> list[Verdict]:
+        """Reading and writing are one transaction, so that two tabs do not undo each other."""
         with self._write() as database:
-            database.execute(
-                "INSERT OR IGNORE INTO verdicts VALUES (?, ?, ?, '', '', ?)", (*key, inputs)
-            )
-            if verdict is not None:
-                database.execute(
-                    f"UPDATE verdicts SET verdict = ?, inputs = ? WHERE {row}",
-                    (verdict, inputs, *key),
-                )
-            if note is not None:
-                database.execute(f"UPDATE verdicts SET note = ? WHERE {row}", (note, *key))
+            changed = revision(_select_verdicts(database, case))
+            marks = ", ".join("?" * len(Verdict._fields))
+            database.executemany(f"REPLACE INTO verdicts VALUES ({marks})", changed)
+            return changed
 
     def write_copies(self, table: str, plan: RunPlan, versions: Mapping[str, str]) -> None:
         """Write the files that are for people to read. segviz itself reads only the database."""
@@ -193,6 +169,11 @@ def _insert_results(
 ) -> None:
     rows = [(plan.settings_key, *result.key, encode(result)) for result in results]
     database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows)
+
+
+def _select_verdicts(database: sqlite3.Connection, case: str | None) -> list[Verdict]:
+    condition, values = ("", []) if case is None else ('WHERE "case" = ?', [case])
+    return list(map(Verdict._make, database.execute(f"SELECT * FROM verdicts {condition}", values)))
 
 
 def _has_scores(database: sqlite3.Connection) -> bool:

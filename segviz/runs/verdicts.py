@@ -1,95 +1,85 @@
-"""What a reviewer decided about each label of each case."""
+"""Where verdicts are kept: in a saved run, or else in memory."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+import getpass
+import threading
+from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
 
-from segviz.core.errors import InputError
-from segviz.core.label_names import normalise_name
-from segviz.io.datasets.inputs import CaseKey
-from segviz.io.options import ROLES
-from segviz.runs.records import CaseResult
-from segviz.runs.store import Store, Verdict, VerdictKey
+from segviz.runs.records import Verdict, VerdictKey
+from segviz.runs.store import Store
 
 VERDICTS = ("acceptable", "model wrong", "reference wrong", "unsure")
+REFERENCE_WRONG = "reference wrong"
+
+Revision = Callable[[list[Verdict]], list[Verdict]]
+"""From the verdicts that are kept to those that are to be written."""
+
+# One lock serves all, so that results can be pickled. It is held for microseconds.
+_IN_MEMORY = threading.Lock()
 
 
-@dataclass(frozen=True, eq=False)
 class Verdicts:
-    """The verdicts of a saved run are read afresh each time. Others are held in memory."""
+    """The verdicts of a saved run are read afresh each time. Any thread may use this."""
 
-    store: Store | None = None
-    _unsaved: dict[VerdictKey, Verdict] = field(default_factory=dict)
-    _recorded: set[VerdictKey] = field(default_factory=set)  # through this object
+    def __init__(self, store: Store | None = None) -> None:
+        self.store = store
+        self._by_case: dict[str, dict[VerdictKey, Verdict]] = {}
 
-    def load_all(self) -> dict[VerdictKey, Verdict]:
-        return self.store.load_verdicts() if self.store else self._unsaved
-
-    def match(self, results: Iterable[CaseResult]) -> Iterator[tuple[CaseResult, int, Verdict]]:
-        """Yield each result and label that has a verdict or a note."""
-        verdicts = self.load_all()
-        reviewed = {(key.model, key.case) for key in verdicts}
-        for result in results:
-            if result.key not in reviewed:
-                continue
-            for label, keys in _list_keys(result).items():
-                if given := [verdicts[key] for key in keys if key in verdicts]:
-                    yield result, label, given[0]
-
-    def record(
-        self, result: CaseResult, label: int, verdict: str | None = None, note: str | None = None
-    ) -> None:
-        """Change the verdict, the note or both."""
-        if verdict and verdict not in VERDICTS:
-            raise InputError(f"A verdict is one of {', '.join(VERDICTS)}, not {verdict!r}.")
-        keys, verdicts, inputs = _list_keys(result)[label], self.load_all(), identify_masks(result)
-        key = next((key for key in keys if key in verdicts), keys[0])
+    def load_all(self) -> list[Verdict]:
+        """Those that were taken back are listed too, so that no older copy can return."""
         if self.store:
-            self.store.record_verdict(key, inputs, verdict, note)
-            self._recorded.add(key)
-            return
-        changed = verdicts.get(key, Verdict(inputs=inputs))
-        if verdict is not None:
-            changed = replace(changed, verdict=verdict, inputs=inputs)
-        self._unsaved[key] = changed if note is None else replace(changed, note=note)
+            return self.store.load_verdicts()
+        with _IN_MEMORY:
+            return self._list_held(None)
 
-    def move_to(self, store: Store, results: Mapping[CaseKey, CaseResult]) -> "Verdicts":
-        """Copy all into a run. Its own stand, except against those given since the last save."""
-        present, cleared = store.load_verdicts(), dict.fromkeys(self._recorded, Verdict())
-        for key, given in (cleared | self.load_all()).items():
-            if not self.store:  # arrays get their fingerprints only now
-                inputs = identify_masks(results[key.model, key.case])
-                store.record_verdict(key, inputs, given.verdict or None, given.note or None)
-            elif key in self._recorded or key not in present:
-                store.record_verdict(key, given.inputs, given.verdict, given.note)
-        return Verdicts(store)
+    def revise(self, revision: Revision, case: str | None = None) -> list[Verdict]:
+        """Read one case's verdicts, or all, and write the changes before anybody else can."""
+        if self.store:
+            return self.store.revise_verdicts(revision, case)
+        with _IN_MEMORY:
+            changed = revision(self._list_held(case))
+            for each in changed:
+                self._by_case.setdefault(each.case, {})[each.key] = each
+            return changed
 
+    def merge(self, verdicts: Iterable[Verdict]) -> int:
+        """Take each verdict that is newer than its reviewer's on that structure, and count them."""
+        offered, count = list(verdicts), 0
 
-def identify_masks(result: CaseResult) -> str:
-    """Make a short text that differs as soon as either mask does."""
-    parts = (result.fingerprints.get(role, "").partition(":") for role in ROLES)
-    return "".join(digest[:12] + colon + member for digest, colon, member in parts)
+        def choose_newer(kept: list[Verdict]) -> list[Verdict]:
+            nonlocal count
+            before = {each.key: each for each in kept}
+            newer: dict[VerdictKey, Verdict] = {}
+            for each in offered:
+                rival = newer.get(each.key) or before.get(each.key)
+                if rival is None or each.time > rival.time:
+                    newer[each.key] = each
+            count = sum(not (x.is_blank and before.get(x.key, x).is_blank) for x in newer.values())
+            return list(newer.values())
 
+        if offered:
+            self.revise(choose_newer)
+        return count
 
-def _list_keys(result: CaseResult) -> dict[int, list[VerdictKey]]:
-    """Key each label by its name first, since a new structure can renumber the others."""
-    names = {each.label: normalise_name(each.name) for each in result.labels if each.name}
-    uses = Counter(names.values())
-    keys = {each.label: [VerdictKey(*result.key, f"label {each.label}")] for each in result.labels}
-    for label, name in names.items():
-        if uses[name] == 1:
-            keys[label].insert(0, VerdictKey(*result.key, f"name {name}"))
-    # White is label 1 among binary masks, and 255 among grey levels. New files can change which.
-    for now, before in ((1, 255), (255, 1)):
-        if now in keys and before not in keys and now in _list_whites(result):
-            keys[now].append(VerdictKey(*result.key, f"label {before}"))
-    return keys
+    def _list_held(self, case: str | None) -> list[Verdict]:
+        groups = self._by_case.values() if case is None else [self._by_case.get(case, {})]
+        return [each for group in groups for each in group.values()]
 
 
-def _list_whites(result: CaseResult) -> Iterator[int]:
-    """Yield the label that 255 became in each mask that has it."""
-    read = result.interpretation
-    for summary, renumbering in zip(read.summaries, read.renumberings, strict=False):
-        if 255 in summary.values:
-            held = 1 if summary.white else 255
-            yield renumbering.labels.get(held, held)
+def get_default_reviewer() -> str:
+    """Return the login name."""
+    try:
+        return getpass.getuser()
+    except (ImportError, KeyError, OSError):  # a container's user may have no name
+        return "reviewer"
+
+
+def format_time(time: datetime) -> str:
+    """Write UTC at a fixed width, so that the order of the texts is that of the times."""
+    return time.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def make_time_after(earlier: Iterable[Verdict]) -> str:
+    """Give the present time. A change counts as newer even than what a fast clock has dated."""
+    times = (datetime.fromisoformat(each.time) for each in earlier if each.time)
+    return format_time(max([datetime.now(UTC), *(x + timedelta(microseconds=1) for x in times)]))

@@ -167,7 +167,7 @@ def test_a_saved_run_holds_its_arrays_but_no_image(tmp_path):
     (tmp_path / "run").rename(tmp_path / "moved")
     reopened = sv.Results.load(tmp_path / "moved")
     assert sv.HD()(reopened.open_case("a").pair(1)) == sv.Score(3, "mm")
-    assert (reopened.changed(), "verdict outdated" in reopened.with_verdicts()) == ({}, False)
+    assert (reopened.changed(), reopened.verdicts["outdated"].any()) == ({}, False)
     again = sv.evaluate({"a": image}, {"a": image}, "hd", out=tmp_path / "moved").with_verdicts()
     assert again[["hd", "verdict", "verdict outdated"]].to_numpy().tolist() == [[0, "unsure", True]]
 

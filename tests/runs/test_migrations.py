@@ -39,7 +39,7 @@ def check_format_1(results):
         ["unet", "009", "failed", "B", "", ""],
         ["swin", "007", "ok", "Zürich", "", ""],
     ]
-    assert "verdict outdated" not in table
+    assert not table["verdict outdated"].any()
     assert list(table["dice"].dropna()) == [0.75, 0, 1]
     assert list(table["hd95"].dropna()) == [0.5, np.inf, 0]
     assert "cannot be read as a NumPy array" in table["notes"][2]
@@ -107,7 +107,7 @@ results.set_verdict("007", 1, "unsure", model="unet")
 """
 
 
-@pytest.mark.parametrize("statement", ["DROP TABLE", "INSERT OR IGNORE INTO verdicts"])
+@pytest.mark.parametrize("statement", ["DROP TABLE", "REPLACE INTO verdicts"])
 def test_a_migration_that_is_killed_loses_nothing(tmp_path, statement):
     run = restore("format_1", tmp_path)
     assert subprocess.run([sys.executable, "-c", KILLED, run, statement]).returncode == 9
@@ -173,4 +173,4 @@ def test_the_array_of_an_npz_counts_without_outdating_format_1(tmp_path):
         manifest.write_text(f"case,reference,prediction\na,p.npz:truth,p.npz:{member}\n")
         table = sv.evaluate(manifest=manifest, metrics="dice", out=run, jobs=1).with_verdicts()
         assert table.loc[0, ["dice", "verdict"]].tolist() == [dice, "model wrong"]
-        assert ("verdict outdated" in table) == is_outdated
+        assert table["verdict outdated"][0] == is_outdated

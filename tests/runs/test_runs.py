@@ -71,7 +71,7 @@ def test_resuming_scores_only_what_is_new_or_changed_and_keeps_verdicts(tmp_path
     table = sv.evaluate(*paths, out=run).with_verdicts()
     assert scored == ["007", "new"]
     assert list(table.loc[0, ["dice", "verdict", "verdict note"]]) == [1, "unsure", "=1+1"]
-    assert ",unsure,'=1+1" in (run / "table.csv").read_text()
+    assert ",unsure,'=1+1,True" in (run / "table.csv").read_text()
 
 
 def test_a_verdict_follows_its_structure_when_numbers_change(tmp_path):
