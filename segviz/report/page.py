@@ -101,10 +101,9 @@ def html(
         worst=list(_build_worst_cards(subject, findings, with_images, progress)),
         key=[CATEGORIES[code] for code in (Code.AGREED, Code.MISSED, Code.SPURIOUS)],
         verdicts=[
-            row
-            for row in _list_rows(results.with_verdicts(), subject)
-            if row.get("verdict") or (with_notes and row.get("verdict note"))
+            row for row in _list_rows(results.verdicts, subject) if row["verdict"] or with_notes
         ],
+        agreement=results.reviewer_agreement().to_dict("records"),
         with_notes=with_notes,
         failed=list(results.info.provenance.word_errors(subject.models)),
         unpaired=_list_rows(results.unpaired, subject),

@@ -133,7 +133,7 @@ def test_every_format_follows_the_models_and_the_metric(run, command):
     results = sv.Results.load(run)
     for write in FORMATS:
         text = write(results, models=["swin", "unet"], metric="hd95")
-        assert text.index("swin") < text.index("unet")
+        assert re.search("swin|unet(?! lacks)", text)[0] == "swin"
         assert re.search("HD95|Dice|,hd95|,dice", text)[0] in ("HD95", ",hd95")
         assert "unet" not in write(results, models=["swin"])
     page = sv.report.html(results, models=["swin", "unet"], metric="hd95")
@@ -212,6 +212,22 @@ def test_a_hit_rate_has_its_own_n():
         assert table.loc[0, ["n", "hit", "hit n"]].tolist() == [5, pytest.approx(2 / 3), 3]
     for write in (sv.report.html, sv.report.latex, sv.report.markdown):
         assert write(results).count("n = 3") == 1
+
+
+def test_verdicts_have_their_reviewer_time_and_state(tmp_path):
+    paths = folders(tmp_path, dict.fromkeys("abcde", (TRUTH, TRUTH)))
+    results = sv.evaluate(*paths, "dice", out=tmp_path / "run", jobs=1)
+    for reviewer, accepted in {"Ann": "ab", "Bo": "abc"}.items():
+        for case in "abcd":
+            verdict = "acceptable" if case in accepted else "unsure"
+            results.set_verdict(case, 1, verdict, reviewer=reviewer)
+    results.set_verdict("e", 1, "model wrong", reviewer="Ann")
+    assert "outdated" not in sv.report.html(results)
+    (paths[1] / "e.npy").write_text("?")
+    page = sv.report.html(sv.evaluate(*paths, "dice", out=tmp_path / "run", jobs=1))
+    assert re.search(r"<s>model wrong</s> <b>outdated</b>\s*<td>Ann<td>\d{4}-\d\d-\d\d ", page)
+    # They agree on 3 of 4, and would on half by chance: (3/4 − 1/2) / (1 − 1/2).
+    assert re.search(r"Ann and Bo\D+4\D+3\D+0\.500", page)
 
 
 def test_lost_files_still_report(tmp_path):
