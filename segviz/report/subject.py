@@ -13,6 +13,7 @@ from segviz.results import Results
 from segviz.results.info import RunInfo
 from segviz.stats.averaging import Averager
 from segviz.stats.paired import assign_groups
+from segviz.stats.summary import select_models
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,8 +33,7 @@ class Subject:
         chosen = results.info.choose_models(models)
         metric = metric or next(iter(results.info.metrics))
         results.info.get_metric(metric)  # refuses one that the run lacks
-        rows = assign_groups(results.table, group)
-        table = pd.concat(rows[rows["model"] == model] for model in chosen)
+        table = select_models(assign_groups(results.table, group), chosen)
         return cls(results, group, chosen, metric, table)
 
     @property

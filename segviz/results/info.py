@@ -121,6 +121,7 @@ class RunInfo:
         title = f"{metric.title} {parameters}" if parameters else metric.title
         return f"{title} ({self.unit})" if with_unit and metric.is_length else title
 
-    def describe_coverage(self, model: str) -> str:
+    def describe_coverage(self, model: str, among: Sequence[str] | None = None) -> str:
         """Say how many of the cases are in a model's means, such as ``52 of 55``."""
-        return f"{self.averager.coverage.count_shared(model):,} of {self.listed_cases:,}"
+        coverage = self.averager.coverage.among(among or self.models)
+        return f"{coverage.count_shared(model):,} of {self.listed_cases:,}"

@@ -1,7 +1,7 @@
 """Means in which a miss is never dropped."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -50,6 +50,12 @@ def select_foreground(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """Select the rows of classes. The ``table`` of scores shows whether 0 is one of them."""
     labels = rows["label"]
     return rows[labels.notna() if has_class_zero(table) else labels.ne(BACKGROUND).fillna(False)]
+
+
+def select_models(table: pd.DataFrame, models: Sequence[str]) -> pd.DataFrame:
+    """Select these models' rows, in this order."""
+    own = table[table["model"].isin(models)]
+    return own.iloc[np.argsort([models.index(model) for model in own["model"]], kind="stable")]
 
 
 def select_scored(table: pd.DataFrame) -> pd.DataFrame:
