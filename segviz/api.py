@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from segviz import results, scoring, stats
@@ -18,8 +19,9 @@ from segviz.io.options import READ_OPTIONS, ReadOptions
 from segviz.io.sources import MaskLike, make_source
 from segviz.metrics.tolerance import TauLike
 from segviz.runs.open_case import OpenCase
+from segviz.runs.origins import find_origins
 from segviz.runs.pipeline import Pipeline
-from segviz.runs.plan import RunPlan, get_versions
+from segviz.runs.plan import RunPlan
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
 from segviz.runs.workers import Workers
@@ -142,6 +144,7 @@ def evaluate(
         Whether a case without a prediction is left out, or counts as a miss.
     out : path, optional
         A folder in which the run is saved as it goes. A repeat scores only what is new or changed.
+        Models that the run has already stay in it, but are not returned.
     findings : bool
         Whether to make the findings at once, which is faster than asking for them later.
     jobs : int, optional
@@ -325,7 +328,10 @@ def plan_run(
     missing: str = "skip",
 ) -> RunPlan:
     inputs = list_inputs(reference, predictions, image, manifest, options)
-    return RunPlan.of(inputs, settings, options, missing)
+    origins = find_origins(
+        inputs, predictions, reference=reference, image=image, roi=options.roi, manifest=manifest
+    )
+    return replace(RunPlan.of(inputs, settings, options, missing), origins=origins)
 
 
 def run_pipeline(pipeline: Pipeline, front_end: FrontEnd = FrontEnd.PYTHON) -> "Results":
@@ -337,7 +343,7 @@ def run_pipeline(pipeline: Pipeline, front_end: FrontEnd = FrontEnd.PYTHON) -> "
     scored, plan = run_for_both(pipeline.run, plan.detach, is_large=borrowed > _MANY_BYTES)
     finished = results.Results(plan, scored, None, Verdicts(store), front_end, pipeline.known_files)
     if store:
-        store.write_copies(finished.to_csv(), plan, get_versions())
+        results.write_copies(finished, store)
     return finished
 
 

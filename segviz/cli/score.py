@@ -118,7 +118,7 @@ def score(
             terminal.say(f"requirement not met: {problem}")
         if problems:
             raise typer.Exit(FELL_SHORT)
-    if (results.table["status"] == "failed").any():
+    if (results.table["status"] == "failed").any() or (store and results.changed()):
         raise typer.Exit(SOME_FAILED)
 
 

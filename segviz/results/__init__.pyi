@@ -1,3 +1,4 @@
 from .results import Results as Results
 from .results import open_run as open_run
 from .results import share_scores as share_scores
+from .results import write_copies as write_copies

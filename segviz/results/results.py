@@ -23,8 +23,9 @@ from segviz.results.cases import tabulate_cases
 from segviz.results.reviewed_scores import ReviewedScores
 from segviz.results.run_notes import list_run_notes
 from segviz.runs.case_scoring import explain_labels
+from segviz.runs.consensus import number_structures
 from segviz.runs.open_case import OpenCase
-from segviz.runs.pipeline import measure_again
+from segviz.runs.pipeline import Pipeline, measure_again
 from segviz.runs.records import CaseResult
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
@@ -94,12 +95,10 @@ class Results(ReviewedScores):
     def unpaired(self) -> pd.DataFrame:
         return tabulation.tabulate_unpaired(self._plan)
 
-    @lazy
+    @property
     def notes(self) -> tuple[str, ...]:
-        of_run = (
-            note.word(self._front_end) for note in list_run_notes(self._plan, self._completed)
-        )
-        return *of_run, *tabulation.word_notes(self._completed, self._front_end)
+        store = self._verdicts.store
+        return *(store.notices if store else ()), *self._notes_on_scores
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -422,8 +421,8 @@ class Results(ReviewedScores):
         Parameters
         ----------
         run : path
-            A new folder, or a saved run with the same settings, whose verdicts stay. Masks that
-            came as arrays are written into it.
+            A new folder, or a saved run with the same settings, whose verdicts and other models
+            stay. Masks that came as arrays are written into it.
 
         Examples
         --------
@@ -448,7 +447,10 @@ class Results(ReviewedScores):
         store.save_results(plan, self._scored.values())
         kept, self._verdicts = self._verdicts.load_all(), Verdicts(store)
         self._verdicts.merge(kept)
-        store.write_copies(self.to_csv(), plan, self.versions)
+        needs_numbers = number_structures(self._scored.values()) and store.has_other_models(plan)
+        if needs_numbers and plan.can_be_scored and not self.changed():
+            Pipeline(plan, store).run()  # which gives the labels of all models the same numbers
+        write_copies(self, store)
 
     @classmethod
     def load(cls, run: str | os.PathLike[str]) -> "Results":
@@ -520,6 +522,13 @@ class Results(ReviewedScores):
             shown.append(self.summary())
         return list(map(tables.format_cells, shown))
 
+    @lazy
+    def _notes_on_scores(self) -> tuple[str, ...]:
+        of_run = (
+            note.word(self._front_end) for note in list_run_notes(self._plan, self._completed)
+        )
+        return *of_run, *tabulation.word_notes(self._completed, self._front_end)
+
     def _require_unchanged(self, results: Sequence[CaseResult]) -> None:
         for result in results:
             if self._find_changed_roles(result.key):
@@ -558,6 +567,16 @@ def open_run(store: Store, front_end: FrontEnd) -> Results:
     return Results(
         plan, store.load_results(plan), store.load_versions(), Verdicts(store), front_end
     )
+
+
+def write_copies(results: Results, store: Store) -> None:
+    """Write the run's table.csv, which has every model of the run, and its settings.json."""
+
+    def make_table() -> str:
+        is_part = store.has_other_models(results._plan)
+        return (open_run(store, results._front_end) if is_part else results).to_csv()
+
+    store.write_copies(make_table)
 
 
 def share_scores(results: Results, verdicts: Verdicts) -> Results:

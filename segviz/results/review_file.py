@@ -201,9 +201,12 @@ def _find_case(name: str, listed: set[str]) -> str:
 
 
 def _find_label(case: ScoredCase, number: int | None, name: str) -> int | None:
-    """The name comes first, since other cases can renumber a structure."""
-    label = case.labels.get(f"name {normalise_name(name)}") if name else None
-    return number if label is None and number in case.rows else label
+    """A name decides only if it is the files' own, since the option ``names`` may differ."""
+    key = f"name {normalise_name(name)}"
+    label = case.labels.get(key)
+    if number not in case.rows or (label is not None and case.get_key(label) == key):
+        return label
+    return label if name and case.get_key(number).startswith("name ") else number
 
 
 def _has_same_scores(case: ScoredCase, label: int, cells: Cells) -> bool:

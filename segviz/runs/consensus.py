@@ -6,7 +6,7 @@ settled by itself, so that one model's files never change another's scores.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
 from segviz.io.datasets.inputs import CaseKey
@@ -21,7 +21,7 @@ Correction = tuple[CaseKey, Interpretation]
 
 def settle_values(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:
     """Find the cases whose masks were taken for labels among maps, or the other way round."""
-    for own in _group_by_model(results):
+    for own in _group_by_model(each for each in results if each.interpretation.evidence):
         evidence = [result.interpretation.evidence for result in own]
         meanings = choose_meanings([x[0] for x in evidence], [x[1] for x in evidence], options)
         for result, values, first in zip(own, meanings, evidence, strict=True):
@@ -29,13 +29,17 @@ def settle_values(results: Iterable[CaseResult], options: ReadOptions) -> Iterat
                 yield result.key, Interpretation(values, evidence=first)
 
 
-def settle_numbers(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:
+def number_structures(results: Iterable[CaseResult]) -> dict[str, int]:
+    """A name has one number for all models, or their rows could not be set side by side."""
+    summaries = [each.interpretation.summaries for own in _group_by_model(results) for each in own]
+    return number_names([each[0] for each in summaries], [each[1] for each in summaries])
+
+
+def settle_numbers(
+    results: Iterable[CaseResult], options: ReadOptions, numbers: Mapping[str, int]
+) -> Iterator[Correction]:
     """Give every case the numbers of its cohort."""
-    models = _group_by_model(results)
-    summaries = [result.interpretation.summaries for own in models for result in own]
-    # A name has one number for all models, or their rows could not be set side by side.
-    numbers = number_names([each[0] for each in summaries], [each[1] for each in summaries])
-    for own in models:
+    for own in _group_by_model(results):
         settled = renumber_cases([result.interpretation for result in own], options, numbers)
         yield from zip((result.key for result in own), settled, strict=True)
 

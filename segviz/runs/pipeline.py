@@ -6,6 +6,7 @@ The unit of work is a case with all its predictions, so that its reference is re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeVar
@@ -14,15 +15,16 @@ from segviz.core.case import Case
 from segviz.core.errors import AmbiguityError, InputError
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting.numbers import format_duration
+from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
-from segviz.io.fingerprints import KnownFiles
+from segviz.io.fingerprints import MISSING, KnownFiles
 from segviz.io.loading import CaseReader
 from segviz.io.match.correspondence import count_confusion
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
 from segviz.runs import consensus
 from segviz.runs.case_scoring import score_case
-from segviz.runs.plan import RunPlan, get_versions
+from segviz.runs.plan import RunPlan, get_versions, group_by_model
 from segviz.runs.records import CaseResult
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
@@ -51,22 +53,20 @@ class Pipeline:
     known_files: KnownFiles = field(default_factory=dict)
     _results: dict[CaseKey, CaseResult] = field(default_factory=dict)
     _fingerprints: dict[CaseKey, dict[str, str]] = field(default_factory=dict)
+    _irreplaceable: set[CaseKey] = field(default_factory=set)
 
     def run(self) -> list[CaseResult]:
         plan, store = self.plan, self.store
         self.explains = self.explains or store is not None  # a saved run has its findings
-        known = self.known_files
-        known.update(store.load_known_files() if store else {})
-        self._fingerprints = {
-            key: compute_fingerprints(inputs, known, with_arrays=store is not None)
-            for key, inputs in plan.due.items()
-        }
-        if store:
-            store.save_known_files(known)
-        saved = store.load_results(plan) if store else []
+        saved = self._look_at_files()
+        if store and self._irreplaceable:
+            cases = list_first(sorted({case for _, case in self._irreplaceable}))
+            store.notices.append(f"A file of {cases} is gone, so the saved scores are shown.")
         # Nothing shows whether the code of a user's metric has changed since the last run.
         if store and plan.score_settings.custom_metrics:
-            store.reset_results(plan)  # or a kill would leave scores of both versions
+            self._results = {each.key: each for each in saved if each.key in self._irreplaceable}
+            # A kill would otherwise leave scores of both versions.
+            store.reset_results(plan, self._results.values())
         else:
             self._results = {each.key: each for each in saved if self._is_current(each)}
         self._score([(key, None) for key in plan.due if key not in self._results], "Scoring")
@@ -86,13 +86,77 @@ class Pipeline:
         results = self._results.copy()
         return [results[key] for key in self.plan.due if key in results and not results[key].error]
 
+    def _look_at_files(self) -> list[CaseResult]:
+        """Take the fingerprints of the inputs, and return what the store has of their results."""
+        plan, store, known = self.plan, self.store, self.known_files
+        known.update(store.load_known_files() if store else {})
+        self._fingerprints = {
+            key: compute_fingerprints(inputs, known, with_arrays=store is not None)
+            for key, inputs in plan.due.items()
+        }
+        if store is None:
+            return []
+        store.save_known_files(known)
+        saved = store.load_results(plan)
+        # Scores whose files are gone are worth more than a failure. They show as changed.
+        self._irreplaceable = {
+            each.key
+            for each in saved
+            if not each.error and MISSING in self._fingerprints[each.key].values()
+        }
+        return saved
+
     def _settle(self) -> None:
-        options = self.plan.read_options
-        self._score(
-            consensus.settle_values(self._list_results(), options), "Reading like the rest:"
+        self._settle_values()
+        numbers, others = self._number_whole_run()
+        while True:
+            self._settle_numbers(numbers)
+            for other in others:
+                # Its own process may be about to ask the same question.
+                with suppress(AmbiguityError):
+                    other._settle_values()
+                    other._settle_numbers(numbers)
+            # Another process may have added a model in the meantime.
+            used, (numbers, others) = numbers, self._number_whole_run()
+            if numbers == used:
+                break
+        consensus.check_numbers(
+            self._list_results(),
+            self.plan.read_options,
+            lambda own: measure_again(self.plan, own, count_confusion, self.progress).values(),
         )
-        contradicted, confirmed = [], []
-        for key, settled in consensus.settle_numbers(self._list_results(), options):
+
+    def _number_whole_run(self) -> tuple[dict[str, int], list["Pipeline"]]:
+        """Number the names as if the run's other models had been scored along with these.
+
+        Return also a pipeline for each other model that is complete, to renumber it.
+        """
+        own, store = self._list_results(), self.store
+        has_names = any(x.names for each in own for x in each.interpretation.summaries)
+        if not (has_names and store and store.has_other_models(self.plan)):
+            return consensus.number_structures(own), []
+        everyone, others = [], []
+        for model, inputs in group_by_model(store.load_inputs()).items():
+            if model in self.plan.by_model:
+                everyone += [each for each in own if each.model == model]
+                continue
+            plan = self.plan.with_inputs(inputs)
+            other = Pipeline(plan, store, self.workers, self.progress, explains=True)
+            saved = other._look_at_files()
+            if len(saved) == len(plan.due):
+                other._results = {each.key: each for each in saved}
+                everyone += saved
+                others += [other] if plan.can_be_scored else []
+        numbers = consensus.number_structures(everyone)
+        return numbers, others if numbers else []
+
+    def _settle_values(self) -> None:
+        wrong = consensus.settle_values(self._list_results(), self.plan.read_options)
+        self._score(wrong, "Reading like the rest:")
+
+    def _settle_numbers(self, numbers: Mapping[str, int]) -> None:
+        options, contradicted, confirmed = self.plan.read_options, [], []
+        for key, settled in consensus.settle_numbers(self._list_results(), options, numbers):
             result = self._results[key]
             if result.interpretation != settled:
                 contradicted.append((key, settled))
@@ -100,19 +164,15 @@ class Pipeline:
                 confirmed.append(replace(result, interpretation=settled))
         self._keep(confirmed)
         self._score(contradicted, "Numbering like the rest:")
-        consensus.check_numbers(
-            self._list_results(),
-            options,
-            lambda own: measure_again(self.plan, own, count_confusion, self.progress).values(),
-        )
 
     def _keep(self, results: Sequence[CaseResult]) -> None:
         self._results |= {each.key: each for each in results}
+        results = [each for each in results if not (each.error and each.key in self._irreplaceable)]
         if self.store and results:  # at once, so that a killed run loses nothing
             self.store.save_results(self.plan, results)
 
     def _is_current(self, result: CaseResult) -> bool:
-        return (
+        return result.key in self._irreplaceable or (
             result.is_explained
             and not result.error
             and bool(result.interpretation.evidence)

@@ -1,8 +1,8 @@
 """What a run is to score, and how."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -18,6 +18,7 @@ from segviz.metrics.custom import Declaration, SavedMetric
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.migrations import hash_settings
+from segviz.runs.origins import Origin, list_again, stamp_origins
 from segviz.runs.serialisation import from_plain, to_plain
 from segviz.scoring.average import Average
 from segviz.scoring.settings import ScoreSettings
@@ -34,12 +35,16 @@ def get_versions() -> dict[str, str]:
 
 @dataclass(frozen=True)
 class RunPlan:
-    """Each case has its own region of interest, so ``read_options.roi`` is only a name."""
+    """Each case has its own region of interest, so ``read_options.roi`` is only a name.
+
+    ``origins`` say, by model, where its cases were listed.
+    """
 
     inputs: Sequence[CaseInputs]
     score_settings: ScoreSettings
     read_options: ReadOptions
     missing: str = "skip"
+    origins: Mapping[str, Origin] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if self.missing not in MISSING_CHOICES:
@@ -68,6 +73,38 @@ class RunPlan:
             for each in self.inputs
             if each.reference and (each.prediction or self.missing == "empty")
         }
+
+    @lazy
+    def by_model(self) -> dict[str, list[CaseInputs]]:
+        return group_by_model(self.inputs)
+
+    def relist(self) -> "RunPlan":
+        """List the folders or the manifest again. A model without an origin keeps its cases."""
+        inputs, origins = list_again(self.inputs, self.origins, self.read_options)
+        return self if inputs == list(self.inputs) else self.with_inputs(inputs, origins)
+
+    def with_inputs(
+        self, inputs: Sequence[CaseInputs], origins: Mapping[str, Origin] | None = None
+    ) -> "RunPlan":
+        plan = replace(self, inputs=inputs, origins=origins or {})
+        vars(plan)["settings"] = self.settings  # under which the saved results lie
+        return plan
+
+    def find_added(self) -> list[CaseKey]:
+        """Name the cases that :meth:`relist` would add, or for which it would find a prediction."""
+        try:
+            stamp = stamp_origins(self.origins)
+            last_stamp, added = vars(self).get("_added", ([], []))
+            if stamp != last_stamp:
+                added = [
+                    key
+                    for key, each in self.relist().due.items()
+                    if key not in self.due or (each.prediction and not self.due[key].prediction)
+                ]
+                vars(self)["_added"] = stamp, added
+        except (InputError, OSError):  # relist() tells why
+            return []
+        return list(added)
 
     @property
     def can_be_scored(self) -> bool:
@@ -114,7 +151,12 @@ class RunPlan:
         return plain
 
     @classmethod
-    def from_settings(cls, inputs: Sequence[CaseInputs], settings: Mapping[str, Any]) -> "RunPlan":
+    def from_settings(
+        cls,
+        inputs: Sequence[CaseInputs],
+        settings: Mapping[str, Any],
+        origins: Mapping[str, Origin],
+    ) -> "RunPlan":
         rest = dict(settings)
         custom = from_plain(rest.pop("custom_metrics", {}), dict[str, Declaration])
         smooth, missing = rest.pop("smooth"), rest.pop("missing")
@@ -131,10 +173,17 @@ class RunPlan:
         )
         if "names" in rest:
             rest["names"] = from_plain(rest["names"], LabelTable)
-        plan = cls(inputs, scoring, ReadOptions(**rest), missing)
+        plan = cls(inputs, scoring, ReadOptions(**rest), missing, origins)
         # The results lie under the settings as they were written, not as they would be today.
         vars(plan)["settings"] = settings
         return plan
+
+
+def group_by_model(inputs: Iterable[CaseInputs]) -> dict[str, list[CaseInputs]]:
+    groups: dict[str, list[CaseInputs]] = {}
+    for each in inputs:
+        groups.setdefault(each.model, []).append(each)
+    return groups
 
 
 def _name_roi(roi: object) -> str | None:

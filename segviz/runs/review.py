@@ -52,9 +52,11 @@ class ScoredCase:
                 known[role] = source.compute_fingerprint({})
         return tuple(shorten_fingerprint(known.get(role, "")) for role in ROLES)
 
+    def get_key(self, label: int) -> str:
+        return next(key for key, own in self.labels.items() if own == label)
+
     def start_verdict(self, label: int, reviewer: str) -> Verdict:
-        structure = next(key for key, own in self.labels.items() if own == label)
-        return self.confirm(Verdict(*self.result.key, structure, reviewer), label)
+        return self.confirm(Verdict(*self.result.key, self.get_key(label), reviewer), label)
 
     def confirm(self, verdict: Verdict, label: int) -> Verdict:
         """Tie a verdict to the masks as they were scored."""
@@ -89,7 +91,7 @@ class Review:
 
     def __init__(self, plan: RunPlan, results: Iterable[CaseResult]) -> None:
         self.plan = plan
-        self.models = list(dict.fromkeys(each.model for each in plan.inputs))
+        self.models = list(plan.by_model)
         self.cases = {result.key: ScoredCase(result, plan) for result in results}
 
     def place(self, verdicts: Iterable[Verdict], find_changes: FindChanges) -> list[PlacedVerdict]:

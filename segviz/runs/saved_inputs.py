@@ -1,7 +1,7 @@
 """How a saved run finds its inputs again."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from segviz.io.file import File, locate
 from segviz.io.fingerprints import MISSING
 from segviz.io.raster import Raster
 from segviz.io.sources import FileSource, MaskSource, SavedArraySource
+from segviz.runs.origins import Origin
 
 _ARRAYS = "arrays"
 
@@ -59,6 +60,14 @@ def find_inputs(saved: SavedInputs, run: Path) -> CaseInputs:
     )
 
 
+def save_origin(origin: Origin, run: Path) -> dict[str, list[str]]:
+    return {role: _list_routes(Path(path), run) for role, path in origin.items()}
+
+
+def find_origin(saved: Mapping[str, Sequence[str]], run: Path) -> Origin:
+    return {role: _choose_route(routes, run) for role, routes in saved.items()}
+
+
 def _save_source(source: MaskSource, run: Path) -> SavedSource:
     if isinstance(source, FileSource):
         return SavedSource(source.name, _list_paths(source, run))
@@ -77,12 +86,7 @@ def _save_source(source: MaskSource, run: Path) -> SavedSource:
 
 
 def _list_paths(source: FileSource, run: Path) -> tuple[str, ...]:
-    """The relative path serves if the project moves, and the absolute if the run moves alone."""
-    if source.path is None:
-        return ()
-    paths = [os.path.abspath(source.path)]  # noqa: PTH100
-    with suppress(ValueError):  # on another drive
-        paths.insert(0, Path(os.path.relpath(source.path.resolve(), run)).as_posix())
+    paths = _list_routes(source.path, run) if source.path else []
     if isinstance(source.file, File) and source.file.member:
         return tuple(f"{path}:{source.file.member}" for path in paths)
     return tuple(paths)
@@ -92,11 +96,26 @@ def _find_source(saved: SavedSource, run: Path) -> MaskSource:
     if not saved.paths:
         file = _locate_array(saved.array, run) if saved.array else None
         return SavedArraySource(saved.name, "", file)
-    for path in saved.paths:
-        source = FileSource(locate(os.path.normpath(run / path)))
-        if source.path and source.path.exists():
-            break
-    return source
+    return FileSource(locate(_choose_route(saved.paths, run)))
+
+
+def _list_routes(path: Path, run: Path) -> list[str]:
+    """The relative path serves if the project moves, and the absolute if the run moves alone."""
+    routes = [os.path.abspath(path)]  # noqa: PTH100
+    with suppress(ValueError):  # on another drive
+        # A link to a file stays a link, since its folder is what tells one model from another.
+        real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        routes.insert(0, Path(os.path.relpath(real, run)).as_posix())
+    return routes
+
+
+def _choose_route(routes: Sequence[str], run: Path) -> str:
+    """Of a file that is gone, choose the place whose folder is still there."""
+    paths = [os.path.normpath(run / route) for route in routes]
+    for path in paths:
+        if (file := File.at(path).path) and file.exists():
+            return path
+    return next((path for path in paths if Path(path).parent.exists()), paths[-1])
 
 
 def _locate_array(fingerprint: str, run: Path) -> Path:

@@ -11,22 +11,30 @@ from typing import Any
 import msgspec
 
 from segviz.core.errors import InputError
+from segviz.formatting.text import list_first
+from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.fingerprints import KnownFiles
+from segviz.io.options import ROLES
+from segviz.runs import admission, copies
 from segviz.runs.database import Database
 from segviz.runs.migrations import FORMAT, FREE_SETTINGS, hash_settings
-from segviz.runs.plan import RunPlan, get_versions
+from segviz.runs.plan import RunPlan, get_versions, group_by_model
 from segviz.runs.records import CaseResult, Verdict
-from segviz.runs.saved_inputs import SavedInputs, find_inputs, save_inputs
+from segviz.runs.saved_inputs import SavedInputs, find_inputs, find_origin, save_inputs, save_origin
 from segviz.runs.serialisation import decode, encode, from_plain
 
 _DATABASE = "run.sqlite"
 
 
 class Store:
+    """``notices`` are what the user is to be told about the latest scoring into this run."""
+
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.folder = Path(folder).expanduser().absolute()
         self._resolved = self.folder.resolve()
         self._database = Database(self.folder / _DATABASE)
+        self._claims: dict[str, str] = {}
+        self.notices: list[str] = []
 
     @property
     def exists(self) -> bool:
@@ -39,48 +47,85 @@ class Store:
         *,
         may_change_settings: bool = False,
     ) -> None:
-        """Create the run, or take it up again with this plan's cases."""
-        settings = plan.settings
+        """Create the run, or add a plan's models to it. Their cases become those of the plan.
+
+        A run whose settings may change is the app's own, and holds just the plan's models.
+        """
+        run = self._resolved
         with self._report_errors():
-            if not self.exists and self.folder.is_dir() and any(self.folder.iterdir()):
+            # The listing comes first, since another process may be creating the same run.
+            names = [each.name for each in self.folder.iterdir()] if self.folder.is_dir() else []
+            if names and not self.exists:
                 raise InputError(
                     f"{self.folder} is not empty and is no segviz run. Choose another folder."
                 )
             self.folder.mkdir(parents=True, exist_ok=True)
             with self._database.write() as database:
-                if not may_change_settings:
-                    self._require_same_settings(database, settings)
-                inputs = [save_inputs(each, self._resolved) for each in plan.inputs]
-                _set_facts(
-                    database, settings=settings, inputs=inputs, versions=versions or get_versions()
-                )
+                saved = _get_inputs(database)
+                others = set() if may_change_settings else self._admit(database, plan, saved)
+                self.notices = list(_tell_dropped_cases(database, plan, saved))
+                inputs = [each for each in saved if each.model in others]
+                inputs += [save_inputs(each, run) for each in plan.inputs]
+                if others:  # a model that is scored again keeps its place
+                    order = list(dict.fromkeys(each.model for each in (*saved, *inputs)))
+                    inputs.sort(key=lambda each: order.index(each.model))
+                origins = {model: save_origin(each, run) for model, each in plan.origins.items()}
+                self._claims = {} if may_change_settings else _make_claims(plan)
+                _replace_by_model(database, "origins", origins, others)
+                _replace_by_model(database, "claims", self._claims, others)
+                versions = versions or get_versions()
+                _set_facts(database, settings=plan.settings, inputs=inputs, versions=versions)
 
-    def _require_same_settings(
-        self, database: sqlite3.Connection, settings: dict[str, Any]
-    ) -> None:
-        """A first attempt that scored nothing binds no later one."""
-        if not _has_scores(database):
-            return
-        before = _get_fact(database, "settings")
-        for name in sorted({*before, *settings} - FREE_SETTINGS):
-            old, new = before.get(name), settings.get(name)
-            if hash_settings({name: old}) != hash_settings({name: new}):  # NaN equals NaN here
-                raise InputError(
-                    f"{self.folder} was scored with {name} {old}, not {new}. A saved run has one "
-                    "set of settings. To score with others, choose another folder."
-                )
+    def _admit(
+        self, database: sqlite3.Connection, plan: RunPlan, saved: list[SavedInputs]
+    ) -> set[str]:
+        """Refuse a plan that does not fit the run's scores, and name the other models that stay.
+
+        An attempt that scored nothing binds no later one, and makes way for it.
+        """
+        if not saved:
+            return set()
+        settings, known = _get_fact(database, "settings"), _get_fact(database, "known_files") or {}
+        models = group_by_model(find_inputs(each, self._resolved) for each in saved)
+        newcomers = [own for model, own in plan.by_model.items() if model not in models]
+        others = set()
+        for model, own in models.items():
+            clash = _find_other_setting(settings, plan.settings)
+            if model in plan.by_model:
+                clash = clash or admission.find_clash_with_own(own, plan.by_model[model], known)
+            else:
+                # Unlike a file, an array that changed would not mark the other model as stale.
+                for new in plan.by_model.values() if plan.has_arrays else newcomers:
+                    clash = clash or admission.find_clash_with_other(own, new, known)
+            if clash and _has_scores(database, model):
+                raise InputError(f"{self.folder} {clash}")
+            if not clash and model not in plan.by_model:
+                others.add(model)
+        return others
 
     def load_plan(self) -> RunPlan:
         with self._read() as database:
-            settings, inputs = _get_fact(database, "settings"), _get_fact(database, "inputs")
-            if settings is None:
-                raise InputError(
-                    f"{self.folder} was stopped before it began. Repeat the command that made it."
-                )
-            saved = from_plain(inputs, list[SavedInputs])
+            settings, saved = _get_fact(database, "settings"), _get_inputs(database)
+            origins = _get_fact(database, "origins") or {}
+        if settings is None:
+            raise InputError(
+                f"{self.folder} was stopped before it began. Repeat the command that made it."
+            )
         return RunPlan.from_settings(
-            [find_inputs(each, self._resolved) for each in saved], settings
+            [find_inputs(each, self._resolved) for each in saved],
+            settings,
+            {model: find_origin(each, self._resolved) for model, each in origins.items()},
         )
+
+    def load_inputs(self) -> list[CaseInputs]:
+        with self._read() as database:
+            saved = _get_inputs(database)
+        return [find_inputs(each, self._resolved) for each in saved]
+
+    def has_other_models(self, plan: RunPlan) -> bool:
+        with self._read() as database:
+            saved = _get_fact(database, "inputs") or ()
+        return any(each["model"] not in plan.by_model for each in saved)
 
     def load_versions(self) -> dict[str, str]:
         with self._read() as database:
@@ -92,7 +137,9 @@ class Store:
 
     def save_known_files(self, known: KnownFiles) -> None:
         with self._write() as database:
-            _set_facts(database, known_files=known)
+            _set_facts(
+                database, known_files={**(_get_fact(database, "known_files") or {}), **known}
+            )
 
     def load_results(self, plan: RunPlan) -> list[CaseResult]:
         """Load what the run holds of a plan's cases under its settings, in the plan's order."""
@@ -105,11 +152,13 @@ class Store:
 
     def save_results(self, plan: RunPlan, results: Iterable[CaseResult]) -> None:
         with self._write() as database:
+            self._require_claims(database)
             _insert_results(database, plan, results)
 
     def reset_results(self, plan: RunPlan, results: Iterable[CaseResult] = ()) -> None:
         """Of the plan's cases, hold these results and no others."""
         with self._write() as database:
+            self._require_claims(database)
             database.executemany(
                 'DELETE FROM results WHERE settings = ? AND model = ? AND "case" = ?',
                 [(plan.settings_key, *key) for key in plan.due],
@@ -130,15 +179,27 @@ class Store:
             database.executemany(f"REPLACE INTO verdicts VALUES ({marks})", changed)
             return changed
 
-    def write_copies(self, table: str, plan: RunPlan, versions: Mapping[str, str]) -> None:
-        """Write the files that are for people to read. segviz itself reads only the database."""
-        facts = {"format": FORMAT, "settings": plan.settings, "versions": versions}
-        copies = {"table.csv": table, "settings.json": json.dumps(facts, indent=2)}
-        with self._report_errors():
-            for name, text in copies.items():
-                draft = self.folder / f".{name}.{os.getpid()}"
-                draft.write_text(text, encoding="utf-8")
-                draft.replace(self.folder / name)
+    def write_copies(self, make_table: Callable[[], str]) -> None:
+        """Write the files that are for people to read. segviz itself reads only the database.
+
+        The table is made while no other process can write, so the last one to end has all models.
+        """
+        with self._write() as database:
+            facts = {name: _get_fact(database, name) for name in ("settings", "versions")}
+            settings = json.dumps({"format": FORMAT, **facts}, indent=2)
+            texts = {copies.TABLE: make_table(), copies.SETTINGS: settings}
+            hashes, notices = copies.write_copies(self.folder, texts, _get_fact(database, "copies"))
+            _set_facts(database, copies=hashes)
+        self.notices += notices
+
+    def _require_claims(self, database: sqlite3.Connection) -> None:
+        """Until a model has its first score, another process may take its place."""
+        claims = _get_fact(database, "claims") or {}
+        if lost := [model for model in self._claims if claims.get(model) != self._claims[model]]:
+            raise InputError(
+                f"Another command has begun to score other masks or settings into {self.folder}, "
+                f"in the place of {lost[0]}. Choose another folder for one of the two."
+            )
 
     @contextmanager
     def _read(self) -> Iterator[sqlite3.Connection]:
@@ -176,9 +237,57 @@ def _select_verdicts(database: sqlite3.Connection, case: str | None) -> list[Ver
     return list(map(Verdict._make, database.execute(f"SELECT * FROM verdicts {condition}", values)))
 
 
-def _has_scores(database: sqlite3.Connection) -> bool:
-    rows = database.execute("SELECT result FROM results")
+def _has_scores(database: sqlite3.Connection, model: str) -> bool:
+    rows = database.execute("SELECT result FROM results WHERE model = ?", [model])
     return any(not decode(text, CaseResult).error for (text,) in rows)
+
+
+def _find_other_setting(before: dict[str, Any], now: dict[str, Any]) -> str | None:
+    for name in sorted({*before, *now} - FREE_SETTINGS):
+        old, new = before.get(name), now.get(name)
+        if hash_settings({name: old}) != hash_settings({name: new}):  # NaN equals NaN here
+            return (
+                f"was scored with {name} {old}, not {new}. A saved run has one set of settings. "
+                "To score with others, choose another folder."
+            )
+    return None
+
+
+def _make_claims(plan: RunPlan) -> dict[str, str]:
+    """For each model, make a text that differs between commands which cannot share a run."""
+    return {
+        model: hash_settings(
+            {role: sorted(map(str, admission.list_folders(own, role))) for role in ROLES}
+            | {"settings": plan.settings_key}
+        )
+        for model, own in plan.by_model.items()
+    }
+
+
+def _tell_dropped_cases(
+    database: sqlite3.Connection, plan: RunPlan, saved: list[SavedInputs]
+) -> Iterator[str]:
+    """A case that lacks one mask is reported as unpaired. These would go without a word."""
+    listed = {each.key for each in plan.inputs}
+    for model in plan.by_model:
+        cases = [x.case for x in saved if x.model == model and (model, x.case) not in listed]
+        if cases and _has_scores(database, model):
+            yield (
+                f"The run no longer lists {list_first(cases)} for {model}. Their scores and "
+                "verdicts stay saved, and return if their files do."
+            )
+
+
+def _get_inputs(database: sqlite3.Connection) -> list[SavedInputs]:
+    return from_plain(_get_fact(database, "inputs") or [], list[SavedInputs])
+
+
+def _replace_by_model(
+    database: sqlite3.Connection, name: str, own: Mapping[str, object], others: set[str]
+) -> None:
+    before = _get_fact(database, name) or {}
+    kept = {model: value for model, value in before.items() if model in others}
+    _set_facts(database, **{name: {**kept, **own}})
 
 
 def _get_fact(database: sqlite3.Connection, name: str) -> Any:

@@ -27,14 +27,15 @@ def map_structure_keys(result: CaseResult, options: ReadOptions) -> dict[str, in
     def list_keys(row: LabelResult) -> list[str]:
         name = normalise_name(row.name)
         by_name = [f"name {name}"] if row.name and uses[name] <= _is_present(row) else []
-        by_number = [] if named else [f"label {row.label}"]
+        by_number = [] if named else [f"label {row.label}", f"predicted {row.label}"]
+        predicted = [f"predicted {value}" for value in in_prediction.get(row.label, ())]
         if values := in_reference.get(row.label):
             by_value = [f"label {each}" for each in ("+".join(map(str, values)), *values)]
             if row.label == 1 and read.summaries[0].white:  # 0 and 1 write the same mask
                 by_value += by_number
-        elif values := in_prediction.get(row.label):
-            by_value = [f"predicted {values[0]}", *by_number]
-            by_value = by_value[::-1] if values == [row.label] else by_value
+            by_value += [] if named else predicted
+        elif predicted:
+            by_value = predicted + by_number
         else:
             is_given = row.name in options.label_table.names.values()
             return by_number + by_name if is_given else by_name + by_number

@@ -218,3 +218,18 @@ def test_an_import_keeps_reviewers_and_marks_and_refuses_other_references(export
         score(APART, SQUARE).import_review(upload(export(theirs)))
     with pytest.raises(sv.InputError, match="is no review"):
         ours.import_review(upload("case,site\n0,A\n"))
+
+
+def test_a_verdict_on_a_spurious_value_follows_it_under_a_map():
+    verdicts = Verdicts()
+    share_scores(sv.score(SQUARE, TWO, "dice"), verdicts).set_verdict("case", 2, "model wrong")
+    mapped = share_scores(sv.score(SQUARE, TWO, "dice", map="2=7"), verdicts)
+    assert list_verdicts(mapped, "label", "outdated") == [[7, False]]
+
+
+def test_a_table_with_other_names_is_imported_by_number():
+    theirs = sv.score(TWO, TWO, "dice", names={1: "liver", 2: "spleen"})
+    theirs.set_verdict("case", "liver", "unsure")
+    ours = sv.score(TWO, TWO, "dice", names={1: "spleen", 2: "liver"})
+    ours.import_review(upload(theirs.to_csv()))
+    assert list_verdicts(ours, "label", "outdated") == [[1, False]]
