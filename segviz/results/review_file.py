@@ -5,8 +5,9 @@ import io
 import json
 import math
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 from segviz.core.errors import InputError
@@ -101,8 +102,8 @@ def _take_from_review(rows: dict[int, Cells], review: Review) -> list[Verdict]:
             raise InputError(f"line {line} does not say which structure was judged.")
         tp, fp, fn, label = (_parse_number(cells[name], line) for name in (*_COUNTS, "label"))
         verdict = Verdict(
-            texts["model"],
-            _find_case(texts["case"], listed),
+            _find_name(texts["model"], review.models),
+            _find_name(texts["case"], listed),
             texts["structure"],
             texts["reviewer"],
             _parse_time(cells["time"], line),
@@ -143,7 +144,7 @@ def _take_from_table(
     taken, is_ours = [], False
     for line, written in rows.items():
         cells = defaultdict(str, {name: _undo_defusing(cell) for name, cell in written.items()})
-        key = cells["model"], _find_case(cells["case"], listed)
+        key = _find_name(cells["model"], review.models), _find_name(cells["case"], listed)
         if key[0] not in review.models or key[1] not in listed:
             continue
         case = review.cases.get(key)
@@ -192,12 +193,16 @@ def _undo_defusing(cell: str) -> str:
     return re.sub(r"^'(?= *[=+\-@\t\r\n])", "", cell)
 
 
-def _find_case(name: str, listed: set[str]) -> str:
-    """A spreadsheet saves the case 007 as 7."""
-    if name in listed or not name.isdecimal():
+def _find_name(name: str, listed: Collection[str]) -> str:
+    """A spreadsheet saves the case 007 as 7, and may correct the spelling of a name."""
+
+    def simplify(text: str) -> str:
+        return unicodedata.normalize("NFKC", text).casefold().lstrip("0").rstrip(".")
+
+    if name in listed:
         return name
-    padded = [each for each in listed if each.isdecimal() and int(each) == int(name)]
-    return padded[0] if len(padded) == 1 else name
+    similar = [each for each in listed if simplify(each) == simplify(name)]
+    return similar[0] if len(similar) == 1 else name
 
 
 def _find_label(case: ScoredCase, number: int | None, name: str) -> int | None:
@@ -229,9 +234,12 @@ def _has_same_scores(case: ScoredCase, label: int, cells: Cells) -> bool:
 def _parse_number(cell: str, line: int) -> int | None:
     if not cell:
         return None
-    if not (whole := re.fullmatch(r"(\d{1,18})(?:[.,]0{1,2})?", cell)):
-        raise InputError(f"line {line} has {cell!r} where a whole number belongs.")
-    return int(whole[1])
+    # A spreadsheet may write 12 as 12,0 or 1.2E+01. Three decimals could be thousands.
+    if re.fullmatch(r"\d{1,15}([.,]0{1,2})?|\d([.,]\d+)?[eE]\+?(0?\d|1[0-4])", cell):
+        number = float(cell.replace(",", "."))
+        if number.is_integer():
+            return int(number)
+    raise InputError(f"line {line} has {cell!r} where a whole number belongs.")
 
 
 def _parse_verdict(cell: str, line: int) -> str:

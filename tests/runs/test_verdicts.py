@@ -231,5 +231,5 @@ def test_a_table_with_other_names_is_imported_by_number():
     theirs = sv.score(TWO, TWO, "dice", names={1: "liver", 2: "spleen"})
     theirs.set_verdict("case", "liver", "unsure")
     ours = sv.score(TWO, TWO, "dice", names={1: "spleen", 2: "liver"})
-    ours.import_review(upload(theirs.to_csv()))
+    ours.import_review(upload(theirs.to_csv().replace("prediction", "Prediction")))
     assert list_verdicts(ours, "label", "outdated") == [[1, False]]
