@@ -34,7 +34,8 @@ from segviz.scoring.average import Average
 from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
-from segviz.stats.summary import has_class_zero, summarise
+from segviz.stats.coverage import Coverage
+from segviz.stats.summary import has_class_zero, select_models, summarise
 
 T = TypeVar("T")
 
@@ -104,13 +105,18 @@ class Results(ReviewedScores):
     def settings(self) -> dict[str, Any]:
         return copy.deepcopy(self._plan.settings)
 
-    def summary(self, *, average: str | None = None, by_label: bool = False) -> pd.DataFrame:
+    def summary(
+        self, *models: str, average: str | None = None, by_label: bool = False
+    ) -> pd.DataFrame:
         """Average the rows of each model, and count those that were missed, spurious or absent.
 
-        With a background row in the table, each model gets the mean without and with it.
+        With a background row in the table, each model gets the mean without and with it. The
+        means cover only the cases that all the models share.
 
         Parameters
         ----------
+        *models : str
+            The models' names. By default, all. One alone gets its means over all its own cases.
         average : {"rows", "cases", "labels", "pooled"}, optional
             The mean of all rows, of the per-case means, or of the per-label means. ``"pooled"``
             first adds each label's counts over the cases; a metric that needs more than counts
@@ -125,12 +131,14 @@ class Results(ReviewedScores):
            n  missed  dice
         0  2       1   0.5
         """
-        averager = self.info.averager
+        chosen, averager = self.info.choose_models(models), self.info.averager
         if average is not None:
             averager = replace(averager, average=Average.of(average))
-        summary = summarise(self.table, averager, by_label=by_label)
+        summary = summarise(select_models(self.table, chosen), averager, by_label=by_label)
         if len(summary) and not by_label and len({each.case for each in self._plan.inputs}) > 1:
-            summary.insert(1, "cases", summary["model"].map(self.info.describe_coverage))
+            summary.insert(
+                1, "cases", [self.info.describe_coverage(x, chosen) for x in summary["model"]]
+            )
         return summary
 
     def pooled(self) -> pd.DataFrame:
@@ -181,9 +189,8 @@ class Results(ReviewedScores):
                     finding  rows  gain
         0  structure missed     1   0.5
         """
-        return review.tabulate_costs(
-            self.table, self.findings, metric, self.info.get_metric(metric)
-        )
+        rows = self._coverage.select(self.table)
+        return review.tabulate_costs(rows, self.findings, metric, self.info.get_metric(metric))
 
     def compare(self, *models: str, group: str | None = None, seed: int = 0) -> pd.DataFrame:
         """Give the second model minus the first, per label and metric, with an interval and a test.
@@ -323,6 +330,8 @@ class Results(ReviewedScores):
             self._with_metrics(metrics),
             sweeps.select_map_rows(self._completed, labels),
         )
+        if not (self._coverage.shared or self._coverage.is_even):
+            raise InputError(self._coverage.describe())
         if not rows:
             which = f" of the labels {list(labels)}" if labels else ""
             raise InputError(f"No prediction is a map{which}, so there is no threshold to sweep.")
@@ -333,7 +342,8 @@ class Results(ReviewedScores):
                 for row in rows[model]
             )
         measure = partial(sweeps.sweep_case, settings, labels)
-        measured = self._measure_again(measure, self._select_scored(*rows), progress)
+        shared = [each for each in self._select_scored(*rows) if each.case in self._coverage.shared]
+        measured = self._measure_again(measure, shared, progress)
         return sweeps.average_curves(
             (model, curves) for (model, _), own in measured.items() for curves in own
         )
@@ -354,7 +364,8 @@ class Results(ReviewedScores):
            at 0.5  best as typed
         0     0.5   1.0  101/255
         """
-        return sweeps.tabulate_best_thresholds(self.sweep(metrics), self._with_metrics(metrics))
+        best = sweeps.tabulate_best_thresholds(self.sweep(metrics), self._with_metrics(metrics))
+        return self._coverage.annotate(best)
 
     def soft_scores(self, labels: Sequence[int] | None = None) -> pd.DataFrame:
         """Set each model's mean Dice beside the soft scores and the hit rates of its maps.
@@ -372,7 +383,8 @@ class Results(ReviewedScores):
            dice  soft_dice  auc
         0   1.0       0.75  1.0
         """
-        return sweeps.tabulate_soft_scores(sweeps.select_map_rows(self._completed, labels))
+        rows = sweeps.select_map_rows(self._completed, labels)
+        return self._coverage.annotate(sweeps.tabulate_soft_scores(rows))
 
     def diagnosis(
         self,
@@ -515,6 +527,10 @@ class Results(ReviewedScores):
         )
         notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(texts)}<ul>{notes}</ul></div>'
+
+    @property
+    def _coverage(self) -> Coverage:
+        return self.info.averager.coverage
 
     def _format_tables(self) -> list[pd.DataFrame]:
         shown = [self.table.drop(columns="notes")]

@@ -44,6 +44,13 @@ def test_every_mean_covers_the_shared_cases(gap):
     assert pd.read_csv(io.StringIO(sv.report.csv(results)))["dice"].tolist() == means
     for write in (sv.report.html, sv.report.latex, sv.report.markdown, sv.report.methods):
         assert "only the 2 cases that the models share, as swin lacks 1 case" in write(results)
+    assert results.summary("unet").loc[0, ["cases", "dice"]].tolist() == [
+        "3 of 3",
+        pytest.approx(0.8),
+    ]
+    assert results.sweep("hd").query("threshold == 0.5")["hd"].tolist() == [1, 2]
+    for table in (results.pooled(), results.soft_scores(), results.best_thresholds()):
+        assert set(table["shared cases"]) == {2}
     assert "| 0.800 " in sv.report.markdown(results, models=["unet"])
 
 
