@@ -3,7 +3,7 @@
 import copy
 import html
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,22 +13,19 @@ import pandas as pd
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, make_structure_key, parse_label
 from segviz.core.lazy import lazy
-from segviz.core.messages import FrontEnd, Option
+from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
-from segviz.formatting.text import format_label, list_first
 from segviz.io.datasets.inputs import CaseKey
-from segviz.io.fingerprints import KnownFiles
 from segviz.results import tabulation
 from segviz.results.cases import tabulate_cases
-from segviz.results.info import RunInfo
+from segviz.results.reviewed_scores import ReviewedScores
 from segviz.results.run_notes import list_run_notes
 from segviz.runs.case_scoring import explain_labels
+from segviz.runs.consensus import number_structures
 from segviz.runs.open_case import OpenCase
-from segviz.runs.pipeline import find_changed_roles, measure_again
-from segviz.runs.plan import RunPlan, get_versions
+from segviz.runs.pipeline import Pipeline, measure_again
 from segviz.runs.records import CaseResult
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
@@ -37,12 +34,13 @@ from segviz.scoring.average import Average
 from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
-from segviz.stats.summary import has_class_zero, summarise
+from segviz.stats.coverage import Coverage
+from segviz.stats.summary import has_class_zero, select_models, summarise
 
 T = TypeVar("T")
 
 
-class Results:
+class Results(ReviewedScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -58,6 +56,9 @@ class Results:
         the ``size`` of the reference.
     findings : pandas.DataFrame
         One row per finding, with what repairing it does to each metric. It is made on first use.
+    verdicts : pandas.DataFrame
+        One row per verdict and reviewer, read afresh each time. ``outdated`` says that the masks
+        have changed since, and ``given_for`` names the model on which the verdict was given.
     unpaired : pandas.DataFrame
         The cases that lack a reference or a prediction.
     notes : tuple of str
@@ -78,23 +79,6 @@ class Results:
     1    b      1     ok   0.5
     """
 
-    def __init__(
-        self,
-        plan: RunPlan,
-        scored: Sequence[CaseResult],
-        versions: Mapping[str, str] | None = None,
-        verdicts: Verdicts | None = None,
-        front_end: FrontEnd = FrontEnd.PYTHON,
-    ) -> None:
-        self.versions = dict(versions or get_versions())
-        self._plan, self._front_end = plan, front_end
-        self._scored = {result.key: result for result in scored}
-        self._verdicts = verdicts or Verdicts()
-
-    @lazy
-    def table(self) -> pd.DataFrame:
-        return tabulation.tabulate_scores(self._completed, self._plan, self._front_end)
-
     @lazy
     def cases(self) -> pd.DataFrame:
         return tabulate_cases(self._plan)
@@ -112,28 +96,27 @@ class Results:
     def unpaired(self) -> pd.DataFrame:
         return tabulation.tabulate_unpaired(self._plan)
 
-    @lazy
+    @property
     def notes(self) -> tuple[str, ...]:
-        of_run = (
-            note.word(self._front_end) for note in list_run_notes(self._plan, self._completed)
-        )
-        return *of_run, *tabulation.word_notes(self._completed, self._front_end)
-
-    @lazy
-    def info(self) -> RunInfo:
-        return RunInfo.of(self._plan, self._completed)
+        store = self._verdicts.store
+        return *(store.notices if store else ()), *self._notes_on_scores
 
     @property
     def settings(self) -> dict[str, Any]:
         return copy.deepcopy(self._plan.settings)
 
-    def summary(self, *, average: str | None = None, by_label: bool = False) -> pd.DataFrame:
+    def summary(
+        self, *models: str, average: str | None = None, by_label: bool = False
+    ) -> pd.DataFrame:
         """Average the rows of each model, and count those that were missed, spurious or absent.
 
-        With a background row in the table, each model gets the mean without and with it.
+        With a background row in the table, each model gets the mean without and with it. The
+        means cover only the cases that all the models share.
 
         Parameters
         ----------
+        *models : str
+            The models' names. By default, all. One alone gets its means over all its own cases.
         average : {"rows", "cases", "labels", "pooled"}, optional
             The mean of all rows, of the per-case means, or of the per-label means. ``"pooled"``
             first adds each label's counts over the cases; a metric that needs more than counts
@@ -148,12 +131,14 @@ class Results:
            n  missed  dice
         0  2       1   0.5
         """
-        averager = self.info.averager
+        chosen, averager = self.info.choose_models(models), self.info.averager
         if average is not None:
             averager = replace(averager, average=Average.of(average))
-        summary = summarise(self.table, averager, by_label=by_label)
+        summary = summarise(select_models(self.table, chosen), averager, by_label=by_label)
         if len(summary) and not by_label and len({each.case for each in self._plan.inputs}) > 1:
-            summary.insert(1, "cases", summary["model"].map(self.info.describe_coverage))
+            summary.insert(
+                1, "cases", [self.info.describe_coverage(x, chosen) for x in summary["model"]]
+            )
         return summary
 
     def pooled(self) -> pd.DataFrame:
@@ -204,9 +189,8 @@ class Results:
                     finding  rows  gain
         0  structure missed     1   0.5
         """
-        return review.tabulate_costs(
-            self.table, self.findings, metric, self.info.get_metric(metric)
-        )
+        rows = self._coverage.select(self.table)
+        return review.tabulate_costs(rows, self.findings, metric, self.info.get_metric(metric))
 
     def compare(self, *models: str, group: str | None = None, seed: int = 0) -> pd.DataFrame:
         """Give the second model minus the first, per label and metric, with an interval and a test.
@@ -346,6 +330,8 @@ class Results:
             self._with_metrics(metrics),
             sweeps.select_map_rows(self._completed, labels),
         )
+        if not (self._coverage.shared or self._coverage.is_even):
+            raise InputError(self._coverage.describe())
         if not rows:
             which = f" of the labels {list(labels)}" if labels else ""
             raise InputError(f"No prediction is a map{which}, so there is no threshold to sweep.")
@@ -356,7 +342,8 @@ class Results:
                 for row in rows[model]
             )
         measure = partial(sweeps.sweep_case, settings, labels)
-        measured = self._measure_again(measure, self._select_scored(*rows), progress)
+        shared = [each for each in self._select_scored(*rows) if each.case in self._coverage.shared]
+        measured = self._measure_again(measure, shared, progress)
         return sweeps.average_curves(
             (model, curves) for (model, _), own in measured.items() for curves in own
         )
@@ -377,7 +364,8 @@ class Results:
            at 0.5  best as typed
         0     0.5   1.0  101/255
         """
-        return sweeps.tabulate_best_thresholds(self.sweep(metrics), self._with_metrics(metrics))
+        best = sweeps.tabulate_best_thresholds(self.sweep(metrics), self._with_metrics(metrics))
+        return self._coverage.annotate(best)
 
     def soft_scores(self, labels: Sequence[int] | None = None) -> pd.DataFrame:
         """Set each model's mean Dice beside the soft scores and the hit rates of its maps.
@@ -395,7 +383,8 @@ class Results:
            dice  soft_dice  auc
         0   1.0       0.75  1.0
         """
-        return sweeps.tabulate_soft_scores(sweeps.select_map_rows(self._completed, labels))
+        rows = sweeps.select_map_rows(self._completed, labels)
+        return self._coverage.annotate(sweeps.tabulate_soft_scores(rows))
 
     def diagnosis(
         self,
@@ -438,99 +427,14 @@ class Results:
             table["ranked_scores"] = pd.Series([each.ranked_scores for each in found], dtype=object)
         return table.astype({"label": "Int64"}) if found else table
 
-    def set_verdict(
-        self,
-        case: str,
-        label: LabelKey,
-        verdict: str | None = None,
-        *,
-        note: str | None = None,
-        model: str | None = None,
-    ) -> None:
-        """Record what a reviewer decided about one row. In a saved run it is saved at once.
-
-        Parameters
-        ----------
-        case : str
-            The name of the case.
-        label : int or str
-            The label's number or name.
-        verdict : {"acceptable", "model wrong", "reference wrong", "unsure", ""}, optional
-            An empty text takes the verdict back. If it is left out, the verdict stays as it is.
-        note : str, optional
-            The reviewer's note. If it is left out, the note stays as it is.
-        model : str, optional
-            The model's name. Leave it out if there is only one.
-
-        Examples
-        --------
-        >>> import segviz as sv
-        >>> results = sv.evaluate({"a": [[1, 1], [0, 0]]}, {"a": [[1, 0], [0, 0]]})
-        >>> results.set_verdict("a", 1, "model wrong", note="stops short")
-        >>> results.with_verdicts()[["case", "verdict", "verdict note"]]
-          case      verdict verdict note
-        0    a  model wrong  stops short
-        """
-        result, key = self._find_result(case, model), parse_label(label)
-        rows = [
-            row
-            for row in result.labels
-            if key == row.label
-            or (row.name and make_structure_key(str(key)) == make_structure_key(row.name))
-        ]
-        rows = [row for row in rows if row.label == key] or rows
-        if len(rows) != 1:
-            known = list_first([format_label(row.label, row.name) for row in result.labels], 12)
-            raise InputError(f"{label!r} is not one label of the case {case}, which has {known}.")
-        self._verdicts.record(result, rows[0].label, verdict, note)
-
-    def with_verdicts(self) -> pd.DataFrame:
-        """Return the table, with the columns ``verdict`` and ``verdict note`` if there are any.
-
-        If some verdict was given on an earlier version of the masks, ``verdict outdated`` says so.
-
-        Examples
-        --------
-        >>> import segviz as sv
-        >>> results = sv.evaluate({"a": [[1, 1], [0, 0]]}, {"a": [[1, 1], [0, 0]]})
-        >>> results.set_verdict("a", 1, "acceptable")
-        >>> results.with_verdicts()["verdict"].tolist()
-        ['acceptable']
-        """
-        return tabulation.add_verdicts(self.table, self._completed, self._verdicts)
-
-    def to_csv(self) -> str:
-        """Write the table and any verdicts at full precision, safe to open in a spreadsheet.
-
-        Examples
-        --------
-        >>> import segviz as sv
-        >>> print(sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], "dice").to_csv(), end="")
-        model,case,label,name,status,unit,tau,dice,notes
-        prediction,case,1,,ok,px,,0.5,
-        """
-        return tables.to_csv(self.with_verdicts())
-
-    def to_json(self) -> str:
-        """Write the same as a list of rows. Infinity is ``"inf"``, and NaN is ``null``.
-
-        Examples
-        --------
-        >>> import json
-        >>> import segviz as sv
-        >>> json.loads(sv.score([[1, 1], [0, 0]], [[0, 0], [0, 0]]).to_json())[0]["hd95"]
-        'inf'
-        """
-        return tables.to_json(self.with_verdicts())
-
     def save(self, run: str | os.PathLike[str]) -> None:
         """Write the results to a folder. Verdicts that are given later go there too.
 
         Parameters
         ----------
         run : path
-            A new folder, or a saved run with the same settings, whose verdicts stay. Masks that
-            came as arrays are written into it.
+            A new folder, or a saved run with the same settings, whose verdicts and other models
+            stay. Masks that came as arrays are written into it.
 
         Examples
         --------
@@ -553,8 +457,12 @@ class Results:
             self._scored[key] = replace(result, fingerprints={**result.fingerprints, **arrays})
         self._forget_completed()
         store.save_results(plan, self._scored.values())
-        self._verdicts = self._verdicts.move_to(store, self._scored)
-        store.write_copies(self.to_csv(), plan, self.versions)
+        kept, self._verdicts = self._verdicts.load_all(), Verdicts(store)
+        self._verdicts.merge(kept)
+        needs_numbers = number_structures(self._scored.values()) and store.has_other_models(plan)
+        if needs_numbers and plan.can_be_scored and not self.changed():
+            Pipeline(plan, store).run()  # which gives the labels of all models the same numbers
+        write_copies(self, store)
 
     @classmethod
     def load(cls, run: str | os.PathLike[str]) -> "Results":
@@ -573,22 +481,6 @@ class Results:
         [0.5]
         """
         return open_run(Store(run), FrontEnd.PYTHON)
-
-    def changed(self) -> dict[CaseKey, list[str]]:
-        """Find the inputs that are no longer what was scored, by model and case.
-
-        Examples
-        --------
-        >>> import numpy as np
-        >>> import segviz as sv
-        >>> np.save("unet.npy", np.eye(2))
-        >>> results = sv.evaluate({"a": np.eye(2)}, {"unet": {"a": "unet.npy"}})
-        >>> np.save("unet.npy", np.ones((2, 2)))
-        >>> results.changed()
-        {('unet', 'a'): ['prediction']}
-        """
-        roles = {key: self._find_changed_roles(result) for key, result in self._scored.items()}
-        return {key: changed for key, changed in roles.items() if changed}
 
     def open_case(
         self,
@@ -636,6 +528,10 @@ class Results:
         notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(texts)}<ul>{notes}</ul></div>'
 
+    @property
+    def _coverage(self) -> Coverage:
+        return self.info.averager.coverage
+
     def _format_tables(self) -> list[pd.DataFrame]:
         shown = [self.table.drop(columns="notes")]
         if len(self.table) > 1:
@@ -643,42 +539,15 @@ class Results:
         return list(map(tables.format_cells, shown))
 
     @lazy
-    def _completed(self) -> list[CaseResult]:
-        return tabulation.complete_results(list(self._scored.values()), self._plan.score_settings)
-
-    def _forget_completed(self) -> None:
-        vars(self).pop("_completed", None)
-
-    @lazy
-    def _known_files(self) -> KnownFiles:
-        return self._verdicts.store.load_known_files() if self._verdicts.store else {}
-
-    def _select_scored(self, *models: str) -> list[CaseResult]:
-        return [each for each in self._completed if each.model in models and not each.error]
-
-    def _find_result(self, case: str, model: str | None) -> CaseResult:
-        models = self.info.models
-        if model not in models and (model is not None or len(models) > 1):
-            raise InputError(
-                f"This run has {list_first(models, 12)}. Choose one with ", Option("model"), "."
-            )
-        key = model or models[0], str(case)
-        for result in self._completed:
-            if result.key == key:
-                if result.error:
-                    raise InputError(f"The case {case} has no scores. ", *result.error)
-                return result
-        cases = [each.case for each in self._select_scored(key[0])]
-        raise InputError(
-            f"{key[0]} has no scores for a case {case!r}, only for {list_first(cases, 12)}."
+    def _notes_on_scores(self) -> tuple[str, ...]:
+        of_run = (
+            note.word(self._front_end) for note in list_run_notes(self._plan, self._completed)
         )
-
-    def _find_changed_roles(self, result: CaseResult) -> list[str]:
-        return find_changed_roles(self._plan.due[result.key], result, self._known_files)
+        return *of_run, *tabulation.word_notes(self._completed, self._front_end)
 
     def _require_unchanged(self, results: Sequence[CaseResult]) -> None:
         for result in results:
-            if self._find_changed_roles(result):
+            if self._find_changed_roles(result.key):
                 raise InputError(
                     f"The files of {result.case} have changed or gone since they were scored."
                 )
@@ -714,6 +583,16 @@ def open_run(store: Store, front_end: FrontEnd) -> Results:
     return Results(
         plan, store.load_results(plan), store.load_versions(), Verdicts(store), front_end
     )
+
+
+def write_copies(results: Results, store: Store) -> None:
+    """Write the run's table.csv, which has every model of the run, and its settings.json."""
+
+    def make_table() -> str:
+        is_part = store.has_other_models(results._plan)
+        return (open_run(store, results._front_end) if is_part else results).to_csv()
+
+    store.write_copies(make_table)
 
 
 def share_scores(results: Results, verdicts: Verdicts) -> Results:
