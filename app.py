@@ -3,6 +3,6 @@
 import streamlit as st
 
 from segviz.ui.main import show
-from segviz.ui.viewer.data_routes import ROUTES
+from segviz.ui.routes import ROUTES
 
 app = st.App(show, routes=ROUTES)

@@ -117,4 +117,4 @@ def format_threshold(threshold: float) -> str:
     """As it can be typed: a level of an 8-bit picture as a fraction."""
     level = threshold * 255
     is_level = abs(level - round(level)) < 1e-6 and round(threshold, 4) != threshold
-    return f"{round(level)}/255" if is_level else f"{threshold:g}"
+    return f"{round(level)}/255" if is_level else f"{threshold:.12g}"

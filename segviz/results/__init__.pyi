@@ -1,3 +1,5 @@
+from .for_app import add_cohorts_verdicts as add_cohorts_verdicts
+from .for_app import stamp_cases as stamp_cases
 from .results import Results as Results
 from .results import open_run as open_run
 from .results import share_scores as share_scores

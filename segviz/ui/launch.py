@@ -19,9 +19,9 @@ from segviz.metrics.boundary import HD95
 from segviz.metrics.topology import ClDice
 from segviz.ui.main import show
 from segviz.ui.resources import find_bundled
+from segviz.ui.routes import ROUTES
 from segviz.ui.state.access import KEY_PARAMETER, Launch, admit
 from segviz.ui.state.cases import list_samples
-from segviz.ui.viewer.data_routes import ROUTES
 
 
 def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:

@@ -8,6 +8,15 @@ from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
 ELSEWHERE = re.compile(r"https?://(?!127\.0\.0\.1[:/])")
+# The canvas of a saved picture is the only one that is not in the page.
+RECORD_DRAWN_TEXT = """
+window.drawn = [];
+const { fillText } = CanvasRenderingContext2D.prototype;
+CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+  if (!this.canvas.isConnected) drawn.push(text);
+  fillText.call(this, text, ...place);
+};
+"""
 
 
 @dataclass
@@ -28,8 +37,20 @@ class App:
         page.route(
             ELSEWHERE, lambda route: (self.problems.append(route.request.url), route.abort())
         )
+        page.add_init_script(RECORD_DRAWN_TEXT)
         page.goto(link)
-        page.locator("[data-testid=stElementContainer]").first.wait_for(state="attached")
+        self.wait_for_page()
+
+    def wait_for_page(self):
+        self.page.locator(".st-key-address").wait_for(state="attached")
+        self.settle()
+
+    def reload(self):
+        self.page.reload()
+        self.wait_for_page()
+
+    def go_to(self, page):
+        self.page.get_by_test_id("stTopNavLink").filter(has_text=page).click()
         self.settle()
 
     def settle(self):
@@ -37,7 +58,7 @@ class App:
         self.page.evaluate("""async () => {
             const busy = '.sv-viewer[aria-busy=true],'
                 + '[data-test-script-state]:not([data-test-script-state=notRunning]),'
-                + '[data-testid=stBidiComponentRegular]:not(:has([class^=sv-]))';
+                + '[data-testid=stBidiComponentRegular]:not(:has([class^=sv-]), .st-key-scripts *)';
             for (let calm = 0, tries = 0; calm < 8 && tries < 1200; tries++) {
                 await new Promise((resolve) => setTimeout(resolve, 50));
                 calm = document.querySelector(busy) ? 0 : calm + 1;
@@ -85,6 +106,13 @@ class App:
         with self.page.expect_download() as download:
             self.press(name, exact=False)
         return download.value.path()
+
+    def save_picture(self):
+        """Return the file's name, and the lines of text that were drawn into it."""
+        self.page.evaluate("drawn.length = 0")
+        with self.page.expect_download() as download:
+            self.press("Save PNG")
+        return download.value.suggested_filename, self.page.evaluate("drawn")
 
     def canvas(self, panel=0):
         return self.page.locator(".sv-canvas").nth(panel)

@@ -15,6 +15,7 @@ def test_a_lesson_from_the_guess_to_a_link_without_the_key(visit, sample_server)
     app.expect_text("0.947 against 0.875")
     app.page.get_by_role("slider", name="Gap in pixels").press("ArrowRight")
     app.expect_text("0.936 against 0.875")
+    app.page.wait_for_url("**gap=12")
     assert "key" not in app.page.url
 
     app = visit(app.page.url)

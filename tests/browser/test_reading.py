@@ -44,10 +44,13 @@ def test_uploaded_structures_with_a_protocol(app, tmp_path):
     ]
     app.press("Open your files", exact=False)
     app.page.get_by_text("Several files each").click()
+    app.settle()
     for role in ("reference", "prediction"):
-        app.page.locator(f".st-key-uploads-{role} input").set_input_files(files)
+        app.page.locator(f".st-key-upload-{role} input").set_input_files(files)
         app.settle()
     app.page.keyboard.press("Escape")
+    app.press("Structures")  # they could as well be two cases
+    app.settle()
     app.press("Score settings", exact=False)
     app.press("Use FLARE22")
     app.expect_text("aorta 2 mm, liver 5 mm")

@@ -28,13 +28,15 @@ def test_from_folders_to_the_worst_slice_and_a_verdict_that_outlives_the_server(
     app.expect_text("1 of 3: stray")
     app.settle()
     app.page.keyboard.press("s")
-    expect(app.page.get_by_role("button", name="Model wrong")).to_have_attribute("kind", "primary")
+    expect(app.page.get_by_role("button", name="Model wrong")).to_have_attribute(
+        "aria-pressed", "true"
+    )
     app.page.get_by_label("Note", exact=True).fill("table edge")
     app.page.keyboard.press("Enter")
     app.settle()
     app.page.keyboard.press("ArrowDown")
     app.page.wait_for_url("**slice=12*")
-    view = app.page.url.partition("&")[2]
+    view = app.page.url.partition("?")[2]
     app.page.keyboard.press("j")
     app.expect_text("2 of 3: near")
     server.process.kill()
@@ -75,7 +77,7 @@ def test_uploaded_folders_are_reviewed_and_filtered_but_not_saved(visit, sample_
         app.settle()
     app.press("Score these folders")
     app.expect_text("unet: 3 of 3 cases")
-    app.expect_text("Nothing is saved here")
+    app.expect_text("Verdicts last as long as this tab")
     app.page.keyboard.press("Escape")
     app.choose("finding", "stray island")
     expect(app.page.locator(".sv-card")).to_have_count(1)

@@ -18,15 +18,15 @@ def test_a_mask_that_the_run_never_held_has_not_changed(tmp_path):
     sv.evaluate({"a": sv.load(SQUARE)}, {"a": MOVED}, "dice", out=tmp_path / "run")
     assert sv.Results.load(tmp_path / "run").changed() == {}
     with pytest.raises(sv.InputError, match="again from Python"):
-        Cohort.of_run(Store(tmp_path / "run")).rescore()
+        Cohort.of_run(Store(tmp_path / "run")).refresh()
 
 
 def test_the_app_does_not_trade_scores_for_failures_when_files_have_moved(tmp_path):
     paths = folders(tmp_path, {"a": (SQUARE, MOVED)})
     sv.evaluate(*paths, "dice", out=tmp_path / "run")
     shutil.move(paths[1], tmp_path / "elsewhere")
-    with pytest.raises(sv.InputError, match=r"a\.npy is gone"):
-        Cohort.of_run(Store(tmp_path / "run")).rescore()
+    with pytest.raises(sv.InputError, match="unet"):
+        Cohort.of_run(Store(tmp_path / "run")).refresh()
     assert list(sv.Results.load(tmp_path / "run").table["dice"]) == [0.8]
 
 

@@ -1,35 +1,28 @@
 import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 import segviz as sv
+from segviz.io.file import File, Folder
 from segviz.io.options import READ_OPTIONS
-from segviz.scoring.settings import ScoreSettings
-from segviz.ui.state import access
 from tests.support import boxed, folders
+from tests.ui.support import fill, press, read_text
 
 SQUARE = boxed((20, 20), np.s_[5:15, 5:15])
-PAGE = """
-import streamlit as st
-from segviz.ui.widgets.cohort_form import offer_own_folders
-
-offer_own_folders(lambda cohort: st.session_state.update(adopted=cohort))
-"""
 
 
 @pytest.fixture
-def form(monkeypatch):
-    launch = access.Launch([], ScoreSettings.of())
-    monkeypatch.setattr(access, "_launch", launch)
-    app = AppTest.from_string(PAGE, default_timeout=30)
-    app.query_params[access.KEY_PARAMETER] = launch.key
-    return app.run()
+def form(open_page):
+    return open_page("review", cohort="none")
 
 
 def submit(form, values):
-    for field in form.text_input:
-        field.set_value(str(values.get(field.label, "")))
-    return form.button[0].click().run()
+    for label in {*values, *name_folders("", "")}:
+        fill(form, label, values.get(label, ""))
+    return press(form, "Score these folders")
+
+
+def get_table(form):
+    return form.session_state["tab"].varied.start().result().table
 
 
 def name_folders(reference, prediction):
@@ -44,17 +37,16 @@ def test_the_form_has_a_field_for_every_reading_option(form):
 def test_the_options_reach_the_scores(form, tmp_path):
     paths = folders(tmp_path, {"a": (SQUARE, 7 * np.roll(SQUARE, 1, 0))})
     submit(form, name_folders(*paths) | {"map": "7=1", "names": "1=node", "spacing": "2"})
-    table = form.session_state["adopted"].start().result().table
+    table = get_table(form)
     assert table[["name", "dice", "hd95"]].to_numpy().tolist() == [["node", 0.9, 2]]
 
 
 def test_an_error_offers_its_remedy_as_a_button(form, tmp_path):
     folders(tmp_path / "masks", {"liver": (SQUARE,)})
     submit(form, name_folders(tmp_path / "masks", tmp_path / "masks"))
-    assert "give the option “structures”" in form.text[0].value
-    (remedy,) = (button for button in form.button if button.label == "Structures")
-    remedy.click().run()
-    table = form.session_state["adopted"].start().result().table
+    assert "give the option “structures”" in read_text(form)
+    press(form, "Structures")
+    table = get_table(form)
     assert table[["case", "name", "dice"]].to_numpy().tolist() == [["labels", "liver", 1]]
 
 
@@ -62,7 +54,7 @@ def test_a_typed_name_is_never_read_as_a_path(form, tmp_path):
     (tmp_path / "names.csv").write_text("1,secret")
     paths = folders(tmp_path, {"a": (SQUARE, SQUARE)})
     submit(form, name_folders(*paths) | {"names": tmp_path / "names.csv"})
-    assert "names are typed as" in form.text[0].value
+    assert "names are typed as" in read_text(form)
 
 
 def test_the_form_says_which_field_is_missing_or_too_much(form, tmp_path):
@@ -73,4 +65,34 @@ def test_the_form_says_which_field_is_missing_or_too_much(form, tmp_path):
         (name_folders(paths[0], ""), "predictions too"),
         (name_folders(tmp_path / "run", "") | {"tau": 2}, "Clear the other fields"),
     ):
-        assert complaint in submit(form, values).text[0].value
+        assert complaint in read_text(submit(form, values))
+
+
+def test_a_mistyped_path_opens_and_saves_nothing(form, launch, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    paths = folders(tmp_path, {"a": (SQUARE, SQUARE)})
+    submit(form, name_folders(tmp_path / "lables", paths[1]))
+    assert "lables does not exist" in read_text(form)
+    assert not launch.cohorts
+    assert not (tmp_path / "data").exists()
+
+
+def test_a_leftover_path_does_not_overrule_an_upload(form, tmp_path):
+    paths = folders(tmp_path, {"on disk": (SQUARE, SQUARE)})
+    state = form.session_state["tab"].cohort_form
+    state.texts.update(reference=str(paths[0]), prediction=str(paths[1]))
+    content = (paths[0] / "on disk.npy").read_bytes()
+    for role in ("reference", "prediction"):
+        state.uploads[role] = Folder(role, (File("uploaded.npy", content=content),))
+    state.takes_paths = False
+    assert list(get_table(press(form.run(), "Score these folders"))["case"]) == ["uploaded"]
+
+
+def test_the_same_folders_keep_their_threshold_and_a_bad_one_is_explained(form, tmp_path):
+    paths = name_folders(*folders(tmp_path, {"a": (SQUARE, 0.4 * SQUARE + 0.01)}))
+    submit(form, paths | {"tau": "1,5"})
+    assert get_table(form)[["tau", "dice"]].to_numpy().tolist() == [[1.5, 0]]
+    fill(form, "threshold of the cohort", "0,3").run()
+    fill(form, "threshold of the cohort", "high").run()
+    assert "'high'" in read_text(form)
+    assert list(get_table(submit(form, paths))["dice"]) == [1]

@@ -9,6 +9,7 @@ from segviz.metrics.tolerance import Tolerances
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state import access
 from segviz.ui.state.cases import CaseChoice
+from segviz.ui.state.tab import Tab
 from tests.support import SAMPLES
 
 LABELS = "abdomen/reference.nii.gz", "abdomen/prediction.nii.gz", "abdomen/image.nii.gz"
@@ -52,13 +53,13 @@ def test_a_closed_case_is_freed_by_reference_counting(monkeypatch, files, is_lar
     app = AppTest.from_string(
         "from segviz.ui.pages.inspect import page; page.show()", default_timeout=90
     )
-    app.query_params[access.KEY_PARAMETER] = launch.key
+    app.session_state["tab"] = Tab(is_owner=True)
     app.run()
     watched = []
     for choice in choices:
         app.selectbox[0].set_value(choice.id).run()
         assert not app.exception
-        bench = app.session_state["workbench"]
+        bench = app.session_state["screen"].workbench
         assert bench.has_details
         fetch_everything(bench.routes)
         watched.append(watch(bench.open_case, bench.label))

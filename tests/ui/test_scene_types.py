@@ -14,6 +14,7 @@ import segviz as sv
 from segviz.io.options import ReadOptions
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.open_case import OpenCase
+from segviz.ui.viewer import records
 from segviz.ui.viewer.data_routes import PayloadRoutes
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.viewer.records import Drawing
@@ -71,6 +72,9 @@ class Types:
             assert type(value) is list, path
             for item in value:
                 self.check(item, kind.removesuffix("[]").strip("()"), f"{path}[]")
+        elif kind.startswith("["):
+            for item, own in zip(value, kind[1:-1].split(", "), strict=True):
+                self.check(item, own, f"{path}[]")
         elif record := re.fullmatch(r"Record<\w+, (.*)>", kind):
             for key, item in value.items():
                 self.check(item, record[1], f"{path}.{key}")
@@ -123,7 +127,12 @@ def messages():
     found = list(list_messages(mask))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("segviz.ui.viewer.scene._SLOW_VOXELS", 0)
-        return [*found, *list_messages(softmax)]
+        found += list_messages(softmax)
+    given = records.GivenVerdict("AB", "2026-01-01", "unsure", "", False, "")
+    row = records.QueueRow("id", ("unet", "a", 1), "a", verdicts=[given])
+    desk = records.ReviewDesk("url", "cohort", "AB", ("unsure",), True, False, 0.5)
+    queue = records.Queue([row], 0, 0, 1, False, 0, desk)
+    return [*found, (json.loads(encode_json(queue)), "Queue")]
 
 
 def test_python_sends_exactly_what_the_types_declare(messages):

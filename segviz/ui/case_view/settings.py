@@ -14,10 +14,12 @@ from segviz.metrics.registry import METRICS, is_built_in, list_default_specs
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.topology import ClDice
 from segviz.scoring.settings import ScoreSettings
-from segviz.ui.state import access
+from segviz.ui.state.binding import attempt, bind, link
+from segviz.ui.state.views import ScoringView
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.widgets import text
+from segviz.ui.widgets.numbers import accept_decimal_comma, offer_number
 
 _SKELETONS = {
     "thinning": "Thinning (default)",
@@ -43,6 +45,15 @@ class Settings:
         extras = [spec for spec in specs if spec not in list_default_specs(has_tau=True)]
         panel_metrics = PanelMetrics.of(settings.smooth, cldice=cldices[0] if cldices else None)
         return cls(panel_metrics, extras, settings.include_background)
+
+    @classmethod
+    def of_view(cls, view: ScoringView) -> "Settings":
+        if view.skeleton == "peeled":
+            cldice = ClDice(iterations=view.iterations, smooth=view.smooth)
+        else:
+            cldice = ClDice(skeleton=view.skeleton, smooth=view.smooth)
+        panel_metrics = PanelMetrics.of(view.smooth, view.alpha, cldice)
+        return cls(panel_metrics, list(view.columns), view.include_background)
 
     def choose_columns(self, tolerances: Tolerances, *, has_maps: bool = False) -> ScoreSettings:
         """The table's columns, named as the same specs would be on the command line."""
@@ -70,64 +81,52 @@ def _spell_unsmoothed(metric: Metric) -> str:
 
 def edit_tolerances(bench: Workbench) -> None:
     """All tolerances as one line of text, which the slider in the viewer also changes."""
-    key = f"tau-{bench.routes.token}"
 
     def take(typed: str) -> None:
-        try:
-            tolerances = Tolerances.of(typed.strip() or None)
-            tolerances.check(bench.open_case.case.grid)
-            case = bench.open_case.case
-            pairs = [case.pair(label) for label in case.labels]
-            if tolerances.protocol and all(tolerances.find_tau(pair) is None for pair in pairs):
-                protocol = PROTOCOLS[tolerances.protocol]
-                raise InputError(
-                    f"No label has a name that {protocol.title} knows. Name them with ",
-                    protocol.naming_option,
-                    ".",
-                )
-            bench.tolerances = tolerances
-        except InputError as error:
-            st.session_state["tau_problem"] = error
+        tolerances, case = Tolerances.of(accept_decimal_comma(typed) or None), bench.open_case.case
+        tolerances.check(case.grid)
+        pairs = [case.pair(label) for label in case.labels]
+        if tolerances.protocol and all(tolerances.find_tau(pair) is None for pair in pairs):
+            protocol = PROTOCOLS[tolerances.protocol]
+            raise InputError(
+                f"No label has a name that {protocol.title} knows. Name them with ",
+                protocol.naming_option,
+                ".",
+            )
+        bench.set_tolerances(tolerances)
 
-    st.session_state[key] = str(bench.tolerances)
     st.text_input(
         "tau, for all labels or for each",
-        key=key,
         placeholder="2, liver=5, 7=1.5",
-        on_change=lambda: take(st.session_state[key]),
+        **link("tau", str(bench.tolerances), take),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, protocol in PROTOCOLS.items():
-            st.button(f"Use {protocol.title}", help=protocol.source, on_click=take, args=[name])
-    if problem := st.session_state.pop("tau_problem", None):
-        text.show_problem(problem, "tau")
+            label = f"Use {protocol.title}"
+            st.button(label, help=protocol.source, on_click=attempt, args=["tau", take, name])
+    text.show_refusal("tau")
 
 
-def choose_settings() -> tuple[Settings, DeltaGenerator]:
-    """The settings, and the place among them for the tolerances of the case yet to be opened."""
-    launch = access.get_owners_launch()
-    asked = launch.score_settings if launch else ScoreSettings.of()
-    always = list_default_specs(has_tau=True)
-    extras = [spec for spec in asked.metrics if spec not in always]
+def edit_scoring(view: ScoringView) -> DeltaGenerator:
+    """Return the place among the settings for the tolerances of the case yet to be opened."""
     with st.popover("Score settings", icon=":material/tune:", key="score_settings"):
         tolerances_slot = st.container(width=340)
-        smooth = st.number_input(
-            "smooth", 0.0, value=float(asked.smooth), step=1.0, format="%g", width=340,
+        offer_number(
+            "smooth", view.smooth, lambda smooth: setattr(view, "smooth", smooth or 0), width=340,
             help="Added to numerator and denominator. It flatters small and absent structures.",
         )  # fmt: skip
-        alpha = st.slider(
-            "Tversky's alpha", 0.0, 1.0, Tversky().alpha, 0.05,
+        st.slider(
+            "Tversky's alpha", 0.0, 1.0, step=0.05, **bind(view, "alpha"),
             help="The weight of missed voxels; spurious ones get the rest. 0.5 gives Dice.",
         )  # fmt: skip
-        skeleton = st.radio("Skeleton", list(_SKELETONS), format_func=_SKELETONS.__getitem__)
-        if skeleton == "peeled":
-            cldice = ClDice(iterations=st.number_input("iterations", 0, value=10), smooth=smooth)
-        else:
-            cldice = ClDice(skeleton=skeleton, smooth=smooth)
-        offered = [name for name in METRICS if name not in (*always, Tversky.name, *extras)]
-        extras = st.multiselect("More columns in the table", [*extras, *offered], extras)
-        include_background = st.checkbox(
-            "Include the background in the table", asked.include_background
+        names = _SKELETONS.__getitem__
+        st.radio("Skeleton", format_func=names, **bind(view, "skeleton", among=_SKELETONS))
+        if view.skeleton == "peeled":
+            st.number_input("iterations", 0, 10_000, **bind(view, "iterations"))
+        taken = (*list_default_specs(has_tau=True), Tversky.name, *view.columns)
+        offered = [*view.columns, *(name for name in METRICS if name not in taken)]
+        st.multiselect(
+            "More columns in the table", offered, **bind(view, "columns", keyword="default")
         )
-    settings = Settings(PanelMetrics.of(smooth, alpha, cldice), extras, include_background)
-    return settings, tolerances_slot
+        st.checkbox("Include the background in the table", **bind(view, "include_background"))
+    return tolerances_slot

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from segviz.api import score_open_case
+from segviz.results import add_cohorts_verdicts
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.widgets import text
@@ -38,6 +39,11 @@ def show_table(bench: Workbench, settings: ScoreSettings) -> None:
         configure_score_columns(results),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        offer_table_download(results)
+        cohort = bench.cohort_results
+
+        def export() -> str:
+            return (add_cohorts_verdicts(results, cohort) if cohort else results).to_csv()
+
+        offer_table_download(export, " ".join(bench.open_case.inputs.key[::-1]))
         if len(table) > 1:
             text.show_quiet("Click a row to draw that label.", "table")

@@ -27,23 +27,28 @@ def show_case(
     remarks: DeltaGenerator,
     *,
     remedy: Callable[[Option], None] | None = None,
-    is_addressed: bool = False,
+    row: str = "",
 ) -> None:
-    """``remarks`` is a fixed place above, so that the viewer stays mounted whatever appears."""
+    """``remarks`` is a fixed place above, so that the viewer stays mounted whatever appears.
+
+    ``row`` is the id of the cohort's row, if the case is one.
+    """
     picture = st.container(gap="xsmall")
     case, label = bench.open_case.case, bench.shown_label
     score_settings = settings.choose_columns(bench.tolerances, has_maps=bool(case.prediction.maps))
     with remarks:
         loaded = f"{case.grid} · {_describe_labels(case.labels)}."
-        text.show_quiet(
-            f"{description} {loaded}" if is_addressed else f"{loaded} {description}", "loaded"
-        )
+        text.show_quiet(f"{loaded} {description}", "loaded")
         notes = bench.open_case.list_notes(score_settings)
-        if not is_addressed:  # one case of a cohort may well lack a label
+        if not row:  # one case of a cohort may well lack a label
             labels = [(each, case.name(each)) for each in (BACKGROUND, *case.labels)]
             notes += tuple(bench.tolerances.note_unused(labels))
         for index, note in enumerate(notes):
             text.show_note(note.word(FrontEnd.APP), note.remedies, str(index), remedy)
+        if bench.wiped:
+            with st.container(key="note-wiped", horizontal=True, vertical_alignment="center"):
+                st.text(f"One tau for all labels has replaced {bench.wiped}.", width="stretch")
+                st.button("Undo", key="undo-tau", on_click=bench.set_tolerances, args=[bench.wiped])
         if error := bench.open_case.image_error:
             text.show_note(word_message(error, FrontEnd.APP), (), "image", None)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
@@ -52,13 +57,13 @@ def show_case(
             ).build()
     with picture:
         show_viewer(
-            msgspec.structs.replace(scene, is_addressed=is_addressed),
+            msgspec.structs.replace(scene, view_key=row or bench.choice.scene, row=row),
             on_tau=lambda tau, for_all: bench.set_tau(label, tau, for_all=for_all),
             on_label=bench.select,
             on_threshold=bench.set_threshold,
         )
     _follow_with_details(
-        bench, scene, settings.panel_metrics, score_settings, with_background=not is_addressed
+        bench, scene, settings.panel_metrics, score_settings, with_background=not row
     )
 
 

@@ -1,1 +1,1 @@
-"""What a visitor has open, and its form in the address."""
+"""What a visitor has chosen and has open, and its form in the address."""

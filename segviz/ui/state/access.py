@@ -5,23 +5,24 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-import streamlit as st
-
 from segviz.runs.open_case import OpenCase
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.cohorts import Cohort
+from segviz.ui.state.tab import Tab, get_tab
+from segviz.ui.state.views import ScoringView
 
 KEY_PARAMETER = "key"
 
 
 @dataclass(frozen=True)
 class Launch:
-    """What ``segviz view`` was asked to open, and the key to it."""
+    """What ``segviz view`` was asked to open, the key to it, and the paths opened since."""
 
     choices: Sequence[CaseChoice]
     score_settings: ScoreSettings
     cohorts: dict[str, Cohort] = field(default_factory=dict)
+    typed_choices: dict[str, CaseChoice] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
     opens_on_review: bool = False
     first: Future[OpenCase | None] | None = None  # held, so that it stays read
@@ -35,25 +36,20 @@ def admit(launch: Launch) -> None:
     _launch = launch
 
 
+def is_key(shown: str) -> bool:
+    return _launch is not None and secrets.compare_digest(shown.encode(), _launch.key.encode())
+
+
+def make_owner(tab: Tab) -> None:
+    if _launch and not tab.is_owner:
+        tab.is_owner, tab.scoring = True, ScoringView.of(_launch.score_settings)
+
+
 def get_owners_launch() -> Launch | None:
     """The launch, if this visitor has shown its key."""
-    if _launch is None:
-        return None
-    shown = st.query_params.get(KEY_PARAMETER, "")
-    if secrets.compare_digest(shown.encode(), _launch.key.encode()):
-        st.session_state["is_owner"] = True
-    return _launch if st.session_state.get("is_owner") else None
+    return _launch if get_tab().is_owner else None
 
 
-def place_key(*, is_shared: bool) -> None:
-    """The address keeps the key for a reload, except on a page whose links get passed around."""
-    if (launch := get_owners_launch()) is None:
-        return
-    if is_shared and KEY_PARAMETER in st.query_params:
-        del st.query_params[KEY_PARAMETER]
-    elif not is_shared and KEY_PARAMETER not in st.query_params:
-        st.query_params[KEY_PARAMETER] = launch.key
-
-
-def brought_wrong_key() -> bool:
-    return KEY_PARAMETER in st.query_params and get_owners_launch() is None
+def get_first_page() -> str:
+    """It is the same for everyone, since it is needed before a visitor has shown the key."""
+    return "review" if _launch and _launch.opens_on_review else "inspect"

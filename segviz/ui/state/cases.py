@@ -1,15 +1,21 @@
 """The pairs that can be opened: samples, files from the command line, and uploads."""
 
+import hashlib
 import json
+import os
 import threading
 import weakref
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 
 from segviz.io.datasets.collections import name_paths
+from segviz.io.datasets.inputs import CaseKey
+from segviz.io.file import File, Folder
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskLike, make_source
+from segviz.io.sources import FileSource, MaskLike, get_folder, make_source
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.open_case import OpenCase
 from segviz.ui.resources import find_bundled
@@ -17,7 +23,11 @@ from segviz.ui.resources import find_bundled
 
 @dataclass(eq=False)
 class CaseChoice:
-    """A pair with the settings that it opens with. A cohort's case has ``open_scored`` instead."""
+    """A pair with the settings that it opens with.
+
+    Choices with one ``scene`` are models of the same case, and share their view. A cohort's case
+    has ``open_scored``, which reads it as it was read for the table of that ``edition``.
+    """
 
     id: str
     title: str
@@ -28,10 +38,16 @@ class CaseChoice:
     tolerances: Tolerances = field(default_factory=Tolerances)
     label: int | None = None
     description: str = ""
+    scene: str = ""
+    names: CaseKey | None = None  # of the model and the case, if not those of the files
     open_scored: Callable[[], OpenCase] | None = None
+    edition: object = None
     is_sample: bool = False
-    _shared: "Callable[[], OpenCase | None]" = lambda: None
+    _shared: "tuple[object, Callable[[], OpenCase | None]]" = (None, lambda: None)
     _opening: threading.Lock = field(default_factory=threading.Lock)
+
+    def __post_init__(self) -> None:
+        self.scene = self.scene or self.id
 
     def open(self, options: ReadOptions) -> OpenCase:
         """With its own options a case is measured once for all who have it open.
@@ -41,20 +57,37 @@ class CaseChoice:
         if options is not self.read_options:
             return self._read(options)
         with self._opening:
-            if (opened := self._shared()) is None:
+            stamp = self.stamp_files()
+            if stamp != self._shared[0] or (opened := self._shared[1]()) is None:
                 opened = self._read(options)
-                self._shared = (lambda: opened) if self.is_sample else weakref.ref(opened)
+                self._shared = stamp, (lambda: opened) if self.is_sample else weakref.ref(opened)
             return opened
 
+    def stamp_files(self) -> object:
+        """Give something that differs once a file on which the scores depend is written to."""
+        paths = []
+        for given in (self.reference, self.prediction, self.read_options.roi):
+            if isinstance(given, str | os.PathLike | FileSource):
+                source = make_source(given, "")
+                folder = get_folder(source)
+                paths += [each.path for each in folder.files] if folder else [source.path]
+        return [_stamp_file(path) for path in paths if path]
+
     def _read(self, options: ReadOptions) -> OpenCase:
-        if self.open_scored:
+        if self.open_scored and options is self.read_options:
             return self.open_scored()
         opened = OpenCase.open(self.reference, self.prediction, self.image, options)
-        return (
-            replace(opened, inputs=replace(opened.inputs, case=self.id))
-            if self.is_sample
-            else opened
-        )
+        if self.names or self.is_sample:
+            model, case = self.names or (opened.inputs.model, self.id)
+            opened.inputs = replace(opened.inputs, model=model, case=case)
+        return opened
+
+
+def _stamp_file(path: Path) -> object:
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return None
 
 
 @cache
@@ -86,16 +119,30 @@ def list_file_cases(
 ) -> list[CaseChoice]:
     return [
         CaseChoice(
-            f"file-{index}",
+            identify(reference, path),
             name_case(reference, model),
             reference,
             path,
             image,
             options,
             tolerances,
+            scene=identify(reference),
         )
-        for index, (model, path) in enumerate(name_paths(predictions).items())
+        for model, path in name_paths(predictions).items()
     ]
+
+
+def identify(*given: str | File | Folder) -> str:
+    """Make an id from where files lie, or from what uploads hold. It tells of neither."""
+    hashed = hashlib.sha256()
+    for each in given:
+        if isinstance(each, str):
+            hashed.update(os.fsencode(os.path.realpath(each)) + b"\0")
+        elif isinstance(each, Folder):
+            hashed.update(identify(*each.files, *each.uploaded_subfolders).encode())
+        else:
+            hashed.update(each.name.encode() + hashlib.sha256(each.content).digest())
+    return hashed.hexdigest()[:12]
 
 
 def name_case(reference: MaskLike, model: str) -> str:

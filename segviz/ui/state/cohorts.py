@@ -1,30 +1,36 @@
-"""The cohorts that can be reviewed, each scored once in the background."""
+"""A cohort that can be reviewed. It is scored once, in the background, for all who have it open."""
 
-import hashlib
+import math
+import secrets
 import threading
+import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar, cast
-
-from platformdirs import user_data_path
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+from weakref import WeakValueDictionary
 
 from segviz import results
-from segviz.api import plan_run, run_pipeline
+from segviz.api import run_pipeline
 from segviz.core.errors import InputError
+from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseKey
-from segviz.io.options import ReadOptions
+from segviz.metrics.tolerance import Tolerances
+from segviz.runs.data_folder import identify_run, open_default_store
 from segviz.runs.open_case import OpenCase
 from segviz.runs.pipeline import Pipeline
 from segviz.runs.plan import RunPlan
 from segviz.runs.store import Store
+from segviz.runs.verdicts import Verdicts
 from segviz.runs.workers import Workers
 from segviz.scoring.settings import ScoreSettings
-from segviz.ui.resources import find_bundled
+from segviz.ui.state.cases import CaseChoice
+from segviz.ui.state.views import CohortSettings
+from segviz.ui.viewer.data_routes import fingerprint
 from segviz.viz.thumbnail import draw_thumbnail
 
 if TYPE_CHECKING:
@@ -33,11 +39,22 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _DRAWING = threading.Semaphore(2)  # each thumbnail holds a whole case in memory
 _MOST_THUMBNAILS = 500
+_LOOKING_SHARE = 0.05  # of the time may go to looking for changed files
+
+
+class Changes(NamedTuple):
+    """How the files differ from those that were scored: the roles that changed, and new cases."""
+
+    changed: dict[CaseKey, list[str]]
+    added: list[CaseKey]
 
 
 @dataclass(eq=False)
 class Cohort:
-    """Without a ``store`` nothing is saved. A cohort that ``is_fixed`` keeps its settings."""
+    """Without a ``store`` nothing is saved. A cohort that ``is_fixed`` keeps its settings.
+
+    Uploads with the same ``references`` share their verdicts. Only samples have a ``description``.
+    """
 
     id: str
     title: str
@@ -45,107 +62,171 @@ class Cohort:
     store: Store | None = None
     is_fixed: bool = False
     description: str = ""
+    references: str = ""
     workers: Workers = field(default_factory=Workers)
-    changed: dict[CaseKey, list[str]] = field(default_factory=dict)
-    progress: tuple[float, str] = (0, "Looking at the files")
-    _outcome: "Future[Results] | None" = None
-    _remembered: dict[Hashable, Any] = field(default_factory=dict)
-    _starting: threading.Lock = field(default_factory=threading.Lock)
 
     def __post_init__(self) -> None:
-        self._open_case = lru_cache(2)(
-            lambda model, case: self.start().result().open_case(case, model, as_it_is=True)
-        )
+        self.edition = secrets.token_hex(4)
+        self._began = 0.0
+        self.progress = 0.0, "Looking at the files"
+        self._pipeline = Pipeline(self.plan, self.store, self.workers, explains=True)
+        self._outcome: Future[Results] | None = None
+        self._part: tuple[int, Results | None] = 0, None
+        self._changes = -math.inf, Changes({}, [])  # with the time at which to look again
+        self._remembered: dict[Hashable, Any] = {}
+        self._variants: WeakValueDictionary[str, Cohort] = WeakValueDictionary()
+        self._starting = threading.Lock()
+        self._open_for_thumbnail = lru_cache(2)(lambda key, _: self._open_case(key))
         self.draw_thumbnail = lru_cache(_MOST_THUMBNAILS)(self._draw_thumbnail)
 
     @classmethod
     def of_run(cls, store: Store) -> "Cohort":
         """A saved run opens as it is. One that was cut short goes on, unless its files changed."""
         saved, plan = results.open_run(store, FrontEnd.APP), store.load_plan()
-        cohort = cls("run", store.folder.name, plan, store, is_fixed=True, changed=saved.changed())
+        cohort = cls(identify_run(store), _name_run(store), plan, store, is_fixed=True)
         is_whole = len(saved.table.drop_duplicates(["model", "case"])) == len(plan.due)
-        if is_whole or cohort.changed or not plan.can_be_scored:
+        if is_whole or saved.changed() or not plan.can_be_scored:
             cohort._outcome = Future()
             cohort._outcome.set_result(saved)
         return cohort
 
     @classmethod
-    def of_plan(cls, plan: RunPlan, store: Store | None = None) -> "Cohort":
+    def of_plan(cls, plan: RunPlan, out: Store | None = None) -> "Cohort":
         """Unless told where, it is saved in the user's data folder, so that verdicts last."""
-        folders = {
-            str(source.path.resolve().parent)
-            for each in plan.inputs
-            for source in (each.reference, each.prediction)
-            if source and source.path
-        }
-        id = hashlib.sha256(repr(sorted(folders)).encode()).hexdigest()[:12]
-        if store:
-            store.begin(plan)
-            return cls(id, name_cohort(plan), plan, store, is_fixed=True)
-        home = user_data_path("segviz", appauthor=False)
-        try:
-            home.mkdir(0o700, parents=True, exist_ok=True)
-            store = Store(home / "runs" / id)
-            store.begin(plan, may_change_settings=True)
-        except (OSError, InputError):
-            store = None  # the page then says that nothing is saved
-        return cls(id, name_cohort(plan), plan, store)
+        if out:
+            out.begin(plan)
+        if store := out or open_default_store(plan):
+            return cls(identify_run(store), name_cohort(plan), plan, store, is_fixed=bool(out))
+        references, predictions = (
+            fingerprint([source.path for each in plan.inputs if (source := each.sources.get(role))])
+            for role in ("reference", "prediction")
+        )
+        return cls(references + predictions, name_cohort(plan), plan, references=references)
+
+    @property
+    def is_sample(self) -> bool:
+        return bool(self.description)
+
+    @property
+    def seconds_running(self) -> float:
+        return time.monotonic() - self._began
 
     def start(self) -> "Future[Results]":
         with self._starting:
             if self._outcome is None:
-                self._outcome = Future()
+                self._outcome, self._began = Future(), time.monotonic()
                 # An executor's thread would keep the server alive until the last case is scored.
                 threading.Thread(target=self._score, args=[self._outcome], daemon=True).start()
             return self._outcome
 
+    def get_results(self) -> "Results | None":
+        """Give the results, or while scoring goes on those of the cases that have arrived."""
+        if self.start().done():
+            return self.start().result()
+        finished = self._pipeline.list_finished()
+        if len(finished) > self._part[0]:
+            part = results.Results(self.plan, finished, None, Verdicts(self.store), FrontEnd.APP)
+            self._part = len(finished), part
+        return self._part[1]
+
+    def find_changes(self) -> Changes:
+        started = time.monotonic()
+        if self.start().done() and not self.is_sample and started >= self._changes[0]:
+            changes = Changes(self.start().result().changed(), self.plan.find_added())
+            self._changes = started + (time.monotonic() - started) / _LOOKING_SHARE, changes
+        return self._changes[1]
+
     def remember(self, name: Hashable, make: Callable[[], T]) -> T:
-        """Keep something slow that follows from the results."""
+        """Keep something slow that follows from the complete results."""
         if name not in self._remembered:
             self._remembered[name] = make()
         return cast(T, self._remembered[name])
 
-    def rescore(self, **changes: Any) -> "Cohort":
-        """Take the files as they are now, with these changes to the plan."""
-        if not self.plan.can_be_scored:
-            raise InputError(
-                "This run does not hold your own metrics or loaded masks. "
-                "Score it again from Python."
-            )
-        for key in self.changed:
-            for source in self.plan.due[key].scored_sources.values():
-                if source.is_gone:
-                    raise InputError(
-                        f"{source.name} is gone, so scoring again would lose the scores of "
-                        f"{key[1]}. Put the file back, and try again."
-                    )
-        plan = replace(self.plan, **changes)
-        if self.store:
-            self.store.begin(plan, may_change_settings=not self.is_fixed)
-        return Cohort(
-            self.id, self.title, plan, self.store, self.is_fixed, self.description, self.workers
-        )
+    def vary(self, settings: CohortSettings) -> "Cohort":
+        """Give the same cohort with another tau or threshold. Tabs that choose alike share it."""
+        plan = self.plan
+        if settings.tau is not None:
+            plan = replace(plan, score_settings=_set_tau(plan.score_settings, settings.tau))
+        if settings.threshold is not None:
+            options = replace(plan.read_options, threshold=settings.threshold or None)
+            plan = replace(plan, read_options=options)
+        if plan is self.plan or plan.settings_key == self.plan.settings_key:
+            return self
+        if (varied := self._variants.get(plan.settings_key)) is None:
+            if self.is_fixed:
+                raise InputError("A saved run has one set of settings, so it opens with its own.")
+            varied = self._variants[plan.settings_key] = self._follow(plan)
+        return varied
+
+    def answer(self, remedy: Option) -> "Cohort":
+        options = self.plan.read_options.with_remedy(remedy)
+        return self._follow(replace(self.plan, read_options=options))
+
+    def refresh(self) -> "Cohort":
+        """Take the files as they are now. A case whose file is gone keeps its scores."""
+        return self._follow(self.plan.relist())
 
     def preview(self, answer: Option) -> OpenCase:
         """Read the first case as it would be under the answer to a question."""
         inputs = next(iter(self.plan.due.values()))
         return OpenCase.read(inputs, self.plan.read_options.with_remedy(answer))
 
+    def make_choice(self, key: CaseKey, purpose: str = "") -> CaseChoice:
+        """Choices for different purposes keep their views apart."""
+        inputs, (model, case) = self.plan.due[key], key
+        return CaseChoice(
+            fingerprint((self.id, purpose, key)),
+            f"{case} against {model}",
+            inputs.reference,
+            inputs.prediction,
+            inputs.image,
+            replace(self.plan.read_options, roi=inputs.roi),
+            self.plan.score_settings.tolerances,
+            scene=fingerprint((self.id, purpose, case)),
+            names=key,
+            open_scored=partial(self._open_case, key),
+            edition=(self.edition, self.start().done()),
+        )
+
+    @lazy
+    def choices(self) -> list[CaseChoice]:
+        """Every case for Inspect, with its models side by side."""
+        keys = [key for key, inputs in self.plan.due.items() if inputs.prediction]
+        return [self.make_choice(key) for key in sorted(keys, key=lambda key: key[1])]
+
+    def _follow(self, plan: RunPlan) -> "Cohort":
+        if not plan.can_be_scored:
+            raise InputError(
+                "This run does not hold your own metrics or loaded masks. "
+                "Score it again from Python."
+            )
+        if self.store:
+            self.store.begin(plan, may_change_settings=not self.is_fixed)
+        is_named_by_size = self.title == name_cohort(self.plan)
+        return replace(self, plan=plan, title=name_cohort(plan) if is_named_by_size else self.title)
+
     def _score(self, outcome: "Future[Results]") -> None:
         def report(share: float, text: str) -> None:
             self.progress = share, text
 
+        self._pipeline.workers, self._pipeline.progress = self.workers, report
         try:
-            pipeline = Pipeline(self.plan, self.store, self.workers, report, explains=True)
-            outcome.set_result(run_pipeline(pipeline, FrontEnd.APP))
+            outcome.set_result(run_pipeline(self._pipeline, FrontEnd.APP))
         except InputError as error:
             outcome.set_exception(error)
         except Exception as error:
             outcome.set_exception(InputError(f"Scoring stopped: {error}"))
+        self._part = 0, None
 
-    def _draw_thumbnail(self, model: str, case: str, label: int) -> bytes:
+    def _open_case(self, key: CaseKey) -> OpenCase:
+        scored = self.get_results()
+        if scored is None or not (self.start().done() or key in results.stamp_cases(scored)):
+            scored = self.start().result()
+        return scored.open_case(key[1], key[0], as_it_is=True)
+
+    def _draw_thumbnail(self, key: CaseKey, label: int, stamp: str) -> bytes:
         with _DRAWING:
-            opened = self._open_case(model, case)
+            opened = self._open_for_thumbnail(key, stamp)
             return draw_thumbnail(opened.case.pair(label), opened.image)
 
 
@@ -154,38 +235,18 @@ def name_cohort(plan: RunPlan) -> str:
     return f"{list_first(models)} on {format_count(len({case for _, case in plan.due}), 'case')}"
 
 
-@cache
-def list_sample_cohorts() -> tuple[Cohort, ...]:
-    folder, films = (find_bundled("sample_data") / name for name in ("cohort", "attention"))
-    manifest, settings = folder / "manifest.csv", ScoreSettings.of(tau=2)
-    options = ReadOptions(spacing=1.4, names=folder / "dataset.json")
-    predictions = {name: folder / name for name in ("unet", "swin", "observer2")}
-    cardiac = "Synthetic cardiac MR slices with planted failures."
-    return (
-        Cohort(
-            "cardiac",
-            "Sample: two models on cardiac MR",
-            plan_run(None, None, settings, options, manifest=manifest),
-            description=cardiac,
-        ),
-        Cohort(
-            "observer",
-            "Sample: the same with a second observer",
-            plan_run(
-                folder / "labels", predictions, settings, options, folder / "images", manifest
-            ),
-            description=cardiac,
-        ),
-        Cohort(
-            "attention",
-            "Sample: attention maps on chest films",
-            plan_run(
-                None,
-                None,
-                ScoreSettings.of(["dice", "iou", "hit", "peak_hit"]),
-                ReadOptions(values="attention", resample=True, names={1: "finding"}),
-                manifest=films / "manifest.csv",
-            ),
-            description="Synthetic chest films, each with a 14×14 attention map.",
-        ),
+def _name_run(store: Store) -> str:
+    """Many runs are called "run", so the folder above tells them apart."""
+    return "/".join(store.folder.resolve().parts[1:][-2:])
+
+
+def _set_tau(settings: ScoreSettings, tau: str) -> ScoreSettings:
+    tolerances = Tolerances.of(tau or None)
+    if tolerances == settings.tolerances:
+        return settings
+    specs = [spec for spec in settings.metrics if tolerances or spec != "surface_dice"]
+    if tolerances and "surface_dice" not in specs:
+        specs.insert(3, "surface_dice")  # its place among the default metrics
+    return ScoreSettings.of(
+        specs, tolerances, settings.smooth, settings.include_background, settings.average
     )

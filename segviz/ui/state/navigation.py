@@ -1,41 +1,57 @@
 """The pages, and going from one to another."""
 
+from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, Protocol, cast
 
 import streamlit as st
 
-from segviz.ui.state import access
+from segviz.ui.state import access, browser
+from segviz.ui.state.address import Address, Query
+from segviz.ui.state.screen import get_screen
+from segviz.ui.widgets import text
 
 PAGES = ("inspect", "review", "compare", "learn")
-_RESUMED = ("compare", "learn")
-_FLEETING = (access.KEY_PARAMETER, "cohort", "model", "case", "label")
+
+
+class Page(Protocol):
+    """What the module of each page has."""
+
+    def read_address(self, query: Query) -> Iterable[str]:
+        """Take an address into the state, and yield a sentence for each part that is unusable."""
+
+    def show(self) -> None: ...
+
+    def write_address(self) -> Address: ...
 
 
 def make_page(name: str) -> Any:
-    launch = access.get_owners_launch()
-    first = "review" if launch and launch.opens_on_review else "inspect"
-    return st.Page(
-        partial(_run, name), title=name.capitalize(), url_path=name, default=name == first
-    )
+    is_first = name == access.get_first_page()
+    return st.Page(partial(run, name), title=name.capitalize(), url_path=name, default=is_first)
 
 
-def switch_to(name: str, **query: str) -> None:
-    st.switch_page(make_page(name), query_params=query)
+def switch_to(name: str) -> None:
+    st.switch_page(make_page(name))
 
 
-def _resume(name: str) -> None:
-    """Changing the page clears the address, so a page's choices are put back on return."""
-    state, key = st.session_state, f"address-{name}"
-    if state.get("last_page") != name and not set(st.query_params) - {access.KEY_PARAMETER}:
-        st.query_params.update(state.get(key, {}))
-    state[key] = {each: value for each, value in st.query_params.items() if each not in _FLEETING}
-
-
-def _run(name: str) -> None:
-    """A page's code is imported when it is first visited."""
-    if name in _RESUMED:
-        _resume(name)
-    st.session_state["last_page"] = name
-    import_module(f"segviz.ui.pages.{name}.page").show()
+def run(name: str) -> None:
+    scripts, screen = st.container(key="scripts"), get_screen()
+    with scripts:
+        if not browser.connect(name):
+            return
+    # A page's code is imported when it is first visited.
+    page = cast(Page, import_module(f"segviz.ui.pages.{name}.page"))
+    with st.container():
+        if screen.has_wrong_key and not access.get_owners_launch():
+            st.warning(
+                "This link's key is not the server's, so its files stay closed. "
+                "Open the link that `segviz view` printed last."
+            )
+        if screen.query is not None:
+            for problem in list(page.read_address(screen.query)):
+                st.toast(text.escape_markdown(problem), duration="infinite")
+            screen.query = None
+    with scripts:  # before the page, which may take long
+        browser.show_address(page.write_address(), "" if name == access.get_first_page() else name)
+    page.show()

@@ -1,68 +1,62 @@
-"""Which row is open. The address bar holds it."""
+"""Which row of a cohort is open, and which rows come next."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable
 
 import pandas as pd
-import streamlit as st
 
-from segviz.results import Results
+from segviz.results import Results, stamp_cases
+from segviz.ui.state import cohort_choice
+from segviz.ui.state.binding import renew
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.tab import Queue, get_tab
+from segviz.ui.state.views import Place, RowView
 
-_VIEW = ("model", "case", "label", "plane", "slice")
-
-
-class Place(NamedTuple):
-    model: str
-    case: str
-    label: int
+SELECTIONS = "selections"
+"""The name of the tables and charts in which a click opens a row."""
 
 
 def list_places(rows: pd.DataFrame) -> list[Place]:
+    rows = rows[rows["label"].notna()]
     return list(map(Place, rows["model"], rows["case"], map(int, rows["label"])))
 
 
-def open_row(rows: pd.DataFrame, index: int) -> None:
-    """Open one of these rows; next and previous then walk through them."""
-    rows = rows[rows["label"].notna()]
-    if index in rows.index:
-        st.session_state["queue"] = list_places(rows)
-        go_to(list_places(rows.loc[[index]])[0])
+def get_row_view() -> RowView:
+    view = cohort_choice.get_view()
+    return view.compare if get_screen().page == "compare" else view.review
 
 
-def go_to(place: Place | None) -> None:
-    kept = {name: value for name, value in st.query_params.items() if name not in _VIEW}
-    st.query_params.from_dict(
-        kept | ({name: str(value) for name, value in place._asdict().items()} if place else {})
-    )
-    # Tables and charts remember their selection under their key, and would reopen it.
-    st.session_state["visit"] = st.session_state.get("visit", 0) + 1
+def open_row(rows: pd.DataFrame, place: Place) -> None:
+    """Open one of these rows. Next and Previous then walk through them, in this order."""
+    tab, screen = get_tab(), get_screen()
+    if screen.page != "compare":
+        tab.queues[tab.cohort] = Queue(list_places(rows), screen.is_partial)
+    get_row_view().go_to(place)
+    renew(SELECTIONS)  # they remember what was clicked, and would ignore the same click
 
 
-def make_fresh_key(name: str) -> str:
-    return f"{name}-{st.session_state.get('visit', 0)}"
+def find_open_place(results: Results, view: RowView) -> Place | None:
+    """An address may leave out the model and the label. One that it names must be there."""
+    table = results.table
+    model = results.info.models[0] if view.model is None else view.model
+    places = list_places(table[(table["case"] == view.case) & (table["model"] == model)])
+    return next((place for place in places if view.label in (None, place.label)), None)
 
 
-def find_open_place(results: Results) -> Place | None:
-    query, table = st.query_params, results.table
-    rows = table[(table["case"] == query.get("case")) & table["label"].notna()]
-    rows = rows[rows["model"] == query.get("model", results.info.models[0])]
-    places = list_places(rows)
-    return next(
-        (place for place in places if str(place.label) == query.get("label")),
-        places[0] if places else None,
-    )
-
-
-def get_queue(results: Results, place: Place) -> Sequence[Place]:
-    """The rows that the visitor came from, or else all, worst first."""
-    if place not in st.session_state.get("queue", ()):
-        rows = results.worst(next(iter(results.info.metrics)), len(results.table))
-        st.session_state["queue"] = list(dict.fromkeys([*list_places(rows), place]))
-    return list(st.session_state["queue"])
-
-
-def offer_steps(places: Sequence[Place], position: int) -> None:
-    for label, step, shortcut in (("Previous", -1, "K"), ("Next", 1, "J")):
-        is_there = 0 <= position + step < len(places)
-        target = places[position + step] if is_there else None
-        st.button(label, on_click=go_to, args=[target], disabled=not is_there, shortcut=shortcut)
+def get_queue(
+    results: Results, place: Place, list_rows: Callable[[], pd.DataFrame]
+) -> tuple[list[Place], int]:
+    """Return the queue and the position in it. New rows join its end, so that none ever moves."""
+    tab = get_tab()
+    queue = tab.queues.get(tab.cohort)
+    if queue is None or queue.is_growing:
+        places = list(dict.fromkeys([*(queue.places if queue else ()), *list_places(list_rows())]))
+        queue = tab.queues[tab.cohort] = Queue(places, get_screen().is_partial)
+    scored = stamp_cases(results)
+    places = [each for each in queue.places if each[:2] in scored]
+    if place not in places:
+        # Another label of the case was chosen in the viewer. Next goes on from that case.
+        last = get_screen().last_place
+        places.insert(places.index(last) + 1 if last in places else 0, place)
+    else:
+        get_screen().last_place = place
+    return places, places.index(place)

@@ -1,76 +1,132 @@
-"""What one visitor has open."""
+"""The case that one visitor has open."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from segviz.core.errors import InputError
+from segviz.core.probability import format_threshold
 from segviz.core.segmentation import BACKGROUND
 from segviz.io.options import ReadOptions
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.open_case import OpenCase
 from segviz.ui.state.cases import CaseChoice
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.tab import Reading, get_tab
+from segviz.ui.state.views import CaseView
 from segviz.ui.viewer.data_routes import PayloadRoutes
+from segviz.ui.widgets import text
+
+if TYPE_CHECKING:
+    from segviz.results import Results
 
 
 @dataclass(eq=False)
 class Workbench:
-    """An open case with the visitor's choices on it. Only the latest is kept in memory."""
+    """An open case with the visitor's choices on it. Only the latest is kept in memory.
 
-    identity: tuple[CaseChoice, ReadOptions]
+    ``identity`` is the choice's id, its reading options and the stamp of its files.
+    """
+
+    identity: tuple[str, ReadOptions, object]
+    choice: CaseChoice
     open_case: OpenCase
-    tolerances: Tolerances
-    label: int
+    view: CaseView
+    reading: Reading
+    first_label: int
+    was_read_again: bool = False
+    wiped: Tolerances | None = None  # the values per label that one tau for all has replaced
     wants_background: bool = False
     has_details: bool = False  # whether the tables under the viewer have been shown in full
     routes: PayloadRoutes = field(default_factory=PayloadRoutes)
-
+    # For a row of a cohort:
     on_select: Callable[[int], None] | None = None
+    cohort_results: "Results | None" = None
+
+    @property
+    def label(self) -> int:
+        wanted = self.view.label
+        return wanted if wanted in self.open_case.case.labels else self.first_label
 
     @property
     def shown_label(self) -> int:
-        return BACKGROUND if st.session_state.get("draws_background") else self.label
+        return BACKGROUND if self.view.draws_background else self.label
+
+    @property
+    def tolerances(self) -> Tolerances:
+        tau = self.view.tau
+        return self.choice.tolerances if tau is None else Tolerances.of(tau or None)
 
     def select(self, label: int) -> None:
         if self.on_select:
             self.on_select(label)
         elif label in (BACKGROUND, *self.open_case.case.labels):
-            is_background = self.open_case.pair(label).is_background
-            if not is_background:
-                self.label = label
-            st.session_state["draws_background"] = is_background
+            self.view.draws_background = self.open_case.pair(label).is_background
+            if not self.view.draws_background:
+                self.view.label = label
 
     def set_threshold(self, threshold: float) -> None:
-        self.open_case = self.open_case.cut(threshold)
+        self.reading.typed["threshold"] = format_threshold(threshold)
+
+    def set_tolerances(self, tolerances: Tolerances) -> None:
+        self.view.tau, self.wiped = str(tolerances), None
 
     def set_tau(self, label: int, tau: float, *, for_all: bool) -> None:
-        own = {**self.tolerances.by_label, label: tau}
-        self.tolerances = Tolerances(tau) if for_all else replace(self.tolerances, by_label=own)
+        before = self.wiped or self.tolerances
+        if for_all:
+            self.set_tolerances(Tolerances(tau))
+            self.wiped = None if before.is_shared else before
+        else:
+            self.set_tolerances(replace(before, by_label={**before.by_label, label: tau}))
 
 
 def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
-    identity = (choice, options)
-    before: Workbench | None = st.session_state.get("workbench")
-    if before and before.identity == identity:
-        return before
+    """Another threshold only cuts the maps again. Any other option reads the files again."""
+    threshold = options.parse_threshold()
+    options = replace(options, threshold=choice.read_options.threshold)
+    if options == choice.read_options:
+        options = choice.read_options
+    identity, bench = (choice.id, options, choice.stamp_files()), get_screen().workbench
+    if not (bench and bench.identity == identity and _is_same_edition(bench.choice, choice)):
+        bench = _read_case(identity, choice)
+    bench.choice = choice
+    if bench.open_case.read_options.parse_threshold() != threshold:
+        bench.open_case = bench.open_case.cut(threshold)
+    _check_tau(bench)
+    return bench
+
+
+def _is_same_edition(before: CaseChoice, now: CaseChoice) -> bool:
+    return before.edition == now.edition and before.image is now.image
+
+
+def _read_case(identity: tuple[str, ReadOptions, object], choice: CaseChoice) -> Workbench:
     with st.spinner("Reading the masks", show_time=True):
-        open_case = choice.open(options)
-    labels, label, tolerances = open_case.case.labels, choice.label, choice.tolerances
-    # A tau typed in one unit must not carry over to another.
-    if before and before.identity[0].id == choice.id:
-        label = before.label
-        is_same_unit = before.open_case.case.grid.unit == open_case.case.grid.unit
-        tolerances = before.tolerances if is_same_unit else Tolerances()
-    tolerances.check(open_case.case.grid)
-    bench = Workbench(
-        identity,
-        open_case,
-        tolerances,
-        label if label in labels else open_case.choose_first_label(),
-    )
-    if before:
+        opened = choice.open(identity[1])
+    tab, screen = get_tab(), get_screen()
+    label = choice.label if choice.label in opened.case.labels else opened.choose_first_label()
+    view, reading = tab.case_views[choice.scene], tab.readings[choice.id]
+    bench = Workbench(identity, choice, opened, view, reading, label)
+    if before := screen.workbench:
+        bench.was_read_again = before.identity[0] == choice.id and before.identity[2] != identity[2]
         # Streamlit never forgets a widget's callback, so all of them must share one workbench.
         vars(before).update(vars(bench))
-        bench = before
-    st.session_state.update(workbench=bench, draws_background=False)
-    return bench
+    screen.workbench = before or bench
+    return screen.workbench
+
+
+def _check_tau(bench: Workbench) -> None:
+    """A tau that was chosen in one unit, or for other masks, must not pass for this case's."""
+    grid, units = bench.open_case.case.grid, get_tab().tau_units
+    before, units[bench.choice.scene] = units.get(bench.choice.scene, grid.unit), grid.unit
+    try:
+        if before != grid.unit and bench.tolerances:
+            raise InputError(
+                f"It was {bench.tolerances} {before}, but the unit is {grid.unit} now."
+            )
+        bench.tolerances.check(grid)
+    except InputError as error:
+        bench.view.tau = ""
+        text.show_toast(error, "Choose tau again. ")

@@ -77,7 +77,7 @@ class _Scripts(StaticFiles):
         return response
 
 
-ROUTES = [
+DATA_ROUTES = [
     Route("/segviz/data/{token}/{name}/{piece:int}", _send_payload),
     Mount("/segviz/viewer", _Scripts(packages=[("segviz.ui.viewer", "static")])),
 ]

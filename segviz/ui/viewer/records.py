@@ -125,6 +125,8 @@ class ViewerScene(Record):
     label: int
     case_name: str
     label_name: str
+    caption: list[str]
+    file_stem: str
     space: SpaceLayout
     backdrop: str
     categories: dict[str, CategoryStyle]
@@ -144,4 +146,51 @@ class ViewerScene(Record):
     is_tau_fixed: bool = False
     is_threshold_fixed: bool = False
     fits_whole: bool = False
-    is_addressed: bool = False
+    view_key: str = ""
+    row: str = ""
+
+
+class GivenVerdict(Record):
+    """``given_for`` names another model, on whose row the reference was called wrong."""
+
+    reviewer: str
+    time: str
+    verdict: str
+    note: str
+    is_outdated: bool
+    given_for: str
+
+
+class QueueRow(Record):
+    """``stamp`` identifies the masks that were scored. If it ``is_changed``, the files differ."""
+
+    id: str
+    place: tuple[str, str, int]
+    title: str
+    stamp: str = ""
+    is_changed: bool = False
+    verdicts: list[GivenVerdict] = []
+
+
+class ReviewDesk(Record):
+    """Where verdicts go. ``read_at`` is the server's time when the rows' verdicts were read."""
+
+    url: str
+    cohort: str
+    reviewer: str
+    choices: tuple[str, ...]
+    is_saved: bool
+    is_sample: bool
+    read_at: float
+
+
+class Queue(Record):
+    """``rows`` are those of the queue from ``start`` on. ``last_step`` is the last move taken."""
+
+    rows: list[QueueRow]
+    start: int
+    position: int
+    length: int
+    is_growing: bool
+    last_step: int
+    desk: ReviewDesk | None

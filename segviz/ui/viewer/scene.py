@@ -23,6 +23,7 @@ from segviz.metrics.topology import ClDice
 from segviz.runs.open_case import OpenCase
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.viewer import payloads, records
+from segviz.ui.viewer.caption import make_file_stem, write_caption
 from segviz.ui.viewer.data_routes import Packer, PayloadRoutes, fingerprint
 from segviz.ui.viewer.explanation import pack_explanation
 from segviz.ui.viewer.heat import offer_map
@@ -73,6 +74,8 @@ class SceneBuilder:
             label=self.label,
             case_name=self.open_case.name,
             label_name=f"{label_name}: {pair.name}" if pair.name else label_name,
+            caption=write_caption(self.open_case, pair, self.panel_metrics),
+            file_stem=make_file_stem(*self.open_case.inputs.key[::-1], pair.name or label_name),
             space=space.describe(),
             backdrop=BACKDROP,
             categories={

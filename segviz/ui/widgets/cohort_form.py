@@ -1,7 +1,5 @@
 """The form in which visitors bring their own folders."""
 
-import secrets
-from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -13,11 +11,16 @@ from segviz.io.file import Folder, locate
 from segviz.io.options import ReadOptions
 from segviz.runs.store import Store
 from segviz.scoring.settings import ScoreSettings
-from segviz.ui.state import access
+from segviz.ui.state import access, cohort_choice
+from segviz.ui.state.binding import attempt, bind, bind_entry, make_key, renew
+from segviz.ui.state.cases import identify
 from segviz.ui.state.cohorts import Cohort, name_cohort
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.tab import Form, get_tab
 from segviz.ui.widgets import text
+from segviz.ui.widgets.numbers import accept_decimal_comma
 from segviz.ui.widgets.option_fields import OptionFields
-from segviz.ui.widgets.uploads import as_source
+from segviz.ui.widgets.uploads import offer_upload
 
 _FOLDERS = {
     "reference": "References",
@@ -27,83 +30,132 @@ _FOLDERS = {
     "roi": "Regions of interest (optional)",
 }
 _MODELS = ("prediction", "second")
-_FIELDS = OptionFields("folders", ReadOptions())
+_NAME = "folders"
 
 
-def offer_own_folders(adopt: Callable[[Cohort], None]) -> None:
-    def submit() -> None:
-        try:
-            adopt(_read_form())
-        except InputError as error:
-            st.session_state["folder_problem"] = error
-
-    def apply(remedy: Option) -> None:
-        _FIELDS.apply(remedy)
-        submit()
-
-    with st.popover("Open your folders", icon=":material/drive_folder_upload:"):
-        with st.form("folders", border=False, width=640):
-            _show_folder_fields()
-            st.text_input("tau", key="folder-option-tau", placeholder="2", width=200)
-            with st.expander("How to read the files"):
-                _FIELDS.show()
-            st.form_submit_button("Score these folders", type="primary", on_click=submit)
-        if problem := st.session_state.pop("folder_problem", None):
-            with st.container(width=640):
-                text.show_problem(problem, "folders", apply)
+def offer_own_folders() -> None:
+    screen = get_screen()
+    if screen.submits_folders:
+        screen.submits_folders = False
+        _submit()
+        if error := screen.problems.get(_NAME):
+            text.show_toast(error)
+    with st.popover(
+        "Open your folders", icon=":material/drive_folder_upload:", key=make_key(_NAME)
+    ):
+        _show_form()
 
 
-def _show_folder_fields() -> None:
+@st.fragment
+def _show_form() -> None:
+    form = get_tab().cohort_form
+    with st.container(width=640, gap="xsmall"):
+        _show_folder_fields(form)
+        with st.expander("How to read the files"):
+            _make_fields().show()
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            linked = bind_entry(_NAME, form.texts, "tau")
+            st.text_input("tau", placeholder="2", width=200, **linked)
+            is_submitted = st.button("Score these folders", type="primary")
+        screen = get_screen()
+        if is_submitted or screen.submits_folders:  # by now every field has been taken
+            screen.submits_folders = False
+            _submit()
+        text.show_refusal(_NAME, _apply_remedy)
+
+
+def _apply_remedy(remedy: Option) -> None:
+    _make_fields().apply(remedy)
+    get_screen().submits_folders = True
+
+
+def _submit() -> None:
+    attempt(_NAME, _open_cohort)
+    if _NAME not in get_screen().problems:
+        renew(_NAME)  # which closes the form
+        st.rerun()
+
+
+def _make_fields() -> OptionFields:
+    reading = get_tab().readings[_NAME]
+    return OptionFields(ReadOptions(), reading, reading)
+
+
+def _takes_paths(form: Form) -> bool:
+    return form.takes_paths and access.get_owners_launch() is not None
+
+
+def _show_folder_fields(form: Form) -> None:
+    """Only the fields on show count, so a path from before cannot overrule an upload."""
     if access.get_owners_launch():
-        paths, uploads = st.tabs(["Paths on this machine", "Upload"])
+        st.segmented_control(
+            "Source",
+            [True, False],
+            format_func={True: "Paths on this machine", False: "Upload"}.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **bind(form, "takes_paths", keyword="default"),
+        )
+    if _takes_paths(form):
         labels = _FOLDERS | {"reference": "References, a manifest or a saved run"}
         # The optional folders stand side by side, so that the button needs no scrolling.
-        places = (paths.container(), paths.container(), *paths.columns(3))
+        places = (st.container(), st.container(), *st.columns(3))
         for place, (role, label) in zip(places, labels.items(), strict=True):
-            place.text_input(label, key=f"folder-{role}")
-    else:
-        (uploads,) = st.tabs(["Upload"])
-    columns = uploads.columns(2)
+            place.text_input(label, **bind_entry(_NAME, form.texts, role))
+        return
+    columns = st.columns(2)
     for index, (role, label) in enumerate(_FOLDERS.items()):
-        columns[index % 2].file_uploader(
-            label, accept_multiple_files="directory", key=f"folder-upload-{role}"
-        )
+        with columns[index % 2]:
+            offer_upload(
+                label, "folder-upload", form.uploads, role, accept_multiple_files="directory"
+            )
 
 
-def _read_form() -> Cohort:
-    options, tau = _FIELDS.read(), st.session_state["folder-option-tau"].strip() or None
+def _open_cohort() -> None:
+    form, options = get_tab().cohort_form, _make_fields().read()
+    tau = accept_decimal_comma(form.texts.get("tau", "")) or None
     settings = ScoreSettings.of(tau=tau, average=options.choose_average(None))
-    if access.get_owners_launch() and st.session_state["folder-reference"].strip():
-        return _read_paths(settings, options)
-    return _read_uploads(settings, options)
+    cohort = (_read_paths if _takes_paths(form) else _read_uploads)(form, settings, options)
+    cohort_choice.adopt(cohort)
+    view = cohort_choice.get_view()
+    view.review.go_to(None)
+    view.compare.go_to(None)
+    # What was chosen for these folders before stays, unless the form speaks of it.
+    if tau or cohort.is_fixed:
+        view.settings.tau = None
+    if options.threshold or cohort.is_fixed:
+        view.settings.threshold = None
 
 
-def _read_paths(settings: ScoreSettings, options: ReadOptions) -> Cohort:
-    typed = {role: st.session_state[f"folder-{role}"].strip().strip("\"'") for role in _FOLDERS}
-    reference, image = typed["reference"], typed["image"] or None
+def _read_paths(form: Form, settings: ScoreSettings, options: ReadOptions) -> Cohort:
+    typed = {role: path for role in _FOLDERS if (path := form.get_path(role))}
+    for given in map(locate, typed.values()):
+        if given.path and not given.path.exists():
+            raise InputError(f"{given.name} does not exist. Check the path.")
+    reference, image = typed.get("reference"), typed.get("image")
+    if reference is None:
+        raise InputError("Give a folder of references and a folder of predictions.")
     if Store(reference).exists:
-        others = [folder for role, folder in typed.items() if role != "reference"]
-        if any(others) or settings.tolerances or options != ReadOptions():
+        if len(typed) > 1 or settings.tolerances or options != ReadOptions():
             raise InputError("A saved run has its own files and settings. Clear the other fields.")
         return Cohort.of_run(Store(reference))
-    options = replace(options, roi=typed["roi"] or options.roi)
-    if predictions := [typed[role] for role in _MODELS if typed[role]]:
+    options = replace(options, roi=typed.get("roi", options.roi))
+    if predictions := [typed[role] for role in _MODELS if role in typed]:
         return Cohort.of_plan(plan_run(reference, predictions, settings, options, image))
     if isinstance(locate(reference), Folder):
         raise InputError("Give the folder of predictions too.")
     return Cohort.of_plan(plan_run(None, None, settings, options, image, manifest=reference))
 
 
-def _read_uploads(settings: ScoreSettings, options: ReadOptions) -> Cohort:
-    folders = {
-        role: as_source(st.session_state[f"folder-upload-{role}"], role) for role in _FOLDERS
-    }
-    models = [folder for role in _MODELS if isinstance(folder := folders[role], Folder)]
-    if not (folders["reference"] and models):
+def _read_uploads(form: Form, settings: ScoreSettings, options: ReadOptions) -> Cohort:
+    reference, image = form.uploads.get("reference"), form.uploads.get("image")
+    models = [form.uploads[role] for role in _MODELS if role in form.uploads]
+    if not (reference and models):
         raise InputError("Give a folder of references and a folder of predictions.")
     named = {folder.stem: folder for folder in models}
     if len(named) < len(models):
         named = {f"{folder.stem} {index}": folder for index, folder in enumerate(models, 1)}
-    options = replace(options, roi=folders["roi"] or options.roi)
-    plan = plan_run(folders["reference"], named, settings, options, folders["image"])
-    return Cohort(f"upload-{secrets.token_hex(4)}", f"Upload: {name_cohort(plan)}", plan)
+    options = replace(options, roi=form.uploads.get("roi", options.roi))
+    plan = plan_run(reference, named, settings, options, image)
+    title = f"Upload: {name_cohort(plan)}"
+    return Cohort(identify(reference, *models), title, plan, references=identify(reference))

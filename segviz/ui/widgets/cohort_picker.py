@@ -1,11 +1,8 @@
-"""Choosing a cohort, bringing one's own, and waiting for its scores."""
+"""Choosing a cohort and its settings, and following its scores as they arrive."""
 
+import time
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import wait
-from dataclasses import replace
-from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -13,165 +10,140 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.core.probability import format_threshold
 from segviz.formatting.numbers import format_count
+from segviz.formatting.text import list_first
 from segviz.results import Results, share_scores
 from segviz.runs.verdicts import Verdicts
-from segviz.scoring.settings import ScoreSettings
-from segviz.ui.state import access
-from segviz.ui.state.cohorts import Cohort, list_sample_cohorts
+from segviz.ui.state import cohort_choice
+from segviz.ui.state.binding import attempt, link
+from segviz.ui.state.cohorts import Cohort
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.tab import get_tab
 from segviz.ui.widgets import text
 from segviz.ui.widgets.cohort_form import offer_own_folders
+from segviz.ui.widgets.numbers import accept_decimal_comma
 from segviz.ui.widgets.question import show_error
 
 _PROGRESS_SECONDS = 0.15
+_PATIENCE_SECONDS = 1.5  # a small cohort is whole by then, and need not be shown in parts
+_REDRAW_SECONDS = 3
 
 
-def get_current_cohort() -> Cohort:
-    """The address bar says which, so that a link reopens it."""
-    cohorts = _list_offered()
-    wanted = (
-        st.session_state.pop("wanted_cohort", None)
-        or st.query_params.get("cohort")
-        or st.session_state.get("last_cohort")
-    )
-    chosen = st.session_state["last_cohort"] = wanted if wanted in cohorts else next(iter(cohorts))
-    if st.query_params.get("cohort") != chosen:
-        st.query_params["cohort"] = chosen
-    return cohorts[chosen]
-
-
-def show_controls(cohort: Cohort) -> None:
-    cohorts = _list_offered()
-    st.session_state["cohort"] = cohort.id
+def show_controls(cohort: Cohort | None) -> None:
+    tab = get_tab()
+    titles = {id: each.title for id, each in cohort_choice.list_offered().items()}
+    uses = Counter(titles.values())
+    titles = {id: f"{x} ({id[:4]})" if uses[x] > 1 else x for id, x in titles.items()}
     st.selectbox(
         "Cohort",
-        list(cohorts),
-        format_func=lambda id: cohorts[id].title,
-        key="cohort",
-        on_change=lambda: st.session_state.update(wanted_cohort=st.session_state["cohort"]),
+        format_func=titles.__getitem__,
+        placeholder="Cohort",
         label_visibility="collapsed",
-        width=320,
+        width=300,
+        **link(
+            "cohort",
+            cohort and cohort.id,
+            lambda id: setattr(tab, "cohort", id or tab.cohort),
+            among=titles,
+        ),
     )
-    offer_own_folders(adopt)
-    _offer_field(cohort, "tau", str(cohort.plan.score_settings.tolerances), set_tau)
+    offer_own_folders()
+    if cohort:
+        _offer_field(cohort, "tau", str(cohort.plan.score_settings.tolerances))
 
 
-def _list_offered() -> dict[str, Cohort]:
-    launch = access.get_owners_launch()
-    return (
-        (launch.cohorts if launch else {})
-        | {each.id: each for each in list_sample_cohorts()}
-        | _list_own()
+def offer_threshold(cohort: Cohort, results: Results) -> None:
+    if results.info.has_maps:
+        threshold = cohort.plan.read_options.parse_threshold()
+        _offer_field(cohort, "threshold", format_threshold(threshold))
+
+
+def set_setting(name: str, value: str) -> None:
+    attempt("settings", lambda: cohort_choice.change_settings(**{name: value}))
+
+
+def _offer_field(cohort: Cohort, name: str, value: str) -> None:
+    """Another value scores the cohort again. A run saved with ``--out`` keeps its own."""
+    st.text(name)
+    st.text_input(
+        f"{name} of the cohort",
+        placeholder="none",
+        disabled=cohort.is_fixed,
+        label_visibility="collapsed",
+        width=90,
+        **link(f"cohort-{name}", value, lambda x: set_setting(name, accept_decimal_comma(x))),
     )
 
 
-def rescore(cohort: Cohort, **changes: Any) -> None:
+def wait_for(cohort: Cohort, *, takes_part: bool = False) -> Results | None:
+    """Return the results, with this tab's own verdicts where none are saved."""
+    outcome, slot = cohort.start(), st.empty()
     try:
-        adopt(cohort.rescore(**changes))
+        while not outcome.done():
+            is_late = cohort.get_results() and cohort.seconds_running > _PATIENCE_SECONDS
+            if takes_part and is_late:
+                break
+            slot.progress(*cohort.progress)
+            wait([outcome], _PROGRESS_SECONDS)
+        slot.empty()
+        get_screen().is_partial = not outcome.done()
+        results = cohort.get_results()
     except InputError as error:
-        text.show_toast(error)
+        show_error(error, "cohort", _apply_remedy, cohort.preview)
+        text.show_refusal("settings")
+        return None
+    return results if cohort.store or results is None else _share(cohort, results)
 
 
-def _apply_remedy(cohort: Cohort, remedy: Option) -> None:
-    rescore(cohort, read_options=cohort.plan.read_options.with_remedy(remedy))
+def _share(cohort: Cohort, results: Results) -> Results:
+    screen = get_screen()
+    if screen.unsaved is None or screen.unsaved[0] is not results:
+        verdicts = get_tab().verdicts.setdefault(cohort.references or cohort.id, Verdicts())
+        screen.unsaved = results, share_scores(results, verdicts)
+    return screen.unsaved[1]
 
 
-def offer_remedies(cohort: Cohort, results: Results) -> None:
+@st.fragment(run_every=1)
+def follow_scoring(cohort: Cohort, drawn_share: float, drawn_at: float) -> None:
+    share, doing = cohort.progress
+    st.progress(
+        share, f"**Incomplete.** {doing}. Scores may still change; you can start reviewing."
+    )
+    if time.monotonic() - drawn_at < _PROGRESS_SECONDS:
+        return  # this is the page's own run, which must be allowed to end
+    is_due = time.monotonic() - drawn_at > _REDRAW_SECONDS
+    if cohort.start().done() or (is_due and share != drawn_share):
+        st.rerun()
+
+
+def show_changes(cohort: Cohort) -> None:
+    """Say how the files differ from those behind the scores, and offer to score again."""
+    changed, added = cohort.find_changes()
+    sentences = [
+        f"{start} since these scores were taken: {list_first(sorted({case for _, case in keys}))}."
+        for start, keys in (("Inputs have changed or gone", changed), ("Files were added", added))
+        if keys
+    ]
+    if sentences:
+        offer_to_score_again(" ".join(sentences))
+    text.show_refusal("settings")
+
+
+def offer_to_score_again(reason: str) -> None:
+    with st.container(key="stale", horizontal=True, vertical_alignment="center"):
+        st.text(reason, width="stretch")
+        arguments = ["settings", cohort_choice.score_again]
+        st.button("Score those again", on_click=attempt, args=arguments)
+
+
+def offer_remedies(results: Results) -> None:
     """Show the commonest reason why cases failed, if a reading option would settle it."""
     errors = [InputError(*message) for message in results.info.errors]
     counts = Counter(error.remedies for error in errors if error.remedies)
     for remedies, count in counts.most_common(1):
         first = next(error for error in errors if error.remedies == remedies)
         start = f"{format_count(count, 'case')} failed in this way. "
-        text.show_problem(
-            InputError(start, *first.message), "failed", partial(_apply_remedy, cohort)
-        )
+        text.show_problem(InputError(start, *first.message), "failed", _apply_remedy)
 
 
-def set_tau(cohort: Cohort, tau: str) -> None:
-    settings = cohort.plan.score_settings
-    specs = [spec for spec in settings.metrics if spec != "surface_dice"]
-    if tau:
-        specs.insert(3, "surface_dice")  # its place among the default metrics
-    changed = ScoreSettings.of(
-        specs, tau or None, settings.smooth, settings.include_background, settings.average
-    )
-    adopt(cohort.rescore(score_settings=changed))
-
-
-def set_threshold(cohort: Cohort, threshold: str) -> None:
-    adopt(
-        cohort.rescore(read_options=replace(cohort.plan.read_options, threshold=threshold or None))
-    )
-
-
-def _offer_field(
-    cohort: Cohort, name: str, value: str, change: Callable[[Cohort, str], None]
-) -> None:
-    """Another value scores the cohort again. A run saved with ``--out`` keeps its own."""
-    key = f"cohort-{name}-{cohort.id}"
-
-    def take() -> None:
-        try:
-            change(cohort, st.session_state[key].strip())
-        except InputError as error:
-            text.show_toast(error)
-
-    st.session_state[key] = value
-    st.text(name)
-    st.text_input(
-        f"{name} of the cohort",
-        key=key,
-        placeholder="none",
-        on_change=take,
-        disabled=cohort.is_fixed,
-        label_visibility="collapsed",
-        width=100,
-    )
-
-
-def offer_threshold(cohort: Cohort, results: Results) -> None:
-    if results.info.has_maps:
-        _offer_field(
-            cohort,
-            "threshold",
-            format_threshold(cohort.plan.read_options.parse_threshold()),
-            set_threshold,
-        )
-
-
-def adopt(cohort: Cohort) -> None:
-    """What is saved belongs to the launch, and so outlives a reload; the rest to this visitor."""
-    launch = access.get_owners_launch()
-    if launch and cohort.store:
-        launch.cohorts[cohort.id] = cohort
-    else:
-        others = {
-            id: each for id, each in _list_own().items() if id == cohort.id or each.description
-        }
-        st.session_state["own_cohorts"] = others | {cohort.id: cohort}
-    st.session_state["wanted_cohort"] = cohort.id
-
-
-def wait_for(cohort: Cohort) -> Results | None:
-    """Return the results, with this visitor's own verdicts where none are saved."""
-    outcome, slot = cohort.start(), st.empty()
-    while not outcome.done():
-        slot.progress(*cohort.progress)
-        wait([outcome], _PROGRESS_SECONDS)
-    slot.empty()
-    try:
-        results = outcome.result()
-    except InputError as error:
-        show_error(error, "cohort", partial(_apply_remedy, cohort), cohort.preview)
-        return None
-    if cohort.store:
-        return results
-    verdicts = st.session_state.setdefault(f"verdicts-{cohort.id}", Verdicts())
-    if st.session_state.get("unsaved_results", (None,))[0] is not results:
-        st.session_state["unsaved_results"] = results, share_scores(results, verdicts)
-    own: Results = st.session_state["unsaved_results"][1]
-    return own
-
-
-def _list_own() -> dict[str, Cohort]:
-    return dict(st.session_state.get("own_cohorts", {}))
+def _apply_remedy(remedy: Option) -> None:
+    attempt("settings", cohort_choice.apply_remedy, remedy)

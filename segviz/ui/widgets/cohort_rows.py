@@ -1,7 +1,7 @@
 """Tables, charts and thumbnails in which a click opens a row."""
 
-import hashlib
-from collections.abc import Sequence
+import weakref
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,13 +10,17 @@ import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.formatting.numbers import format_score
-from segviz.results import Results
+from segviz.results import Results, stamp_cases
 from segviz.results.tabulation import tabulate_findings
+from segviz.ui.state import cohort_choice
+from segviz.ui.state.binding import make_key
 from segviz.ui.state.cohorts import Cohort
-from segviz.ui.state.open_row import make_fresh_key, open_row
+from segviz.ui.state.open_row import SELECTIONS, list_places, open_row
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.views import Place
 from segviz.ui.viewer.component import make_component
-from segviz.ui.viewer.data_routes import PayloadRoutes
-from segviz.ui.viewer.wire import Payload
+from segviz.ui.viewer.data_routes import fingerprint
+from segviz.ui.viewer.wire import Payload, encode_json
 from segviz.ui.widgets.tables import PLOT_CONFIG, configure_score_columns, show_clickable_table
 from segviz.viz.headlines import UNDEFINED
 
@@ -46,23 +50,29 @@ def show_row_table(
     shown = rows[list(dict.fromkeys([*leading, *columns]))]
     if "findings" in shown:
         shown = shown.assign(findings=shown["findings"].map(", ".join))
+    cohort = cohort_choice.find_cohort()
+    changed = cohort.find_changes().changed if cohort else {}
+    is_changed = [key in changed for key in zip(rows["model"], rows["case"], strict=True)]
+    if any(is_changed):
+        shown = shown.copy()
+        shown.insert(len(leading), "inputs changed", is_changed)
     show_clickable_table(
         shown,
         [""] * len(rows),
-        lambda position: open_row(rows, rows.index[position]),
-        make_fresh_key(name),
+        lambda position: _open_at(rows, rows.index[position]),
+        f"{name}-{make_key(SELECTIONS)}",
         configure_score_columns(results) | special,
         height,
     )
 
 
 def show_point_chart(chart: Any, rows: pd.DataFrame, name: str) -> None:
-    key = make_fresh_key(name)
+    key = f"{name}-{make_key(SELECTIONS)}"
 
     def select() -> None:
         for point in st.session_state[key]["selection"]["points"][:1]:
             if carried := point.get("customdata"):
-                open_row(rows, int(carried[0] if isinstance(carried, list) else carried["0"]))
+                _open_at(rows, int(carried[0] if isinstance(carried, list) else carried["0"]))
 
     st.plotly_chart(chart, key=key, on_select=select, selection_mode="points", config=PLOT_CONFIG)
 
@@ -71,11 +81,7 @@ def show_gallery(
     shown: pd.DataFrame, rows: pd.DataFrame, metric: str, results: Results, cohort: Cohort
 ) -> None:
     """Show thumbnails of ``shown``, which are some of ``rows``."""
-    if st.session_state.get("gallery_routes", (None,))[0] is not cohort:
-        st.session_state["gallery_routes"] = cohort, PayloadRoutes()
-    routes: PayloadRoutes = st.session_state["gallery_routes"][1]
-
-    has_labels = results.table["label"].nunique() > 1
+    routes, has_labels = get_screen().routes, results.table["label"].nunique() > 1
 
     def format_card_score(row: dict[Any, Any]) -> str:
         if row["status"] != "ok":
@@ -85,35 +91,46 @@ def show_gallery(
         score = format_score(row[metric])
         return f"{score} {row['unit']}" if results.info.get_metric(metric).is_length else score
 
-    def build_card(index: int, row: dict[Any, Any]) -> dict[str, Any]:
-        place = row["model"], row["case"], int(row["label"])
-        structure = row["name"] or f"Label {row['label']}"
-        heading, title = (structure, row["case"]) if has_labels else (row["case"], structure)
-        name = hashlib.sha256(repr(place).encode()).hexdigest()
+    changed = cohort.find_changes().changed
+
+    def build_card(place: Place, row: dict[Any, Any]) -> dict[str, Any]:
+        structure, stamp = row["name"] or f"Label {place.label}", stamp_cases(results)[place[:2]]
+        heading, title = (structure, place.case) if has_labels else (place.case, structure)
+        # A changed file would be drawn beside the score of the one before it.
+        is_changed = place[:2] in changed
+        pack = partial(_pack_thumbnail, weakref.ref(cohort), place, stamp)
+        url = routes.offer(fingerprint((cohort.id, place, stamp, row["status"])), pack)
         return {
-            "row": index,
-            "name": row["case"],
-            "url": routes.offer(name, partial(_pack_thumbnail, cohort, place)),
+            "place": place,
+            "url": "" if is_changed else url,
             "label": heading,
             "score": format_card_score(row),
-            "title": f"{title} · {row['model']}" if len(results.info.models) > 1 else title,
+            "title": f"{title} · {place.model}" if len(results.info.models) > 1 else title,
             "findings": ", ".join(row["findings"]),
             "verdict": row["verdict"],
+            "isOutdated": bool(row["verdict outdated"]),
         }
 
     def open_card() -> None:
-        if isinstance(index := st.session_state["gallery"].get("opened"), int):
-            open_row(rows, index)
+        match st.session_state["gallery"].get("opened"):
+            case [str(model), str(case), int(label)]:
+                open_row(rows, Place(model, case, label))
 
-    _gallery(
-        key="gallery",
-        data=list(map(build_card, map(int, shown.index), shown.to_dict("records"))),
-        on_opened_change=open_card,
-    )
+    cards = list(map(build_card, list_places(shown), shown.to_dict("records")))
+    _gallery(key="gallery", data=encode_json(cards), on_opened_change=open_card)
 
 
-def _pack_thumbnail(cohort: Cohort, place: tuple[str, str, int], _: int) -> Payload | None:
+def _open_at(rows: pd.DataFrame, index: Hashable) -> None:
+    for place in list_places(rows[rows.index == index]):
+        open_row(rows, place)
+
+
+def _pack_thumbnail(
+    held: "weakref.ref[Cohort]", place: Place, stamp: str, _: int
+) -> Payload | None:
+    cohort = held()
     try:
-        return Payload(cohort.draw_thumbnail(*place), "identity", "image/png")
+        picture = cohort and cohort.draw_thumbnail(place[:2], place.label, stamp)
     except InputError:
         return None  # opening the row says why
+    return Payload(picture, "identity", "image/png") if picture else None

@@ -1,6 +1,7 @@
 """How tables and charts look on every page."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,6 +10,9 @@ import streamlit as st
 from segviz.formatting.tables import format_cells
 from segviz.metrics.registry import METRICS
 from segviz.results import Results
+from segviz.ui.state.binding import link
+from segviz.ui.state.views import RowView
+from segviz.ui.viewer.caption import make_file_stem
 from segviz.ui.widgets import text
 from segviz.viz.headlines import UNDEFINED
 
@@ -51,7 +55,7 @@ def show_figures(
     titles |= {
         f"{column} {statistic}": f"{title}, {statistic}"
         for column, title in titles.items()
-        for statistic in ("median", "finite mean")
+        for statistic in ("median", "finite mean", "n")
     }
     width = 72 if "note" in cells else None  # which leaves room for the notes
     columns = {
@@ -96,28 +100,25 @@ def show_chart(chart: Any) -> None:
     st.plotly_chart(chart, config=PLOT_CONFIG)
 
 
-def offer_table_download(results: Results, label: str = "Download as CSV") -> None:
+def offer_table_download(write: Callable[[], str], name: str, *, is_ready: bool = True) -> None:
     st.download_button(
-        label,
-        lambda: results.to_csv().encode("utf-8-sig"),  # the mark makes Excel read it as UTF-8
-        "segviz-scores.csv",
+        "Download as CSV",
+        lambda: write().encode("utf-8-sig"),  # the mark makes Excel read it as UTF-8
+        f"{make_file_stem(name)}.csv",
         "text/csv",
         icon=":material/download:",
-        on_click="ignore",
+        on_click="ignore",  # a rerun would withdraw the file that is being asked for
+        disabled=not is_ready,
     )
 
 
-def show_lazy_tabs(name: str, views: Mapping[str, Callable[..., None]], *arguments: Any) -> None:
-    """Only the open tab is computed. It is remembered while a case is open in the tabs' place."""
-    key, last = f"{name}_tab", st.session_state.get(f"last_{name}_tab")
-    if key not in st.session_state:  # a default that changed between runs would swallow a click
-        st.session_state[f"first_{name}_tab"] = last
-    first = st.session_state[f"first_{name}_tab"]
-    tabs = st.tabs(
-        list(views), default=first if first in views else None, key=key, on_change="rerun"
+def show_lazy_tabs(
+    view: RowView, views: Mapping[str, Callable[..., None]], *arguments: Any
+) -> None:
+    """Only the open tab is computed."""
+    title = view.tab if view.tab in views else next(iter(views))
+    linked = link(
+        f"{type(view).__name__}-tab", title, partial(setattr, view, "tab"), keyword="default"
     )
-    for tab, (title, view) in zip(tabs, views.items(), strict=True):
-        if tab.open:
-            st.session_state[f"last_{name}_tab"] = title
-            with tab:
-                view(*arguments)
+    with st.tabs(list(views), **linked)[list(views).index(title)]:
+        views[title](*arguments)

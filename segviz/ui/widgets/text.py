@@ -7,6 +7,7 @@ import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd, Option, word_message
+from segviz.ui.state.screen import get_screen
 
 
 def escape_markdown(text: str) -> str:
@@ -36,6 +37,22 @@ def show_problem(
         if apply and error.remedies:
             with st.container(horizontal=True):
                 offer_remedies(error.remedies, key, apply)
+
+
+def show_refusal(name: str, apply: Callable[[Option], None] | None = None) -> None:
+    """Show why the last value given to a field or a form was not taken."""
+    if error := get_screen().problems.get(name):
+        show_problem(error, name, apply)
+
+
+def show_gone(noun: str, picker: str) -> None:
+    """A sample must never stand in for the visitor's own data."""
+    error = InputError(
+        f"The {noun} of this address is not open here. Uploads last as long as their tab, and "
+        "files on the server need the link that segviz printed when it opened them. "
+        f"Open your files again, or choose something else under “{picker}”."
+    )
+    show_problem(error, "gone")
 
 
 def show_toast(error: InputError, start: str = "") -> None:

@@ -2,12 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
 from segviz.results import Results
 from segviz.stats.comparison import Comparison
+from segviz.ui.state.binding import link
 from segviz.ui.state.cohorts import Cohort
+from segviz.ui.state.views import CompareView
+from segviz.ui.widgets.text import escape_markdown
 
 _HUMAN = re.compile("(?i)observer|rater|reader|annotator|human|expert")
 
@@ -38,43 +42,30 @@ class Choices:
         return self.results.info.name_metric(self.metric)
 
 
-def choose_comparison(cohort: Cohort, results: Results, *, is_shown: bool) -> Choices:
-    """The address bar holds the choices, so that a link reopens them."""
-
+def choose_comparison(
+    cohort: Cohort, results: Results, view: CompareView, *, is_shown: bool
+) -> Choices:
     def pick(name: str, label: str, options: dict[str, str], default: str = "") -> str:
-        wanted = st.query_params.get(name, default)
-        key = f"compare-{name}"
+        wanted = getattr(view, name)
+        wanted = default if wanted is None else wanted
         chosen = wanted if wanted in options else next(iter(options))
-        if not is_shown:
-            return chosen
-        st.session_state[key] = chosen
-        return st.selectbox(
-            label,
-            list(options),
-            format_func=options.__getitem__,
-            key=key,
-            on_change=lambda: st.query_params.update({name: st.session_state[key]}),
-            width=200,
-        )
+        if wanted and wanted not in options and wanted not in results.info.models:
+            gone = f"This cohort has no “{wanted}”, so “{options[chosen]}” is shown."
+            st.toast(escape_markdown(gone), duration="infinite")
+            setattr(view, name, chosen)
+        if is_shown:
+            linked = link(f"compare-{name}", chosen, partial(setattr, view, name), among=options)
+            st.selectbox(label, format_func=options.__getitem__, width=200, **linked)
+        return chosen
 
     models = {model: model for model in results.info.models}
+    titles = {name: results.info.name_metric(name) for name in results.info.quality_metrics}
+    groups = {"": "case"} | {name: name for name in results.info.manifest_columns}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first = pick("first", "First model", models)
         second = pick("second", "Second model", {name: name for name in models if name != first})
-        metric = pick(
-            "metric",
-            "Metric",
-            {name: results.info.name_metric(name) for name in results.info.quality_metrics},
-        )
-        group = pick(
-            "group",
-            "Counted once per",
-            {"": "case"} | {name: name for name in results.info.manifest_columns},
-        )
-        observer = pick(
-            "observer",
-            "Second observer",
-            {"": "none"} | models,
-            next(filter(_HUMAN.search, models), ""),
-        )
+        metric = pick("metric", "Metric", titles)
+        group = pick("group", "Counted once per", groups)
+        human = next(filter(_HUMAN.search, models), "")
+        observer = pick("observer", "Second observer", {"": "none"} | models, human)
     return Choices(cohort, results, first, second, metric, group or None, observer or None)

@@ -47,7 +47,7 @@ def _show_differences(choices: Choices) -> None:
             on_click="ignore",
         )
         text.show_quiet(
-            "Wins are the second model's. Holm's correction spans all rows of this table.", "holm"
+            f"Wins are the second model's. {choices.comparison.describe_family()}", "holm"
         )
 
 
@@ -80,7 +80,9 @@ def _show_ranking(choices: Choices) -> None:
             "resamples."
         )
         text.show_quiet(
-            "On the cases that all models share. Equal models share the better rank.", "ranking"
+            "A model gets the worst score on a case that it lacks. Equal models share the better "
+            "rank.",
+            "ranking",
         )
 
 
@@ -153,8 +155,8 @@ def offer_tau(
     st.button(
         "Score with these",
         disabled=cohort.is_fixed,
-        on_click=cohort_picker.set_tau,
-        args=[cohort, typed],
+        on_click=cohort_picker.set_setting,
+        args=["tau", typed],
     )
 
 

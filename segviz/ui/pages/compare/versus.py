@@ -2,7 +2,6 @@
 
 import msgspec
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.errors import InputError
 from segviz.formatting.numbers import format_score, format_signed
@@ -10,71 +9,75 @@ from segviz.runs.open_case import OpenCase
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.pages.compare.choices import Choices
 from segviz.ui.pages.compare.tabs import list_paired_rows
-from segviz.ui.state.open_row import Place, go_to, list_places, offer_steps
+from segviz.ui.state.open_row import list_places
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.views import CompareView, Place
+from segviz.ui.viewer.caption import write_caption
 from segviz.ui.viewer.component import show_viewer
 from segviz.ui.viewer.data_routes import PayloadRoutes
+from segviz.ui.viewer.records import QueueRow
 from segviz.ui.viewer.scene import SceneBuilder
-from segviz.ui.widgets import text
+from segviz.ui.widgets.queue_bar import identify_row, show_queue_bar
 from segviz.viz import pictures
 from segviz.viz.headlines import Headline
 
 
-def show_versus(choices: Choices, bar: DeltaGenerator) -> None:
-    rows = list_paired_rows(choices)
+def show_versus(choices: Choices, view: CompareView) -> None:
+    rows, id = list_paired_rows(choices), choices.cohort.id
     places = list_places(rows)
-    wanted = st.query_params.get("case"), st.query_params.get("label")
-    position = next(
-        (index for index, each in enumerate(places) if (each.case, str(each.label)) == wanted), None
-    )
-    with bar:
-        st.button(
-            "All cases", icon=":material/arrow_back:", on_click=go_to, args=[None], shortcut="Q"
+    wanted = (x for x in places if x.case == view.case and view.label in (None, x.label))
+    if (place := next(wanted, None)) is None:
+        st.button("All cases", icon=":material/arrow_back:", on_click=view.go_to, args=[None])
+        raise InputError(f"The two models do not share this label of the case {view.case}.")
+    by_place = dict(zip(places, rows.to_dict("records"), strict=True))
+
+    def describe(place: Place) -> QueueRow:
+        row = by_place[place]
+        title = (
+            f"{place.case}, {row['name'] or f'label {place.label}'} · {choices.title} "
+            f"{format_signed(row['difference'])}. The other views show {choices.second}."
         )
-        if position is None:
-            raise InputError("The two models do not share this case and label.")
-        offer_steps(places, position)
-    place, row = places[position], rows.iloc[position]
-    opened, routes = _open(choices, place)
+        return QueueRow(identify_row(id, place), place, title)
+
+    show_queue_bar(view, places, places.index(place), lambda near: list(map(describe, near)))
+    with st.container(key="remarks"):
+        opened, routes = _open(choices, place)
+    row = by_place[place]
     pairs = {
         model: each.pair(place.label) for model, each in zip(choices.models, opened, strict=True)
     }
-    with bar:
-        where = (
-            f"{position + 1:,} of {len(places):,}: {place.case}, "
-            f"{row['name'] or f'label {place.label}'}."
-        )
-        text.show_quiet(
-            f"{where} {choices.title} {format_signed(row['difference'])}. The other views show "
-            f"{choices.second}.",
-            "versus",
-        )
     headlines = [
         Headline(model, format_score(row[side]), choices.title)
         for model, side in zip(choices.models, ("first", "second"), strict=True)
     ]
     settings = choices.cohort.plan.score_settings
-    builder = SceneBuilder(
-        opened[1], place.label, Settings.of(settings).panel_metrics, settings.tolerances, routes
-    )
+    panel_metrics = Settings.of(settings).panel_metrics
+    builder = SceneBuilder(opened[1], place.label, panel_metrics, settings.tolerances, routes)
+    scene = builder.build()
     drawn = pictures.draw_two_models(pairs, headlines)
     show_viewer(
         msgspec.structs.replace(
-            builder.build(),
+            scene,
             sides=builder.offer_sides(drawn),
             mode="sides",
             is_tau_fixed=True,
             is_threshold_fixed=True,
             explanation_url=None,
+            row=identify_row(id, place),
+            caption=[
+                *scene.caption,
+                *write_caption(opened[0], pairs[choices.first], panel_metrics)[:1],
+            ],
         ),
-        on_label=lambda label: go_to(place._replace(label=label)),
+        on_label=lambda label: view.go_to(place._replace(label=label)),
     )
 
 
 def _open(choices: Choices, place: Place) -> tuple[list[OpenCase], PayloadRoutes]:
-    identity = choices.results, choices.models, place.case
-    if st.session_state.get("versus", (None,))[0] != identity:
-        if any((model, place.case) in choices.cohort.changed for model in choices.models):
-            raise InputError("This case's files have changed. Score them again on the Review page.")
+    screen, identity = get_screen(), (choices.results, choices.models, place.case)
+    if any(model in choices.models for model, _ in choices.results.changed(case=place.case)):
+        raise InputError("This case's files have changed, so its old scores cannot be drawn.")
+    if screen.versus is None or screen.versus[0] != identity:
         with st.spinner("Reading the masks", show_time=True):
             results, (first, second) = choices.results, choices.models
             opened = [
@@ -85,6 +88,5 @@ def _open(choices: Choices, place: Place) -> tuple[list[OpenCase], PayloadRoutes
             raise InputError(
                 "The two predictions span different grids, so they cannot be overlaid."
             )
-        st.session_state["versus"] = identity, opened, PayloadRoutes()
-    _, opened, routes = st.session_state["versus"]
-    return opened, routes
+        screen.versus = identity, opened, PayloadRoutes()
+    return screen.versus[1:]

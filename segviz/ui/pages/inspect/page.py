@@ -1,28 +1,70 @@
 """The Inspect page, from top to bottom."""
 
+from collections.abc import Iterator
+from functools import partial
+
 import streamlit as st
 
 from segviz.core.errors import InputError
-from segviz.ui.case_view.settings import choose_settings, edit_tolerances
+from segviz.core.messages import FrontEnd, Option
+from segviz.core.notes import Note, NoteCode
+from segviz.core.segmentation import BACKGROUND
+from segviz.metrics.registry import parse_metric
+from segviz.ui.case_view.settings import Settings, edit_scoring, edit_tolerances
 from segviz.ui.case_view.view import show_case
-from segviz.ui.pages.inspect import picker
+from segviz.ui.pages.inspect import own_files, picker
 from segviz.ui.pages.inspect.read_options import offer_read_options, show_overruled
+from segviz.ui.state import access
+from segviz.ui.state.address import Address, Query, get_last, read_view, write_view
+from segviz.ui.state.binding import link
+from segviz.ui.state.tab import get_tab
+from segviz.ui.state.views import ScoringView
 from segviz.ui.state.workbench import Workbench, open_workbench
+from segviz.ui.widgets import text
 from segviz.ui.widgets.option_fields import OptionFields
 from segviz.ui.widgets.question import show_error
 
 
+def read_address(query: Query) -> Iterator[str]:
+    tab = get_tab()
+    tab.choice = get_last(query, "case") or tab.choice
+    yield from read_view(query, tab.scoring, _make_default_scoring())
+    for spec in list(tab.scoring.columns):
+        try:
+            parse_metric(spec)
+        except InputError as error:
+            tab.scoring.columns.remove(spec)
+            yield str(error)
+    if choice := picker.find_choice():
+        yield from read_view(query, tab.case_views[choice.scene])
+        yield from OptionFields.of(choice).read_query(query)
+        tab.tau_units.pop(choice.scene, None)
+
+
+def write_address() -> Address:
+    tab, choice = get_tab(), picker.find_choice()
+    query = {"case": [tab.choice]}
+    if choice:
+        query |= write_view(tab.case_views[choice.scene]) | OptionFields.of(choice).write_query()
+    return Address(query | write_view(tab.scoring, _make_default_scoring()))
+
+
 def show() -> None:
+    tab, choice = get_tab(), picker.find_choice()
     with st.container(horizontal=True, vertical_alignment="center"):
-        choice = picker.choose_case()
+        picker.offer_choices()
         label_slot = st.container(width="content")
-        picker.offer_own_files()
-        fields = OptionFields(choice.id, choice.read_options)
-        offer_read_options(fields)
-        settings, tolerances_slot = choose_settings()
-        switch_slot = st.container(width="content")
+        own_files.offer_own_files()
+        if choice:
+            fields = OptionFields.of(choice)
+            offer_read_options(fields)
+            tolerances_slot = edit_scoring(tab.scoring)
+            switch_slot = st.container(width="content")
     remarks = st.container(gap="xsmall")
     with remarks:
+        if choice is None:
+            text.show_gone("case", "Case")
+            return
         show_overruled(fields)
         try:
             bench = open_workbench(choice, fields.read())
@@ -33,32 +75,56 @@ def show() -> None:
                 fields.apply,
                 lambda answer: choice.open(fields.read().with_remedy(answer)),
             )
+            own_files.offer_review(choice, error)
             return
+        _show_remarks(bench, fields)
     with tolerances_slot:
         edit_tolerances(bench)
     with label_slot:
         _choose_label(bench)
+    take = partial(setattr, bench.view, "draws_background")
     bench.wants_background |= switch_slot.toggle(
-        "Draw the background class", key="draws_background"
+        "Draw the background class", **link("background", bench.view.draws_background, take)
     )
-    show_case(bench, settings, choice.description, remarks, remedy=fields.apply)
+    show_case(
+        bench, Settings.of_view(tab.scoring), choice.description, remarks, remedy=fields.apply
+    )
+
+
+def _make_default_scoring() -> ScoringView:
+    launch = access.get_owners_launch()
+    return ScoringView.of(launch.score_settings) if launch else ScoringView()
+
+
+def _show_remarks(bench: Workbench, fields: OptionFields) -> None:
+    if bench.was_read_again:
+        remark = "The files have changed on disk, so they were read and scored again."
+        text.show_note(remark, (), "changed", None)
+    if bench.view.label not in (None, *bench.open_case.case.labels):
+        remark = f"These masks have no label {bench.view.label}, so label {bench.label} is shown."
+        text.show_note(remark, (), "label", None)
+    if fields.list_changes().get("threshold") and not bench.open_case.case.prediction.maps:
+        note = Note(
+            NoteCode.UNUSED_THRESHOLD, {}, Option("values", "probability"), role="prediction"
+        )
+        text.show_note(note.word(FrontEnd.APP), note.remedies, "threshold", fields.apply)
 
 
 def _choose_label(bench: Workbench) -> None:
-    case, key = bench.open_case.case, f"label-{bench.routes.token}"
+    case = bench.open_case.case
+    # The other models of this case open on the same label.
+    bench.view.label = bench.label if bench.view.label is None else bench.view.label
     if len(case.labels) < 2:
         return
+    labels = [BACKGROUND] if bench.shown_label not in case.labels else []
     titles = {
         each: f"Label {each}: {case.name(each)}" if case.name(each) else f"Label {each}"
-        for each in case.labels
+        for each in (*labels, *case.labels)
     }
-    st.session_state[key] = bench.shown_label if bench.shown_label in case.labels else bench.label
     st.selectbox(
         "Label",
-        case.labels,
         format_func=titles.__getitem__,  # Streamlit keeps it for good, so it must not hold the case
-        key=key,
-        on_change=lambda: bench.select(st.session_state[key]),
         label_visibility="collapsed",
         width=260,
+        **link(f"label-{bench.routes.token}", bench.shown_label, bench.select, among=titles),
     )

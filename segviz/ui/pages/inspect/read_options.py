@@ -15,7 +15,9 @@ def show_overruled(fields: OptionFields) -> None:
     changes = [
         name if value is True else f"{name} {value or 'off'}"
         for name, value in fields.list_changes().items()
+        if name != "threshold"  # the viewer shows it, and must not move while it is dragged
     ]
+    changes += [f"{name} from {file.name}" for name, file in fields.of_case.files.items()]
     if changes:
         with st.container(key="note-overruled", horizontal=True, vertical_alignment="center"):
             st.text(f"Read with {'; '.join(changes)}.", width="stretch")

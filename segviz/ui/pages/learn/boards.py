@@ -7,6 +7,7 @@ import streamlit as st
 
 from segviz.lessons.controls import Cells
 from segviz.lessons.lesson import Exhibit
+from segviz.ui.state.tab import get_tab
 from segviz.ui.viewer.component import make_component
 from segviz.viz.palette import AGREED, MISSED, PREDICTION, REFERENCE, SPURIOUS
 
@@ -25,7 +26,7 @@ def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: b
     def take_click() -> None:
         match st.session_state["boards"].get("cell"):
             case {"control": str(name), "digits": str(digits)} if name in settings:
-                st.query_params[name] = digits
+                get_tab().learn.settings[name] = digits
 
     data = [
         {

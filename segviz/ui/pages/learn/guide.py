@@ -1,6 +1,6 @@
 """Which metrics should I report?"""
 
-from typing import Any
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -9,19 +9,22 @@ from segviz.lessons import guide
 from segviz.lessons.registry import load_lessons
 from segviz.metrics.registry import METRICS
 from segviz.ui.pages.learn.lesson import go_to
+from segviz.ui.state.binding import bind_entry
+from segviz.ui.state.tab import get_tab
+from segviz.ui.widgets.numbers import offer_number
 
 
 def show_guide(bar: DeltaGenerator) -> None:
     left, right = st.columns([2, 3], gap="large")
+    given = get_tab().guide
     with left:
         st.subheader("Which metrics should I report?", anchor=False)
         structure, purpose, output = (
             st.radio(
                 question,
-                list(options),
                 format_func=options.__getitem__,
                 horizontal=options is guide.OUTPUTS,
-                **_persist(question),
+                **bind_entry("guide", given, question, next(iter(options)), among=options),
             )
             for question, options in (
                 ("What is segmented?", guide.STRUCTURES),
@@ -29,25 +32,23 @@ def show_guide(bar: DeltaGenerator) -> None:
                 ("What does the model give?", guide.OUTPUTS),
             )
         )
-        may_be_absent = st.checkbox("Some cases do not have it at all", **_persist("absent"))
-        tau = st.number_input(
+        may_be_absent = st.checkbox(
+            "Some cases do not have it at all", **bind_entry("guide", given, "absent", False)
+        )
+        offer_number(
             "How far off may a boundary be, in mm or else pixels?",
-            0.0,
-            value=None,
-            format="%g",
+            tau := given.get("tau"),
+            partial(given.__setitem__, "tau"),
             placeholder="tau, if you know it",
-            **_persist("tau"),
         )
         with st.container(horizontal=True):
-            reference = (
-                st.text_input("Folder of references", placeholder="labels", **_persist("reference"))
-                or "labels"
-            )
-            prediction = (
-                st.text_input(
-                    "Folder of predictions", placeholder="predictions", **_persist("prediction")
+            reference, prediction = (
+                st.text_input(label, placeholder=usual, **bind_entry("guide", given, usual))
+                or usual
+                for label, usual in (
+                    ("Folder of references", "labels"),
+                    ("Folder of predictions", "predictions"),
                 )
-                or "predictions"
             )
     answers = guide.Answers(structure, purpose, output, may_be_absent, tau, reference, prediction)
     with right:
@@ -70,8 +71,3 @@ def show_guide(bar: DeltaGenerator) -> None:
             )
         st.code(answers.command(), "sh", wrap_lines=True)
         st.caption("`--missing empty` counts a case without a prediction as a miss.")
-
-
-def _persist(name: str) -> dict[str, Any]:
-    """Answers outlast a visit to a lesson."""
-    return {"key": f"guide-{name}", "persist_state": "session"}

@@ -1,7 +1,7 @@
 """One lesson: the question on the left, the scene on the right."""
 
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,9 +16,14 @@ from segviz.lessons.registry import load_lessons
 from segviz.lessons.sketch import Sketch
 from segviz.ui.pages.learn.boards import show_boards
 from segviz.ui.pages.learn.stage import build_viewer_scene, make_scene_builder, offer_inspect
+from segviz.ui.state.binding import link
+from segviz.ui.state.tab import get_tab
+from segviz.ui.state.views import LearnView
 from segviz.ui.viewer.component import show_viewer
 from segviz.ui.widgets.tables import show_chart, show_figures
 from segviz.viz import curves
+
+_FROM_A_LESSON = "From a lesson"
 
 
 @lru_cache(64)
@@ -27,19 +32,21 @@ def _build_exhibit(id: str, **settings: Any) -> Exhibit:
 
 
 def go_to(id: str) -> None:
-    st.query_params.from_dict({"lesson": id})
+    get_tab().learn.go_to(id)
+
+
+def find_lesson(view: LearnView) -> tuple[str, Lesson]:
+    id = view.lesson if view.lesson in load_lessons() else next(iter(load_lessons()))
+    return id, load_lessons()[id]
 
 
 def show_lesson(bar: DeltaGenerator) -> None:
-    query = st.query_params.to_dict()
-    id = query.get("lesson", "")
-    if id not in load_lessons():
-        id = next(iter(load_lessons()))
-    lesson = load_lessons()[id]
-    settings = lesson.settings(query)
+    view = get_tab().learn
+    id, lesson = find_lesson(view)
+    settings = lesson.settings(view.settings)
     exhibit = _build_exhibit(id, **settings)
     # Settings in a link come from someone who is past the question.
-    is_revealed = any(name in query for name in ("guess", *lesson.controls))
+    is_revealed = bool(view.guess or view.settings)
     with bar:
         _choose_lesson(id)
     words, picture = st.columns([3, 7], gap="medium")
@@ -49,11 +56,11 @@ def show_lesson(bar: DeltaGenerator) -> None:
                 lesson,
                 exhibit,
                 settings,
-                query.get("guess", ""),
+                view.guess,
                 _build_exhibit(id, **lesson.settings({})).right,
             )
         else:
-            _ask(id, lesson)
+            _ask(view, lesson)
     with picture:
         name = _show_scene(id, exhibit, settings, is_revealed)
     with bar:
@@ -67,15 +74,12 @@ def show_lesson(bar: DeltaGenerator) -> None:
 def _choose_lesson(id: str) -> None:
     ids = list(load_lessons())
     place = ids.index(id)
-    st.session_state["lesson"] = id
     st.selectbox(
         "Lesson",
-        ids,
         format_func=lambda each: f"{ids.index(each) + 1}. {load_lessons()[each].title}",
-        key="lesson",
-        on_change=lambda: go_to(st.session_state["lesson"]),
         label_visibility="collapsed",
         width=290,
+        **link("lesson", id, go_to, among=ids),
     )
     for label, step in (("Back", -1), ("Next", 1)):
         st.button(
@@ -86,7 +90,7 @@ def _choose_lesson(id: str) -> None:
         )
 
 
-def _ask(id: str, lesson: Lesson) -> None:
+def _ask(view: LearnView, lesson: Lesson) -> None:
     st.subheader(lesson.title, anchor=False)
     with st.container(key="question"):
         st.markdown(lesson.question)
@@ -95,8 +99,8 @@ def _ask(id: str, lesson: Lesson) -> None:
             guess or "Just show me",
             type="secondary" if guess else "tertiary",
             width="stretch",
-            on_click=st.query_params.update,
-            kwargs={"lesson": id, "guess": guess or "none"},
+            on_click=setattr,
+            args=[view, "guess", guess or "none"],
         )
 
 
@@ -112,9 +116,12 @@ def _show_answer(
     else:
         st.markdown(f"**{lesson.title}**")
     for name, control in lesson.controls.items():
-        key = f"control-{lesson.title}-{name}"
-        st.session_state[key] = settings[name]
-        linked: dict[str, Any] = {"key": key, "on_change": _take, "args": [name, key]}
+        linked = link(
+            f"control-{lesson.title}-{name}",
+            settings[name],
+            partial(_take, name),
+            keyword="default" if isinstance(control, Choice) else "value",
+        )
         if isinstance(control, Slider):
             st.slider(
                 control.label, control.low, control.high, step=control.step, format="%g", **linked
@@ -126,8 +133,8 @@ def _show_answer(
         st.markdown(f"**Report:** {lesson.advice}")
 
 
-def _take(name: str, key: str) -> None:
-    st.query_params[name] = str(st.session_state[key])
+def _take(name: str, value: object) -> None:
+    get_tab().learn.settings[name] = str(value)
 
 
 def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revealed: bool) -> str:
@@ -136,8 +143,8 @@ def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revea
     if exhibit.boards:
         show_boards(exhibit, settings, is_revealed=is_revealed)
         return names[0]
-    key = f"examined-{id}"
-    name = st.session_state.get(key) or names[0]
+    view = get_tab().learn
+    name = view.examined if view.examined in names else names[0]
     builder = make_scene_builder(scene, name, scene.tau)
     mode = exhibit.view if is_revealed else "sides"
     has_several_labels = len(scene.open_cases[name].case.labels) > 1
@@ -167,9 +174,10 @@ def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revea
             st.segmented_control(
                 "In the Metrics view, Inspect and the sketchpad",
                 names,
-                default=names[0],
-                key=key,
                 required=True,
+                **link(
+                    f"examined-{id}", name, partial(setattr, view, "examined"), keyword="default"
+                ),
             )
     if chart := exhibit.chart:
         with right:
@@ -178,6 +186,11 @@ def _show_scene(id: str, exhibit: Exhibit, settings: Mapping[str, Any], is_revea
 
 
 def _open_in_sketchpad(exhibit: Exhibit, name: str) -> None:
-    st.session_state.update(sketch=Sketch.of(exhibit.scene, name), sketch_task="From a lesson")
-    st.query_params.pop("task", None)
-    st.query_params["view"] = "sketchpad"
+    tab = get_tab()
+    tab.learn.view, tab.learn.task = "sketchpad", _FROM_A_LESSON
+    sketch = Sketch.of(exhibit.scene, name)
+    before = tab.sketches.get(_FROM_A_LESSON)
+    # A drawing that was made from another lesson stays, under a number.
+    if before and len(before.history) > 1:
+        tab.sketches[f"Earlier drawing {len(tab.sketches)}"] = before
+    tab.sketches[_FROM_A_LESSON] = sketch

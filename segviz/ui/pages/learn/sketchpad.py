@@ -11,6 +11,10 @@ from segviz.formatting.numbers import format_score
 from segviz.lessons.challenges import CHALLENGES, Challenge
 from segviz.lessons.sketch import EDITS, Sketch
 from segviz.ui.pages.learn.stage import build_viewer_scene, make_scene_builder, offer_inspect
+from segviz.ui.state.binding import bind
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.tab import get_tab
+from segviz.ui.state.views import LearnView
 from segviz.ui.viewer.component import show_viewer
 from segviz.ui.viewer.records import Drawing
 from segviz.ui.widgets import text
@@ -19,22 +23,16 @@ _MOST_POINTS, _LARGEST_BRUSH = 2000, 50
 
 
 def show_sketchpad(bar: DeltaGenerator) -> None:
-    state = st.session_state
-    wanted = st.query_params.get("task")
-    if "sketch" not in state or (wanted in CHALLENGES and wanted != state["sketch_task"]):
-        _begin(wanted if wanted in CHALLENGES else next(iter(CHALLENGES)))
-    sketch: Sketch = state["sketch"]
-    challenge = CHALLENGES.get(state["sketch_task"])
+    tab = get_tab()
+    view, tasks = tab.learn, list(dict.fromkeys([*CHALLENGES, *tab.sketches]))
+    view.task = view.task if view.task in tasks else tasks[0]
+    if view.task not in tab.sketches:  # each task keeps its own drawing
+        tab.sketches[view.task] = Sketch.of(CHALLENGES[view.task].scene)
+    sketch, challenge = tab.sketches[view.task], CHALLENGES.get(view.task)
     is_challenge = bool(challenge and challenge.goals)
     with bar:
-        state["task"] = state["sketch_task"]
         st.selectbox(
-            "Task",
-            list(dict.fromkeys([*CHALLENGES, state["sketch_task"]])),
-            key="task",
-            on_change=lambda: st.query_params.update(task=state["task"]),
-            label_visibility="collapsed",
-            width=290,
+            "Task", label_visibility="collapsed", width=290, **bind(view, "task", among=tasks)
         )
         offer_inspect(sketch.scene, "Prediction", sketch.tau, "Sketch")
         st.download_button(
@@ -45,7 +43,7 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
             on_click="ignore",
         )
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        side = 1 if is_challenge else _choose_side()
+        side = 1 if is_challenge else _choose_side(view)
         for name in EDITS:
             st.button(name, on_click=sketch.edit, args=[side, name])
         st.button("Undo", on_click=sketch.undo, disabled=len(sketch.history) < 2, shortcut="Ctrl+Z")
@@ -64,7 +62,7 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
     show_viewer(
         msgspec.structs.replace(
             build_viewer_scene(builder, "sketch"),
-            sketch=Drawing(side, applied=state.get("last_stroke", 0)),
+            sketch=Drawing(side, applied=get_screen().last_stroke),
             is_tau_fixed=is_challenge,
         ),
         on_tau=set_tau,
@@ -72,16 +70,16 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
     )
 
 
-def _begin(task: str) -> None:
-    st.session_state.update(sketch=Sketch.of(CHALLENGES[task].scene), sketch_task=task)
-
-
-def _choose_side() -> int:
-    sides = ["Reference", "Prediction"]
-    chosen = st.segmented_control(
-        "Draw on", sides, default=sides[1], required=True, label_visibility="collapsed"
+def _choose_side(view: LearnView) -> int:
+    st.segmented_control(
+        "Draw on",
+        [0, 1],
+        format_func=["Reference", "Prediction"].__getitem__,
+        required=True,
+        label_visibility="collapsed",
+        **bind(view, "side", keyword="default"),
     )
-    return sides.index(chosen)
+    return view.side
 
 
 def _show_goals(challenge: Challenge, sketch: Sketch) -> None:
@@ -108,8 +106,8 @@ def _paint(sketch: Sketch, side: int, strokes: list[Any]) -> None:
                 "points": list(points),
                 "radius": int(radius) | float(radius),
                 "erases": bool(erases),
-            } if id > st.session_state.get("last_stroke", 0):
-                st.session_state["last_stroke"] = id
+            } if id > get_screen().last_stroke:
+                get_screen().last_stroke = id
                 places = [
                     (point[0], point[1]) for point in points[:_MOST_POINTS] if _is_place(point)
                 ]

@@ -1,7 +1,8 @@
 """Narrowing the rows of a cohort."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, MutableMapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -9,10 +10,18 @@ import streamlit as st
 
 from segviz.results import Results
 from segviz.runs.verdicts import VERDICTS
-from segviz.stats.review import add_details
+from segviz.stats.review import ROW, add_details, sort_worst_first
+from segviz.ui.state.binding import link
+from segviz.ui.state.views import ReviewView
 from segviz.ui.widgets import text
 
-_UNREVIEWED = "no verdict yet"
+UNREVIEWED, OUTDATED, DISPUTED = "no verdict of mine yet", "outdated", "reviewers disagree"
+_NO_VERDICT: dict[str, Any] = {
+    "verdict": "",
+    "verdict note": "",
+    "verdict outdated": False,
+    "reviewer": "",
+}
 
 
 @dataclass(frozen=True)
@@ -22,59 +31,102 @@ class Selection:
     rows: pd.DataFrame
     metric: str
     findings: pd.DataFrame  # of the whole cohort
+    view: ReviewView
+
+    def sort(self, results: Results) -> pd.DataFrame:
+        return sort_worst_first(self.rows, self.metric, results.info.get_metric(self.metric))
 
 
-def choose_rows(results: Results, findings: pd.DataFrame, id: str) -> Selection:
-    rows = add_details(results.with_verdicts(), results.counts, findings)
-    if "verdict" not in rows:
-        rows[["verdict", "verdict note"]] = ""
-
-    def choose_several(
-        name: str, options: list[Any], label: str = "", shown: Callable[[Any], str] = str
-    ) -> list[Any]:
-        return st.multiselect(
-            label or name,
-            options,
-            format_func=shown,
-            key=f"filter-{name}-{id}",
-            placeholder=f"Any {name}",
-            persist_state="session",
-            label_visibility="visible" if label else "collapsed",
-            width=300 if label else 190,
-        )
-
-    with st.container(horizontal=True, vertical_alignment="center"):
-        metric = st.selectbox(
-            "Metric",
-            list(results.info.metrics),
-            format_func=lambda column: f"By {results.info.name_metric(column)}",
-            key=f"filter-metric-{id}",
-            persist_state="session",
-            label_visibility="collapsed",
-            width=190,
-        )
-        names = rows.groupby("label")["name"].max()
-        wanted = {
-            "model": choose_several("model", results.info.models)
-            if len(results.info.models) > 1
-            else [],
-            "label": choose_several(
-                "label", list(names.index), shown=lambda label: f"{label} {names[label]}"
-            ),
-        }
-        kinds = choose_several("finding", sorted(set(findings["finding"])))
-        wanted["verdict"] = [
-            "" if each == _UNREVIEWED else each
-            for each in choose_several("verdict", [_UNREVIEWED, *VERDICTS])
-        ]
-        if results.info.manifest_columns:
-            with st.popover("Manifest", icon=":material/filter_list:"):
-                wanted |= {
-                    name: choose_several(name, sorted(set(rows[name])), text.escape_markdown(name))
-                    for name in results.info.manifest_columns
-                }
+def select_rows(
+    results: Results, findings: pd.DataFrame, view: ReviewView, reviewer: str
+) -> Selection:
+    table = results.with_verdicts()
+    table = table.assign(**{name: x for name, x in _NO_VERDICT.items() if name not in table})
+    rows = add_details(table, results.counts, findings)
+    wanted: dict[str, Iterable[object]] = {"model": view.models, "label": view.labels}
+    wanted |= {x: y for x, y in view.where.items() if x in results.info.manifest_columns}
     for column, values in wanted.items():
         rows = rows[rows[column].isin(values)] if values else rows
-    if kinds:
-        rows = rows.loc[[not set(kinds).isdisjoint(own) for own in rows["findings"]]]
-    return Selection(rows, metric, findings)
+    if view.findings:
+        rows = rows.loc[[not set(view.findings).isdisjoint(own) for own in rows["findings"]]]
+    if view.verdicts:
+        rows = rows[_match_verdicts(rows, results.verdicts, view.verdicts, reviewer)]
+    return Selection(rows, _choose_metric(results, view), findings, view)
+
+
+def _match_verdicts(
+    rows: pd.DataFrame, verdicts: pd.DataFrame, wanted: list[str], reviewer: str
+) -> "pd.Series[bool]":
+    """An outdated verdict counts as none, and is found only as outdated."""
+
+    def has_any(found: pd.DataFrame) -> "pd.Series[bool]":
+        is_among = pd.MultiIndex.from_frame(rows[ROW]).isin(pd.MultiIndex.from_frame(found[ROW]))
+        return pd.Series(is_among, rows.index)
+
+    current = verdicts[~verdicts["outdated"] & (verdicts["verdict"] != "")]
+    matches = has_any(current[current["verdict"].isin(wanted)])
+    if UNREVIEWED in wanted:
+        matches |= ~has_any(current[current["reviewer"].isin([reviewer, ""])])
+    if OUTDATED in wanted:
+        matches |= has_any(verdicts[verdicts["outdated"]])
+    if DISPUTED in wanted:
+        opinions = current[current["reviewer"] != ""].drop_duplicates([*ROW, "verdict"])
+        matches |= has_any(opinions[opinions.duplicated(ROW)])
+    return matches
+
+
+def _choose_metric(results: Results, view: ReviewView) -> str:
+    return view.metric if view.metric in results.info.metrics else next(iter(results.info.metrics))
+
+
+def offer_filters(results: Results, findings: pd.DataFrame, view: ReviewView) -> None:
+    def take(holder: MutableMapping[str, Any], field: str, value: object) -> None:
+        holder[field], view.page = value, 1
+
+    def choose_several(
+        noun: str, options: Iterable[Any], shown: Callable[[Any], str] = str, *, is_own: bool = True
+    ) -> None:
+        holder, field = (vars(view), f"{noun}s") if is_own else (view.where, noun)
+        chosen, name = holder.get(field, []), f"filter-{is_own}-{noun}"
+        linked = link(name, chosen, partial(take, holder, field), keyword="default")
+        st.multiselect(
+            noun if is_own else text.escape_markdown(noun),
+            # A filter stays on show even if no row passes it.
+            list(dict.fromkeys([*options, *linked["default"], *chosen])),
+            format_func=shown,
+            placeholder=f"Any {noun}",
+            label_visibility="collapsed" if is_own else "visible",
+            width=190 if is_own else 300,
+            **linked,
+        )
+
+    titles = {column: f"By {results.info.name_metric(column)}" for column in results.info.metrics}
+    names = dict(results.table.groupby("label")["name"].max().items())
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.selectbox(
+            "Metric",
+            format_func=titles.__getitem__,
+            label_visibility="collapsed",
+            width=190,
+            **link(
+                "metric",
+                _choose_metric(results, view),
+                partial(take, vars(view), "metric"),
+                among=titles,
+            ),
+        )
+        if len(results.info.models) > 1 or view.models:
+            choose_several("model", results.info.models)
+        choose_several(
+            "label",
+            map(int, sorted(set(results.table["label"].dropna()))),
+            lambda label: f"{label} {names.get(label, '')}",
+        )
+        choose_several("finding", sorted(set(findings["finding"])))
+        choose_several("verdict", [UNREVIEWED, *VERDICTS, OUTDATED, DISPUTED])
+        if columns := results.info.manifest_columns:
+            count = sum(bool(view.where.get(name)) for name in columns)
+            label = f"Manifest ({count})" if count else "Manifest"
+            with st.popover(label, icon=":material/filter_list:", key="manifest"):
+                for name in columns:
+                    choose_several(name, sorted(set(results.table[name])), is_own=False)

@@ -9,6 +9,7 @@ from segviz.results import Results
 from segviz.scoring.thresholds import find_best_threshold, list_sweep_specs
 from segviz.stats import sweeps
 from segviz.ui.pages.review.filters import Selection
+from segviz.ui.state.binding import bind
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.widgets import cohort_picker, text
 from segviz.ui.widgets.progress import show_progress
@@ -23,7 +24,8 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
         st.info("No map has these labels.")
         return
     left, right = st.columns([6, 5])
-    is_full = left.toggle("Also clDice and surface Dice (opens every case again)")
+    label = "Also clDice and surface Dice (opens every case again)"
+    is_full = left.toggle(label, **bind(selection.view, "sweeps_all"))
     specs = list_sweep_specs(bool(cohort.plan.score_settings.tolerances)) if is_full else ["dice"]
     with left:
         try:
@@ -57,10 +59,13 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
                         "Use it",
                         key=f"use-{name}",
                         disabled=cohort.is_fixed,
-                        on_click=cohort_picker.set_threshold,
-                        args=[cohort, typed],
+                        on_click=cohort_picker.set_setting,
+                        args=["threshold", typed],
                     )
-        text.show_quiet("Means over all cases. Only the label filter applies here.", "sweep")
+        text.show_quiet(
+            "Means over the cases that all models share. Only the label filter applies here.",
+            "sweep",
+        )
     st.subheader("Hard beside soft, and hit rates", anchor=False)
     show_figures(soft_scores)
     text.show_quiet(

@@ -1,6 +1,7 @@
 """The tabs of a cohort."""
 
 import math
+from functools import partial
 from urllib.parse import urljoin
 
 import streamlit as st
@@ -10,8 +11,12 @@ from segviz.results import Results
 from segviz.stats import review
 from segviz.stats.summary import select_scored, summarise
 from segviz.ui.pages.review import maps
-from segviz.ui.pages.review.filters import Selection, choose_rows
+from segviz.ui.pages.review.filters import Selection, offer_filters, select_rows
+from segviz.ui.pages.review.reviewers import get_reviewer, show_reviewers
+from segviz.ui.state.binding import link
 from segviz.ui.state.cohorts import Cohort
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.views import ReviewView
 from segviz.ui.widgets import cohort_rows, text
 from segviz.ui.widgets.tables import show_chart, show_figures, show_lazy_tabs
 from segviz.viz import charts
@@ -19,8 +24,10 @@ from segviz.viz import charts
 _PAGE = 12
 
 
-def show_overview(cohort: Cohort, results: Results) -> None:
-    selection = choose_rows(results, cohort_rows.load_findings(results), cohort.id)
+def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
+    findings = cohort_rows.load_findings(results)
+    offer_filters(results, findings, view)
+    selection = select_rows(results, findings, view, get_reviewer())
     if select_scored(selection.rows).empty:
         st.info("No scored row passes these filters.")
         return
@@ -30,7 +37,8 @@ def show_overview(cohort: Cohort, results: Results) -> None:
         "Where metrics disagree": _show_disagreement,
         "What to fix first": _show_priorities,
     }
-    if results.info.has_maps:
+    is_whole = not get_screen().is_partial
+    if results.info.has_maps and is_whole:
         views["Threshold"] = maps.show_thresholds
     has_negatives = results.table["status"].isin(["absent", "spurious"]).any()
     if (
@@ -39,21 +47,23 @@ def show_overview(cohort: Cohort, results: Results) -> None:
         or "score" in map(str.lower, results.info.manifest_columns)
     ):
         views["Diagnosis"] = maps.show_diagnosis
-    show_lazy_tabs("review", views, selection, results, cohort)
+    if len(set(results.verdicts["reviewer"]) - {""}) > 1:
+        views["Reviewers"] = show_reviewers
+    show_lazy_tabs(view, views, selection, results, cohort)
 
 
 def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
-    rows = review.sort_worst_first(
-        selection.rows, selection.metric, results.info.get_metric(selection.metric)
-    )
+    rows, view = selection.sort(results), selection.view
     pages, place = math.ceil(len(rows) / _PAGE), st.container()
+    page = min(view.page, pages)
     with st.container(horizontal=True, vertical_alignment="center"):
         text.show_quiet(
             "Worst slices: blue agreed, orange missed, yellow spurious. Click one to open it.",
             "gallery",
         )
         st.text(f"Page (of {pages:,})")
-        page = st.number_input("Page", 1, pages, label_visibility="collapsed", width=130)
+        linked = link(f"page-of-{pages}", page, partial(setattr, view, "page"))
+        st.number_input("Page", 1, pages, label_visibility="collapsed", width=130, **linked)
     with place:
         cohort_rows.show_gallery(
             rows.iloc[(page - 1) * _PAGE : page * _PAGE], rows, selection.metric, results, cohort
@@ -64,6 +74,8 @@ def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) ->
         "findings",
         "verdict",
         "verdict note",
+        *(["verdict outdated"] if rows["verdict outdated"].any() else []),
+        *(["reviewer"] if rows["reviewer"].any() else []),
         *results.info.manifest_columns,
     ]
     cohort_rows.show_row_table(rows, columns, results, "worst")
@@ -71,7 +83,7 @@ def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) ->
 
 def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> None:
     rows, metric = selection.rows, selection.metric
-    scored = review.sort_worst_first(rows, metric, results.info.get_metric(metric))
+    scored = selection.sort(results)
     cohort_rows.show_point_chart(
         charts.draw_strips(scored, metric, results.info.name_metric(metric), results.info.models),
         scored,
@@ -94,9 +106,7 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
 
 
 def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -> None:
-    rows = review.sort_worst_first(
-        selection.rows, selection.metric, results.info.get_metric(selection.metric)
-    )
+    rows, view = selection.sort(results), selection.view
     titles = {column: results.info.name_metric(column) for column in results.info.metrics}
     titles["size"] = f"Size of the reference ({results.info.size_unit})"
     left, right = st.columns([6, 5])
@@ -104,13 +114,13 @@ def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -
         with st.container(horizontal=True):
             others = [column for column in titles if column != selection.metric]
             st.text(f"{titles[selection.metric]} against")
-            across = st.selectbox(
+            across = next(x for x in (view.against, "hd95", *others) if x in others)
+            st.selectbox(
                 "Against",
-                others,
-                others.index("hd95") if "hd95" in others else 0,
-                titles.__getitem__,
+                format_func=titles.__getitem__,
                 label_visibility="collapsed",
                 width=280,
+                **link("against", across, partial(setattr, view, "against"), among=others),
             )
         columns = [across, selection.metric]
         cohort_rows.show_point_chart(
@@ -137,9 +147,8 @@ def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -
 
 def _show_priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
     metric = selection.metric
-    costs = review.tabulate_costs(
-        selection.rows, selection.findings, metric, results.info.get_metric(metric)
-    )
+    rows = results.info.averager.coverage.select(selection.rows)
+    costs = review.tabulate_costs(rows, selection.findings, metric, results.info.get_metric(metric))
     if costs.empty:
         st.info("These rows have no findings: no error is deep or large enough to count as one.")
         return

@@ -1,44 +1,104 @@
 """The Review page: a cohort's overview, or one of its rows."""
 
 import math
+import time
+from collections.abc import Iterator
 
 import streamlit as st
 
+from segviz.core.errors import InputError
 from segviz.formatting.numbers import format_count, format_score
-from segviz.formatting.text import list_first
 from segviz.results import Results
 from segviz.stats.summary import FOREGROUND
 from segviz.ui.pages.review.overview import show_overview
+from segviz.ui.pages.review.reviewers import offer_verdicts, track_download
 from segviz.ui.pages.review.triage import show_row
-from segviz.ui.state import open_row
+from segviz.ui.state import cohort_choice, open_row
+from segviz.ui.state.address import Address, Query, read_view, write_view
 from segviz.ui.state.cohorts import Cohort
+from segviz.ui.state.screen import get_screen
+from segviz.ui.state.tab import get_tab
+from segviz.ui.state.views import ReviewView
 from segviz.ui.widgets import cohort_picker, text
 from segviz.ui.widgets.publish import offer_report
 from segviz.ui.widgets.tables import offer_table_download, show_figures
 
+_WHERE = "where."
+
+
+def read_address(query: Query) -> Iterator[str]:
+    yield from cohort_choice.read_query(query)
+    tab, view = get_tab(), cohort_choice.get_view().review
+    before = view.filters
+    yield from read_view(query, view)
+    view.where = {x.removeprefix(_WHERE): y for x, y in query.items() if x.startswith(_WHERE)}
+    if view.filters != before:
+        tab.queues.pop(tab.cohort, None)
+
+
+def write_address() -> Address:
+    view = cohort_choice.get_view().review
+    where = {_WHERE + name: values for name, values in view.where.items() if values}
+    step = "" if view.case is None else "row"
+    return Address(cohort_choice.write_query() | write_view(view) | where, step)
+
 
 def show() -> None:
-    cohort = cohort_picker.get_current_cohort()
-    if "case" in st.query_params:
-        results = cohort_picker.wait_for(cohort)
-        if results and (place := open_row.find_open_place(results)):
-            show_row(cohort, results, place)
+    cohort = cohort_choice.find_cohort()
+    view = cohort_choice.get_view().review
+    bar = st.container(horizontal=True, vertical_alignment="center", gap="xsmall")
+    if cohort is None or view.case is None:
+        with bar:
+            cohort_picker.show_controls(cohort)
+    if cohort is None:
+        text.show_gone("cohort", "Cohort")
+    elif results := cohort_picker.wait_for(cohort, takes_part=True):
+        if view.case is not None:
+            _show_open_row(cohort, results, view)
             return
-    bar = st.container(horizontal=True, vertical_alignment="center")
-    with bar:
-        cohort_picker.show_controls(cohort)
-    if (results := cohort_picker.wait_for(cohort)) is None:
+        with bar:
+            _offer_actions(cohort, results)
+        _show_headline(cohort, results)
+        show_overview(cohort, results, view)
+    elif view.case is not None:
+        with bar:
+            cohort_picker.show_controls(cohort)
+
+
+def _show_open_row(cohort: Cohort, results: Results, view: ReviewView) -> None:
+    place = open_row.find_open_place(results, view)
+    if place is None and get_screen().is_partial and cohort_picker.wait_for(cohort):
+        st.rerun()  # its turn has come
+    if place:
+        show_row(cohort, results, view, place)
         return
-    with bar:
-        cohort_picker.offer_threshold(cohort, results)
-        offer_table_download(results)
-        offer_report(results)
-        _list_problems(results)
-    _show_headline(cohort, results)
-    show_overview(cohort, results)
+    label = "" if view.label is None else f" and the label {view.label}"
+    model = "" if view.model is None else f" for {view.model}"
+    gone = f"{cohort.title} has no scores{model} on the case {view.case}{label}."
+    text.show_problem(InputError(gone), "gone")
+    st.button("All cases", icon=":material/arrow_back:", on_click=view.go_to, args=[None])
+
+
+def _offer_actions(cohort: Cohort, results: Results) -> None:
+    is_whole = not get_screen().is_partial
+    cohort_picker.offer_threshold(cohort, results)
+    offer_verdicts(cohort, results)
+    with st.container(key="keeps-verdicts-table", width="content"):
+        offer_table_download(
+            track_download(cohort, results.to_csv), cohort.title, is_ready=is_whole
+        )
+    if is_whole:
+        view = cohort_choice.get_view().review
+        models = [model for model in view.models if model in results.info.models]
+        metric = view.metric if view.metric in results.info.metrics else None
+        offer_report(results, models=models or None, metric=metric)
+    _list_problems(results)
 
 
 def _show_headline(cohort: Cohort, results: Results) -> None:
+    with st.container(key="scoring"):
+        if get_screen().is_partial:
+            cohort_picker.follow_scoring(cohort, cohort.progress[0], time.monotonic())
     lines = []
     for row in results.summary().to_dict("records"):
         if row["labels"] == FOREGROUND:
@@ -58,22 +118,15 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
             middle = f"mean {means}" if means else "no mean"
             lines.append(f"{start} · {middle} · {', '.join(counts)}")
     st.text("\n".join([*lines, results.info.averager.describe()]))
-    saving = (
-        f"Scores and verdicts are saved in {cohort.store.folder}."
-        if cohort.store
-        else "Nothing is saved here: download the CSV to keep your verdicts."
-    )
+    if cohort.store:
+        saving = f"Scores and verdicts are saved in {cohort.store.folder}."
+    else:
+        saving = "Verdicts last as long as this tab. To keep them, download them under Verdicts."
     text.show_quiet(f"{cohort.description} {saving}".strip(), "saving")
-    if cohort.changed:
-        with st.container(key="note-changed", horizontal=True, vertical_alignment="center"):
-            cases = list_first(sorted({case for _, case in cohort.changed}))
-            st.text(
-                f"Inputs have changed or gone since these scores were taken: {cases}.",
-                width="stretch",
-            )
-            st.button("Score those again", on_click=cohort_picker.rescore, args=[cohort])
-    if not cohort.is_fixed:
-        cohort_picker.offer_remedies(cohort, results)
+    with st.container(key="remarks", gap="xsmall"):
+        cohort_picker.show_changes(cohort)
+        if not cohort.is_fixed:
+            cohort_picker.offer_remedies(results)
 
 
 def _list_problems(results: Results) -> None:

@@ -54,3 +54,20 @@ export function fitCanvas(canvas) {
 export function getContext(canvas) {
   return /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
 }
+
+/** A button that shows the key which does the same. @param {string} text @param {string} key @param {() => void} onclick */
+export function createKeyButton(text, key, onclick) {
+  const hint = createElement("kbd", "", { ariaHidden: "true" }, key.toUpperCase());
+  const properties = { type: "button", ariaKeyShortcuts: key.toUpperCase(), onclick };
+  return createElement("button", "key-button", properties, text, hint);
+}
+
+/** Say beside a field why its value was not taken. @param {HTMLInputElement} field @param {string} reason */
+export function refuse(field, reason) {
+  const bubble = createElement("div", "refusal", { popover: "auto", role: "alert" }, reason);
+  const { bottom, right } = field.getBoundingClientRect();
+  bubble.style.inset = `${bottom + 4}px ${document.documentElement.clientWidth - right}px auto auto`;
+  field.after(bubble);
+  bubble.showPopover();
+  setTimeout(() => bubble.remove(), 6000);
+}

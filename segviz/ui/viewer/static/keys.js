@@ -51,16 +51,10 @@ export function listenToKeys(viewer, signal) {
   const answer = (/** @type {KeyboardEvent} */ event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     const action = actions[event.key.toLowerCase()];
-    // In triage the hands stay on the keys: slices need no focus, and the note gives it back.
-    const isTriage = viewer.root.isConnected && viewer.scene.isAddressed;
-    if (isTriage && ["Enter", "Escape"].includes(event.key) && target.ariaLabel === "Note")
-      target.blur();
+    // In triage the hands stay on the keys, so slices need no focus.
+    const isTriage = Boolean(viewer.scene.row);
     const isTaken =
       event.ctrlKey || event.metaKey || event.altKey || target.matches("input, select, textarea");
-    if (isTriage && !isTaken && event.key.toLowerCase() === "n") {
-      event.preventDefault();
-      /** @type {?HTMLElement} */ (document.querySelector("input[aria-label=Note]"))?.focus();
-    }
     const isMeant =
       viewer.root.isConnected &&
       (viewer.pointer ||

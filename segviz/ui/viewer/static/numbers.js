@@ -28,3 +28,15 @@ export function roundBelow(limit) {
   const decade = 10 ** Math.floor(Math.log10(limit));
   return decade * ([5, 2].find((factor) => factor * decade <= limit) ?? 1);
 }
+
+/**
+ * Read 1.5 or 1,5, and give NaN for anything else. A field of the type "number" would read 15.
+ * Three digits after a comma may as well be thousands.
+ * @param {string} typed
+ */
+export function parseNumber(typed) {
+  const text = typed.trim();
+  if (!text || /^-?[1-9]\d*,\d{3}$/.test(text)) return NaN;
+  const number = Number(text.replace(",", ".").replace("−", "-"));
+  return Number.isFinite(number) ? number : NaN;
+}

@@ -16,7 +16,8 @@ export function savePicture(viewer) {
   const legendHeight = LINE * Math.max(...legends.map((rows) => rows.length));
   const canvas = createElement("canvas", "", {
     width: ratio * (GAP + panels.length * (width + GAP)),
-    height: ratio * (HEAD + height + legendHeight + 2 * GAP + LINE),
+    height:
+      ratio * (HEAD + height + legendHeight + 2 * GAP + LINE * (1 + viewer.scene.caption.length)),
   });
   const context = getContext(canvas);
   Object.assign(context, { fillStyle: viewer.scene.backdrop }).fillRect(
@@ -77,17 +78,14 @@ export function savePicture(viewer) {
     });
   });
   const where = space.isVolume ? `, ${plane.name} slice ${index}` : "";
-  write(
-    `${scene.caseName}. ${scene.labelName}${where}`,
-    GAP,
-    HEAD + height + legendHeight + GAP + LINE,
-    "12px",
-    "left",
-    panels.length * width,
-  );
+  [`${scene.caseName}. ${scene.labelName}${where}.`, ...scene.caption].forEach((text, line) => {
+    const y = HEAD + height + legendHeight + GAP + LINE * (line + 1);
+    write(text, GAP, y, "12px", "left", panels.length * width);
+  });
+  const download = `${scene.fileStem}${space.isVolume ? `-${plane.name}-${index}` : ""}.png`;
   canvas.toBlob((blob) => {
     const href = URL.createObjectURL(/** @type {Blob} */ (blob));
-    createElement("a", "", { href, download: "segviz.png" }).click();
+    createElement("a", "", { href, download }).click();
     URL.revokeObjectURL(href);
   });
 }

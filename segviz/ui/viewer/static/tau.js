@@ -3,7 +3,16 @@
 /** @import {Panel} from "./panel.js" */
 /** @import {Viewer} from "./viewer.js" */
 import { Curve } from "./curve.js";
-import { createButton, createElement, labelControl, setPressed, setText, setValue } from "./dom.js";
+import {
+  createButton,
+  createElement,
+  labelControl,
+  refuse,
+  setPressed,
+  setText,
+  setValue,
+} from "./dom.js";
+import { parseNumber } from "./numbers.js";
 
 export class TauControls {
   slider = createElement("input", "tau-slider", {
@@ -13,9 +22,8 @@ export class TauControls {
     ariaLabel: "tau slider",
   });
   field = createElement("input", "number", {
-    type: "number",
-    min: "0",
-    step: "any",
+    type: "text",
+    inputMode: "decimal",
     placeholder: "?",
     ariaLabel: "tau",
   });
@@ -38,9 +46,10 @@ export class TauControls {
     this.slider.oninput = () => viewer.setTau(readSlider(), { isFinal: false });
     this.slider.onchange = () => viewer.setTau(readSlider(), { isFinal: true });
     this.field.onchange = () => {
-      const tau = this.field.valueAsNumber;
-      if (tau >= 0 && Number.isFinite(tau)) viewer.setTau(tau, { isFinal: true });
-      else this.field.value = String(viewer.state.tau ?? "");
+      const tau = parseNumber(this.field.value);
+      if (tau >= 0) viewer.setTau(tau, { isFinal: true });
+      else refuse(this.field, `tau is a number from 0 up, such as 1.5, not “${this.field.value}”.`);
+      this.field.value = String(viewer.state.tau ?? "");
     };
     this.forAll.onchange = () => {
       viewer.change({ isTauShared: this.forAll.checked });

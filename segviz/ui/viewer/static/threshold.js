@@ -1,6 +1,7 @@
 /** The controls for a map's threshold: a slider over Python's stops, and a field for any value. */
 /** @import {Viewer} from "./viewer.js" */
-import { createElement, setValue } from "./dom.js";
+import { createElement, refuse, setValue } from "./dom.js";
+import { parseNumber } from "./numbers.js";
 
 export class ThresholdControls {
   slider = createElement("input", "threshold-slider", {
@@ -19,9 +20,11 @@ export class ThresholdControls {
     this.slider.oninput = () => viewer.change({ threshold: readSlider() });
     this.slider.onchange = () => this.#settle(readSlider());
     this.field.onchange = () => {
-      const [above, below = 1] = this.field.value.replace(",", ".").split("/").map(parseFloat);
-      if (above / below >= 0 && above / below <= 1)
+      const typed = this.field.value;
+      const [above, below = 1, ...rest] = typed.split("/").map(parseNumber);
+      if (above / below >= 0 && above / below <= 1 && !rest.length)
         this.#settle(Number((above / below).toFixed(12)));
+      else refuse(this.field, `A threshold lies from 0 to 1, as 0.5 or 128/255, not “${typed}”.`);
       this.field.blur();
       this.update();
     };

@@ -3,7 +3,7 @@
 /** @import {Viewer} from "./viewer.js" */
 import { createButton, createElement, labelControl, setPressed, setValue } from "./dom.js";
 import { SHORTCUTS } from "./keys.js";
-import { formatShort } from "./numbers.js";
+import { formatShort, parseNumber } from "./numbers.js";
 import { MODES } from "./views.js";
 import { savePicture } from "./snapshot.js";
 
@@ -24,6 +24,10 @@ export class Toolbar {
     const help = SHORTCUTS.map((cells) =>
       createElement("tr", "", {}, ...cells.map((text) => createElement("td", "", {}, text))),
     );
+    const save = createButton("Save PNG", "Save the panels with their scores and legends", () =>
+      savePicture(viewer),
+    );
+    save.classList.add("sv-save"); // so that patience.js holds it back until the scores are there
     this.root = createElement(
       "div",
       "toolbar",
@@ -50,9 +54,7 @@ export class Toolbar {
       labelControl("Opacity", opacity),
       ...this.#createImageControls(),
       createElement("span", "spacer"),
-      createButton("Save PNG", "Save the panels with their scores and legends", () =>
-        savePicture(viewer),
-      ),
+      save,
       createMenu("Keys", createElement("table", "keys", {}, ...help)),
     );
   }
@@ -83,9 +85,9 @@ export class Toolbar {
     presets.options[presets.length - 1].hidden = true;
     presets.onchange = () => viewer.setWindow(image.windows[presets.value]);
     const fields = ["Level", "Width"].map((text, position) => {
-      const field = createElement("input", "number", { type: "number", step: "any" });
+      const field = createElement("input", "number", { type: "text", inputMode: "decimal" });
       field.oninput = () => {
-        const window = viewer.state.window.with(position, field.valueAsNumber);
+        const window = viewer.state.window.with(position, parseNumber(field.value));
         if (window.every(Number.isFinite) && window[1] > 0) viewer.setWindow(window);
       };
       this.#refreshers.push(() => setValue(field, formatShort(viewer.state.window[position])));

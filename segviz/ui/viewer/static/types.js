@@ -45,6 +45,8 @@
  * @property {number} label
  * @property {string} caseName
  * @property {string} labelName
+ * @property {string[]} caption the inputs and settings, for a saved picture
+ * @property {string} fileStem
  * @property {Space} space
  * @property {string} backdrop
  * @property {Record<string, Category>} categories by name
@@ -64,7 +66,46 @@
  * @property {boolean} isTauFixed
  * @property {boolean} isThresholdFixed
  * @property {boolean} fitsWhole rather than the structure
- * @property {boolean} isAddressed whether the address bar follows the slice
+ * @property {string} viewKey under which the plane, the slice and the zoom are kept
+ * @property {string} row the id of the cohort's row, if this is one
+ *
+ * The queue of rows, and their verdicts.
+ *
+ * @typedef {[string, string, number]} Place the model, the case and the label
+ *
+ * @typedef {object} GivenVerdict
+ * @property {string} reviewer
+ * @property {string} time
+ * @property {string} verdict
+ * @property {string} note
+ * @property {boolean} isOutdated
+ * @property {string} givenFor
+ *
+ * @typedef {object} QueueRow
+ * @property {string} id
+ * @property {Place} place
+ * @property {string} title
+ * @property {string} stamp
+ * @property {boolean} isChanged
+ * @property {GivenVerdict[]} verdicts
+ *
+ * @typedef {object} ReviewDesk
+ * @property {string} url
+ * @property {string} cohort
+ * @property {string} reviewer
+ * @property {string[]} choices
+ * @property {boolean} isSaved
+ * @property {boolean} isSample
+ * @property {number} readAt
+ *
+ * @typedef {object} Queue
+ * @property {QueueRow[]} rows
+ * @property {number} start
+ * @property {number} position
+ * @property {number} length
+ * @property {boolean} isGrowing
+ * @property {number} lastStep
+ * @property {?ReviewDesk} desk
  *
  * The payloads at the scene's addresses.
  *

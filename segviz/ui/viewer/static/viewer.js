@@ -5,7 +5,6 @@
 import { Brush } from "./brush.js";
 import { Camera, frameExtent } from "./camera.js";
 import { createElement, fitCanvas, setText } from "./dom.js";
-import { followAddress, updateAddress } from "./address.js";
 import { announceArrival } from "./arrival.js";
 import { ExplanationView } from "./explanation.js";
 import { Frame } from "./frame.js";
@@ -20,6 +19,7 @@ import { Strip } from "./strip.js";
 import { TauControls } from "./tau.js";
 import { ThresholdControls } from "./threshold.js";
 import { Toolbar } from "./toolbar.js";
+import { keepViewpoint, restoreViewpoint } from "./viewpoint.js";
 import { MODES } from "./views.js";
 
 /** @typedef {{x: number, y: number}} Spot CSS pixels from a canvas's corner */
@@ -334,7 +334,7 @@ export class Viewer {
           view: null,
           focus: null,
         });
-        if (this.#visited === null && this.scene.isAddressed) followAddress(this);
+        if (this.#visited === null && this.scene.viewKey) restoreViewpoint(this);
         this.#visited = label;
       }
       this.#fetchTheRest();
@@ -450,7 +450,11 @@ export class Viewer {
     for (const panel of this.panels)
       if (!panel.root.hidden) panel.draw(views[panel.position], camera);
     this.point(this.pointer);
-    if (scene.isAddressed && this.space.isVolume && store.overlap) updateAddress(this);
+    if (scene.viewKey && store.overlap) keepViewpoint(this);
+    this.root.dataset.row = store.overlap || store.hasFailed ? scene.row : "";
+    const threshold = scene.map?.threshold ?? state.threshold;
+    const isAhead = state.tau !== scene.tau.value || Math.abs(state.threshold - threshold) > 1e-9;
+    this.root.dataset.ahead = String(isAhead);
     this.root.ariaBusy = String(store.pending > 0);
   }
 }

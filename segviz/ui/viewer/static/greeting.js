@@ -1,0 +1,58 @@
+/** Tells a new session which tab this is, and keeps the key out of the address. */
+
+import { decodeJson } from "./wire.js";
+
+/**
+ * @typedef {{session: string, isGreeted: boolean, tab: ?string, key: ?string, reviewer: string}} Facts
+ * @typedef {(name: string, value: unknown) => void} Report
+ */
+
+const [TAB, KEY, REVIEWER] = ["segviz-tab", "segviz-key", "segviz-reviewer"];
+const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (
+  performance.getEntriesByType("navigation")
+);
+
+let session = "";
+let isAnswerDue = false;
+/** @type {Report} */
+let trigger = () => {};
+
+/** @param {{data: Uint8Array, setStateValue: Report, setTriggerValue: Report}} component */
+export function mount({ data, setStateValue, setTriggerValue }) {
+  /** @type {Facts} */
+  const facts = decodeJson(data);
+  trigger = setTriggerValue;
+  if (facts.key) localStorage.setItem(KEY, facts.key);
+  if (session !== facts.session) {
+    const hello = {
+      session: facts.session,
+      tab: sessionStorage.getItem(TAB) ?? "",
+      key: localStorage.getItem(KEY) ?? "",
+      reviewer: localStorage.getItem(REVIEWER) ?? "",
+      query: removeKey(),
+      // A second session of one page means that the connection was lost for a while.
+      isReload: Boolean(session) || navigation?.type === "reload",
+    };
+    session = facts.session;
+    isAnswerDue = Boolean(!facts.tab || hello.tab || hello.reviewer);
+    if (isAnswerDue) setStateValue("hello", hello);
+  }
+  if (!facts.tab || (isAnswerDue && !facts.isGreeted)) return;
+  sessionStorage.setItem(TAB, facts.tab);
+  if (facts.reviewer) localStorage.setItem(REVIEWER, facts.reviewer);
+}
+
+/** @returns {string} the rest of the query */
+function removeKey() {
+  const url = new URL(location.href);
+  url.searchParams.delete("key");
+  history.replaceState(history.state, "", url);
+  return url.search;
+}
+
+addEventListener("popstate", () => trigger("address", location.search));
+// Someone who comes back from another window may have changed the files there.
+addEventListener("focus", () => trigger("woke", Date.now()));
+addEventListener("pagehide", () =>
+  navigator.sendBeacon(new URL(`../tab/${sessionStorage.getItem(TAB)}/closed`, import.meta.url)),
+);
