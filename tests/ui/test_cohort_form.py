@@ -5,7 +5,7 @@ import segviz as sv
 from segviz.io.file import File, Folder
 from segviz.io.options import READ_OPTIONS
 from tests.support import boxed, folders
-from tests.ui.support import fill, press, read_text
+from tests.ui.support import choose, fill, press, read_text
 
 SQUARE = boxed((20, 20), np.s_[5:15, 5:15])
 
@@ -21,8 +21,13 @@ def submit(form, values):
     return press(form, "Score these folders")
 
 
+def get_results(form):
+    tab = form.session_state["tab"]
+    return tab.varied[tab.cohort].start().result()
+
+
 def get_table(form):
-    return form.session_state["tab"].varied.start().result().table
+    return get_results(form).table
 
 
 def name_folders(reference, prediction):
@@ -96,3 +101,15 @@ def test_the_same_folders_keep_their_threshold_and_a_bad_one_is_explained(form, 
     fill(form, "threshold of the cohort", "high").run()
     assert "'high'" in read_text(form)
     assert list(get_table(submit(form, paths))["dice"]) == [1]
+
+
+def test_verdicts_follow_their_files_between_cohorts(form, launch, tmp_path):
+    reference, unet, swin = folders(tmp_path, {"a": (SQUARE, SQUARE, SQUARE)})
+    get_results(submit(form, name_folders(reference, unet))).set_verdict("a", 1, "unsure")
+    both = get_results(
+        submit(form, name_folders(reference, unet) | {"A second model (optional)": swin})
+    )
+    assert list(both.verdicts["verdict"]) == ["unsure"]
+    both.set_verdict("a", 1, "acceptable", model="unet")
+    choose(form, "Cohort", next(iter(launch.cohorts)))
+    assert list(get_results(form).verdicts["verdict"]) == ["acceptable"]

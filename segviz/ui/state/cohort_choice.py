@@ -9,6 +9,7 @@ from segviz.ui.state import access
 from segviz.ui.state.address import Query, get_last, read_view, write_view
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.sample_cohorts import list_sample_cohorts
+from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import get_tab
 from segviz.ui.state.views import CohortSettings, CohortView
 
@@ -27,12 +28,17 @@ def find_cohort() -> Cohort | None:
     tab, cohorts = get_tab(), list_offered()
     if _get_id() not in cohorts:
         return None
-    tab.varied = get_varied(cohorts[tab.cohort])
-    return tab.varied
+    cohort, screen = get_varied(cohorts[tab.cohort]), get_screen()
+    if screen.cohort != cohort.id:
+        screen.cohort = cohort.id
+        cohort.gather_verdicts()
+    return cohort
 
 
 def get_varied(cohort: Cohort) -> Cohort:
-    return cohort.vary(get_tab().cohort_views[cohort.id].settings)
+    tab = get_tab()
+    tab.varied[cohort.id] = cohort.vary(tab.cohort_views[cohort.id].settings)
+    return tab.varied[cohort.id]
 
 
 def get_view() -> CohortView:
@@ -56,7 +62,7 @@ def adopt(cohort: Cohort) -> None:
 def change_settings(**changes: str) -> None:
     view, tab = get_view(), get_tab()
     settings = replace(view.settings, **changes)
-    tab.varied = list_offered()[tab.cohort].vary(settings)
+    tab.varied[tab.cohort] = list_offered()[tab.cohort].vary(settings)
     view.settings = settings
     tab.queues.pop(tab.cohort, None)
 

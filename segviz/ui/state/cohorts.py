@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
@@ -20,7 +21,7 @@ from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseKey
 from segviz.metrics.tolerance import Tolerances
-from segviz.runs.data_folder import identify_run, open_default_store
+from segviz.runs.data_folder import gather_verdicts, identify_run, open_default_store
 from segviz.runs.open_case import OpenCase
 from segviz.runs.pipeline import Pipeline
 from segviz.runs.plan import RunPlan
@@ -135,6 +136,12 @@ class Cohort:
             changes = Changes(self.start().result().changed(), self.plan.find_added())
             self._changes = started + (time.monotonic() - started) / _LOOKING_SHARE, changes
         return self._changes[1]
+
+    def gather_verdicts(self) -> None:
+        """The same files may have been reviewed meanwhile, in a cohort with other models."""
+        if self.store and not self.is_fixed:
+            with suppress(InputError):  # giving a verdict will tell what is wrong with the run
+                gather_verdicts(self.store, self.plan)
 
     def remember(self, name: Hashable, make: Callable[[], T]) -> T:
         """Keep something slow that follows from the complete results."""

@@ -81,7 +81,7 @@ class Tab:
     cohort_form: Form = field(default_factory=Form)
     cohort_views: dict[str, CohortView] = field(default_factory=lambda: defaultdict(CohortView))
     queues: dict[str, Queue] = field(default_factory=dict)
-    varied: Cohort | None = None  # held, so that a reload does not score it again
+    varied: dict[str, Cohort] = field(default_factory=dict)  # held, so that they stay scored
     # Verdicts that no run saves, by their references; and the uploads that have new ones.
     verdicts: "dict[str, Verdicts]" = field(default_factory=dict)
     undownloaded: set[str] = field(default_factory=set)
@@ -100,7 +100,7 @@ class Tab:
             *self.reviewed.values(),
             *(scene for sketch in self.sketches.values() for scene in sketch.history),
             *(queue.places for queue in self.queues.values()),
-            self.varied,
+            *self.varied.values(),
         ]
         forked = copy.deepcopy(self, {id(each): each for each in shared})
         return replace(forked, secret=secrets.token_urlsafe(24))
