@@ -4,7 +4,7 @@ from importlib import resources
 
 import streamlit as st
 
-from segviz.ui.state import navigation
+from segviz.ui.widgets import navigation
 
 _SCRIPTS = "".join(
     f'<script type="module" src="segviz/viewer/{name}.js"></script>'

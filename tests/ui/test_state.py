@@ -165,3 +165,9 @@ def test_a_tab_with_work_is_kept_until_some_time_after_it_closes(monkeypatch):
     now[0] = 3600
     tabs.keep_tab(idle)
     assert list(tabs._kept) == [asleep.secret]
+
+
+def test_a_tau_in_pixels_is_not_taken_for_millimetres(open_page, components):
+    app = fill(open_page("inspect", case="vessels"), "spacing", "0.1").run()
+    assert "Choose tau again. It was 2 px" in read_text(app)
+    assert components["viewer"]["tau"]["value"] is None

@@ -45,6 +45,8 @@ def show_case(
             notes += tuple(bench.tolerances.note_unused(labels))
         for index, note in enumerate(notes):
             text.show_note(note.word(FrontEnd.APP), note.remedies, str(index), remedy)
+        if bench.tau_problem:
+            text.show_note(word_message(bench.tau_problem, FrontEnd.APP), (), "tau", None)
         if bench.wiped:
             with st.container(key="note-wiped", horizontal=True, vertical_alignment="center"):
                 st.text(f"One tau for all labels has replaced {bench.wiped}.", width="stretch")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from segviz.core.errors import InputError
+from segviz.core.messages import Message
 from segviz.core.probability import format_threshold
 from segviz.core.segmentation import BACKGROUND
 from segviz.io.options import ReadOptions
@@ -17,7 +18,6 @@ from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import Reading, get_tab
 from segviz.ui.state.views import CaseView
 from segviz.ui.viewer.data_routes import PayloadRoutes
-from segviz.ui.widgets import text
 
 if TYPE_CHECKING:
     from segviz.results import Results
@@ -38,6 +38,7 @@ class Workbench:
     first_label: int
     was_read_again: bool = False
     wiped: Tolerances | None = None  # the values per label that one tau for all has replaced
+    tau_problem: Message = ()
     wants_background: bool = False
     has_details: bool = False  # whether the tables under the viewer have been shown in full
     routes: PayloadRoutes = field(default_factory=PayloadRoutes)
@@ -71,7 +72,7 @@ class Workbench:
         self.reading.typed["threshold"] = format_threshold(threshold)
 
     def set_tolerances(self, tolerances: Tolerances) -> None:
-        self.view.tau, self.wiped = str(tolerances), None
+        self.view.tau, self.wiped, self.tau_problem = str(tolerances), None, ()
 
     def set_tau(self, label: int, tau: float, *, for_all: bool) -> None:
         before = self.wiped or self.tolerances
@@ -128,5 +129,4 @@ def _check_tau(bench: Workbench) -> None:
             )
         bench.tolerances.check(grid)
     except InputError as error:
-        bench.view.tau = ""
-        text.show_toast(error, "Choose tau again. ")
+        bench.view.tau, bench.tau_problem = "", ("Choose tau again. ", *error.message)

@@ -11,12 +11,12 @@ from segviz.io.formats import SUFFIXES
 from segviz.io.options import ReadOptions
 from segviz.io.sources import get_folder, make_source
 from segviz.metrics.tolerance import Tolerances
-from segviz.ui.state import access, navigation
+from segviz.ui.state import access
 from segviz.ui.state.binding import attempt, bind, bind_entry, make_key, renew
 from segviz.ui.state.cases import CaseChoice, identify, list_file_cases, name_case
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import get_tab
-from segviz.ui.widgets import text
+from segviz.ui.widgets import navigation, text
 from segviz.ui.widgets.uploads import offer_upload
 
 _ROLES = {"reference": "Reference", "prediction": "Prediction", "image": "Image (optional)"}

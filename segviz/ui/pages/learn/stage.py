@@ -7,13 +7,13 @@ import streamlit as st
 
 from segviz.lessons.scene import Scene
 from segviz.metrics.tolerance import Tolerances
-from segviz.ui.state import navigation
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import get_tab
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.viewer.records import ViewerScene
 from segviz.ui.viewer.scene import SceneBuilder
+from segviz.ui.widgets import navigation
 
 
 def make_scene_builder(scene: Scene, name: str, tau: float) -> SceneBuilder:
