@@ -12,6 +12,7 @@ from segviz.core.progress import Progress, ignore_progress
 from segviz.core.segmentation import Segmentation
 from segviz.core.threads import run_for_both
 from segviz.findings.explanation import Explanation, list_repair_specs
+from segviz.io.datasets.collections import is_path
 from segviz.io.datasets.dataset_json import apply_dataset
 from segviz.io.datasets.listing import list_inputs, list_one_case
 from segviz.io.loading import read_mask
@@ -179,6 +180,7 @@ def evaluate(
     plan = plan_run(reference, predictions, settings, read_options, image, manifest, missing)
     workers, store = Workers(jobs, scheduler), None if out is None else Store(out)
     if store:
+        plan = name_like_run(plan, store, predictions)
         store.begin(plan)
     return run_pipeline(Pipeline(plan, store, workers, progress, explains=findings))
 
@@ -335,6 +337,12 @@ def plan_run(
         inputs, predictions, reference=reference, image=image, roi=options.roi, manifest=manifest
     )
     return replace(RunPlan.of(inputs, settings, options, missing), origins=origins)
+
+
+def name_like_run(plan: RunPlan, store: Store, predictions: MaskLike | None) -> RunPlan:
+    """Only a name that was made from a path gives way. A dict or a manifest states its own."""
+    has_paths = bool(predictions) if isinstance(predictions, list | tuple) else is_path(predictions)
+    return store.adopt_names(plan) if has_paths else plan
 
 
 def run_pipeline(pipeline: Pipeline, front_end: FrontEnd = FrontEnd.PYTHON) -> "Results":

@@ -31,6 +31,7 @@ def compare(
 ) -> None:
     """Compare the models of a saved run, on the cases that they share."""
     results, is_aside = api.open_run(Store(run), FrontEnd.TERMINAL), format is not Format.TABLE
+    tell_changes(results)
     if observer:
         tell_tau(results, observer)
         if len(results.info.models) == 1:
@@ -55,13 +56,19 @@ def show_comparison(
     results: "Results", models: list[str], group: str | None, *, is_aside: bool = False
 ) -> None:
     comparison = results.comparison(*models, group=group)
-    for two, rows in comparison.tabulate().groupby(["first", "second"], sort=False):
+    table = stats.mark_comparison(comparison.tabulate(), results.changed())
+    for two, rows in table.groupby(["first", "second"], sort=False):
         first, second = map(str, two)
         title = f"{second} minus {first}. {comparison.describe_coverage([first, second])}"
         shown = rows.drop(columns=["first", "second", "left_out", "statistic", "holm_family"])
         terminal.show_table(
             shown, title=f"{title} {comparison.describe_family()}", is_aside=is_aside
         )
+
+
+def tell_changes(results: "Results") -> None:
+    if text := stats.describe_changes(results.changed()):
+        terminal.say(f"note: {text}")
 
 
 def tell_tau(results: "Results", observer: str) -> None:
@@ -72,4 +79,4 @@ def tell_tau(results: "Results", observer: str) -> None:
         if taus
         else "none, as they share no structure"
     )
-    terminal.say(f"tau from the two observers, in {results.info.unit}: {option}")
+    terminal.say(f"tau from the two observers, in {results.info.choose_unit([observer])}: {option}")

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from segviz import stats
-from segviz.api import plan_run, run_pipeline
+from segviz.api import name_like_run, open_run, plan_run, run_pipeline
 from segviz.cli import options, terminal
-from segviz.cli.compare import show_comparison, tell_tau
+from segviz.cli.compare import show_comparison, tell_changes, tell_tau
 from segviz.cli.options import Format
 from segviz.core.messages import FrontEnd
 from segviz.formatting.text import escape_controls, format_label, list_first
@@ -79,6 +79,7 @@ def score(
     )
     workers, store = Workers(jobs, scheduler), Store(out) if out else None
     if store:
+        plan = name_like_run(plan, store, predictions)
         store.begin(plan)
     if reference and not is_cohort(reference, read_options):
         pipeline = Pipeline(plan, store, explains=findings, is_strict=True)
@@ -87,7 +88,11 @@ def score(
         with terminal.show_progress() as progress:
             pipeline = Pipeline(plan, store, workers, progress, explains=findings)
             results = run_pipeline(pipeline, FrontEnd.TERMINAL)
+    has_others = store and store.has_other_models(plan)
+    whole = open_run(store, FrontEnd.TERMINAL) if store and has_others else results
     _tell_notes(results)
+    if store:
+        tell_changes(whole)
     if format is Format.TABLE:
         _show_scores(results)
         if protocol := read_options.get_protocol():
@@ -95,7 +100,8 @@ def score(
     else:
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")
     is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
-    if group or (is_table and results.info.is_comparable and len(results.cases) > 1):
+    can_compare = results.info.is_comparable and results.info.has_one_unit
+    if group or (is_table and can_compare and len(results.cases) > 1):
         show_comparison(results, [], group, is_aside=not is_table)
     if observer:
         tell_tau(results, observer)
@@ -111,8 +117,11 @@ def score(
         _tell_findings(results, print if is_table else terminal.say)
     if requirements:
         info, unpaired = results.info, len(results.unpaired)
+        gaps = whole.info.averager.coverage.describe_gaps(info.models)
         problems = list(
-            stats.find_shortfalls(results.table, info.averager, info.models, unpaired, requirements)
+            stats.find_shortfalls(
+                results.table, info.averager, info.models, unpaired, gaps, requirements
+            )
         )
         for problem in problems:
             terminal.say(f"requirement not met: {problem}")

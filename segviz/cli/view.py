@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from segviz import ui
-from segviz.api import plan_run
+from segviz.api import name_like_run, plan_run
 from segviz.cli import options
 from segviz.core.errors import AmbiguityError, InputError
 from segviz.io.datasets.listing import is_cohort
@@ -65,7 +65,9 @@ def view(
         plan = plan_run(
             reference or None, predictions, settings, read_options, image, manifest, missing
         )
-        cohorts.append(Cohort.of_plan(plan, Store(out) if out else None))
+        if store := Store(out) if out else None:
+            plan = name_like_run(plan, store, predictions)
+        cohorts.append(Cohort.of_plan(plan, store))
     elif predictions:
         choices = list_file_cases(reference, predictions, image, read_options, settings.tolerances)
     elif reference:

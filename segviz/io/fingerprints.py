@@ -21,20 +21,26 @@ _POINTER = re.compile(rb"(?im)^(?:data ?file:|ElementDataFile\s*=)\s*(.+?)\s*$")
 
 
 def hash_files(source: File | Folder, known: KnownFiles) -> str:
+    """Give ``masks``, followed by any ``+sidecars`` and any ``:member`` of an archive.
+
+    The parts stand apart because a verdict concerns the masks alone, and format 1 hashed no more.
+    """
     try:
         if isinstance(source, Folder):
-            masks = (file for file in source.files if file.suffix in formats.SUFFIXES)
-            parts = [f"{file.stem} {hash_files(file, known)}" for file in masks]
+            files = [file for file in source.files if file.suffix in formats.SUFFIXES]
+            hashed = _join([f"{file.stem} {_hash_mask(file, known)}" for file in files])
         else:
-            parts = [_hash_file(file, known) for file in _list_with_sidecars(source)]
+            files, hashed = [source], _hash_mask(source, known)
+        sidecars = [_hash_file(each, known) for file in files for each in _list_sidecars(file)]
     except OSError:
         return MISSING
-    joined = hashlib.sha256(repr(parts).encode()).hexdigest()
-    if isinstance(source, Folder):
-        return joined
-    hashed = parts[0] if len(parts) == 1 else joined
-    # The member stands beside the hash, so that a migration can add it without the file.
-    return f"{hashed}:{source.member}" if source.member else hashed
+    if sidecars:
+        hashed += f"+{_join(sidecars)}"
+    return f"{hashed}:{source.member}" if isinstance(source, File) and source.member else hashed
+
+
+def drop_sidecars(fingerprint: str) -> str:
+    return re.sub(r"^(\w+)\+\w+", r"\1", fingerprint)
 
 
 def hash_content(content: Content) -> str:
@@ -54,16 +60,24 @@ def hash_content(content: Content) -> str:
     return hashed.hexdigest()
 
 
-def _list_with_sidecars(file: File) -> Iterator[File]:
-    """List a file and all others that change how it is read."""
-    yield file
-    yield from filter(
-        None, (file.find_spacing_file(), file.find_dataset(), file.find_mask_beside())
-    )
+def _join(parts: list[str]) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _list_sidecars(file: File) -> Iterator[File]:
+    """List the other files that change how a mask is read."""
+    return filter(None, (file.find_spacing_file(), file.find_dataset(), file.find_mask_beside()))
+
+
+def _hash_mask(file: File, known: KnownFiles) -> str:
+    """A header may keep its voxels in a second file."""
+    hashed = _hash_file(file, known)
     if file.suffix in (".mhd", ".nhdr"):
         with file.open() as stream, suppress(InputError):
             if pointer := _POINTER.search(stream.read(1 << 20)):
-                yield file.find_data_file(pointer[1].decode(errors="surrogateescape"))
+                data = file.find_data_file(pointer[1].decode(errors="surrogateescape"))
+                return _join([hashed, _hash_file(data, known)])
+    return hashed
 
 
 def _hash_file(file: File, known: KnownFiles) -> str:

@@ -125,11 +125,13 @@ def _describe_metrics(subject: Subject) -> Iterator[Statement]:
         each.title for each in info.metrics.values() if each.uses_tau and each.tau is None
     ]:
         titles = join_with_and(list(dict.fromkeys(tolerant)))
-        yield Statement(f"For {titles}, the tolerance was {_describe_tolerances(results)}.")
+        yield Statement(
+            f"For {titles}, the tolerance was {_describe_tolerances(results, info.unit)}."
+        )
 
 
-def _describe_tolerances(results: Results) -> str:
-    tolerances, unit = Tolerances.of(results.settings["tau"]), results.info.unit
+def _describe_tolerances(results: Results, unit: str) -> str:
+    tolerances = Tolerances.of(results.settings["tau"])
     if tolerances.is_shared:
         return f"{tolerances} {unit}"
     rows = results.table.dropna(subset="tau").drop_duplicates("label")

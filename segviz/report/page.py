@@ -90,7 +90,7 @@ def html(
     page = environment.get_template("report.html").render(
         subject=subject,
         version=results.versions["segviz"],
-        info=results.info,
+        info=subject.info,
         metric=metric,
         lines=lines,
         caption=paper.write_caption(subject, lines),
@@ -157,7 +157,7 @@ def _build_comparisons(subject: Subject) -> Iterator[dict[str, Any]]:
             "second": second,
             "text": (
                 f"{comparison.describe_coverage([first, second])} "
-                f"{comparison.conclude(columns[0], results.info.name_metric(columns[0]))}"
+                f"{comparison.conclude(columns[0], subject.info.name_metric(columns[0]))}"
             ),
             "family": everyone.describe_family(),
             "rows": rows.sort_values("label", kind="stable").to_dict("records"),

@@ -185,7 +185,7 @@ def latex(
             " & ".join([*[""] * len(leading), *small]) + r" \\",
         ]
 
-    info = results.info
+    info = subject.info
     titles = [info.name_metric(column, with_unit=False) for column in subject.metrics]
     units = [f"({info.unit})" if each.is_length else "" for each in subject.metrics.values()]
     head = write_rows(["Model", "$n$"], ["Missed", *titles], ["/ spurious", *units])
@@ -253,7 +253,7 @@ def markdown(
         "n",
         "Missed",
         "Spurious",
-        *map(results.info.name_metric, subject.metrics),
+        *map(subject.info.name_metric, subject.metrics),
     ]
     rows = [
         list(map(_escape_markdown, heads)),

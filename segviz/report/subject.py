@@ -1,18 +1,17 @@
 """What a report is about. Every format takes its rows and its statements from here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
 from segviz.core.lazy import lazy
-from segviz.formatting.numbers import format_count
-from segviz.formatting.text import list_first
 from segviz.metrics.base import Metric
 from segviz.results import Results
 from segviz.results.info import RunInfo
 from segviz.stats.averaging import Averager
 from segviz.stats.paired import assign_groups
+from segviz.stats.staleness import describe_changes
 from segviz.stats.summary import select_models
 
 
@@ -31,14 +30,16 @@ class Subject:
         cls, results: Results, group: str | None, models: Sequence[str] | None, metric: str | None
     ) -> "Subject":
         chosen = results.info.choose_models(models)
+        results.info.choose_unit(chosen)  # refuses models whose lengths cannot stand side by side
         metric = metric or next(iter(results.info.metrics))
         results.info.get_metric(metric)  # refuses one that the run lacks
         table = select_models(assign_groups(results.table, group), chosen)
         return cls(results, group, chosen, metric, table)
 
-    @property
+    @lazy
     def info(self) -> RunInfo:
-        return self.results.info
+        """The run's other models may have another unit."""
+        return replace(self.results.info, unit=self.results.info.choose_unit(self.models))
 
     @lazy
     def metrics(self) -> dict[str, Metric]:
@@ -81,9 +82,4 @@ class Subject:
         return f"Reference: {self.reference}. Settings: {self.settings}."
 
     def describe_changes(self) -> str:
-        if not (cases := sorted({case for _, case in self.changed})):
-            return ""
-        return (
-            f"The inputs of {format_count(len(cases), 'case')} have changed or gone since scoring "
-            f"({list_first(cases, 20)}), so these scores are outdated."
-        )
+        return self.shorten(describe_changes(self.changed))

@@ -28,7 +28,7 @@ class RunInfo:
     metrics : dict
         The metric behind each column of scores.
     unit : str
-        The unit of every length.
+        The unit of every length, or a text such as ``mm or px`` if the models differ in it.
     dimensions : list of int
         Whether the masks have 2 axes, 3 axes, or some of each.
     manifest_columns : list of str
@@ -62,16 +62,18 @@ class RunInfo:
     read_options: Mapping[str, tuple[Option, ...]]  # by model: what reads one case as in the run
     scored_cases: Mapping[str, int]
     listed_cases: int  # those with a reference, whichever models have a prediction for them
+    units: Mapping[str, str]  # of each model that has scores
     averager: Averager = field(repr=False, compare=False)
     provenance: Provenance = field(repr=False, compare=False)
 
     @classmethod
     def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
         scored = [result for result in results if not result.error]
+        units = {result.model: result.unit for result in scored}
         return cls(
             list(dict.fromkeys(each.model for each in plan.inputs)),
             plan.score_settings.metrics,
-            scored[0].unit if scored else "px",
+            " or ".join(sorted(set(units.values()))) or "px",
             sorted({len(result.spacing) for result in scored}),
             list(name_manifest_columns(plan).values()),
             any(row.map for result in scored for row in result.labels),
@@ -81,6 +83,7 @@ class RunInfo:
             {result.model: result.interpretation.options for result in scored},
             Counter(result.model for result in scored),
             len({each.case for each in plan.inputs if each.reference}),
+            units,
             Averager(
                 plan.score_settings.average,
                 plan.score_settings.metrics,
@@ -102,6 +105,23 @@ class RunInfo:
     @property
     def is_comparable(self) -> bool:
         return len(self.models) > 1 and bool(self.scored_cases and self.quality_metrics)
+
+    @property
+    def has_one_unit(self) -> bool:
+        return len(set(self.units.values())) < 2
+
+    def choose_unit(self, models: Sequence[str]) -> str:
+        """Give the unit of these models, and refuse to set lengths in two units side by side."""
+        units = {self.units[model]: model for model in models if model in self.units}
+        if len(units) > 1:
+            which = " and ".join(f"{model} is in {unit}" for unit, model in units.items())
+            raise InputError(
+                f"{which}, so they cannot be compared. Choose models with one unit, or score "
+                "them all with ",
+                Option("spacing"),
+                ".",
+            )
+        return next(iter(units), self.unit)
 
     def choose_models(self, models: Sequence[str] | None) -> list[str]:
         """Check a choice of models. None at all stands for every model."""

@@ -113,9 +113,12 @@ def _name_sources(sources: Sequence[MaskSource]) -> str:
         return "arrays"
     if len(paths) == 1:
         return names[0]
-    if folders := {path.parent.name for path in paths if len(names) > 1}:
-        return list_first([f"{name}/" for name in sorted(folders)])
-    # Each case has a folder, with the same file name in it.
+    folders = {path.parent for path in paths}
+    if len(folders) == len(paths) == len(names):  # each case has a folder and a name of its own
+        return list_first(names)
+    if len(names) > 1 and len(folders) <= len(names):
+        return list_first(sorted({f"{folder.name}/" for folder in folders}))
+    # Each case has a folder, with the same file names in it.
     return list_first(sorted({f"{path.parents[1].name}/*/{path.name}" for path in paths}))
 
 

@@ -26,6 +26,7 @@ from segviz.runs.case_scoring import explain_labels
 from segviz.runs.consensus import number_structures
 from segviz.runs.open_case import OpenCase
 from segviz.runs.pipeline import Pipeline, measure_again
+from segviz.runs.plan import get_versions
 from segviz.runs.records import CaseResult
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
@@ -35,6 +36,7 @@ from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
 from segviz.stats.coverage import Coverage
+from segviz.stats.staleness import describe_changes, mark_comparison
 from segviz.stats.summary import has_class_zero, select_models, summarise
 
 T = TypeVar("T")
@@ -139,6 +141,8 @@ class Results(ReviewedScores):
             summary.insert(
                 1, "cases", [self.info.describe_coverage(x, chosen) for x in summary["model"]]
             )
+        if not self.info.has_one_unit and len(summary):
+            summary.insert(1, "unit", summary["model"].map(self.info.units))
         return summary
 
     def pooled(self) -> pd.DataFrame:
@@ -214,7 +218,8 @@ class Results(ReviewedScores):
           metric  n  difference        p  wins
         0   dice  6         0.5  0.03125     6
         """
-        return self.comparison(*models, group=group, seed=seed).tabulate()
+        table = self.comparison(*models, group=group, seed=seed).tabulate()
+        return mark_comparison(table, self.changed())
 
     def comparison(self, *models: str, group: str | None = None, seed: int = 0) -> Comparison:
         """Set up a comparison, to ask for its ``pairs(metric)`` or its ``ranking(metric)``.
@@ -238,6 +243,7 @@ class Results(ReviewedScores):
                 "A comparison takes two or more different models. This run has "
                 f"{', '.join(self.info.models)}."
             )
+        self.info.choose_unit(chosen)
         cases = frozenset(each.case for each in self._plan.inputs if each.reference)
         return Comparison(self.table, self.info.quality_metrics, chosen, cases, group, seed)
 
@@ -272,7 +278,7 @@ class Results(ReviewedScores):
         """
         comparison = self.comparison(first, second, group=group)
         own = self._select_scored(first, second)
-        tolerances = robustness.choose_tolerances(self._plan.score_settings, self._completed)
+        tolerances = robustness.choose_tolerances(self._plan.score_settings, own)
         measure = partial(robustness.measure_boundary_variants, tolerances)
         measured = self._measure_again(measure, own, progress)
         return robustness.tabulate_robustness(comparison, self.counts, own, measured)
@@ -448,7 +454,18 @@ class Results(ReviewedScores):
             # A reopened run may lack what it takes to make the findings.
             with suppress(InputError):
                 self._explain()
+        has_others = store.exists and store.has_other_models(plan)
+        needs_numbers = has_others and number_structures(self._scored.values())
+        is_current = self.versions == get_versions()
+        if needs_numbers and (self.changed() or not (plan.can_be_scored and is_current)):
+            raise InputError(
+                f"{store.folder} has other models, whose structures may have other numbers, and "
+                "these masks cannot be scored again as they were. Choose another folder."
+            )
         store.begin(plan, self.versions)
+        pipeline = Pipeline(plan, store)
+        if is_current:
+            pipeline.update_other_models()
         for key, result in self._scored.items():
             sources = plan.due[key].scored_sources.items()
             arrays = {
@@ -458,10 +475,9 @@ class Results(ReviewedScores):
         self._forget_completed()
         store.save_results(plan, self._scored.values())
         kept, self._verdicts = self._verdicts.load_all(), Verdicts(store)
-        self._verdicts.merge(kept)
-        needs_numbers = number_structures(self._scored.values()) and store.has_other_models(plan)
-        if needs_numbers and plan.can_be_scored and not self.changed():
-            Pipeline(plan, store).run()  # which gives the labels of all models the same numbers
+        self._verdicts.merge(kept, takes_edits=True)
+        if needs_numbers:
+            pipeline.run()  # which gives the labels of all models the same numbers
         write_copies(self, store)
 
     @classmethod
@@ -519,18 +535,21 @@ class Results(ReviewedScores):
 
     def __repr__(self) -> str:
         texts = (table.to_string(index=False, max_rows=60) for table in self._format_tables())
-        return "\n\n".join([*texts, *self.notes])
+        return "\n\n".join([*texts, *self._list_printed_notes()])
 
     def _repr_html_(self) -> str:
         texts = (
             table.to_html(index=False, max_rows=60, border=0) for table in self._format_tables()
         )
-        notes = "".join(f"<li>{html.escape(note)}</li>" for note in self.notes)
+        notes = "".join(f"<li>{html.escape(note)}</li>" for note in self._list_printed_notes())
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(texts)}<ul>{notes}</ul></div>'
 
     @property
     def _coverage(self) -> Coverage:
         return self.info.averager.coverage
+
+    def _list_printed_notes(self) -> list[str]:
+        return list(filter(None, [describe_changes(self.changed()), *self.notes]))
 
     def _format_tables(self) -> list[pd.DataFrame]:
         shown = [self.table.drop(columns="notes")]
@@ -580,9 +599,10 @@ class Results(ReviewedScores):
 
 def open_run(store: Store, front_end: FrontEnd) -> Results:
     plan = store.load_plan()
-    return Results(
-        plan, store.load_results(plan), store.load_versions(), Verdicts(store), front_end
-    )
+    scored = store.load_results(plan)
+    # A later version may have begun to score, and been stopped before its first result.
+    versions = next((each.versions for each in scored if each.versions), store.load_versions())
+    return Results(plan, scored, versions, Verdicts(store), front_end)
 
 
 def write_copies(results: Results, store: Store) -> None:

@@ -7,32 +7,41 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime
+from fractions import Fraction
 
 from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name
 from segviz.formatting.text import list_first
 from segviz.io import tables
+from segviz.io.datasets.inputs import CaseKey
 from segviz.io.file import File
 from segviz.io.read_errors import report_unreadable
-from segviz.results.verdict_tables import ALL_VERDICTS
+from segviz.results.verdict_tables import ALL_VERDICTS, combine_verdicts
 from segviz.runs.records import Verdict
 from segviz.runs.review import PlacedVerdict, Review, ScoredCase
 from segviz.runs.verdicts import REFERENCE_WRONG, VERDICTS, format_time
 
 Cells = dict[str, str]
+_Found = list[tuple[int, Verdict]]
+"""Verdicts, each after its line."""
 
 _TEXTS = ("model", "case", "name", "reviewer", "note", "structure")
 _HASHES = ("reference", "prediction", "scored reference")
 _COUNTS = ("tp", "fp", "fn")
+_EXPORTED = "exported as"  # the case and the label once more, in a form that no spreadsheet alters
 _COLUMNS = (
     *("model", "case", "label", "name", "reviewer", "time", "verdict", "note", "structure"),
     *_HASHES,
     *_COUNTS,
+    _EXPORTED,
 )
 _HASH_MARK = "sha256:"  # without it, a spreadsheet takes some hashes for numbers
 _FRAGILE = re.compile(r"""^[\s"'=+\-@#]|^sep=|\s$|[\x00-\x1f]""", re.IGNORECASE)
+_DATE_OR_ROUNDED = re.compile(
+    r"\d+[-/. ](\d+|[^\W\d]{3,4}\.?)([-/. ]\d+)?( [\d:]+)?|[^\W\d]{3,4}[-. ]+\d+|[\d.,]+E[+-]\d+"
+)
 
 
 def write_review(verdicts: Iterable[Verdict], review: Review) -> str:
@@ -42,6 +51,7 @@ def write_review(verdicts: Iterable[Verdict], review: Review) -> str:
     for each in sorted(verdicts, key=lambda each: each.key):
         case = review.cases.get((each.model, each.case))
         row = each._asdict() | {"scored reference": case.hashes[0] if case else ""}
+        row[_EXPORTED] = json.dumps([each.case, each.label], ensure_ascii=False)
         row |= {name: _quote(row[name]) for name in _TEXTS}
         writer.writerow(row | {name: _HASH_MARK + row[name] for name in _HASHES})
     return text.getvalue()
@@ -52,8 +62,35 @@ def read_review(file: File, review: Review, shown: Sequence[PlacedVerdict]) -> l
     with report_unreadable(file.name, "a review"):
         rows = _read_cells(file)
         if any("structure" in cells for cells in rows.values()):
-            return _take_from_review(rows, review)
-        return _take_from_table(rows, review, shown)
+            found = _take_from_review(rows, review)
+        else:
+            found = _take_from_table(rows, review, shown)
+        _require_order(found, shown)
+        return [verdict for _, verdict in found]
+
+
+def _require_order(found: _Found, shown: Sequence[PlacedVerdict]) -> None:
+    """Refuse two different verdicts of which the times cannot tell which is the later."""
+    kept = {each.given.key: each.given for each in shown}
+    earlier: dict[tuple[object, str], tuple[int, Verdict]] = {}
+    for line, verdict in found:
+        first, twin = earlier.setdefault((verdict.key, verdict.time), (line, verdict))
+        if twin.content != verdict.content:
+            raise InputError(
+                f"line {line} and line {first} give one reviewer different verdicts or notes on "
+                "the same row. Delete one of them."
+            )
+        rival = kept.get(verdict.key, verdict)
+        if (
+            verdict.reviewer
+            and rival.time
+            and not verdict.time
+            and rival.content != verdict.content
+        ):
+            raise InputError(
+                f"line {line} has no time, and {verdict.reviewer} has another verdict or note on "
+                "that row here. Delete the line, or give it a time as in 2025-01-31T14:05:00Z."
+            )
 
 
 def _quote(text: str) -> str:
@@ -88,7 +125,7 @@ def _read_cells(file: File) -> dict[int, Cells]:
     return found
 
 
-def _take_from_review(rows: dict[int, Cells], review: Review) -> list[Verdict]:
+def _take_from_review(rows: dict[int, Cells], review: Review) -> _Found:
     listed = {each.case for each in review.plan.inputs}
     taken, is_ours, others = [], False, set()
     for line, cells in rows.items():
@@ -102,8 +139,8 @@ def _take_from_review(rows: dict[int, Cells], review: Review) -> list[Verdict]:
             raise InputError(f"line {line} does not say which structure was judged.")
         tp, fp, fn, label = (_parse_number(cells[name], line) for name in (*_COUNTS, "label"))
         verdict = Verdict(
-            _find_name(texts["model"], review.models),
-            _find_name(texts["case"], listed),
+            _find_name(texts["model"], review.models, line),
+            _find_exported_case(texts["case"], label, cells[_EXPORTED], listed, line),
             texts["structure"],
             texts["reviewer"],
             _parse_time(cells["time"], line),
@@ -120,7 +157,7 @@ def _take_from_review(rows: dict[int, Cells], review: Review) -> list[Verdict]:
         if verdict.model not in review.models and verdict.verdict != REFERENCE_WRONG:
             others.add(verdict.model)
         elif verdict.case in listed:
-            taken.append(verdict)
+            taken.append((line, verdict))
     if rows and not is_ours:
         raise InputError(
             "is a review of other references: none of its cases has the reference that was "
@@ -134,44 +171,63 @@ def _take_from_review(rows: dict[int, Cells], review: Review) -> list[Verdict]:
     return taken
 
 
+def _find_exported_case(
+    cell: str, label: int | None, exported: str, listed: Collection[str], line: int
+) -> str:
+    """A line holds the hashes and counts of one row, so it cannot be turned into another."""
+    case, exported_label = json.loads(exported) if exported else (None, None)
+    is_moved = cell in listed and _simplify(cell) != _simplify(case or "")
+    if case is None or is_moved or label != exported_label:
+        raise InputError(
+            f"line {line} was not exported for its case and label. Delete it, and give that "
+            "verdict in segviz or in the table of scores."
+        )
+    return str(case)
+
+
 def _take_from_table(
     rows: dict[int, Cells], review: Review, shown: Sequence[PlacedVerdict]
-) -> list[Verdict]:
+) -> _Found:
     """A table does not identify its masks, so a row's scores have to vouch for them."""
-    listed = {each.case for each in review.plan.inputs}
+    table = {
+        line: defaultdict(str, {name: _undo_defusing(cell) for name, cell in written.items()})
+        for line, written in rows.items()
+    }
+    cases = _TableCases(review, {cells["case"] for cells in table.values()})
+    here = {(x.model, x.given.case, x.label, x.given.reviewer): x.given for x in shown if x.has_row}
     # A "reference wrong" stands in the table once per model, but was given once.
-    seen = {(x.given.case, x.label, x.given.reviewer, x.given.time, x.given.verdict) for x in shown}
+    seen = {_identify(each.given, each.label) for each in shown}
     taken, is_ours = [], False
-    for line, written in rows.items():
-        cells = defaultdict(str, {name: _undo_defusing(cell) for name, cell in written.items()})
-        key = _find_name(cells["model"], review.models), _find_name(cells["case"], listed)
-        if key[0] not in review.models or key[1] not in listed:
+    for line, cells in table.items():
+        if not (key := cases.find_key(cells, line)):
             continue
         case = review.cases.get(key)
-        for entry in _list_entries(cells):
+        for entry in _list_entries(cells, line):
             number = _parse_number(entry["label"], line)
             label = _find_label(case, number, entry["name"]) if case else None
             is_same = bool(case and label is not None and _has_same_scores(case, label, cells))
             is_ours = is_ours or is_same
-            decision, time = (
-                _parse_verdict(entry["verdict"], line),
-                _parse_time(entry["time"], line),
-            )
-            identity = key[1], label, entry["reviewer"], time, decision
-            if not (decision or entry["note"]) or (
-                decision == REFERENCE_WRONG and identity in seen
-            ):
+            said = _parse_entry(key, entry, line)
+            old = here.get((*key, label, said.reviewer))
+            if said.is_blank:
+                if old and old.time == said.time and (said.time or said.reviewer):  # it was erased
+                    taken.append((line, old._replace(verdict="", note="")))
                 continue
-            seen.add(identity)
+            if said.verdict == REFERENCE_WRONG and _identify(said, label) in seen:
+                continue
+            seen.add(_identify(said, label))
             if case and label is not None:
-                verdict = case.start_verdict(label, entry["reviewer"])
+                verdict = case.start_verdict(label, said.reviewer)
+                if old and old.model == key[0]:  # a label has several keys
+                    verdict = verdict._replace(structure=old.structure)
             else:
                 name = normalise_name(entry["name"])
                 structure = f"name {name}" if name else f"label {number}"
-                verdict = Verdict(*key, structure, entry["reviewer"], label=number, name=name)
+                verdict = Verdict(*key, structure, said.reviewer, label=number, name=name)
             if not is_same or entry["outdated"].lower() not in ("", "false", "0", "no"):
                 verdict = verdict._replace(reference="unknown", prediction="unknown")
-            taken.append(verdict._replace(time=time, verdict=decision, note=entry["note"]))
+            verdict = verdict._replace(time=said.time, verdict=said.verdict, note=said.note)
+            taken.append((line, verdict))
     if rows and not is_ours:
         raise InputError(
             "is a table of other references or predictions: none of its rows has the scores "
@@ -180,29 +236,92 @@ def _take_from_table(
     return taken
 
 
-def _list_entries(cells: Cells) -> Iterator[Cells]:
-    if cells[ALL_VERDICTS]:
-        for entry in json.loads(cells[ALL_VERDICTS]):
-            yield {name: "" if value is None else str(value) for name, value in entry.items()}
-    else:
+class _TableCases:
+    """Finds the case of each line, although a spreadsheet may have taken its name for a number."""
+
+    def __init__(self, review: Review, written: Collection[str]) -> None:
+        self._review = review
+        self._listed = {each.case for each in review.plan.inputs}
+        self._unwritten = defaultdict(list)
+        for case in sorted(self._listed.difference(written)):
+            self._unwritten[_simplify(case)].append(case)
+
+    def find_key(self, cells: Cells, line: int) -> CaseKey | None:
+        model, name = _find_name(cells["model"], self._review.models, line), cells["case"]
+        if model not in self._review.models:
+            return None
+        cases = [name] if name in self._listed else []
+        cases += self._unwritten.get(_simplify(name), ())
+        may_be_ours = bool(cases or (self._unwritten and _DATE_OR_ROUNDED.fullmatch(name)))
+        if len(cases) > 1:
+            cases = [case for case in cases if self._has_scores((model, case), cells, line)]
+        if len(cases) == 1:
+            return model, cases[0]
+        if may_be_ours and (cells["verdict"] or cells["verdict note"]):
+            raise InputError(
+                f"line {line} has the case {name!r}, which a spreadsheet may have made of another "
+                "name. Restore the name and save that column as text, or delete the line."
+            )
+        return None
+
+    def _has_scores(self, key: CaseKey, cells: Cells, line: int) -> bool:
+        if (case := self._review.cases.get(key)) is None:
+            return False
+        label = _find_label(case, _parse_number(cells["label"], line), cells["name"])
+        return label is not None and _has_same_scores(case, label, cells)
+
+
+def _identify(verdict: Verdict, label: int | None) -> tuple[object, ...]:
+    return verdict.case, label, verdict.reviewer, verdict.time, repr(verdict.content)
+
+
+def _parse_entry(key: CaseKey, entry: Cells, line: int) -> Verdict:
+    time, verdict = _parse_time(entry["time"], line), _parse_verdict(entry["verdict"], line)
+    return Verdict(*key, "", entry["reviewer"], time, verdict, entry["note"])
+
+
+def _list_entries(cells: Cells, line: int) -> list[Cells]:
+    if not cells[ALL_VERDICTS]:
         own = {name: cells[name] for name in ("label", "name", "reviewer", "verdict")}
-        yield own | {name: cells[f"verdict {name}"] for name in ("note", "time", "outdated")}
+        return [own | {name: cells[f"verdict {name}"] for name in ("note", "time", "outdated")}]
+    listed = json.loads(cells[ALL_VERDICTS])
+    entries = [{name: "" if x is None else str(x) for name, x in each.items()} for each in listed]
+    combined = combine_verdicts(
+        [
+            PlacedVerdict(
+                "", each["label"], entry["name"], _parse_entry(("", ""), entry, line), False
+            )
+            for each, entry in zip(listed, entries, strict=True)
+        ]
+    )
+    for name in ("verdict", "verdict note", "reviewer"):
+        if name in cells and cells[name].split() != combined[name].split():
+            raise InputError(
+                f"line {line} has another {name} than its cell {ALL_VERDICTS!r}. To give one "
+                "reviewer's verdict there, empty that cell and name the reviewer. Or else edit "
+                "an exported review, which has a line per reviewer."
+            )
+    return entries
 
 
 def _undo_defusing(cell: str) -> str:
     return re.sub(r"^'(?= *[=+\-@\t\r\n])", "", cell)
 
 
-def _find_name(name: str, listed: Collection[str]) -> str:
-    """A spreadsheet saves the case 007 as 7, and may correct the spelling of a name."""
+def _simplify(name: str) -> str:
+    """A spreadsheet saves 007 as 7 and 1e5 as 1.00E+05, and may correct the spelling of a name."""
+    name = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+    is_number = re.fullmatch(r"\+?\d*[.,]?\d+(e[+-]?\d{1,2})?", name)
+    return str(Fraction(name.replace(",", "."))) if is_number else name
 
-    def simplify(text: str) -> str:
-        return unicodedata.normalize("NFKC", text).casefold().lstrip("0").rstrip(".")
 
+def _find_name(name: str, listed: Collection[str], line: int) -> str:
     if name in listed:
         return name
-    similar = [each for each in listed if simplify(each) == simplify(name)]
-    return similar[0] if len(similar) == 1 else name
+    similar = [each for each in listed if _simplify(each) == _simplify(name)]
+    if len(similar) > 1:
+        raise InputError(f"line {line} has {name!r}, which may be {' or '.join(similar)}.")
+    return similar[0] if similar else name
 
 
 def _find_label(case: ScoredCase, number: int | None, name: str) -> int | None:

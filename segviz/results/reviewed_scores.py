@@ -14,6 +14,7 @@ from segviz.results import review_file, verdict_tables
 from segviz.results.scores import Scores
 from segviz.runs.review import PlacedVerdict
 from segviz.runs.verdicts import VERDICTS, get_default_reviewer
+from segviz.stats.staleness import INPUTS_CHANGED
 
 
 class ReviewedScores(Scores):
@@ -138,6 +139,8 @@ class ReviewedScores(Scores):
     def import_review(self, source: str | os.PathLike[str] | File) -> int:
         """Merge the verdicts of a file into these. Of one reviewer's on a row, the newest wins.
 
+        A verdict or a note that was edited in the file is taken, although its time is the same.
+
         Parameters
         ----------
         source : path
@@ -151,7 +154,7 @@ class ReviewedScores(Scores):
         Raises
         ------
         InputError
-            If the file is no review, or a review of other references.
+            If the file is no review or a review of other references, or if a line is unclear.
 
         Examples
         --------
@@ -165,7 +168,7 @@ class ReviewedScores(Scores):
         """
         file = source if isinstance(source, File) else File.at(source)
         found = review_file.read_review(file, self._review, self._place_verdicts())
-        return self._verdicts.merge(found)
+        return self._verdicts.merge(found, takes_edits=True)
 
     def to_csv(self) -> str:
         """Write the table and any verdicts at full precision, safe to open in a spreadsheet.
@@ -197,12 +200,11 @@ class ReviewedScores(Scores):
     def _tabulate_export(self) -> pd.DataFrame:
         """An export outlives the screen, so it leaves out no verdict and marks stale scores."""
         changed = self.changed()
-        placed = self._review.place(self._verdicts.load_all(), lambda key: changed.get(key, []))
-        table = verdict_tables.add_verdicts(self.table, placed, adds_rows=True)
+        table = verdict_tables.add_verdicts(self.table, self._place_verdicts(), adds_rows=True)
         if not changed:
             return table
         marks = [key in changed for key in zip(table["model"], table["case"], strict=True)]
-        return table.assign(**{"inputs changed": marks})
+        return table.assign(**{INPUTS_CHANGED: marks})
 
 
 def _make_storable(text: object) -> str:

@@ -49,6 +49,8 @@ class Scores:
     def changed(self, case: str | None = None) -> dict[CaseKey, list[str]]:
         """Find the inputs that are no longer what was scored, by model and case.
 
+        They are named by role. ``manifest`` says that the case's row there has been edited.
+
         Parameters
         ----------
         case : str, optional
@@ -66,6 +68,8 @@ class Scores:
         """
         keys = self._scored if case is None else [(x, str(case)) for x in self._review.models]
         roles = {key: self._find_changed_roles(key) for key in keys if key in self._scored}
+        for key in roles.keys() & self._plan.find_edited():
+            roles[key].append("manifest")
         return {key: changed for key, changed in roles.items() if changed}
 
     @lazy

@@ -31,9 +31,11 @@ _MOST_CLASSES = 150  # past this the labels are instances, which no other case i
 
 
 def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> list[CaseResult]:
-    """Give every case a row for each label of the cohort. A case in another unit fails."""
-    units = Counter(result.unit for result in results if not result.error)
-    unit = max(units, key=units.__getitem__, default="")
+    """Give every case a row for each label of the cohort. One not in its model's unit fails."""
+    units: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in results:
+        if not result.error:
+            units[result.model][result.unit] += 1
     names: dict[int, str] = {}
     for result in results:
         for row in result.labels:
@@ -41,16 +43,19 @@ def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> 
                 names[row.label] = row.name or names.get(row.label, "")
 
     @cache
-    def score_absent(label: int) -> LabelResult:
+    def score_absent(label: int, unit: str) -> LabelResult:
         nothing, grid = Region.empty(2), Grid((1, 1), (1.0, 1.0), unit)
         pair = RegionPair(nothing, nothing, grid, label=label, name=names[label])
         return replace(score_label(pair, settings), counts=Counts(0, 0, 0, 0), notes=())
 
     def complete(result: CaseResult) -> CaseResult:
-        if not result.error and result.unit != unit:
+        if result.error:
+            return result
+        unit = units[result.model].most_common(1)[0][0]
+        if result.unit != unit:
             problem = f"Its unit is {result.unit}, but most cases are in {unit}. Give "
             return replace(result, labels=(), error=(problem, Option("spacing"), "."))
-        if result.error or len(names) > _MOST_CLASSES:
+        if len(names) > _MOST_CLASSES:
             return result
         rows = list(result.labels)
         summaries = result.interpretation.summaries
@@ -58,7 +63,8 @@ def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> 
             # Two empty masks are called label 1 only for want of any other.
             rows = [row for row in rows if row.label in names]
         if lacking := names.keys() - {row.label for row in rows}:
-            rows = sorted([*rows, *map(score_absent, lacking)], key=lambda row: row.label)
+            rows += [score_absent(label, unit) for label in lacking]
+            rows.sort(key=lambda row: row.label)
         return replace(result, labels=tuple(rows))
 
     return list(map(complete, results))

@@ -3,14 +3,16 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import pandas as pd
 
 from segviz.formatting.text import format_label
 from segviz.results.tabulation import Row, make_table
+from segviz.runs.records import Verdict
 from segviz.runs.review import PlacedVerdict
+from segviz.runs.verdicts import REFERENCE_WRONG
 from segviz.stats.paired import name_clashing_column
 
 ALL_VERDICTS = "all verdicts"
@@ -49,7 +51,7 @@ def add_verdicts(
     for each in placed:
         place = each.model, each.given.case, each.label if each.has_row else None
         (groups[place] if each.has_row or place in failed else rest).append(each)
-    cells = [_combine(groups[place]) if place in groups else _NONE for place in places]
+    cells = [combine_verdicts(groups[place]) if place in groups else _NONE for place in places]
     if adds_rows and rest:
         rows = (
             {"model": each.model, "case": each.given.case, "label": each.label, "name": each.name}
@@ -66,21 +68,38 @@ def add_verdicts(
 
 def tabulate_agreement(placed: Sequence[PlacedVerdict]) -> pd.DataFrame:
     """Nobody knows who gave an unnamed verdict, so it is no second opinion."""
-    given: dict[str, dict[_Place, str]] = defaultdict(dict)
+    given: dict[str, dict[_Place, Verdict]] = defaultdict(dict)
     for each in placed:
         verdict = each.given
         if verdict.verdict and verdict.reviewer and not each.is_outdated:
-            given[verdict.reviewer][each.model, verdict.case, each.label] = verdict.verdict
+            given[verdict.reviewer][each.model, verdict.case, each.label] = verdict
     rows = []
     for first, second in combinations(sorted(given), 2):
-        common = given[first].keys() & given[second].keys()
-        n, agreed = len(common), sum(given[first][x] == given[second][x] for x in common)
-        ours, theirs = (Counter(given[name][x] for x in common) for name in (first, second))
+        pairs = _pair_verdicts(given[first], given[second])
+        n, agreed = len(pairs), sum(ours == theirs for ours, theirs in pairs)
+        ours, theirs = (Counter(pair[side] for pair in pairs) for side in (0, 1))
         by_chance = sum(ours[verdict] * theirs[verdict] for verdict in ours)  # of n² pairs
         kappa = (n * agreed - by_chance) / (n * n - by_chance) if by_chance < n * n else math.nan
         rows.append({"first": first, "second": second, "n": n, "agreed": agreed, "kappa": kappa})
     types = {"first": "str", "second": "str", "n": "int64", "agreed": "int64", "kappa": "float64"}
     return make_table(rows, types)
+
+
+def _pair_verdicts(
+    first: Mapping[_Place, Verdict], second: Mapping[_Place, Verdict]
+) -> list[tuple[str, str]]:
+    """A "reference wrong" shows for every model but counts once, where it was given if it can."""
+
+    def count_borrowed(place: _Place) -> int:
+        return sum(each[place].model != place[0] for each in (first, second))
+
+    pairs: dict[object, tuple[str, str]] = {}
+    for place in sorted(filter(second.__contains__, first), key=count_borrowed):
+        two = first[place], second[place]
+        wrong = [each.reference for each in two if each.verdict == REFERENCE_WRONG]
+        judged = ("reference", wrong[0], *place[1:]) if wrong else place
+        pairs.setdefault(judged, (two[0].verdict, two[1].verdict))
+    return list(pairs.values())
 
 
 def _describe(each: PlacedVerdict) -> Row:
@@ -95,7 +114,7 @@ def _describe_alone(each: PlacedVerdict) -> Row:
     return dict(zip(_NONE, cells, strict=True))
 
 
-def _combine(group: list[PlacedVerdict]) -> Row:
+def combine_verdicts(group: list[PlacedVerdict]) -> Row:
     """Put the verdicts of one row into its cells. ``all verdicts`` keeps them apart, as JSON."""
     decided = {each.label for each in group if each.given.reviewer and each.given.verdict}
     group = [each for each in group if each.given.reviewer or each.label not in decided]

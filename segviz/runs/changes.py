@@ -1,10 +1,14 @@
 """Noticing that the files of a case are no longer those that were scored."""
 
+from pathlib import Path
+
 from segviz.io.datasets.inputs import CaseInputs
-from segviz.io.file import locate
-from segviz.io.fingerprints import KnownFiles
+from segviz.io.file import File, locate
+from segviz.io.fingerprints import KnownFiles, drop_sidecars
 from segviz.io.sources import FileSource, MaskSource, get_folder
 from segviz.runs.records import CaseResult
+
+_RELEASE_WITHOUT_SIDECARS = "0.1.0"
 
 
 def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles) -> list[str]:
@@ -16,10 +20,33 @@ def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles
         source = sources.get(role)
         if source is None or (
             _can_change(source)
-            and refresh_source(source).compute_fingerprint(known) != result.fingerprints.get(role)
+            and not is_as_scored(refresh_source(source).compute_fingerprint(known), result, role)
         ):
             changed.append(role)
     return changed
+
+
+def is_as_scored(fingerprint: str, result: CaseResult, role: str) -> bool:
+    if result.versions.get("segviz") == _RELEASE_WITHOUT_SIDECARS:
+        fingerprint = drop_sidecars(fingerprint)
+    return fingerprint == result.fingerprints.get(role)
+
+
+def resolve_path(source: MaskSource) -> Path | None:
+    return source.path.resolve() if source.path else None
+
+
+def is_same_place(first: MaskSource, second: MaskSource) -> bool:
+    """Tell whether two sources are one file, and the same array if that is an archive."""
+    if not (first.path and second.path) or _get_member(first) != _get_member(second):
+        return False
+    return first.path == second.path or resolve_path(first) == resolve_path(second)
+
+
+def _get_member(source: MaskSource) -> str:
+    if isinstance(source, FileSource) and isinstance(source.file, File):
+        return source.file.member
+    return ""
 
 
 def refresh_source(source: MaskSource) -> MaskSource:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from segviz.io.datasets.collections import is_path
-from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.datasets.listing import list_inputs
 from segviz.io.options import ReadOptions
 from segviz.io.sources import MaskLike
-from segviz.runs.changes import refresh_source
+from segviz.runs.changes import is_same_place, refresh_source
 
 Origin = Mapping[str, str]
 """One model's absolute paths, of: reference, prediction, image, roi and manifest."""
@@ -60,6 +60,23 @@ def list_again(
         if not is_whole and old.reference and has_lost_files(old):
             found[old.key] = old
     return sorted(found.values(), key=lambda each: models.index(each.model)), renewed
+
+
+def find_edited(
+    inputs: Sequence[CaseInputs], origins: Mapping[str, Origin], options: ReadOptions
+) -> set[CaseKey]:
+    """Name the cases to which a manifest now gives other masks or columns, or no row."""
+    listed = {each.key: each for each in list_again(inputs, origins, options)[0]}
+
+    def is_edited(old: CaseInputs, new: CaseInputs | None) -> bool:
+        if "reference" in origins[old.model]:  # the manifest only adds columns to folders
+            return new is not None and new.columns != old.columns
+        if new is None or new.columns != old.columns:
+            return True
+        before, now = old.scored_sources, new.scored_sources
+        return before.keys() != now.keys() or not all(is_same_place(before[x], now[x]) for x in now)
+
+    return {x.key for x in inputs if x.model in origins and is_edited(x, listed.get(x.key))}
 
 
 def has_lost_files(inputs: CaseInputs) -> bool:

@@ -20,7 +20,7 @@ from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.fingerprints import MISSING, KnownFiles
 from segviz.io.loading import CaseReader
 from segviz.io.match.correspondence import count_confusion
-from segviz.io.match.label_encoding import Interpretation
+from segviz.io.match.label_encoding import Interpretation, keep_numbers
 from segviz.io.options import ReadOptions
 from segviz.runs import consensus
 from segviz.runs.case_scoring import score_case
@@ -63,20 +63,47 @@ class Pipeline:
             cases = list_first(sorted({case for _, case in self._irreplaceable}))
             store.notices.append(f"A file of {cases} is gone, so the saved scores are shown.")
         # Nothing shows whether the code of a user's metric has changed since the last run.
-        if store and plan.score_settings.custom_metrics:
-            self._results = {each.key: each for each in saved if each.key in self._irreplaceable}
+        self._results = {
+            each.key: each
+            for each in saved
+            if each.key in self._irreplaceable
+            or (self._is_current(each) and not plan.score_settings.custom_metrics)
+        }
+        older = self.update_other_models()
+        if store and (plan.score_settings.custom_metrics or any(map(_is_older, saved))):
             # A kill would otherwise leave scores of both versions.
             store.reset_results(plan, self._results.values())
-        else:
-            self._results = {each.key: each for each in saved if self._is_current(each)}
         self._score([(key, None) for key in plan.due if key not in self._results], "Scoring")
         try:
             self._settle()
         except AmbiguityError:
             if store:  # so that it holds no guess, and loses no earlier score
                 store.reset_results(plan, saved)
+                store.save_results(plan, older)
             raise
         return self._list_results()
+
+    def update_other_models(self) -> list[CaseResult]:
+        """Score again what other versions scored of the run's other models, and return the old.
+
+        The new scores are saved all at once, so that a question or a kill leaves the old ones.
+        """
+        store, own = self.store, self.plan.by_model
+        if not (store and store.has_other_models(self.plan)):
+            return []
+        plan = self.plan.with_inputs([x for x in store.load_inputs() if x.model not in own])
+        older = {each.key: each for each in store.load_results(plan) if _is_older(each)}
+        if not older:
+            return []
+        models = list(dict.fromkeys(model for model, _ in older))
+        plan = plan.with_inputs([each for each in plan.inputs if each.model in models])
+        scored = Pipeline(plan, None, self.workers, self.progress, explains=True).run()
+        store.save_results(self.plan, [each for each in scored if each.key in older])
+        store.notices.append(
+            f"Another version of segviz or its libraries had scored {list_first(models)}. "
+            "Those scores were taken again, so that the models can be compared."
+        )
+        return list(older.values())
 
     def list_finished(self) -> list[CaseResult]:
         """List the cases that have scores so far. Another thread may ask while the run goes on.
@@ -131,24 +158,32 @@ class Pipeline:
 
         Return also a pipeline for each other model that is complete, to renumber it.
         """
-        own, store = self._list_results(), self.store
-        has_names = any(x.names for each in own for x in each.interpretation.summaries)
-        if not (has_names and store and store.has_other_models(self.plan)):
-            return consensus.number_structures(own), []
-        everyone, others = [], []
-        for model, inputs in group_by_model(store.load_inputs()).items():
-            if model in self.plan.by_model:
-                everyone += [each for each in own if each.model == model]
-                continue
-            plan = self.plan.with_inputs(inputs)
-            other = Pipeline(plan, store, self.workers, self.progress, explains=True)
-            saved = other._look_at_files()
-            if len(saved) == len(plan.due):
-                other._results = {each.key: each for each in saved}
-                everyone += saved
-                others += [other] if plan.can_be_scored else []
-        numbers = consensus.number_structures(everyone)
+        results, store, others = self._list_results(), self.store, []
+        has_names = any(x.names for each in results for x in each.interpretation.summaries)
+        if has_names and store and store.has_other_models(self.plan):
+            own, results = results, []
+            for model, inputs in group_by_model(store.load_inputs()).items():
+                if model in self.plan.by_model:
+                    results += [each for each in own if each.model == model]
+                elif other := self._open_other_model(inputs):
+                    results += other._list_results()
+                    others.append(other)
+        # What cannot be scored again keeps its numbers, so the rest has to follow it.
+        fixed = (x._results[key] for x in (*others, self) for key in sorted(x._irreplaceable))
+        numbers = consensus.number_structures(results)
+        numbers = keep_numbers(numbers, (each.interpretation for each in fixed))
         return numbers, others if numbers else []
+
+    def _open_other_model(self, inputs: Sequence[CaseInputs]) -> "Pipeline | None":
+        plan = self.plan.with_inputs(inputs)
+        other = Pipeline(plan, self.store, self.workers, self.progress, explains=True)
+        saved = other._look_at_files()
+        other._results = {each.key: each for each in saved}
+        # How a file was read does not hold for the file that has replaced it.
+        other._irreplaceable |= {
+            each.key for each in saved if each.fingerprints != other._fingerprints[each.key]
+        }
+        return other if len(saved) == len(plan.due) else None
 
     def _settle_values(self) -> None:
         wrong = consensus.settle_values(self._list_results(), self.plan.read_options)
@@ -167,23 +202,23 @@ class Pipeline:
 
     def _keep(self, results: Sequence[CaseResult]) -> None:
         self._results |= {each.key: each for each in results}
-        results = [each for each in results if not (each.error and each.key in self._irreplaceable)]
         if self.store and results:  # at once, so that a killed run loses nothing
             self.store.save_results(self.plan, results)
 
     def _is_current(self, result: CaseResult) -> bool:
-        return result.key in self._irreplaceable or (
+        return (
             result.is_explained
             and not result.error
             and bool(result.interpretation.evidence)
             and result.fingerprints == self._fingerprints[result.key]
-            and result.versions == get_versions()
+            and not _is_older(result)
         )
 
     def _list_results(self) -> list[CaseResult]:
         return [self._results[key] for key in self.plan.due]
 
     def _score(self, wanted: _Wanted, doing: str) -> None:
+        wanted = [each for each in wanted if each[0] not in self._irreplaceable]
         plan, tasks = self.plan, _group_by_case(self.plan, wanted)
         total, count, done = len(plan.due), sum(map(len, tasks)), 0
         if not count:
@@ -229,6 +264,10 @@ def compute_fingerprints(
         for role, source in inputs.scored_sources.items()
         if with_arrays or not source.is_in_memory
     }
+
+
+def _is_older(result: CaseResult) -> bool:
+    return result.versions != get_versions()
 
 
 def _group_by_case(plan: RunPlan, wanted: _Wanted) -> list[_Task]:

@@ -18,7 +18,7 @@ from segviz.metrics.custom import Declaration, SavedMetric
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.migrations import hash_settings
-from segviz.runs.origins import Origin, list_again, stamp_origins
+from segviz.runs.origins import Origin, find_edited, list_again, stamp_origins
 from segviz.runs.serialisation import from_plain, to_plain
 from segviz.scoring.average import Average
 from segviz.scoring.settings import ScoreSettings
@@ -106,12 +106,34 @@ class RunPlan:
             return []
         return list(added)
 
+    def find_edited(self) -> set[CaseKey]:
+        """Name the cases whose rows in a manifest are no longer those that were listed."""
+        origins = {model: each for model, each in self.origins.items() if "manifest" in each}
+        try:
+            stamp = stamp_origins({x: {"manifest": origins[x]["manifest"]} for x in origins})
+            last_stamp, edited = vars(self).get("_edited", ([], set()))
+            if stamp != last_stamp:
+                inputs = [each for each in self.inputs if each.model in origins]
+                edited = find_edited(inputs, origins, self.read_options)
+                vars(self)["_edited"] = stamp, edited
+        except (InputError, OSError):  # a run may be read far from its manifest
+            return set()
+        return set(edited)
+
+    def rename(self, names: Mapping[str, str]) -> "RunPlan":
+        inputs = [replace(x, model=names.get(x.model, x.model)) for x in self.inputs]
+        return self.with_inputs(inputs, {names.get(x, x): self.origins[x] for x in self.origins})
+
+    @property
+    def has_code(self) -> bool:
+        """A run that was opened again lacks the code of a user's metrics."""
+        return not any(isinstance(x, SavedMetric) for x in self.score_settings.metrics.values())
+
     @property
     def can_be_scored(self) -> bool:
-        """A run that was opened again lacks the code of a user's metrics, and some masks."""
-        has_code = not any(isinstance(x, SavedMetric) for x in self.score_settings.metrics.values())
+        """A run that was opened again may also lack masks that came as arrays."""
         sources = (source for each in self.inputs for source in each.scored_sources.values())
-        return has_code and all(source.is_kept for source in sources)
+        return self.has_code and all(source.is_kept for source in sources)
 
     @property
     def has_arrays(self) -> bool:

@@ -115,5 +115,10 @@ class Verdict(NamedTuple):
         return self.model, self.case, self.structure, self.reviewer
 
     @property
+    def content(self) -> tuple[str, list[str]]:
+        """What was said, but for the white space that a table does not keep."""
+        return self.verdict, self.note.split()
+
+    @property
     def is_blank(self) -> bool:
         return not (self.verdict or self.note)

@@ -39,7 +39,7 @@ class SavedInputs:
 def save_inputs(inputs: CaseInputs, run: Path) -> SavedInputs:
     """A mask in memory is written into the run. An image is not, since runs get passed around."""
     sources = {
-        role: _save_source(source, run)
+        role: save_source(source, run)
         for role, source in inputs.sources.items()
         if role in inputs.scored_sources or source.path
     }
@@ -68,7 +68,7 @@ def find_origin(saved: Mapping[str, Sequence[str]], run: Path) -> Origin:
     return {role: _choose_route(routes, run) for role, routes in saved.items()}
 
 
-def _save_source(source: MaskSource, run: Path) -> SavedSource:
+def save_source(source: MaskSource, run: Path) -> SavedSource:
     if isinstance(source, FileSource):
         return SavedSource(source.name, _list_paths(source, run))
     if isinstance(source, SavedArraySource) and source.file and source.is_gone:

@@ -3,24 +3,34 @@
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from segviz.core.errors import InputError
-from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.fingerprints import KnownFiles
 from segviz.io.options import ROLES
 from segviz.runs import admission, copies
+from segviz.runs.admission import SavedModel
+from segviz.runs.changes import is_same_place
 from segviz.runs.database import Database
 from segviz.runs.migrations import FORMAT, FREE_SETTINGS, hash_settings
 from segviz.runs.plan import RunPlan, get_versions, group_by_model
 from segviz.runs.records import CaseResult, Verdict
-from segviz.runs.saved_inputs import SavedInputs, find_inputs, find_origin, save_inputs, save_origin
+from segviz.runs.saved_inputs import (
+    SavedInputs,
+    find_inputs,
+    find_origin,
+    save_inputs,
+    save_origin,
+    save_source,
+)
 from segviz.runs.serialisation import decode, encode, from_plain
 
 _DATABASE = "run.sqlite"
@@ -51,7 +61,7 @@ class Store:
 
         A run whose settings may change is the app's own, and holds just the plan's models.
         """
-        run = self._resolved
+        run, versions = self._resolved, versions or get_versions()
         with self._report_errors():
             # The listing comes first, since another process may be creating the same run.
             names = [each.name for each in self.folder.iterdir()] if self.folder.is_dir() else []
@@ -62,9 +72,13 @@ class Store:
             self.folder.mkdir(parents=True, exist_ok=True)
             with self._database.write() as database:
                 saved = _get_inputs(database)
-                others = set() if may_change_settings else self._admit(database, plan, saved)
-                self.notices = list(_tell_dropped_cases(database, plan, saved))
+                models = self._load_models(database)
+                others = (
+                    {} if may_change_settings else self._admit(database, plan, models, versions)
+                )
+                self.notices = list(_tell_losses(plan, models, may_change_settings))
                 inputs = [each for each in saved if each.model in others]
+                inputs = list(_follow_references(inputs, plan, models, run))
                 inputs += [save_inputs(each, run) for each in plan.inputs]
                 if others:  # a model that is scored again keeps its place
                     order = list(dict.fromkeys(each.model for each in (*saved, *inputs)))
@@ -73,35 +87,65 @@ class Store:
                 self._claims = {} if may_change_settings else _make_claims(plan)
                 _replace_by_model(database, "origins", origins, others)
                 _replace_by_model(database, "claims", self._claims, others)
-                versions = versions or get_versions()
                 _set_facts(database, settings=plan.settings, inputs=inputs, versions=versions)
 
+    def adopt_names(self, plan: RunPlan) -> RunPlan:
+        """Call each model as the run does that has its files.
+
+        A name that is made from a path depends on the other paths of the command.
+        """
+        if not self.exists:
+            return plan
+        with self._read() as database:
+            models = [each for each in self._load_models(database).values() if each.scored]
+        names: dict[str, str] = {}
+        for model, own in plan.by_model.items():
+            twins = [each.name for each in models if each.has_predictions(own)]
+            if len(twins) == 1 and twins[0] not in {*plan.by_model, *names.values()}:
+                names[model] = twins[0]
+        return plan.rename(names) if names else plan
+
     def _admit(
-        self, database: sqlite3.Connection, plan: RunPlan, saved: list[SavedInputs]
-    ) -> set[str]:
-        """Refuse a plan that does not fit the run's scores, and name the other models that stay.
+        self,
+        database: sqlite3.Connection,
+        plan: RunPlan,
+        models: Mapping[str, SavedModel],
+        versions: Mapping[str, str],
+    ) -> dict[str, SavedModel]:
+        """Refuse a plan that does not fit the run's scores, and give the other models that stay.
 
         An attempt that scored nothing binds no later one, and makes way for it.
         """
-        if not saved:
-            return set()
-        settings, known = _get_fact(database, "settings"), _get_fact(database, "known_files") or {}
-        models = group_by_model(find_inputs(each, self._resolved) for each in saved)
-        newcomers = [own for model, own in plan.by_model.items() if model not in models]
-        others = set()
-        for model, own in models.items():
+        settings, others = _get_fact(database, "settings"), {}
+        # Unlike a file, an array that changed would not mark the other model as stale.
+        newcomers = [own for x, own in plan.by_model.items() if plan.has_arrays or x not in models]
+        for model, saved in models.items():
             clash = _find_other_setting(settings, plan.settings)
-            if model in plan.by_model:
-                clash = clash or admission.find_clash_with_own(own, plan.by_model[model], known)
+            if own := plan.by_model.get(model):
+                clash = clash or saved.find_clash_with_own(own, plan.origins.get(model, {}))
             else:
-                # Unlike a file, an array that changed would not mark the other model as stale.
-                for new in plan.by_model.values() if plan.has_arrays else newcomers:
-                    clash = clash or admission.find_clash_with_other(own, new, known)
+                for new in newcomers:
+                    clash = clash or saved.find_clash_with_other(new)
+                is_current = versions == get_versions() and plan.has_code
+                clash = clash or saved.find_clash_of_versions(versions, is_current)
             if clash and _has_scores(database, model):
                 raise InputError(f"{self.folder} {clash}")
-            if not clash and model not in plan.by_model:
-                others.add(model)
+            if not (clash or own):
+                others[model] = saved
         return others
+
+    def _load_models(self, database: sqlite3.Connection) -> dict[str, SavedModel]:
+        run, key = self._resolved, hash_settings(_get_fact(database, "settings") or {})
+        origins, known = (_get_fact(database, name) or {} for name in ("origins", "known_files"))
+        models = {}
+        for name, own in group_by_model(find_inputs(x, run) for x in _get_inputs(database)).items():
+            rows = database.execute(
+                'SELECT "case", result FROM results WHERE settings = ? AND model = ?', [key, name]
+            )
+            results = {case: decode(text, CaseResult) for case, text in rows}
+            origin = find_origin(origins.get(name, {}), run)
+            models[name] = SavedModel(name, own, origin, results, known)
+        return models
 
     def load_plan(self) -> RunPlan:
         with self._read() as database:
@@ -264,18 +308,35 @@ def _make_claims(plan: RunPlan) -> dict[str, str]:
     }
 
 
-def _tell_dropped_cases(
-    database: sqlite3.Connection, plan: RunPlan, saved: list[SavedInputs]
+def _tell_losses(
+    plan: RunPlan, models: Mapping[str, SavedModel], may_change_settings: bool
 ) -> Iterator[str]:
-    """A case that lacks one mask is reported as unpaired. These would go without a word."""
-    listed = {each.key for each in plan.inputs}
-    for model in plan.by_model:
-        cases = [x.case for x in saved if x.model == model and (model, x.case) not in listed]
-        if cases and _has_scores(database, model):
-            yield (
-                f"The run no longer lists {list_first(cases)} for {model}. Their scores and "
-                "verdicts stay saved, and return if their files do."
-            )
+    for model, own in plan.by_model.items():
+        if (saved := models.get(model)) and saved.scored:
+            yield from saved.tell_dropped(own)
+            if not may_change_settings:
+                yield from saved.tell_replaced(own, plan.origins.get(model, {}))
+
+
+def _follow_references(
+    others: list[SavedInputs], plan: RunPlan, models: Mapping[str, SavedModel], run: Path
+) -> Iterator[SavedInputs]:
+    """Where a model's reference or roi has moved or been corrected, so has that of the others."""
+    before = {each.key: each.sources for model in models.values() for each in model.inputs}
+    moves = defaultdict(list)
+    for each in plan.inputs:
+        for role in admission.SHARED_ROLES:
+            old, new = before.get(each.key, {}).get(role), each.sources.get(role)
+            if old and new and not is_same_place(old, new):
+                moves[each.case].append((role, old, new))
+    for other in others:
+        own = before[other.model, other.case]
+        followed = {
+            role: save_source(new, run)
+            for role, old, new in moves[other.case]
+            if role in own and is_same_place(own[role], old)
+        }
+        yield replace(other, sources={**other.sources, **followed})
 
 
 def _get_inputs(database: sqlite3.Connection) -> list[SavedInputs]:
@@ -283,7 +344,7 @@ def _get_inputs(database: sqlite3.Connection) -> list[SavedInputs]:
 
 
 def _replace_by_model(
-    database: sqlite3.Connection, name: str, own: Mapping[str, object], others: set[str]
+    database: sqlite3.Connection, name: str, own: Mapping[str, object], others: Container[str]
 ) -> None:
     before = _get_fact(database, name) or {}
     kept = {model: value for model, value in before.items() if model in others}

@@ -42,8 +42,11 @@ class Verdicts:
                 self._by_case.setdefault(each.case, {})[each.key] = each
             return changed
 
-    def merge(self, verdicts: Iterable[Verdict]) -> int:
-        """Take each verdict that is newer than its reviewer's on that structure, and count them."""
+    def merge(self, verdicts: Iterable[Verdict], *, takes_edits: bool = False) -> int:
+        """Take each verdict that is newer than its reviewer's on that structure, and count them.
+
+        An edit is another verdict or note with the same time, as a spreadsheet leaves it.
+        """
         offered, count = list(verdicts), 0
 
         def choose_newer(kept: list[Verdict]) -> list[Verdict]:
@@ -52,7 +55,11 @@ class Verdicts:
             newer: dict[VerdictKey, Verdict] = {}
             for each in offered:
                 rival = newer.get(each.key) or before.get(each.key)
-                if rival is None or each.time > rival.time:
+                if (
+                    rival is None
+                    or each.time > rival.time
+                    or (takes_edits and each.time == rival.time and each.content != rival.content)
+                ):
                     newer[each.key] = each
             count = sum(not (x.is_blank and before.get(x.key, x).is_blank) for x in newer.values())
             return list(newer.values())

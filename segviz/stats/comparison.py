@@ -72,9 +72,11 @@ class Comparison:
         pairs and then chose one.
         """
         rows = assign_groups(self.scores, self.group)
+        units = dict(zip(rows["model"].tolist(), rows["unit"].tolist(), strict=True))
         family = {
             (frozenset(two), column, label): p
             for two in combinations(rows["model"].unique().tolist(), 2)
+            if units[two[0]] == units[two[1]]
             for column, metric in self.metrics.items()
             for label, p in compute_p_by_label(pair_scores(rows, two, column, metric)).items()
         }

@@ -66,11 +66,11 @@ class Coverage:
         counts = {"shared cases": self.count_shared, "lacking cases": self.count_lacking}
         return means.assign(**{name: means["model"].map(count) for name, count in counts.items()})
 
-    def describe_gaps(self) -> str:
+    def describe_gaps(self, models: Sequence[str] | None = None) -> str:
         gaps = [
             f"{model} lacks {format_count(count, 'case')}"
             for model in self.scored
-            if (count := self.count_lacking(model))
+            if (models is None or model in models) and (count := self.count_lacking(model))
         ]
         return f"{join_with_and(gaps)} that another model has." if gaps else ""
 

@@ -42,6 +42,7 @@ def find_shortfalls(
     averager: Averager,
     models: Sequence[str],
     unpaired: int,
+    gaps: str,
     requirements: Sequence[Requirement],
 ) -> Iterator[str]:
     """A case that was not scored is a shortfall too, or losing a file would pass."""
@@ -49,10 +50,9 @@ def find_shortfalls(
     for kind, count in {"failed": failed, "unpaired": unpaired}.items():
         if count:
             yield f"{format_count(count, 'case')} {kind}"
-    coverage = averager.coverage
-    if gaps := coverage.describe_gaps():  # as when a manifest has no row for one of the models
+    if gaps:  # as when a manifest has no row for one of the models
         yield gaps.removesuffix(".")
-    rows = coverage.select(select_foreground(table, table))
+    rows = averager.coverage.select(select_foreground(table, table))
     for each in requirements:
         metric, scores = averager.metrics[each.spec], rows[each.spec]
         if unscored := int(scores[rows["status"] == Status.OK].isna().sum()):

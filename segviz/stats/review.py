@@ -26,7 +26,9 @@ def sort_worst_first(table: pd.DataFrame, column: str, metric: Metric) -> pd.Dat
     """Misses lead, whatever the metric makes of them; rows without a score come last."""
     rows = select_scored(table)
     badness = np.where(rows["status"] != "ok", np.inf, metric.to_badness(rows[column].to_numpy()))
-    return rows.iloc[np.argsort(-badness, kind="stable")]
+    rows = rows.iloc[np.argsort(-badness, kind="stable")]
+    # A length in one unit is neither better nor worse than a length in another.
+    return rows.sort_values("unit", kind="stable") if metric.is_length else rows
 
 
 def tabulate_costs(
@@ -66,7 +68,7 @@ def find_disagreements(
         return {}
 
     def find_median(name: str) -> "pd.Series[float]":
-        return rows.groupby("label")[columns[name]].transform("median")
+        return rows.groupby(["label", "unit"])[columns[name]].transform("median")
 
     is_good = rows[columns["dice"]] >= np.maximum(find_median("dice") - 0.05, 0.6)
     is_off = pd.Series(False, rows.index)

@@ -149,10 +149,14 @@ def test_format_1_from_arrays_keeps_its_scores_and_says_what_it_lacks(tmp_path):
 
 def test_scoring_into_format_1_keeps_its_verdicts(tmp_path):
     run = restore("format_1", tmp_path / "run")
-    paths = folders(tmp_path, {"008": (SQUARE, 0 * SQUARE)})
+    reference, *models = folders(
+        tmp_path, {"007": (SQUARE, None, SQUARE), "008": (SQUARE, 0 * SQUARE, None)}
+    )
     options = {"tau": 1, "spacing": 0.5, "names": {1: "node"}, "out": run}
-    table = sv.evaluate(*paths, ["dice", "hd95", "surface_dice"], **options).with_verdicts()
-    assert table[["dice", *VERDICT]].to_numpy().tolist() == [[0, "model wrong", "faint"]]
+    table = sv.evaluate(
+        reference, models, ["dice", "hd95", "surface_dice"], **options
+    ).with_verdicts()
+    assert table[["dice", *VERDICT]].to_numpy().tolist()[0] == [0, "model wrong", "faint"]
 
 
 def test_the_array_of_an_npz_counts_without_outdating_format_1(tmp_path):

@@ -1,6 +1,6 @@
 """From the schemes of two sources to the numbers that each case's two masks share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -328,6 +328,22 @@ def number_names(references: Summaries, predictions: Summaries) -> dict[str, int
                 taken.add(label)
     fresh = count(max(taken, default=0) + 1)
     return numbers | {key: next(fresh) for key in sorted(waiting - set(numbers))}
+
+
+def keep_numbers(numbers: Mapping[str, int], cases: Iterable[Interpretation]) -> dict[str, int]:
+    """Leave each name of these cases its number, and move the names that are in the way."""
+    kept: dict[str, int] = {}
+    for case in cases:
+        for summary, renumbering in zip(case.summaries, case.renumberings, strict=False):
+            values = (1,) if summary.white else summary.values
+            for label in sorted({*summary.names, *values}) if summary.names else ():
+                key, number = _make_name_key(summary, label), renumbering.labels.get(label, label)
+                if key in numbers and number > 0 and number not in kept.values():
+                    kept.setdefault(key, number)
+    taken = set(kept.values())
+    kept |= {key: x for key, x in numbers.items() if key not in kept and x not in taken}
+    fresh = count(max(kept.values(), default=0) + 1)
+    return {key: kept[key] if key in kept else next(fresh) for key in numbers}
 
 
 def _make_name_key(summary: ValueSummary, label: int) -> str:
