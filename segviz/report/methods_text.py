@@ -227,7 +227,7 @@ def _describe_statistics(subject: Subject) -> Iterator[Statement]:
         (_HESTERBERG,),
     )
     if len(subject.models) > 1 and subject.info.is_comparable:
-        family = subject.results.comparison(group=group).family
+        family = subject.results.comparison(*subject.models, group=group).family
         averaged = f", averaged per {group}," if group else ""
         yield Statement(
             f"Paired differences on the shared cases{averaged} were tested with the two-sided "

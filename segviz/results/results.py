@@ -601,7 +601,7 @@ def open_run(store: Store, front_end: FrontEnd) -> Results:
     plan = store.load_plan()
     scored = store.load_results(plan)
     # A later version may have begun to score, and been stopped before its first result.
-    versions = next((each.versions for each in scored if each.versions), store.load_versions())
+    versions = {**store.load_versions(), **(scored[0].versions if scored else {})}
     return Results(plan, scored, versions, Verdicts(store), front_end)
 
 

@@ -1,6 +1,7 @@
 """A review as a CSV file, which takes verdicts to another run, tab or reviewer."""
 
 import csv
+import hashlib
 import io
 import json
 import math
@@ -8,8 +9,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from typing import NamedTuple
 
 from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name
@@ -24,13 +26,12 @@ from segviz.runs.review import PlacedVerdict, Review, ScoredCase
 from segviz.runs.verdicts import REFERENCE_WRONG, VERDICTS, format_time
 
 Cells = dict[str, str]
-_Found = list[tuple[int, Verdict]]
-"""Verdicts, each after its line."""
 
 _TEXTS = ("model", "case", "name", "reviewer", "note", "structure")
 _HASHES = ("reference", "prediction", "scored reference")
 _COUNTS = ("tp", "fp", "fn")
-_EXPORTED = "exported as"  # the case and the label once more, in a form that no spreadsheet alters
+# The case, the label and a hash of what was said, in a form that no spreadsheet alters.
+_EXPORTED = "exported as"
 _COLUMNS = (
     *("model", "case", "label", "name", "reviewer", "time", "verdict", "note", "structure"),
     *_HASHES,
@@ -44,6 +45,14 @@ _DATE_OR_ROUNDED = re.compile(
 )
 
 
+class _Line(NamedTuple):
+    """``is_typed`` says that a person wrote the verdict into the file, at an unknown time."""
+
+    number: int
+    verdict: Verdict
+    is_typed: bool = False
+
+
 def write_review(verdicts: Iterable[Verdict], review: Review) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
@@ -51,46 +60,48 @@ def write_review(verdicts: Iterable[Verdict], review: Review) -> str:
     for each in sorted(verdicts, key=lambda each: each.key):
         case = review.cases.get((each.model, each.case))
         row = each._asdict() | {"scored reference": case.hashes[0] if case else ""}
-        row[_EXPORTED] = json.dumps([each.case, each.label], ensure_ascii=False)
+        row[_EXPORTED] = json.dumps(
+            [each.case, each.label, _hash_content(each)], ensure_ascii=False
+        )
         row |= {name: _quote(row[name]) for name in _TEXTS}
         writer.writerow(row | {name: _HASH_MARK + row[name] for name in _HASHES})
     return text.getvalue()
 
 
-def read_review(file: File, review: Review, shown: Sequence[PlacedVerdict]) -> list[Verdict]:
+def read_review(file: File, review: Review, kept: Sequence[Verdict]) -> list[Verdict]:
     """Read the verdicts that concern this run, from a review or from a table of scores."""
     with report_unreadable(file.name, "a review"):
         rows = _read_cells(file)
         if any("structure" in cells for cells in rows.values()):
             found = _take_from_review(rows, review)
         else:
-            found = _take_from_table(rows, review, shown)
-        _require_order(found, shown)
-        return [verdict for _, verdict in found]
+            found = _take_from_table(rows, review, review.place(kept, lambda _: []))
+        _require_order(found, kept)
+        return [each.verdict for each in found]
 
 
-def _require_order(found: _Found, shown: Sequence[PlacedVerdict]) -> None:
+def _require_order(found: Sequence[_Line], kept: Sequence[Verdict]) -> None:
     """Refuse two different verdicts of which the times cannot tell which is the later."""
-    kept = {each.given.key: each.given for each in shown}
-    earlier: dict[tuple[object, str], tuple[int, Verdict]] = {}
-    for line, verdict in found:
-        first, twin = earlier.setdefault((verdict.key, verdict.time), (line, verdict))
-        if twin.content != verdict.content:
+    rivals = {each.key: each for each in kept}
+    earlier: dict[tuple[object, str], _Line] = {}
+    for each in found:
+        line, verdict, is_typed = each
+        twin = earlier.setdefault((verdict.key, verdict.time), each)
+        if twin.verdict.content != verdict.content:
             raise InputError(
-                f"line {line} and line {first} give one reviewer different verdicts or notes on "
-                "the same row. Delete one of them."
+                f"line {line} and line {twin.number} give one reviewer different verdicts or "
+                "notes on the same row. Delete one of them."
             )
-        rival = kept.get(verdict.key, verdict)
-        if (
-            verdict.reviewer
-            and rival.time
-            and not verdict.time
-            and rival.content != verdict.content
-        ):
+        rival = rivals.get(verdict.key, verdict)
+        if is_typed and rival.time > verdict.time and rival.content != verdict.content:
             raise InputError(
-                f"line {line} has no time, and {verdict.reviewer} has another verdict or note on "
-                "that row here. Delete the line, or give it a time as in 2025-01-31T14:05:00Z."
+                f"line {line} was edited, but its reviewer has also changed that row here. "
+                "Delete the line, or give it the present time, as in 2025-01-31T14:05:00Z."
             )
+
+
+def _hash_content(verdict: Verdict) -> str:
+    return hashlib.sha256(json.dumps(verdict.content).encode()).hexdigest()[:8]
 
 
 def _quote(text: str) -> str:
@@ -125,7 +136,7 @@ def _read_cells(file: File) -> dict[int, Cells]:
     return found
 
 
-def _take_from_review(rows: dict[int, Cells], review: Review) -> _Found:
+def _take_from_review(rows: dict[int, Cells], review: Review) -> list[_Line]:
     listed = {each.case for each in review.plan.inputs}
     taken, is_ours, others = [], False, set()
     for line, cells in rows.items():
@@ -138,9 +149,10 @@ def _take_from_review(rows: dict[int, Cells], review: Review) -> _Found:
                 continue
             raise InputError(f"line {line} does not say which structure was judged.")
         tp, fp, fn, label = (_parse_number(cells[name], line) for name in (*_COUNTS, "label"))
+        name, content = _read_exported(cells[_EXPORTED], texts["case"], label, listed, line)
         verdict = Verdict(
             _find_name(texts["model"], review.models, line),
-            _find_exported_case(texts["case"], label, cells[_EXPORTED], listed, line),
+            name,
             texts["structure"],
             texts["reviewer"],
             _parse_time(cells["time"], line),
@@ -149,6 +161,10 @@ def _take_from_review(rows: dict[int, Cells], review: Review) -> _Found:
             reference,
             prediction,
         )._replace(tp=tp, fp=fp, fn=fn, label=label, name=texts["name"])
+        is_edited = _hash_content(verdict) != content
+        if is_edited and verdict.time:  # so that the file as it was exported cannot undo the edit
+            later = datetime.fromisoformat(verdict.time) + timedelta(microseconds=1)
+            verdict = verdict._replace(time=format_time(later))
         cases = [case for x in review.models if (case := review.cases.get((x, verdict.case)))]
         is_ours = is_ours or any(case.hashes[0] in (reference, scored) for case in cases)
         if verdict.model not in review.models:  # the other reviewer may have called it otherwise
@@ -157,7 +173,7 @@ def _take_from_review(rows: dict[int, Cells], review: Review) -> _Found:
         if verdict.model not in review.models and verdict.verdict != REFERENCE_WRONG:
             others.add(verdict.model)
         elif verdict.case in listed:
-            taken.append((line, verdict))
+            taken.append(_Line(line, verdict, is_edited))
     if rows and not is_ours:
         raise InputError(
             "is a review of other references: none of its cases has the reference that was "
@@ -171,23 +187,26 @@ def _take_from_review(rows: dict[int, Cells], review: Review) -> _Found:
     return taken
 
 
-def _find_exported_case(
-    cell: str, label: int | None, exported: str, listed: Collection[str], line: int
-) -> str:
-    """A line holds the hashes and counts of one row, so it cannot be turned into another."""
-    case, exported_label = json.loads(exported) if exported else (None, None)
+def _read_exported(
+    exported: str, cell: str, label: int | None, listed: Collection[str], line: int
+) -> tuple[str, str]:
+    """Give the case's true name, and the hash of what was said.
+
+    A line holds the hashes and counts of one row, so it cannot be turned into another.
+    """
+    case, exported_label, content = json.loads(exported) if exported else (None, None, "")
     is_moved = cell in listed and _simplify(cell) != _simplify(case or "")
     if case is None or is_moved or label != exported_label:
         raise InputError(
             f"line {line} was not exported for its case and label. Delete it, and give that "
             "verdict in segviz or in the table of scores."
         )
-    return str(case)
+    return case, content
 
 
 def _take_from_table(
     rows: dict[int, Cells], review: Review, shown: Sequence[PlacedVerdict]
-) -> _Found:
+) -> list[_Line]:
     """A table does not identify its masks, so a row's scores have to vouch for them."""
     table = {
         line: defaultdict(str, {name: _undo_defusing(cell) for name, cell in written.items()})
@@ -211,7 +230,7 @@ def _take_from_table(
             old = here.get((*key, label, said.reviewer))
             if said.is_blank:
                 if old and old.time == said.time and (said.time or said.reviewer):  # it was erased
-                    taken.append((line, old._replace(verdict="", note="")))
+                    taken.append(_Line(line, old._replace(verdict="", note="")))
                 continue
             if said.verdict == REFERENCE_WRONG and _identify(said, label) in seen:
                 continue
@@ -227,7 +246,7 @@ def _take_from_table(
             if not is_same or entry["outdated"].lower() not in ("", "false", "0", "no"):
                 verdict = verdict._replace(reference="unknown", prediction="unknown")
             verdict = verdict._replace(time=said.time, verdict=said.verdict, note=said.note)
-            taken.append((line, verdict))
+            taken.append(_Line(line, verdict, bool(said.reviewer and not said.time)))
     if rows and not is_ours:
         raise InputError(
             "is a table of other references or predictions: none of its rows has the scores "

@@ -167,7 +167,7 @@ class ReviewedScores(Scores):
         1
         """
         file = source if isinstance(source, File) else File.at(source)
-        found = review_file.read_review(file, self._review, self._place_verdicts())
+        found = review_file.read_review(file, self._review, self._verdicts.load_all())
         return self._verdicts.merge(found, takes_edits=True)
 
     def to_csv(self) -> str:

@@ -52,6 +52,11 @@ class SavedModel:
             before, now = _select(self.inputs, role), _select(new, role)
             if bool(before) != bool(now) or _lie_apart(before, now):
                 return self._word_other_source(role)
+        return self.find_clash_in_shared_cases(new)
+
+    def find_clash_in_shared_cases(self, new: _Cases) -> str | None:
+        for role in SHARED_ROLES:
+            before, now = _select(self.inputs, role), _select(new, role)
             for case in before.keys() & now.keys():
                 is_same = is_same_place(before[case], now[case])
                 if not is_same and self._has_content(role, before[case], now[case], case) is False:
@@ -84,8 +89,8 @@ class SavedModel:
         for role in ROLES:
             if cases := self._sort_cases(role, new, origin)[0]:
                 yield (
-                    f"{self.name} has another {role} for {list_first(cases)} than it had in this "
-                    "run, so the new scores replace the saved ones."
+                    f"The run had another {role} of {list_first(cases)} for the model "
+                    f"{self.name}. The new scores replace the saved ones."
                 )
 
     def tell_dropped(self, new: _Cases) -> Iterator[str]:
@@ -152,13 +157,9 @@ class SavedModel:
     def _describe(self, role: str) -> str:
         sources = _select(self.inputs, role).values()
         paths = [each.path for each in sources if each.path]
-        if not paths:
-            return "arrays"
-        if len(paths) == 1:
-            return str(paths[0])
-        is_one_folder = len({path.parent for path in paths}) == 1
-        folder = f"the files in {paths[0].parent}, " if is_one_folder else "files "
-        return f"{folder}such as {paths[0].name if is_one_folder else paths[0]}"
+        if len({path.parent for path in paths}) == 1 < len(paths):
+            return f"{paths[0].parent}, with files such as {paths[0].name}"
+        return list_first(list(map(str, paths)), 1) if paths else "arrays"
 
     def _word_other_source(self, role: str) -> str:
         has_one = _select(self.inputs, role)

@@ -8,8 +8,6 @@ from segviz.io.fingerprints import KnownFiles, drop_sidecars
 from segviz.io.sources import FileSource, MaskSource, get_folder
 from segviz.runs.records import CaseResult
 
-_RELEASE_WITHOUT_SIDECARS = "0.1.0"
-
 
 def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles) -> list[str]:
     """Name the inputs that are no longer what was scored."""
@@ -27,7 +25,7 @@ def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles
 
 
 def is_as_scored(fingerprint: str, result: CaseResult, role: str) -> bool:
-    if result.versions.get("segviz") == _RELEASE_WITHOUT_SIDECARS:
+    if result.versions.get("format") == "1":  # which hashed the masks alone
         fingerprint = drop_sidecars(fingerprint)
     return fingerprint == result.fingerprints.get(role)
 

@@ -234,7 +234,9 @@ def _convert_record_1(record: Json, members: Mapping[str, str]) -> Json:
             for name, text in digests
             if name in _ROLES_1 and text
         },
-        "versions": {name: text for name, text in digests if name not in _ROLES_1},
+        # A checkout may have recorded the version of another installation.
+        "versions": {name: text for name, text in digests if name not in _ROLES_1}
+        | {"format": "1"},
     }
 
 

@@ -119,6 +119,8 @@ class Store:
         settings, others = _get_fact(database, "settings"), {}
         # Unlike a file, an array that changed would not mark the other model as stale.
         newcomers = [own for x, own in plan.by_model.items() if plan.has_arrays or x not in models]
+        listed = {each.key for saved in models.values() for each in saved.inputs}
+        added = group_by_model(x for x in plan.inputs if x.model in models and x.key not in listed)
         for model, saved in models.items():
             clash = _find_other_setting(settings, plan.settings)
             if own := plan.by_model.get(model):
@@ -126,6 +128,8 @@ class Store:
             else:
                 for new in newcomers:
                     clash = clash or saved.find_clash_with_other(new)
+                for new in added.values():
+                    clash = clash or saved.find_clash_in_shared_cases(new)
                 is_current = versions == get_versions() and plan.has_code
                 clash = clash or saved.find_clash_of_versions(versions, is_current)
             if clash and _has_scores(database, model):
