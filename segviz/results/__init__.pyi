@@ -1,4 +1,5 @@
 from .for_app import add_cohorts_verdicts as add_cohorts_verdicts
+from .for_app import gather_held_verdicts as gather_held_verdicts
 from .for_app import stamp_cases as stamp_cases
 from .results import Results as Results
 from .results import open_run as open_run

@@ -1,6 +1,7 @@
 """What the app needs of ``Results`` beyond their public members."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import replace
 from weakref import WeakKeyDictionary
 
@@ -32,3 +33,15 @@ def add_cohorts_verdicts(shown: Results, cohort: Results) -> Results:
     verdicts.merge(each for each in cohort._verdicts.load_all() if each.case == result.case)
     result = replace(result, fingerprints=scored.fingerprints, interpretation=scored.interpretation)
     return Results(shown._plan, [result], None, verdicts, shown._front_end, cohort._known_files)
+
+
+def gather_held_verdicts(results: Results, others: Iterable[Verdicts]) -> None:
+    """Take the verdicts that were given on these very masks, in other sets of uploads."""
+    cases = results._review.cases
+    results._verdicts.merge(
+        each
+        for other in others
+        for each in other.load_all()
+        if (case := cases.get((each.model, each.case)))
+        and case.hashes == (each.reference, each.prediction)
+    )

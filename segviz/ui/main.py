@@ -8,7 +8,7 @@ from segviz.ui.widgets import navigation
 
 _SCRIPTS = "".join(
     f'<script type="module" src="segviz/viewer/{name}.js"></script>'
-    for name in ("focus", "patience")
+    for name in ("focus", "patience", "typeahead")
 )
 
 

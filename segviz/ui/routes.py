@@ -4,6 +4,7 @@ Each address holds the secret of a tab, which only that tab's page is told.
 """
 
 import time
+from typing import TYPE_CHECKING
 
 import msgspec
 from starlette.concurrency import run_in_threadpool
@@ -14,8 +15,13 @@ from starlette.routing import Route
 from segviz import results
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd, word_message
+from segviz.ui.state import access
+from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.tab import Tab, find_tab, keep_tab
 from segviz.ui.viewer.data_routes import DATA_ROUTES
+
+if TYPE_CHECKING:
+    from segviz.results import Results
 
 _MOST_BYTES = 100_000
 
@@ -32,12 +38,10 @@ class Decision(msgspec.Struct):
 
 
 def record_decision(tab: Tab, decision: Decision) -> None:
-    if decision.cohort not in tab.reviewed:
-        raise InputError("Its cohort is not open. Open any row of that cohort.")
-    cohort, shown = tab.reviewed[decision.cohort]
+    cohort, shown = tab.reviewed.get(decision.cohort) or _find_saved(tab, decision.cohort)
     model, case, label = decision.place
     if results.stamp_cases(shown).get((model, case)) != decision.stamp:
-        raise InputError("The case was scored again meanwhile. Look at it once more.")
+        raise InputError("The case now has other masks or settings. Look at it once more.")
     shown.set_verdict(
         case, label, decision.verdict, note=decision.note, model=model, reviewer=decision.reviewer
     )
@@ -45,9 +49,18 @@ def record_decision(tab: Tab, decision: Decision) -> None:
         tab.undownloaded.add(cohort.id)
 
 
+def _find_saved(tab: Tab, id: str) -> "tuple[Cohort, Results]":
+    """A decision may have waited in the browser while the server was started again."""
+    launch = access.find_launch(tab)
+    cohort = tab.varied.get(id) or (launch.cohorts.get(id) if launch else None)
+    if cohort and cohort.store and (scored := cohort.get_results()):
+        return cohort, scored
+    raise InputError("Its cohort is not open. Start segviz on the same files, and open its link.")
+
+
 async def _take_decision(request: Request) -> Response:
     if (tab := find_tab(request.path_params["secret"])) is None:
-        return PlainTextResponse("The server no longer knows this tab. Reload the page.", 404)
+        return PlainTextResponse("segviz was started again. Open the link that it printed.", 404)
     if int(request.headers.get("content-length", _MOST_BYTES)) >= _MOST_BYTES:
         return PlainTextResponse("The note is too long.", 413)
     try:

@@ -10,7 +10,7 @@ from tests.support import need
 
 
 @contextmanager
-def running(*arguments, program=("segviz",)):
+def running(*arguments, program=("segviz",), port=0):
     words = [
         sys.executable,
         "-m",
@@ -18,7 +18,7 @@ def running(*arguments, program=("segviz",)):
         "view",
         *map(str, arguments),
         "--no-browser",
-        "--port=0",
+        f"--port={port}",
     ]
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
         try:

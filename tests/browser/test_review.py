@@ -77,7 +77,7 @@ def test_uploaded_folders_are_reviewed_and_filtered_but_not_saved(visit, sample_
         app.settle()
     app.press("Score these folders")
     app.expect_text("unet: 3 of 3 cases")
-    app.expect_text("Verdicts last as long as this tab")
+    app.expect_text("Verdicts last as long as this tab and the server")
     app.page.keyboard.press("Escape")
     app.choose("finding", "stray island")
     expect(app.page.locator(".sv-card")).to_have_count(1)

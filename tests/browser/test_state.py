@@ -214,3 +214,16 @@ def test_an_address_reopens_a_filtered_queue_and_q_returns_to_its_place(app):
     expect(other.page.locator(".sv-card")).to_have_text(second_page, use_inner_text=True)
     app.page.go_back()
     expect(cards).to_have_text(second_page, use_inner_text=True)
+
+
+def test_back_from_another_page_restores_its_cohort(visit, serve, tmp_path):
+    app = visit(serve(*folders(tmp_path, {"a": make_maps(0)}), "--tau", 1).link)
+    address = app.page.url
+    for tau in ("7", "8", "9"):
+        app.go_to("Compare")
+        app.choose("Cohort", "Sample: two")
+        app.fill("tau of the cohort", tau)
+        app.page.go_back()
+        app.settle()
+        app.expect_text("unet: 1 of 1 cases")
+        assert app.page.url == address

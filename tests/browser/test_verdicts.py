@@ -5,6 +5,7 @@ The keys come as fast as a person presses them. Nothing here waits for the page 
 
 import random
 import re
+from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
@@ -114,8 +115,9 @@ def test_two_runs_in_two_tabs_and_two_reviewers_keep_their_own_verdicts(visit, s
     open_first_row(first)
     type_keys(first, "sjaq")
     first.press("Verdicts", exact=False)
-    first.fill("Your name as a reviewer", "CD")
-    first.page.keyboard.press("Escape")
+    first.page.get_by_label("Your name as a reviewer", exact=True).fill("CD")
+    first.page.keyboard.press("Escape")  # which must not drop the name
+    first.settle()
     open_first_row(first)
     type_keys(first, "sjfq")
     first.page.get_by_role("tab", name="Reviewers").click()
@@ -195,3 +197,30 @@ def test_review_begins_before_scoring_ends_and_the_queue_holds_still(visit, serv
         expect(heading).to_contain_text(f"c{first:02}")
     expect(heading).to_contain_text(f"{position} of 40: c{first:02}")
     assert download_verdicts(app)["verdict"].to_dict() == {f"c{first:02}": "model wrong"}
+
+
+def test_a_note_that_is_begun_while_the_row_opens_gives_no_verdict(visit, serve, tmp_path):
+    app = visit(serve(*folders(tmp_path, make_cases(2))).link)
+    app.page.locator(".sv-card").first.click()
+    app.page.keyboard.type("na sad and faded part\n", delay=90)
+    expect(app.page.get_by_label("Note", exact=True)).to_have_value("a sad and faded part")
+    table = download_verdicts(app)
+    assert table["verdict note"].to_dict() == {"c00": "a sad and faded part"}
+    assert table["verdict"].isna().all()
+
+
+def test_a_verdict_given_while_the_server_is_down_arrives_after_its_restart(visit, serve, tmp_path):
+    run = tmp_path / "run"
+    sv.evaluate(*folders(tmp_path, make_cases(2)), out=run)
+    server = serve(run)
+    app = visit(server.link)
+    open_first_row(app)
+    server.process.kill()
+    server.process.wait()
+    type_keys(app, "s")
+    app.expect_text("Not saved: what you gave on c00.")
+    context = app.page.context
+    app.page.close()
+    later = App(context.new_page(), serve(run, port=urlsplit(server.link).port).link)
+    later.page.wait_for_function("!Object.keys(localStorage).join().includes('outbox')")
+    assert list(sv.Results.load(run).verdicts["verdict"]) == ["model wrong"]

@@ -4,7 +4,7 @@ import pytest
 import segviz as sv
 from segviz.io.file import File, Folder
 from segviz.io.options import READ_OPTIONS
-from tests.support import boxed, folders
+from tests.support import boxed, folders, npy
 from tests.ui.support import choose, fill, press, read_text
 
 SQUARE = boxed((20, 20), np.s_[5:15, 5:15])
@@ -113,3 +113,36 @@ def test_verdicts_follow_their_files_between_cohorts(form, launch, tmp_path):
     both.set_verdict("a", 1, "acceptable", model="unet")
     choose(form, "Cohort", next(iter(launch.cohorts)))
     assert list(get_results(form).verdicts["verdict"]) == ["acceptable"]
+
+
+def test_another_tab_on_the_same_folders_leaves_this_one_alone(
+    form, open_page, components, tmp_path
+):
+    paths = name_folders(*folders(tmp_path, {"a": (SQUARE, SQUARE)}))
+    submit(form, paths | {"tau": 2, "names": "1=node"})
+    assert "tau=2" in components["address"]["query"]
+    for options in ({"tau": 3, "names": "1=node"}, {}):
+        submit(open_page("review", cohort="none"), paths | options)
+        assert get_table(form.run())[["name", "tau"]].to_numpy().tolist() == [["node", 2]]
+
+
+def test_the_saved_run_has_the_settings_that_were_chosen_last(form, tmp_path):
+    submit(form, name_folders(*folders(tmp_path, {"a": (SQUARE, 0.4 * SQUARE + 0.01)})))
+    tab = form.session_state["tab"]
+    for threshold, dice in (("0.3", 1), ("0.5", 0)):
+        fill(form, "threshold of the cohort", threshold).run()
+        assert list(sv.Results.load(tab.varied[tab.cohort].store.folder).table["dice"]) == [dice]
+
+
+def test_uploads_share_only_the_verdicts_on_the_same_masks(form, tmp_path):
+    tab, given = form.session_state["tab"], []
+    tab.cohort_form.takes_paths = False
+    for prediction, second in ((SQUARE, None), (0 * SQUARE, None), (SQUARE, SQUARE)):
+        for role, mask in (("reference", SQUARE), ("prediction", prediction), ("second", second)):
+            if mask is not None:
+                content = npy(tmp_path / "a.npy", mask).read_bytes()
+                tab.cohort_form.uploads[role] = Folder(role, (File("a.npy", content=content),))
+        results = press(form.run(), "Score these folders").session_state["screen"].unsaved[1]
+        given.append(list(results.verdicts["note"]))
+        results.set_verdict("a", 1, "unsure", note=str(len(given)), model="prediction")
+    assert given == [[], [], ["1"]]

@@ -130,7 +130,7 @@ def messages():
         found += list_messages(softmax)
     given = records.GivenVerdict("AB", "2026-01-01", "unsure", "", False, "")
     row = records.QueueRow("id", ("unet", "a", 1), "a", verdicts=[given])
-    desk = records.ReviewDesk("url", "cohort", "AB", ("unsure",), True, False, 0.5)
+    desk = records.ReviewDesk("cohort", "AB", ("unsure",), True, False, 0.5)
     queue = records.Queue([row], 0, 0, 1, False, 0, desk)
     return [*found, (json.loads(encode_json(queue)), "Queue")]
 

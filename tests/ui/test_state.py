@@ -145,7 +145,7 @@ def test_the_models_of_a_case_share_its_spacing_and_tau(open_page, launch, compo
 def test_a_verdict_on_masks_that_were_scored_again_is_refused(open_page, components, cohort):
     tab = open_page("review", case="a", model="unet").session_state["tab"]
     row = components["queue"]["rows"][components["queue"]["position"]]
-    with pytest.raises(sv.InputError, match="scored again"):
+    with pytest.raises(sv.InputError, match="other masks"):
         routes.record_decision(
             tab, routes.Decision(cohort.id, ("unet", "a", 1), "old", "AB", "unsure")
         )
@@ -171,3 +171,47 @@ def test_a_tau_in_pixels_is_not_taken_for_millimetres(open_page, components):
     app = fill(open_page("inspect", case="vessels"), "spacing", "0.1").run()
     assert "Choose tau again. It was 2 px" in read_text(app)
     assert components["viewer"]["tau"]["value"] is None
+
+
+def test_a_trial_threshold_is_in_the_address_bars_a_verdict_and_ends_with_its_case(
+    open_page, components
+):
+    def get_obstacle():
+        return components["queue"]["rows"][components["queue"]["position"]]["obstacle"]
+
+    open_page("review", cohort="attention")
+    first, *_, last = sorted({card["place"][1] for card in components["gallery"]})
+    app = open_page("review", cohort="attention", trial_threshold="0.9", case=first)
+    assert components["viewer"]["map"]["threshold"] == 0.9
+    assert "trial_threshold=0.9" in components["address"]["query"]
+    assert "cohort's threshold" in get_obstacle()
+    app.session_state["tab"].cohort_views["attention"].review.case = last
+    app.run()
+    assert (components["viewer"]["map"]["threshold"], get_obstacle()) == (0.5, "")
+
+
+def test_publish_remembers_to_leave_the_notes_out(open_page, cohort):
+    app, label = open_page("review"), "Print the reviewers' notes in the report"
+    find(app.checkbox, label).uncheck().run()
+    assert not find(open_page("compare", app.session_state["tab"]).checkbox, label).value
+
+
+def test_an_open_queue_gains_added_cases_and_models_and_loses_those_left_out(
+    open_page, components, cohort, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("segviz.ui.state.cohorts._LOOKING_SHARE", np.inf)
+    row = open_page("review", case="a", model="unet")
+    assert components["queue"]["length"] == 4
+    sv.evaluate(
+        tmp_path / "labels",
+        {"twin": folders(tmp_path / "more", {"a": (MOVED.T,), "b": (SQUARE,)})[0]},
+        out=tmp_path / "run",
+    )
+    (tmp_path / "swin" / "b.npy").unlink()
+    overview = open_page("review")
+    assert "Files were added" in read_text(overview)
+    assert "their old scores still count: b" in read_text(overview)
+    assert "still count" not in read_text(press(overview, "Leave those out"))
+    row.run()
+    places = [" ".join(each["place"][:2]) for each in components["queue"]["rows"]]
+    assert places == ["unet a", "unet b", "swin a", "twin a", "twin b"]

@@ -47,7 +47,11 @@ def make_owner(tab: Tab) -> None:
 
 def get_owners_launch() -> Launch | None:
     """The launch, if this visitor has shown its key."""
-    return _launch if get_tab().is_owner else None
+    return find_launch(get_tab())
+
+
+def find_launch(tab: Tab) -> Launch | None:
+    return _launch if tab.is_owner else None
 
 
 def get_first_page() -> str:

@@ -24,13 +24,14 @@ def link(
     If ``take`` refuses a new value, its error stands in the screen's ``problems`` under the name.
     """
     fields, options = get_screen().fields, None if among is None else list(among)
-    field, key = fields.setdefault(name, Field(value, value)), make_key(name)
+    field = fields.setdefault(key := make_key(name), Field(value, value))
     is_current = st.session_state.get(key, field.shown) == value
     if not is_current or (options is not None and field.start not in (None, *options)):
         # Setting the old widget would not do. One in a closed popover never hears of it, and the
         # browser goes on sending its old value, which would pass for an edit.
+        del fields[key]
         renew(name)
-        key = make_key(name)
+        field = fields[key := make_key(name)] = Field(value, value)
     field.shown = value
     if key not in st.session_state:  # it is new, or Streamlit has forgotten it
         field.start = value
@@ -40,8 +41,10 @@ def link(
         shown = {"options": options, "index": index}
 
     def take_edit() -> None:
-        field.shown = st.session_state[key]
-        attempt(name, take, field.shown)
+        # A widget that Streamlit has forgotten seems changed while the browser still shows it.
+        if (edited := st.session_state.get(key, field.shown)) != field.shown:
+            field.shown = edited
+            attempt(name, take, edited)
 
     return shown | {"key": key, "on_change": take_edit}
 
@@ -68,7 +71,8 @@ def attempt(name: str, change: Callable[..., None], *arguments: object) -> None:
 
 
 def make_key(name: str) -> str:
-    return f"{name}-{get_screen().generations[name]}"
+    screen = get_screen()
+    return f"{name}-{screen.page}-{screen.generations[name]}"
 
 
 def renew(name: str) -> None:

@@ -29,9 +29,9 @@ def find_cohort() -> Cohort | None:
     if _get_id() not in cohorts:
         return None
     cohort, screen = get_varied(cohorts[tab.cohort]), get_screen()
-    if screen.cohort != cohort.id:
-        screen.cohort = cohort.id
-        cohort.gather_verdicts()
+    if screen.edition != cohort.edition:
+        screen.edition = cohort.edition
+        cohort.take_up()
     return cohort
 
 
@@ -71,8 +71,8 @@ def apply_remedy(remedy: Option) -> None:
     adopt(list_offered()[get_tab().cohort].answer(remedy))
 
 
-def score_again() -> None:
-    adopt(list_offered()[get_tab().cohort].refresh())
+def score_again(*, keeps_gone: bool) -> None:
+    adopt(list_offered()[get_tab().cohort].refresh(keeps_gone=keeps_gone))
 
 
 def read_query(query: Query) -> Iterator[str]:

@@ -19,7 +19,7 @@ from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
-from segviz.io.datasets.inputs import CaseKey
+from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.data_folder import gather_verdicts, identify_run, open_default_store
 from segviz.runs.open_case import OpenCase
@@ -54,7 +54,8 @@ class Changes(NamedTuple):
 class Cohort:
     """Without a ``store`` nothing is saved. A cohort that ``is_fixed`` keeps its settings.
 
-    Uploads with the same ``references`` share their verdicts. Only samples have a ``description``.
+    One that ``is_whole_run`` follows its saved run, which other commands may add models to. Only
+    samples have a ``description``.
     """
 
     id: str
@@ -63,7 +64,7 @@ class Cohort:
     store: Store | None = None
     is_fixed: bool = False
     description: str = ""
-    references: str = ""
+    is_whole_run: bool = False
     workers: Workers = field(default_factory=Workers)
 
     def __post_init__(self) -> None:
@@ -84,7 +85,9 @@ class Cohort:
     def of_run(cls, store: Store) -> "Cohort":
         """A saved run opens as it is. One that was cut short goes on, unless its files changed."""
         saved, plan = results.open_run(store, FrontEnd.APP), store.load_plan()
-        cohort = cls(identify_run(store), _name_run(store), plan, store, is_fixed=True)
+        cohort = cls(
+            identify_run(store), _name_run(store), plan, store, is_fixed=True, is_whole_run=True
+        )
         is_whole = len(saved.table.drop_duplicates(["model", "case"])) == len(plan.due)
         if is_whole or saved.changed() or not plan.can_be_scored:
             cohort._outcome = Future()
@@ -96,13 +99,11 @@ class Cohort:
         """Unless told where, it is saved in the user's data folder, so that verdicts last."""
         if out:
             out.begin(plan)
-        if store := out or open_default_store(plan):
-            return cls(identify_run(store), name_cohort(plan), plan, store, is_fixed=bool(out))
-        references, predictions = (
-            fingerprint([source.path for each in plan.inputs if (source := each.sources.get(role))])
-            for role in ("reference", "prediction")
-        )
-        return cls(references + predictions, name_cohort(plan), plan, references=references)
+            return cls(identify_run(out), name_cohort(plan), plan, out, is_fixed=True)
+        store = open_default_store(plan)
+        paths = [source.path for each in plan.inputs for source in each.scored_sources.values()]
+        id = identify_cohort(identify_run(store) if store else fingerprint(paths), plan)
+        return cls(id, name_cohort(plan), plan, store)
 
     @property
     def is_sample(self) -> bool:
@@ -111,6 +112,13 @@ class Cohort:
     @property
     def seconds_running(self) -> float:
         return time.monotonic() - self._began
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether scoring has ended, in an error or on files that have changed since."""
+        if self._outcome is None or not self._outcome.done():
+            return bool(self.plan.find_added())
+        return self._outcome.exception() is not None or any(self.find_changes())
 
     def start(self) -> "Future[Results]":
         with self._starting:
@@ -133,14 +141,16 @@ class Cohort:
     def find_changes(self) -> Changes:
         started = time.monotonic()
         if self.start().done() and not self.is_sample and started >= self._changes[0]:
-            changes = Changes(self.start().result().changed(), self.plan.find_added())
+            saved = [key for key in self._load_plan().due if key not in self.plan.due]
+            changes = Changes(self.start().result().changed(), saved + self.plan.find_added())
             self._changes = started + (time.monotonic() - started) / _LOOKING_SHARE, changes
         return self._changes[1]
 
-    def gather_verdicts(self) -> None:
-        """The same files may have been reviewed meanwhile, in a cohort with other models."""
+    def take_up(self) -> None:
+        """Its run may since have had other settings, and its files other cohorts with verdicts."""
         if self.store and not self.is_fixed:
             with suppress(InputError):  # giving a verdict will tell what is wrong with the run
+                self.store.begin(self.plan, may_change_settings=True)
                 gather_verdicts(self.store, self.plan)
 
     def remember(self, name: Hashable, make: Callable[[], T]) -> T:
@@ -169,30 +179,32 @@ class Cohort:
         options = self.plan.read_options.with_remedy(remedy)
         return self._follow(replace(self.plan, read_options=options))
 
-    def refresh(self) -> "Cohort":
-        """Take the files as they are now. A case whose file is gone keeps its scores."""
-        return self._follow(self.plan.relist())
+    def refresh(self, *, keeps_gone: bool = True) -> "Cohort":
+        """Take the files as they are now. A case whose file is gone may keep its old scores."""
+        plan = self._load_plan().relist()
+        if not keeps_gone:
+            plan = plan.with_inputs(list(map(_unpair_gone, plan.inputs)), plan.origins)
+        return self._follow(plan)
 
     def preview(self, answer: Option) -> OpenCase:
         """Read the first case as it would be under the answer to a question."""
         inputs = next(iter(self.plan.due.values()))
         return OpenCase.read(inputs, self.plan.read_options.with_remedy(answer))
 
-    def make_choice(self, key: CaseKey, purpose: str = "") -> CaseChoice:
-        """Choices for different purposes keep their views apart."""
+    def make_choice(self, key: CaseKey) -> CaseChoice:
         inputs, (model, case) = self.plan.due[key], key
         return CaseChoice(
-            fingerprint((self.id, purpose, key)),
+            fingerprint((self.id, key)),
             f"{case} against {model}",
             inputs.reference,
             inputs.prediction,
             inputs.image,
             replace(self.plan.read_options, roi=inputs.roi),
             self.plan.score_settings.tolerances,
-            scene=fingerprint((self.id, purpose, case)),
+            scene=fingerprint((self.id, case)),
             names=key,
             open_scored=partial(self._open_case, key),
-            edition=(self.edition, self.start().done()),
+            edition=(self.edition, self.start().done(), key),
         )
 
     @lazy
@@ -200,6 +212,12 @@ class Cohort:
         """Every case for Inspect, with its models side by side."""
         keys = [key for key, inputs in self.plan.due.items() if inputs.prediction]
         return [self.make_choice(key) for key in sorted(keys, key=lambda key: key[1])]
+
+    def _load_plan(self) -> RunPlan:
+        with suppress(InputError):  # the scores in memory outlast a run that was moved
+            if self.store and self.is_whole_run:
+                return self.store.load_plan()
+        return self.plan
 
     def _follow(self, plan: RunPlan) -> "Cohort":
         if not plan.can_be_scored:
@@ -240,6 +258,20 @@ class Cohort:
 def name_cohort(plan: RunPlan) -> str:
     models = list(dict.fromkeys(each.model for each in plan.inputs))
     return f"{list_first(models)} on {format_count(len({case for _, case in plan.due}), 'case')}"
+
+
+def identify_cohort(files: str, plan: RunPlan) -> str:
+    """The same files under other options are another cohort. Tau and threshold only vary one."""
+    settings = {x: y for x, y in plan.settings.items() if x not in ("tau", "threshold")}
+    settings["metrics"] = [spec for spec in settings["metrics"] if spec != "surface_dice"]
+    return fingerprint((files, settings, any(each.image for each in plan.inputs)))[:12]
+
+
+def _unpair_gone(inputs: CaseInputs) -> CaseInputs:
+    gone = {role for role, source in inputs.scored_sources.items() if source.is_gone}
+    if gone - {"prediction"}:
+        return replace(inputs, reference=None)
+    return replace(inputs, prediction=None) if gone else inputs
 
 
 def _name_run(store: Store) -> str:

@@ -29,9 +29,14 @@ def open_row(rows: pd.DataFrame, place: Place) -> None:
     """Open one of these rows. Next and Previous then walk through them, in this order."""
     tab, screen = get_tab(), get_screen()
     if screen.page != "compare":
-        tab.queues[tab.cohort] = Queue(list_places(rows), screen.is_partial)
+        tab.queues[tab.cohort] = Queue(list_places(rows), _get_whole_edition())
     get_row_view().go_to(place)
     renew(SELECTIONS)  # they remember what was clicked, and would ignore the same click
+
+
+def _get_whole_edition() -> str:
+    screen = get_screen()
+    return "" if screen.is_partial else screen.edition
 
 
 def find_open_place(results: Results, view: RowView) -> Place | None:
@@ -48,9 +53,9 @@ def get_queue(
     """Return the queue and the position in it. New rows join its end, so that none ever moves."""
     tab = get_tab()
     queue = tab.queues.get(tab.cohort)
-    if queue is None or queue.is_growing:
+    if queue is None or queue.edition != get_screen().edition:
         places = list(dict.fromkeys([*(queue.places if queue else ()), *list_places(list_rows())]))
-        queue = tab.queues[tab.cohort] = Queue(places, get_screen().is_partial)
+        queue = tab.queues[tab.cohort] = Queue(places, _get_whole_edition())
     scored = stamp_cases(results)
     places = [each for each in queue.places if each[:2] in scored]
     if place not in places:

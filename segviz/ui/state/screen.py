@@ -33,7 +33,7 @@ class Screen:
 
     page: str = ""
     query: Query | None = None
-    cohort: str = ""  # the one that was shown last
+    edition: str = ""  # of the cohort that was shown last
     is_greeted: bool = False
     has_wrong_key: bool = False
     submits_folders: bool = False  # Inspect has filled in Review's form

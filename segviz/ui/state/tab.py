@@ -53,11 +53,17 @@ class Form:
 
 
 @dataclass
+class Publishing:
+    with_images: bool = False
+    with_notes: bool = True
+
+
+@dataclass
 class Queue:
-    """The rows through which Next walks. One that ``is_growing`` began before scoring ended."""
+    """The rows through which Next walks. ``edition`` is the cohort's, once all are there."""
 
     places: list[Place]
-    is_growing: bool = False
+    edition: str = ""
 
 
 @dataclass(eq=False)
@@ -82,10 +88,13 @@ class Tab:
     cohort_views: dict[str, CohortView] = field(default_factory=lambda: defaultdict(CohortView))
     queues: dict[str, Queue] = field(default_factory=dict)
     varied: dict[str, Cohort] = field(default_factory=dict)  # held, so that they stay scored
-    # Verdicts that no run saves, by their references; and the uploads that have new ones.
+    # Verdicts that no run saves, by their cohort; and the uploads that have new ones.
     verdicts: "dict[str, Verdicts]" = field(default_factory=dict)
     undownloaded: set[str] = field(default_factory=set)
     reviewed: "dict[str, tuple[Cohort, Results]]" = field(default_factory=dict)  # as last shown
+
+    trial_of: object = None  # the row on which another tau or threshold is being tried
+    publishing: Publishing = field(default_factory=Publishing)
 
     learn: LearnView = field(default_factory=LearnView)
     sketches: "dict[str, Sketch]" = field(default_factory=dict)  # by task

@@ -102,6 +102,7 @@ class CompareView(RowView):
     second: str = ""
     group: str = ""
     observer: str | None = None
+    estimates_tau: bool = False
 
 
 @dataclass

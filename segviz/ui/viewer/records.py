@@ -162,20 +162,19 @@ class GivenVerdict(Record):
 
 
 class QueueRow(Record):
-    """``stamp`` identifies the masks that were scored. If it ``is_changed``, the files differ."""
+    """``stamp`` identifies the masks that were scored. An ``obstacle`` bars a verdict."""
 
     id: str
     place: tuple[str, str, int]
     title: str
     stamp: str = ""
-    is_changed: bool = False
+    obstacle: str = ""
     verdicts: list[GivenVerdict] = []
 
 
 class ReviewDesk(Record):
-    """Where verdicts go. ``read_at`` is the server's time when the rows' verdicts were read."""
+    """Who gives verdicts. ``read_at`` is the server's time when the rows' own were read."""
 
-    url: str
     cohort: str
     reviewer: str
     choices: tuple[str, ...]

@@ -9,6 +9,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.io.file import Folder, locate
 from segviz.io.options import ReadOptions
+from segviz.metrics.tolerance import Tolerances
 from segviz.runs.store import Store
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state import access, cohort_choice
@@ -31,6 +32,7 @@ _FOLDERS = {
 }
 _MODELS = ("prediction", "second")
 _NAME = "folders"
+_ONLY_A_RUN = "A saved run has its own files and settings. Clear the other fields."
 
 
 def offer_own_folders() -> None:
@@ -55,7 +57,7 @@ def _show_form() -> None:
             _make_fields().show()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             linked = bind_entry(_NAME, form.texts, "tau")
-            st.text_input("tau", placeholder="2", width=200, **linked)
+            st.text_input("tau", placeholder="e.g. 2", width=200, **linked)
             is_submitted = st.button("Score these folders", type="primary")
         screen = get_screen()
         if is_submitted or screen.submits_folders:  # by now every field has been taken
@@ -99,32 +101,40 @@ def _show_folder_fields(form: Form) -> None:
     if _takes_paths(form):
         labels = _FOLDERS | {"reference": "References, a manifest or a saved run"}
         # The optional folders stand side by side, so that the button needs no scrolling.
-        places = (st.container(), st.container(), *st.columns(3))
+        places = [st.container(), st.container(), *st.columns(3)]
         for place, (role, label) in zip(places, labels.items(), strict=True):
             place.text_input(label, **bind_entry(_NAME, form.texts, role))
         return
-    columns = st.columns(2)
-    for index, (role, label) in enumerate(_FOLDERS.items()):
-        with columns[index % 2]:
+    places = [*st.columns(2), *2 * list(st.expander("More folders").columns(2))]
+    for place, (role, label) in zip(places, _FOLDERS.items(), strict=False):
+        with place:
             offer_upload(
                 label, "folder-upload", form.uploads, role, accept_multiple_files="directory"
             )
 
 
 def _open_cohort() -> None:
+    """Tau and the threshold belong to this tab and its address. Other tabs keep theirs."""
     form, options = get_tab().cohort_form, _make_fields().read()
-    tau = accept_decimal_comma(form.texts.get("tau", "")) or None
-    settings = ScoreSettings.of(tau=tau, average=options.choose_average(None))
+    typed = {"tau": form.texts.get("tau", ""), "threshold": str(options.threshold or "")}
+    typed = {name: accept_decimal_comma(value) for name, value in typed.items() if value.strip()}
+    Tolerances.of(typed.get("tau"))  # a bad value must open nothing
+    replace(options, threshold=typed.get("threshold")).parse_threshold()
+    settings, options = (
+        ScoreSettings.of(average=options.choose_average(None)),
+        replace(options, threshold=None),
+    )
     cohort = (_read_paths if _takes_paths(form) else _read_uploads)(form, settings, options)
+    if cohort.is_fixed and typed:
+        raise InputError(_ONLY_A_RUN)
+    known = cohort_choice.list_own().get(cohort.id)
+    if known and known.store and not known.is_fixed:
+        cohort = known.refresh() if known.is_stale else known
     cohort_choice.adopt(cohort)
+    cohort_choice.change_settings(**typed)
     view = cohort_choice.get_view()
     view.review.go_to(None)
     view.compare.go_to(None)
-    # What was chosen for these folders before stays, unless the form speaks of it.
-    if tau or cohort.is_fixed:
-        view.settings.tau = None
-    if options.threshold or cohort.is_fixed:
-        view.settings.threshold = None
 
 
 def _read_paths(form: Form, settings: ScoreSettings, options: ReadOptions) -> Cohort:
@@ -136,8 +146,8 @@ def _read_paths(form: Form, settings: ScoreSettings, options: ReadOptions) -> Co
     if reference is None:
         raise InputError("Give a folder of references and a folder of predictions.")
     if Store(reference).exists:
-        if len(typed) > 1 or settings.tolerances or options != ReadOptions():
-            raise InputError("A saved run has its own files and settings. Clear the other fields.")
+        if len(typed) > 1 or options != ReadOptions():
+            raise InputError(_ONLY_A_RUN)
         return Cohort.of_run(Store(reference))
     options = replace(options, roi=typed.get("roi", options.roi))
     if predictions := [typed[role] for role in _MODELS if role in typed]:
@@ -158,4 +168,4 @@ def _read_uploads(form: Form, settings: ScoreSettings, options: ReadOptions) -> 
     options = replace(options, roi=form.uploads.get("roi", options.roi))
     plan = plan_run(reference, named, settings, options, image)
     title = f"Upload: {name_cohort(plan)}"
-    return Cohort(identify(reference, *models), title, plan, references=identify(reference))
+    return Cohort(identify(reference, *models), title, plan)

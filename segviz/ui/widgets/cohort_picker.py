@@ -2,7 +2,9 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterable
 from concurrent.futures import wait
+from functools import partial
 
 import streamlit as st
 
@@ -11,7 +13,9 @@ from segviz.core.messages import Option
 from segviz.core.probability import format_threshold
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
-from segviz.results import Results, share_scores
+from segviz.io.datasets.inputs import CaseKey
+from segviz.results import Results, gather_held_verdicts, share_scores
+from segviz.runs.origins import has_lost_files
 from segviz.runs.verdicts import Verdicts
 from segviz.ui.state import cohort_choice
 from segviz.ui.state.binding import attempt, link
@@ -97,8 +101,9 @@ def wait_for(cohort: Cohort, *, takes_part: bool = False) -> Results | None:
 def _share(cohort: Cohort, results: Results) -> Results:
     screen = get_screen()
     if screen.unsaved is None or screen.unsaved[0] is not results:
-        verdicts = get_tab().verdicts.setdefault(cohort.references or cohort.id, Verdicts())
-        screen.unsaved = results, share_scores(results, verdicts)
+        held = get_tab().verdicts
+        screen.unsaved = results, share_scores(results, held.setdefault(cohort.id, Verdicts()))
+        gather_held_verdicts(screen.unsaved[1], list(held.values()))
     return screen.unsaved[1]
 
 
@@ -118,21 +123,41 @@ def follow_scoring(cohort: Cohort, drawn_share: float, drawn_at: float) -> None:
 def show_changes(cohort: Cohort) -> None:
     """Say how the files differ from those behind the scores, and offer to score again."""
     changed, added = cohort.find_changes()
+    gone = {key for key in changed if has_lost_files(cohort.plan.due[key])}
     sentences = [
-        f"{start} since these scores were taken: {list_first(sorted({case for _, case in keys}))}."
-        for start, keys in (("Inputs have changed or gone", changed), ("Files were added", added))
+        f"{start} since these scores were taken: {_list_cases(keys)}."
+        for start, keys in (
+            ("Inputs have changed", set(changed) - gone),
+            ("Files were added", added),
+        )
         if keys
     ]
     if sentences:
         offer_to_score_again(" ".join(sentences))
+    if gone:
+        offer_to_leave_out(
+            f"Files are gone, and their old scores still count: {_list_cases(gone)}."
+        )
     text.show_refusal("settings")
 
 
+def _list_cases(keys: Iterable[CaseKey]) -> str:
+    return list_first(sorted({case for _, case in keys}))
+
+
 def offer_to_score_again(reason: str) -> None:
-    with st.container(key="stale", horizontal=True, vertical_alignment="center"):
+    _offer_refresh(reason, "Score those again", keeps_gone=True)
+
+
+def offer_to_leave_out(reason: str) -> None:
+    _offer_refresh(reason, "Leave those out", keeps_gone=False)
+
+
+def _offer_refresh(reason: str, label: str, *, keeps_gone: bool) -> None:
+    with st.container(key=f"stale-{keeps_gone}", horizontal=True, vertical_alignment="center"):
         st.text(reason, width="stretch")
-        arguments = ["settings", cohort_choice.score_again]
-        st.button("Score those again", on_click=attempt, args=arguments)
+        refresh = partial(cohort_choice.score_again, keeps_gone=keeps_gone)
+        st.button(label, on_click=attempt, args=["settings", refresh])
 
 
 def offer_remedies(results: Results) -> None:

@@ -46,7 +46,9 @@ class OptionFields:
             if option.is_switch:
                 columns[-1].checkbox(option.name, **shared)
             else:
-                columns[index % 3].text_input(option.name, placeholder=option.example, **shared)
+                columns[index % 3].text_input(
+                    option.name, placeholder=f"e.g. {option.example}", **shared
+                )
         for option, column in zip(_UPLOADED, st.columns(len(_UPLOADED), width=_WIDTH), strict=True):
             label = f"{option.name}, from a file" if option.takes_text else option.name
             with column:

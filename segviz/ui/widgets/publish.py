@@ -6,7 +6,11 @@ from functools import partial
 import streamlit as st
 
 from segviz import report
+from segviz.core.errors import InputError
 from segviz.results import Results
+from segviz.ui.state.binding import bind
+from segviz.ui.state.tab import get_tab
+from segviz.ui.widgets import text
 
 _TEXTS = {
     "LaTeX table": (report.latex, "segviz-table.tex"),
@@ -24,11 +28,21 @@ def offer_report(
     metric: str | None = None,
 ) -> None:
     with st.popover("Publish", icon=":material/description:"):
+        try:
+            results.info.choose_unit(results.info.choose_models(models))
+        except InputError as error:
+            text.show_problem(error, "publish")
+            return
+        chosen = get_tab().publishing
         with_images = st.checkbox(
-            "Draw the scans in the report", help="Reports get mailed, and scans are patient data."
+            "Draw the scans in the report",
+            help="Reports get mailed, and scans are patient data.",
+            **bind(chosen, "with_images"),
         )
         with_notes = st.checkbox(
-            "Print the reviewers' notes in the report", True, help="They appear exactly as typed."
+            "Print the reviewers' notes in the report",
+            help="They appear exactly as typed.",
+            **bind(chosen, "with_notes"),
         )
         page = partial(
             report.html,
@@ -49,5 +63,5 @@ def offer_report(
         )
         with st.container(horizontal=True):
             for label, (write, name) in _TEXTS.items():
-                text = partial(write, results, group, models=models, metric=metric)
-                st.download_button(label, text, name, "text/plain", on_click="ignore")
+                make = partial(write, results, group, models=models, metric=metric)
+                st.download_button(label, make, name, "text/plain", on_click="ignore")

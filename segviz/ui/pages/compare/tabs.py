@@ -7,8 +7,11 @@ from segviz.formatting.tables import to_csv
 from segviz.metrics.tolerance import Tolerances
 from segviz.results import Results
 from segviz.stats.robustness import conclude
+from segviz.stats.staleness import mark_comparison
 from segviz.stats.summary import select_scored
 from segviz.ui.pages.compare.choices import Choices
+from segviz.ui.state import cohort_choice
+from segviz.ui.state.binding import bind
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.widgets import cohort_picker, cohort_rows, text
 from segviz.ui.widgets.progress import show_progress
@@ -41,7 +44,7 @@ def _show_differences(choices: Choices) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
             "Download as CSV",
-            to_csv(table).encode("utf-8-sig"),
+            lambda: to_csv(mark_comparison(table, choices.results.changed())).encode("utf-8-sig"),
             "segviz-comparison.csv",
             "text/csv",
             on_click="ignore",
@@ -129,7 +132,11 @@ def _show_observer(choices: Choices) -> None:
 def offer_tau(
     cohort: Cohort, results: Results, observer: str, *, is_automatic: bool = True
 ) -> None:
-    if not (is_automatic or st.toggle("These predictions are a second observer's: estimate tau")):
+    label, view = (
+        "These predictions are a second observer's: estimate tau",
+        cohort_choice.get_view(),
+    )
+    if not (is_automatic or st.toggle(label, **bind(view.compare, "estimates_tau"))):
         return
     with show_progress() as progress:
         taus = cohort.remember(("tau", observer), lambda: results.estimate_tau(observer, progress))
@@ -147,7 +154,7 @@ def offer_tau(
                 "label": list(taus),
                 "name": names[list(taus)].to_numpy(),
                 "tau": list(taus.values()),
-                "unit": results.info.unit,
+                "unit": results.info.choose_unit([observer]),
             }
         )
     )

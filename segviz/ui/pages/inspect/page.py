@@ -8,8 +8,10 @@ import streamlit as st
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd, Option
 from segviz.core.notes import Note, NoteCode
+from segviz.core.probability import format_threshold
 from segviz.core.segmentation import BACKGROUND
 from segviz.metrics.registry import parse_metric
+from segviz.metrics.tolerance import Tolerances
 from segviz.ui.case_view.settings import Settings, edit_scoring, edit_tolerances
 from segviz.ui.case_view.view import show_case
 from segviz.ui.pages.inspect import own_files, picker
@@ -38,12 +40,21 @@ def read_address(query: Query) -> Iterator[str]:
     if choice := picker.find_choice():
         yield from read_view(query, tab.case_views[choice.scene])
         yield from OptionFields.of(choice).read_query(query)
+        try:
+            Tolerances.of(tab.case_views[choice.scene].tau or None)
+        except InputError as error:
+            tab.case_views[choice.scene].tau = None
+            yield str(error)
         tab.tau_units.pop(choice.scene, None)
 
 
 def write_address() -> Address:
     tab, choice = get_tab(), picker.find_choice()
     query = {"case": [tab.choice]}
+    if choice and choice.names:  # this tab may have varied the cohort, and another has not
+        query["tau"] = [str(choice.tolerances)]
+        if choice.read_options.threshold is not None:
+            query["threshold"] = [format_threshold(choice.read_options.parse_threshold())]
     if choice:
         query |= write_view(tab.case_views[choice.scene]) | OptionFields.of(choice).write_query()
     return Address(query | write_view(tab.scoring, _make_default_scoring()))

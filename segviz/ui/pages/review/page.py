@@ -10,6 +10,7 @@ from segviz.core.errors import InputError
 from segviz.formatting.numbers import format_count, format_score
 from segviz.results import Results
 from segviz.stats.summary import FOREGROUND
+from segviz.ui.pages.review import trial
 from segviz.ui.pages.review.overview import show_overview
 from segviz.ui.pages.review.reviewers import offer_verdicts, track_download
 from segviz.ui.pages.review.triage import show_row
@@ -34,13 +35,16 @@ def read_address(query: Query) -> Iterator[str]:
     view.where = {x.removeprefix(_WHERE): y for x, y in query.items() if x.startswith(_WHERE)}
     if view.filters != before:
         tab.queues.pop(tab.cohort, None)
+    yield from trial.read_query(query)
 
 
 def write_address() -> Address:
     view = cohort_choice.get_view().review
     where = {_WHERE + name: values for name, values in view.where.items() if values}
     step = "" if view.case is None else "row"
-    return Address(cohort_choice.write_query() | write_view(view) | where, step)
+    return Address(
+        cohort_choice.write_query() | write_view(view) | where | trial.write_query(), step
+    )
 
 
 def show() -> None:
@@ -72,10 +76,15 @@ def _show_open_row(cohort: Cohort, results: Results, view: ReviewView) -> None:
     if place:
         show_row(cohort, results, view, place)
         return
-    label = "" if view.label is None else f" and the label {view.label}"
+    label = "" if view.label is None else f", label {view.label}"
     model = "" if view.model is None else f" for {view.model}"
-    gone = f"{cohort.title} has no scores{model} on the case {view.case}{label}."
-    text.show_problem(InputError(gone), "gone")
+    rows = results.table[
+        (results.table["case"] == view.case) & (results.table["status"] == "failed")
+    ]
+    reasons = rows["notes"] if view.model is None else rows["notes"][rows["model"] == view.model]
+    gone = f"This cohort has no scores{model} on the case {view.case}{label}."
+    text.show_problem(InputError(" ".join([gone, *reasons])), "gone")
+    cohort_picker.show_changes(cohort)
     st.button("All cases", icon=":material/arrow_back:", on_click=view.go_to, args=[None])
 
 
@@ -120,8 +129,10 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
     st.text("\n".join([*lines, results.info.averager.describe()]))
     if cohort.store:
         saving = f"Scores and verdicts are saved in {cohort.store.folder}."
+        if not cohort.is_fixed:
+            saving += " That run opens with the settings that were chosen last."
     else:
-        saving = "Verdicts last as long as this tab. To keep them, download them under Verdicts."
+        saving = "Verdicts last as long as this tab and the server. Download them under Verdicts."
     text.show_quiet(f"{cohort.description} {saving}".strip(), "saving")
     with st.container(key="remarks", gap="xsmall"):
         cohort_picker.show_changes(cohort)

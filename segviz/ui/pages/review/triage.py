@@ -3,7 +3,7 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -15,11 +15,14 @@ from segviz.core.messages import Option
 from segviz.core.probability import format_threshold
 from segviz.formatting.numbers import format_score
 from segviz.io.datasets.folders import list_channels
+from segviz.io.datasets.inputs import CaseKey
 from segviz.results import Results, stamp_cases
+from segviz.runs.origins import has_lost_files
 from segviz.runs.verdicts import VERDICTS
 from segviz.stats.review import ROW
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.case_view.view import show_case
+from segviz.ui.pages.review import trial
 from segviz.ui.pages.review.filters import select_rows
 from segviz.ui.pages.review.reviewers import get_reviewer
 from segviz.ui.state.binding import link
@@ -34,6 +37,8 @@ from segviz.ui.widgets.cohort_rows import load_findings
 from segviz.ui.widgets.option_fields import OptionFields
 from segviz.ui.widgets.queue_bar import identify_row, show_queue_bar
 
+_CHANGED = "The files have changed, so no verdict can be given yet."
+
 
 def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -> None:
     tab, reviewer = get_tab(), get_reviewer()
@@ -43,25 +48,29 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
     places, position = get_queue(
         results, place, lambda: select_rows(results, findings, view, reviewer).sort(results)
     )
+    choice = trial.make_choice(cohort, place)
+    options, scored = OptionFields.of(choice).read(), choice.read_options.parse_threshold()
     roles = results.changed(case=place.case).get(place[:2])
-    changed = set(cohort.find_changes().changed) - {place[:2]} | ({place[:2]} if roles else set())
-    url = f"segviz/tab/{tab.secret}/verdict"
+    obstacles = dict.fromkeys(cohort.find_changes().changed, _CHANGED)
+    obstacles[place[:2]] = _CHANGED if roles else ""
+    if options.parse_threshold() != scored:
+        obstacles[place[:2]] = "A verdict is given at the cohort's threshold, not at this one."
     is_saved = bool(cohort.store)
-    desk = ReviewDesk(url, cohort.id, reviewer, VERDICTS, is_saved, cohort.is_sample, time.time())
-    describe = partial(_describe_rows, cohort, results, findings, changed)
+    desk = ReviewDesk(cohort.id, reviewer, VERDICTS, is_saved, cohort.is_sample, time.time())
+    describe = partial(_describe_rows, cohort, results, findings, obstacles)
     show_queue_bar(view, places, position, describe, desk)
     remarks = st.container(key="remarks", gap="xsmall")
     with remarks:
-        if roles:
+        if roles and has_lost_files(cohort.plan.due[place[:2]]):
+            cohort_picker.offer_to_leave_out("Its files are gone, and its old scores still count.")
+        elif roles:
             cohort_picker.offer_to_score_again(
                 f"The {' and '.join(roles)} changed after this case was scored. The panels show "
                 "the files as they are now. Score them again before you give a verdict."
             )
         text.show_refusal("settings")
-        choice = cohort.make_choice(place[:2], f"review {cohort.plan.settings_key}")
-        choice.label = place.label
         try:
-            bench = open_workbench(choice, OptionFields.of(choice).read())
+            bench = open_workbench(choice, options)
         except InputError as error:
             text.show_problem(error, "open")
             return
@@ -70,14 +79,17 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
     bench.view.label, bench.cohort_results = place.label, results
     bench.on_select = lambda label: view.go_to(place._replace(label=label))
     settings = Settings.of(cohort.plan.score_settings)
-    show_case(bench, settings, "", remarks, row=identify_row(cohort.id, place))
+    tried = ""
+    if bench.tolerances != choice.tolerances:
+        tried = f"This tau is a trial on this case; the cohort's is {choice.tolerances or 'none'}."
+    show_case(bench, settings, tried, remarks, row=identify_row(cohort.id, place))
 
 
 def _describe_rows(
     cohort: Cohort,
     results: Results,
     findings: pd.DataFrame,
-    changed: set[tuple[str, str]],
+    obstacles: Mapping[CaseKey, str],
     places: Sequence[Place],
 ) -> list[QueueRow]:
     def select(table: pd.DataFrame) -> list[tuple[Place, dict[Hashable, Any]]]:
@@ -116,7 +128,7 @@ def _describe_rows(
             place,
             write_title(place),
             stamp_cases(results)[place[:2]],
-            place[:2] in changed,
+            obstacles.get(place[:2], ""),
             verdicts[place],
         )
         for place in places

@@ -53,6 +53,12 @@ document.addEventListener(
   "keydown",
   (event) => {
     const target = /** @type {Element} */ (event.target);
+    // Escape closes a popover, and would drop what was typed in it. Leaving the field sends that.
+    if (
+      event.key === "Escape" &&
+      target.matches("[data-testid=stPopoverBody] [data-testid=stTextInput] input")
+    )
+      /** @type {HTMLElement} */ (target).blur();
     if (target.closest("[data-testid=stDataFrame]")) return answerInTable(event, target);
     const next = event.key === "Tab" && findNextControl(target, event.shiftKey);
     if (!next) return;

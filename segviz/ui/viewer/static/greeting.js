@@ -1,5 +1,6 @@
 /** Tells a new session which tab this is, and keeps the key out of the address. */
 
+import { outbox } from "./outbox.js";
 import { decodeJson } from "./wire.js";
 
 /**
@@ -39,6 +40,7 @@ export function mount({ data, setStateValue, setTriggerValue }) {
   }
   if (!facts.tab || (isAnswerDue && !facts.isGreeted)) return;
   sessionStorage.setItem(TAB, facts.tab);
+  outbox.connect(facts.tab);
   if (facts.reviewer) localStorage.setItem(REVIEWER, facts.reviewer);
 }
 

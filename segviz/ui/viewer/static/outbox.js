@@ -1,5 +1,10 @@
-/** Verdicts and notes on their way to the server. Each stays, across reloads, until it is saved. */
+/**
+ * Verdicts and notes on their way to the server.
+ *
+ * Each stays in the browser's storage until it is saved, so any later tab can deliver it.
+ */
 
+import { createElement } from "./dom.js";
 import { setUnsaved } from "./leaving.js";
 
 /**
@@ -8,35 +13,48 @@ import { setUnsaved } from "./leaving.js";
  * @typedef {{row: string, decision: Decision, problem?: string, savedAt?: number}} Letter
  */
 
-const STORED = "segviz-outbox";
+const STORED = "segviz-outbox ";
 const RETRY_MILLISECONDS = 2000;
 
-export class Outbox {
-  url = "";
+/** A later letter on the same field takes the place of an earlier one. @param {Letter} letter */
+const nameEntry = ({ row, decision }) =>
+  `${STORED}${row} ${"verdict" in decision ? "verdict" : "note"} ${decision.reviewer}`;
+/** @param {Letter} letter */
+const seal = ({ row, decision }) => JSON.stringify({ row, decision });
+/** Another tab may have delivered or replaced it. @param {Letter} letter */
+const isDue = (letter) => localStorage.getItem(nameEntry(letter)) === seal(letter);
+
+class Outbox {
+  onChange = () => {};
+  #secret = "";
   /** In the order in which they were given. @type {Letter[]} */
-  #letters = JSON.parse(sessionStorage.getItem(STORED) ?? "[]");
+  #letters = Object.entries(localStorage)
+    .filter(([name]) => name.startsWith(STORED))
+    .map(([, text]) => JSON.parse(text));
   /** @type {Promise<void>} */
   #sending = Promise.resolve();
   #retry = 0;
-
-  /** @param {() => void} onChange */
-  constructor(onChange) {
-    this.onChange = onChange;
-  }
+  /** It stands over every page, since the reviewer may have moved on. */
+  #warning = createElement("div", "unsaved", { role: "alert", hidden: true });
 
   get unsaved() {
     return this.#letters.filter((letter) => letter.savedAt === undefined);
   }
 
+  /** @param {string} secret of this tab */
+  connect(secret) {
+    if (secret === this.#secret) return;
+    this.#secret = secret;
+    document.body.append(this.#warning);
+    this.send();
+  }
+
   /** @param {string} row @param {Decision} decision */
   add(row, decision) {
-    const field = "verdict" in decision ? "verdict" : "note";
-    const isOvertaken = (/** @type {Letter} */ letter) =>
-      letter.row === row &&
-      letter.decision.reviewer === decision.reviewer &&
-      field in letter.decision;
-    this.#letters = [...this.#letters.filter((each) => !isOvertaken(each)), { row, decision }];
-    this.#store();
+    const letter = { row, decision };
+    this.#letters = [...this.#letters.filter((x) => nameEntry(x) !== nameEntry(letter)), letter];
+    localStorage.setItem(nameEntry(letter), seal(letter));
+    this.#show();
     this.send();
   }
 
@@ -50,54 +68,52 @@ export class Outbox {
     this.#letters = this.#letters.filter(({ savedAt }) => (savedAt ?? Infinity) >= readAt);
   }
 
-  discardRefused() {
-    this.#letters = this.#letters.filter(({ problem }) => !problem);
-    this.#store();
-  }
-
-  /** One at a time, so that they arrive in order. */
-  send() {
-    clearTimeout(this.#retry);
+  /** One at a time, so that they arrive in order. Those that failed wait for the next retry. */
+  send(isRetry = false) {
     this.#sending = this.#sending.then(async () => {
-      for (const letter of this.unsaved) if (!letter.problem) await this.#post(letter);
-      if (!this.unsaved.length) return;
+      for (const letter of this.unsaved) if (isRetry || !letter.problem) await this.#post(letter);
       clearTimeout(this.#retry);
-      this.#retry = setTimeout(() => this.#sendAgain(), RETRY_MILLISECONDS);
+      if (this.unsaved.length) this.#retry = setTimeout(() => this.send(true), RETRY_MILLISECONDS);
     });
     return this.#sending;
   }
 
-  #sendAgain() {
-    this.#sending = this.#sending.then(async () => {
-      for (const letter of this.unsaved) if (letter.problem) await this.#post(letter);
-    });
-    this.send();
-  }
-
   /** @param {Letter} letter */
   async #post(letter) {
-    if (!this.#letters.includes(letter)) return;
-    try {
-      const response = await fetch(new URL(`../../${this.url}`, import.meta.url), {
-        method: "POST",
-        body: JSON.stringify(letter.decision),
-        priority: "high",
-      });
-      letter.problem = response.ok ? undefined : await response.text();
-      if (response.ok) letter.savedAt = await response.json();
-    } catch {
-      letter.problem = "The server does not answer. segviz keeps trying.";
-    }
-    this.#store();
+    if (!isDue(letter)) this.#letters = this.#letters.filter((each) => each !== letter);
+    else
+      try {
+        const url = new URL(`../tab/${this.#secret}/verdict`, import.meta.url);
+        const body = JSON.stringify(letter.decision);
+        const response = await fetch(url, { method: "POST", body, priority: "high" });
+        letter.problem = response.ok ? undefined : await response.text();
+        if (response.ok) letter.savedAt = await response.json();
+        if (response.ok && isDue(letter)) localStorage.removeItem(nameEntry(letter));
+      } catch {
+        letter.problem = "The server does not answer. This browser keeps it, and keeps trying.";
+      }
+    this.#show();
   }
 
-  #store() {
-    const { unsaved } = this;
-    sessionStorage.setItem(STORED, JSON.stringify(unsaved));
-    setUnsaved(
-      "refused",
-      unsaved.some(({ problem }) => problem),
-    );
+  #discardRefused() {
+    for (const letter of this.unsaved)
+      if (letter.problem && isDue(letter)) localStorage.removeItem(nameEntry(letter));
+    this.#letters = this.#letters.filter(({ problem }) => !problem);
+    this.#show();
+  }
+
+  #show() {
+    const refused = this.unsaved.filter(({ problem }) => problem);
+    const cases = [...new Set(refused.map(({ decision }) => decision.place[1]))].join(", ");
+    const words = `Not saved: what you gave on ${cases}. ${refused[0]?.problem} `;
+    this.#warning.hidden = !refused.length;
+    if (refused.length && this.#warning.firstChild?.textContent !== words) {
+      const onclick = () => this.#discardRefused();
+      this.#warning.replaceChildren(words, createElement("button", "", { onclick }, "Discard"));
+    }
+    setUnsaved("refused", refused.length > 0);
     this.onChange();
   }
 }
+
+export const outbox = new Outbox();

@@ -7,10 +7,11 @@
 
 /** @import {Queue} from "./types.js" */
 import { createElement, createKeyButton, setText } from "./dom.js";
+import { outbox } from "./outbox.js";
+import { TYPING, isInBurst, takeTypeahead } from "./typeahead.js";
 import { VERDICT_KEYS, VerdictControls } from "./verdicts.js";
 import { decodeJson } from "./wire.js";
 
-const TYPING = "input:not([type=range], [type=checkbox], [type=radio]), textarea, select";
 const REPORT_MILLISECONDS = 120; // a row that is only passed need not be read
 
 class QueueBar {
@@ -22,6 +23,8 @@ class QueueBar {
   #id = "";
   #serial = 0;
   #isLeaving = false;
+  /** Keys that began before the row was there were not meant for it. */
+  #awaitsPause = false;
   #reportedAt = 0;
   #reporting = 0;
 
@@ -54,6 +57,17 @@ class QueueBar {
     this.#render();
   }
 
+  /** A note that was begun while the row was opening goes on in its field. */
+  takeOver() {
+    const typed = takeTypeahead();
+    const [, note, rest] = /^n([^\n]*)(.*)$/is.exec(typed) ?? [];
+    this.#awaitsPause = Boolean(typed);
+    if (note === undefined || !this.#queue.desk) return;
+    this.verdicts.addToNote(note);
+    this.#awaitsPause = rest.length > 1;
+    if (!rest) this.verdicts.note.focus();
+  }
+
   get #index() {
     return this.#queue.rows.findIndex(({ id }) => id === this.#id);
   }
@@ -63,6 +77,8 @@ class QueueBar {
     const isTaken = event.ctrlKey || event.metaKey || event.altKey;
     const isTyping = /** @type {Element} */ (event.target).matches(TYPING);
     if (!this.root.isConnected || this.#isLeaving || isTaken || isTyping) return;
+    this.#awaitsPause &&= isInBurst;
+    if (this.#awaitsPause) return;
     const key = event.key.toLowerCase();
     const hasDesk = Boolean(this.#queue.desk);
     if (key === "j" || key === "k") this.#step(key === "j" ? 1 : -1);
@@ -87,7 +103,7 @@ class QueueBar {
   async #leave() {
     this.#isLeaving = true;
     this.#serial = Infinity;
-    await this.verdicts.outbox.send();
+    await outbox.send();
     this.#tell(null);
   }
 
@@ -138,6 +154,8 @@ export function mount({ data, parentElement, setStateValue }) {
   const queue = decodeJson(data);
   bar ??= new QueueBar(queue);
   bar.report = setStateValue;
+  const isOpening = !bar.root.isConnected;
   bar.show(queue);
   if (bar.root.parentNode !== parentElement) parentElement.append(bar.root);
+  if (isOpening) bar.takeOver();
 }

@@ -51,6 +51,10 @@ export class TauControls {
       else refuse(this.field, `tau is a number from 0 up, such as 1.5, not “${this.field.value}”.`);
       this.field.value = String(viewer.state.tau ?? "");
     };
+    // In a cohort's row, the keys are needed for the verdict.
+    this.field.onkeydown = ({ key }) => {
+      if (key === "Enter" && viewer.scene.row) this.field.blur();
+    };
     this.forAll.onchange = () => {
       viewer.change({ isTauShared: this.forAll.checked });
       if (viewer.state.tau !== null) viewer.setTau(viewer.state.tau, { isFinal: true });

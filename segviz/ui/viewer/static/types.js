@@ -86,11 +86,10 @@
  * @property {Place} place
  * @property {string} title
  * @property {string} stamp
- * @property {boolean} isChanged
+ * @property {string} obstacle
  * @property {GivenVerdict[]} verdicts
  *
  * @typedef {object} ReviewDesk
- * @property {string} url
  * @property {string} cohort
  * @property {string} reviewer
  * @property {string[]} choices

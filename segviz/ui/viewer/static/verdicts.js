@@ -3,7 +3,7 @@
 /** @import {GivenVerdict, QueueRow, ReviewDesk} from "./types.js" */
 import { createElement, createKeyButton, setPressed, setText } from "./dom.js";
 import { setUnsaved } from "./leaving.js";
-import { Outbox } from "./outbox.js";
+import { outbox } from "./outbox.js";
 
 export const VERDICT_KEYS = "asdf";
 
@@ -17,9 +17,6 @@ export class VerdictControls {
   });
   status = createElement("span", "status", { role: "status" });
   remarks = createElement("p", "given");
-  /** It stands over every page, since the reviewer may have moved on. */
-  warning = createElement("div", "unsaved", { role: "alert", hidden: true });
-  outbox = new Outbox(() => this.#render());
   /** @type {?{desk: ReviewDesk, row: QueueRow}} */
   #shown = null;
 
@@ -28,22 +25,14 @@ export class VerdictControls {
     this.note.onkeydown = ({ key, isComposing }) => {
       if (!isComposing && (key === "Enter" || key === "Escape")) this.note.blur();
     };
-    // The component's styles leave the page with it.
-    this.warning.style.cssText = `position: fixed; z-index: 1000000; right: 1rem; bottom: 1rem;
-      max-width: 34rem; padding: 0.7rem 1rem; border-radius: 0.4rem; font: 14px/1.4 sans-serif;
-      color: #fff; background: #a33f00`;
-    document.body.append(this.warning);
+    outbox.onChange = () => this.#render();
   }
 
   /** @param {ReviewDesk} desk @param {QueueRow} row */
   show(desk, row) {
     const isOtherRow = row.id !== this.#shown?.row.id;
     this.#shown = { desk, row };
-    this.outbox.forgetUpTo(desk.readAt);
-    if (this.outbox.url !== desk.url) {
-      this.outbox.url = desk.url;
-      this.outbox.send();
-    }
+    outbox.forgetUpTo(desk.readAt);
     if (!this.buttons.children.length)
       this.buttons.append(
         ...desk.choices.map((verdict, index) =>
@@ -52,6 +41,11 @@ export class VerdictControls {
       );
     if (isOtherRow) this.note.blur();
     this.#render();
+  }
+
+  /** @param {string} text */
+  addToNote(text) {
+    if (text) this.#decide({ note: (this.note.value += text) });
   }
 
   /** The same key takes a verdict back, but confirms one that is outdated. @param {number} index */
@@ -66,12 +60,12 @@ export class VerdictControls {
   #decide(change) {
     if (!this.#shown) return;
     const { desk, row } = this.#shown;
-    if (row.isChanged && "verdict" in change) {
+    if (row.obstacle && "verdict" in change) {
       this.remarks.animate({ background: ["#e69f00aa", "transparent"] }, 700);
       return;
     }
     const { cohort, reviewer } = desk;
-    this.outbox.add(row.id, { cohort, place: row.place, stamp: row.stamp, reviewer, ...change });
+    outbox.add(row.id, { cohort, place: row.place, stamp: row.stamp, reviewer, ...change });
     if (!desk.isSaved && !desk.isSample) setUnsaved("uploads", true);
   }
 
@@ -88,7 +82,7 @@ export class VerdictControls {
       own,
       row.verdicts.find((given) => this.#isOwn(given)),
     );
-    for (const { reviewer, verdict, note } of this.outbox.listFor(row.id)) {
+    for (const { reviewer, verdict, note } of outbox.listFor(row.id)) {
       if (reviewer !== desk.reviewer) continue;
       if (verdict !== undefined) Object.assign(own, { verdict, isOutdated: false });
       if (note !== undefined) own.note = note;
@@ -97,7 +91,6 @@ export class VerdictControls {
   }
 
   #render() {
-    this.#renderWarning();
     if (!this.#shown) return;
     const { desk, row } = this.#shown;
     const own = this.#findOwn();
@@ -105,30 +98,20 @@ export class VerdictControls {
       const isGiven = own.verdict === desk.choices[index];
       setPressed(button, isGiven && !own.isOutdated);
       button.classList.toggle("sv-outdated", isGiven && own.isOutdated);
-      button.ariaDisabled = String(row.isChanged);
+      button.ariaDisabled = String(Boolean(row.obstacle));
     });
     if (this.note.value !== own.note && document.activeElement !== this.note)
       this.note.value = own.note;
     const kept = desk.isSaved ? "saved" : "kept in this tab";
-    setText(this.status, `${desk.reviewer} · ${this.outbox.unsaved.length ? "saving…" : kept}`);
+    setText(this.status, `${desk.reviewer} · ${outbox.unsaved.length ? "saving…" : kept}`);
     const remarks = row.verdicts.filter((given) => !this.#isOwn(given)).map(describeOther);
-    if (row.isChanged) remarks.unshift("The files have changed, so no verdict can be given yet.");
+    if (row.obstacle) remarks.unshift(row.obstacle);
     if (own.isOutdated && (own.verdict || own.note)) {
       const what = own.verdict ? `verdict “${own.verdict}”` : "note";
-      const how = own.verdict && !row.isChanged ? " Its key confirms it." : "";
+      const how = own.verdict && !row.obstacle ? " Its key confirms it." : "";
       remarks.unshift(`Your ${what} was given on an earlier version of the masks.${how}`);
     }
     setText(this.remarks, remarks.join(" "));
-  }
-
-  #renderWarning() {
-    const refused = this.outbox.unsaved.filter(({ problem }) => problem);
-    const cases = [...new Set(refused.map(({ decision }) => decision.place[1]))].join(", ");
-    const words = `Not saved: what you gave on ${cases}. ${refused[0]?.problem} `;
-    this.warning.hidden = !refused.length;
-    if (this.warning.hidden || this.warning.firstChild?.textContent === words) return;
-    const onclick = () => this.outbox.discardRefused();
-    this.warning.replaceChildren(words, createElement("button", "", { onclick }, "Discard"));
   }
 }
 
