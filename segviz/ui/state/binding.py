@@ -25,28 +25,30 @@ def link(
     """
     fields, options = get_screen().fields, None if among is None else list(among)
     field = fields.setdefault(key := make_key(name), Field(value, value))
-    is_current = st.session_state.get(key, field.shown) == value
-    if not is_current or (options is not None and field.start not in (None, *options)):
+    if _take_edit(name, key, field, take):
+        st.rerun()  # the run that should have taken it was stopped by the next event
+    if field.shown != value or (options is not None and field.start not in (None, *options)):
         # Setting the old widget would not do. One in a closed popover never hears of it, and the
         # browser goes on sending its old value, which would pass for an edit.
         del fields[key]
         renew(name)
         field = fields[key := make_key(name)] = Field(value, value)
-    field.shown = value
     if key not in st.session_state:  # it is new, or Streamlit has forgotten it
         field.start = value
     shown = {keyword: field.start}
     if options is not None:
         index = None if field.start is None else options.index(field.start)
         shown = {"options": options, "index": index}
+    return shown | {"key": key, "on_change": partial(_take_edit, name, key, field, take)}
 
-    def take_edit() -> None:
-        # A widget that Streamlit has forgotten seems changed while the browser still shows it.
-        if (edited := st.session_state.get(key, field.shown)) != field.shown:
-            field.shown = edited
-            attempt(name, take, edited)
 
-    return shown | {"key": key, "on_change": take_edit}
+def _take_edit(name: str, key: str, field: Field, take: Callable[[Any], None]) -> bool:
+    # A widget that Streamlit has forgotten seems changed while the browser still shows it.
+    if (edited := st.session_state.get(key, field.shown)) == field.shown:
+        return False
+    attempt(name, take, edited)
+    field.shown = edited
+    return True
 
 
 def bind(view: object, field: str, **how: Any) -> dict[str, Any]:

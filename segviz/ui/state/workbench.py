@@ -68,6 +68,10 @@ class Workbench:
             if not self.view.draws_background:
                 self.view.label = label
 
+    def replace_case(self, open_case: OpenCase) -> None:
+        get_screen()  # ends a run that has been overtaken, before it overwrites the newer case
+        self.open_case = open_case
+
     def set_threshold(self, threshold: float) -> None:
         self.reading.typed["threshold"] = format_threshold(threshold)
 
@@ -89,12 +93,13 @@ def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
     options = replace(options, threshold=choice.read_options.threshold)
     if options == choice.read_options:
         options = choice.read_options
-    identity, bench = (choice.id, options, choice.stamp_files()), get_screen().workbench
+    identity = choice.id, options, choice.stamp_files()
+    bench = get_screen().workbench
     if not (bench and bench.identity == identity and _is_same_edition(bench.choice, choice)):
         bench = _read_case(identity, choice)
     bench.choice = choice
     if bench.open_case.read_options.parse_threshold() != threshold:
-        bench.open_case = bench.open_case.cut(threshold)
+        bench.replace_case(bench.open_case.cut(threshold))
     _check_tau(bench)
     return bench
 
@@ -106,8 +111,8 @@ def _is_same_edition(before: CaseChoice, now: CaseChoice) -> bool:
 def _read_case(identity: tuple[str, ReadOptions, object], choice: CaseChoice) -> Workbench:
     with st.spinner("Reading the masks", show_time=True):
         opened = choice.open(identity[1])
+        label = choice.label if choice.label in opened.case.labels else opened.choose_first_label()
     tab, screen = get_tab(), get_screen()
-    label = choice.label if choice.label in opened.case.labels else opened.choose_first_label()
     view, reading = tab.case_views[choice.scene], tab.readings[choice.id]
     bench = Workbench(identity, choice, opened, view, reading, label)
     if before := screen.workbench:

@@ -74,10 +74,10 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
         except InputError as error:
             text.show_problem(error, "open")
             return
+        bench.view.label, bench.cohort_results = place.label, results
+        bench.on_select = lambda label: view.go_to(place._replace(label=label))
         _note_threshold(bench, cohort)
         _offer_channels(bench, cohort, view)
-    bench.view.label, bench.cohort_results = place.label, results
-    bench.on_select = lambda label: view.go_to(place._replace(label=label))
     settings = Settings.of(cohort.plan.score_settings)
     tried = ""
     if bench.tolerances != choice.tolerances:
@@ -159,6 +159,6 @@ def _offer_channels(bench: Workbench, cohort: Cohort, view: ReviewView) -> None:
     shown = bench.open_case.inputs.image
     if shown and shown.stem != channels[number].stem:
         try:
-            bench.open_case = bench.open_case.with_image(channels[number])
+            bench.replace_case(bench.open_case.with_image(channels[number]))
         except InputError as error:
             text.show_problem(error, "channel")

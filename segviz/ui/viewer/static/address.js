@@ -17,7 +17,8 @@ let pending = 0;
 export function mount({ data }) {
   /** @type {Facts} */
   const facts = decodeJson(data);
-  setUnsaved("uploads", facts.hasUnsaved);
+  // A run that began before the last verdict does not know of it, so only a download ends this.
+  if (facts.hasUnsaved) setUnsaved("uploads", true);
   if (facts.path !== location.pathname.split("/").at(-1)) return;
   const isStep = written?.path === facts.path && written.step !== facts.step;
   if (written?.path !== facts.path || isStep) spot = {};

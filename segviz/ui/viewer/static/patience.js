@@ -5,9 +5,10 @@
  * and another page would drop it.
  */
 
+import { RUNNING } from "./insist.js";
+
 const DOWNLOADS = "[data-testid=stDownloadButton] button, .sv-save";
 const PAGES = "[data-testid=stTopNavLink]";
-const RUNNING = "[data-test-script-state]:not([data-test-script-state=notRunning])";
 const DRAWING = ".sv-viewer:is([aria-busy=true], [data-ahead=true])";
 const SENT_MILLISECONDS = 400; // by then an edit has made the page busy
 const TAKEN_MILLISECONDS = 1500; // Python takes an edit at the start of its run
@@ -57,5 +58,3 @@ document.addEventListener("change", () => (editedAt = performance.now()), { capt
 // Coming back to the window starts a run too, which would withdraw the file being asked for.
 addEventListener("focus", () => (editedAt = performance.now()));
 document.addEventListener("click", holdClick, { capture: true });
-
-export {};

@@ -7,6 +7,7 @@
 
 /** @import {Queue} from "./types.js" */
 import { createElement, createKeyButton, setText } from "./dom.js";
+import { insist } from "./insist.js";
 import { outbox } from "./outbox.js";
 import { TYPING, isInBurst, takeTypeahead } from "./typeahead.js";
 import { VERDICT_KEYS, VerdictControls } from "./verdicts.js";
@@ -114,7 +115,10 @@ class QueueBar {
     clearTimeout(this.#reporting);
     const report = () => {
       this.#reportedAt = performance.now();
-      this.report("step", { serial, place });
+      insist(
+        () => this.report("step", { serial, place, sentAt: performance.now() }),
+        () => serial !== told || this.#queue.lastStep >= serial || !this.root.isConnected,
+      );
     };
     this.#reporting = setTimeout(
       report,

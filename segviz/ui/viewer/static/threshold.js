@@ -1,6 +1,7 @@
 /** The controls for a map's threshold: a slider over Python's stops, and a field for any value. */
 /** @import {Viewer} from "./viewer.js" */
 import { createElement, refuse, setValue } from "./dom.js";
+import { insist } from "./insist.js";
 import { parseNumber } from "./numbers.js";
 
 export class ThresholdControls {
@@ -50,7 +51,14 @@ export class ThresholdControls {
 
   /** @param {number} threshold */
   #settle(threshold) {
-    this.viewer.change({ threshold });
-    this.viewer.report("threshold", { value: threshold });
+    const { viewer } = this;
+    viewer.change({ threshold });
+    insist(
+      () => viewer.report("threshold", { value: threshold }),
+      () =>
+        viewer.root.dataset.ahead !== "true" ||
+        viewer.state.threshold !== threshold ||
+        !viewer.root.isConnected,
+    );
   }
 }

@@ -8,6 +8,7 @@ import { createElement, fitCanvas, setText } from "./dom.js";
 import { announceArrival } from "./arrival.js";
 import { ExplanationView } from "./explanation.js";
 import { Frame } from "./frame.js";
+import { insist } from "./insist.js";
 import { listenToKeys } from "./keys.js";
 import { clamp } from "./numbers.js";
 import { makeMixer } from "./overlay.js";
@@ -276,7 +277,11 @@ export class Viewer {
   /** @param {number} tau @param {{isFinal: boolean}} gesture */
   setTau(tau, { isFinal }) {
     this.change({ tau });
-    if (isFinal) this.report("tau", { value: tau, forAll: this.state.isTauShared });
+    if (!isFinal) return;
+    insist(
+      () => this.report("tau", { value: tau, forAll: this.state.isTauShared }),
+      () => this.scene.tau.value === tau || this.state.tau !== tau || !this.root.isConnected,
+    );
   }
 
   /** @param {Spot} spot */
