@@ -1,6 +1,7 @@
 """Serving the app for ``segviz view``."""
 
 import html
+import logging
 import socket
 import tempfile
 import threading
@@ -49,6 +50,10 @@ def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:
                 _open_in_browser(link, Path(private_folder))
             yield
 
+    # A reviewer who steps on quickly leaves a fragment behind, which is no cause for a warning.
+    logging.getLogger("streamlit.runtime.scriptrunner.script_runner").addFilter(
+        lambda record: not str(record.msg).startswith("Couldn't find fragment")
+    )
     admit(launch)
     with suppress(KeyboardInterrupt):
         st.App(show, routes=ROUTES, lifespan=announce).run(config=config)

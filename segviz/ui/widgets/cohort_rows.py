@@ -44,7 +44,9 @@ def show_row_table(
     height: Any = "auto",
     **special: Any,
 ) -> None:
-    leading = ["model", "case", "label"] if rows["model"].nunique() > 1 else ["case", "label"]
+    # A row of differences belongs to two models.
+    has_models = len(results.info.models) > 1 and "difference" not in columns
+    leading = ["model", "case", "label"] if has_models else ["case", "label"]
     if rows["name"].any():
         leading.append("name")
     shown = rows[list(dict.fromkeys([*leading, *columns]))]

@@ -43,7 +43,7 @@ _CHANGED = "The files have changed, so no verdict can be given yet."
 def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -> None:
     tab, reviewer = get_tab(), get_reviewer()
     tab.reviewed[cohort.id] = cohort, results
-    with st.container(key="scoring"):
+    with st.container(key="floating"):
         findings = load_findings(results)
     places, position = get_queue(
         results, place, lambda: select_rows(results, findings, view, reviewer).sort(results)
