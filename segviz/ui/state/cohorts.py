@@ -40,6 +40,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _DRAWING = threading.Semaphore(2)  # each thumbnail holds a whole case in memory
 _MOST_THUMBNAILS = 500
+_MANY_CASES = 500
+_QUIET_SECONDS = 3  # by then the page has been drawn
 _LOOKING_SHARE = 0.05  # of the time may go to looking for changed files
 
 
@@ -74,7 +76,9 @@ class Cohort:
         self._pipeline = Pipeline(self.plan, self.store, self.workers, explains=True)
         self._outcome: Future[Results] | None = None
         self._part: tuple[int, Results | None] = 0, None
-        self._changes = -math.inf, Changes({}, [])  # with the time at which to look again
+        self._next_look = -math.inf
+        self._changed: dict[CaseKey, list[str]] = {}
+        self._added: list[CaseKey] = []
         self._remembered: dict[Hashable, Any] = {}
         self._variants: WeakValueDictionary[str, Cohort] = WeakValueDictionary()
         self._starting = threading.Lock()
@@ -140,11 +144,18 @@ class Cohort:
 
     def find_changes(self) -> Changes:
         started = time.monotonic()
-        if self.start().done() and not self.is_sample and started >= self._changes[0]:
-            saved = [key for key in self._load_plan().due if key not in self.plan.due]
-            changes = Changes(self.start().result().changed(), saved + self.plan.find_added())
-            self._changes = started + (time.monotonic() - started) / _LOOKING_SHARE, changes
-        return self._changes[1]
+        if self.start().done() and not self.is_sample and started >= self._next_look:
+            self._changed = self.start().result().changed()
+            if len(self.plan.due) < _MANY_CASES:
+                self._look_for_added()
+            else:  # no score is wrong for want of them, so the page need not wait
+                threading.Timer(_QUIET_SECONDS, self._look_for_added).start()
+            self._next_look = started + (time.monotonic() - started) / _LOOKING_SHARE
+        return Changes(self._changed, self._added)
+
+    def _look_for_added(self) -> None:
+        saved = [key for key in self._load_plan().due if key not in self.plan.due]
+        self._added = saved + self.plan.find_added()
 
     def take_up(self) -> None:
         """Its run may since have had other settings, and its files other cohorts with verdicts."""
