@@ -111,3 +111,16 @@ def test_every_output_gives_the_same_numbers(seed, tmp_path, command):
             assert table.loc[table["model"] == model, "dice"].tolist() == pytest.approx(means)
         assert all(f"{mean:.3f}" in text for mean in means for text in (terminal, page, *texts))
     assert all(f"{p:.3f}" in text for p in results.compare()["p_holm"] for text in (terminal, page))
+
+
+def test_no_lead_survives_clearly_on_the_cases_that_a_model_chose():
+    bar = np.ones((4, 12), np.uint8)
+    bar[[0, -1]] = 0
+    references = {str(case): bar for case in range(10)}
+    short = {case: bar * (np.arange(12) <= int(case)) for case in references}
+    easy = dict.fromkeys(list(references)[:8], bar)
+    for own, is_clear in ((references, True), (easy, False)):
+        results = sv.evaluate(references, {"unet": short, "swin": own}, "dice")
+        first = results.robustness("unet", "swin").iloc[0]
+        assert (first["ahead"], first["clear"]) == ("swin", is_clear)
+    assert first["note"] == "swin lacks 2 cases"

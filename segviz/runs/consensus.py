@@ -9,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 
+from segviz.core.errors import AmbiguityError
+from segviz.core.messages import Option
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.match.correspondence import Confusion, require_correspondence
 from segviz.io.match.label_encoding import Interpretation, number_names, renumber_cases
@@ -52,14 +54,33 @@ def check_numbers(
     def count_agreement(result: CaseResult) -> int:
         return sum(row.counts.tp for row in result.labels if not row.is_background)
 
-    for own in _group_by_model(results):
+    models, questions = _group_by_model(results), {}
+    for own in models:
         scored = [result for result in own if not result.error]
         cases = [
             (result.interpretation.summaries, count_agreement(result), result.background.tn)
             for result in scored
             if result.background
         ]
-        require_correspondence(cases, options, partial(count_confusions, scored))
+        try:
+            require_correspondence(cases, options, partial(count_confusions, scored))
+        except AmbiguityError as error:
+            questions[own[0].model] = error
+    for model, question in questions.items():
+        is_shared = sum(x.remedies == question.remedies for x in questions.values()) == len(models)
+        raise question if is_shared else _confine_to_model(question, model)
+
+
+def _confine_to_model(question: AmbiguityError, model: str) -> AmbiguityError:
+    """An option holds for all models of a run, so one model's answer would misread the others."""
+
+    def confine(part: str | Option) -> str | Option:
+        if part == Option("values", "labels"):  # which would turn another model's maps into labels
+            return Option("values", "reference=labels")
+        return Option("map") if isinstance(part, Option) and part.name == "map" else part
+
+    advice = f" A map renumbers every model, so score {model} by itself to be offered one."
+    return AmbiguityError(*map(confine, question.message), advice)
 
 
 def _group_by_model(results: Iterable[CaseResult]) -> list[list[CaseResult]]:

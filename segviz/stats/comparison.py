@@ -183,6 +183,10 @@ class Comparison:
             f"{format_count(test.n, self.group or 'case')}: {ending}."
         )
 
+    def count_lacking(self, model: str) -> int:
+        """Count the cases that another model of this comparison has and this one lacks."""
+        return self._coverage.among(self.models).count_lacking(model)
+
     def _leads_despite_gaps(self, leader: str, column: str) -> bool:
         """A model must not win by having written no file for its hard cases."""
         two, metric = self.models[:2], self.metrics[column]

@@ -99,3 +99,16 @@ def add_details(table: pd.DataFrame, counts: pd.DataFrame, findings: pd.DataFram
         kinds[tuple(row)][kind] = None
     listed = [tuple(kinds.get(tuple(row), ())) for row in table[ROW].itertuples(index=False)]
     return table.assign(size=sizes, findings=pd.Series(listed, table.index, object))
+
+
+def select_current(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """Of ``Results.verdicts``, keep those that hold. A note alone is no verdict."""
+    return verdicts[~verdicts["outdated"] & (verdicts["verdict"] != "")]
+
+
+def tabulate_disputes(verdicts: pd.DataFrame) -> pd.DataFrame:
+    """List the rows on which named reviewers disagree, with the ``verdicts`` of each as text."""
+    named = select_current(verdicts[verdicts["reviewer"] != ""])
+    disputed = named[named.groupby(ROW)["verdict"].transform("nunique") > 1]
+    worded = disputed.assign(verdicts=disputed["reviewer"] + ": " + disputed["verdict"])
+    return worded.groupby(ROW)["verdicts"].agg("; ".join).reset_index()

@@ -9,6 +9,7 @@ import pandas as pd
 from segviz.core.case import Case
 from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.probability import THRESHOLDS
+from segviz.formatting.numbers import format_count
 from segviz.io.datasets.inputs import CaseKey
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import CONVENTIONS, HD95, SurfaceDice
@@ -99,7 +100,15 @@ def tabulate_robustness(
     for variant in sorted(variants, key=lambda variant: variant[0].is_length):
         scored = plain.assign(score=[cell.get(variant, np.nan) for cell in cells])
         tested.append(_test(comparison, variant, scored))
-    return pd.DataFrame(tested)
+    return pd.DataFrame([_doubt_gaps(comparison, row) for row in tested])
+
+
+def _doubt_gaps(comparison: Comparison, row: dict[str, Any]) -> dict[str, Any]:
+    """A model may be ahead only because it left out the cases that it would have lost."""
+    if row["ahead"] == NEITHER or not (count := comparison.count_lacking(row["ahead"])):
+        return row
+    gaps = f"{row['ahead']} lacks {format_count(count, 'case')}"
+    return row | {"clear": False, "note": "; ".join(filter(None, [gaps, row["note"]]))}
 
 
 def _list_counts(rows: pd.DataFrame) -> list[Counts]:

@@ -106,3 +106,18 @@ def test_red_and_blue_in_their_places_do_not_ask():
     colours = np.array([[0, 0, 0], [255, 0, 0], [0, 0, 255]], np.uint8)[BANDS % 3]
     scores = by_label(colours, np.roll(colours, 2, 0))
     assert scores == {0x0000FF: 0.75, 0xFF0000: 0.75}
+
+
+def test_one_models_map_is_not_offered_for_all(tmp_path):
+    other = np.array([0, 4, 6, 1, 7, 2, 3, 5], np.uint8)[BANDS]
+    reference, *models = folders(tmp_path, {"a": (BANDS, other, BANDS)})
+    assert ask(sv.evaluate, reference, models) == {"values": "reference=labels"}
+    table = sv.evaluate(reference, models, "dice", values="reference=labels").table
+    assert set(table[table["model"] == "swin"]["dice"]) == {1}
+    assert "map" in ask(sv.evaluate, reference, {"unet": models[0], "twin": models[0]})
+
+
+def test_no_map_is_offered_while_a_reference_value_may_be_void():
+    reference = BANDS + 40
+    reference[:, :4] = 1
+    assert "map" not in ask(sv.score, reference, BANDS)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import segviz as sv
+from segviz.stats.review import tabulate_disputes
 from segviz.ui.pages.review.filters import DISPUTED, OUTDATED, UNREVIEWED, select_rows
 from segviz.ui.state.views import ReviewView
 from tests.support import boxed, folders, npy
@@ -44,3 +45,8 @@ def results(tmp_path):
 def test_filters_give_their_rows_worst_first(results, filters, cases):
     selection = select_rows(results, results.findings, ReviewView(**filters), "AB")
     assert "".join(selection.sort(results)["case"]) == cases
+
+
+def test_a_dispute_names_each_reviewers_verdict(results):
+    disputes = tabulate_disputes(results.verdicts)
+    assert disputes.to_numpy().tolist() == [["unet", "a", 1, "AB: acceptable; CD: unsure"]]

@@ -14,7 +14,7 @@ from segviz.io.match.label_scheme import VOID, Summaries, number_colours
 from segviz.io.match.numbering import choose_numberings
 from segviz.io.match.value_summary import ValueSummary, add_sizes
 from segviz.io.options import ROLES, ReadOptions
-from segviz.io.protocols import PROTOCOLS, Numbering
+from segviz.io.protocols import PROTOCOLS
 
 _MANY_LABELS = 5
 _LEAST_AGREEMENT = 0.25
@@ -134,11 +134,8 @@ def _advise_matching(
     if (protocol := options.get_protocol()) and protocol.names:
         return (Option("map"),)  # the confusion is of the protocol's classes, not of stored values
     partners = _find_partners(confusion)
-    protocols = dict(_fit_protocols(partners, references, predictions, options))
-    # Where a benchmark fits, a map would score what it leaves out.
-    stored = set(+add_sizes(references)) - {VOID}
-    has_void = any(each.get(value) is None for each in protocols.values() for value in stored)
-    moves = {} if has_void else _complete_map(partners, predictions)
+    protocols = list(_fit_protocols(partners, references, predictions, options))
+    moves = _complete_map(partners, references, predictions)
     offers = [Option("protocol", name) for name in protocols]
     offers.append(Option("map", _format_moves(moves) or None))
     if not (protocols or moves):
@@ -146,15 +143,22 @@ def _advise_matching(
     return tuple(part for offer in offers for part in (" or ", offer))[1:]
 
 
-def _complete_map(partners: Mapping[int, int], predictions: Summaries) -> dict[int, int]:
-    """Place every predicted value or none. A class left to chance would be a wrong number."""
+def _complete_map(
+    partners: Mapping[int, int], references: Summaries, predictions: Summaries
+) -> dict[int, int]:
+    """Place every value of both sides or none.
+
+    A predicted class must not be left to chance, and a reference value without a partner may be
+    a benchmark's void, which the map would score as a missed class.
+    """
     labels = set(+add_sizes(predictions)) - {VOID}
-    if partners.get(0) == 0:  # a background that both share
-        labels.discard(0)
+    shared = {0} if partners.get(0) == 0 else set()  # a background that both have
+    labels -= shared
     shifts = [truth - label for label, truth in partners.items() if truth or label]
     if len(shifts) >= _MANY_LABELS and set(shifts) in ({1}, {-1}):
         partners = {label: max(0, label + shifts[0]) for label in labels}
-    if not labels <= partners.keys():
+    reached = {partners[label] for label in partners if label != VOID} | shared
+    if not (labels <= partners.keys() and set(+add_sizes(references)) - {VOID} <= reached):
         return {}
     return {label: partners[label] for label in labels if partners[label] != label}
 
@@ -175,8 +179,8 @@ def _find_partners(confusion: Confusion) -> dict[int, int]:
 
 def _fit_protocols(
     partners: Mapping[int, int], references: Summaries, predictions: Summaries, options: ReadOptions
-) -> Iterator[tuple[str, Numbering]]:
-    """Find each benchmark that would explain most partners, and how it reads the references."""
+) -> Iterator[str]:
+    """Find each benchmark that would explain most partners."""
     if not all(each.is_flat for each in references):
         return
     pairs = [(truth, label) for label, truth in partners.items() if truth or label]
@@ -191,7 +195,7 @@ def _fit_protocols(
         classes = {ours.get(value) for value in +add_sizes(references)} - {None}
         is_zero_read = partners.get(0) != 0 or theirs.get(0) in {ours.get(0), *classes}
         if 2 * explained > len(pairs) and is_zero_read:
-            yield name, ours
+            yield name
 
 
 def _list_values(summaries: Summaries) -> set[int]:

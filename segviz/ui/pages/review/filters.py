@@ -10,7 +10,13 @@ import streamlit as st
 
 from segviz.results import Results
 from segviz.runs.verdicts import VERDICTS
-from segviz.stats.review import ROW, add_details, sort_worst_first
+from segviz.stats.review import (
+    ROW,
+    add_details,
+    select_current,
+    sort_worst_first,
+    tabulate_disputes,
+)
 from segviz.ui.state.binding import link
 from segviz.ui.state.views import ReviewView
 from segviz.ui.widgets import text
@@ -63,15 +69,14 @@ def _match_verdicts(
         is_among = pd.MultiIndex.from_frame(rows[ROW]).isin(pd.MultiIndex.from_frame(found[ROW]))
         return pd.Series(is_among, rows.index)
 
-    current = verdicts[~verdicts["outdated"] & (verdicts["verdict"] != "")]
+    current = select_current(verdicts)
     matches = has_any(current[current["verdict"].isin(wanted)])
     if UNREVIEWED in wanted:
         matches |= ~has_any(current[current["reviewer"].isin([reviewer, ""])])
     if OUTDATED in wanted:
         matches |= has_any(verdicts[verdicts["outdated"]])
     if DISPUTED in wanted:
-        opinions = current[current["reviewer"] != ""].drop_duplicates([*ROW, "verdict"])
-        matches |= has_any(opinions[opinions.duplicated(ROW)])
+        matches |= has_any(tabulate_disputes(verdicts))
     return matches
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from segviz.formatting.numbers import format_count
 from segviz.results import Results
 from segviz.runs.verdicts import get_default_reviewer
-from segviz.stats.review import ROW
+from segviz.stats.review import ROW, tabulate_disputes
 from segviz.ui.pages.review.filters import Selection
 from segviz.ui.state.binding import attempt, link, make_key, renew
 from segviz.ui.state.cohorts import Cohort
@@ -80,13 +80,7 @@ def show_reviewers(selection: Selection, results: Results, cohort: Cohort) -> No
         "filters do not apply to it.",
         "kappa",
     )
-    given = results.verdicts
-    given = given[~given["outdated"] & (given["verdict"] != "") & (given["reviewer"] != "")]
-    disputed = given[given.groupby(ROW)["verdict"].transform("nunique") > 1]
-    opinions = (disputed["reviewer"] + ": " + disputed["verdict"]).groupby(
-        [disputed[name] for name in ROW]
-    )
-    rows = selection.sort(results).join(opinions.agg("; ".join).rename("verdicts"), ROW, "inner")
+    rows = selection.sort(results).merge(tabulate_disputes(results.verdicts), on=ROW)
     st.subheader(f"Where they disagree ({len(rows):,})", anchor=False)
     if len(rows):
         columns = [selection.metric, "verdicts", "verdict note"]
