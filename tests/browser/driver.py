@@ -80,7 +80,11 @@ class App:
         expect(self.page.get_by_text(text).first).to_be_visible()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        box = self.page.get_by_role("combobox", name=label).first
+        # A scroll that ends after the click would close the list again.
+        box.evaluate("(box) => box.scrollIntoView({block: 'center'})")
+        self.repaint()
+        box.click()
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
