@@ -1,5 +1,6 @@
 """One label of a reference and a prediction, with everything measured on it."""
 
+import math
 import threading
 from dataclasses import dataclass
 from enum import StrEnum
@@ -24,6 +25,7 @@ from segviz.core.threads import run_for_both
 
 T = TypeVar("T")
 _MANY_VOXELS = 10_000
+_ELONGATED = 10  # length over width of the tube that has a shape's size and surface
 
 
 class Both(NamedTuple, Generic[T]):
@@ -133,6 +135,20 @@ class RegionPair:
                 "resample both masks to a rectangular grid"
             )
         return self.grid
+
+    @lazy
+    def is_elongated(self) -> bool:
+        """Whether the reference, or else the prediction, is more like a tree than a blob."""
+        if self.status is Status.ABSENT or self.is_background:
+            return False
+        if self.grid.is_sheared:
+            return True
+        side = 0 if self.reference.size else 1
+        size = (self.reference, self.prediction)[side].size * math.prod(self.grid.spacing)
+        area = self.surfaces[side].area
+        if self.grid.ndim == 2:
+            return area**2 / (4 * size) > _ELONGATED
+        return area**3 / (16 * math.pi * size**2) > _ELONGATED
 
     def skeletons(self, method: Method = "thinning") -> Both[Skeleton]:
         """Return the skeletons of both masks, each with what the other mask covers of it."""

@@ -18,7 +18,6 @@ from segviz.core.objects import Components
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
 from segviz.findings.kinds import FindingKind
-from segviz.findings.metric_disagreement import is_elongated
 from segviz.findings.voxel_graph import VoxelGraph, find_nearest, list_neighbour_steps
 
 _MOST_REGIONS = 200  # per kind of search; smaller ones are lumped together
@@ -174,7 +173,7 @@ class _Side:
     def _find_deep(self, left: Mask) -> list[Array]:
         """What lies beyond the rim or may be a narrow cut, with the rim that it stands on."""
         seeds = (self.depths > 1) | self._find_seams()
-        if is_elongated(self.pair):
+        if self.pair.is_elongated:
             skeletons = self.pair.skeletons()
             skeleton = skeletons.reference if self.is_missed else skeletons.prediction
             uncovered = skeleton.points[~skeleton.covered]

@@ -13,7 +13,6 @@ AGREEMENT = 0.05
 """Scores that lie this close are said to agree."""
 
 _POOR = 0.5
-_ELONGATED = 10  # length over width of the tube that has a shape's size and surface
 
 
 @dataclass(frozen=True)
@@ -65,16 +64,6 @@ def explain_disagreement(
     )
 
 
-def is_elongated(pair: RegionPair) -> bool:
-    """Whether the reference is more like a tube or a tree than like a blob."""
-    if pair.grid.is_sheared:
-        return True
-    size, area = pair.reference.size * math.prod(pair.grid.spacing), pair.surfaces.reference.area
-    if pair.grid.ndim == 2:
-        return area**2 / (4 * size) > _ELONGATED
-    return area**3 / (16 * math.pi * size**2) > _ELONGATED
-
-
 def _explain_empty(pair: RegionPair, is_smoothed: bool) -> str:
     if pair.status is Status.ABSENT:
         ending = "only smoothing makes the scores 1" if is_smoothed else "there is nothing to score"
@@ -114,7 +103,7 @@ def _account_for_centreline(pair: RegionPair, metric: ClDice) -> _Account:
         reference.size + prediction.size
     )
     kept = f"it ignores width, and {format_percent(covered)} of both centrelines is covered"
-    if not is_elongated(pair):
+    if not pair.is_elongated:
         caveat = " (a centreline says little about so compact a shape)"
         lost, kept = lost + caveat, kept + caveat
     return _Account("clDice", "clDice", metric(pair).value, lost, kept)

@@ -1,9 +1,10 @@
-"""How the slices of a grid are laid on a screen."""
+"""How the slices of a grid, and the whole volume, are laid on a screen."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from segviz.core.arrays import Floats
 from segviz.core.grid import Grid
 
 _OPPOSITE = dict(zip("RLAPSI", "LRPAIS", strict=True))
@@ -36,6 +37,18 @@ def list_planes(grid: Grid) -> list[Plane]:
     if normals and max(grid.spacing) > 1.2 * float(np.median(grid.spacing)):
         planes.sort(key=lambda plane: plane.normal != int(np.argmax(grid.spacing)))
     return planes
+
+
+def find_world_steps(grid: Grid) -> Floats:
+    """One column per array axis of a volume: a voxel's step to the right, the front and the head.
+
+    A volume with no orientation is placed so that, from the front, it looks as its slices do.
+    """
+    directions = grid.directions
+    if directions is None:
+        first, directions = _list_axis_planes(grid)[0], np.zeros((3, 3))
+        directions[0, first.right] = directions[1, first.normal] = directions[2, first.down] = -1
+    return np.asarray(directions * grid.spacing)
 
 
 def _list_anatomical_planes(orientation: str) -> list[Plane]:

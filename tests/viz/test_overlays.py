@@ -3,9 +3,10 @@ import pytest
 
 import segviz as sv
 from segviz.core import boxes
+from segviz.core.grid import Grid
 from segviz.viz import overlays
 from segviz.viz.palette import Code
-from segviz.viz.planes import list_planes
+from segviz.viz.planes import find_world_steps, list_planes
 from segviz.viz.section import Section
 from segviz.viz.tau_stops import list_tau_stops
 from tests.support import boxed, random_pair
@@ -105,3 +106,9 @@ def test_the_tau_stops_rise_from_zero_past_the_far_surface(step):
     assert stops[0] == 0
     assert (np.diff(stops) > 0).all()
     assert 388 * step <= stops[-1] < 450 * step
+
+
+def test_a_volume_without_orientation_looks_from_the_front_as_its_slices_do():
+    steps = find_world_steps(Grid((4, 5, 6), (3.0, 2.0, 1.0)))
+    # From the front, the patient's left is to the right, the feet are down and the back is away.
+    assert steps.T.tolist() == [[0, -3, 0], [0, 0, -2], [-1, 0, 0]]
