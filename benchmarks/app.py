@@ -1,5 +1,6 @@
-"""The app in Chromium: ``python -m benchmarks.app [start|ct|memory|review]...``."""
+"""The app in Chromium: ``python -m benchmarks.app [start|ct|turn|memory|review]...``."""
 
+import os
 import shutil
 import socket
 import statistics
@@ -27,7 +28,7 @@ FRAMES = """{
 }"""
 GESTURES = {
     "slices": "viewer.showSlice(viewer.index + (frame % 60 < 30 ? 1 : -1))",
-    "zoom": "viewer.zoomBy(frame % 60 < 30 ? 1.03 : 1 / 1.03)",
+    "zoom": "viewer.navigator.zoomBy(frame % 60 < 30 ? 1.03 : 1 / 1.03)",
     "tau": "viewer.setTau(viewer.tauControls.stops[10 + (frame % 20)].tau, {isFinal: false})",
 }
 
@@ -161,6 +162,33 @@ def time_ct(page: Page, folder: Path) -> None:
         print(f"masks drawn in the running app: {taken:.1f} s, {taken / reading:.2f} times")
 
 
+def time_turning(page: Page, folder: Path) -> None:
+    """Label 1 of the CT is its liver. The real airway is used if SEGVIZ_REAL_DATA names it."""
+    cases = {"liver": (*write_ct(folder, (400, 512, 512), 100)[:2], "--labels", 1)}
+    if data := os.environ.get("SEGVIZ_REAL_DATA"):
+        teams = "timi", "neu204"
+        cases["airway"] = tuple(Path(data, "airway", x, "ATM_305_0000.nii.gz") for x in teams)
+    gestures = {
+        "nothing": "",
+        "turning": "viewer.orbit.turnBy(3, frame % 60 < 30 ? 1 : -1)",
+        "cutting": "viewer.change({cut: 0.2 + (frame % 60) / 100})",
+        "tau": f"viewer.state.cut = 0; {GESTURES['tau']}",
+    }
+    for name, arguments in cases.items():
+        with run_server(*arguments, "--tau", 2) as (_, link):
+            page.goto(link)
+            page.get_by_text("Download as CSV").wait_for(timeout=300_000)
+            page.get_by_role("button", name="3D", exact=True).click()
+            # The repairs under the panels are scored meanwhile, on the same cores.
+            page.wait_for_function(
+                "!document.querySelector('.sv-explanation').innerText.includes('…')",
+                timeout=300_000,
+            )
+            elements = page.evaluate(VIEWER % "viewer.store.getSurface(2).areas.length")
+            rates = (f"{x} {page.evaluate(VIEWER % (FRAMES % y)):.0f}" for x, y in gestures.items())
+            print(f"{name}, {elements:,} surface elements, frames a second: {', '.join(rates)}")
+
+
 def measure_memory(page: Page, folder: Path) -> None:
     reference, prediction, image = write_ct(folder, (400, 512, 512), 100)
     (predictions,) = write_cohort(folder, [prediction], 20)
@@ -195,7 +223,13 @@ def time_review(page: Page, folder: Path) -> None:
             began = time.perf_counter()
 
 
-PARTS = {"start": time_start, "ct": time_ct, "memory": measure_memory, "review": time_review}
+PARTS = {
+    "start": time_start,
+    "ct": time_ct,
+    "turn": time_turning,
+    "memory": measure_memory,
+    "review": time_review,
+}
 
 if __name__ == "__main__":
     with sync_playwright() as playwright:

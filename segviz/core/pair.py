@@ -1,6 +1,5 @@
 """One label of a reference and a prediction, with everything measured on it."""
 
-import math
 import threading
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,6 +10,7 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
 from segviz.core.boxes import Box
+from segviz.core.elongation import measure_elongation
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
@@ -25,7 +25,7 @@ from segviz.core.threads import run_for_both
 
 T = TypeVar("T")
 _MANY_VOXELS = 10_000
-_ELONGATED = 10  # length over width of the tube that has a shape's size and surface
+_ELONGATED = 10  # times as long as wide
 
 
 class Both(NamedTuple, Generic[T]):
@@ -144,11 +144,8 @@ class RegionPair:
         if self.grid.is_sheared:
             return True
         side = 0 if self.reference.size else 1
-        size = (self.reference, self.prediction)[side].size * math.prod(self.grid.spacing)
-        area = self.surfaces[side].area
-        if self.grid.ndim == 2:
-            return area**2 / (4 * size) > _ELONGATED
-        return area**3 / (16 * math.pi * size**2) > _ELONGATED
+        voxels = (self.reference, self.prediction)[side].size
+        return measure_elongation(self.surfaces[side], voxels, self.grid) > _ELONGATED
 
     def skeletons(self, method: Method = "thinning") -> Both[Skeleton]:
         """Return the skeletons of both masks, each with what the other mask covers of it."""

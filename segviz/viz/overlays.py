@@ -1,5 +1,6 @@
 """Evidence as category codes. Every picture colours these, and nothing else."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,10 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
+from segviz.core.case import Case
 from segviz.core.grid import Grid
 from segviz.core.objects import Components, Matching
-from segviz.core.pair import Both, Counts, RegionPair
+from segviz.core.pair import Both, Counts, RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.run_lengths import find_storage_order
 from segviz.core.surface import TAU_SLACK, Surface
@@ -57,6 +59,22 @@ def encode_overlap(pair: RegionPair, box: Box) -> Array:
     np.copyto(codes, np.uint8(Code.AGREED), where=codes == np.uint8(Code.MISSED + Code.SPURIOUS))
     if pair.ignored.size:
         codes[pair.ignored.mask(box)] = Code.IGNORED
+    return codes
+
+
+def encode_all_labels(case: Case, box: Box) -> Array:
+    """The overlap of every label at once. A voxel with the wrong label is ``CONFUSED``."""
+    outcomes = np.zeros(boxes.shape(box), np.uint8)
+    bit_of = np.zeros(len(Code), np.uint8)
+    bit_of[list(OVERLAP_CODES)] = 1, 2, 4
+    for pair in map(case.pair, case.classes):
+        if not boxes.is_empty(pair.box):
+            outcomes[boxes.relative_to(pair.box, box)] |= bit_of[encode_overlap(pair, pair.box)]
+    # Labels may overlap. An error in any of them then covers the agreement of the others.
+    errors = [Code.MISSED, Code.SPURIOUS, Code.CONFUSED]
+    codes = np.array([Code.NOTHING, Code.AGREED, *np.repeat(errors, 2)], np.uint8)[outcomes]
+    if case.reference.ignored:
+        codes[case.reference.ignored.mask(box)] = Code.IGNORED
     return codes
 
 
@@ -173,11 +191,13 @@ def find_tau_band(region: Region, grid: Grid, box: Box, tau: float) -> Mask:
     return np.asarray(near[0] & near[1])
 
 
-def count_errors_by_slice(pair: RegionPair, codes: Array, box: Box) -> list[Array]:
-    """Per axis, of shape (2, slices): the missed and the spurious voxels of each slice."""
+def count_errors_by_slice(
+    grid: Grid, codes: Array, box: Box, kinds: Sequence[Code] = (Code.MISSED, Code.SPURIOUS)
+) -> list[Array]:
+    """Per axis, with a row for each kind of error: its voxels on each slice."""
     order = find_storage_order(codes)
-    errors = [np.zeros((2, length), np.int64) for length in pair.grid.shape]
-    for row, code in enumerate((Code.MISSED, Code.SPURIOUS)):
+    errors = [np.zeros((len(kinds), length), np.int64) for length in grid.shape]
+    for row, code in enumerate(kinds):
         stored = codes.transpose(order)
         places = np.unravel_index(np.flatnonzero(stored == np.uint8(code)), stored.shape)
         for axis, indices in zip(order, places, strict=True):
@@ -185,9 +205,30 @@ def count_errors_by_slice(pair: RegionPair, codes: Array, box: Box) -> list[Arra
     return errors
 
 
-def find_worst_slice(pair: RegionPair, errors: Array, axis: int) -> int:
+def find_worst_slice(errors: Array, structure: slice) -> int:
     """The slice with most wrong voxels, or the structure's middle if none is wrong."""
     if errors.any():
         return int(errors.sum(axis=0).argmax())
-    side = boxes.whole(pair.grid.shape)[axis] if boxes.is_empty(pair.box) else pair.box[axis]
-    return int(side.start + side.stop) // 2
+    if structure.start == structure.stop:
+        return int(errors.shape[1]) // 2
+    return int(structure.start + structure.stop) // 2
+
+
+def find_telling_slice(pair: RegionPair, errors: Array, axis: int) -> int:
+    """The slice on which many voxels are wrong and the boundary strays far.
+
+    The slice with most wrong voxels often has only a thin rim of them, which tau forgives.
+    """
+    reach = np.ones(errors.shape[1])
+    if pair.status is Status.OK and pair.grid.ndim == 3 and not pair.grid.is_sheared:
+        reach *= min(pair.grid.spacing)
+        for surface in pair.surfaces:
+            np.maximum.at(reach, surface.slices(axis), surface.distances)
+    return find_worst_slice(errors * reach, pair.box[axis])
+
+
+def choose_band(totals: Mapping[Code, float]) -> Code:
+    """The tau-band that more boundary leaves. Two bands at once blend, so pictures show one."""
+    if totals.get(Code.REFERENCE_BEYOND, 0) > totals.get(Code.PREDICTION_BEYOND, 0):
+        return Code.PREDICTION_BAND
+    return Code.REFERENCE_BAND

@@ -5,6 +5,7 @@ from enum import IntEnum
 
 # Okabe–Ito. Agreement is cool and errors are warm; green and purple say whose mask it is.
 AGREED, MISSED, SPURIOUS = "#56b4e9", "#d55e00", "#f0e442"
+CONFUSED = "#e69f00"  # missed by one label and spurious for another, so between their colours
 REFERENCE, PREDICTION = "#009e73", "#cc79a7"
 _AGREED_PALE, _GREY = "#dff1fc", "#8a8a8a"
 BACKDROP = "#0b0d10"
@@ -40,6 +41,7 @@ class Code(IntEnum):
     STILL_WRONG = 17
     FIXED = 18
     BROKEN = 19
+    CONFUSED = 20
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,11 @@ CATEGORIES = {
     Code.AGREED: Category("Intersection", AGREED, 0.55),
     Code.MISSED: Category("Missed", MISSED, 0.9),
     Code.SPURIOUS: Category("Spurious", SPURIOUS, 0.85),
+    Code.CONFUSED: Category("Wrong label", CONFUSED, 0.85),
     Code.REFERENCE: Category("Reference mask", REFERENCE, 0.3),
     Code.PREDICTION: Category("Predicted mask", PREDICTION, 0.25),
-    Code.REFERENCE_BAND: Category("Reference’s band", REFERENCE, 0.38),
-    Code.PREDICTION_BAND: Category("Prediction’s band", PREDICTION, 0.3),
+    Code.REFERENCE_BAND: Category("Reference’s tau-band", REFERENCE, 0.72),
+    Code.PREDICTION_BAND: Category("Prediction’s tau-band", PREDICTION, 0.6),
     Code.REFERENCE_COVERED: Category("Reference skeleton, covered", AGREED),
     Code.REFERENCE_UNCOVERED: Category("Reference skeleton, missed", MISSED),
     Code.PREDICTION_COVERED: Category("Predicted skeleton, covered", _AGREED_PALE),

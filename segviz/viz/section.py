@@ -43,8 +43,8 @@ class Section:
         if index is None:
             if codes is None:
                 codes = overlays.encode_overlap(pair, pair.box)
-            errors = overlays.count_errors_by_slice(pair, codes, pair.box)[plane.normal]
-            index = overlays.find_worst_slice(pair, errors, plane.normal)
+            errors = overlays.count_errors_by_slice(pair.grid, codes, pair.box)[plane.normal]
+            index = overlays.find_worst_slice(errors, pair.box[plane.normal])
         box[plane.normal] = slice(index, index + 1)
         return cls(pair, plane, index, tuple(box))
 

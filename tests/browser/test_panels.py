@@ -17,8 +17,11 @@ PREDICTION = boxed((40, 40), np.s_[5:15, 8:18], np.s_[25:30, 17:22])
 def show_panels(visit, serve, tmp_path):
     def show(specs, reference=REFERENCE, prediction=PREDICTION):
         paths = picture(tmp_path / "a.png", reference), picture(tmp_path / "b.png", prediction)
-        program = ("tests.browser.serve_panels", specs)
-        return visit(serve(*paths, "--tau", 2, program=program).link)
+        app = visit(serve(*paths, "--tau", 2, *(f"--metric={spec}" for spec in specs.split())).link)
+        for position, spec in enumerate(specs.split()):
+            app.page.get_by_label(f"Metric of panel {position + 1}").select_option(spec)
+        app.settle()
+        return app
 
     return show
 
@@ -33,42 +36,81 @@ def list_drawn_codes(app, panel):
     return {code for code in Code if bits >> code & 1}
 
 
-def test_any_metrics_get_a_panel_each_with_their_own_evidence(show_panels):
-    app = show_panels("object_f1 iou own betti_error")
-    app.expect_scores(2 / 4, 70 / 255, 130, 0)
+def test_each_panel_can_show_any_metric_with_its_own_evidence(show_panels):
+    app = show_panels("object_f1 iou hd:convention=monai")
+    for _ in range(2):
+        app.expect_scores(2 / 4, 70 / 255, f"{math.hypot(12, 5):.3f} px")
+        app.reload()
     app.expect_text("70 / 255 pixels")
-    counts = [[row[-1].strip() for row in read_legend(app, panel)] for panel in range(4)]
-    assert counts == [["1", "1", "1"], ["70", "130", "55"], ["70", "130", "55"], []]
+    counts = [[row[-1].strip() for row in read_legend(app, panel)] for panel in range(2)]
+    assert counts == [["1", "1", "1"], ["70", "130", "55"]]
     assert list_drawn_codes(app, 0) == {Code.AGREED, Code.MISSED, Code.SPURIOUS}
-    assert app.picture(0) != app.picture(1) == app.picture(2)
-    assert list_drawn_codes(app, 3) == set()
+    assert list_drawn_codes(app, 2) == {Code.REFERENCE_WITHIN, Code.PREDICTION_WITHIN}
+    assert app.picture(0) != app.picture(1)
     expect(app.page.get_by_label("tau slider")).to_have_count(0)
-
-    boxes = [app.canvas(panel).bounding_box() for panel in range(4)]
-    assert len({box["y"] for box in boxes}) == 1
-    app.press("Enlarge panel 4")
-    app.press("Image and masks")
-    expect(app.page.locator(".sv-title:visible")).to_have_text(["Image", "Reference", "Prediction"])
+    expect(app.page.locator(".sv-picker option[value=betti_error]")).to_have_count(0)
 
 
 def test_the_slider_moves_only_the_panels_that_follow_tau(show_panels):
     # Half of each pixel's four corners are 2 pixels from the other pixel, and half are 3.
     pixels = boxed((12, 12), (5, 4)), boxed((12, 12), (5, 7))
-    app = show_panels("hd95 surface_dice surface_dice:tau=1 hd:convention=monai", *pixels)
-    app.expect_scores("3.000 px", 0.5, 0, "3.000 px")
+    app = show_panels("hd95 surface_dice surface_dice:tau=1", *pixels)
+    app.expect_scores("3.000 px", 0.5, 0)
     app.expect_text("Surface Dice at tau 1 px")
     label, length = read_legend(app, 0)[0]
     assert label.strip() == "Reference boundary, within HD95"
     assert float(length) == pytest.approx(2 * math.sqrt(2), abs=0.01)
-    within = {Code.REFERENCE_WITHIN, Code.PREDICTION_WITHIN}
-    assert list_drawn_codes(app, 0) == list_drawn_codes(app, 3) == within
+    assert list_drawn_codes(app, 0) == {Code.REFERENCE_WITHIN, Code.PREDICTION_WITHIN}
 
-    before = [app.picture(panel) for panel in range(4)]
+    before = [app.picture(panel) for panel in range(3)]
     app.page.locator(".sv-panel").nth(1).get_by_label("tau slider").fill("30")
-    app.expect_scores("3.000 px", 1, 0, "3.000 px")
+    app.expect_scores("3.000 px", 1, 0)
     app.settle()
-    is_same = [app.picture(panel) == before[panel] for panel in range(4)]
-    assert is_same == [True, False, True, True]
+    assert [app.picture(panel) == before[panel] for panel in range(3)] == [True, False, True]
+
+
+def test_one_band_shows_under_the_other_boundary_and_the_worst_spot_is_magnified(app):
+    # The sample's prediction misses far more vessel than it invents.
+    assert list_drawn_codes(app, 2) == {
+        Code.PREDICTION_BAND,
+        Code.REFERENCE_WITHIN,
+        Code.REFERENCE_BEYOND,
+    }
+    app.press("Reference’s tau-band")
+    assert list_drawn_codes(app, 2) == {
+        Code.REFERENCE_BAND,
+        Code.PREDICTION_WITHIN,
+        Code.PREDICTION_BEYOND,
+    }
+    assert app.ask("viewer.panels[2].inset.magnification") >= 5
+    with_inset = app.picture(2)
+    app.press("Inset")
+    assert app.picture(2) != with_inset
+
+
+def test_many_labels_open_all_at_once_and_a_click_goes_to_one(visit, serve, tmp_path):
+    # Nine stripes of 10 × 90. The prediction calls the third one 4, and lacks half of the ninth.
+    reference = np.repeat(np.arange(1, 10, dtype=np.uint8), 10) * np.ones((90, 1), np.uint8)
+    prediction = np.where(reference == 3, 4, reference).astype(np.uint8)
+    prediction[:45, 80:] = 0
+    for name, labels in (("a", reference), ("b", prediction)):
+        np.save(tmp_path / f"{name}.npy", labels)
+    app = visit(serve(tmp_path / "a.npy", tmp_path / "b.npy", "--background", 0).link)
+    chosen = app.page.get_by_role("combobox", name="Label")
+    expect(chosen).to_have_value("All labels")
+    app.expect_text("1,350 / 8,100 pixels")
+    assert [row[-1].strip() for row in read_legend(app, 2)] == ["6,750", "450", "0", "900"]
+    expect(app.page.locator(".sv-chip").first).to_have_text("label 30.000")
+
+    app.canvas(2).click()
+    expect(chosen).to_have_value("Label 5")
+    expect(app.page.locator(".sv-value").first).to_have_text("1.000")
+    app.press("All labels")
+    expect(chosen).to_have_value("All labels")
+    app.settle()
+    app.reload()
+    app.press("label 9", exact=False)
+    expect(app.page.locator(".sv-value").first).to_have_text("0.667")
 
 
 def test_the_tables_wait_for_the_picture_and_leave_typing_alone(browser, sample_server):
@@ -78,7 +120,7 @@ def test_the_tables_wait_for_the_picture_and_leave_typing_alone(browser, sample_
         page.goto(sample_server.link)
         expect(page.locator(".sv-value").first).to_be_visible()
         expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
-        expect(page.get_by_text("All labels", exact=True)).to_have_count(0)
+        expect(page.get_by_role("heading", name="All labels")).to_have_count(0)
 
         page.get_by_role("button", name="Score settings").click()
         field = page.get_by_label("tau, for all labels or for each")

@@ -87,7 +87,7 @@ def test_scrolling_zooming_and_tau_need_no_server(visit, serve):
             keyboard.press("Escape"),
         ),
         lambda: app.page.get_by_label("Opacity").fill("0.4"),
-        lambda: app.press("Reference’s band"),
+        lambda: app.press("No tau-band"),
         lambda: app.page.get_by_role("slider", name="Slice").click(),
         lambda: app.press("Worst slice"),
         lambda: app.press("Coronal"),

@@ -102,10 +102,16 @@ def list_messages(prediction):
     builder = SceneBuilder(open_case, 1, PanelMetrics(metrics), Tolerances(2), routes)
     sides = builder.offer_sides([draw_overlap("Both", reference == 1, reference == 2)])
     scene = msgspec.structs.replace(
-        builder.build(), sides=sides, mode="sides", lesson="answer", sketch=Drawing(1, 0)
+        builder.build(),
+        metric_choices=[records.MetricChoice("dice", "Dice", [0])],
+        sides=sides,
+        mode="sides",
+        lesson="answer",
+        sketch=Drawing(1, 0),
     )
     yield json.loads(encode_json(scene)), "ViewerScene"
     yield fetch(routes, scene.masks.url), "Overlap"
+    yield fetch(routes, scene.labels.overview_url), "Overview"
     yield fetch(routes, sides.url), "SideCodes"
     yield fetch(routes, scene.explanation_url), "Explanation"
     yield fetch(routes, scene.explanation_url, 1), "RepairEffect"

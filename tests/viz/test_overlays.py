@@ -112,3 +112,26 @@ def test_a_volume_without_orientation_looks_from_the_front_as_its_slices_do():
     steps = find_world_steps(Grid((4, 5, 6), (3.0, 2.0, 1.0)))
     # From the front, the patient's left is to the right, the feet are down and the back is away.
     assert steps.T.tolist() == [[0, -3, 0], [0, 0, -2], [-1, 0, 0]]
+
+
+def test_all_labels_at_once_tell_a_wrong_label_from_a_miss():
+    case = sv.Pair([[0, 1, 1, 1, 0, 9]] * 2, [[0, 1, 0, 2, 2, 1]] * 2, 1, ignore=9).case
+    assert overlays.encode_all_labels(case, boxes.whole((2, 6)))[0].tolist() == [
+        Code.NOTHING,
+        Code.AGREED,
+        Code.MISSED,
+        Code.CONFUSED,
+        Code.SPURIOUS,
+        Code.IGNORED,
+    ]
+
+
+def test_a_volume_opens_where_the_boundary_strays_and_not_on_a_thin_rim():
+    reference = np.pad(np.ones((9, 20, 20), bool), 10)
+    prediction = reference.copy()
+    prediction[12, 9, 10:30] = prediction[16, 20, 30:38] = True
+    pair = sv.Pair(reference, prediction)
+    codes = overlays.encode_overlap(pair, pair.box)
+    errors = overlays.count_errors_by_slice(pair.grid, codes, pair.box)[0]
+    assert overlays.find_worst_slice(errors, pair.box[0]) == 12
+    assert overlays.find_telling_slice(pair, errors, 0) == 16

@@ -11,7 +11,9 @@ from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui import case_view
+from segviz.ui.case_view.panel_choice import PanelChoice
 from segviz.ui.case_view.settings import Settings
+from segviz.ui.state.tab import get_tab
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.viewer.component import has_arrived, show_viewer
 from segviz.ui.viewer.panel_metrics import PanelMetrics
@@ -36,6 +38,8 @@ def show_case(
     picture = st.container(gap="xsmall")
     case, label = bench.open_case.case, bench.shown_label
     score_settings = settings.choose_columns(bench.tolerances, has_maps=bool(case.prediction.maps))
+    has_map = bench.open_case.pair(label).has_threshold
+    panels = PanelChoice(get_tab().scoring, settings.panel_metrics, score_settings, has_map)
     with remarks:
         loaded = f"{case.grid} · {_describe_labels(case.labels)}."
         text.show_quiet(f"{loaded} {description}", "loaded")
@@ -55,14 +59,23 @@ def show_case(
             text.show_note(word_message(error, FrontEnd.APP), (), "image", None)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
             scene = SceneBuilder(
-                bench.open_case, label, settings.panel_metrics, bench.tolerances, bench.routes
+                bench.open_case, label, panels.panel_metrics, bench.tolerances, bench.routes
             ).build()
+    scene = msgspec.structs.replace(
+        scene,
+        metric_choices=panels.list_choices(),
+        mode="labels" if bench.view.all_labels and scene.labels and not row else None,
+        view_key=row or bench.choice.scene,
+        row=row,
+    )
     with picture:
         show_viewer(
-            msgspec.structs.replace(scene, view_key=row or bench.choice.scene, row=row),
+            scene,
             on_tau=lambda tau, for_all: bench.set_tau(label, tau, for_all=for_all),
             on_label=bench.select,
             on_threshold=bench.set_threshold,
+            on_all_labels=lambda is_shown: setattr(bench.view, "all_labels", is_shown),
+            on_metric=panels.choose,
         )
     _follow_with_details(
         bench, scene, settings.panel_metrics, score_settings, with_background=not row

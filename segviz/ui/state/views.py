@@ -9,6 +9,7 @@ from segviz.metrics.overlap import Tversky
 from segviz.metrics.registry import list_default_specs
 from segviz.scoring.settings import ScoreSettings
 
+DEFAULT_PANELS = ("dice", "cldice", "surface_dice")
 Skeleton = Literal["thinning", "skimage", "peeled"]
 
 
@@ -30,11 +31,12 @@ class CaseView:
     label: int | None = None
     draws_background: bool = False
     tau: str | None = None
+    all_labels: bool = False
 
 
 @dataclass
 class ScoringView:
-    """Inspect's score settings, which hold for every case."""
+    """Inspect's score settings, which hold for every case. Review shares the ``panels``."""
 
     smooth: Annotated[float, Meta(ge=0, le=1e300)] = 0
     alpha: Annotated[float, Meta(ge=0, le=1)] = Tversky().alpha
@@ -42,6 +44,7 @@ class ScoringView:
     iterations: Annotated[int, Meta(ge=0, le=10_000)] = 10
     columns: list[str] = field(default_factory=list)
     include_background: bool = False
+    panels: list[str] = field(default_factory=lambda: list(DEFAULT_PANELS))
 
     @classmethod
     def of(cls, settings: ScoreSettings) -> "ScoringView":

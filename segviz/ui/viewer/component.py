@@ -58,6 +58,8 @@ def show_viewer(
     on_strokes: Callable[[list[Any]], None] = lambda strokes: None,
     on_label: Callable[[int], None] = lambda label: None,
     on_threshold: Callable[[float], None] = lambda threshold: None,
+    on_all_labels: Callable[[bool], None] = lambda is_shown: None,
+    on_metric: Callable[[int, str], None] = lambda position, spec: None,
 ) -> None:
     """``on_tau`` gets the tolerance, and whether it is meant for all labels."""
 
@@ -76,6 +78,19 @@ def show_viewer(
             case {"value": int(threshold) | float(threshold)} if 0 <= threshold <= 1:
                 on_threshold(float(threshold))
 
+    def take_all_labels() -> None:
+        match st.session_state[_KEY].get("overview"):
+            case {"isShown": bool(is_shown)}:
+                on_all_labels(is_shown)
+
+    def take_metric() -> None:
+        match st.session_state[_KEY].get("metric"):
+            case {"position": int(position), "spec": str(spec)} if (
+                0 <= position < len(scene.panels)
+            ):
+                if any(choice.spec == spec for choice in scene.metric_choices):
+                    on_metric(position, spec)
+
     def take_strokes() -> None:
         match st.session_state[_KEY].get("strokes"):
             case list(strokes):
@@ -88,6 +103,8 @@ def show_viewer(
         on_strokes_change=take_strokes,
         on_label_change=take_label,
         on_threshold_change=take_threshold,
+        on_overview_change=take_all_labels,
+        on_metric_change=take_metric,
     )
 
 

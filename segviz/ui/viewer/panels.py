@@ -13,7 +13,7 @@ from segviz.ui.viewer.data_routes import Packer
 from segviz.ui.viewer.panel_metrics import follows_tau, supply_tau
 from segviz.ui.viewer.records import MetricPanel
 from segviz.ui.viewer.space import Space
-from segviz.viz import headlines, legends
+from segviz.viz import headlines, legends, overlays
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,7 @@ class PanelBuilder:
             headline = replace(headline, title=title)
         if metric.evidence is None:
             headline = replace(headline, warning="This metric has no picture.")
+        has_band = metric.uses_tau and metric.evidence == Evidence.SURFACES
         return MetricPanel(
             evidence=metric.evidence,
             headline=headline,
@@ -60,6 +61,7 @@ class PanelBuilder:
             split=legend.split,
             uses_tau=metric.uses_tau,
             follows_tau=follows_tau(metric),
+            band=overlays.choose_band(legend.totals).name if has_band else None,
         )
 
 

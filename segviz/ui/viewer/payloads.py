@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from segviz.core import boxes
+from segviz.core.arrays import Array
+from segviz.core.boxes import Box
 from segviz.core.case import Image
 from segviz.core.pair import RegionPair
-from segviz.core.segmentation import Segmentation
 from segviz.metrics.base import Metric
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Payload, pack
@@ -27,35 +28,29 @@ def pack_image_slab(image: Image, space: Space, index: int) -> Payload:
     return pack({}, deflate=False, values=values)
 
 
-def pack_label_slab(mask: Segmentation, labels: Sequence[int], space: Space, index: int) -> Payload:
-    """Each voxel's place in ``labels``, from 1. Where labels overlap the smaller shows."""
-    box = space.locate_slab(index)
-    stored = np.zeros(
-        [boxes.shape(box)[axis] for axis in space.order], np.min_scalar_type(len(labels))
-    )
-    places = stored.transpose(np.argsort(space.order))
-    regions = {place: mask.region(label) for place, label in enumerate(labels, 1) if label}
-    for place, region in sorted(regions.items(), key=lambda entry: -entry[1].size):
-        shared = boxes.intersect(box, region.box)
-        if not boxes.is_empty(shared):
-            inside = region.crop[boxes.relative_to(shared, region.box)] == region.value
-            np.copyto(places[boxes.relative_to(shared, box)], place, where=inside)
-    return pack({}, values=stored)
-
-
 def pack_overlap(pair: RegionPair, space: Space) -> Payload:
     box = boxes.enclose(pair.box, pair.ignored.box)
     codes = overlays.encode_overlap(pair, box)
-    errors = overlays.count_errors_by_slice(pair, codes, box)
-    worst = [overlays.find_worst_slice(pair, each, axis) for axis, each in enumerate(errors)]
+    errors = overlays.count_errors_by_slice(pair.grid, codes, box)
+    opening = [overlays.find_telling_slice(pair, each, axis) for axis, each in enumerate(errors)]
     facts = {
-        **space.describe_extent(box),
+        **describe_errors(errors, box, pair.box, space),
         "threshold": round(pair.threshold, 12),
-        "structure": space.describe_extent(pair.box),
-        "worst": space.arrange(worst, 0),
-        "errors": space.arrange([each.tolist() for each in errors], []),
+        "opening": space.arrange(opening, 0),
     }
     return pack(facts, codes=space.arrange_array(codes))
+
+
+def describe_errors(
+    errors: list[Array], box: Box, structure: Box, space: Space
+) -> dict[str, object]:
+    """Where a coded picture lies, and its errors on each slice."""
+    return {
+        **space.describe_extent(box),
+        "structure": space.describe_extent(structure),
+        "worst": space.arrange(list(map(overlays.find_worst_slice, errors, structure)), 0),
+        "errors": space.arrange([each.tolist() for each in errors], []),
+    }
 
 
 def pack_pictures(pictures: Sequence[Picture], space: Space) -> Payload:

@@ -33,6 +33,7 @@ class SpaceLayout(Record):
     slab_depth: int
     is_volume: bool
     planes: list[PlaneLayout]
+    world_steps: list[list[float]]
 
 
 class CategoryStyle(Record):
@@ -58,6 +59,8 @@ class LabelEntry(Record):
 class LabelLayers(Record):
     entries: list[LabelEntry]
     urls: list[str]
+    overview_url: str
+    file_stem: str
 
 
 class MaskLayers(Record):
@@ -90,8 +93,17 @@ class MetricPanel(Record):
     split: float | None
     uses_tau: bool
     follows_tau: bool
+    band: str | None
     url: str | None = None
     tau_stops_url: str | None = None
+
+
+class MetricChoice(Record):
+    """A metric that a panel can be changed to. ``panels`` are those that show it now."""
+
+    spec: str
+    title: str
+    panels: list[int]
 
 
 class TauSetting(Record):
@@ -123,6 +135,8 @@ class ViewerScene(Record):
 
     id: str
     label: int
+    is_background: bool
+    is_elongated: bool
     case_name: str
     label_name: str
     caption: list[str]
@@ -139,8 +153,9 @@ class ViewerScene(Record):
     sentence: str
     pending_urls: list[str]
     explanation_url: str | None
+    metric_choices: list[MetricChoice] = []
     sides: Sides | None = None
-    mode: Literal["metrics", "map", "sides"] | None = None
+    mode: Literal["metrics", "map", "sides", "labels"] | None = None
     lesson: Literal["question", "answer"] | None = None
     sketch: Drawing | None = None
     is_tau_fixed: bool = False

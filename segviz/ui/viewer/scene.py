@@ -23,6 +23,7 @@ from segviz.metrics.topology import ClDice
 from segviz.runs.open_case import OpenCase
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.viewer import payloads, records
+from segviz.ui.viewer.all_labels import offer_labels
 from segviz.ui.viewer.caption import make_file_stem, write_caption
 from segviz.ui.viewer.data_routes import Packer, PayloadRoutes, fingerprint
 from segviz.ui.viewer.explanation import pack_explanation
@@ -32,7 +33,7 @@ from segviz.ui.viewer.panels import PanelBuilder, offer_panel
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Payload, pack
 from segviz.viz import backdrop, overlays
-from segviz.viz.palette import BACKDROP, CATEGORIES, LABEL_COLOURS
+from segviz.viz.palette import BACKDROP, CATEGORIES
 from segviz.viz.pictures import Picture
 
 _SLOW_VOXELS = 2_000_000  # in a pair's box; past this the picture does not wait for the scores
@@ -72,6 +73,8 @@ class SceneBuilder:
         return records.ViewerScene(
             id=self.routes.token,
             label=self.label,
+            is_background=pair.is_background,
+            is_elongated=pair.is_elongated,
             case_name=self.open_case.name,
             label_name=f"{label_name}: {pair.name}" if pair.name else label_name,
             caption=write_caption(self.open_case, pair, self.panel_metrics),
@@ -83,7 +86,7 @@ class SceneBuilder:
                 for code, each in CATEGORIES.items()
             },
             image=self._offer_image(),
-            labels=self._offer_labels(),
+            labels=offer_labels(self.open_case, self.panel_metrics.smooth, space, self.routes),
             masks=records.MaskLayers(
                 self._offer("overlap", None, lambda _: payloads.pack_overlap(pair, space)),
                 overlays.total_overlap(pair),
@@ -177,28 +180,6 @@ class SceneBuilder:
             windows=backdrop.list_windows(image),
             opening=backdrop.choose_window(image, self.pair),
         )
-
-    def _offer_labels(self) -> records.LabelLayers | None:
-        case = self.open_case.case
-        if len(case.labels) < 2:
-            return None
-        colours = {**case.prediction.colours, **case.reference.colours}
-        entries = [
-            records.LabelEntry(
-                label,
-                case.name(label) or f"label {label}",
-                colours.get(label, LABEL_COLOURS[place % len(LABEL_COLOURS)]),
-            )
-            for place, label in enumerate(case.labels)
-        ]
-        prefix = self.routes.begin_edition(self.open_case.edition)
-        urls = [
-            self.routes.offer(
-                prefix + role, partial(payloads.pack_label_slab, mask, case.labels, self.space)
-            )
-            for role, mask in (("reference", case.reference), ("prediction", case.prediction))
-        ]
-        return records.LabelLayers(entries, urls)
 
 
 def _pack_panel(builder: PanelBuilder, position: int, _piece: int) -> Payload:

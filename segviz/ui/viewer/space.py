@@ -11,7 +11,7 @@ from segviz.core.arrays import Array, Points
 from segviz.core.boxes import Box
 from segviz.core.grid import Grid
 from segviz.ui.viewer.records import PlaneLayout, SpaceLayout
-from segviz.viz.planes import Plane, list_planes
+from segviz.viz.planes import Plane, find_world_steps, list_planes
 
 T = TypeVar("T")
 
@@ -62,7 +62,7 @@ class Space:
         return boxes.intersect(tuple(box), whole)
 
     def describe(self) -> SpaceLayout:
-        grid = self.grid
+        grid, is_volume = self.grid, self.grid.ndim == 3
         array_axes = self.arrange(range(grid.ndim), None)
         planes = [
             PlaneLayout(
@@ -82,6 +82,7 @@ class Space:
             array_axes=[array_axes.index(axis) for axis in range(grid.ndim)],
             unit=grid.unit,
             slab_depth=self.slab_depth,
-            is_volume=grid.ndim == 3,
+            is_volume=is_volume,
             planes=planes,
+            world_steps=self.arrange(find_world_steps(grid).T.tolist(), []) if is_volume else [],
         )

@@ -1,7 +1,6 @@
 """The Inspect page, from top to bottom."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import streamlit as st
 
@@ -25,6 +24,9 @@ from segviz.ui.state.workbench import Workbench, open_workbench
 from segviz.ui.widgets import text
 from segviz.ui.widgets.option_fields import OptionFields
 from segviz.ui.widgets.question import show_error
+
+_ALL = "all"
+_MANY_LABELS = 8  # with this many, one label shows too little of the case
 
 
 def read_address(query: Query) -> Iterator[str]:
@@ -93,7 +95,10 @@ def show() -> None:
         edit_tolerances(bench)
     with label_slot:
         _choose_label(bench)
-    take = partial(setattr, bench.view, "draws_background")
+
+    def take(is_drawn: bool) -> None:
+        bench.view.draws_background, bench.view.all_labels = is_drawn, False
+
     bench.wants_background |= switch_slot.toggle(
         "Draw the background class", **link("background", bench.view.draws_background, take)
     )
@@ -122,20 +127,30 @@ def _show_remarks(bench: Workbench, fields: OptionFields) -> None:
 
 
 def _choose_label(bench: Workbench) -> None:
-    case = bench.open_case.case
-    # The other models of this case open on the same label.
-    bench.view.label = bench.label if bench.view.label is None else bench.view.label
+    case, view = bench.open_case.case, bench.view
+    if view.label is None:
+        view.all_labels |= len(case.classes) >= _MANY_LABELS and bench.choice.label is None
+        view.label = bench.label  # the other models of this case open on the same label
     if len(case.labels) < 2:
         return
     labels = [BACKGROUND] if bench.shown_label not in case.labels else []
-    titles = {
+    titles: dict[int | str, str] = {_ALL: "All labels"} if len(case.classes) > 1 else {}
+    titles |= {
         each: f"Label {each}: {case.name(each)}" if case.name(each) else f"Label {each}"
         for each in (*labels, *case.labels)
     }
+
+    def take(chosen: int | str) -> None:
+        if isinstance(chosen, int):
+            bench.select(chosen)
+        else:
+            bench.view.all_labels = True
+
+    shown = _ALL if view.all_labels and _ALL in titles else bench.shown_label
     st.selectbox(
         "Label",
         format_func=titles.__getitem__,  # Streamlit keeps it for good, so it must not hold the case
         label_visibility="collapsed",
         width=260,
-        **link(f"label-{bench.routes.token}", bench.shown_label, bench.select, among=titles),
+        **link(f"label-{bench.routes.token}", shown, take, among=titles),
     )

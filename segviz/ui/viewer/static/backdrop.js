@@ -8,6 +8,7 @@ import { cut, makePatch } from "./slicing.js";
 
 const NO_IMAGE = "#20242b";
 const DIMMING = 0.38;
+const DIMMING_UNDER_LINES = 0.4;
 
 /** Scaled once for all panels. @param {Viewer} viewer @param {Camera} camera */
 export function getBackdrop(viewer, camera) {
@@ -16,14 +17,15 @@ export function getBackdrop(viewer, camera) {
     const { width, height } = camera;
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
-    drawBackdrop(getContext(canvas), viewer, camera, viewer.state.mode === "plain");
+    drawBackdrop(getContext(canvas), viewer, camera);
     return canvas;
   });
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Viewer} viewer @param {Camera} camera @param {boolean} isPlain */
-function drawBackdrop(context, viewer, camera, isPlain) {
+/** @param {CanvasRenderingContext2D} context @param {Viewer} viewer @param {Camera} camera */
+export function drawBackdrop(context, viewer, camera) {
   const { plane, index, frame, state, space } = viewer;
+  const isPlain = state.mode === "plain";
   const { image } = viewer.store;
   context.fillStyle = viewer.scene.backdrop;
   context.fillRect(0, 0, camera.width, camera.height);
@@ -32,12 +34,16 @@ function drawBackdrop(context, viewer, camera, isPlain) {
   if (image && state.showsImage) {
     const patch = camera.makeAffordable(makePatch(image, plane), 1, 0);
     const arrived = plane.normal === 0 ? image.getSheet(index) : image.arrivals;
-    const section = frame.keep("image", [plane, index, arrived, ...Object.values(patch)], () =>
-      cut(image, plane, index, patch, Float32Array, NaN),
+    const section = frame.keep(
+      `image ${camera.name}`,
+      [plane, index, arrived, ...Object.values(patch)],
+      () => cut(image, plane, index, patch, Float32Array, NaN),
     );
     const isColour = (isPlain || state.inColour) && image.channels === 3;
-    const canvas = frame.keep(`canvas ${isColour}`, [], () => document.createElement("canvas"));
-    frame.keep(`windowed ${isColour}`, [section, ...state.window], () =>
+    const canvas = frame.keep(`canvas ${camera.name} ${isColour}`, [], () =>
+      document.createElement("canvas"),
+    );
+    frame.keep(`windowed ${camera.name} ${isColour}`, [section, ...state.window], () =>
       paintWindowed(canvas, section, image.channels, isColour, state.window),
     );
     context.imageSmoothingEnabled = state.smoothsImage || camera.voxelSize < 1;
@@ -55,6 +61,13 @@ function drawBackdrop(context, viewer, camera, isPlain) {
     context.fillRect(0, 0, space.shape[plane.right], space.shape[plane.down]);
   }
   context.restore();
+}
+
+/** Thin lines need a darker ground than filled areas do. @param {CanvasRenderingContext2D} context @param {Viewer} viewer @param {Camera} camera */
+export function dimFurther(context, { state, strength, store }, { width, height }) {
+  if (!state.dimsImage || !state.showsImage || !store.image) return;
+  context.fillStyle = `rgb(0 0 0 / ${DIMMING_UNDER_LINES * Math.min(1, strength)})`;
+  context.fillRect(0, 0, width, height);
 }
 
 /** @param {HTMLCanvasElement} canvas @param {Section} section @param {number} channels @param {boolean} isColour @param {number[]} window */

@@ -59,7 +59,7 @@ export class Brush {
   /** @param {Spot} spot */
   extend(spot) {
     // Pixel centres, so that the smallest brush always takes the pixel under it.
-    const point = this.viewer.locate(spot).slice(1).map(Math.floor);
+    const point = this.viewer.slices.locate(spot).slice(1).map(Math.floor);
     if (this.#open?.points.at(-1)?.join() !== point.join()) this.#open?.points.push(point);
     this.viewer.change({});
   }

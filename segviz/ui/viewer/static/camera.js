@@ -7,11 +7,21 @@ import { clamp } from "./numbers.js";
 
 const WHOLE_PATCH_LIMIT = 2100 ** 2;
 const TILE = 32;
+const EDGES = [
+  { x: 0, y: -1 },
+  { x: 1, y: 0 },
+  { x: 0, y: 1 },
+  { x: -1, y: 0 },
+];
 
 export class Camera {
   /** @param {Space} space @param {Plane} plane @param {View} view @param {number} width @param {number} height */
-  constructor(space, plane, view, width, height, ratio = 1) {
+  constructor(space, plane, view, width, height, ratio = 1, name = "panel") {
     const scale = fitScale(space.shape, space, plane, width, height) * view.zoom;
+    /** What is cut for one camera is kept apart from what is cut for another. */
+    this.name = name;
+    this.plane = plane;
+    this.letters = [...plane.letters].map((letter, edge) => ({ letter, ...EDGES[edge] }));
     this.width = width;
     this.height = height;
     /** Device pixels per CSS pixel. */
@@ -27,6 +37,12 @@ export class Camera {
     this.columns = findVoxelsUnder(width, this.x0, this.dx, space.shape[plane.right]);
     this.rows = findVoxelsUnder(height, this.y0, this.dy, space.shape[plane.down]);
     this.voxelSize = Math.min(Math.abs(this.dx), Math.abs(this.dy));
+  }
+
+  /** @param {number[]} place in voxels, on all three axes */
+  project(place) {
+    const { right, down } = this.plane;
+    return [this.x0 + place[right] * this.dx, this.y0 + place[down] * this.dy];
   }
 
   /** @param {number} x @param {number} y @returns {[number, number]} */

@@ -20,6 +20,11 @@ export function createButton(text, title, onclick) {
   return createElement("button", "button", { type: "button", title, onclick }, text);
 }
 
+/** @param {HTMLElement[]} buttons */
+export function createGroup(...buttons) {
+  return createElement("div", "group", { role: "group" }, ...buttons);
+}
+
 /** @param {string} text @param {HTMLElement} control */
 export function labelControl(text, control) {
   return createElement("label", "field", {}, text, control);

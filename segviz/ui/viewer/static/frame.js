@@ -101,7 +101,7 @@ export class Frame {
   projectSkeletons(skeleton, position) {
     const { plane, space } = this.viewer;
     const lowest = this.viewer.codes.REFERENCE_COVERED;
-    return this.keep(`projection ${position}`, [skeleton, plane], () => {
+    return this.keep(`elsewhere ${position}`, [skeleton, plane], () => {
       const { points, codes } = skeleton;
       const patch = makePatch({ origin: [0, 0, 0], shape: space.shape }, plane);
       const data = new Uint8Array(patch.width * patch.height);
@@ -133,8 +133,12 @@ export class Frame {
       makePatch(overlap.structure, plane, marginX, marginY),
       Math.max(marginX, marginY),
     );
+    // Unless the patch is only what is in view, the inset shares the panel's field.
+    const isWhole =
+      patch.width >= overlap.structure.shape[plane.right] + 2 * marginX &&
+      patch.height >= overlap.structure.shape[plane.down] + 2 * marginY;
     return this.keep(
-      `distances ${position} ${side}`,
+      `distances ${position} ${side} ${isWhole || camera.name}`,
       [overlap, plane, index, reach, ...Object.values(patch)],
       () =>
         measureSquaredDistances(

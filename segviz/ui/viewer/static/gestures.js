@@ -1,16 +1,20 @@
 /** Mouse, wheel and touch on a canvas, and the key that stands in for a dab of the brush. */
 
-/** @import {Viewer} from "./viewer.js" */
+/** @import {Panel} from "./panel.js" */
 
 const WHEEL_PER_SLICE = 50;
 const CLICK_SLOP = 4;
+const DOUBLE_CLICK_MILLISECONDS = 350;
 
-/** @param {HTMLCanvasElement} canvas @param {Viewer} viewer @param {number} panel */
-export function listenToPointer(canvas, viewer, panel) {
+/** @param {Panel} panel */
+export function listenToPointer(panel) {
+  const { canvas, viewer } = panel;
   /** @type {Map<number, {x: number, y: number}>} */
   const pressed = new Map();
   let travelled = 0;
   let wheeled = 0;
+  let lastClick = -Infinity;
+  let hasOpened = false;
   /** @param {MouseEvent} event */
   const placeOf = (event) => {
     const { left, top } = canvas.getBoundingClientRect();
@@ -27,7 +31,7 @@ export function listenToPointer(canvas, viewer, panel) {
   canvas.onpointermove = (event) => {
     const now = placeOf(event);
     const before = pressed.get(event.pointerId);
-    viewer.point({ ...now, panel });
+    viewer.point({ ...now, panel: panel.position });
     if (!before) return;
     pressed.set(event.pointerId, now);
     const [dx, dy] = [now.x - before.x, now.y - before.y];
@@ -35,18 +39,25 @@ export function listenToPointer(canvas, viewer, panel) {
     const other = [...pressed].find(([id]) => id !== event.pointerId)?.[1];
     if (other) {
       const [from, to] = [before, now].map(({ x, y }) => Math.hypot(x - other.x, y - other.y));
-      viewer.zoomBy(to / (from || to), other);
+      viewer.navigator.zoomBy(to / (from || to), other);
     } else if (viewer.brush?.isDrawing) {
       viewer.brush.extend(now);
-    } else if (event.buttons & 2 || event.shiftKey) {
-      viewer.adjustWindow(dx, dy);
     } else if (travelled > CLICK_SLOP) {
-      viewer.panBy(dx, dy);
+      viewer.change({ isMoving: true });
+      viewer.navigator.drag(dx, dy, Boolean(event.buttons & 2) || event.shiftKey);
     }
   };
   canvas.onpointerup = canvas.onpointercancel = (event) => {
     viewer.brush?.end(event.type === "pointerup");
-    if (pressed.delete(event.pointerId) && travelled <= CLICK_SLOP) viewer.aimAt(placeOf(event));
+    viewer.change({ isMoving: false });
+    const isClick = event.type === "pointerup" && event.button === 0 && travelled <= CLICK_SLOP;
+    // The second click of a double click would land on whatever the first one opened.
+    const isFirst = event.timeStamp - lastClick > DOUBLE_CLICK_MILLISECONDS;
+    if (!pressed.delete(event.pointerId) || !isClick) return;
+    lastClick = event.timeStamp;
+    if (!isFirst) return;
+    hasOpened = viewer.isIn3d || viewer.state.mode === "labels";
+    viewer.navigator.click(placeOf(event), panel);
   };
   canvas.onkeydown = (event) => {
     if (event.key !== " " || !viewer.brush) return;
@@ -56,7 +67,7 @@ export function listenToPointer(canvas, viewer, panel) {
   };
   canvas.classList.toggle("sv-brushable", Boolean(viewer.brush));
   canvas.onpointerleave = () => viewer.point(null);
-  canvas.ondblclick = (event) => viewer.selectLabelAt(placeOf(event));
+  canvas.ondblclick = (event) => hasOpened || viewer.selectLabelAt(placeOf(event));
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.addEventListener(
     "wheel",
@@ -64,9 +75,9 @@ export function listenToPointer(canvas, viewer, panel) {
       if (viewer.scene.lesson && !event.ctrlKey && !event.metaKey) return; // the page scrolls
       event.preventDefault();
       const distance = event.deltaY * (event.deltaMode ? 33 : 1);
-      if (event.ctrlKey || event.metaKey || !viewer.space.isVolume) {
+      if (event.ctrlKey || event.metaKey || !viewer.space.isVolume || viewer.isIn3d) {
         // A pinch on a trackpad arrives as small steps with Ctrl held.
-        viewer.zoomBy(
+        viewer.navigator.zoomBy(
           Math.exp(-distance * (Math.abs(distance) < 30 ? 0.01 : 0.0025)),
           placeOf(event),
         );

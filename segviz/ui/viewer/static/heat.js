@@ -3,7 +3,8 @@
 /** @import {Overlay} from "./overlay.js" */
 /** @import {Viewer} from "./viewer.js" */
 /** @import {Overlap} from "./types.js" */
-import { parseColour, packColour } from "./overlay.js";
+import { drawColourBar } from "./annotations.js";
+import { blendColours, parseColour, packColour } from "./overlay.js";
 
 /**
  * @param {CanvasRenderingContext2D} context @param {Overlay} overlay @param {Viewer} viewer
@@ -19,7 +20,7 @@ export function drawHeat(context, overlay, viewer, camera, overlap, isCut) {
   const colours = frame.keep(`heat ${isCut}`, [stops, strength], () =>
     shares.map((share) =>
       packColour(
-        shade(ramp, share),
+        blendColours(ramp, share),
         strength * (isCut ? 0.55 + 0.25 * share : 0.85 * Math.sqrt(share)),
       ),
     ),
@@ -48,14 +49,7 @@ export function drawHeat(context, overlay, viewer, camera, overlap, isCut) {
     overlay.drawOn(context, (isEdge) => isEdge && colour);
   }
   if (isCut) for (const peak of peaks) markPeak(context, viewer, camera, peak);
-  drawColourBar(context, camera, scene.map.colours, state.threshold);
-}
-
-/** @param {number[][]} ramp @param {number} share */
-function shade(ramp, share) {
-  const place = share * (ramp.length - 1);
-  const low = Math.min(Math.floor(place), ramp.length - 2);
-  return ramp[low].map((value, i) => value + (ramp[low + 1][i] - value) * (place - low));
+  drawColourBar(context, camera, [ramp], "1", 6, state.threshold);
 }
 
 /** @param {CanvasRenderingContext2D} context @param {Viewer} viewer @param {Camera} camera @param {number[]} peak */
@@ -66,19 +60,4 @@ function markPeak(context, { plane, index }, { x0, y0, dx, dy, ratio }, peak) {
   const cross = new Path2D(`M${x - arm},${y} h${2 * arm} M${x},${y - arm} v${2 * arm}`);
   Object.assign(context, { strokeStyle: "#fff", lineWidth: 4 * ratio }).stroke(cross);
   Object.assign(context, { strokeStyle: "#000", lineWidth: 2 * ratio }).stroke(cross);
-}
-
-/** @param {CanvasRenderingContext2D} context @param {Camera} camera @param {string[]} colours @param {number} threshold */
-function drawColourBar(context, { width, height, ratio }, colours, threshold) {
-  context.save();
-  context.setTransform(ratio, 0, 0, ratio, width - 134 * ratio, height - 26 * ratio);
-  Object.assign(context, { fillStyle: "#000b" }).fillRect(0, 0, 128, 20);
-  const gradient = context.createLinearGradient(16, 0, 112, 0);
-  colours.forEach((colour, stop) => gradient.addColorStop(stop / (colours.length - 1), colour));
-  Object.assign(context, { fillStyle: gradient }).fillRect(16, 6, 96, 8);
-  Object.assign(context, { fillStyle: "#fff", font: "12px system-ui, sans-serif" });
-  context.fillRect(15 + 96 * threshold, 2, 2, 16);
-  context.fillText("0", 5, 14);
-  context.fillText("1", 116, 14);
-  context.restore();
 }

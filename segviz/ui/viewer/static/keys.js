@@ -1,9 +1,12 @@
 /** The keyboard. It answers while the pointer is over a panel or the focus is in the viewer. */
 
 /** @import {Viewer} from "./viewer.js" */
+import { BANDS, chooseBand } from "./boundaries.js";
+import { clamp } from "./numbers.js";
 
 const PAN = 40;
 const FINE_PAN = 8; // in a sketch, panning aims the brush
+const TURN = 10; // degrees
 
 /** What the help lists. */
 export const SHORTCUTS = [
@@ -15,20 +18,37 @@ export const SHORTCUTS = [
   ["Double click", "select the label there"],
   ["0", "fit the structure, then the whole picture"],
   ["1 2 3", "enlarge a panel"],
-  ["P", "next plane"],
+  ["P", "next plane, or 3D"],
   ["W", "worst slice"],
-  ["M", "next view: metrics, plain image and masks, map"],
+  ["B", "next tau-band"],
+  ["M", "next view: metrics, all labels, plain image and masks, map"],
   ["H", "hide or show all overlays"],
+  ["In 3D: drag, arrows", "turn; with Shift, pan"],
+  ["In 3D: wheel, + −", "zoom"],
+  ["In 3D: click", "open the slices there"],
+  ["In 3D: E, PgUp PgDn", "errors only; move the cut"],
 ];
 
 /** @param {Viewer} viewer @param {AbortSignal} signal */
 export function listenToKeys(viewer, signal) {
+  const { state, space } = viewer;
   const pan = viewer.scene.sketch ? FINE_PAN : PAN;
   /** @param {number} slices */
-  const step = (slices) => () => viewer.showSlice(viewer.index + slices);
+  const step = (slices) => () =>
+    viewer.isIn3d
+      ? viewer.change({ cut: clamp(state.cut + slices / 200, 0, 1) })
+      : viewer.showSlice(viewer.index + slices);
   /** @param {number} x @param {number} y @param {number} slices */
-  const followArrow = (x, y, slices) => (/** @type {KeyboardEvent} */ event) =>
-    event.shiftKey || !viewer.space.isVolume ? viewer.panBy(x * pan, y * pan) : step(slices)();
+  const followArrow = (x, y, slices) => (/** @type {KeyboardEvent} */ event) => {
+    if (event.shiftKey || !space.isVolume) viewer.navigator.panBy(x * pan, y * pan);
+    else if (viewer.isIn3d) viewer.orbit.turnBy(x * TURN, -y * TURN);
+    else step(slices)();
+  };
+  const showNextBand = () => {
+    const position = viewer.scene.panels.findIndex(({ band }) => band);
+    if (position >= 0)
+      viewer.change({ band: BANDS[BANDS.indexOf(chooseBand(viewer, position)) + 1] ?? "" });
+  };
   /** @type {Record<string, (event: KeyboardEvent) => void>} */
   const actions = {
     arrowup: followArrow(0, 1, 1),
@@ -37,12 +57,14 @@ export function listenToKeys(viewer, signal) {
     arrowright: followArrow(-1, 0, 1),
     pageup: step(10),
     pagedown: step(-10),
-    "+": () => viewer.zoomBy(1.25),
-    "=": () => viewer.zoomBy(1.25),
-    "-": () => viewer.zoomBy(0.8),
-    0: () => viewer.fit(),
-    p: () => viewer.change({ plane: (viewer.state.plane + 1) % viewer.space.planes.length }),
+    "+": () => viewer.navigator.zoomBy(1.25),
+    "=": () => viewer.navigator.zoomBy(1.25),
+    "-": () => viewer.navigator.zoomBy(0.8),
+    0: () => viewer.navigator.fit(),
+    p: () => viewer.showNextPlane(),
     w: () => viewer.showWorstSlice(),
+    b: showNextBand,
+    e: () => viewer.isIn3d && viewer.orbitBar.toggleErrorsOnly(),
     m: () => viewer.scene.lesson === "question" || viewer.showNextMode(),
     h: () => viewer.change({ showsOverlays: !viewer.state.showsOverlays }),
     escape: () => viewer.change({ enlarged: null, focus: null }),

@@ -4,13 +4,39 @@
 /** @import {PanelView} from "./views.js" */
 /** @import {Totals} from "./types.js" */
 import { createElement, setPressed, setText } from "./dom.js";
-import { EXTRAS } from "./views.js";
+
+/** Switches that are no category. @type {Record<string, {label: string, title: string}>} */
+const EXTRAS = {
+  MASKS: { label: "Masks, faint", title: "The two masks, behind their skeletons" },
+  ELSEWHERE: {
+    label: "Other slices, faint",
+    title: "The skeletons of all other slices, projected onto this one",
+  },
+  INSET: { label: "Inset", title: "Magnify the worst spot where the band is too thin to see" },
+  CAPS: {
+    label: "Dots",
+    title: "Surface that faces the next slice is drawn as dots. Those beyond tau always show.",
+  },
+  OTHERS: { label: "Other labels", title: "Double-click a structure to select its label" },
+  HEAT: { label: "Map", title: "The prediction before it is cut into a mask" },
+};
+const BAND_CHOICES = [
+  ["REFERENCE_BAND", "Reference", "Within tau of the reference, under the predicted boundary (B)"],
+  [
+    "PREDICTION_BAND",
+    "Prediction",
+    "Within tau of the prediction, under the reference's boundary (B)",
+  ],
+  ["", "None", "Both boundaries at once (B)"],
+];
 
 export class Legend {
   root = createElement("div", "legend");
   #layout = "";
   /** @type {Map<string, {toggle: HTMLElement, cells: HTMLElement[]}>} */
   #rows = new Map();
+  /** @type {HTMLElement[]} */
+  #bands = [];
 
   /** @param {Viewer} viewer */
   constructor(viewer) {
@@ -22,7 +48,8 @@ export class Legend {
     const { viewer } = this;
     const layout = [
       view.countedIn,
-      viewer.space.isVolume,
+      this.#hasSlices,
+      view.shownBand === undefined,
       ...Object.values(view.labels ?? {}),
       ...view.counted,
       ...view.switches,
@@ -30,16 +57,26 @@ export class Legend {
     if (layout !== this.#layout) this.#build(view);
     this.#layout = layout;
     for (const [name, { toggle, cells }] of this.#rows) {
-      setPressed(toggle, !viewer.state.hidden.has(name));
+      setPressed(toggle, viewer.isShown(name));
+      toggle.classList.toggle("sv-muted", Boolean(view.muted?.includes(name)));
       const values = [view.totals, here].map((totals) => totals[viewer.codes[name]]);
       const texts = values.map((value) => (value === undefined ? "–" : view.format(value)));
       cells.forEach((cell, column) => setText(cell, texts[cells.length - 1 - column]));
     }
+    this.#bands.forEach((button, place) =>
+      setPressed(button, BAND_CHOICES[place][0] === view.shownBand),
+    );
+  }
+
+  get #hasSlices() {
+    return this.viewer.space.isVolume && !this.viewer.isIn3d;
   }
 
   /** @param {PanelView} view */
-  #build({ counted, switches, countedIn, labels = {} }) {
-    const headings = this.viewer.space.isVolume ? ["this slice", `all, ${countedIn}`] : [countedIn];
+  #build({ counted, switches, countedIn, shownBand, labels = {} }) {
+    this.#bands =
+      shownBand === undefined ? [] : BAND_CHOICES.map((choice) => this.#createBandChoice(choice));
+    const headings = this.#hasSlices ? ["this slice", `all, ${countedIn}`] : [countedIn];
     this.#rows.clear();
     const rows = counted.map((name) => {
       const cells = headings.map(() => createElement("td"));
@@ -64,8 +101,26 @@ export class Legend {
         "div",
         "switches",
         {},
+        ...(this.#bands.length
+          ? [createElement("span", "bands", {}, "Tau-band", ...this.#bands)]
+          : []),
         ...switches.map((name) => this.#createToggle(name, labels, [])),
       ),
+    );
+  }
+
+  /** @param {string[]} choice */
+  #createBandChoice([band, text, title]) {
+    const category = this.viewer.scene.categories[band];
+    const swatch = createElement("span", "swatch");
+    swatch.style.background = category?.colour;
+    const onclick = () => this.viewer.change({ band });
+    const content = category ? [swatch, text] : [text];
+    return createElement(
+      "button",
+      "layer sv-choice",
+      { type: "button", title, onclick, ariaLabel: category?.label ?? "No tau-band" },
+      ...content,
     );
   }
 
@@ -75,7 +130,13 @@ export class Legend {
     const swatch = createElement("span", category ? "swatch" : "tick");
     if (category) swatch.style.background = category.colour;
     const title = EXTRAS[name]?.title ?? "Show or hide this layer";
-    const onclick = () => this.viewer.toggleLayer(name);
+    // A boundary that the band on show leaves out comes with the other band.
+    const other = name.startsWith("REFERENCE") ? "PREDICTION_BAND" : "REFERENCE_BAND";
+    const onclick = () =>
+      toggle.matches(".sv-muted")
+        ? this.viewer.change({ band: other })
+        : this.viewer.toggleLayer(name);
+    /** @type {HTMLElement} */
     const toggle = createElement(
       "button",
       "layer",

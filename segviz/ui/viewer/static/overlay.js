@@ -168,3 +168,10 @@ export function parseColour(colour) {
 export function packColour(channels, alpha) {
   return new Int32Array(new Uint8ClampedArray([...channels, 255 * alpha]).buffer)[0];
 }
+
+/** The colour at some share of the way along a ramp. @param {number[][]} ramp @param {number} share */
+export function blendColours(ramp, share) {
+  const place = share * (ramp.length - 1);
+  const low = Math.min(Math.floor(place), ramp.length - 2);
+  return ramp[low].map((value, i) => value + (ramp[low + 1][i] - value) * (place - low));
+}

@@ -3,10 +3,11 @@
 /** @import {Camera} from "./camera.js" */
 /** @import {Overlay} from "./overlay.js" */
 /** @import {Viewer} from "./viewer.js" */
-/** @import {CodedBox, Overlap, Skeleton, Surface, Totals} from "./types.js" */
-import { clamp } from "./numbers.js";
+/** @import {CodedBox, Overlap, Skeleton, Totals} from "./types.js" */
 import { FAINT } from "./overlay.js";
 import { cut, makePatch, toVolume } from "./slicing.js";
+
+const FAINT_MASKS = 0.36;
 
 /** @typedef {(overlay: Overlay, viewer: Viewer, camera: Camera, overlap: Overlap, position: number) => Totals} Painter */
 
@@ -59,15 +60,18 @@ export function paintCodes(overlay, viewer, camera, picture, categories, positio
   return counts;
 }
 
-/** @type {Painter} */
-export function paintSkeletons(overlay, viewer, camera, overlap, position) {
-  const { AGREED, MISSED, SPURIOUS, IGNORED } = viewer.codes;
+/** The overlap, as a tint under the skeletons. @param {CanvasRenderingContext2D} context @param {Overlay} overlay @param {Viewer} viewer @param {Camera} camera @param {Overlap} overlap */
+export function drawFaintMasks(context, overlay, viewer, camera, overlap) {
   const bitsOf = new Uint32Array(32);
-  bitsOf[IGNORED] = viewer.getBit("IGNORED");
-  bitsOf[MISSED] = viewer.getBit("REFERENCE");
-  bitsOf[SPURIOUS] = viewer.getBit("PREDICTION");
-  bitsOf[AGREED] = bitsOf[MISSED] | bitsOf[SPURIOUS];
+  for (const name of ["IGNORED", "AGREED", "MISSED", "SPURIOUS"])
+    bitsOf[viewer.codes[name]] = 1 << viewer.codes[name];
   overlay.fillCodes(viewer.frame.cutCodes(overlap), camera, bitsOf);
+  overlay.drawOn(context, viewer.mix(FAINT_MASKS));
+  overlay.clear(camera);
+}
+
+/** @type {Painter} */
+export function paintSkeletons(overlay, viewer, camera, _overlap, position) {
   const skeleton = viewer.store.getSkeleton(position);
   if (!skeleton || viewer.previewedStop >= 0) return {};
   return paintCentrelines(overlay, viewer, camera, skeleton, position);
@@ -117,90 +121,4 @@ function paintCentrelines(overlay, viewer, camera, skeleton, position) {
     mark(point, least, 0);
   }
   return counts;
-}
-
-/** @type {Painter} */
-export function paintSurfaces(overlay, viewer, camera, overlap, position) {
-  const panel = viewer.scene.panels[position];
-  const surface = viewer.store.getSurface(position);
-  const split = panel.followsTau ? viewer.state.tau : panel.split;
-  if (!surface || split === null || viewer.previewedStop >= 0) return {};
-  const limit = split * viewer.scene.tau.slack;
-  ["REFERENCE_BAND", "PREDICTION_BAND"].forEach((name, side) => {
-    if (!panel.usesTau || !viewer.getBit(name)) return;
-    overlay.fillUpTo(
-      viewer.frame.measureDistances(overlap, side, limit, camera, position),
-      camera,
-      limit ** 2,
-      viewer.getBit(name),
-    );
-  });
-  if (viewer.scene.masks.totals[viewer.codes.IGNORED]) {
-    const bitsOf = new Uint32Array(32);
-    bitsOf[viewer.codes.IGNORED] = viewer.getBit("IGNORED");
-    overlay.fillCodes(viewer.frame.cutCodes(overlap), camera, bitsOf);
-  }
-  return paintElements(overlay, viewer, camera, overlap, surface, limit, position);
-}
-
-/**
- * An element is the half of each mask edge that meets at its corner. One with no such edge faces
- * the next slice, and is a dot. Some conventions count whole boundary voxels instead.
- * @param {Overlay} overlay @param {Viewer} viewer @param {Camera} camera @param {Overlap} overlap @param {Surface} surface @param {number} limit @param {number} position
- */
-function paintElements(overlay, viewer, camera, overlap, surface, limit, position) {
-  const { points, areas, distances, referenceCount, areVoxels } = surface;
-  const { down, right } = viewer.plane;
-  const { x0, y0, dx, dy, ratio, voxelSize } = camera;
-  const { data, width, height, x: left, y: top } = viewer.frame.cutCodes(overlap);
-  const [halfX, halfY] = [Math.abs(dx) / 2, Math.abs(dy) / 2];
-  const shown = viewer.getShownBits();
-  const showsCaps = viewer.isShown("CAPS");
-  const line = Math.round(clamp(voxelSize / 2.2, ratio, 2 * ratio));
-  const dot = clamp(voxelSize / 4, ratio, 3 * ratio);
-  const sides = ["REFERENCE", "PREDICTION"].map((who, side) => ({
-    within: viewer.codes[`${who}_WITHIN`],
-    beyond: viewer.codes[`${who}_BEYOND`],
-    isInside: viewer.frame.tabulateMembership(side),
-    // The boundaries often coincide, so the reference's is wider, and its dots lie apart.
-    thickness: side || voxelSize < 7 * ratio ? line : line + 2 * ratio,
-    shift: (side - 0.5) * Math.min(voxelSize / 2, 3 * line),
-  }));
-  const totals = new Float64Array(32);
-  for (const element of viewer.frame.listMembers(surface, position)) {
-    const { within, beyond, isInside, thickness, shift } = sides[element < referenceCount ? 0 : 1];
-    const code = distances[element] <= limit ? within : beyond;
-    totals[code] += areas[element];
-    const bit = (1 << code) & shown;
-    const column = points[3 * element + right];
-    const row = points[3 * element + down];
-    const x = x0 + column * dx;
-    const y = y0 + row * dy;
-    if (areVoxels) {
-      // The reference's voxels show around the prediction's.
-      const size = Math.max(ratio, voxelSize * (element < referenceCount ? 1 : 0.6));
-      overlay.fillBox(x + dx / 2, y + dy / 2, size, size, bit);
-      continue;
-    }
-    if (!bit || x < -halfX || y < -halfY || x > camera.width + halfX || y > camera.height + halfY)
-      continue;
-    const [i, j] = [column - left, row - top];
-    const place = j * width + i;
-    const upLeft = i > 0 && j > 0 ? isInside[data[place - width - 1]] : 0;
-    const upRight = i < width && j > 0 ? isInside[data[place - width]] : 0;
-    const downLeft = i > 0 && j < height ? isInside[data[place - 1]] : 0;
-    const downRight = i < width && j < height ? isInside[data[place]] : 0;
-    if (upLeft && upRight && downLeft && downRight) {
-      if (showsCaps) overlay.fillBox(x + shift, y + shift, dot, dot, bit);
-    } else if (Math.max(halfX, halfY) < ratio) {
-      overlay.fillBox(x, y, ratio, ratio, bit);
-    } else {
-      overlay.fillBox(x, y, thickness, thickness, bit);
-      if (upLeft !== upRight) overlay.fillBox(x, y - dy / 4, thickness, halfY, bit);
-      if (downLeft !== downRight) overlay.fillBox(x, y + dy / 4, thickness, halfY, bit);
-      if (upLeft !== downLeft) overlay.fillBox(x - dx / 4, y, halfX, thickness, bit);
-      if (upRight !== downRight) overlay.fillBox(x + dx / 4, y, halfX, thickness, bit);
-    }
-  }
-  return totals;
 }

@@ -1,6 +1,7 @@
 /** What lies under the pointer, in words. */
 
 /** @import {Viewer} from "./viewer.js" */
+import { describeElement } from "./boundaries.js";
 import { formatShort } from "./numbers.js";
 import { readVoxel, toVolume } from "./slicing.js";
 
@@ -20,7 +21,8 @@ export function describePlace(viewer, place) {
     Object.values(scene.categories)
       .find((each) => each.code === code)
       ?.label.toLowerCase();
-  const category = store.overlap && nameCode(readVoxel(toVolume(store.overlap), voxel)?.[0] ?? 0);
+  const picture = viewer.errorPicture;
+  const category = picture && nameCode(readVoxel(toVolume(picture), voxel)?.[0] ?? 0);
   if (category || !scene.labels) parts.push(category ?? "in neither mask");
   if (scene.labels) {
     const [reference, prediction] = viewer
@@ -28,6 +30,7 @@ export function describePlace(viewer, place) {
       .map((entry) => entry?.name ?? "background");
     parts.push(reference === prediction ? reference : `${reference}, predicted as ${prediction}`);
   }
+  if (viewer.state.mode === "labels") return parts.join(" · ");
   const position = scene.panels.findIndex(({ evidence }) => evidence === "skeletons");
   const skeleton = store.getSkeleton(position);
   if (skeleton) {
@@ -53,11 +56,5 @@ function describeNearestBoundary(viewer, place) {
     if (across * across + along * along < gap)
       [nearest, gap] = [element, across * across + along * along];
   }
-  if (nearest < 0) return [];
-  const whose = nearest < surface.referenceCount ? "reference" : "predicted";
-  const distance = surface.distances[nearest];
-  const off = Number.isFinite(distance)
-    ? `${formatShort(distance, 3)} ${viewer.space.unit} off`
-    : "with no counterpart";
-  return [`${whose} boundary ${off}`];
+  return nearest < 0 ? [] : [describeElement(surface, nearest, viewer.space.unit)];
 }

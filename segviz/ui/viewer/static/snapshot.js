@@ -11,7 +11,9 @@ export function savePicture(viewer) {
   const { clientWidth: width, clientHeight: height } = panels[0].canvas;
   const ratio = panels[0].canvas.width / width;
   const legends = panels.map((panel) => [
-    ...panel.legend.root.querySelectorAll("tr, .sv-switches > *"),
+    ...panel.legend.root.querySelectorAll(
+      "tr, .sv-switches .sv-layer:not(.sv-choice[aria-pressed=false])",
+    ),
   ]);
   const legendHeight = LINE * Math.max(...legends.map((rows) => rows.length));
   const canvas = createElement("canvas", "", {
@@ -57,11 +59,12 @@ export function savePicture(viewer) {
       width,
       height,
     );
+    write(panel.caution.textContent, left + width - 8, HEAD + height - 26, "12px", "right");
     legends[column].forEach((row, line) => {
       const y = HEAD + height + LINE * (line + 1);
       const toggle = row.closest(".sv-layer") ?? row.querySelector(".sv-layer");
       const swatch = /** @type {?HTMLElement} */ (row.querySelector(".sv-swatch"));
-      context.globalAlpha = toggle?.ariaPressed === "false" ? 0.35 : 1;
+      context.globalAlpha = toggle?.matches("[aria-pressed=false], .sv-muted") ? 0.35 : 1;
       if (swatch)
         Object.assign(context, { fillStyle: swatch.style.background }).fillRect(
           left,
@@ -69,7 +72,7 @@ export function savePicture(viewer) {
           11,
           11,
         );
-      write(toggle?.textContent ?? "", left + 17, y);
+      write(toggle?.ariaLabel ?? toggle?.textContent ?? "", left + 17, y);
       const cells = row.tagName === "TR" ? [...row.children].slice(1).reverse() : [];
       cells.forEach((cell, place) =>
         write(cell.textContent, left + width - 85 * place, y, "12px", "right"),
@@ -77,12 +80,17 @@ export function savePicture(viewer) {
       context.globalAlpha = 1;
     });
   });
-  const where = space.isVolume ? `, ${plane.name} slice ${index}` : "";
-  [`${scene.caseName}. ${scene.labelName}${where}.`, ...scene.caption].forEach((text, line) => {
+  let [where, ending] = ["", ""];
+  if (viewer.isIn3d)
+    [where, ending] = [`, in 3D${state.cut ? " with the front cut away" : ""}`, "-3d"];
+  else if (space.isVolume)
+    [where, ending] = [`, ${plane.name} slice ${index}`, `-${plane.name}-${index}`];
+  const what = state.mode === "labels" ? "All labels" : scene.labelName;
+  [`${scene.caseName}. ${what}${where}.`, ...scene.caption].forEach((text, line) => {
     const y = HEAD + height + legendHeight + GAP + LINE * (line + 1);
     write(text, GAP, y, "12px", "left", panels.length * width);
   });
-  const download = `${scene.fileStem}${space.isVolume ? `-${plane.name}-${index}` : ""}.png`;
+  const download = `${state.mode === "labels" ? scene.labels?.fileStem : scene.fileStem}${ending}.png`;
   canvas.toBlob((blob) => {
     const href = URL.createObjectURL(/** @type {Blob} */ (blob));
     createElement("a", "", { href, download }).click();

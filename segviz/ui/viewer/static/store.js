@@ -1,5 +1,5 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {CodedBox, Overlap, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene} from "./types.js" */
+/** @import {CodedBox, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPayload } from "./wire.js";
 
@@ -28,6 +28,11 @@ export class Store {
   /** @returns {Overlap | undefined} */
   get overlap() {
     return this.#payloads.get("overlap");
+  }
+
+  /** @returns {Overview | undefined} */
+  get overview() {
+    return this.#payloads.get("overview");
   }
 
   /** @returns {SideCodes | undefined} */
@@ -85,6 +90,13 @@ export class Store {
     this.map = scene.map && keepStack(this.map, scene.map.url);
     this.labelVolumes =
       scene.labels?.urls.map((url, side) => keepStack(this.labelVolumes[side], url)) ?? [];
+  }
+
+  /** All labels' errors are as large as the scan, so they come only once they are looked at. @param {string} url */
+  askForOverview(url) {
+    if (this.#urls.overview === url) return;
+    this.#payloads.delete("overview");
+    this.fetch("overview", url, (payload) => this.#payloads.set("overview", payload));
   }
 
   /** Of several fetches under one name only the latest counts. @param {string} name @param {string} url @param {(payload: any) => void} take */

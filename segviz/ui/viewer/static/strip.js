@@ -3,6 +3,8 @@
 /** @import {Viewer} from "./viewer.js" */
 import { createButton, getContext, createElement, fitCanvas, setText } from "./dom.js";
 
+const ERRORS = ["MISSED", "SPURIOUS", "CONFUSED"];
+
 export class Strip {
   canvas = createElement("canvas", "strip-canvas", {
     tabIndex: 0,
@@ -18,7 +20,7 @@ export class Strip {
     const worst = createButton("Worst slice", "The slice with most wrong voxels (W)", () =>
       viewer.showWorstSlice(),
     );
-    this.canvas.title = "Missed and spurious voxels on each slice. Click or drag to go there.";
+    this.canvas.title = "Wrong voxels on each slice. Click or drag to go there.";
     this.root = createElement("div", "strip", {}, this.caption, this.canvas, worst);
     this.canvas.onpointerdown = this.canvas.onpointermove = (event) => {
       if (!event.buttons) return;
@@ -29,9 +31,9 @@ export class Strip {
   }
 
   update() {
-    const { space, plane, index, store } = this.viewer;
-    this.root.hidden = !space.isVolume;
-    if (!space.isVolume) return;
+    const { space, plane, index, errorPicture, isIn3d } = this.viewer;
+    this.root.hidden = !space.isVolume || isIn3d;
+    if (this.root.hidden) return;
     const slices = space.shape[plane.normal];
     setText(this.caption, `Slice ${index} of 0–${slices - 1}`);
     Object.assign(this.canvas, { ariaValueNow: String(index), ariaValueMax: String(slices - 1) });
@@ -40,7 +42,7 @@ export class Strip {
     const context = getContext(this.canvas);
     const pitch = width / slices;
     const bar = Math.max(ratio, pitch - (pitch > 5 * ratio ? ratio : 0));
-    const inputs = [store.overlap, plane, width, height];
+    const inputs = [errorPicture, plane, width, height];
     context.drawImage(
       this.viewer.frame.keep("strip", inputs, () => this.#drawBars(pitch, bar, ratio)),
       0,
@@ -52,24 +54,26 @@ export class Strip {
 
   /** @param {number} pitch @param {number} bar @param {number} ratio */
   #drawBars(pitch, bar, ratio) {
-    const { plane, store, scene } = this.viewer;
+    const { plane, errorPicture, scene } = this.viewer;
     const { width, height } = this.canvas;
     const canvas = createElement("canvas", "", { width, height });
     const context = getContext(canvas);
     context.fillStyle = scene.backdrop;
     context.fillRect(0, 0, width, height);
-    if (!store.overlap) return canvas;
-    const { origin, shape } = store.overlap.structure;
+    if (!errorPicture) return canvas;
+    const { origin, shape } = errorPicture.structure;
     context.fillStyle = "#ffffff1c";
     context.fillRect(origin[plane.normal] * pitch, 0, shape[plane.normal] * pitch, height);
-    const [missed, spurious] = store.overlap.errors[plane.normal];
-    const gain =
-      (height - 3 * ratio) / missed.reduce((most, n, i) => Math.max(most, n + spurious[i]), 1);
-    missed.forEach((_, slice) => {
+    const errors = errorPicture.errors[plane.normal];
+    const sums = errors[0].map((_, slice) =>
+      errors.reduce((sum, counts) => sum + counts[slice], 0),
+    );
+    const gain = (height - 3 * ratio) / Math.max(1, ...sums);
+    sums.forEach((_, slice) => {
       let base = height;
-      for (const [name, counts] of Object.entries({ MISSED: missed, SPURIOUS: spurious })) {
+      for (const [kind, counts] of errors.entries()) {
         const tall = counts[slice] && Math.max(ratio, counts[slice] * gain);
-        context.fillStyle = scene.categories[name].colour;
+        context.fillStyle = scene.categories[ERRORS[kind]].colour;
         context.fillRect(slice * pitch, (base -= tall), bar, tall);
       }
     });

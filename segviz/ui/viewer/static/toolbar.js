@@ -1,7 +1,14 @@
 /** The controls above the panels. */
 
 /** @import {Viewer} from "./viewer.js" */
-import { createButton, createElement, labelControl, setPressed, setValue } from "./dom.js";
+import {
+  createButton,
+  createElement,
+  createGroup,
+  labelControl,
+  setPressed,
+  setValue,
+} from "./dom.js";
 import { SHORTCUTS } from "./keys.js";
 import { formatShort, parseNumber } from "./numbers.js";
 import { MODES } from "./views.js";
@@ -16,11 +23,26 @@ export class Toolbar {
     this.viewer = viewer;
     const { state, space } = viewer;
     const planes = space.planes.map(({ name }, plane) =>
-      this.#createChoice(name[0].toUpperCase() + name.slice(1), "Change the plane (P)", { plane }),
+      this.#createChoice(
+        name[0].toUpperCase() + name.slice(1),
+        "Change the plane (P)",
+        () => viewer.choosePlane(plane),
+        () => !viewer.isIn3d && state.plane === plane,
+      ),
+    );
+    planes.push(
+      this.#createChoice(
+        "3D",
+        "Show the whole structure (P)",
+        () => viewer.choose3d(),
+        () => viewer.isIn3d,
+      ),
     );
     const opacity = createElement("input", "", { type: "range", min: "0", max: "1", step: "0.05" });
     opacity.oninput = () => viewer.change({ opacity: opacity.valueAsNumber, showsOverlays: true });
     this.#refreshers.push(() => setValue(opacity, String(state.showsOverlays ? state.opacity : 0)));
+    const forSlices = [labelControl("Opacity", opacity), ...this.#createImageControls()];
+    this.#refreshers.push(() => forSlices.forEach((control) => (control.hidden = viewer.isIn3d)));
     const help = SHORTCUTS.map((cells) =>
       createElement("tr", "", {}, ...cells.map((text) => createElement("td", "", {}, text))),
     );
@@ -35,24 +57,30 @@ export class Toolbar {
       ...(viewer.brush?.controls ?? []),
       createGroup(
         ...viewer.modes.map((mode) =>
-          this.#createChoice(MODES[mode].label, `${MODES[mode].title} (M)`, { mode }),
+          this.#createChoice(
+            MODES[mode].label,
+            `${MODES[mode].title} (M)`,
+            () => viewer.chooseMode(mode),
+            () => state.mode === mode,
+          ),
         ),
       ),
       viewer.thresholdControls.root,
       ...(space.isVolume ? [createGroup(...planes)] : []),
       createGroup(
         Object.assign(
-          createButton("−", "Zoom out (−)", () => viewer.zoomBy(1 / 1.5)),
+          createButton("−", "Zoom out (−)", () => viewer.navigator.zoomBy(1 / 1.5)),
           { ariaLabel: "Zoom out" },
         ),
-        createButton("Fit", "Fit the structure, then the whole picture (0)", () => viewer.fit()),
+        createButton("Fit", "Fit the structure, then the whole picture (0)", () =>
+          viewer.navigator.fit(),
+        ),
         Object.assign(
-          createButton("+", "Zoom in (+)", () => viewer.zoomBy(1.5)),
+          createButton("+", "Zoom in (+)", () => viewer.navigator.zoomBy(1.5)),
           { ariaLabel: "Zoom in" },
         ),
       ),
-      labelControl("Opacity", opacity),
-      ...this.#createImageControls(),
+      ...forSlices,
       createElement("span", "spacer"),
       save,
       createMenu("Keys", createElement("table", "keys", {}, ...help)),
@@ -63,11 +91,10 @@ export class Toolbar {
     for (const refresh of this.#refreshers) refresh();
   }
 
-  /** @param {string} text @param {string} title @param {Partial<Viewer["state"]>} changes */
-  #createChoice(text, title, changes) {
-    const node = createButton(text, title, () => this.viewer.change(changes));
-    const [[name, value]] = Object.entries(changes);
-    this.#refreshers.push(() => setPressed(node, Reflect.get(this.viewer.state, name) === value));
+  /** @param {string} text @param {string} title @param {() => void} choose @param {() => boolean} isChosen */
+  #createChoice(text, title, choose, isChosen) {
+    const node = createButton(text, title, choose);
+    this.#refreshers.push(() => setPressed(node, isChosen()));
     return node;
   }
 
@@ -118,11 +145,6 @@ export class Toolbar {
     box.onchange = () => this.viewer.change({ [name]: box.checked });
     return createElement("label", "field", {}, box, text);
   }
-}
-
-/** @param {HTMLElement[]} buttons */
-function createGroup(...buttons) {
-  return createElement("div", "group", { role: "group" }, ...buttons);
 }
 
 /** @param {string} text @param {HTMLElement[]} items */

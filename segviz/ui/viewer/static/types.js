@@ -8,7 +8,7 @@
  * @typedef {{name: string, normal: number, down: number, right: number,
  *   flipDown: boolean, flipRight: boolean, letters: string}} Plane
  * @typedef {{shape: number[], spacing: number[], arrayAxes: number[], unit: string,
- *   slabDepth: number, isVolume: boolean, planes: Plane[]}} Space
+ *   slabDepth: number, isVolume: boolean, planes: Plane[], worldSteps: number[][]}} Space
  * @typedef {{code: number, label: string, colour: string, opacity: number}} Category
  * @typedef {{title: string, value: string, fraction: string, detail: string,
  *   warning: string}} Headline
@@ -16,16 +16,18 @@
  * @typedef {{url: string, channels: number, windows: Record<string, number[]>,
  *   opening: string}} ImageLayer
  * @typedef {{label: number, name: string, colour: string}} LabelEntry
- * @typedef {{entries: LabelEntry[], urls: string[]}} LabelLayers
+ * @typedef {{entries: LabelEntry[], urls: string[], overviewUrl: string,
+ *   fileStem: string}} LabelLayers
  * @typedef {{url: string, totals: Totals, countedIn: string}} MaskLayers
  * @typedef {{url: string, stopsUrl: string, threshold: number, colours: string[],
  *   isAttention: boolean, isSoftmax: boolean, soft: Headline, hit: Headline}} MapLayer
+ * @typedef {{spec: string, title: string, panels: number[]}} MetricChoice
  * @typedef {{value: ?number, isShared: boolean, slack: number}} TauSetting
  * @typedef {{headline: Headline, counted: string[], totals: Totals}} SidePanel
  * @typedef {{url: string, panels: SidePanel[]}} Sides
  * @typedef {{side: number, applied: number}} Drawing
  * @typedef {"overlap" | "skeletons" | "surfaces" | "objects" | "map"} Evidence
- * @typedef {"metrics" | "map" | "sides"} OpeningMode
+ * @typedef {"metrics" | "map" | "sides" | "labels"} OpeningMode
  * @typedef {"question" | "answer"} LessonStep
  *
  * @typedef {object} MetricPanel
@@ -37,12 +39,15 @@
  * @property {?number} split the distance at which surfaces change colour
  * @property {boolean} usesTau
  * @property {boolean} followsTau whether that tau is the slider's
+ * @property {?string} band the tau-band to show first, if it has any
  * @property {?string} url of its skeletons, surfaces or objects
  * @property {?string} tauStopsUrl
  *
  * @typedef {object} ViewerScene
  * @property {string} id changes with the case
  * @property {number} label
+ * @property {boolean} isBackground
+ * @property {boolean} isElongated like a tube or a tree
  * @property {string} caseName
  * @property {string} labelName
  * @property {string[]} caption the inputs and settings, for a saved picture
@@ -59,6 +64,7 @@
  * @property {string} sentence
  * @property {string[]} pendingUrls each gives more of the scene
  * @property {?string} explanationUrl
+ * @property {MetricChoice[]} metricChoices
  * @property {?Sides} sides
  * @property {?OpeningMode} mode
  * @property {?LessonStep} lesson a question shows no numbers
@@ -113,8 +119,11 @@
  * @typedef {{origin: number[], shape: number[]}} Extent
  * @typedef {Extent & {codes: Uint8Array}} CodedBox
  * @typedef {CodedBox & {worst: ?number[]}} SideCodes
- * @typedef {CodedBox & {structure: Extent, worst: number[], errors: number[][][],
- *   threshold: number}} Overlap
+ * @typedef {CodedBox & {structure: Extent, worst: number[], errors: number[][][]}} ErrorPicture
+ * @typedef {ErrorPicture & {opening: number[], threshold: number}} Overlap
+ * @typedef {{place: number, dice: string}} RankedLabel
+ * @typedef {ErrorPicture & {totals: Totals, headlines: Headline[],
+ *   ranking: RankedLabel[]}} Overview
  * @typedef {{points: Int32Array, codes: Uint8Array}} Skeleton
  * @typedef {{points: Int32Array, slices: Int32Array, areas: Float32Array,
  *   distances: Float64Array, referenceCount: number, areVoxels: boolean}} Surface

@@ -2,8 +2,8 @@
 
 /** @import {View} from "./camera.js" */
 /** @import {LatePanel, LateSentence, Ruler, Target, ViewerScene} from "./types.js" */
+import { LabelList } from "./all_labels.js";
 import { Brush } from "./brush.js";
-import { Camera, frameExtent } from "./camera.js";
 import { createElement, fitCanvas, setText } from "./dom.js";
 import { announceArrival } from "./arrival.js";
 import { ExplanationView } from "./explanation.js";
@@ -11,9 +11,11 @@ import { Frame } from "./frame.js";
 import { insist } from "./insist.js";
 import { listenToKeys } from "./keys.js";
 import { clamp } from "./numbers.js";
+import { FROM_THE_FRONT, OrbitNavigator } from "./orbit.js";
+import { OrbitBar } from "./orbit_bar.js";
 import { makeMixer } from "./overlay.js";
 import { Panel } from "./panel.js";
-import { describePlace } from "./readout.js";
+import { SliceNavigator } from "./slice_navigator.js";
 import { readVoxel } from "./slicing.js";
 import { Store } from "./store.js";
 import { Strip } from "./strip.js";
@@ -26,7 +28,6 @@ import { MODES } from "./views.js";
 /** @typedef {{x: number, y: number}} Spot CSS pixels from a canvas's corner */
 
 const USUAL_OPACITY = 0.8;
-const MOST_PIXELS_PER_VOXEL = 160;
 
 export class Viewer {
   state = {
@@ -34,12 +35,23 @@ export class Viewer {
     position: [0, 0, 0],
     /** Until the user zooms or pans, the view follows the structure. @type {?View} */
     view: null,
+    /** Until the user chooses, trees are shown in 3D and all else in slices. @type {?boolean} */
+    wants3d: null,
+    turn: FROM_THE_FRONT,
+    /** The share of the structure's depth that is cut away in the 3D view. */
+    cut: 0,
+    isMoving: false,
+    showsDistance: false,
+    /** Until the user chooses, each panel shows the tau-band that Python chose. @type {?string} */
+    band: null,
     /** @type {?number} */
     enlarged: null,
     /** @type {keyof typeof MODES} */
     mode: "metrics",
     /** @type {Set<string>} */
-    hidden: new Set(),
+    hidden: new Set(["CAPS"]),
+    /** @type {Set<string>} */
+    hiddenIn3d: new Set(),
     opacity: USUAL_OPACITY,
     showsOverlays: true,
     showsImage: true,
@@ -63,6 +75,8 @@ export class Viewer {
   report = () => {};
   /** The foreground label whose worst slice was last gone to. @type {?number} */
   #visited = null;
+  /** A label that was opened by a click on it, where the view is to stay. @type {?number} */
+  #clicked = null;
   #isWindowChosen = false;
   #isScheduled = false;
   #closing = new AbortController();
@@ -76,17 +90,28 @@ export class Viewer {
     );
     this.store = new Store((name) => this.#takeArrival(name));
     this.frame = new Frame(this);
+    this.slices = new SliceNavigator(this);
+    this.orbit = new OrbitNavigator(this);
     this.brush = scene.sketch && new Brush(this);
     /** @type {Panel[]} */
     this.panels = [];
     this.thresholdControls = new ThresholdControls(this);
     this.toolbar = new Toolbar(this);
     this.strip = new Strip(this);
+    this.orbitBar = new OrbitBar(this);
+    this.labelList = new LabelList(this);
     this.tauControls = new TauControls(this);
     this.explanation = new ExplanationView(this);
     this.readout = createElement("output", "readout", { ariaLive: "off" });
     this.sentence = createElement("p", "sentence");
-    this.grid = createElement("div", "panels", {}, this.strip.root, this.readout);
+    this.grid = createElement(
+      "div",
+      "panels",
+      {},
+      this.strip.root,
+      this.orbitBar.root,
+      this.readout,
+    );
     this.root = createElement(
       "div",
       "viewer",
@@ -94,6 +119,7 @@ export class Viewer {
       this.toolbar.root,
       this.grid,
       this.sentence,
+      this.labelList.root,
       this.explanation.root,
     );
     this.root.classList.toggle("sv-volume", this.space.isVolume);
@@ -101,6 +127,7 @@ export class Viewer {
     this.resizing.observe(this.grid);
     listenToKeys(this, this.#closing.signal);
     this.#takeTau(scene);
+    this.#takeShape(scene);
     this.state.threshold = scene.map?.threshold ?? this.state.threshold;
     this.state.mode = scene.mode ?? (scene.map?.isAttention ? "map" : "metrics");
     this.#fitPanels(MODES[this.state.mode].listViews(this).length);
@@ -120,7 +147,13 @@ export class Viewer {
     const isCutAnew = scene.map && scene.map.threshold !== before.map?.threshold;
     if (scene.map && isCutAnew && !this.thresholdControls.slider.matches(":active"))
       this.state.threshold = scene.map.threshold;
-    if (scene.label !== before.label) this.#reveal();
+    if (scene.label !== before.label) {
+      this.#takeShape(scene);
+      this.#reveal();
+    }
+    const opensAll = scene.mode === "labels";
+    if (opensAll !== (before.mode === "labels") && opensAll !== (this.state.mode === "labels"))
+      this.#enterMode(opensAll ? "labels" : "metrics");
     if (scene.image && !this.#isWindowChosen)
       this.state.window = scene.image.windows[scene.lesson ? "Full range" : scene.image.opening];
     this.store.follow(scene);
@@ -131,12 +164,71 @@ export class Viewer {
   /** The views that this case has. */
   get modes() {
     const names = /** @type {(keyof typeof MODES)[]} */ (Object.keys(MODES));
-    return names.filter((name) => (name !== "map" && name !== "sides") || this.scene[name]);
+    const { sides, map, labels, lesson } = this.scene;
+    const offered = { sides, map, labels: labels && !lesson, metrics: true, plain: true };
+    return names.filter((name) => offered[name]);
   }
 
   showNextMode() {
     const { modes } = this;
-    this.change({ mode: modes[(modes.indexOf(this.state.mode) + 1) % modes.length] });
+    this.chooseMode(modes[(modes.indexOf(this.state.mode) + 1) % modes.length]);
+  }
+
+  /** On Inspect the list of labels has "All labels" too, so Python is told. @param {keyof typeof MODES} mode */
+  chooseMode(mode) {
+    const isShown = mode === "labels";
+    const isNews = isShown !== (this.state.mode === "labels") && !this.scene.row;
+    this.#enterMode(mode);
+    if (!isNews) return;
+    insist(
+      () => this.report("overview", { isShown }),
+      () =>
+        (this.scene.mode === "labels") === isShown ||
+        this.state.mode !== mode ||
+        !this.root.isConnected,
+    );
+  }
+
+  /** @param {number} plane */
+  choosePlane(plane) {
+    this.change({ plane, ...(this.isIn3d ? { wants3d: false } : {}) });
+  }
+
+  choose3d() {
+    if (!MODES[this.state.mode].has3d) this.chooseMode("metrics");
+    this.change({ wants3d: true });
+  }
+
+  showNextPlane() {
+    const { planes, isVolume } = this.space;
+    const next = this.isIn3d ? 0 : this.state.plane + 1;
+    if (next === planes.length && isVolume && MODES[this.state.mode].has3d) this.choose3d();
+    else this.choosePlane(next % planes.length);
+  }
+
+  get isIn3d() {
+    const { scene, state, space } = this;
+    const isWanted = state.wants3d ?? (scene.isElongated && !scene.lesson);
+    return isWanted && space.isVolume && MODES[state.mode].has3d;
+  }
+
+  get navigator() {
+    return this.isIn3d ? this.orbit : this.slices;
+  }
+
+  /** The canvas whose size all panels take. */
+  get canvas() {
+    return this.panels[this.state.enlarged ?? 0].canvas;
+  }
+
+  /** The errors of the label on show, or of all labels. */
+  get errorPicture() {
+    return this.state.mode === "labels" ? this.store.overview : this.store.overlap;
+  }
+
+  /** The layers that are switched off. What is hidden to see inside in 3D still shows on slices. */
+  get hidden() {
+    return this.isIn3d ? this.state.hiddenIn3d : this.state.hidden;
   }
 
   /** Which stop the threshold is at, while the masks from Python are still those of another. */
@@ -169,7 +261,7 @@ export class Viewer {
 
   /** @param {string} name */
   isShown(name) {
-    return !this.state.hidden.has(name);
+    return !this.hidden.has(name);
   }
 
   /** A category's bit, or 0 while it is switched off. @param {string} name */
@@ -209,12 +301,13 @@ export class Viewer {
   }
 
   showWorstSlice() {
-    if (this.store.overlap) this.showSlice(this.store.overlap.worst[this.plane.normal]);
+    this.choosePlane(this.state.plane);
+    if (this.errorPicture) this.showSlice(this.errorPicture.worst[this.plane.normal]);
   }
 
   /** @param {string} name */
   toggleLayer(name) {
-    if (!this.state.hidden.delete(name)) this.state.hidden.add(name);
+    if (!this.hidden.delete(name)) this.hidden.add(name);
     this.change({});
   }
 
@@ -226,52 +319,14 @@ export class Viewer {
 
   /** @param {Target} target @param {Ruler} [ruler] */
   flyTo(target, ruler) {
-    const view = frameExtent(
-      target,
-      this.space,
-      this.plane,
-      this.#canvas.width,
-      this.#canvas.height,
-    );
-    this.change({ view, position: target.peak, focus: { target, ruler } });
+    this.navigator.flyTo(target, ruler);
     this.#reveal();
-  }
-
-  fit() {
-    const whole = { zoom: 1, centre: this.space.shape.map((length) => length / 2) };
-    this.change({ view: this.state.view ? null : whole, focus: null });
-  }
-
-  /** @param {number} factor @param {Spot} [spot] stays where it is */
-  zoomBy(factor, spot) {
-    const { zoom, centre } = this.#chooseView();
-    const most = Math.max(1, (zoom * MOST_PIXELS_PER_VOXEL) / this.#makeCamera().voxelSize);
-    const next = clamp(zoom * factor, 0.5, most);
-    const fixed = spot ? this.locate(spot) : centre;
-    const moved = centre.map((value, axis) => fixed[axis] + ((value - fixed[axis]) * zoom) / next);
-    this.#look(next, moved.with(this.plane.normal, centre[this.plane.normal]));
-  }
-
-  /** @param {number} x @param {number} y */
-  panBy(x, y) {
-    const { zoom, centre } = this.#chooseView();
-    const [from, to] = [this.locate({ x: 0, y: 0 }), this.locate({ x, y })];
-    this.#look(
-      zoom,
-      centre.map((value, axis) => value + from[axis] - to[axis]),
-    );
   }
 
   /** @param {number[]} window level and width */
   setWindow(window) {
     this.#isWindowChosen = true;
     this.change({ window });
-  }
-
-  /** @param {number} x @param {number} y */
-  adjustWindow(x, y) {
-    const [level, width] = this.state.window;
-    this.setWindow([level + (y * width) / 300, width * Math.exp(x / 200)]);
   }
 
   /** @param {number} tau @param {{isFinal: boolean}} gesture */
@@ -284,14 +339,6 @@ export class Viewer {
     );
   }
 
-  /** @param {Spot} spot */
-  aimAt(spot) {
-    const position = this.locate(spot).map((value, axis) =>
-      clamp(Math.floor(value), 0, this.space.shape[axis] - 1),
-    );
-    this.change({ position });
-  }
-
   /** The reference's and the prediction's label. @param {number[]} voxel */
   findLabelsAt(voxel) {
     return this.store.labelVolumes.map(
@@ -301,8 +348,19 @@ export class Viewer {
 
   /** @param {Spot} spot */
   selectLabelAt(spot) {
-    const entry = this.findLabelsAt(this.locate(spot).map(Math.floor)).find(Boolean);
-    if (entry) this.report("label", entry.label);
+    const entry = this.findLabelsAt(this.slices.locate(spot).map(Math.floor)).find(Boolean);
+    if (!entry) return;
+    this.#clicked = entry.label;
+    this.openLabel(entry.label);
+  }
+
+  /** @param {number} label */
+  openLabel(label) {
+    // The panels keep all labels until they have this one, and never show another in between.
+    if (this.state.mode === "labels" && label === this.scene.label) {
+      this.chooseMode("metrics");
+      this.#visitLabel();
+    } else this.report("label", label);
   }
 
   /** @param {Viewer["pointer"]} pointer */
@@ -312,10 +370,11 @@ export class Viewer {
     const trouble = this.store.hasFailed
       ? "Some of the picture did not arrive. Reload the page."
       : "";
+    const panel = this.panels[pointer?.panel ?? 0];
     const waiting = this.store.pending ? "Loading…" : "";
     setText(
       this.readout,
-      trouble || (pointer ? describePlace(this, this.locate(pointer)) : waiting),
+      trouble || (pointer && panel ? this.navigator.describe(pointer, panel) : waiting),
     );
   }
 
@@ -327,18 +386,41 @@ export class Viewer {
       Object.assign(this.state, { tau: scene.tau.value, isTauShared: scene.tau.isShared });
   }
 
+  /** The skeleton of a blob is a tangle when all its slices are seen at once. @param {ViewerScene} scene */
+  #takeShape(scene) {
+    this.state.hidden[scene.isElongated ? "delete" : "add"]("ELSEWHERE");
+    this.state.band = null;
+    if (this.state.mode === "labels" && scene.mode !== "labels") this.state.mode = "metrics";
+  }
+
+  /** All labels fill more of the picture than one, so each gets its own framing. @param {keyof typeof MODES} mode */
+  #enterMode(mode) {
+    const isReframed = (mode === "labels") !== (this.state.mode === "labels");
+    this.change({ mode, ...(isReframed ? { view: null, focus: null } : {}) });
+  }
+
+  /** Go to where the label shows its errors, unless the user has pointed at a place on it. */
+  #visitLabel() {
+    const { overlap, sides } = this.store;
+    if (overlap && this.#clicked !== this.scene.label)
+      this.state.position = sides?.worst ?? overlap.opening;
+    this.#clicked = null;
+    this.change({
+      view: null,
+      focus: null,
+      cut: 0,
+      turn: { ...this.state.turn, zoom: 1, centre: null },
+    });
+  }
+
   /** @param {string} name */
   #takeArrival(name) {
     const { overlap } = this.store;
-    const { label } = this.scene;
+    const { label, isBackground } = this.scene;
     if (name === "overlap" && overlap) {
       // The background is a switch on the same view; another label is another place.
-      if (this.#visited === null || (label && label !== this.#visited)) {
-        Object.assign(this.state, {
-          position: this.store.sides?.worst ?? overlap.worst,
-          view: null,
-          focus: null,
-        });
+      if (this.#visited === null || (!isBackground && label !== this.#visited)) {
+        this.#visitLabel();
         if (this.#visited === null && this.scene.viewKey) restoreViewpoint(this);
         this.#visited = label;
       }
@@ -381,13 +463,6 @@ export class Viewer {
     this.grid.style.setProperty("--columns", String(count));
   }
 
-  /** @param {number} zoom @param {number[]} centre */
-  #look(zoom, centre) {
-    this.change({
-      view: { zoom, centre: centre.map((value, axis) => clamp(value, 0, this.space.shape[axis])) },
-    });
-  }
-
   #reveal() {
     this.panels[this.state.enlarged ?? 0].stage.scrollIntoView({
       block: "nearest",
@@ -395,50 +470,21 @@ export class Viewer {
     });
   }
 
-  get #canvas() {
-    return this.panels[this.state.enlarged ?? 0].canvas;
-  }
-
-  #chooseView() {
-    const { sides, overlap } = this.store;
-    const whole = { origin: [0, 0, 0], shape: this.space.shape };
-    const structure = this.scene.fitsWhole ? whole : (sides ?? overlap?.structure ?? whole);
-    return (
-      this.state.view ??
-      frameExtent(structure, this.space, this.plane, this.#canvas.width, this.#canvas.height)
-    );
-  }
-
-  #makeCamera() {
-    const { width, height, clientWidth } = this.#canvas;
-    return new Camera(
-      this.space,
-      this.plane,
-      this.#chooseView(),
-      width,
-      height,
-      Math.round((100 * width) / (clientWidth || width)) / 100,
-    );
-  }
-
-  /** @param {Spot} spot */
-  locate({ x, y }) {
-    const camera = this.#makeCamera();
-    const [right, down] = camera.toSlice(x * camera.ratio, y * camera.ratio);
-    return this.state.position.with(this.plane.right, right).with(this.plane.down, down);
-  }
-
   #render() {
     const { state, scene, store } = this;
+    if (state.mode === "labels" && scene.labels) store.askForOverview(scene.labels.overviewUrl);
     const views = MODES[state.mode].listViews(this);
     this.#fitPanels(views.length);
+    this.root.classList.toggle("sv-all-labels", state.mode === "labels");
+    this.root.classList.toggle("sv-3d", this.isIn3d);
     this.root.classList.toggle("sv-enlarged", state.enlarged !== null);
     this.panels.forEach((panel, position) => {
       panel.root.hidden = state.enlarged !== null && state.enlarged !== position;
       panel.describe(views[position]);
     });
     setText(this.sentence, scene.sentence);
-    this.sentence.hidden = !scene.sentence || Boolean(scene.lesson) || state.mode === "sides";
+    this.sentence.hidden =
+      !scene.sentence || Boolean(scene.lesson) || ["sides", "labels"].includes(state.mode);
     this.sentence.classList.toggle(
       "sv-stale",
       state.tau !== scene.tau.value || this.previewedStop >= 0,
@@ -448,10 +494,12 @@ export class Viewer {
     this.thresholdControls.update();
     this.brush?.update();
     this.strip.update();
-    const before = [this.#canvas.width, this.#canvas.height].join();
-    fitCanvas(this.#canvas);
-    if (before !== [this.#canvas.width, this.#canvas.height].join()) this.edition++;
-    const camera = this.#makeCamera();
+    this.orbitBar.update();
+    this.labelList.update();
+    const before = [this.canvas.width, this.canvas.height].join();
+    fitCanvas(this.canvas);
+    if (before !== [this.canvas.width, this.canvas.height].join()) this.edition++;
+    const camera = this.navigator.makeCamera();
     for (const panel of this.panels)
       if (!panel.root.hidden) panel.draw(views[panel.position], camera);
     this.point(this.pointer);

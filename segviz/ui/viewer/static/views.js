@@ -1,24 +1,15 @@
 /** What each panel shows, in each of the viewer's modes. */
 
-/** @import {Camera} from "./camera.js" */
-/** @import {Overlay} from "./overlay.js" */
+/** @import {Drawer} from "./drawers.js" */
 /** @import {Viewer} from "./viewer.js" */
-/** @import {Painter} from "./painters.js" */
-/** @import {Headline, MetricPanel, Overlap, Totals} from "./types.js" */
-import { drawHeat } from "./heat.js";
-import { formatAmount, formatCount } from "./numbers.js";
-import { paintObjects, paintOverlap, paintSkeletons, paintSurfaces } from "./painters.js";
+/** @import {Headline, MetricPanel, Totals} from "./types.js" */
+import { listAllLabelViews } from "./all_labels.js";
+import { formatCount } from "./numbers.js";
+import { chooseDrawer, makeHeatDrawer, IMAGE_ONLY } from "./drawers.js";
 import { listSideViews } from "./sides.js";
 import { drawMask } from "./plain.js";
 
 /**
- * @typedef {object} Drawer
- * @property {string[]} counted categories with a row of numbers in the legend
- * @property {string[]} switches layers that can only be switched
- * @property {(value: number) => string} format
- * @property {(context: CanvasRenderingContext2D, overlay: Overlay, camera: Camera, overlap: Overlap) => Totals} draw
- *   returns the totals of the slice on show
- *
  * @typedef {object} Numbers
  * @property {Headline} headline
  * @property {Totals} totals over the whole mask
@@ -30,43 +21,38 @@ import { drawMask } from "./plain.js";
  * @typedef {Drawer & Numbers} PanelView
  */
 
-/** Switches that are no category. @type {Record<string, {label: string, title: string}>} */
-export const EXTRAS = {
-  ELSEWHERE: {
-    label: "Other slices, faint",
-    title: "The skeletons of all other slices, projected onto this one",
-  },
-  CAPS: {
-    label: "Dots: facing a slice",
-    title: "Surface that faces the slice before or after this one",
-  },
-  OTHERS: { label: "Other labels", title: "Double-click a structure to select its label" },
-  HEAT: { label: "Map", title: "The prediction before it is cut into a mask" },
-};
-
 export const MODES = {
   sides: {
     label: "Side by side",
     title: "Each prediction over the reference",
+    has3d: true,
     listViews: listSideViews,
   },
-  metrics: { label: "Metrics", title: "What each metric counted", listViews: listMetricViews },
+  metrics: {
+    label: "Metrics",
+    title: "What each metric counted",
+    has3d: true,
+    listViews: listMetricViews,
+  },
+  labels: {
+    label: "All labels",
+    title: "The errors of every label at once",
+    has3d: false,
+    listViews: listAllLabelViews,
+  },
   plain: {
     label: "Image and masks",
     title: "The plain image and masks",
+    has3d: false,
     listViews: listPlainViews,
   },
   map: {
     label: "Map",
     title: "The map as a heat layer, with soft scores",
+    has3d: false,
     listViews: listMapViews,
   },
 };
-
-const OVERLAP_CATEGORIES = ["AGREED", "MISSED", "SPURIOUS"];
-
-/** @type {Drawer} */
-const IMAGE_ONLY = { counted: [], switches: [], format: formatCount, draw: () => ({}) };
 
 /** The stop that the threshold is being dragged to, until Python's scene has caught up. @param {Viewer} viewer */
 function findDraggedStop({ scene, state, store, previewedStop }) {
@@ -95,68 +81,6 @@ function chooseNumbers(viewer, panel, position) {
   if (!panel.followsTau || state.tau === scene.tau.value) return { ...panel, isStale: isRecut };
   const stop = store.getTauStops(position).find(({ tau }) => tau === state.tau);
   return { ...panel, ...stop, isStale: !stop || isRecut };
-}
-
-/** @param {Viewer} viewer @param {MetricPanel} panel @param {number} position @returns {Drawer} */
-function chooseDrawer(viewer, panel, position) {
-  const { scene, codes } = viewer;
-  const { isVolume } = scene.space;
-  /** @param {Painter} paint @returns {Drawer["draw"]} */
-  const drawWith = (paint) => (context, overlay, camera, overlap) => {
-    const totals = paint(overlay, viewer, camera, overlap, position);
-    overlay.drawOn(context, viewer.mix());
-    return totals;
-  };
-  switch (panel.evidence) {
-    case "overlap":
-      return {
-        ...IMAGE_ONLY,
-        counted: [...OVERLAP_CATEGORIES, ...(scene.masks.totals[codes.IGNORED] ? ["IGNORED"] : [])],
-        draw: drawWith(paintOverlap),
-      };
-    case "skeletons":
-      return {
-        counted: [
-          "REFERENCE_COVERED",
-          "REFERENCE_UNCOVERED",
-          "PREDICTION_COVERED",
-          "PREDICTION_UNCOVERED",
-        ],
-        switches: ["REFERENCE", "PREDICTION", ...(isVolume ? ["ELSEWHERE"] : [])],
-        format: formatCount,
-        draw: drawWith(paintSkeletons),
-      };
-    case "surfaces":
-      return {
-        counted: ["REFERENCE_WITHIN", "REFERENCE_BEYOND", "PREDICTION_WITHIN", "PREDICTION_BEYOND"],
-        switches: [
-          ...(panel.usesTau ? ["REFERENCE_BAND", "PREDICTION_BAND"] : []),
-          ...(isVolume ? ["CAPS"] : []),
-        ],
-        format: panel.countedIn === scene.masks.countedIn ? formatCount : formatAmount,
-        draw: drawWith(paintSurfaces),
-      };
-    case "objects":
-      return { ...IMAGE_ONLY, counted: OVERLAP_CATEGORIES, draw: drawWith(paintObjects) };
-    case "map":
-      if (scene.map) return makeHeatDrawer(viewer, false);
-      // A mask is a map of 0 and 1, so its overlap is all that there is to show.
-      return { ...IMAGE_ONLY, switches: OVERLAP_CATEGORIES, draw: drawWith(paintOverlap) };
-    default:
-      return IMAGE_ONLY;
-  }
-}
-
-/** @param {Viewer} viewer @param {boolean} isCut @returns {Drawer} */
-function makeHeatDrawer(viewer, isCut) {
-  return {
-    ...IMAGE_ONLY,
-    switches: ["HEAT", "REFERENCE"],
-    draw(context, overlay, camera, overlap) {
-      drawHeat(context, overlay, viewer, camera, overlap, isCut);
-      return {};
-    },
-  };
 }
 
 /** The whole map, the first overlap metric, and the map above the threshold. @param {Viewer} viewer @returns {PanelView[]} */

@@ -1,0 +1,143 @@
+/** How each kind of evidence is drawn, on a slice and in 3D, and what its legend lists. */
+
+/** @import {Camera} from "./camera.js" */
+/** @import {Inset} from "./inset.js" */
+/** @import {Overlay} from "./overlay.js" */
+/** @import {Painter} from "./painters.js" */
+/** @import {Projection} from "./projection.js" */
+/** @import {Layer, Sculptor} from "./solids.js" */
+/** @import {Viewer} from "./viewer.js" */
+/** @import {MetricPanel, Overlap, Totals} from "./types.js" */
+import { dimFurther } from "./backdrop.js";
+import { BANDS, chooseBand, findSplit, listDrawnElements, paintSurfaces } from "./boundaries.js";
+import { drawHeat } from "./heat.js";
+import { formatAmount, formatCount } from "./numbers.js";
+import { drawFaintMasks, paintObjects, paintOverlap, paintSkeletons } from "./painters.js";
+import { sculptObjects, sculptOverlap, sculptSkeletons, sculptSurfaces } from "./solids.js";
+
+/**
+ * @typedef {object} Drawer
+ * @property {string[]} counted categories with a row of numbers in the legend
+ * @property {string[]} switches layers that can only be switched
+ * @property {string} [shownBand] the tau-band on show, or "" for none, if the user can choose it
+ * @property {string[]} [muted] categories that are counted, but not drawn with this band
+ * @property {string} [caution] a line to stand on the picture
+ * @property {(value: number) => string} format
+ * @property {(context: CanvasRenderingContext2D, overlay: Overlay, camera: Camera, overlap: Overlap) => Totals} draw
+ *   returns the totals of the slice on show
+ * @property {(context: CanvasRenderingContext2D, inset: Inset, camera: Camera, overlap: Overlap) => void} [magnify]
+ * @property {(projection: Projection, overlap: Overlap) => Layer[]} [sculpt] for the 3D view
+ */
+
+const OVERLAP = ["AGREED", "MISSED", "SPURIOUS"];
+const SKELETONS = [
+  "REFERENCE_COVERED",
+  "REFERENCE_UNCOVERED",
+  "PREDICTION_COVERED",
+  "PREDICTION_UNCOVERED",
+];
+const SURFACES = ["REFERENCE_WITHIN", "REFERENCE_BEYOND", "PREDICTION_WITHIN", "PREDICTION_BEYOND"];
+
+/** @type {Drawer} */
+export const IMAGE_ONLY = { counted: [], switches: [], format: formatCount, draw: () => ({}) };
+
+/** @param {Viewer} viewer @param {MetricPanel} panel @param {number} position @returns {Drawer} */
+export function chooseDrawer(viewer, panel, position) {
+  const { scene, codes } = viewer;
+  const overlap = makeDrawer(viewer, position, paintOverlap, sculptOverlap);
+  switch (panel.evidence) {
+    case "overlap":
+      return {
+        ...overlap,
+        counted: [...OVERLAP, ...(scene.masks.totals[codes.IGNORED] ? ["IGNORED"] : [])],
+      };
+    case "skeletons":
+      return makeSkeletonDrawer(viewer, panel, position);
+    case "surfaces":
+      return makeSurfaceDrawer(viewer, panel, position);
+    case "objects":
+      return { ...makeDrawer(viewer, position, paintObjects, sculptObjects), counted: OVERLAP };
+    case "map":
+      // A mask is a map of 0 and 1, so its overlap is all that there is to show.
+      if (!scene.map || viewer.isIn3d) return { ...overlap, switches: OVERLAP };
+      return makeHeatDrawer(viewer, false);
+    default:
+      return IMAGE_ONLY;
+  }
+}
+
+/** @param {Viewer} viewer @param {boolean} isCut @returns {Drawer} */
+export function makeHeatDrawer(viewer, isCut) {
+  return {
+    ...IMAGE_ONLY,
+    switches: ["HEAT", "REFERENCE"],
+    draw(context, overlay, camera, overlap) {
+      drawHeat(context, overlay, viewer, camera, overlap, isCut);
+      return {};
+    },
+  };
+}
+
+/** @param {Viewer} viewer @param {number} position @param {Painter} paint @param {Sculptor} sculpt @returns {Drawer} */
+function makeDrawer(viewer, position, paint, sculpt) {
+  return {
+    ...IMAGE_ONLY,
+    draw(context, overlay, camera, overlap) {
+      const totals = paint(overlay, viewer, camera, overlap, position);
+      overlay.drawOn(context, viewer.mix());
+      return totals;
+    },
+    sculpt: (projection, overlap) => sculpt(viewer, projection, overlap, position),
+  };
+}
+
+/** @param {Viewer} viewer @param {MetricPanel} panel @param {number} position @returns {Drawer} */
+function makeSkeletonDrawer(viewer, { totals, countedIn }, position) {
+  const { scene, space, codes, isIn3d } = viewer;
+  const lines = makeDrawer(viewer, position, paintSkeletons, sculptSkeletons);
+  const isMeasured = Object.keys(totals).length > 0;
+  const isCompact = !scene.isElongated && isMeasured && !scene.lesson;
+  return {
+    ...lines,
+    counted: SKELETONS.filter((name) => !isMeasured || codes[name] in totals),
+    switches: ["MASKS", ...(space.isVolume && !isIn3d ? ["ELSEWHERE"] : [])],
+    caution: isCompact ? "This shape is not a tube, so the score means little." : "",
+    format: countedIn === space.unit ? formatAmount : formatCount,
+    draw(context, overlay, camera, overlap) {
+      dimFurther(context, viewer, camera);
+      if (viewer.isShown("MASKS")) drawFaintMasks(context, overlay, viewer, camera, overlap);
+      const here = lines.draw(context, overlay, camera, overlap);
+      // Lengths and branches belong to the whole tree, so a slice has no share of them.
+      return countedIn === scene.masks.countedIn ? here : {};
+    },
+  };
+}
+
+/** @param {Viewer} viewer @param {MetricPanel} panel @param {number} position @returns {Drawer} */
+function makeSurfaceDrawer(viewer, panel, position) {
+  const { scene, space, isIn3d } = viewer;
+  const lines = makeDrawer(viewer, position, paintSurfaces, sculptSurfaces);
+  const band = isIn3d || !panel.band ? undefined : chooseBand(viewer, position);
+  const hasInset = !isIn3d && !scene.lesson && !scene.sketch;
+  /** @type {Drawer["draw"]} */
+  const draw = (context, overlay, camera, overlap) => {
+    dimFurther(context, viewer, camera);
+    return lines.draw(context, overlay, camera, overlap);
+  };
+  return {
+    ...lines,
+    counted: SURFACES,
+    switches: [...(hasInset ? ["INSET"] : []), ...(space.isVolume && !isIn3d ? ["CAPS"] : [])],
+    shownBand: band,
+    muted: band ? SURFACES.slice(2 * BANDS.indexOf(band)).slice(0, 2) : [],
+    format: panel.countedIn === scene.masks.countedIn ? formatCount : formatAmount,
+    draw,
+    magnify(context, inset, camera, overlap) {
+      const [surface, limit] = [viewer.store.getSurface(position), findSplit(viewer, position)];
+      const isWanted = hasInset && viewer.isShown("INSET") && viewer.strength > 0;
+      if (!isWanted || !surface || limit === null || viewer.previewedStop >= 0) return;
+      const elements = listDrawnElements(viewer, surface, position);
+      inset.draw(context, camera, surface, elements, limit, (...close) => draw(...close, overlap));
+    },
+  };
+}
