@@ -47,7 +47,9 @@ def _read_static(name: str) -> str:
     return (resources.files("segviz.ui.viewer") / "static" / name).read_text("utf-8")
 
 
-_viewer = make_component("main", "viewer.css", "explanation.css")
+_viewer = make_component(
+    "main", "controls.css", "legend.css", "viewer.css", "lesson.css", "explanation.css"
+)
 _arrival = make_component("arrival")
 
 

@@ -67,7 +67,7 @@ export function listenToPointer(panel) {
   };
   canvas.classList.toggle("sv-brushable", Boolean(viewer.brush));
   canvas.onpointerleave = () => viewer.point(null);
-  canvas.ondblclick = (event) => hasOpened || viewer.selectLabelAt(placeOf(event));
+  canvas.ondblclick = (event) => hasOpened || viewer.slices.openLabelAt(placeOf(event));
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.addEventListener(
     "wheel",

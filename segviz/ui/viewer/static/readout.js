@@ -25,9 +25,9 @@ export function describePlace(viewer, place) {
   const category = picture && nameCode(readVoxel(toVolume(picture), voxel)?.[0] ?? 0);
   if (category || !scene.labels) parts.push(category ?? "in neither mask");
   if (scene.labels) {
-    const [reference, prediction] = viewer
-      .findLabelsAt(voxel)
-      .map((entry) => entry?.name ?? "background");
+    const [reference, prediction] = findLabelsAt(viewer, voxel).map(
+      (entry) => entry?.name ?? "background",
+    );
     parts.push(reference === prediction ? reference : `${reference}, predicted as ${prediction}`);
   }
   if (viewer.state.mode === "labels") return parts.join(" · ");
@@ -40,6 +40,13 @@ export function describePlace(viewer, place) {
     }
   }
   return [...parts, ...describeNearestBoundary(viewer, place)].join(" · ");
+}
+
+/** The reference's and the prediction's label. @param {Viewer} viewer @param {number[]} voxel */
+export function findLabelsAt({ store, scene }, voxel) {
+  return store.labelVolumes.map(
+    (volume) => scene.labels?.entries[(readVoxel(volume, voxel)?.[0] ?? 0) - 1],
+  );
 }
 
 /** @param {Viewer} viewer @param {number[]} place */

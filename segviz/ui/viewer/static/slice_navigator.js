@@ -5,7 +5,7 @@
 /** @import {Ruler, Target} from "./types.js" */
 import { Camera, frameExtent } from "./camera.js";
 import { clamp } from "./numbers.js";
-import { describePlace } from "./readout.js";
+import { describePlace, findLabelsAt } from "./readout.js";
 
 const MOST_PIXELS_PER_VOXEL = 160;
 
@@ -73,7 +73,13 @@ export class SliceNavigator {
     );
     viewer.change({ position });
     if (magnified) this.#look(this.#chooseView().zoom * panel.inset.magnification, magnified);
-    else if (viewer.state.mode === "labels") viewer.selectLabelAt(spot);
+    else if (viewer.state.mode === "labels") this.openLabelAt(spot);
+  }
+
+  /** @param {Spot} spot */
+  openLabelAt(spot) {
+    const entry = findLabelsAt(this.viewer, this.locate(spot).map(Math.floor)).find(Boolean);
+    if (entry) this.viewer.openLabel(entry.label, { staysHere: true });
   }
 
   /** @param {Spot} spot @param {Panel} panel */

@@ -1,72 +1,34 @@
 /** The state of one case on screen, and everything that changes it. */
 
-/** @import {View} from "./camera.js" */
+/** @import {Panel} from "./panel.js" */
 /** @import {LatePanel, LateSentence, Ruler, Target, ViewerScene} from "./types.js" */
 import { LabelList } from "./all_labels.js";
 import { Brush } from "./brush.js";
-import { createElement, fitCanvas, setText } from "./dom.js";
+import { createElement, setText } from "./dom.js";
 import { announceArrival } from "./arrival.js";
 import { ExplanationView } from "./explanation.js";
 import { Frame } from "./frame.js";
 import { insist } from "./insist.js";
 import { listenToKeys } from "./keys.js";
 import { clamp } from "./numbers.js";
-import { FROM_THE_FRONT, OrbitNavigator } from "./orbit.js";
+import { OrbitNavigator } from "./orbit.js";
 import { OrbitBar } from "./orbit_bar.js";
 import { makeMixer } from "./overlay.js";
-import { Panel } from "./panel.js";
+import { fitPanels, render } from "./render.js";
 import { SliceNavigator } from "./slice_navigator.js";
-import { readVoxel } from "./slicing.js";
+import { USUAL_OPACITY, makeState } from "./state.js";
 import { Store } from "./store.js";
 import { Strip } from "./strip.js";
 import { TauControls } from "./tau.js";
 import { ThresholdControls } from "./threshold.js";
 import { Toolbar } from "./toolbar.js";
-import { keepViewpoint, restoreViewpoint } from "./viewpoint.js";
+import { restoreViewpoint } from "./viewpoint.js";
 import { MODES } from "./views.js";
 
 /** @typedef {{x: number, y: number}} Spot CSS pixels from a canvas's corner */
 
-const USUAL_OPACITY = 0.8;
-
 export class Viewer {
-  state = {
-    plane: 0,
-    position: [0, 0, 0],
-    /** Until the user zooms or pans, the view follows the structure. @type {?View} */
-    view: null,
-    /** Until the user chooses, trees are shown in 3D and all else in slices. @type {?boolean} */
-    wants3d: null,
-    turn: FROM_THE_FRONT,
-    /** The share of the structure's depth that is cut away in the 3D view. */
-    cut: 0,
-    isMoving: false,
-    showsDistance: false,
-    /** Until the user chooses, each panel shows the tau-band that Python chose. @type {?string} */
-    band: null,
-    /** @type {?number} */
-    enlarged: null,
-    /** @type {keyof typeof MODES} */
-    mode: "metrics",
-    /** @type {Set<string>} */
-    hidden: new Set(["CAPS"]),
-    /** @type {Set<string>} */
-    hiddenIn3d: new Set(),
-    opacity: USUAL_OPACITY,
-    showsOverlays: true,
-    showsImage: true,
-    smoothsImage: true,
-    inColour: false,
-    dimsImage: true,
-    window: [0, 1],
-    /** @type {?number} */
-    tau: null,
-    isTauShared: true,
-    showsCurve: false,
-    threshold: 0.5,
-    /** What was last flown to. @type {?{target: Target, ruler?: Ruler}} */
-    focus: null,
-  };
+  state = makeState();
   /** @type {?(Spot & {panel: number})} */
   pointer = null;
   /** Rises with every change but that of tau, which only some panels draw. */
@@ -130,7 +92,7 @@ export class Viewer {
     this.#takeShape(scene);
     this.state.threshold = scene.map?.threshold ?? this.state.threshold;
     this.state.mode = scene.mode ?? (scene.map?.isAttention ? "map" : "metrics");
-    this.#fitPanels(MODES[this.state.mode].listViews(this).length);
+    fitPanels(this, MODES[this.state.mode].listViews(this).length);
     if (scene.lesson) {
       this.root.classList.add("sv-lesson", `sv-${scene.lesson}`);
       Object.assign(this.state, { smoothsImage: false, dimsImage: false });
@@ -288,7 +250,7 @@ export class Viewer {
     this.#isScheduled = true;
     requestAnimationFrame(() => {
       this.#isScheduled = false;
-      this.#render();
+      render(this);
     });
   }
 
@@ -339,23 +301,9 @@ export class Viewer {
     );
   }
 
-  /** The reference's and the prediction's label. @param {number[]} voxel */
-  findLabelsAt(voxel) {
-    return this.store.labelVolumes.map(
-      (volume) => this.scene.labels?.entries[(readVoxel(volume, voxel)?.[0] ?? 0) - 1],
-    );
-  }
-
-  /** @param {Spot} spot */
-  selectLabelAt(spot) {
-    const entry = this.findLabelsAt(this.slices.locate(spot).map(Math.floor)).find(Boolean);
-    if (!entry) return;
-    this.#clicked = entry.label;
-    this.openLabel(entry.label);
-  }
-
-  /** @param {number} label */
-  openLabel(label) {
+  /** @param {number} label @param {{staysHere?: boolean}} [options] */
+  openLabel(label, { staysHere = false } = {}) {
+    this.#clicked = staysHere ? label : null;
     // The panels keep all labels until they have this one, and never show another in between.
     if (this.state.mode === "labels" && label === this.scene.label) {
       this.chooseMode("metrics");
@@ -450,64 +398,10 @@ export class Viewer {
     });
   }
 
-  /** Modes differ in their number of panels. @param {number} count */
-  #fitPanels(count) {
-    if (count === this.panels.length) return;
-    for (const panel of this.panels.splice(count)) panel.root.remove();
-    while (this.panels.length < count) {
-      const panel = new Panel(this, this.panels.length);
-      this.panels.push(panel);
-      this.strip.root.before(panel.root);
-    }
-    if ((this.state.enlarged ?? 0) >= count) this.state.enlarged = null;
-    this.grid.style.setProperty("--columns", String(count));
-  }
-
   #reveal() {
     this.panels[this.state.enlarged ?? 0].stage.scrollIntoView({
       block: "nearest",
       behavior: "smooth",
     });
-  }
-
-  #render() {
-    const { state, scene, store } = this;
-    if (state.mode === "labels" && scene.labels) store.askForOverview(scene.labels.overviewUrl);
-    const views = MODES[state.mode].listViews(this);
-    this.#fitPanels(views.length);
-    this.root.classList.toggle("sv-all-labels", state.mode === "labels");
-    this.root.classList.toggle("sv-3d", this.isIn3d);
-    this.root.classList.toggle("sv-enlarged", state.enlarged !== null);
-    this.panels.forEach((panel, position) => {
-      panel.root.hidden = state.enlarged !== null && state.enlarged !== position;
-      panel.describe(views[position]);
-    });
-    setText(this.sentence, scene.sentence);
-    this.sentence.hidden =
-      !scene.sentence || Boolean(scene.lesson) || ["sides", "labels"].includes(state.mode);
-    this.sentence.classList.toggle(
-      "sv-stale",
-      state.tau !== scene.tau.value || this.previewedStop >= 0,
-    );
-    this.toolbar.update();
-    this.tauControls.update();
-    this.thresholdControls.update();
-    this.brush?.update();
-    this.strip.update();
-    this.orbitBar.update();
-    this.labelList.update();
-    const before = [this.canvas.width, this.canvas.height].join();
-    fitCanvas(this.canvas);
-    if (before !== [this.canvas.width, this.canvas.height].join()) this.edition++;
-    const camera = this.navigator.makeCamera();
-    for (const panel of this.panels)
-      if (!panel.root.hidden) panel.draw(views[panel.position], camera);
-    this.point(this.pointer);
-    if (scene.viewKey && store.overlap) keepViewpoint(this);
-    this.root.dataset.row = store.overlap || store.hasFailed ? scene.row : "";
-    const threshold = scene.map?.threshold ?? state.threshold;
-    const isAhead = state.tau !== scene.tau.value || Math.abs(state.threshold - threshold) > 1e-9;
-    this.root.dataset.ahead = String(isAhead);
-    this.root.ariaBusy = String(store.pending > 0);
   }
 }
