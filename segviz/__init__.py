@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from segviz.metrics.overlap import *  # noqa: F403
     from segviz.metrics.soft import *  # noqa: F403
     from segviz.metrics.topology import *  # noqa: F403
+    from segviz.metrics.trees import *  # noqa: F403
     from segviz.results import Results
     from segviz.viz.figures import plot
 else:

@@ -22,6 +22,7 @@ from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.core.skeleton import Method, Skeleton, SkeletonCache, trace_skeleton
 from segviz.core.surface import Surface, measure_rinds, measure_surfaces
 from segviz.core.threads import run_for_both
+from segviz.core.tree import Tree
 
 T = TypeVar("T")
 _MANY_VOXELS = 10_000
@@ -91,6 +92,7 @@ class RegionPair:
         self.map = map
         self.threshold = threshold
         self._skeletons: dict[Method, Both[Skeleton]] = {}
+        self._trees: dict[Method, Tree] = {}
         self._reference_skeletons = reference_skeletons or SkeletonCache()
         self._original: RegionPair | None = None
         self._tracing = threading.Lock()  # a page that reruns waits, rather than thin again
@@ -163,6 +165,17 @@ class RegionPair:
                 )
                 self._skeletons[method] = Both(*traced)
         return self._skeletons[method]
+
+    def tree(self, method: Method = "thinning") -> Tree:
+        """Return the reference's skeleton as a graph, with its lengths, widths and branches."""
+        with self._tracing:
+            if method not in self._trees:
+                trace = self._reference_skeletons.trace_tree
+                self._trees[method] = trace(self.label, self.reference, self.grid, method)
+        return self._trees[method]
+
+    def has_tree(self, method: Method) -> bool:
+        return method in self._trees
 
     def is_measured(self, method: Method) -> bool:
         return method in self._skeletons and "surfaces" in vars(self)

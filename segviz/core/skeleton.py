@@ -8,9 +8,10 @@ import scipy
 import skimage
 
 from segviz.core import boxes, compiled
-from segviz.core.arrays import Array, Mask, Points, protect, unravel_points
+from segviz.core.arrays import Array, Floats, Mask, Points, protect, unravel_points
 from segviz.core.grid import Grid, match_axes
 from segviz.core.region import Region
+from segviz.core.tree import Tree
 
 Method = Literal["thinning", "skimage", "peeled"]
 
@@ -20,11 +21,15 @@ class Skeleton:
     """Skeleton voxels, and whether the other mask covers each.
 
     ``erosions`` is how many the peeled skeleton needs to reach the thickest structure's centre.
+    A metric that does not count voxels gives each voxel's length in ``lengths``, or the number of
+    its branch in ``branches``.
     """
 
     points: Points
     covered: Mask
     erosions: float = 0
+    lengths: Floats | None = None
+    branches: Array | None = None
 
     def __post_init__(self) -> None:
         protect(self.points, self.covered)
@@ -55,10 +60,11 @@ def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) ->
 
 
 class SkeletonCache:
-    """A reference's skeletons by label, which every prediction of it can use."""
+    """A reference's skeletons and trees by label, which every prediction of it can use."""
 
     def __init__(self) -> None:
         self._traced: dict[tuple[object, ...], tuple[Region, Skeleton]] = {}
+        self._trees: dict[tuple[object, ...], Tree] = {}
 
     def trace(
         self, label: int, region: Region, other: Region, grid: Grid, method: Method
@@ -71,6 +77,13 @@ class SkeletonCache:
         skeleton = trace_skeleton(region, other, grid, method)
         self._traced[key] = region, skeleton
         return skeleton
+
+    def trace_tree(self, label: int, region: Region, grid: Grid, method: Method) -> Tree:
+        points = self.trace(label, region, Region.empty(grid.ndim), grid, method).points
+        key = label, method, grid.spacing  # a prediction can supply the spacing
+        if key not in self._trees or self._trees[key].points is not points:
+            self._trees[key] = Tree(region, points, grid)
+        return self._trees[key]
 
 
 def _thin_anatomically(mask: Mask, grid: Grid) -> Mask:

@@ -17,8 +17,9 @@ from segviz.core.boxes import Box
 from segviz.core.objects import Components
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
+from segviz.core.skeleton_graph import list_neighbour_steps
 from segviz.findings.kinds import FindingKind
-from segviz.findings.voxel_graph import VoxelGraph, find_nearest, list_neighbour_steps
+from segviz.findings.voxel_graph import VoxelGraph, find_nearest
 
 _MOST_REGIONS = 200  # per kind of search; smaller ones are lumped together
 _SHORT_GAP = 4  # rims from its middle to either end

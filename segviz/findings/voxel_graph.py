@@ -1,6 +1,5 @@
 """Scattered voxels as a graph, so that work follows the size of the error and not of the scan."""
 
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,7 @@ import scipy
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points, unravel_points
 from segviz.core.region import Region
-
-
-def list_neighbour_steps(ndim: int) -> Array:
-    """The offsets of a voxel's neighbours; the first half are the opposites of the second."""
-    return np.array([step for step in product((-1, 0, 1), repeat=ndim) if any(step)], np.int32)
+from segviz.core.skeleton_graph import list_neighbour_steps
 
 
 class VoxelGraph:

@@ -26,7 +26,8 @@ def format_percent(share: float) -> str:
 
 
 def format_count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    ending = "es" if noun.endswith("ch") else "s"
+    return f"{count:,} {noun}{'' if count == 1 else ending}"
 
 
 def format_size(voxels: int, grid: Grid) -> str:

@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Self, cast
 import numpy as np
 
 from segviz.core.arrays import Array
+from segviz.core.branches import BranchCoverage
 from segviz.core.errors import InputError, RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
@@ -53,6 +54,19 @@ class Statement:
 
     text: str
     citations: tuple[Citation, ...] = ()
+
+
+@dataclass(frozen=True)
+class SkeletonTally:
+    """What the legend of a metric's skeletons counts.
+
+    ``labels`` name the covered and the uncovered part of the reference's skeleton, if the usual
+    names do not fit.
+    """
+
+    counted_in: str
+    labels: tuple[str, ...] = ()
+    counts_prediction: bool = True
 
 
 @dataclass(frozen=True)
@@ -199,6 +213,14 @@ class Metric(ABC):
     def select_skeletons(self, pair: RegionPair) -> Both[Skeleton]:
         """Return the skeletons that this metric counts."""
         return pair.skeletons()
+
+    def tally_skeletons(self, grid: Grid) -> SkeletonTally:
+        """Say what the legend counts of :meth:`select_skeletons`."""
+        return SkeletonTally(f"{grid.element}s")
+
+    def select_branches(self, pair: RegionPair) -> BranchCoverage | None:
+        """Return the branches that this metric counts, if it counts any."""
+        return None
 
     def select_surfaces(self, pair: RegionPair) -> Both[Surface]:
         """Return the surfaces that this metric counts."""

@@ -41,6 +41,10 @@ def make_blank_legend(pair: RegionPair, metric: Metric) -> Legend:
     """The legend without its numbers, which needs no measuring."""
     if metric.evidence == Evidence.OBJECTS:
         return Legend("objects", labels={Code.AGREED: "Found"})
+    if metric.evidence == Evidence.SKELETONS:
+        tally = metric.tally_skeletons(pair.grid)
+        labels = dict(zip(overlays.SKELETON_CODES.reference, tally.labels, strict=False))
+        return Legend(tally.counted_in, labels=labels)
     voxels = f"{pair.grid.element}s"
     if metric.evidence != Evidence.SURFACES:
         return Legend(voxels)

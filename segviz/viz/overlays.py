@@ -30,20 +30,26 @@ SURFACE_CODES = Both(
 @dataclass(frozen=True)
 class Marks:
     """Scattered evidence: where each piece is, the slice that shows it on each axis, its code,
-    and what it adds to the score's fraction."""
+    and what it adds to the score's fraction. Marks with ``branches`` count by the branch."""
 
     points: Points
     slices: Points
     codes: Array
     weights: Floats
+    branches: Array | None = None
 
     def cut_slice(self, normal: int | None, index: int) -> "Marks":
         if normal is None:
             return self
         kept = self.slices[:, normal] == index
-        return Marks(self.points[kept], self.slices[kept], self.codes[kept], self.weights[kept])
+        branches = None if self.branches is None else self.branches[kept]
+        return Marks(
+            self.points[kept], self.slices[kept], self.codes[kept], self.weights[kept], branches
+        )
 
     def total(self, code: Code) -> float:
+        if self.branches is not None:
+            return len(np.unique(self.branches[self.codes == code]))
         return float(self.weights[self.codes == code].sum())
 
 
@@ -107,22 +113,27 @@ def total_objects(matching: Matching) -> dict[Code, float]:
 
 
 def mark_skeletons(pair: RegionPair, metric: Metric) -> Marks:
-    """Skeleton voxels, each weighing 1."""
+    """Skeleton voxels, each weighing 1 unless the metric gives it a length."""
     skeletons = metric.select_skeletons(pair)
     points = np.concatenate([skeleton.points for skeleton in skeletons])
     codes = [
         np.where(each.covered, *two) for each, two in zip(skeletons, SKELETON_CODES, strict=True)
     ]
-    return Marks(points, points, np.concatenate(codes).astype(np.uint8), np.ones(len(points)))
+    weights = [np.ones(each.size) if each.lengths is None else each.lengths for each in skeletons]
+    return Marks(
+        points,
+        points,
+        np.concatenate(codes).astype(np.uint8),
+        np.concatenate(weights),
+        skeletons.reference.branches,
+    )
 
 
 def total_skeletons(pair: RegionPair, metric: Metric) -> dict[Code, float]:
-    totals: dict[Code, float] = {}
-    for skeleton, (covered, uncovered) in zip(
-        metric.select_skeletons(pair), SKELETON_CODES, strict=True
-    ):
-        totals |= {covered: skeleton.covered_size, uncovered: skeleton.size - skeleton.covered_size}
-    return totals
+    marks, codes = mark_skeletons(pair, metric), [*SKELETON_CODES.reference]
+    if metric.tally_skeletons(pair.grid).counts_prediction:
+        codes += SKELETON_CODES.prediction
+    return {code: marks.total(code) for code in codes}
 
 
 def mark_surfaces(surfaces: Both[Surface], tau: float) -> Marks:
