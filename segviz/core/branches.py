@@ -14,6 +14,8 @@ FOUND_SHARE = 0.8
 SLACK = 1 - 1e-6
 """Keeps rounding, which differs with the order of a file's axes, from deciding a tie."""
 
+_LEAST_VOXELS = 5  # in fewer, one voxel decides whether a branch is found
+
 
 @dataclass(frozen=True, eq=False)
 class Branches:
@@ -70,14 +72,15 @@ class BranchCoverage:
 def split_branches(graph: SkeletonGraph, widths: Floats) -> tuple[Array, Floats]:
     """Give each voxel's branch and length. Junctions and spurs have the number -1.
 
-    A spur is an end branch that is shorter than the tube is wide at its junction. It comes from a
-    bump in the wall, so it neither counts nor splits the branch that it stands on.
+    A spur is an end branch that has few voxels, or is shorter than the tube is wide at its
+    junction. It comes from a bump in the wall, so it neither counts nor splits the branch that it
+    stands on.
     """
     is_kept = np.ones(graph.size, bool)
     while True:
         junctions = _find_junctions(graph, widths)
         stretches = _Stretches(graph, junctions, widths)
-        is_spur = stretches.has_end & stretches.is_shorter_than(stretches.junction_widths)
+        is_spur = stretches.has_end & stretches.find_short(widths=1)
         if not is_spur.any():
             break
         is_kept &= ~is_spur[stretches.numbers]
@@ -90,12 +93,12 @@ def split_branches(graph: SkeletonGraph, widths: Floats) -> tuple[Array, Floats]
 def _find_junctions(graph: SkeletonGraph, widths: Floats) -> Mask:
     """The clusters of voxels at which three or more branches meet.
 
-    Thinning draws a crossing as two forks and a link. A link shorter than the tube's radius is
-    therefore part of the junction.
+    Thinning draws a crossing as two forks and a link. A link that has few voxels, or is shorter
+    than the tube's radius, is therefore part of the junction.
     """
     forks = graph.degrees > 2
     stretches = _Stretches(graph, forks, widths)
-    is_link = ~stretches.has_end & stretches.is_shorter_than(stretches.junction_widths / 2)
+    is_link = ~stretches.has_end & stretches.find_short(widths=0.5)
     clustered = forks | is_link[stretches.numbers]
     clusters = graph.keep(clustered).number_components()
     exits = np.bincount(clusters[graph.find_exits(clustered)[0]], minlength=graph.size)
@@ -113,5 +116,7 @@ class _Stretches:
         self.junction_widths = np.zeros(len(self.lengths))
         np.maximum.at(self.junction_widths, self.numbers[outer], widths[inner])
 
-    def is_shorter_than(self, limits: Array) -> Mask:
-        return np.asarray(self.lengths < limits * SLACK)
+    def find_short(self, widths: float) -> Mask:
+        """Those at a junction that have few voxels, or are shorter than so many of its widths."""
+        has_few = (np.bincount(self.numbers) < _LEAST_VOXELS) & (self.junction_widths > 0)
+        return np.asarray(has_few | (self.lengths < widths * self.junction_widths * SLACK))

@@ -18,6 +18,16 @@ class Tree:
     def __init__(self, region: Region, points: Points, grid: Grid) -> None:
         self.region, self.points, self.grid = region, points, grid
 
+    def find_indices(self, voxels: Points) -> Array:
+        """Where these voxels are among the points. Voxels off the skeleton are left out."""
+        keys = np.ravel_multi_index(tuple(voxels.T), self.grid.shape)
+        places = np.minimum(np.searchsorted(self._keys, keys), len(self._keys) - 1)
+        return np.asarray(places[self._keys[places] == keys])
+
+    @lazy
+    def _keys(self) -> Array:
+        return np.asarray(np.ravel_multi_index(tuple(self.points.T), self.grid.shape))
+
     @lazy
     def graph(self) -> SkeletonGraph:
         return SkeletonGraph.of(self.points, self.grid)

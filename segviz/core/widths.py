@@ -8,9 +8,12 @@ from segviz.core.grid import Grid
 from segviz.core.region import Region
 from segviz.core.skeleton_graph import find_step_vectors, list_neighbour_steps
 
+# As many directions as lie across a tube that runs along an axis.
+_CHORDS_ACROSS = {2: 1, 3: 4}
+
 
 def measure_widths(region: Region, points: Points, grid: Grid) -> Floats:
-    """The shortest chord of the region through each of its points, along axes and diagonals.
+    """The mean of the region's shortest chords through each point, along axes and diagonals.
 
     Twice the distance to the wall could not tell a tube one voxel wide from one of two voxels.
     """
@@ -20,15 +23,16 @@ def measure_widths(region: Region, points: Points, grid: Grid) -> Floats:
     steps = list_neighbour_steps(grid.ndim)
     steps = steps[len(steps) // 2 :]
     strides = np.linalg.norm(steps @ find_step_vectors(grid), axis=1)
-    widths = np.full(len(points), np.inf)
+    shortest = np.full((_CHORDS_ACROSS[grid.ndim], len(points)), np.inf)
     for jump, stride in zip(steps @ mask.strides, strides, strict=True):
         chords = np.full(len(points), stride)
         for signed_jump in (jump, -jump):
             walking, places = np.arange(len(points)), keys
             while len(walking):
                 places = places + signed_jump
-                goes_on = inside[places] & (chords[walking] < widths[walking])
+                goes_on = inside[places] & (chords[walking] < shortest[-1][walking])
                 walking, places = walking[goes_on], places[goes_on]
                 chords[walking] += stride
-        np.minimum(widths, chords, out=widths)
-    return widths
+        for rank in shortest:  # an insertion sort
+            rank[:], chords = np.minimum(rank, chords), np.maximum(rank, chords)
+    return np.asarray(shortest.mean(axis=0))

@@ -6,7 +6,7 @@ regions grow from what lies deeper than the rim, and the rim stays as two region
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy
@@ -18,10 +18,12 @@ from segviz.core.objects import Components
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.skeleton_graph import list_neighbour_steps
+from segviz.findings.breaks import CentrelineGaps, Cutoff, find_cutoffs
 from segviz.findings.kinds import FindingKind
 from segviz.findings.voxel_graph import VoxelGraph, find_nearest
 
 _MOST_REGIONS = 200  # per kind of search; smaller ones are lumped together
+_MOST_BREAKS = 2000  # which bounds the work on a mask that is mere noise
 _SHORT_GAP = 4  # rims from its middle to either end
 _PIECE_SHARE, _PIECE_VOXELS = 0.02, 5
 _SPURIOUS_TWIN = {
@@ -39,6 +41,7 @@ class ErrorRegion:
 
     ``gap`` and ``reach`` are the least and greatest distance to the other mask, in the grid's unit.
     ``depth`` is the reach in rims, and ``peak`` a voxel there. ``count`` is over 1 for a lump.
+    ``cutoff`` is what a break in a tube-like pair cuts off.
     """
 
     kind: FindingKind
@@ -50,6 +53,7 @@ class ErrorRegion:
     depth: float = math.inf
     weight: float = math.inf
     count: int = 1
+    cutoff: Cutoff | None = None
 
     @property
     def size(self) -> int:
@@ -76,7 +80,31 @@ def find_error_regions(pair: RegionPair) -> list[ErrorRegion]:
         regions += _Side(pair, in_reference, in_prediction, rim, is_missed=True).find_regions()
     if pair.counts.fp:
         regions += _Side(pair, in_prediction, in_reference, rim, is_missed=False).find_regions()
-    return sorted(regions, key=lambda region: -region.weight)
+    return _rank_regions(_add_cutoffs(regions, pair, rim))
+
+
+def _add_cutoffs(regions: list[ErrorRegion], pair: RegionPair, rim: Floats) -> list[ErrorRegion]:
+    """A break in a tree weighs as much as a missed tube of the length that it cuts off."""
+    breaks = [region for region in regions if region.kind is FindingKind.SEVERED]
+    if not breaks or not pair.is_elongated:
+        return regions
+    tree, spacing = pair.tree(), np.array(pair.grid.spacing)
+    voxels_per_length = np.median(tree.widths) ** (len(spacing) - 1) / spacing.prod()
+    cutoffs = find_cutoffs(tree, [tree.find_indices(region.points) for region in breaks])
+    weighed = {}
+    for region, cutoff in zip(breaks, cutoffs, strict=True):
+        mean_depth = cutoff.length / 2 / (rim * spacing).min()
+        weight = max(region.weight, float(cutoff.length * voxels_per_length * mean_depth))
+        weighed[region] = replace(region, cutoff=cutoff, weight=weight)
+    return [weighed.get(region, region) for region in regions]
+
+
+def _rank_regions(regions: list[ErrorRegion]) -> list[ErrorRegion]:
+    """Sort by weight. Among the places that breaks get, they go by what they cut off."""
+    ranked = sorted(regions, key=lambda region: -region.weight)
+    lengths = {region: region.cutoff.length for region in ranked if region.cutoff}
+    breaks = iter(sorted(lengths, key=lambda region: -lengths[region]))
+    return [next(breaks) if region.cutoff else region for region in ranked]
 
 
 def measure_rim(pair: RegionPair) -> Floats:
@@ -112,6 +140,8 @@ class _Side:
         self.is_piece = piece_sizes >= max(
             _PIECE_VOXELS, _PIECE_SHARE * min(self.own.size, self.other.size)
         )
+        is_tree = is_missed and pair.is_elongated
+        self.gaps = CentrelineGaps(pair.tree(), theirs) if is_tree else None
 
     def find_regions(self) -> Iterator[ErrorRegion]:
         left = np.ones(len(self.points), bool)
@@ -121,7 +151,8 @@ class _Side:
             (FindingKind.PART_MISSED, self._find_deep),
         ):
             found = sorted(find_groups(left), key=lambda group: -self.depths[group].sum())
-            for group in found[:_MOST_REGIONS]:
+            chosen, others = self._choose_groups(kind, found)
+            for group in chosen:
                 is_link = kind is FindingKind.PART_MISSED and self._links_pieces(group)
                 if (
                     is_link
@@ -133,7 +164,7 @@ class _Side:
                     yield self._make_region(FindingKind.SEVERED if is_link else kind, group)
             rest = [
                 group
-                for group in found[_MOST_REGIONS:]
+                for group in others
                 if kind is FindingKind.HOLE or self.depths[group].max() > 1
             ]
             if rest:
@@ -142,6 +173,19 @@ class _Side:
                 yield self._make_region(kind, lump, len(rest))
         if left.any():
             yield self._make_region(FindingKind.RIM_MISSED, np.flatnonzero(left))
+
+    def _choose_groups(
+        self, kind: FindingKind, groups: list[Array]
+    ) -> tuple[list[Array], list[Array]]:
+        """The groups that may become regions of their own, and the rest. No break is too small."""
+        chosen, others = groups[:_MOST_REGIONS], []
+        gaps = self.gaps if kind is FindingKind.PART_MISSED else None
+        for group in groups[_MOST_REGIONS:]:
+            if gaps and len(chosen) < _MOST_BREAKS and gaps.separates_pieces(self.points[group]):
+                chosen.append(group)
+            else:
+                others.append(group)
+        return chosen, others
 
     def _make_region(self, kind: FindingKind, group: Array, count: int = 1) -> ErrorRegion:
         distances, depths = self.distances[group], self.depths[group]
@@ -199,6 +243,11 @@ class _Side:
 
     def _links_pieces(self, group: Array) -> bool:
         """Whether a region touches two sizeable pieces, or the two ends of a cut."""
+        if self.gaps:
+            if len(self.gaps.list_ends(self.points[group])) < 2:
+                return False
+            if self.gaps.separates_pieces(self.points[group]):
+                return True
         region, cube = Region.of_points(self.points[group]), np.ones((3,) * self.pair.grid.ndim)
         box = boxes.grow(region.box, 4)
         other = self.other.mask(box)

@@ -1,17 +1,23 @@
 """Regions and findings of one pair, and what repairing each would do."""
 
+import contextlib
 import html
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from segviz import formatting
+from segviz.core.branches import BranchCoverage
 from segviz.core.case import Case
+from segviz.core.errors import RefusalError
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
+from segviz.findings import branch_list
+from segviz.findings.branch_list import Branch, CalibreBin
+from segviz.findings.breaks import Cutoff
 from segviz.findings.error_regions import ErrorRegion, find_error_regions
 from segviz.findings.kinds import FindingKind
 from segviz.findings.misplacement import find_misplacement
@@ -19,6 +25,7 @@ from segviz.findings.rules import Finding, find_local_findings
 from segviz.formatting.numbers import format_length, format_size
 from segviz.formatting.text import join_escaped_lines
 from segviz.metrics.registry import drop_tau_specs
+from segviz.metrics.trees import BranchRecall
 from segviz.scoring.settings import ScoreSettings
 
 if TYPE_CHECKING:
@@ -44,7 +51,11 @@ class Explanation:
         ``rule`` that found it, and the ``regions`` behind it.
     regions : list of ErrorRegion
         The wrong voxels, split into regions and ranked by size times depth. Each has a ``kind``,
-        its ``points``, and its ``size`` in voxels.
+        its ``points``, and its ``size`` in voxels. In a tube-like pair a break ranks by its
+        ``cutoff``: the ``length`` and the number of ``branches`` that it severs.
+    missed_branches : list of Branch
+        The reference's branches that the prediction does not find, the longest first. Each has a
+        ``length``, a ``calibre``, the ``points`` of its skeleton, their ``box`` and ``middle``.
 
     Examples
     --------
@@ -77,6 +88,94 @@ class Explanation:
             return [misplacement]
         found = find_local_findings(self.pair, self.regions, self.case)
         return sorted(found, key=lambda finding: -sum(region.weight for region in finding.regions))
+
+    @lazy
+    def branch_coverage(self) -> BranchCoverage:
+        """The branches that the first metric of branches counts, or else those of the default."""
+        for metric in self.score_settings.metrics.values():
+            with contextlib.suppress(RefusalError):
+                if coverage := metric.select_branches(self.pair):
+                    return coverage
+        return BranchRecall().select_branches(self.pair)
+
+    @lazy
+    def missed_branches(self) -> list[Branch]:
+        """The longest first."""
+        branches = branch_list.list_branches(self.branch_coverage)
+        return [branch for branch in branches if not branch.is_found]
+
+    def bin_by_calibre(self, edges: Sequence[float] | None = None) -> list[CalibreBin]:
+        """The rows of :meth:`recall_by_calibre`, as records."""
+        return branch_list.bin_by_calibre(self.branch_coverage, self.pair.grid.unit, edges)
+
+    def branches(self) -> "pd.DataFrame":
+        """List the branches of the reference, and whether the prediction finds each.
+
+        They are the branches of ``branch_recall``, with the convention that was given to
+        :func:`explain` among its metrics.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per branch, the longest first. ``length`` and ``calibre``, the mean diameter,
+            are in ``unit``. ``covered`` is the share inside the prediction, and a branch is
+            ``found`` if that is at least 0.8. ``position`` is a voxel in the branch's middle.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import segviz as sv
+        >>> reference = np.zeros((3, 9), bool)
+        >>> reference[0] = reference[2, :5] = True
+        >>> prediction = reference.copy()
+        >>> prediction[2, 2:] = False
+        >>> sv.explain(sv.Pair(reference, prediction, spacing=2)).branches()
+           length  calibre unit  covered  found position
+        0    18.0      2.0   mm      1.0   True   (0, 4)
+        1    10.0      2.0   mm      0.4  False   (2, 2)
+        """
+        unit = self.pair.grid.unit
+        rows = (
+            (each.length, each.calibre, unit, each.covered, each.is_found, each.middle)
+            for each in branch_list.list_branches(self.branch_coverage)
+        )
+        columns = {"length": float, "calibre": float, "unit": str}
+        columns |= {"covered": float, "found": bool, "position": object}
+        return formatting.make_typed_table(rows, columns)
+
+    def recall_by_calibre(self, edges: Sequence[float] | None = None) -> "pd.DataFrame":
+        """Count how many of the thin and of the thick :meth:`branches` the prediction finds.
+
+        Parameters
+        ----------
+        edges : sequence of float, optional
+            The calibres at which a new bin begins, in the grid's unit. By default they are 1, 1.5,
+            2, 3, 5, 10, 15 and so on, in both directions.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row per bin that holds a branch, the thinnest first. ``recall`` is ``found``
+            divided by ``branches``.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> import segviz as sv
+        >>> prediction = np.zeros((5, 20), bool)
+        >>> prediction[:3] = True
+        >>> reference = prediction.copy()
+        >>> reference[4] = True
+        >>> sv.explain(sv.Pair(reference, prediction)).recall_by_calibre([2])
+                calibre  branches  found  recall
+        0    under 2 px         1      0     0.0
+        1  2 px or more         1      1     1.0
+        """
+        rows = (
+            (each.label, each.total, each.found, each.recall) for each in self.bin_by_calibre(edges)
+        )
+        columns = {"calibre": str, "branches": int, "found": int, "recall": float}
+        return formatting.make_typed_table(rows, columns)
 
     def list_leading(self, count: int = LEADING) -> list[ErrorRegion]:
         """The top regions, with the first of each finding among them however small it is."""
@@ -140,8 +239,10 @@ class Explanation:
         return changes
 
     def place(self, region: ErrorRegion) -> str:
-        """A region's size and distance in words."""
+        """A region's size and distance in words, or what a break cuts off."""
         grid = self.pair.grid
+        if region.cutoff:
+            return region.cutoff.describe(grid)
         size = format_size(region.size, grid)
         if region.count > 1:
             size += f" in {region.count:,} pieces"
@@ -169,7 +270,9 @@ class Explanation:
             ``size`` is their area or volume. ``gap`` and ``reach`` are the least and the greatest
             distance to the other mask, in ``unit``. ``peak`` is the farthest voxel. Each metric
             has a column with its :meth:`effect`. The table is empty if the whole prediction is
-            shifted, mirrored or swapped with another label.
+            shifted, mirrored or swapped with another label. If a tube-like pair has a break,
+            ``severed_length`` and ``severed_branches`` say what each break cuts off. Both are 0
+            for a gap that only opens a loop.
 
         Examples
         --------
@@ -181,7 +284,8 @@ class Explanation:
                    kind  voxels  gap unit  dice   hd
         0  stray island       2  7.0   px   0.2 -7.0
         """
-        grid = self.pair.grid
+        grid, regions = self.pair.grid, self.list_leading(count)
+        has_breaks = any(region.cutoff for region in self.regions)
         return formatting.make_table(
             {
                 "kind": str(region.kind),
@@ -191,9 +295,10 @@ class Explanation:
                 "reach": region.reach,
                 "unit": grid.unit,
                 "peak": region.peak,
+                **(_tabulate_cutoff(region.cutoff) if has_breaks else {}),
                 **self.effect(region),
             }
-            for region in self.list_leading(count)
+            for region in regions
         )
 
     def __repr__(self) -> str:
@@ -203,10 +308,19 @@ class Explanation:
             for region in self.list_leading()
         )
         findings = [str(finding) for finding in self.findings] or ["No finding."]
+        if self.pair.reference.size and self.pair.is_elongated:
+            findings.append(branch_list.summarise_branches(self.branch_coverage, self.pair.grid))
         return join_escaped_lines([*findings, "", *regions])
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+def _tabulate_cutoff(cutoff: Cutoff | None) -> dict[str, float]:
+    return {
+        "severed_length": cutoff.length if cutoff else math.nan,
+        "severed_branches": cutoff.branches if cutoff else math.nan,
+    }
 
 
 def format_change(change: float, unit: str = "") -> str:

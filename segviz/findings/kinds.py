@@ -52,10 +52,12 @@ RULES = {
     FindingKind.ISLAND: "The same as object missed, for components of the prediction.",
     FindingKind.SEVERED: (
         "A missed region links two pieces of the prediction, each with 2% of the structure, or "
-        "closes a gap of up to eight rims in a loop."
+        "closes a gap of up to eight rims in a loop. In a tube-like pair the region must "
+        "interrupt the reference's centreline, and a piece needs only five voxels of it."
     ),
     FindingKind.JOINED: (
-        "The same as severed, for a spurious region between pieces of the reference."
+        "A spurious region links two pieces of the reference, each with 2% of the structure, or "
+        "closes a gap of up to eight rims in a loop."
     ),
     FindingKind.HOLE: (
         "The prediction encloses a missed region of six voxels and 0.1% of the structure."

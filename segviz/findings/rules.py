@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from segviz.core.case import Case
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
+from segviz.findings.breaks import Cutoff
 from segviz.findings.error_regions import ErrorRegion
 from segviz.findings.kinds import RULES, FindingKind
 from segviz.formatting.numbers import format_count, format_length, format_percent, format_size
@@ -108,6 +111,8 @@ def _describe_evidence(kind: FindingKind, group: list[ErrorRegion], pair: Region
         return f"none of its {size} is predicted."
     if kind is FindingKind.STRUCTURE_SPURIOUS:
         return f"{size} predicted of a label that the reference lacks."
+    if cutoffs := [region.cutoff for region in group if region.cutoff]:
+        return _describe_breaks(cutoffs, pair)
     share = _count_voxels(group) / pair.reference.size
     total = f"{size} in all" if count > 1 else size
     amount = f"{total}, {format_percent(share)} of the reference"
@@ -118,6 +123,25 @@ def _describe_evidence(kind: FindingKind, group: list[ErrorRegion], pair: Region
     return template.format(
         n=format_count(count, noun or thing), size=size, amount=amount, reach=reach
     )
+
+
+def _describe_breaks(cutoffs: list[Cutoff], pair: RegionPair) -> str:
+    opening = f"the prediction breaks off in {format_count(len(cutoffs), 'place')}"
+    severing = [cutoff for cutoff in cutoffs if not cutoff.only_opens_loop]
+    loops = len(cutoffs) - len(severing)
+    if not severing:
+        return f"{opening}, which only {'opens a loop' if loops == 1 else 'open loops'}."
+    # One break may lie beyond another, so the amounts do not add up.
+    total = Cutoff.of(pair.tree(), np.unique(np.concatenate([each.voxels for each in severing])))
+    text = f"{opening}, which severs {total.format_amount(pair.grid)}."
+    if len(severing) > 1:
+        worst = max(severing, key=lambda cutoff: cutoff.length)
+        text += f" The worst break {worst.describe(pair.grid)}."
+    if loops:
+        text += (
+            f" {format_count(loops, 'gap')} only {'opens a loop' if loops == 1 else 'open loops'}."
+        )
+    return text
 
 
 def _find_confusions(

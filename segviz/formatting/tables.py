@@ -60,3 +60,8 @@ def format_cells(table: pd.DataFrame) -> pd.DataFrame:
 def make_table(rows: Iterable[dict[str, Any]]) -> pd.DataFrame:
     """For modules that the first picture needs, and that therefore import no pandas."""
     return pd.DataFrame(rows)
+
+
+def make_typed_table(rows: Iterable[tuple[Any, ...]], columns: dict[str, type]) -> pd.DataFrame:
+    """A table that has its columns and their types even without a row."""
+    return pd.DataFrame(list(rows), columns=list(columns)).astype(columns)

@@ -208,7 +208,10 @@ class BranchRecall(_TreeMetric):
                 "joined to its parent."
             )
         else:
-            yield Statement(f"{split}, without end branches shorter than the tube's width there.")
+            yield Statement(
+                f"{split}. Pieces under 5 voxels were dropped, and so were end branches shorter "
+                "than the tube's width at their junction."
+            )
         measure = "voxels" if self._is_atm22 else "length"
         yield Statement(
             f"A branch was found if at least {FOUND_SHARE:.0%} of its {measure} lay in the "
