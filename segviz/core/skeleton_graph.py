@@ -49,18 +49,20 @@ class SkeletonGraph:
         steps = list_neighbour_steps(grid.ndim)
         strides = np.cumprod([1, *np.add(grid.shape, 2)[:0:-1]])[::-1]
         keys = points @ strides
-        neighbours = np.empty((len(steps), len(points)), np.intp)
-        for row, jump in zip(neighbours, steps @ strides, strict=True):
-            found = np.searchsorted(keys, keys + jump).clip(max=len(keys) - 1)
-            row[:] = np.where(keys[found] == keys + jump, found, -1)
-        is_there, sizes = neighbours >= 0, (steps**2).sum(axis=1)
-        starts, ends = [], []
+        is_there, links = np.zeros((len(steps), len(points)), bool), {}
         for index in range(len(steps) // 2, len(steps)):
+            wanted = keys + steps[index] @ strides
+            found = np.searchsorted(keys, wanted)
+            linked = np.flatnonzero(keys.take(found, mode="clip") == wanted)
+            links[index] = np.stack([linked, found[linked]])
+            is_there[index, linked] = is_there[-1 - index, found[linked]] = True
+        sizes, edges = (steps**2).sum(axis=1), []
+        for index, couples in links.items():
             is_detour = np.maximum(sizes, ((steps[index] - steps) ** 2).sum(axis=1)) < sizes[index]
-            starts.append(np.flatnonzero(is_there[index] & ~is_there[is_detour].any(axis=0)))
-            ends.append(neighbours[index, starts[-1]])
+            edges.append(couples.compress(~is_there[is_detour].any(axis=0)[couples[0]], axis=1))
+        starts, ends = np.concatenate(edges, axis=1)
         positions, voxel_size = points @ find_step_vectors(grid), float(np.mean(grid.spacing))
-        return cls(positions, np.concatenate(starts), np.concatenate(ends), voxel_size)
+        return cls(positions, starts, ends, voxel_size)
 
     @property
     def size(self) -> int:
@@ -80,7 +82,7 @@ class SkeletonGraph:
 
     def find_exits(self, voxels: Mask) -> tuple[Array, Array]:
         """The inner and the outer voxel of each edge that leaves these voxels."""
-        leaves = voxels[self.starts] != voxels[self.ends]
+        leaves = np.flatnonzero(voxels[self.starts] != voxels[self.ends])
         starts, ends = self.starts[leaves], self.ends[leaves]
         return np.where(voxels[starts], starts, ends), np.where(voxels[starts], ends, starts)
 
@@ -102,8 +104,7 @@ class SkeletonGraph:
         An end reaches half a step further, so a row of five voxels is five long. A voxel alone is
         as long as its mean side. A voxel beside one of the ``junctions`` takes their whole edge.
         """
-        squares = sum((each[self.ends] - each[self.starts]) ** 2 for each in self.positions.T)
-        halves, is_end = np.sqrt(squares) / 2, self.degrees == 1
+        halves, is_end = self._edge_lengths / 2, self.degrees == 1
         if junctions is None:
             junctions = np.zeros(self.size, bool)
         lengths = self._add_to_voxels(
@@ -111,6 +112,11 @@ class SkeletonGraph:
             halves * (1 + is_end[self.ends] + junctions[self.starts]),
         )
         return np.where(self.degrees > 0, lengths, self.voxel_size)
+
+    @lazy
+    def _edge_lengths(self) -> Array:
+        squares = [(each[self.ends] - each[self.starts]) ** 2 for each in self.positions.T]
+        return np.asarray(np.sqrt(np.sum(squares, axis=0)))
 
     def _add_to_voxels(self, to_starts: Floats, to_ends: Floats) -> Array:
         at_starts = np.bincount(self.starts, to_starts, self.size)

@@ -1,9 +1,11 @@
 """How wide a tube is at each voxel of its skeleton."""
 
+import itertools
+
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Floats, Points
+from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.grid import Grid
 from segviz.core.region import Region
 from segviz.core.skeleton_graph import find_step_vectors, list_neighbour_steps
@@ -25,14 +27,21 @@ def measure_widths(region: Region, points: Points, grid: Grid) -> Floats:
     strides = np.linalg.norm(steps @ find_step_vectors(grid), axis=1)
     shortest = np.full((_CHORDS_ACROSS[grid.ndim], len(points)), np.inf)
     for jump, stride in zip(steps @ mask.strides, strides, strict=True):
-        chords = np.full(len(points), stride)
-        for signed_jump in (jump, -jump):
-            walking, places = np.arange(len(points)), keys
-            while len(walking):
-                places = places + signed_jump
-                goes_on = inside[places] & (chords[walking] < shortest[-1][walking])
-                walking, places = walking[goes_on], places[goes_on]
-                chords[walking] += stride
+        limits = shortest[-1] / stride - 1  # a longer chord would not be among the shortest
+        ahead = _count_steps(inside, keys, jump, limits)
+        chords = (ahead + 1 + _count_steps(inside, keys, -jump, limits - ahead)) * stride
         for rank in shortest:  # an insertion sort
             rank[:], chords = np.minimum(rank, chords), np.maximum(rank, chords)
     return np.asarray(shortest.mean(axis=0))
+
+
+def _count_steps(inside: Mask, starts: Array, jump: int, limits: Floats) -> Array:
+    """How many jumps from each start stay inside. Counting ends at each start's limit."""
+    counts, walking = np.zeros(len(starts), int), np.flatnonzero(limits > 0)
+    for count in itertools.count(1):
+        walking = walking.compress(inside.take(starts.take(walking) + count * jump))
+        if not len(walking):
+            break
+        counts[walking] = count
+        walking = walking.compress(limits.take(walking) > count)
+    return counts
