@@ -10,7 +10,7 @@ import scipy
 from segviz.core.arrays import Array, Points
 from segviz.core.errors import RefusalError
 from segviz.core.region import Region
-from segviz.core.skeleton_graph import list_neighbour_steps, number_components
+from segviz.core.skeleton_graph import link_nodes, list_neighbour_steps, number_components
 
 _LEAST_VOXELS = 5
 
@@ -80,7 +80,9 @@ def _join_pieces(volumes: Array, contacts: Array) -> Array:
 def _find_descent(volumes: Array, contacts: Array) -> tuple[Array, Array]:
     """Each parent with each of its children. The root is the branch of the largest volume."""
     first, second = np.unique(contacts, axis=1)
-    links = scipy.sparse.csr_array((np.ones(len(first)), (first, second)), (len(volumes),) * 2)
-    generations = scipy.sparse.csgraph.dijkstra(links, indices=volumes.argmax())
+    links = link_nodes(len(volumes), first, second)
+    generations = scipy.sparse.csgraph.dijkstra(
+        links, indices=[int(volumes.argmax())], min_only=True
+    )
     descends = generations[first] < generations[second]
     return first[descends], second[descends]

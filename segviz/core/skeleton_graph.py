@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 import numpy as np
 import scipy
@@ -25,9 +26,15 @@ def find_step_vectors(grid: Grid) -> Floats:
     return np.diag(np.array(grid.spacing, float))
 
 
+def link_nodes(count: int, starts: Array, ends: Array) -> Any:
+    """A directed graph of ``count`` nodes, as SciPy's graph functions take it."""
+    edges = starts.astype(np.int32), ends.astype(np.int32)
+    return scipy.sparse.csr_array((np.ones(len(starts)), edges), shape=(count, count))
+
+
 def number_components(count: int, starts: Array, ends: Array) -> Array:
     """The component of each of ``count`` nodes, numbered from 0 in the order of the nodes."""
-    links = scipy.sparse.csr_array((np.ones(len(starts)), (starts, ends)), shape=(count, count))
+    links = link_nodes(count, starts, ends)
     return np.asarray(scipy.sparse.csgraph.connected_components(links, directed=False)[1])
 
 

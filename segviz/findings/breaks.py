@@ -10,6 +10,7 @@ import scipy
 from segviz.core.arrays import Array, Mask, Points
 from segviz.core.grid import Grid
 from segviz.core.objects import Components
+from segviz.core.skeleton_graph import link_nodes, number_components
 from segviz.core.tree import Tree
 from segviz.formatting.numbers import format_count, format_length
 
@@ -88,17 +89,17 @@ def find_cutoffs(tree: Tree, gaps: Sequence[Array]) -> list[Cutoff]:
         nodes[gap] = number
     count = nodes.max() + 1
     inner, outer = (nodes[voxels] for voxels in graph.find_exits(in_gap))
-    links = _link_nodes(inner, outer, count)
+    main_pieces = _find_main_pieces(tree, nodes, ~in_gap, number_components(count, inner, outer))
     depths = scipy.sparse.csgraph.dijkstra(
-        links,
+        link_nodes(count, inner, outer),
         directed=False,
         unweighted=True,
-        indices=_find_main_pieces(tree, nodes, ~in_gap, links),
+        indices=main_pieces,
         min_only=True,
     )
     is_outward = depths[inner] < depths[outer]
     parents, children = np.where(is_outward, inner, outer), np.where(is_outward, outer, inner)
-    descent, cutoffs = _link_nodes(parents, children, count), []
+    descent, cutoffs = link_nodes(count, parents, children), []
     for number in range(len(gaps)):
         is_beyond = np.zeros(count, bool)
         is_beyond[scipy.sparse.csgraph.breadth_first_order(descent, number)[0]] = True
@@ -108,13 +109,8 @@ def find_cutoffs(tree: Tree, gaps: Sequence[Array]) -> list[Cutoff]:
     return cutoffs
 
 
-def _link_nodes(starts: Array, ends: Array, count: int) -> object:
-    return scipy.sparse.csr_array((np.ones(len(starts)), (starts, ends)), shape=(count, count))
-
-
-def _find_main_pieces(tree: Tree, nodes: Array, in_piece: Mask, links: object) -> Array:
+def _find_main_pieces(tree: Tree, nodes: Array, in_piece: Mask, components: Array) -> Array:
     """In each component of the reference, the piece with most of the thickest tubes."""
     bulk = np.bincount(nodes, in_piece * tree.voxel_lengths * tree.widths**_TRUNK_POWER)
-    components = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
     bulkiest_first = np.argsort(-bulk, kind="stable")
     return bulkiest_first[np.unique(components[bulkiest_first], return_index=True)[1]]

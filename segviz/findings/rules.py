@@ -133,7 +133,7 @@ def _describe_breaks(cutoffs: list[Cutoff], pair: RegionPair) -> str:
         return f"{opening}, which only {'opens a loop' if loops == 1 else 'open loops'}."
     # One break may lie beyond another, so the amounts do not add up.
     total = Cutoff.of(pair.tree(), np.unique(np.concatenate([each.voxels for each in severing])))
-    text = f"{opening}, which severs {total.format_amount(pair.grid)}."
+    text = f"{opening} and severs {total.format_amount(pair.grid)}."
     if len(severing) > 1:
         worst = max(severing, key=lambda cutoff: cutoff.length)
         text += f" The worst break {worst.describe(pair.grid)}."

@@ -65,7 +65,7 @@ def test_breaks_rank_by_what_they_cut_off_and_not_by_their_size():
     assert explanation.table()["severed_branches"].tolist() == [5, 1]
     amount = f"{first.cutoff.length:.0f} px and 5 branches"
     assert explanation.findings[0].text == (
-        f"the prediction breaks off in 2 places, which severs {amount}. "
+        f"the prediction breaks off in 2 places and severs {amount}. "
         f"The worst break severs {amount}."
     )
 
