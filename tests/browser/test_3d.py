@@ -98,6 +98,14 @@ def test_a_tree_opens_in_3d_and_its_surface_dice_is_rebuilt_from_the_picture(app
         assert app.ask(rebuild) == pytest.approx(sv.SurfaceDice(tau)(pair).value, rel=1e-6)
     assert len(pictures) == 3
 
+    branches = sv.explain(pair).branches()
+    app.expect_text(f"Branches found: {branches['found'].sum()} of {len(branches)}")
+    app.page.locator(".sv-scroller .sv-link").first.click()
+    app.settle()
+    place = app.ask("viewer.space.arrayAxes.map((axis) => viewer.state.position[axis])")
+    assert tuple(place) == branches[~branches["found"]]["position"].iloc[0]
+    assert app.ask("viewer.state.turn.zoom") > 1
+
     app.canvas().hover()
     mouse, keyboard = app.page.mouse, app.page.keyboard
     gestures = [

@@ -134,6 +134,10 @@ def messages():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("segviz.ui.viewer.scene._SLOW_VOXELS", 0)
         found += list_messages(softmax)
+    tree = boxed((30, 60), np.s_[2:4, 2:58], np.s_[2:28, 29:31])
+    open_case = OpenCase.open(tree, tree & boxed((30, 60), np.s_[:9]), None, ReadOptions())
+    builder = SceneBuilder(open_case, 1, PanelMetrics.of(), Tolerances(2), PayloadRoutes())
+    found.append((fetch(builder.routes, builder.build().explanation_url), "Explanation"))
     given = records.GivenVerdict("AB", "2026-01-01", "unsure", "", False, "")
     row = records.QueueRow("id", ("unet", "a", 1), "a", verdicts=[given])
     desk = records.ReviewDesk("cohort", "AB", ("unsure",), True, False, 0.5)

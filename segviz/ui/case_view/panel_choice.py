@@ -41,7 +41,9 @@ class PanelChoice:
 
     @property
     def panel_metrics(self) -> PanelMetrics:
-        return replace(self.defaults, metrics=tuple(self.offered[spec] for spec in self.specs))
+        metrics, usual = tuple(self.offered[x] for x in self.specs), self.defaults.branch_recall
+        scored = (x for x in (*metrics, *self.columns.metrics.values()) if x.name == usual.name)
+        return replace(self.defaults, metrics=metrics, branch_recall=next(scored, usual))
 
     def list_choices(self) -> list[MetricChoice]:
         return [

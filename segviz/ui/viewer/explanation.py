@@ -5,19 +5,28 @@ from typing import Any
 import numpy as np
 
 from segviz.core.pair import RegionPair, Status
+from segviz.findings.branch_list import bin_by_calibre, list_branches
 from segviz.findings.error_regions import ErrorRegion
 from segviz.findings.explanation import Explanation, format_change, format_effect
 from segviz.findings.rules import Finding
-from segviz.formatting.numbers import format_length
+from segviz.formatting.numbers import format_length, format_percent
 from segviz.lessons.registry import find_lesson_on
+from segviz.metrics.base import Metric
 from segviz.metrics.boundary import HD
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Payload, pack
+from segviz.viz.legends import can_draw
+
+_MOST_BRANCHES = 500
 
 
 def pack_explanation(
-    explanation: Explanation, settings: ScoreSettings, space: Space, piece: int
+    explanation: Explanation,
+    settings: ScoreSettings,
+    branch_recall: Metric,
+    space: Space,
+    piece: int,
 ) -> Payload:
     """Piece 0 lists the findings and the error regions. Each further piece repairs one of them."""
     findings, regions = explanation.findings, explanation.list_leading()
@@ -56,12 +65,48 @@ def pack_explanation(
             ],
             "regionCount": sum(region.count for region in explanation.regions) if regions else 0,
             "hausdorff": _describe_hausdorff(explanation.pair, space),
+            "branches": _describe_branches(explanation.pair, branch_recall, space),
         }
     )
 
 
 def _locate_region(region: ErrorRegion, space: Space) -> dict[str, Any]:
     return space.describe_extent(region.box) | {"peak": space.arrange(region.peak, 0)}
+
+
+def _describe_branches(pair: RegionPair, metric: Metric, space: Space) -> dict[str, Any] | None:
+    if not (pair.reference.size and pair.is_elongated and can_draw(pair, metric)):
+        return None
+    coverage = metric.select_branches(pair)
+    if coverage is None or coverage.branches.count < 2:
+        return None
+    found, count, grid = coverage.found_count, coverage.branches.count, pair.grid
+    missed = [branch for branch in list_branches(coverage) if not branch.is_found]
+    return {
+        "title": f"Branches found: {found:,} of {count:,} ({format_percent(found / count)})",
+        "calibres": [
+            {
+                "label": each.label,
+                "share": each.recall,
+                "text": f"{each.found:,} of {each.total:,} ({format_percent(each.recall)})",
+            }
+            for each in bin_by_calibre(coverage, grid.unit)
+        ],
+        "missedCount": len(missed),
+        "missed": [
+            {
+                "cells": [
+                    format_length(branch.length, grid),
+                    format_length(branch.calibre, grid),
+                    format_percent(branch.covered),
+                ],
+                "target": space.describe_extent(branch.box)
+                | {"peak": space.arrange(branch.middle, 0)},
+                "trace": space.arrange_points(branch.points).tolist(),
+            }
+            for branch in missed[:_MOST_BRANCHES]
+        ],
+    }
 
 
 def _describe_hausdorff(pair: RegionPair, space: Space) -> dict[str, Any] | None:

@@ -6,15 +6,20 @@ from segviz.metrics.base import Metric
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Dice, Tversky
 from segviz.metrics.topology import ClDice
+from segviz.metrics.trees import BranchRecall
 
 
 @dataclass(frozen=True)
 class PanelMetrics:
-    """One metric per panel, from left to right. ``tversky`` is an aside in overlap panels."""
+    """One metric per panel, from left to right. ``tversky`` is an aside in overlap panels.
+
+    ``branch_recall`` decides which branches are listed under the panels of a tree.
+    """
 
     metrics: tuple[Metric, ...]
     smooth: float = 0
     tversky: Tversky = field(default_factory=Tversky)
+    branch_recall: Metric = field(default_factory=BranchRecall)
 
     @classmethod
     def of(

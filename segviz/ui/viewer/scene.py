@@ -161,11 +161,12 @@ class SceneBuilder:
         ]
         by_spec = {metric.spec: metric for metric in [*metrics, HD95()]}
         settings = ScoreSettings.of(by_spec.values())
+        branch_recall = self.panel_metrics.branch_recall
         return self._offer(
             "explanation",
-            (list(by_spec), self.tau),
+            (list(by_spec), self.tau, branch_recall.spec),
             lambda piece: pack_explanation(
-                open_case.explanation(label, settings), settings, space, piece
+                open_case.explanation(label, settings), settings, branch_recall, space, piece
             ),
         )
 

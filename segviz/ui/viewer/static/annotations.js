@@ -69,10 +69,10 @@ export function drawColourBar(context, { width, height, ratio }, ramps, top, lif
   context.restore();
 }
 
-/** A frame around a region, or a line between the two Hausdorff points. @param {CanvasRenderingContext2D} context @param {Camera | Projection} camera @param {Viewer} viewer */
+/** A frame around a region, dots along a branch, or a line between the two Hausdorff points. @param {CanvasRenderingContext2D} context @param {Camera | Projection} camera @param {Viewer} viewer */
 export function markFocus(context, camera, { state, plane, index, space, isIn3d }) {
   if (!state.focus) return;
-  const { target, ruler } = state.focus;
+  const { target, ruler, trace } = state.focus;
   const { ratio } = camera;
   /** @param {number} start @param {number} end on the axis across the slices */
   const isHere = (start, end) => isIn3d || !space.isVolume || (start <= index && index < end);
@@ -98,6 +98,13 @@ export function markFocus(context, camera, { state, plane, index, space, isIn3d 
     });
     const [x, y] = [0, 1].map((axis) => (from[axis] + to[axis]) / 2);
     writeLabel(context, `HD ${ruler.text}`, x + 8 * ratio, y - 12 * ratio, ratio, "left");
+  } else if (trace) {
+    const dots = new Path2D();
+    for (const voxel of trace) {
+      const [x, y] = camera.project(voxel.map((index) => index + 0.5));
+      dots.rect(x - ratio, y - ratio, 2 * ratio, 2 * ratio);
+    }
+    context.fill(dots);
   } else if (isHere(first, first + target.shape[plane.normal])) {
     const corners = [0, 1, 2, 3, 4, 5, 6, 7].map((k) =>
       camera.project(

@@ -20,6 +20,12 @@ export function createButton(text, title, onclick) {
   return createElement("button", "button", { type: "button", title, onclick }, text);
 }
 
+/** @param {string} name @param {string} title @param {Node} body */
+export function createSection(name, title, body) {
+  const heading = createElement("div", "subhead", { role: "heading", ariaLevel: "3" }, title);
+  return createElement("section", name, {}, heading, body);
+}
+
 /** @param {HTMLElement[]} buttons */
 export function createGroup(...buttons) {
   return createElement("div", "group", { role: "group" }, ...buttons);

@@ -2,7 +2,8 @@
 
 /** @import {Viewer} from "./viewer.js" */
 /** @import {Explanation, RepairEffect, Target} from "./types.js" */
-import { createButton, createElement } from "./dom.js";
+import { listBranchSections } from "./branches.js";
+import { createButton, createElement, createSection } from "./dom.js";
 import { formatCount } from "./numbers.js";
 import { fetchPayload } from "./wire.js";
 
@@ -52,6 +53,7 @@ export class ExplanationView {
     this.root.replaceChildren(
       this.#listFindings(explanation, costs),
       this.#tabulateRegions(explanation, cells),
+      ...(explanation.branches ? listBranchSections(this.viewer, explanation.branches) : []),
     );
     this.root.ariaBusy = "false";
     // Each cost is a whole scoring, so it waits until someone can see it.
@@ -88,13 +90,7 @@ export class ExplanationView {
     const body = items.length
       ? createElement("ul", "", {}, ...items)
       : createElement("p", "", {}, calm);
-    return createElement(
-      "section",
-      "findings",
-      {},
-      createElement("div", "subhead", { role: "heading", ariaLevel: "3" }, "What went wrong"),
-      body,
-    );
+    return createSection("findings", "What went wrong", body);
   }
 
   /** @param {Explanation} explanation @param {HTMLElement[][]} cells */
@@ -107,7 +103,7 @@ export class ExplanationView {
       return createElement(
         "tr",
         "region",
-        { onclick: () => viewer.flyTo(target) },
+        { onclick: () => viewer.flyTo({ target }) },
         name,
         createElement("td", "place", {}, place),
         ...cells[index],
@@ -130,7 +126,7 @@ export class ExplanationView {
       ),
     );
     if (hausdorff) {
-      const show = () => viewer.flyTo(hausdorff.target, hausdorff);
+      const show = () => viewer.flyTo({ target: hausdorff.target, ruler: hausdorff });
       title.append(
         createButton(
           `Hausdorff distance: ${hausdorff.text}`,
@@ -154,7 +150,7 @@ export class ExplanationView {
     return createElement(
       "button",
       "link",
-      { type: "button", onclick: () => target && this.viewer.flyTo(target) },
+      { type: "button", onclick: () => target && this.viewer.flyTo({ target }) },
       text,
     );
   }

@@ -3,7 +3,8 @@
 /** @import {Turn} from "./projection.js" */
 /** @import {Panel} from "./panel.js" */
 /** @import {Spot, Viewer} from "./viewer.js" */
-/** @import {Overlap, Ruler, Target} from "./types.js" */
+/** @import {Overlap} from "./types.js" */
+/** @import {Focus} from "./state.js" */
 import { clamp } from "./numbers.js";
 import { Projection, dot, fitScale, invert, makeBasis } from "./projection.js";
 import { readVoxel, toVolume } from "./slicing.js";
@@ -86,7 +87,7 @@ export class OrbitNavigator {
     const hit = panel.relief.pick(spot, this.makeCamera());
     if (!hit) return;
     this.viewer.choosePlane(this.viewer.state.plane);
-    this.viewer.slices.flyTo({ origin: hit.voxel, shape: [1, 1, 1], peak: hit.voxel });
+    this.viewer.slices.flyTo({ target: { origin: hit.voxel, shape: [1, 1, 1], peak: hit.voxel } });
   }
 
   /** @param {Spot} spot @param {Panel} panel */
@@ -97,8 +98,9 @@ export class OrbitNavigator {
     return `[${indices.join(", ")}] · ${hit.text} · click to open the slices here`;
   }
 
-  /** Turn to a side from which the target shows. One that is enclosed is laid open by a cut. @param {Target} target @param {Ruler} [ruler] */
-  flyTo(target, ruler) {
+  /** Turn to a side from which the target shows. One that is enclosed is laid open by a cut. @param {Focus} focus */
+  flyTo(focus) {
+    const { target } = focus;
     const { space, store, canvas } = this.viewer;
     if (!store.overlap) return;
     const [whole, near] = [this.#structure, target].map((extent) =>
@@ -111,7 +113,7 @@ export class OrbitNavigator {
     const camera = new Projection(space, this.#structure, turn, 0, 1, 1, 1);
     const depth = camera.project(target.peak.map((index) => index + 0.5))[2];
     const cut = isHidden ? (depth - camera.nearest) / (camera.farthest - camera.nearest) : 0;
-    this.viewer.change({ position: target.peak, focus: { target, ruler }, cut });
+    this.viewer.change({ position: target.peak, focus, cut });
     this.glideTo(turn);
   }
 

@@ -2,7 +2,7 @@
 
 /** @import {Panel} from "./panel.js" */
 /** @import {Spot, Viewer} from "./viewer.js" */
-/** @import {Ruler, Target} from "./types.js" */
+/** @import {Focus} from "./state.js" */
 import { Camera, frameExtent } from "./camera.js";
 import { clamp } from "./numbers.js";
 import { describePlace, findLabelsAt } from "./readout.js";
@@ -87,11 +87,12 @@ export class SliceNavigator {
     return describePlace(this.viewer, panel.inset.findPlace(spot) ?? this.locate(spot));
   }
 
-  /** @param {Target} target @param {Ruler} [ruler] */
-  flyTo(target, ruler) {
+  /** @param {Focus} focus */
+  flyTo(focus) {
+    const { target } = focus;
     const { space, plane, canvas } = this.viewer;
     const view = frameExtent(target, space, plane, canvas.width, canvas.height);
-    this.viewer.change({ view, position: target.peak, focus: { target, ruler } });
+    this.viewer.change({ view, position: target.peak, focus });
   }
 
   /** @param {number} zoom @param {number[]} centre */

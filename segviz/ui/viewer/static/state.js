@@ -5,6 +5,8 @@
 /** @import {MODES} from "./views.js" */
 import { FROM_THE_FRONT } from "./orbit.js";
 
+/** @typedef {{target: Target, ruler?: Ruler, trace?: number[][]}} Focus a place, and what marks it */
+
 export const USUAL_OPACITY = 0.8;
 
 export function makeState() {
@@ -41,7 +43,7 @@ export function makeState() {
     isTauShared: true,
     showsCurve: false,
     threshold: 0.5,
-    /** What was last flown to. @type {?{target: Target, ruler?: Ruler}} */
+    /** What was last flown to. @type {?Focus} */
     focus: null,
   };
 }

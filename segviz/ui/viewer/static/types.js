@@ -136,8 +136,12 @@
  * @typedef {{text: string, ends: number[][], target: Target}} Ruler
  * @typedef {{kind: string, text: string, rule: string, lesson: ?string, target: ?Target}} Finding
  * @typedef {{kind: string, place: string, category: string, target: Target}} ErrorRegion
+ * @typedef {{label: string, share: number, text: string}} CalibreBin
+ * @typedef {{cells: string[], target: Target, trace: number[][]}} MissedBranch
+ * @typedef {{title: string, calibres: CalibreBin[], missedCount: number,
+ *   missed: MissedBranch[]}} Branches
  * @typedef {{columns: string[], findings: Finding[], regions: ErrorRegion[], regionCount: number,
- *   hausdorff: ?Ruler}} Explanation
+ *   hausdorff: ?Ruler, branches: ?Branches}} Explanation
  * @typedef {{text: string, cells: string[]}} RepairEffect
  *
  * What only the browser has.

@@ -1,7 +1,8 @@
 /** The state of one case on screen, and everything that changes it. */
 
+/** @import {Focus} from "./state.js" */
 /** @import {Panel} from "./panel.js" */
-/** @import {LatePanel, LateSentence, Ruler, Target, ViewerScene} from "./types.js" */
+/** @import {LatePanel, LateSentence, ViewerScene} from "./types.js" */
 import { LabelList } from "./all_labels.js";
 import { Brush } from "./brush.js";
 import { createElement, setText } from "./dom.js";
@@ -279,9 +280,9 @@ export class Viewer {
     this.change({ enlarged: this.state.enlarged === position ? null : position });
   }
 
-  /** @param {Target} target @param {Ruler} [ruler] */
-  flyTo(target, ruler) {
-    this.navigator.flyTo(target, ruler);
+  /** @param {Focus} focus */
+  flyTo(focus) {
+    this.navigator.flyTo(focus);
     this.#reveal();
   }
 
