@@ -64,10 +64,10 @@ def score(
     metrics : str, Metric, function or a list of those, optional
         Specs such as ``"tversky:alpha=0.7"``, metric objects, or functions from a :class:`Pair` to
         a number. The default is Dice, IoU, clDice, HD95 and ASSD, and surface Dice if there is a
-        ``tau``.
+        ``tau``. A ``protocol`` may have other defaults, also for a metric's parameters.
     tau : float, dict or str, optional
         The tolerance of surface Dice in the masks' unit: one number, or one per label number or
-        name, or the name of a protocol.
+        name, or the name of a published table, such as ``"flare22"``.
     smooth : float
         A term that is added to the numerator and the denominator of each ratio.
     include_background : bool
@@ -98,8 +98,8 @@ def score(
     0      1   mm   0.5  1.0
     """
     read_options = ReadOptions(**options)
-    average = read_options.choose_average(average)
-    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average)
+    protocol = read_options.get_protocol()
+    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average, protocol)
     listed = list_one_case(reference, prediction, None, read_options)
     inputs, read_options = apply_dataset(listed, read_options)
     return run_pipeline(Pipeline(RunPlan.of(inputs, settings, read_options), is_strict=True))
@@ -175,8 +175,8 @@ def evaluate(
     1  unet  large   0.5
     """
     read_options = ReadOptions(**options)
-    average = read_options.choose_average(average)
-    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average)
+    protocol = read_options.get_protocol()
+    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average, protocol)
     plan = plan_run(reference, predictions, settings, read_options, image, manifest, missing)
     workers, store = Workers(jobs, scheduler), None if out is None else Store(out)
     if store:
@@ -244,7 +244,8 @@ def explain(
     >>> explanation.effect(explanation.findings[0])
     {'dice': 1.0}
     """
-    settings = ScoreSettings.of(metrics or list_repair_specs(tau is not None), tau, smooth)
+    specs = metrics or list_repair_specs(tau is not None)
+    settings = ScoreSettings.of(specs, tau, smooth, protocol=pair.read_options.get_protocol())
     return Explanation(pair, pair.case, settings)
 
 
@@ -288,7 +289,8 @@ def sweep(
     stops = None
     if thresholds is not None:
         stops = [ReadOptions(threshold=each).parse_threshold() for each in thresholds]
-    settings = ScoreSettings.of(metrics or list_sweep_specs(tau is not None), tau)
+    specs = metrics or list_sweep_specs(tau is not None)
+    settings = ScoreSettings.of(specs, tau, protocol=pair.read_options.get_protocol())
     return stats.tabulate_curves(sweep_pair(pair, settings, stops))
 
 

@@ -15,11 +15,10 @@ from segviz.formatting.text import escape_controls, format_label, list_first
 from segviz.io.datasets.listing import is_cohort
 from segviz.io.options import ReadOptions
 from segviz.io.protocols import Protocol
-from segviz.metrics.registry import list_default_specs
 from segviz.runs.pipeline import Pipeline
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
-from segviz.scoring.settings import ScoreSettings
+from segviz.scoring.settings import ScoreSettings, choose_default_specs
 
 if TYPE_CHECKING:
     from segviz.results import Results
@@ -68,10 +67,11 @@ def score(
 ) -> None:
     """Score predictions against references, one row per case and label."""
     requirements = [stats.Requirement.of(text) for text in require or ()]
-    specs = [*(metrics or list_default_specs(bool(tau))), *(each.spec for each in requirements)]
-    average = read_options.choose_average(average)
+    protocol = read_options.get_protocol()
+    metrics = metrics or choose_default_specs(protocol, bool(tau or (protocol and protocol.tau)))
+    specs = [*metrics, *(each.spec for each in requirements)]
     settings = ScoreSettings.of(
-        specs, options.join_repeats(tau), smooth, include_background, average
+        specs, options.join_repeats(tau), smooth, include_background, average, protocol
     )
     reference, *predictions = paths or [""]
     plan = plan_run(
@@ -95,7 +95,7 @@ def score(
         tell_changes(whole)
     if format is Format.TABLE:
         _show_scores(results)
-        if protocol := read_options.get_protocol():
+        if protocol:
             _tell_mean_iou(results, protocol)
     else:
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")

@@ -53,9 +53,9 @@ def view(
 ) -> None:
     """Open the app, on the samples or on your files."""
 
-    average = read_options.choose_average(average)
+    protocol = read_options.get_protocol()
     settings = ScoreSettings.of(
-        metrics or None, options.join_repeats(tau), smooth, include_background, average
+        metrics or None, options.join_repeats(tau), smooth, include_background, average, protocol
     )
     reference, *predictions = paths or [""]
     if not (predictions or manifest) and (image or tau or out or read_options != ReadOptions()):

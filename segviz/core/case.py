@@ -1,8 +1,10 @@
 """A reference and a prediction on one grid, ready to be scored label by label."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from segviz.core.arrays import Array
+from segviz.core.connectivity import Connectivity
 from segviz.core.grid import Grid
 from segviz.core.label_overlap import find_stand_ins
 from segviz.core.lazy import lazy
@@ -28,6 +30,7 @@ class Case:
     notes: tuple[Note, ...] = ()
     reference_skeletons: SkeletonCache = field(default_factory=SkeletonCache)
     background_name: str = SURE_BACKGROUND
+    connectivity: Connectivity = Connectivity.CORNERS
 
     @property
     def stored_grid(self) -> Grid:
@@ -79,7 +82,16 @@ class Case:
             map=self.prediction.map(label),
             threshold=self.prediction.threshold,
             reference_skeletons=self.reference_skeletons,
+            connectivity=self.connectivity,
+            cleaning=self.prediction.cleaning if label in self.prediction.regions else None,
         )
+
+    def list_cleaning_notes(self) -> Iterator[Note]:
+        """Unlike the other notes, these change with the threshold."""
+        for role, mask in (("reference", self.reference), ("prediction", self.prediction)):
+            for label in self.labels:
+                if counts := mask.cleaning_counts.get(label):
+                    yield from counts.list_notes(label, role, self.grid.element)
 
     def count_background(self) -> Counts:
         """Count the background by way of the foreground, which is far smaller."""

@@ -48,6 +48,10 @@ class NoteCode(StrEnum):
     MISSING_PREDICTION = auto()
     INVERTED = auto()
     ZERO_MAY_BE_CLASS = auto()
+    KEPT_LARGEST = auto()
+    KEPT_EQUAL_LARGEST = auto()
+    FILLED_HOLES = auto()
+    EDGES_IN_2D = auto()
     # The image
     RESAMPLED_IMAGE = auto()
     IMAGE_CHANNELS = auto()
@@ -60,6 +64,7 @@ class NoteCode(StrEnum):
     NO_PUBLISHED_TAU = auto()
     TAU_BELOW_SPACING = auto()
     TAU_BELOW_ONE_AXIS = auto()
+    PROTOCOL_PARAMETERS = auto()
     UNDEFINED_SCORE = auto()
     METRIC_REMARK = auto()
     # The whole run
@@ -130,6 +135,19 @@ WORDING = {
         "0 covers less than half of the references, so it may be a class. It has a row, and is in "
         "the mean “with background” only. If it is a class, give {option}."
     ),
+    NoteCode.KEPT_LARGEST: (
+        "{mask}'s label {label} kept the largest of {pieces:,} pieces, and left out {count:,} "
+        "{elements}."
+    ),
+    NoteCode.KEPT_EQUAL_LARGEST: (
+        "{mask}'s label {label} kept {kept:,} of {pieces:,} pieces, which tie for the largest, and "
+        "left out {count:,} {elements}."
+    ),
+    NoteCode.FILLED_HOLES: "{mask}'s label {label} had holes of {count:,} {elements} filled.",
+    NoteCode.EDGES_IN_2D: (
+        "Pixels count as one slice of voxels, so edges join diagonal neighbours too. "
+        "For 4 neighbours, give {option}."
+    ),
     NoteCode.RESAMPLED_IMAGE: "The image was resampled from {grid} to be drawn.",
     NoteCode.IMAGE_CHANNELS: "The image has {count} channels; the first is drawn.",
     NoteCode.THRESHOLD: "The mask is the map above the threshold {threshold}.",
@@ -149,6 +167,7 @@ WORDING = {
     NoteCode.TAU_BELOW_ONE_AXIS: (
         "tau is below the {element} size on one axis ({spacing:.3g} {unit})."
     ),
+    NoteCode.PROTOCOL_PARAMETERS: "Under the protocol of {protocol}, {columns}.",
     NoteCode.UNDEFINED_SCORE: "No {metrics}: {reason}.",
     NoteCode.METRIC_REMARK: "{metric}: {remark}.",
     NoteCode.PAIRED_BY_TAG: (

@@ -11,6 +11,8 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
 from segviz.core.boxes import Box
+from segviz.core.cleaning import Cleaning
+from segviz.core.connectivity import Connectivity
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
@@ -67,7 +69,10 @@ def _classify_sizes(reference_size: int, prediction_size: int) -> Status:
 
 
 class RegionPair:
-    """Two regions on one grid. Each piece of evidence is measured once, when first asked for."""
+    """Two regions on one grid. Each piece of evidence is measured once, when first asked for.
+
+    Both regions come cleaned. ``cleaning`` is for the masks that the map gives at other thresholds.
+    """
 
     def __init__(
         self,
@@ -81,6 +86,8 @@ class RegionPair:
         map: ProbabilityMap | None = None,
         threshold: float = HALF,
         reference_skeletons: SkeletonCache | None = None,
+        connectivity: Connectivity = Connectivity.CORNERS,
+        cleaning: Cleaning | None = None,
     ) -> None:
         self.reference = reference
         self.prediction = prediction
@@ -90,6 +97,9 @@ class RegionPair:
         self.ignored = ignored or Region.empty(grid.ndim)
         self.map = map
         self.threshold = threshold
+        self.connectivity = connectivity
+        self.cleaning = cleaning or Cleaning()
+        self._cleaned_counts: dict[int, Counts] = {}
         self._skeletons: dict[Method, Both[Skeleton]] = {}
         self._reference_skeletons = reference_skeletons or SkeletonCache()
         self._original: RegionPair | None = None
@@ -198,35 +208,52 @@ class RegionPair:
         return self.map is not None and self.label != 0
 
     def count_above(self, thresholds: Array) -> list[Counts]:
-        """The counts at each threshold, without another look at the voxels."""
+        """The counts at each threshold. Only cleaning takes another look at the voxels."""
         if self.map is None:
             return [self.counts] * len(thresholds)
         present, absent = len(self.ranked_scores.present), len(self.ranked_scores.absent)
         found, false = (
             each.tolist() for each in self.ranked_scores.count_above(self.map.to_levels(thresholds))
         )
-        return [
-            self.cut(HALF).counts
-            if self.map.winners and threshold == HALF
-            else Counts(tp, fp, present - tp, absent - fp)
-            for threshold, tp, fp in zip(thresholds, found, false, strict=True)
-        ]
+        counts = []
+        for threshold, tp, fp in zip(thresholds, found, false, strict=True):
+            if self.map.winners and threshold == HALF:
+                counts.append(self.cut(HALF).counts)
+            elif self.cleaning:
+                counts.append(self._count_cleaned(threshold, tp + fp))
+            else:
+                counts.append(Counts(tp, fp, present - tp, absent - fp))
+        return counts
+
+    def _count_cleaned(self, threshold: float, uncleaned_size: int) -> Counts:
+        """The cuts of a map lie inside each other, so two of one size are the same mask."""
+        original = self._original or self
+        if uncleaned_size not in original._cleaned_counts:
+            original._cleaned_counts[uncleaned_size] = original.cut(threshold).counts
+        return original._cleaned_counts[uncleaned_size]
 
     def cut(self, threshold: float) -> "RegionPair":
         """The pair at another threshold of its map."""
         if self.map is None or threshold == self.threshold:
             return self
-        pair = self.with_prediction(self.map.cut(threshold).without(self.ignored))
+        mask, _ = self.cleaning.apply(self.map.cut(threshold).without(self.ignored), self.ignored)
+        pair = self.with_prediction(mask)
         pair.threshold = threshold
         return pair
 
+    def find_components(self) -> Both[Components]:
+        """Number the components of both masks. They take much memory, and so are not kept."""
+        regions = self.reference, self.prediction
+        return Both(*(Components.of(region, self.connectivity) for region in regions))
+
     @lazy
     def objects(self) -> Objects:
-        return Objects.of(Components.of(self.reference), Components.of(self.prediction))
+        return Objects.of(*self.find_components())
 
     @lazy
     def betti_numbers(self) -> Both[tuple[int, ...]]:
-        return Both(count_betti_numbers(self.reference), count_betti_numbers(self.prediction))
+        regions = self.reference, self.prediction
+        return Both(*(count_betti_numbers(region, self.connectivity) for region in regions))
 
     @property
     def hausdorff_points(self) -> Both[tuple[int, ...]]:
@@ -251,6 +278,8 @@ class RegionPair:
             map=self.map,
             threshold=self.threshold,
             reference_skeletons=self._reference_skeletons,
+            connectivity=self.connectivity,
+            cleaning=self.cleaning,
         )
         pair._original = self._original or self
         return pair

@@ -1,7 +1,7 @@
 """A set of labelled regions on a grid."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
+from segviz.core.cleaning import Cleaning, CleaningCounts
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
 from segviz.core.messages import Option
@@ -87,6 +88,8 @@ class Segmentation:
     maps: Mapping[int, ProbabilityMap] = field(default_factory=dict)
     threshold: float = HALF  # above which the maps were cut
     unions: frozenset[int] = frozenset()
+    cleaning: Cleaning = field(default_factory=Cleaning)  # which every cut of a map gets too
+    cleaning_counts: Mapping[int, CleaningCounts] = field(default_factory=dict)
 
     @property
     def labels(self) -> tuple[int, ...]:
@@ -120,7 +123,20 @@ class Segmentation:
         regions = {label: each.cut(threshold) for label, each in self.maps.items()}
         if self.ignored:
             regions = {label: region.without(self.ignored) for label, region in regions.items()}
-        return replace(self, regions={**self.regions, **regions}, threshold=threshold)
+        cut = replace(self, regions={**self.regions, **regions}, threshold=threshold)
+        return cut._clean_labels(regions)
+
+    def clean(self, cleaning: Cleaning) -> "Segmentation":
+        """Clean each label by itself. A filled hole may therefore overlap another label."""
+        return replace(self, cleaning=cleaning, cleaning_counts={})._clean_labels(self.regions)
+
+    def _clean_labels(self, labels: Iterable[int]) -> "Segmentation":
+        if not self.cleaning:
+            return self
+        regions, counts = dict(self.regions), dict(self.cleaning_counts)
+        for label in labels:
+            regions[label], counts[label] = self.cleaning.apply(regions[label], self.ignored)
+        return replace(self, regions=regions, cleaning_counts=counts)
 
     @lazy
     def _background_map(self) -> ProbabilityMap:

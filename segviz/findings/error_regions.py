@@ -68,7 +68,7 @@ def find_error_regions(pair: RegionPair) -> list[ErrorRegion]:
         points = (pair.reference if is_missed else pair.prediction).points()
         kind = FindingKind.STRUCTURE_MISSED if is_missed else FindingKind.STRUCTURE_SPURIOUS
         return [ErrorRegion(kind, is_missed, points, tuple(points[len(points) // 2].tolist()))]
-    in_reference, in_prediction = Components.of(pair.reference), Components.of(pair.prediction)
+    in_reference, in_prediction = pair.find_components()
     rim = measure_rim(pair)
     regions: list[ErrorRegion] = []
     if pair.counts.fn:
@@ -198,7 +198,7 @@ class _Side:
 
     def _links_pieces(self, group: Array) -> bool:
         """Whether a region touches two sizeable pieces, or the two ends of a cut."""
-        region, cube = Region.of_points(self.points[group]), np.ones((3,) * self.pair.grid.ndim)
+        region = Region.of_points(self.points[group])
         box = boxes.grow(region.box, 4)
         other = self.other.mask(box)
         touched = scipy.ndimage.maximum_filter(region.mask(box), 3) & other & self.own.mask(box)
@@ -209,5 +209,6 @@ class _Side:
         # A ring stays in one piece when cut. A long link within one piece is a missed branch.
         if self.depths[group].max() > _SHORT_GAP:
             return False
-        nearby_pieces, _ = scipy.ndimage.label(other, cube)
+        footprint = self.pair.connectivity.make_footprint(other.ndim)
+        nearby_pieces, _ = scipy.ndimage.label(other, footprint)
         return len(np.unique(nearby_pieces[tuple(contacts.T)])) > 1

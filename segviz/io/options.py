@@ -13,6 +13,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from segviz.core.cleaning import Cleaning
+from segviz.core.connectivity import Connectivity
 from segviz.core.errors import InputError
 from segviz.core.label_names import LabelKey, parse_label, refuse_repeated_keys
 from segviz.core.lazy import lazy
@@ -31,6 +33,8 @@ NUMBERINGS = ("colours", "train_ids", "label_ids")
 VALUES = (
     "labels", "probability", "logits", "sigmoid", "attention", "independent", "grey", *NUMBERINGS
 )  # fmt: skip
+_SIDES = {"prediction": ("prediction",), "reference": ("reference",), "both": ROLES, "none": ()}
+_CLEANING_OPTIONS = "largest_component", "fill_holes"
 AS_STORED = "stored"
 IN_RAS, NATIVE = "ras", "native"
 """Words of ``axes`` for nnU-Net's archives: turned to RAS, or in the scan's own orientation."""
@@ -109,7 +113,7 @@ class ReadOptions:
         needs_pair=True,
     )
     protocol: str | None = _declare(
-        f"Use a benchmark's names, numbering, void and average: {', '.join(PROTOCOLS)}.",
+        f"Score as a benchmark does: {', '.join(PROTOCOLS)}. Your other options win over it.",
         "cityscapes",
         "str",
         needs_pair=True,
@@ -184,18 +188,39 @@ class ReadOptions:
         "",
         "bool",
     )
+    largest_component: str | None = _declare(
+        "Keep only each label's largest connected component, in the prediction, the reference, "
+        "both or none.",
+        "prediction",
+        "str",
+        needs_pair=True,
+    )
+    fill_holes: str | None = _declare(
+        "Fill each label's enclosed holes, in the prediction, the reference, both or none.",
+        "both",
+        "str",
+        needs_pair=True,
+    )
+    connectivity: str | int | None = _declare(
+        "What voxels must share to be one component: faces (4 or 6 neighbours), edges (18) or "
+        "corners (8 or 26). The default is corners.",
+        "faces",
+        "str or int",
+        needs_pair=True,
+    )
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             if name != "roi" and isinstance(value, list | dict | np.ndarray):
                 vars(self)[name] = copy.deepcopy(value)  # the caller may reuse theirs
         # A mistyped option should not wait for the files to be read.
+        self.get_protocol()
         self.parse_spacing()
         self.parse_ignore()
-        self.get_protocol()
         for role in ROLES:
             self.get_map(role)
             self.get_background(role)
+            self.get_cleaning(role)
         self.parse_labels()
         self.parse_threshold()
         _parse_by_role("axes", self.axes)
@@ -203,18 +228,27 @@ class ReadOptions:
             if meaning not in VALUES:
                 raise InputError(f"values must be one of {', '.join(VALUES)}, not {meaning!r}.")
 
+    def _get(self, name: str) -> Any:
+        """Return an option as it was given, or else as the protocol has it."""
+        value, protocol = getattr(self, name), self.get_protocol()
+        return protocol.options.get(name) if value is None and protocol else value
+
     def to_settings(self) -> dict[str, Any]:
-        """List the options that were given. The table of names outlives its file."""
+        """List the user's options and the protocol's. The table of names outlives its file."""
         given = {
             each.name: value
             for each in READ_OPTIONS
-            if (value := getattr(self, each.name)) is not each.default
+            if (value := self._get(each.name)) is not each.default
         }
         for name, value in given.items():
             if isinstance(value, Mapping):  # JSON's keys are text
                 given[name] = {str(key): entry for key, entry in value.items()}
         if self.names is not None:
             given["names"] = self.label_table
+        # Two spellings of one choice must resume the same run.
+        if "connectivity" in given:
+            given["connectivity"] = self.parse_connectivity().value
+        given |= {name: self._parse_sides(name) for name in _CLEANING_OPTIONS if name in given}
         return given | {"threshold": self.parse_threshold()}
 
     def with_values(self, by_role: Mapping[str, str]) -> "ReadOptions":
@@ -279,9 +313,20 @@ class ReadOptions:
             )
         return None if self.protocol is None else PROTOCOLS[self.protocol.lower()]
 
-    def choose_average(self, given: str | None) -> str | None:
-        protocol = self.get_protocol()
-        return given or (protocol.average if protocol else None)
+    def parse_connectivity(self) -> Connectivity:
+        given = self._get("connectivity")
+        return Connectivity.CORNERS if given is None else Connectivity.of(given)
+
+    def get_cleaning(self, role: Role) -> Cleaning:
+        keeps, fills = (role in _SIDES[self._parse_sides(name)] for name in _CLEANING_OPTIONS)
+        return Cleaning(keeps, fills, self.parse_connectivity())
+
+    def _parse_sides(self, name: str) -> str:
+        given = self._get(name)
+        word = str(given).strip().lower()
+        if word not in _SIDES:
+            raise InputError(f"{name} must be one of {', '.join(_SIDES)}, not {given!r}.")
+        return word
 
     def states_background(self, role: Role) -> bool:
         return self._find_background(role) is not None
@@ -313,7 +358,7 @@ class ReadOptions:
 
     def get_map(self, role: Role) -> dict[LabelKey, LabelKey]:
         """Return labels of one side, and the label that each stands for."""
-        return self.parse_map(self.map if role == "prediction" else self.map_reference)
+        return self.parse_map(self._get("map" if role == "prediction" else "map_reference"))
 
     def get_axes(self, role: Role) -> tuple[str | None, bool]:
         """Return one side's axis letters, and whether they were given for that side by name."""
@@ -341,9 +386,9 @@ class ReadOptions:
 
     def parse_ignore(self) -> tuple[float, ...] | None:
         """``None`` leaves it to segviz whether 255 is void; an empty tuple says that it is not."""
-        if self.ignore is None:
+        if (ignore := self._get("ignore")) is None:
             return self.label_table.ignored or None
-        entries: Any = [self.ignore] if isinstance(self.ignore, Real) else self.ignore
+        entries: Any = [ignore] if isinstance(ignore, Real) else ignore
         if isinstance(entries, str):
             entries = [] if entries.strip().lower() == "none" else entries.split(",")
         values = _parse_numbers(entries)
@@ -366,15 +411,15 @@ class ReadOptions:
 
     def parse_labels(self) -> list[tuple[str, tuple[LabelKey, ...]]] | None:
         """List the labels to score: for each, the name given to it and its members."""
-        unions = self.label_table.unions
-        if self.labels is None:
+        labels, unions = self._get("labels"), self.label_table.unions
+        if labels is None:
             return list(unions.items()) or None
         entries: list[tuple[str, Any]] = []
-        if isinstance(self.labels, Mapping):
-            entries = list(self.labels.items())
+        if isinstance(labels, Mapping):
+            entries = list(labels.items())
         else:
-            is_several = isinstance(self.labels, Iterable) and not isinstance(self.labels, str)
-            text = ",".join(map(str, self.labels)) if is_several else str(self.labels)
+            is_several = isinstance(labels, Iterable) and not isinstance(labels, str)
+            text = ",".join(map(str, labels)) if is_several else str(labels)
             entries = [entry.rpartition("=")[::2] for entry in text.split(",")]
         chosen = []
         for name, members in entries:

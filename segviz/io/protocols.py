@@ -9,8 +9,13 @@ Numbering = Mapping[int, int | None]
 
 @dataclass(frozen=True)
 class Protocol:
-    """Classes are numbered by their place in ``names``, as training code numbers them.
+    """A named bundle of ordinary options, over each of which the user's own wins.
 
+    ``options`` are reading options as they would be typed: any of ``labels``, ``ignore``, ``map``,
+    ``map_reference``, ``largest_component``, ``fill_holes`` and ``connectivity``. ``metrics`` are
+    the default columns, and ``parameters`` the defaults of a metric, by its name.
+
+    Classes are numbered by their place in ``names``, as training code numbers them.
     ``label_ids`` is the benchmark's own numbering, where it has another.
     """
 
@@ -21,6 +26,10 @@ class Protocol:
     colours: Sequence[int] = ()
     void_colours: Sequence[int] = ()
     label_ids: Numbering = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)
+    metrics: Sequence[str] = ()
+    parameters: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    tau: str | None = None
 
     @property
     def numberings(self) -> dict[str, Numbering]:
@@ -105,4 +114,15 @@ PROTOCOLS = {
         label_ids={0: None} | {number + 1: number for number in range(150)},
     ),
     "nnunet": Protocol("nnU-Net", "Isensee et al. 2021; its foreground_mean", "labels"),
+    "atm22": Protocol(
+        "ATM'22",
+        "EndoluminalSurgicalVision-IMR/ATM-22-Related-Work, evaluation/",
+        "cases",
+        options={"largest_component": "both", "fill_holes": "both", "connectivity": "faces"},
+        metrics=("tree_length", "branch_recall", "dice", "precision"),
+        parameters={
+            "tree_length": {"convention": "atm22"},
+            "branch_recall": {"convention": "atm22"},
+        },
+    ),
 }

@@ -2,7 +2,7 @@
 
 import inspect
 import pkgutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -11,6 +11,9 @@ from segviz import metrics
 from segviz.core.errors import InputError
 from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.custom import FunctionMetric, MetricLike
+
+Parameters = Mapping[str, Mapping[str, object]]
+"""Other defaults than the metrics' own, by the name of the metric and of the parameter."""
 
 
 def _discover_metrics() -> Iterator[type[Metric]]:
@@ -54,16 +57,21 @@ def is_built_in(metric: Metric) -> bool:
     return METRICS.get(metric.name) is type(metric)
 
 
-def make_metric(given: MetricLike, smooth: float = 0) -> tuple[str, Metric]:
+def make_metric(
+    given: MetricLike, smooth: float = 0, defaults: Parameters | None = None
+) -> tuple[str, Metric]:
     """Return the column and the metric of a spec, a metric object or a function."""
     if isinstance(given, str):
-        return given, parse_metric(given, smooth)
+        return given, parse_metric(given, smooth, defaults)
     if isinstance(given, Metric):
         if given.evidence not in (None, *Evidence):
             raise InputError(
                 f"The evidence of {given.name} must be None or one of {', '.join(Evidence)}; "
                 f"not {given.evidence!r}."
             )
+        if defaults and given.name in defaults and is_built_in(given):
+            # A saved run keeps only the column, which must bring back the same metric.
+            return given.spec, parse_metric(given.spec, smooth, defaults)
         return given.spec, given.with_default_smooth(smooth)
     if isinstance(given, type):
         raise InputError(f"{given.__name__} is a class. Give an object of it: {given.__name__}().")
@@ -76,14 +84,16 @@ def make_metric(given: MetricLike, smooth: float = 0) -> tuple[str, Metric]:
     return metric.name, metric
 
 
-def parse_metric(spec: str, smooth: float = 0) -> Metric:
-    """Make the metric of a spec such as ``tversky:alpha=0.7``. Its own ``smooth`` wins."""
+def parse_metric(spec: str, smooth: float = 0, defaults: Parameters | None = None) -> Metric:
+    """Make the metric of a spec such as ``tversky:alpha=0.7``. Its own parameters win."""
     name, _, arguments = spec.partition(":")
     kind = METRICS.get(name.strip().lower())
     if kind is None:
         raise InputError(f"There is no metric {name!r}. Choose from {', '.join(METRICS)}.")
     known = _list_parameters(kind)
-    values: dict[str, object] = {"smooth": smooth} if "smooth" in known else {}
+    values = dict((defaults or {}).get(kind.name, {}))
+    if "smooth" in known and (smooth or "smooth" not in values):
+        values["smooth"] = smooth
     for argument in filter(str.strip, arguments.split(",")):
         key, equals, text = (part.strip() for part in argument.partition("="))
         if not equals or key not in known:

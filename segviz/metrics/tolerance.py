@@ -11,16 +11,16 @@ from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair
 from segviz.core.surface import TAU_SLACK
 from segviz.metrics.base import require_number
-from segviz.metrics.protocols import PROTOCOLS
+from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
 
 
 @dataclass(frozen=True)
 class Tolerances:
-    """A tau per label number or name, then a protocol's, then one for all the rest."""
+    """A tau per label number or name, then that of a published ``table``, then the default."""
 
     default: float | None = None
     by_label: Mapping[LabelKey, float] = field(default_factory=dict)
-    protocol: str = ""
+    table: str = ""
 
     @classmethod
     def of(cls, tau: "TauLike") -> "Tolerances":
@@ -30,16 +30,14 @@ class Tolerances:
         if tau is None:
             return cls()
         entries: list[tuple[object, object]]
-        protocol = ""
+        table = ""
         if isinstance(tau, Mapping):
             entries = list(tau.items())
         elif isinstance(tau, str):
             parts = [part.strip() for part in tau.split(",")]
-            protocol = next((part.lower() for part in parts if part.lower() in PROTOCOLS), "")
+            table = next((part.lower() for part in parts if part.lower() in TOLERANCE_TABLES), "")
             entries = [
-                part.rpartition("=")[::2]
-                for part in parts
-                if not protocol or part.lower() != protocol
+                part.rpartition("=")[::2] for part in parts if not table or part.lower() != table
             ]
         else:
             entries = [("", tau)]
@@ -50,19 +48,19 @@ class Tolerances:
                 "and values per label as 1=2,2=3."
             )
         refuse_repeated_keys("tau", taus.items())
-        return cls(taus.pop("", None), taus, protocol)
+        return cls(taus.pop("", None), taus, table)
 
     def __bool__(self) -> bool:
-        return self.default is not None or bool(self.by_label or self.protocol)
+        return self.default is not None or bool(self.by_label or self.table)
 
     def __str__(self) -> str:
         own = {"": self.default, **{f"{key}=": tau for key, tau in self.by_label.items()}}
         parts = [f"{key}{tau!r}".removesuffix(".0") for key, tau in own.items() if tau is not None]
-        return ", ".join(filter(None, [self.protocol, *parts]))
+        return ", ".join(filter(None, [self.table, *parts]))
 
     @property
     def is_shared(self) -> bool:
-        return not (self.by_label or self.protocol)
+        return not (self.by_label or self.table)
 
     def find_tau(self, pair: RegionPair) -> float | None:
         """In the pair's unit. A label's number wins over its name."""
@@ -83,25 +81,25 @@ class Tolerances:
             yield Note(NoteCode.UNUSED_TAU, {"names": ", ".join(unused)})
 
     def list_notes(self, pairs: Sequence[RegionPair]) -> Iterator[Note]:
-        """Say which label got what from the protocol."""
-        if not self.protocol:
+        """Say which label got what from the table."""
+        if not self.table:
             return
-        protocol = PROTOCOLS[self.protocol]
-        facts = {"protocol": protocol.title, "source": protocol.source}
+        table = TOLERANCE_TABLES[self.table]
+        facts = {"protocol": table.title, "source": table.source}
         assigned = [
             f"{pair.name} {tau:.4g} mm"
             for pair in pairs
-            if self._find_given(pair) is None and (tau := protocol.find_tau(pair.name)) is not None
+            if self._find_given(pair) is None and (tau := table.find_tau(pair.name)) is not None
         ]
         if assigned:
             yield Note(NoteCode.PUBLISHED_TAU, facts | {"tolerances": ", ".join(assigned)})
         else:
-            yield Note(NoteCode.NO_PUBLISHED_TAU, facts, protocol.naming_option)
+            yield Note(NoteCode.NO_PUBLISHED_TAU, facts, table.naming_option)
 
     def check(self, grid: Grid) -> None:
-        if self.protocol and not grid.is_physical:
+        if self.table and not grid.is_physical:
             raise InputError(
-                f"The tolerances of {PROTOCOLS[self.protocol].title} are in mm, but the masks "
+                f"The tolerances of {TOLERANCE_TABLES[self.table].title} are in mm, but the masks "
                 "have no spacing. Give it with ",
                 Option("spacing"),
                 ".",
@@ -119,7 +117,7 @@ class Tolerances:
 
     def _find_published(self, pair: RegionPair) -> float | None:
         self.check(pair.grid)
-        tau = PROTOCOLS[self.protocol].find_tau(pair.name) if self.protocol else None
+        tau = TOLERANCE_TABLES[self.table].find_tau(pair.name) if self.table else None
         return None if tau is None else tau / MILLIMETRES_PER[pair.grid.unit]
 
 
@@ -142,8 +140,8 @@ def _parse_tau(value: object) -> float:
         tau = float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError):
         raise InputError(
-            f"tau must be a number without a unit (2, or liver=5) or one of the protocols "
-            f"{' and '.join(PROTOCOLS)}; not {value!r}."
+            f"tau must be a number without a unit (2, or liver=5) or one of the tables "
+            f"{' and '.join(TOLERANCE_TABLES)}; not {value!r}."
         ) from None
     require_number("tau", tau, 0)
     return tau

@@ -4,15 +4,16 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from segviz.core.connectivity import Connectivity
 from segviz.core.notes import NoteCode
 from segviz.core.probability import HALF, format_threshold
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.text import escape_controls, join_with_and
 from segviz.io.options import ReadOptions
 from segviz.metrics.base import Citation, Metric, Statement
-from segviz.metrics.protocols import PROTOCOLS
 from segviz.metrics.registry import is_built_in
 from segviz.metrics.tolerance import Tolerances
+from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.results.provenance import format_option
@@ -34,6 +35,7 @@ _WILCOXON = Citation(
     "Wilcoxon, 1945",
     "Wilcoxon F. Individual comparisons by ranking methods. Biometrics Bulletin 1(6):80–83, 1945.",
 )
+_MASKS = {"reference": "the reference", "prediction": "the prediction", "both": "both masks"}
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ def write_methods(subject: Subject) -> Methods:
         [
             *_describe_metrics(subject),
             *map(Statement, _describe_reading(subject.results)),
+            *map(Statement, _describe_components(subject.results)),
             *map(Statement, _describe_means(subject)),
             *_describe_statistics(subject),
             Statement(f"The settings were: {subject.settings}."),
@@ -141,7 +144,9 @@ def _describe_tolerances(results: Results, unit: str) -> str:
     ]
     text = join_with_and(taus or ["not given"])
     return (
-        f"{text}, following {PROTOCOLS[tolerances.protocol].title}" if tolerances.protocol else text
+        f"{text}, following {TOLERANCE_TABLES[tolerances.table].title}"
+        if tolerances.table
+        else text
     )
 
 
@@ -176,9 +181,28 @@ def _describe_reading(results: Results) -> Iterator[str]:
     if "map_reference" in settings:
         yield f"Reference labels were renumbered ({format_option(settings['map_reference'])})."
     if protocol := ReadOptions(protocol=settings.get("protocol")).get_protocol():
-        yield f"Classes and void follow {protocol.title} ({protocol.source})."
+        subject = "The evaluation follows" if protocol.metrics else "Classes and void follow"
+        unless = ", except where the settings below differ" if protocol.metrics else ""
+        yield f"{subject} {protocol.title} ({protocol.source}){unless}."
+    yield from (note.word() for note in info.notes if note.code is NoteCode.PROTOCOL_PARAMETERS)
     if "labels" in settings:
         yield f"The labels scored were {format_option(settings['labels'])}."
+
+
+def _describe_components(results: Results) -> Iterator[str]:
+    settings = results.settings
+    largest, filled = (_MASKS.get(settings.get(x, "")) for x in ("largest_component", "fill_holes"))
+    if largest:
+        yield f"In {largest}, only the largest connected component of each label was kept."
+    if filled:
+        yield f"In {filled}, the enclosed holes of each label were filled."
+    if largest or "connectivity" in settings:
+        connectivity = Connectivity(settings.get("connectivity", Connectivity.CORNERS))
+        kinds = [
+            f"{connectivity.make_footprint(ndim).sum() - 1}-connected in {ndim}D"
+            for ndim in results.info.dimensions
+        ]
+        yield f"Components were {join_with_and(kinds) or f'connected through {connectivity}'}."
 
 
 def _describe_means(subject: Subject) -> Iterator[str]:

@@ -594,7 +594,7 @@ class Results(ReviewedScores):
         listed = [metrics] if isinstance(metrics, str) else metrics
         if isinstance(listed, list | tuple):
             metrics = [own.custom_metrics.get(x, x) if isinstance(x, str) else x for x in listed]
-        return ScoreSettings.of(metrics, own.tolerances, own.smooth)
+        return ScoreSettings.of(metrics, own.tolerances, own.smooth, protocol=own.protocol)
 
 
 def open_run(store: Store, front_end: FrontEnd) -> Results:

@@ -182,16 +182,17 @@ class RunPlan:
         rest = dict(settings)
         custom = from_plain(rest.pop("custom_metrics", {}), dict[str, Declaration])
         smooth, missing = rest.pop("smooth"), rest.pop("missing")
+        protocol = ReadOptions(protocol=rest.get("protocol")).get_protocol()
         metrics = {
             column: SavedMetric(custom[column])
             if column in custom
-            else parse_metric(column, smooth)
+            else parse_metric(column, smooth, protocol.parameters if protocol else None)
             for column in rest.pop("metrics")
         }
         tolerances = Tolerances.of(rest.pop("tau"))
         average = Average(rest.pop("average", Average.ROWS))
         scoring = ScoreSettings(
-            metrics, tolerances, smooth, rest.pop("include_background"), average
+            metrics, tolerances, smooth, rest.pop("include_background"), average, protocol
         )
         if "names" in rest:
             rest["names"] = from_plain(rest["names"], LabelTable)

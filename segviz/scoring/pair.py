@@ -14,6 +14,9 @@ from segviz.io.match.label_selection import find_label
 from segviz.io.option_help import show_read_options
 from segviz.io.options import ReadOptions
 from segviz.io.sources import MaskLike, make_optional_source, make_source
+from segviz.metrics.base import Metric
+from segviz.metrics.custom import MetricLike
+from segviz.metrics.registry import make_metric
 
 
 class Pair(RegionPair):
@@ -73,6 +76,11 @@ class Pair(RegionPair):
         roi = make_optional_source(read_options.roi, "the roi")
         case = CaseReader(truth, roi, read_options).read(predicted)
         vars(self).update(vars(self.of(case, label, read_options)))
+
+    def choose_metric(self, given: MetricLike) -> Metric:
+        """Make the metric that a spec stands for under this pair's protocol."""
+        protocol = self.read_options.get_protocol()
+        return make_metric(given, defaults=protocol.parameters if protocol else None)[1]
 
     @classmethod
     def of(cls, case: Case, label: LabelKey | None, options: ReadOptions) -> Self:

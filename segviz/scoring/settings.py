@@ -1,14 +1,16 @@
 """What to compute: the metrics, with the settings that they share."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from segviz.core.case import Case
 from segviz.core.errors import InputError
-from segviz.core.notes import Note
+from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND
+from segviz.formatting.text import join_with_and
+from segviz.io.protocols import Protocol
 from segviz.metrics.base import Metric, Score, require_number
 from segviz.metrics.custom import MetricLike
 from segviz.metrics.registry import is_built_in, list_default_specs, make_metric, parse_metric
@@ -28,13 +30,17 @@ RESERVED_COLUMNS = frozenset({
 
 @dataclass(frozen=True)
 class ScoreSettings:
-    """``metrics`` are by the name of their column. ``average`` changes no row, only the summary."""
+    """``metrics`` are by the name of their column. ``average`` changes no row, only the summary.
+
+    The metrics already have the parameters that ``protocol`` supplies.
+    """
 
     metrics: Mapping[str, Metric]
     tolerances: Tolerances
     smooth: float = 0
     include_background: bool = False
     average: Average = Average.ROWS
+    protocol: Protocol | None = None
 
     @classmethod
     def of(
@@ -44,24 +50,26 @@ class ScoreSettings:
         smooth: float = 0,
         include_background: bool = False,
         average: str | None = None,
+        protocol: Protocol | None = None,
     ) -> "ScoreSettings":
         require_number("smooth", smooth, 0)
-        tolerances = Tolerances.of(tau)
+        if protocol:
+            tau, average = protocol.tau if tau is None else tau, average or protocol.average
+        tolerances, defaults = Tolerances.of(tau), protocol.parameters if protocol else None
         if metrics is None:
-            metrics = list_default_specs(bool(tolerances))
+            metrics = choose_default_specs(protocol, bool(tolerances))
         if isinstance(metrics, str) or not isinstance(metrics, Iterable):
             metrics = [metrics]
         columns: dict[str, Metric] = {}
         for given in metrics:
-            _add_column(columns, *make_metric(given, smooth))
+            _add_column(columns, *make_metric(given, smooth, defaults))
         for metric in list(columns.values()):
             for spec in metric.companions:
-                columns.setdefault(spec, parse_metric(spec))
+                columns.setdefault(spec, parse_metric(spec, defaults=defaults))
             if metric.uses_tau and not tolerances:
                 metric.require_tau()
-        return cls(
-            columns, tolerances, smooth, include_background, Average.of(average or Average.ROWS)
-        )
+        chosen = Average.of(average or Average.ROWS)
+        return cls(columns, tolerances, smooth, include_background, chosen, protocol)
 
     @property
     def custom_metrics(self) -> dict[str, Metric]:
@@ -74,10 +82,26 @@ class ScoreSettings:
         return case.labels
 
     def list_notes(self, case: Case) -> tuple[Note, ...]:
-        """Say how the case was read, and how its labels got their tolerances."""
-        if not self.tolerances.protocol:
-            return case.notes
-        return *case.notes, *self.tolerances.list_notes(list(map(case.pair, case.labels)))
+        """Say how the case was read, and where tolerances and parameters came from."""
+        notes = *case.notes, *case.list_cleaning_notes(), *self._note_parameters()
+        if not self.tolerances.table:
+            return notes
+        return *notes, *self.tolerances.list_notes(list(map(case.pair, case.labels)))
+
+    def _note_parameters(self) -> Iterator[Note]:
+        """Spell out each column whose short name hides what the protocol supplied."""
+        if self.protocol is None:
+            return
+        spelled = [
+            f"{column} is {metric.spec}"
+            for column, metric in self.metrics.items()
+            if metric.name in self.protocol.parameters
+            and is_built_in(metric)
+            and metric != parse_metric(column, self.smooth)
+        ]
+        if spelled:
+            facts = {"protocol": self.protocol.title, "columns": join_with_and(spelled)}
+            yield Note(NoteCode.PROTOCOL_PARAMETERS, facts)
 
     def find_tau(self, metric: Metric, pair: RegionPair) -> float | None:
         """A metric's own tolerance wins over the label's."""
@@ -95,6 +119,16 @@ class ScoreSettings:
                 raise
             # An empty mask often causes these. Failing the case would drop a miss from all means.
             return Score(math.nan, reason=f"it raised {type(error).__name__} ({error})")
+
+
+def choose_default_specs(protocol: Protocol | None, has_tau: bool) -> list[str]:
+    """List the protocol's metrics, or else segviz's. A tau always gets a metric that uses it."""
+    if not (protocol and protocol.metrics):
+        return list_default_specs(has_tau)
+    specs = list(protocol.metrics)
+    if has_tau and not any(parse_metric(spec).uses_tau for spec in specs):
+        specs.append("surface_dice")
+    return specs
 
 
 def _add_column(columns: dict[str, Metric], column: str, metric: Metric) -> None:

@@ -5,6 +5,7 @@ from itertools import compress
 
 from segviz.core import boxes
 from segviz.core.case import Case
+from segviz.core.connectivity import Connectivity
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
 from segviz.core.messages import Option
@@ -63,7 +64,23 @@ def assemble_case(
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
     moves = interpretation.renumberings[1].labels
     notes += label_selection.note_mix_ups(case, masks.prediction, moves, options)
-    return replace(case, grid=apply_spacing(reference, options), notes=tuple(notes))
+    return _clean(
+        replace(case, grid=apply_spacing(reference, options), notes=tuple(notes)), options
+    )
+
+
+def _clean(case: Case, options: ReadOptions) -> Case:
+    """This comes last, so that a union of labels is cleaned as a whole."""
+    connectivity, notes = options.parse_connectivity(), case.notes
+    if connectivity is Connectivity.EDGES and case.grid.ndim == 2:
+        notes += (Note(NoteCode.EDGES_IN_2D, {}, Option("connectivity", Connectivity.FACES.value)),)
+    return replace(
+        case,
+        reference=case.reference.clean(options.get_cleaning("reference")),
+        prediction=case.prediction.clean(options.get_cleaning("prediction")),
+        connectivity=connectivity,
+        notes=notes,
+    )
 
 
 def _apply_threshold(prediction: Segmentation, options: ReadOptions) -> Segmentation:

@@ -7,11 +7,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.errors import InputError
+from segviz.io.protocols import Protocol
 from segviz.metrics.base import Agreement, Metric
 from segviz.metrics.overlap import Tversky
-from segviz.metrics.protocols import PROTOCOLS
 from segviz.metrics.registry import METRICS, is_built_in, list_default_specs
 from segviz.metrics.tolerance import Tolerances
+from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
 from segviz.metrics.topology import ClDice
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state.binding import attempt, bind, link
@@ -55,7 +56,9 @@ class Settings:
         panel_metrics = PanelMetrics.of(view.smooth, view.alpha, cldice)
         return cls(panel_metrics, list(view.columns), view.include_background)
 
-    def choose_columns(self, tolerances: Tolerances, *, has_maps: bool = False) -> ScoreSettings:
+    def choose_columns(
+        self, tolerances: Tolerances, protocol: Protocol | None, *, has_maps: bool = False
+    ) -> ScoreSettings:
         """The table's columns, named as the same specs would be on the command line."""
         panel_metrics = self.panel_metrics
         in_panels = {metric.name: metric for metric in panel_metrics.metrics}
@@ -68,7 +71,11 @@ class Settings:
         if panel_metrics.tversky.alpha != Tversky().alpha:
             specs.append(_spell_unsmoothed(panel_metrics.tversky))
         return ScoreSettings.of(
-            [*specs, *self.extras], tolerances, panel_metrics.smooth, self.include_background
+            [*(protocol.metrics if protocol else ()), *specs, *self.extras],
+            tolerances,
+            panel_metrics.smooth,
+            self.include_background,
+            protocol=protocol,
         )
 
 
@@ -86,11 +93,11 @@ def edit_tolerances(bench: Workbench) -> None:
         tolerances, case = Tolerances.of(accept_decimal_comma(typed) or None), bench.open_case.case
         tolerances.check(case.grid)
         pairs = [case.pair(label) for label in case.labels]
-        if tolerances.protocol and all(tolerances.find_tau(pair) is None for pair in pairs):
-            protocol = PROTOCOLS[tolerances.protocol]
+        if tolerances.table and all(tolerances.find_tau(pair) is None for pair in pairs):
+            table = TOLERANCE_TABLES[tolerances.table]
             raise InputError(
-                f"No label has a name that {protocol.title} knows. Name them with ",
-                protocol.naming_option,
+                f"No label has a name that {table.title} knows. Name them with ",
+                table.naming_option,
                 ".",
             )
         bench.set_tolerances(tolerances)
@@ -101,9 +108,9 @@ def edit_tolerances(bench: Workbench) -> None:
         **link("tau", str(bench.tolerances), take),
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        for name, protocol in PROTOCOLS.items():
-            label = f"Use {protocol.title}"
-            st.button(label, help=protocol.source, on_click=attempt, args=["tau", take, name])
+        for name, table in TOLERANCE_TABLES.items():
+            label = f"Use {table.title}"
+            st.button(label, help=table.source, on_click=attempt, args=["tau", take, name])
     text.show_refusal("tau")
 
 

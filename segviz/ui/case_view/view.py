@@ -35,7 +35,11 @@ def show_case(
     """
     picture = st.container(gap="xsmall")
     case, label = bench.open_case.case, bench.shown_label
-    score_settings = settings.choose_columns(bench.tolerances, has_maps=bool(case.prediction.maps))
+    score_settings = settings.choose_columns(
+        bench.tolerances,
+        bench.open_case.read_options.get_protocol(),
+        has_maps=bool(case.prediction.maps),
+    )
     with remarks:
         loaded = f"{case.grid} · {_describe_labels(case.labels)}."
         text.show_quiet(f"{loaded} {description}", "loaded")

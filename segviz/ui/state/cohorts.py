@@ -298,5 +298,10 @@ def _set_tau(settings: ScoreSettings, tau: str) -> ScoreSettings:
     if tolerances and "surface_dice" not in specs:
         specs.insert(3, "surface_dice")  # its place among the default metrics
     return ScoreSettings.of(
-        specs, tolerances, settings.smooth, settings.include_background, settings.average
+        specs,
+        tolerances,
+        settings.smooth,
+        settings.include_background,
+        settings.average,
+        settings.protocol,
     )

@@ -20,7 +20,10 @@ from segviz.ui.widgets.uploads import offer_upload
 _TYPED = [option for option in READ_OPTIONS if option.takes_text and not option.is_switch]
 _SWITCHES = [option for option in READ_OPTIONS if option.is_switch]
 _UPLOADED = [option for option in READ_OPTIONS if option.takes_file]
-_OF_THE_CASE = ("spacing", "protocol", "ignore", "roi", "map_reference", "labels", "names")
+_OF_THE_CASE = (
+    "spacing", "protocol", "ignore", "roi", "map_reference", "labels", "names",
+    "largest_component", "fill_holes", "connectivity",
+)  # fmt: skip
 _WIDTH = 620
 
 

@@ -8,7 +8,7 @@ from segviz.core.messages import Option
 
 
 @dataclass(frozen=True)
-class Protocol:
+class ToleranceTable:
     """``millimetres`` is keyed by a structure's spellings, separated by ``|``."""
 
     title: str
@@ -23,8 +23,8 @@ class Protocol:
         return None
 
 
-PROTOCOLS = {
-    "kits23": Protocol(
+TOLERANCE_TABLES = {
+    "kits23": ToleranceTable(
         "KiTS23",
         "neheller/kits23, configuration/labels.py",
         {
@@ -34,7 +34,7 @@ PROTOCOLS = {
         },
         Option("labels", "kidney and masses=1+2+3,masses=2+3,tumour=2"),
     ),
-    "flare22": Protocol(
+    "flare22": ToleranceTable(
         "FLARE22",
         "JunMa11/FLARE, FLARE22/Evaluation",
         {
