@@ -29,6 +29,8 @@ __all__ = [
     "losses",
     "plot",
     "report",
+    "save_error_map",
+    "save_error_maps",
     "score",
     "sweep",
 ]
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     from segviz.metrics.soft import *  # noqa: F403
     from segviz.metrics.topology import *  # noqa: F403
     from segviz.results import Results
+    from segviz.viz.error_maps import save_error_map, save_error_maps
     from segviz.viz.figures import plot
 else:
     # Each metric is public under the name of its class, without a line of its own here.
@@ -48,7 +51,13 @@ else:
     __all__ += [kind.__name__ for kind in METRICS.values()]
     # These need pandas or Plotly, which take longer to load than all the rest.
     __getattr__, _, _ = lazy_loader.attach(
-        __name__, ["report"], {"results": ["Results"], "viz.figures": ["plot"]}
+        __name__,
+        ["report"],
+        {
+            "results": ["Results"],
+            "viz.figures": ["plot"],
+            "viz.error_maps": ["save_error_map", "save_error_maps"],
+        },
     )
 
     def __dir__():

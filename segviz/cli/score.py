@@ -1,16 +1,18 @@
 """``segviz score``."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from segviz import stats
+from segviz import stats, viz
 from segviz.api import name_like_run, open_run, plan_run, run_pipeline
 from segviz.cli import options, terminal
 from segviz.cli.compare import show_comparison, tell_changes, tell_tau
 from segviz.cli.options import Format
 from segviz.core.messages import FrontEnd
+from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, format_label, list_first
 from segviz.io.datasets.listing import is_cohort
 from segviz.io.options import ReadOptions
@@ -52,6 +54,12 @@ def score(
             help='Exit 3 unless each mean keeps it, as in "dice>=0.85", and every case is scored.',
         ),
     ] = None,
+    error_maps: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FOLDER", help="Also write each case's error map into this new folder."
+        ),
+    ] = None,
     group: options.Group = None,
     observer: options.Observer = None,
     out: options.Out = None,
@@ -73,6 +81,8 @@ def score(
     settings = ScoreSettings.of(
         specs, options.join_repeats(tau), smooth, include_background, average, protocol
     )
+    if error_maps:
+        viz.require_empty_folder(error_maps)  # before the cohort is scored in vain
     reference, *predictions = paths or [""]
     plan = plan_run(
         reference or None, predictions, settings, read_options, image, manifest, missing
@@ -115,6 +125,10 @@ def score(
         )
     if findings:
         _tell_findings(results, print if is_table else terminal.say)
+    if error_maps:
+        with terminal.show_progress() as progress:
+            written = viz.save_error_maps(results, error_maps, progress)
+        terminal.say(f"Wrote {format_count(len(written), 'error map')} to {error_maps}.")
     if requirements:
         info, unpaired = results.info, len(results.unpaired)
         gaps = whole.info.averager.coverage.describe_gaps(info.models)

@@ -21,6 +21,9 @@ BACKGROUND = 0
 BACKGROUND_NAMES = SURE_BACKGROUND, UNSURE_BACKGROUND = "background", "background or class"
 """Under any other name, label 0 is a class like the others."""
 
+NiftiGeometry = tuple[tuple[str, object], ...]
+"""The fields of a NIfTI header that place its voxels, each with its value."""
+
 
 class Coding(StrEnum):
     """How a file writes its labels."""
@@ -39,7 +42,7 @@ class Storage:
 
     ``white`` is the lone value that was read as label 1. ``kept_axes`` says which of the file's
     spatial axes remain. A ``cropped`` format leaves out empty space. ``doubt`` is why the spacing
-    cannot be trusted.
+    cannot be trusted. ``grid`` and ``nifti_geometry`` are the file's own, for exports to lie on.
     """
 
     coding: Coding = Coding.NUMBERS
@@ -49,6 +52,8 @@ class Storage:
     doubt: str = ""
     form: str = ""  # grey, softmax or independent for a map; scaled for a mask divided by 255
     regions: tuple[tuple[int, ...], ...] = ()  # the labels in each channel of nnU-Net's regions
+    grid: Grid | None = None
+    nifti_geometry: NiftiGeometry = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -12,6 +12,7 @@ from segviz.core.errors import InputError
 from segviz.core.grid import Grid, format_shape
 from segviz.core.messages import Message
 from segviz.core.notes import Note
+from segviz.core.segmentation import NiftiGeometry
 
 MAX_VOXELS = 2**30
 DEFLATE_RATIO = 1040  # deflate cannot shrink anything by more
@@ -46,6 +47,7 @@ class Raster:
     doubt: str = ""
     other_affine: Floats | None = None
     axes_question: Message = ()  # asked of a mask, unless the user names its axes
+    nifti_geometry: NiftiGeometry = ()
 
     @property
     def grid(self) -> Grid:

@@ -48,7 +48,7 @@ def name_axes(raster: Raster, letters: str) -> Raster:
         spacing = tuple(
             steps.get(axis, 1.0) for axis, letter in enumerate(axes) if letter in SPATIAL
         )
-        raster = replace(raster, spacing=spacing, affine=None)
+        raster = replace(raster, spacing=spacing, affine=None, nifti_geometry=())
     return replace(raster, axes=axes, axes_question=())
 
 

@@ -65,7 +65,8 @@ def flatten_single_slice(mask: Segmentation) -> Segmentation:
         box = region.box[:thin] + region.box[thin + 1 :]
         return replace(region, box=box, crop=region.crop.squeeze(thin), run_lengths=None)
 
-    storage = replace(mask.storage, kept_axes=tuple(axis != thin for axis in range(3)))
+    kept_axes = tuple(axis != thin for axis in range(3))
+    storage = replace(mask.storage, kept_axes=kept_axes, grid=mask.grid)
     return replace(
         mask.move_to(grid, flatten, lambda values: values.squeeze(thin)), storage=storage
     )

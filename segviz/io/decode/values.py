@@ -38,7 +38,7 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
         raster.names,
         raster.colours,
         raster.notes,
-        storage=Storage(doubt=raster.doubt),
+        storage=Storage(doubt=raster.doubt, grid=raster.grid, nifti_geometry=raster.nifti_geometry),
     )
     meaning = options.get_values(role)
     by_colour = meaning == "colours"

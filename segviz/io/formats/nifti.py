@@ -25,6 +25,10 @@ from segviz.io.read_errors import read_to_end
 _PIECE_BYTES = 1 << 22
 _SCANNER = 1  # the code of a form in the scanner's own coordinates
 _UNITS = {1: "m", 3: "µm"}  # by the low bits of xyzt_units; 2 is mm, and so is "unknown"
+_GEOMETRY_FIELDS = (
+    "pixdim", "xyzt_units", "qform_code", "quatern_b", "quatern_c", "quatern_d", "qoffset_x",
+    "qoffset_y", "qoffset_z", "sform_code", "srow_x", "srow_y", "srow_z",
+)  # fmt: skip
 
 
 def read(file: File) -> Raster:
@@ -78,6 +82,7 @@ def _make_raster(array: Array, header: Any, stated_sizes: Floats) -> Raster:
         names=names,
         colours=colours,
         doubt=doubt,
+        nifti_geometry=tuple((field, header[field].tolist()) for field in _GEOMETRY_FIELDS),
     )
 
 

@@ -134,7 +134,9 @@ def pad_to_box(segmentation: Segmentation, box: Box) -> Segmentation:
     margins = np.c_[-start, np.subtract(boxes.end(box), grid.shape)]
     affine = grid.affine.copy()
     affine[:3, 3] += affine[:3, : grid.ndim] @ start
-    return segmentation.move_to(
+    # The file's own grid no longer holds all the voxels.
+    storage = replace(segmentation.storage, grid=None, nifti_geometry=())
+    return replace(segmentation, storage=storage).move_to(
         replace(grid, shape=boxes.shape(box), affine=affine, other_affine=None),
         lambda region: replace(region, box=boxes.relative_to(region.box, box)),
         lambda values: np.pad(values, margins, constant_values=values.min()),

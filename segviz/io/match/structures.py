@@ -63,7 +63,11 @@ def read_structures(folder: Folder, role: Role, options: ReadOptions) -> Segment
         colours={},
         reading_notes=tuple(dict.fromkeys(notes)),
         storage=Storage(
-            Coding.STRUCTURES, kept_axes=first.storage.kept_axes, doubt=first.storage.doubt
+            Coding.STRUCTURES,
+            kept_axes=first.storage.kept_axes,
+            doubt=first.storage.doubt,
+            grid=first.storage.grid,
+            nifti_geometry=first.storage.nifti_geometry,
         ),
     )
     return merged.ignore(Region.union(ignored)) if ignored else merged

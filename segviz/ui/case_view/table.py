@@ -5,6 +5,7 @@ import streamlit as st
 from segviz.api import score_open_case
 from segviz.results import add_cohorts_verdicts
 from segviz.scoring.settings import ScoreSettings
+from segviz.ui.case_view.error_map import offer_error_maps
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.widgets import text
 from segviz.ui.widgets.progress import show_progress
@@ -45,5 +46,6 @@ def show_table(bench: Workbench, settings: ScoreSettings) -> None:
             return (add_cohorts_verdicts(results, cohort) if cohort else results).to_csv()
 
         offer_table_download(export, " ".join(bench.open_case.inputs.key[::-1]))
+        offer_error_maps(bench)
         if len(table) > 1:
             text.show_quiet("Click a row to draw that label.", "table")
