@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from segviz.metrics.overlap import *  # noqa: F403
     from segviz.metrics.soft import *  # noqa: F403
     from segviz.metrics.topology import *  # noqa: F403
+    from segviz.metrics.trees import *  # noqa: F403
     from segviz.results import Results
     from segviz.viz.error_maps import save_error_map, save_error_maps
     from segviz.viz.figures import plot
