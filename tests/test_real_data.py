@@ -1,5 +1,6 @@
 """Other people's masks, against other people's tools."""
 
+import io
 import json
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import pandas as pd
 import pytest
 
 import segviz as sv
+from segviz.core.connectivity import Connectivity
+from segviz.core.objects import Components
 from segviz.io.options import ReadOptions
 from segviz.runs.open_case import OpenCase
 from tests.support import by_label
@@ -173,3 +176,30 @@ def test_stare_the_model_beats_the_observer_only_at_its_best_cut(real_data):
     )
     assert half["p"] == pytest.approx(0.770, abs=5e-4)
     assert (best["wins"], best["n"]) == (10, 10)
+
+
+def test_the_atm22_protocol_gives_the_challenges_numbers(real_data, command):
+    expected = pd.read_csv(real_data / "airway" / "expected.csv", index_col="prediction")
+    paths = (real_data / "airway" / x / "ATM_305_0000.nii.gz" for x in ("timi", *expected.index))
+    status, text, _ = command("score", *paths, "--protocol", "atm22", "--format", "csv")
+    table = pd.read_csv(io.StringIO(text), index_col="model")
+    assert status == 0
+    for column, theirs, digits in (
+        ("tree_length", "TD", 2),
+        ("branch_recall", "BD", 2),
+        ("dice", "DSC", 2),
+        ("precision", "precision", 3),
+    ):
+        assert (100 * table[column]).round(digits).to_dict() == expected[theirs].to_dict()
+    for model, pieces in expected["components6"].items():
+        note = f"prediction's label 1 kept the largest of {pieces} pieces"
+        assert (note in table.loc[model, "notes"]) == (pieces > 1)
+
+
+def test_an_airway_is_many_pieces_by_faces_and_one_by_corners(real_data):
+    expected = pd.read_csv(real_data / "airway" / "expected.csv", index_col="prediction")
+    for model, answers in expected.iterrows():
+        mask = sv.load(real_data / "airway" / model / "ATM_305_0000.nii.gz").region(1)
+        for neighbours in (6, 26):
+            found = Components.of(mask, Connectivity.of(neighbours)).count
+            assert found == answers[f"components{neighbours}"]

@@ -4,13 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
 
-from segviz.core import boxes
 from segviz.core.connectivity import Connectivity
+from segviz.core.line_runs import LineRuns
 from segviz.core.messages import Option
 from segviz.core.notes import Fact, Note, NoteCode
-from segviz.core.objects import Components
 from segviz.core.region import Region
 
 
@@ -58,31 +56,32 @@ class Cleaning:
 
     def apply(self, region: Region, ignored: Region | None) -> tuple[Region, CleaningCounts]:
         """Clean a region that holds no ignored voxel. Filling adds none either."""
-        counts = CleaningCounts()
-        if self.keeps_largest and region.size:
-            region, counts = _keep_largest(region, self.connectivity)
-        if self.fills_holes and region.size:
-            filled = _fill_holes(region)
-            filled = filled.without(ignored) if ignored else filled
-            region, counts = filled, replace(counts, filled=filled.size - region.size)
-        return region, counts
+        if not (self and region.size):
+            return region, CleaningCounts()
+        runs, counts = LineRuns.of(region), CleaningCounts()
+        if self.keeps_largest:
+            runs, counts = _keep_largest(runs, self.connectivity)
+        kept_size = region.size - counts.removed
+        if self.fills_holes:
+            runs = _fill_holes(runs)
+        is_filled = runs.lengths.sum() > kept_size
+        cleaned = runs.to_region() if is_filled or counts.removed else region
+        if is_filled and ignored:
+            cleaned = cleaned.without(ignored)
+        return cleaned, replace(counts, filled=cleaned.size - kept_size)
 
 
-def _keep_largest(region: Region, connectivity: Connectivity) -> tuple[Region, CleaningCounts]:
+def _keep_largest(runs: LineRuns, connectivity: Connectivity) -> tuple[LineRuns, CleaningCounts]:
     """Equally large components all stay, since any choice would follow the order of storage."""
-    components = Components.of(region, connectivity)
-    if components.count == 1:
-        return region, CleaningCounts(1, 1)
-    sizes = components.sizes
+    numbers = runs.number_components(connectivity)
+    sizes = np.bincount(numbers, runs.lengths)
     is_largest = sizes == sizes.max()
-    kept = Region.of_mask(is_largest[components.numbers], boxes.origin(components.box))
-    return kept, CleaningCounts(components.count, int(is_largest.sum()), region.size - kept.size)
+    counts = CleaningCounts(len(sizes), int(is_largest.sum()), int(sizes[~is_largest].sum()))
+    return runs.select(is_largest[numbers]), counts
 
 
-def _fill_holes(region: Region) -> Region:
-    """A hole has no way out through faces, as in SciPy's ``binary_fill_holes``, which is slower."""
-    box = boxes.grow(region.box, 1)
-    numbers, count = scipy.ndimage.label(~region.mask(box))
-    if count == 1:
-        return region
-    return Region.of_mask(np.asarray(numbers != numbers.flat[0]), boxes.origin(box))
+def _fill_holes(runs: LineRuns) -> LineRuns:
+    """A hole has no way out through faces, as in SciPy's ``binary_fill_holes``."""
+    gaps = runs.complement()
+    numbers = gaps.number_components(Connectivity.FACES)
+    return gaps.select(numbers == numbers[0]).complement()

@@ -100,7 +100,7 @@ class RegionPair:
         self.threshold = threshold
         self.connectivity = connectivity
         self.cleaning = cleaning or Cleaning()
-        self._cleaned_counts: dict[int, Counts] = {}
+        self._cleaned_counts: dict[float, Counts] = {}
         self._skeletons: dict[Method, Both[Skeleton]] = {}
         self._trees: dict[Method, Tree] = {}
         self._reference_skeletons = reference_skeletons or SkeletonCache()
@@ -224,33 +224,43 @@ class RegionPair:
         """The counts at each threshold. Only cleaning takes another look at the voxels."""
         if self.map is None:
             return [self.counts] * len(thresholds)
-        present, absent = len(self.ranked_scores.present), len(self.ranked_scores.absent)
-        found, false = (
-            each.tolist() for each in self.ranked_scores.count_above(self.map.to_levels(thresholds))
-        )
-        counts = []
-        for threshold, tp, fp in zip(thresholds, found, false, strict=True):
-            if self.map.winners and threshold == HALF:
-                counts.append(self.cut(HALF).counts)
-            elif self.cleaning:
-                counts.append(self._count_cleaned(threshold, tp + fp))
-            else:
-                counts.append(Counts(tp, fp, present - tp, absent - fp))
-        return counts
+        if self.cleaning:
+            counts = self._count_cleaned(self.map, thresholds.tolist())
+        else:
+            ranked = self.ranked_scores
+            present, absent = len(ranked.present), len(ranked.absent)
+            found, false = (x.tolist() for x in ranked.count_above(self.map.to_levels(thresholds)))
+            counts = [
+                Counts(tp, fp, present - tp, absent - fp)
+                for tp, fp in zip(found, false, strict=True)
+            ]
+        return [
+            self.cut(HALF).counts if self.map.winners and threshold == HALF else each
+            for threshold, each in zip(thresholds, counts, strict=True)
+        ]
 
-    def _count_cleaned(self, threshold: float, uncleaned_size: int) -> Counts:
-        """The cuts of a map lie inside each other, so two of one size are the same mask."""
-        original = self._original or self
-        if uncleaned_size not in original._cleaned_counts:
-            original._cleaned_counts[uncleaned_size] = original.cut(threshold).counts
-        return original._cleaned_counts[uncleaned_size]
+    def _count_cleaned(self, map: ProbabilityMap, thresholds: list[float]) -> list[Counts]:
+        """Each cut lies inside the one below it, so only that one's box is searched."""
+        known, box = (self._original or self)._cleaned_counts, boxes.whole(self.grid.shape)
+        last_size, counts = -1, self.counts
+        for threshold in sorted(set(thresholds) - known.keys()):
+            if last_size:
+                mask = map.cut_within(threshold, box)
+                if mask.size != last_size:
+                    counts = self._with_cut(mask).counts
+                box, last_size = mask.box, mask.size
+            known[threshold] = counts
+        return [known[threshold] for threshold in thresholds]
+
+    def _with_cut(self, mask: Region) -> "RegionPair":
+        cleaned, _ = self.cleaning.apply(mask.without(self.ignored), self.ignored)
+        return self.with_prediction(cleaned)
 
     def cut(self, threshold: float) -> "RegionPair":
         """The pair at another threshold of its map."""
         if self.map is None or threshold == self.threshold:
             return self
-        mask, _ = self.cleaning.apply(self.map.cut(threshold).without(self.ignored), self.ignored)
-        pair = self.with_prediction(mask)
+        pair = self._with_cut(self.map.cut(threshold))
         pair.threshold = threshold
         return pair
 

@@ -7,7 +7,9 @@ from functools import reduce
 
 import numpy as np
 
+from segviz.core import boxes
 from segviz.core.arrays import Array, Floats
+from segviz.core.boxes import Box
 from segviz.core.region import Region, split_labels
 
 HALF = 0.5
@@ -83,7 +85,12 @@ class ProbabilityMap:
     def cut(self, threshold: float) -> Region:
         if self.winners and threshold == HALF:
             return self.winners
-        return Region.of_mask(self.values > self.to_levels(np.array(threshold)))
+        return self.cut_within(threshold, boxes.whole(self.values.shape))
+
+    def cut_within(self, threshold: float, box: Box) -> Region:
+        """The voxels of a box that are above the threshold, whichever class wins there."""
+        above = self.values[box] > self.to_levels(np.array(threshold))
+        return Region.of_mask(above, boxes.origin(box))
 
     def move_to(
         self, move_values: Callable[[Array], Array], move: Callable[[Region], Region]

@@ -61,7 +61,8 @@ class Placement:
             order = tuple(np.argsort(list(grid.axes)).tolist())
             grid, labels = grid.reorient(order), labels.transpose(order)
         is_long = max(grid.shape) > _LONGEST_NIFTI1_AXIS
-        image: Any = (nibabel.Nifti2Image if is_long else nibabel.Nifti1Image)(labels, None)
+        kind: Any = nibabel.Nifti2Image if is_long else nibabel.Nifti1Image
+        image = kind(labels, None)
         for field, value in self.nifti_geometry:
             image.header[field] = value
         if not self.nifti_geometry:

@@ -7,6 +7,8 @@ import pytest
 from scipy import ndimage
 
 import segviz as sv
+from segviz.core import boxes
+from segviz.core.cleaning import Cleaning
 from segviz.core.connectivity import Connectivity
 from segviz.core.objects import count_betti_numbers
 from segviz.core.region import Region
@@ -87,6 +89,18 @@ def test_cleaning_equals_scipys_in_any_order_of_axes(seed, connectivity):
         for mask, cleaned in zip(masks, pair.masks, strict=True):
             expected = clean_with_scipy(mask, RANKS[connectivity])
             assert np.array_equal(cleaned, np.flip(expected.transpose(order)))
+
+
+@pytest.mark.parametrize("connectivity", RANKS)
+@pytest.mark.parametrize("shape", [(17, 13), (2, 9), (9, 7, 8), (2, 3, 12)])
+def test_cleaning_equals_scipys_on_noise(shape, connectivity):
+    rng, cleaning = np.random.default_rng(0), Cleaning(True, True, Connectivity(connectivity))
+    for share in np.linspace(0, 1, 21):
+        mask = rng.random(shape) <= share
+        cleaned, counts = cleaning.apply(Region.of_mask(mask), None)
+        expected = clean_with_scipy(mask, RANKS[connectivity])
+        assert np.array_equal(cleaned.mask(boxes.whole(shape)), expected)
+        assert mask.sum() - counts.removed + counts.filled == expected.sum()
 
 
 def test_each_side_and_each_label_is_cleaned_by_itself():
