@@ -8,6 +8,7 @@ from dataclasses import fields
 import pytest
 
 import segviz as sv
+from segviz.core.messages import FrontEnd, Option
 from segviz.findings.kinds import RULES
 from segviz.io.formats import SUFFIXES
 from segviz.io.options import READ_OPTIONS
@@ -57,7 +58,8 @@ def rule_table():
 
 def option_table():
     rows = (
-        f"| `--{each.name}` | {each.example and f'`{each.example}`'} | {each.help} |"
+        f"| `{Option(each.name).spell(FrontEnd.TERMINAL)}` "
+        f"| {each.example and f'`{each.example}`'} | {each.help} |"
         for each in READ_OPTIONS
     )
     return "\n".join(["| Option | Example | Meaning |", "|---|---|---|", *rows])

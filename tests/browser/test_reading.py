@@ -1,4 +1,5 @@
 import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
 
 from tests.io import writers
@@ -23,6 +24,21 @@ def test_one_click_settles_a_mismatch_and_a_swap(app, tmp_path):
     app.page.get_by_role("textbox", name="spacing").fill("0.5um")
     app.page.keyboard.press("Enter")
     app.expect_text("20×20 pixels of 0.5×0.5 µm")
+
+
+def test_the_error_map_holds_the_cleaned_masks_that_are_on_screen(app, tmp_path):
+    app.upload(
+        reference=picture(tmp_path / "a.png", CLASSES),
+        prediction=picture(tmp_path / "b.png", boxed((20, 20), np.s_[2:8], np.s_[10:15])),
+    )
+    app.press("Reading", exact=False)
+    app.page.get_by_role("textbox", name="largest_component").fill("prediction")
+    app.page.keyboard.press("Enter")
+    app.expect_text("kept the largest of 2 pieces, and left out 100 pixels")
+    app.page.keyboard.press("Escape")
+    app.settle()
+    with Image.open(app.download("Error map of all labels")) as errors:
+        assert np.array_equal(errors, CLASSES)  # label 1 is agreed, and label 2 missed
 
 
 def test_void_is_drawn_and_can_be_overruled(app, tmp_path):
