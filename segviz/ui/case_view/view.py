@@ -47,7 +47,9 @@ def show_case(
         if not row:  # one case of a cohort may well lack a label
             labels = [(each, case.name(each)) for each in (BACKGROUND, *case.labels)]
             notes += tuple(bench.tolerances.note_unused(labels))
-        for index, note in enumerate(notes):
+        # A box for every cleaned label would push the picture away. The table has them all.
+        of_others = {note for note in case.list_cleaning_notes() if label not in note.labels}
+        for index, note in enumerate(each for each in notes if each not in of_others):
             text.show_note(note.word(FrontEnd.APP), note.remedies, str(index), remedy)
         if bench.tau_problem:
             text.show_note(word_message(bench.tau_problem, FrontEnd.APP), (), "tau", None)

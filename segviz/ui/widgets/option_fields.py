@@ -10,6 +10,7 @@ import streamlit as st
 from segviz.core.messages import Option
 from segviz.io.label_table import parse_names
 from segviz.io.options import READ_OPTIONS, OptionDeclaration, ReadOptions
+from segviz.io.protocols import PROTOCOLS
 from segviz.ui.state.address import Query, get_last
 from segviz.ui.state.binding import link, renew
 from segviz.ui.state.cases import CaseChoice
@@ -50,7 +51,7 @@ class OptionFields:
                 columns[-1].checkbox(option.name, **shared)
             else:
                 columns[index % 3].text_input(
-                    option.name, placeholder=f"e.g. {option.example}", **shared
+                    option.name, placeholder=self._write_placeholder(option), **shared
                 )
         for option, column in zip(_UPLOADED, st.columns(len(_UPLOADED), width=_WIDTH), strict=True):
             label = f"{option.name}, from a file" if option.takes_text else option.name
@@ -113,6 +114,14 @@ class OptionFields:
                 f"This address was made with an uploaded file for “{name}”, which this tab does "
                 "not have. Upload it under Reading to get the same scores."
             )
+
+    def _write_placeholder(self, option: OptionDeclaration) -> str:
+        """An empty field leaves the option to the protocol, so it shows what that gives."""
+        name = self.list_changes().get("protocol", self.given.protocol)
+        protocol = PROTOCOLS.get(str(name).lower())
+        if protocol and option.name in protocol.options:
+            return f"{protocol.options[option.name]}, as in {protocol.title}"
+        return f"e.g. {option.example}"
 
     def _name_uploads(self) -> str:
         return f"file-{id(self.of_case)}"
