@@ -1,6 +1,7 @@
 /** What lies under the pointer, in words. */
 
 /** @import {Viewer} from "./viewer.js" */
+import { describeElement } from "./boundaries.js";
 import { formatShort } from "./numbers.js";
 import { readVoxel, toVolume } from "./slicing.js";
 
@@ -20,14 +21,16 @@ export function describePlace(viewer, place) {
     Object.values(scene.categories)
       .find((each) => each.code === code)
       ?.label.toLowerCase();
-  const category = store.overlap && nameCode(readVoxel(toVolume(store.overlap), voxel)?.[0] ?? 0);
+  const picture = viewer.errorPicture;
+  const category = picture && nameCode(readVoxel(toVolume(picture), voxel)?.[0] ?? 0);
   if (category || !scene.labels) parts.push(category ?? "in neither mask");
   if (scene.labels) {
-    const [reference, prediction] = viewer
-      .findLabelsAt(voxel)
-      .map((entry) => entry?.name ?? "background");
+    const [reference, prediction] = findLabelsAt(viewer, voxel).map(
+      (entry) => entry?.name ?? "background",
+    );
     parts.push(reference === prediction ? reference : `${reference}, predicted as ${prediction}`);
   }
+  if (viewer.state.mode === "labels") return parts.join(" · ");
   const position = scene.panels.findIndex(({ evidence }) => evidence === "skeletons");
   const skeleton = store.getSkeleton(position);
   if (skeleton) {
@@ -37,6 +40,13 @@ export function describePlace(viewer, place) {
     }
   }
   return [...parts, ...describeNearestBoundary(viewer, place)].join(" · ");
+}
+
+/** The reference's and the prediction's label. @param {Viewer} viewer @param {number[]} voxel */
+export function findLabelsAt({ store, scene }, voxel) {
+  return store.labelVolumes.map(
+    (volume) => scene.labels?.entries[(readVoxel(volume, voxel)?.[0] ?? 0) - 1],
+  );
 }
 
 /** @param {Viewer} viewer @param {number[]} place */
@@ -53,11 +63,5 @@ function describeNearestBoundary(viewer, place) {
     if (across * across + along * along < gap)
       [nearest, gap] = [element, across * across + along * along];
   }
-  if (nearest < 0) return [];
-  const whose = nearest < surface.referenceCount ? "reference" : "predicted";
-  const distance = surface.distances[nearest];
-  const off = Number.isFinite(distance)
-    ? `${formatShort(distance, 3)} ${viewer.space.unit} off`
-    : "with no counterpart";
-  return [`${whose} boundary ${off}`];
+  return nearest < 0 ? [] : [describeElement(surface, nearest, viewer.space.unit)];
 }
