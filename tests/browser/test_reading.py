@@ -34,9 +34,11 @@ def test_the_error_map_holds_the_cleaned_masks_that_are_on_screen(app, tmp_path)
     app.press("Reading", exact=False)
     app.page.get_by_role("textbox", name="largest_component").fill("prediction")
     app.page.keyboard.press("Enter")
-    app.expect_text("kept the largest of 2 pieces, and left out 100 pixels")
+    app.expect_text("Read with largest_component prediction")
     app.page.keyboard.press("Escape")
     app.settle()
+    app.choose("Label", "Label 1")
+    app.expect_text("kept the largest of 2 pieces, and left out 100 pixels")
     with Image.open(app.download("Error map of all labels")) as errors:
         assert np.array_equal(errors, CLASSES)  # label 1 is agreed, and label 2 missed
 
