@@ -10,6 +10,8 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
 from segviz.core.boxes import Box
+from segviz.core.cleaning import Cleaning
+from segviz.core.connectivity import Connectivity
 from segviz.core.elongation import measure_elongation
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
@@ -68,7 +70,10 @@ def _classify_sizes(reference_size: int, prediction_size: int) -> Status:
 
 
 class RegionPair:
-    """Two regions on one grid. Each piece of evidence is measured once, when first asked for."""
+    """Two regions on one grid. Each piece of evidence is measured once, when first asked for.
+
+    Both regions come cleaned. ``cleaning`` is for the masks that the map gives at other thresholds.
+    """
 
     def __init__(
         self,
@@ -82,6 +87,8 @@ class RegionPair:
         map: ProbabilityMap | None = None,
         threshold: float = HALF,
         reference_skeletons: SkeletonCache | None = None,
+        connectivity: Connectivity = Connectivity.CORNERS,
+        cleaning: Cleaning | None = None,
     ) -> None:
         self.reference = reference
         self.prediction = prediction
@@ -91,6 +98,9 @@ class RegionPair:
         self.ignored = ignored or Region.empty(grid.ndim)
         self.map = map
         self.threshold = threshold
+        self.connectivity = connectivity
+        self.cleaning = cleaning or Cleaning()
+        self._cleaned_counts: dict[float, Counts] = {}
         self._skeletons: dict[Method, Both[Skeleton]] = {}
         self._trees: dict[Method, Tree] = {}
         self._reference_skeletons = reference_skeletons or SkeletonCache()
@@ -208,35 +218,62 @@ class RegionPair:
         return self.map is not None and self.label != 0
 
     def count_above(self, thresholds: Array) -> list[Counts]:
-        """The counts at each threshold, without another look at the voxels."""
+        """The counts at each threshold. Only cleaning takes another look at the voxels."""
         if self.map is None:
             return [self.counts] * len(thresholds)
-        present, absent = len(self.ranked_scores.present), len(self.ranked_scores.absent)
-        found, false = (
-            each.tolist() for each in self.ranked_scores.count_above(self.map.to_levels(thresholds))
-        )
+        if self.cleaning:
+            counts = self._count_cleaned(self.map, thresholds.tolist())
+        else:
+            ranked = self.ranked_scores
+            present, absent = len(ranked.present), len(ranked.absent)
+            found, false = (x.tolist() for x in ranked.count_above(self.map.to_levels(thresholds)))
+            counts = [
+                Counts(tp, fp, present - tp, absent - fp)
+                for tp, fp in zip(found, false, strict=True)
+            ]
         return [
-            self.cut(HALF).counts
-            if self.map.winners and threshold == HALF
-            else Counts(tp, fp, present - tp, absent - fp)
-            for threshold, tp, fp in zip(thresholds, found, false, strict=True)
+            self.cut(HALF).counts if self.map.winners and threshold == HALF else each
+            for threshold, each in zip(thresholds, counts, strict=True)
         ]
+
+    def _count_cleaned(self, map: ProbabilityMap, thresholds: list[float]) -> list[Counts]:
+        """Each cut lies inside the one below it, so only that one's box is searched."""
+        known, box = (self._original or self)._cleaned_counts, boxes.whole(self.grid.shape)
+        last_size, counts = -1, self.counts
+        for threshold in sorted(set(thresholds) - known.keys()):
+            if last_size:
+                mask = map.cut_within(threshold, box)
+                if mask.size != last_size:
+                    counts = self._with_cut(mask).counts
+                box, last_size = mask.box, mask.size
+            known[threshold] = counts
+        return [known[threshold] for threshold in thresholds]
+
+    def _with_cut(self, mask: Region) -> "RegionPair":
+        cleaned, _ = self.cleaning.apply(mask.without(self.ignored), self.ignored)
+        return self.with_prediction(cleaned)
 
     def cut(self, threshold: float) -> "RegionPair":
         """The pair at another threshold of its map."""
         if self.map is None or threshold == self.threshold:
             return self
-        pair = self.with_prediction(self.map.cut(threshold).without(self.ignored))
+        pair = self._with_cut(self.map.cut(threshold))
         pair.threshold = threshold
         return pair
 
+    def find_components(self) -> Both[Components]:
+        """Number the components of both masks. They take much memory, and so are not kept."""
+        regions = self.reference, self.prediction
+        return Both(*(Components.of(region, self.connectivity) for region in regions))
+
     @lazy
     def objects(self) -> Objects:
-        return Objects.of(Components.of(self.reference), Components.of(self.prediction))
+        return Objects.of(*self.find_components())
 
     @lazy
     def betti_numbers(self) -> Both[tuple[int, ...]]:
-        return Both(count_betti_numbers(self.reference), count_betti_numbers(self.prediction))
+        regions = self.reference, self.prediction
+        return Both(*(count_betti_numbers(region, self.connectivity) for region in regions))
 
     @property
     def hausdorff_points(self) -> Both[tuple[int, ...]]:
@@ -261,6 +298,8 @@ class RegionPair:
             map=self.map,
             threshold=self.threshold,
             reference_skeletons=self._reference_skeletons,
+            connectivity=self.connectivity,
+            cleaning=self.cleaning,
         )
         pair._original = self._original or self
         return pair
