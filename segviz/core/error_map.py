@@ -5,7 +5,9 @@ from enum import IntEnum
 
 import numpy as np
 
+from segviz.core import boxes
 from segviz.core.arrays import Array
+from segviz.core.boxes import Box
 from segviz.core.case import Case
 
 
@@ -35,15 +37,22 @@ _OUTCOME_BY_FLAGS = np.array(
 )
 
 
-def classify_voxels(case: Case, labels: Iterable[int]) -> Array:
-    """A voxel has the wrong label if one of ``labels`` is missed there and another is spurious."""
-    flags = np.zeros(case.grid.shape, np.uint8)
+def classify_voxels(case: Case, labels: Iterable[int], box: Box | None = None) -> Array:
+    """A voxel has the wrong label if one of ``labels`` is missed there and another is spurious.
+
+    ``box`` must hold all these labels. By default it is the whole grid.
+    """
+    box = box or boxes.whole(case.grid.shape)
+    flags = np.zeros(boxes.shape(box), np.uint8)
     for pair in map(case.pair, labels):
+        if boxes.is_empty(pair.box):
+            continue
         reference, prediction = pair.reference.mask(pair.box), pair.prediction.mask(pair.box)
-        flags[pair.box] |= (reference & prediction) * _AGREED
-        flags[pair.box] |= (reference & ~prediction) * _MISSED
-        flags[pair.box] |= (~reference & prediction) * _SPURIOUS
+        own = flags[boxes.relative_to(pair.box, box)]
+        own |= (reference & prediction) * _AGREED
+        own |= (reference & ~prediction) * _MISSED
+        own |= (~reference & prediction) * _SPURIOUS
     outcomes: Array = _OUTCOME_BY_FLAGS[flags]
     if ignored := case.reference.ignored:
-        outcomes[ignored.box][ignored.mask()] = Outcome.IGNORED
+        outcomes[ignored.mask(box)] = Outcome.IGNORED
     return outcomes

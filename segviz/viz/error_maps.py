@@ -19,18 +19,15 @@ from segviz.io.writing import Placement
 from segviz.runs.plan import get_versions
 from segviz.runs.serialisation import to_plain
 from segviz.scoring.pair import Pair
-from segviz.viz.palette import CATEGORIES, PREDICTION, Code, parse_colour
+from segviz.viz.overlays import OUTCOME_CODES
+from segviz.viz.palette import CATEGORIES, parse_colour
 
 if TYPE_CHECKING:
     from segviz.results import Results
 
 _COLOURS = {
-    Outcome.BACKGROUND: "#000000",
-    Outcome.AGREED: CATEGORIES[Code.AGREED].colour,
-    Outcome.MISSED: CATEGORIES[Code.MISSED].colour,
-    Outcome.SPURIOUS: CATEGORIES[Code.SPURIOUS].colour,
-    Outcome.WRONG_LABEL: PREDICTION,
-    Outcome.IGNORED: CATEGORIES[Code.IGNORED].colour,
+    outcome: CATEGORIES[code].colour if code else "#000000"
+    for outcome, code in OUTCOME_CODES.items()
 }
 LEGEND = ", ".join(f"{each.value} {each.word}" for each in Outcome if each)
 _TITLE = f"segviz errors: {LEGEND}"  # NIfTI has room for 79 letters

@@ -13,7 +13,6 @@ from segviz.io.match.images import place_image, read_image
 from segviz.io.sources import MaskLike
 from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.custom import MetricLike
-from segviz.metrics.registry import make_metric
 from segviz.metrics.tolerance import Tolerances
 from segviz.scoring.pair import Pair
 from segviz.viz import overlays
@@ -82,7 +81,7 @@ def plot(
     >>> [trace.name for trace in figure.data[1:]]
     ['Found: 1 object', 'Missed: 1 object', 'Spurious: 1 object']
     """
-    _, metric = make_metric(metric)
+    metric = pair.choose_metric(metric)
     if metric.uses_tau and metric.tau is None:
         metric = metric.with_tau(Tolerances.of(tau).find_tau(pair))
     if metric.evidence is None:

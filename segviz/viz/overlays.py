@@ -9,6 +9,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
 from segviz.core.case import Case
+from segviz.core.error_map import Outcome, classify_voxels
 from segviz.core.grid import Grid
 from segviz.core.objects import Components, Matching
 from segviz.core.pair import Both, Counts, RegionPair, Status
@@ -19,6 +20,14 @@ from segviz.metrics.base import Metric
 from segviz.viz.palette import Code
 
 OVERLAP_CODES = (Code.AGREED, Code.MISSED, Code.SPURIOUS)
+OUTCOME_CODES = {
+    Outcome.BACKGROUND: Code.NOTHING,
+    Outcome.AGREED: Code.AGREED,
+    Outcome.MISSED: Code.MISSED,
+    Outcome.SPURIOUS: Code.SPURIOUS,
+    Outcome.WRONG_LABEL: Code.CONFUSED,
+    Outcome.IGNORED: Code.IGNORED,
+}
 SKELETON_CODES = Both(
     (Code.REFERENCE_COVERED, Code.REFERENCE_UNCOVERED),
     (Code.PREDICTION_COVERED, Code.PREDICTION_UNCOVERED),
@@ -70,18 +79,8 @@ def encode_overlap(pair: RegionPair, box: Box) -> Array:
 
 def encode_all_labels(case: Case, box: Box) -> Array:
     """The overlap of every label at once. A voxel with the wrong label is ``CONFUSED``."""
-    outcomes = np.zeros(boxes.shape(box), np.uint8)
-    bit_of = np.zeros(len(Code), np.uint8)
-    bit_of[list(OVERLAP_CODES)] = 1, 2, 4
-    for pair in map(case.pair, case.classes):
-        if not boxes.is_empty(pair.box):
-            outcomes[boxes.relative_to(pair.box, box)] |= bit_of[encode_overlap(pair, pair.box)]
-    # Labels may overlap. An error in any of them then covers the agreement of the others.
-    errors = [Code.MISSED, Code.SPURIOUS, Code.CONFUSED]
-    codes = np.array([Code.NOTHING, Code.AGREED, *np.repeat(errors, 2)], np.uint8)[outcomes]
-    if case.reference.ignored:
-        codes[case.reference.ignored.mask(box)] = Code.IGNORED
-    return codes
+    codes = np.array([OUTCOME_CODES[outcome] for outcome in Outcome], np.uint8)
+    return np.asarray(codes[classify_voxels(case, case.classes, box)])
 
 
 def total_overlap(pair: RegionPair, counts: Counts | None = None) -> dict[Code, float]:
@@ -110,7 +109,7 @@ def encode_objects(pair: RegionPair, matching: Matching) -> Array:
     ):
         if not region.size:
             continue
-        components = Components.of(region)
+        components = Components.of(region, pair.connectivity)
         local = np.nonzero(components.numbers)
         numbers = components.numbers[local]
         offset = np.subtract(boxes.origin(components.box), boxes.origin(pair.box))

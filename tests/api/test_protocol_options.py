@@ -90,3 +90,8 @@ def test_every_protocol_is_valid(name):
     settings = ScoreSettings.of(protocol.parameters or None, protocol=protocol)
     for metric, parameters in protocol.parameters.items():
         assert settings.metrics[metric].parameters == parameters
+
+
+def test_a_figure_has_the_protocols_number():
+    pair = sv.Pair(REFERENCE, PREDICTION, protocol="made-up")
+    assert sv.plot(pair, "tversky").layout.title.text.endswith("0.500")

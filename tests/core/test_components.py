@@ -15,6 +15,8 @@ from segviz.core.region import Region
 from segviz.io.options import ReadOptions
 from segviz.runs.open_case import OpenCase
 from segviz.scoring.settings import ScoreSettings
+from segviz.viz import overlays
+from segviz.viz.palette import Code
 from tests.support import blobs, boxed, by_label, random_pair, row
 
 RANKS = {"faces": 1, "edges": 2, "corners": 3}
@@ -191,3 +193,9 @@ def test_a_saved_run_keeps_the_options_and_the_methods_name_them(tmp_path):
 def test_other_values_are_refused(option):
     with pytest.raises(sv.InputError, match=f"{next(iter(option))} must be"):
         sv.score(np.eye(2), np.eye(2), **option)
+
+
+def test_the_picture_of_objects_follows_the_connectivity():
+    pair = sv.Pair(np.eye(2), [[1, 0], [0, 0]], connectivity="faces")
+    codes = overlays.encode_objects(pair, sv.ObjectF1().select_objects(pair))
+    assert codes.diagonal().tolist() == [Code.AGREED, Code.MISSED]
