@@ -99,7 +99,8 @@ def test_a_stack_without_an_orientation_lies_where_itk_puts_it(tmp_path):
 @pytest.mark.parametrize("shape", [(9, 8, 7), (9, 1, 7), (9, 8)])
 @pytest.mark.parametrize("suffix", [".nii", ".nrrd", ".mha", ""])
 def test_simpleitk_finds_it_on_the_reference(tmp_path, shape, suffix):
-    sitk = pytest.importorskip("SimpleITK")  # which is no dependency
+    import SimpleITK as sitk  # noqa: N813
+
     reference, _ = make_masks(shape)
     image, ndim = sitk.GetImageFromArray(reference), len(shape)
     image.SetSpacing((0.7, 0.9, 2.5)[:ndim])
