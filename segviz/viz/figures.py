@@ -1,6 +1,5 @@
 """Plotly figures of what a metric counted, for notebooks."""
 
-import html
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,6 @@ import plotly.graph_objects as go
 
 from segviz.core.arrays import Array, Mask
 from segviz.core.errors import InputError
-from segviz.formatting.numbers import format_amount, format_count
 from segviz.io.match.images import place_image, read_image
 from segviz.io.sources import MaskLike
 from segviz.metrics.base import Evidence, Metric
@@ -17,8 +15,10 @@ from segviz.metrics.registry import make_metric
 from segviz.metrics.tolerance import Tolerances
 from segviz.scoring.pair import Pair
 from segviz.viz import overlays
+from segviz.viz.figure_3d import draw_volume
+from segviz.viz.figure_text import counts_corners, lay_out_frame, name_row
 from segviz.viz.legends import Legend, can_draw, make_legend
-from segviz.viz.palette import BACKDROP, CATEGORIES, HEAT, REFERENCE, Code
+from segviz.viz.palette import CATEGORIES, HEAT, REFERENCE, Code
 from segviz.viz.planes import Plane, list_planes
 from segviz.viz.section import Section, paint_heat, paint_layers
 from segviz.viz.thumbnail import encode_data_uri, encode_png
@@ -57,7 +57,8 @@ def plot(
         The scan or photograph to show behind the masks.
     plane : str, optional
         The plane of a volume, such as ``"coronal"``. By default it is the plane in which the
-        volume was most likely acquired.
+        volume was most likely acquired. ``"3d"`` draws the whole volume, seen from the front at
+        first. A click on a row of the legend hides that part.
     slice : int, optional
         The slice of that plane. By default it is the slice with most errors.
 
@@ -70,7 +71,7 @@ def plot(
     ------
     InputError
         If the metric has no picture, as with ``"betti_error"`` or a plain function, or if the
-        plane or the slice does not exist.
+        plane or the slice does not exist. ``"3d"`` needs a volume, and takes no slice or image.
 
     Examples
     --------
@@ -93,6 +94,9 @@ def plot(
     title = f"{metric.title} {metric(pair)}"
     if metric.uses_tau:
         title += f" at tau {metric.require_tau():g} {pair.grid.unit}"
+    if plane == "3d":
+        _check_volume(pair, image, slice)
+        return draw_volume(pair, metric, title)
     chosen = _choose_plane(pair, plane, slice)
     scan = None if image is None else place_image(read_image(image), pair.case, pair.read_options)
     if metric.evidence == Evidence.MAP:
@@ -103,14 +107,24 @@ def plot(
         section, layers = _cut_layers(pair, metric, chosen, slice)
         rgb = paint_layers(section.paint_backdrop(scan), layers)
         traces = [_draw_pixels(section, rgb), *_draw_categories(section, metric, layers)]
-    return go.Figure(traces, _lay_out(section, html.escape(title)))
+    return go.Figure(traces, _lay_out(section, title))
+
+
+def _check_volume(pair: Pair, image: MaskLike | None, index: int | None) -> None:
+    if pair.grid.ndim != 3:
+        raise InputError('plane="3d" needs a volume, but these masks are 2D. Leave plane out.')
+    if image is not None or index is not None:
+        raise InputError(
+            'plane="3d" draws no slice and no image. Leave them out, or choose a plane.'
+        )
 
 
 def _choose_plane(pair: Pair, name: str | None, index: int | None) -> Plane:
     planes = list_planes(pair.grid)
     by_name = {plane.name: plane for plane in planes}
     if name is not None and name not in by_name:
-        raise InputError(f"There is no plane {name!r}. Choose from {', '.join(by_name)}.")
+        names = [*by_name, "3d"] if pair.grid.ndim == 3 else by_name
+        raise InputError(f"There is no plane {name!r}. Choose from {', '.join(names)}.")
     plane = planes[0] if name is None else by_name[name]
     slices = 1 if plane.normal is None else pair.grid.shape[plane.normal]
     if index is not None and not 0 <= index < slices:
@@ -162,23 +176,12 @@ def _draw_categories(section: Section, metric: Metric, layers: dict[Code, Mask])
     pair, plane = section.pair, section.plane
     legend = make_legend(pair, metric)
     marks = _mark_slice(section, metric, legend)
-    are_corners = metric.evidence == Evidence.SURFACES and not metric.counts_voxels
     traces = []
     for code in dict.fromkeys([*legend.totals, *layers]):
-        name = legend.labels.get(code, CATEGORIES[code].label)
         points = marks.points[marks.codes == code] if marks else np.empty((0, pair.grid.ndim))
-        if are_corners:
+        if counts_corners(metric):
             points = points - 0.5
-        if metric.evidence == Evidence.OBJECTS:
-            name += f": {format_count(int(legend.totals[code]), 'object')}"
-        elif code in legend.totals:
-            total = legend.totals[code]
-            here = marks.total(code) if marks else float(layers[code].sum())
-            if not are_corners:
-                total, here = round(total), round(here)
-            name += f": {format_amount(total)} {legend.counted_in}"
-            if pair.grid.ndim == 3:
-                name += f" ({format_amount(here)} here)"
+        here = marks.total(code) if marks and code in legend.totals else float(layers[code].sum())
         # The reference's marks show around the prediction's.
         size = max(_measure_voxel_on_screen(section), 1.5)
         size *= 1 if code in _REFERENCE_MARKS else 0.65
@@ -186,7 +189,7 @@ def _draw_categories(section: Section, metric: Metric, layers: dict[Code, Mask])
             go.Scatter(
                 x=points[:, plane.right] if len(points) else [None],
                 y=points[:, plane.down] if len(points) else [None],
-                name=html.escape(name, quote=False),
+                name=name_row(legend, metric, code, here if pair.grid.ndim == 3 else None),
                 mode="markers",
                 marker={"color": CATEGORIES[code].colour, "symbol": "square", "size": size},
             )
@@ -211,11 +214,7 @@ def _measure_voxel_on_screen(section: Section) -> float:
 
 def _lay_out(section: Section, title: str) -> dict[str, Any]:
     pair, plane = section.pair, section.plane
-    subtitle = f"Label {pair.label}"
-    if pair.name:
-        subtitle += f", {html.escape(pair.name)}"
-    if plane.normal is not None:
-        subtitle += f"; {plane.name} slice {section.index}"
+    remark = "" if plane.normal is None else f"{plane.name} slice {section.index}"
 
     def lay_out_axis(axis: int, is_reversed: bool, ends: str) -> dict[str, Any]:
         span = [section.box[axis].start - 0.5, section.box[axis].stop - 0.5]
@@ -229,14 +228,7 @@ def _lay_out(section: Section, title: str) -> dict[str, Any]:
 
     top, right, bottom, left = (plane.letters[edge : edge + 1] for edge in range(4))
     aspect = pair.grid.spacing[plane.down] / pair.grid.spacing[plane.right]
-    return {
-        "title": {"text": title, "subtitle": {"text": subtitle}},
-        "template": "plotly_dark",
-        "paper_bgcolor": BACKDROP,
-        "plot_bgcolor": BACKDROP,
-        "height": 620,
-        "showlegend": True,
-        "legend": {"itemsizing": "constant"},
+    return lay_out_frame(pair, title, remark) | {
         "xaxis": lay_out_axis(plane.right, plane.flip_right, left + right),
         "yaxis": lay_out_axis(plane.down, not plane.flip_down, bottom + top)
         | {"scaleanchor": "x", "scaleratio": aspect},

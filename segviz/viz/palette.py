@@ -11,6 +11,7 @@ BACKDROP = "#0b0d10"
 
 HEAT = ("#2a1152", "#7a2a8c", PREDICTION, "#f3c5de", "#ffffff")  # a map, from 0 to 1
 MODEL_COLOURS = ("#4c78a8", "#e0a030", "#8e6bbf", "#3fa391", "#b5654d", "#7f8c99")
+LETTERING = "#aeb6c2"  # on the backdrop
 LABEL_COLOURS = (
     "#8dd3c7", "#bebada", "#fb8072", "#80b1d3", "#fdb462", "#b3de69",
     "#fccde5", "#bc80bd", "#ccebc5", "#d9b38c", "#9fa8ff", "#d9d9d9",

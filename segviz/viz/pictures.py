@@ -13,7 +13,7 @@ from segviz.viz import overlays
 from segviz.viz.headlines import Headline
 from segviz.viz.palette import Code
 
-_CHANGES = (Code.FIXED, Code.BROKEN, Code.STILL_WRONG)
+CHANGE_CODES = (Code.FIXED, Code.BROKEN, Code.STILL_WRONG)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,18 +45,26 @@ def draw_overlap(title: str, reference: Mask, prediction: Mask) -> Picture:
     return draw_layers(title, dict(zip(overlays.OVERLAP_CODES, masks, strict=True)))
 
 
+def encode_change(before: Array, after: Array) -> Array:
+    """From the overlap codes of two models, what the second fixed, broke and left wrong."""
+    was_wrong, is_wrong = (codes >= np.uint8(Code.MISSED) for codes in (before, after))
+    change = np.zeros_like(before)
+    change[was_wrong] = Code.FIXED
+    change[is_wrong] = Code.BROKEN
+    change[was_wrong & is_wrong] = Code.STILL_WRONG
+    return change
+
+
 def draw_two_models(pairs: Mapping[str, RegionPair], headlines: list[Headline]) -> list[Picture]:
     """Two models on one reference, and what the second fixed and broke."""
     first, second = pairs.values()
     box = boxes.enclose(first.box, second.box)
     before, after = (overlays.encode_overlap(pair, box) for pair in (first, second))
-    was_wrong, is_wrong = (codes >= Code.MISSED for codes in (before, after))
-    masks = was_wrong & ~is_wrong, is_wrong & ~was_wrong, was_wrong & is_wrong
-    codes = draw_layers("", dict(zip(_CHANGES, masks, strict=True))).codes
+    codes = encode_change(before, after)
     earlier, later = pairs
     change = Headline("What changed", "", f"from {earlier} to {later}")
     return [
         Picture(headlines[0], before, overlays.OVERLAP_CODES, box),
         Picture(headlines[1], after, overlays.OVERLAP_CODES, box),
-        Picture(change, codes, _CHANGES, box),
+        Picture(change, codes, CHANGE_CODES, box),
     ]

@@ -1,7 +1,8 @@
-"""A small picture of a pair's worst slice."""
+"""A small picture of a pair: a tube-like volume whole, and anything else at its worst slice."""
 
 import base64
 import io
+from dataclasses import replace
 
 import numpy as np
 import PIL.Image
@@ -9,17 +10,54 @@ import PIL.Image
 from segviz.core.arrays import Array, Mask
 from segviz.core.case import Image
 from segviz.core.pair import RegionPair
+from segviz.core.region import Region
+from segviz.viz.overlays import encode_overlap
 from segviz.viz.palette import Code
+from segviz.viz.pictures import CHANGE_CODES, encode_change
 from segviz.viz.planes import list_planes
+from segviz.viz.projection import draw_projection
 from segviz.viz.section import Section, paint_layers
 
-_MUST_SHOW = (Code.MISSED, Code.SPURIOUS)
+_MUST_SHOW = (Code.MISSED, Code.SPURIOUS, Code.FIXED, Code.BROKEN)
 
 
 def draw_thumbnail(pair: RegionPair, image: Image | None, side: int = 300) -> bytes:
     """A PNG at true aspect whose longer side is ``side``."""
+    if _is_drawn_whole(pair):
+        return encode_png(draw_projection(encode_overlap(pair, pair.box), pair.grid, side))
     section = Section.of(pair, list_planes(pair.grid)[0])
-    plane = section.plane
+    return _draw_slice(section, section.cut_overlap(), image, side)
+
+
+def draw_change_thumbnail(
+    first: RegionPair, second: RegionPair, image: Image | None, side: int = 300
+) -> bytes:
+    """What the second model fixed and broke, around what both found.
+
+    The slice is the one in which the two models differ most.
+    """
+    both = second.with_prediction(Region.union([first.prediction, second.prediction]))
+    before, after = (encode_overlap(pair, both.box) for pair in (first, second))
+    codes = encode_change(before, after)
+    codes[(before == after) & (after == np.uint8(Code.AGREED))] = Code.AGREED
+    if _is_drawn_whole(second if second.reference.size else both):
+        return encode_png(draw_projection(codes, second.grid, side))
+    # The worst slice is the one with most missed voxels, so the changes stand in for those.
+    changes = np.where(before != after, np.uint8(Code.MISSED), np.uint8(Code.NOTHING))
+    section = Section.of(both, list_planes(both.grid)[0], codes=changes if changes.any() else after)
+    cuts = [replace(section, pair=pair).cut_overlap() for pair in (first, second)]
+    here = encode_change(*(np.select(list(cut.values()), list(cut)) for cut in cuts))
+    layers = {code: here == code for code in CHANGE_CODES}
+    layers[Code.AGREED] = cuts[0][Code.AGREED] & cuts[1][Code.AGREED]
+    return _draw_slice(section, layers, image, side)
+
+
+def _is_drawn_whole(pair: RegionPair) -> bool:
+    return pair.grid.ndim == 3 and pair.is_elongated
+
+
+def _draw_slice(section: Section, cut: dict[Code, Mask], image: Image | None, side: int) -> bytes:
+    pair, plane = section.pair, section.plane
     sizes = np.multiply(
         section.shape, [pair.grid.spacing[plane.down], pair.grid.spacing[plane.right]]
     )
@@ -30,7 +68,7 @@ def draw_thumbnail(pair: RegionPair, image: Image | None, side: int = 300) -> by
     ]
     rows, columns = np.ix_(*nearest)
     layers = {}
-    for code, layer in section.cut_overlap().items():
+    for code, layer in cut.items():
         sampled = layer[rows, columns]
         layers[code] = _restore_strays(layer, sampled) if code in _MUST_SHOW else sampled
     rgb = paint_layers(section.paint_backdrop(image)[rows, columns], layers)
