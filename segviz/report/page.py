@@ -20,7 +20,7 @@ from segviz.results import Results
 from segviz.stats.paired import SIGNIFICANT
 from segviz.stats.review import ROW, sort_worst_first, tabulate_costs
 from segviz.stats.summary import select_scored
-from segviz.viz.palette import CATEGORIES, MODEL_COLOURS, Code
+from segviz.viz.palette import CATEGORIES, Code, get_model_colour
 from segviz.viz.thumbnail import draw_thumbnail, encode_data_uri
 
 _WORST, _MOST_POINTS = 8, 400
@@ -134,7 +134,7 @@ def _build_strips(subject: Subject) -> Iterator[dict[str, Any]]:
             "label": label,
             "title": own["name"].max() or f"Label {label}",
             "model": model,
-            "colour": MODEL_COLOURS[subject.info.models.index(str(model)) % len(MODEL_COLOURS)],
+            "colour": get_model_colour(str(model), subject.info.models),
             "points": zip(
                 places.round(4), np.random.default_rng(0).integers(4, 17, len(places)), strict=True
             ),

@@ -9,12 +9,20 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from segviz.core.arrays import Array
+from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.formatting.numbers import format_score
-from segviz.viz.palette import MODEL_COLOURS
+from segviz.viz.palette import INK, MISSED, MODEL_COLOURS, SPURIOUS, get_model_colour
+
+# With more models than colours, each further round of the colours has its own shape.
+_SYMBOLS, _HATCHES = ("circle", "square", "triangle-up", "star"), ("", "/", ".", "x")
 
 
-def get_model_colour(model: str, models: Sequence[str]) -> str:
-    return MODEL_COLOURS[list(models).index(model) % len(MODEL_COLOURS)]
+def _choose_shape(model: str, models: Sequence[str], shapes: Sequence[str]) -> str:
+    return shapes[models.index(model) // len(MODEL_COLOURS) % len(shapes)]
+
+
+def _mark_model(model: str, models: Sequence[str]) -> tuple[str, str]:
+    return get_model_colour(model, models), _choose_shape(model, models, _SYMBOLS)
 
 
 def create_chart(x: str, y: str, height: int = 380) -> go.Figure:
@@ -49,7 +57,7 @@ def draw_strips(
             across + jitter[own] * width,
             heights[own],
             [column],
-            get_model_colour(model, models),
+            *_mark_model(model, models),
         )
         medians = pd.Series(heights[own]).groupby(across).median()
         chart.add_scatter(
@@ -69,7 +77,7 @@ def draw_strips(
                 x1=x + 0.45,
                 y0=y,
                 y1=y,
-                line={"dash": "dash", "color": "grey"},
+                line={"dash": "dash", "color": INK},
             )
     return set_label_axis(chart, names)
 
@@ -92,7 +100,7 @@ def draw_scatter(
     for model in models:
         own = (rows["model"] == model).to_numpy()
         if own.any():
-            add_points(chart, rows[own], x[own], y[own], columns, get_model_colour(model, models))
+            add_points(chart, rows[own], x[own], y[own], columns, *_mark_model(model, models))
     return chart.update_xaxes(type="log" if columns[0] == "size" else "linear")
 
 
@@ -107,6 +115,7 @@ def draw_cost_bars(costs: pd.DataFrame, title: str, models: Sequence[str]) -> go
             orientation="h",
             name=html.escape(str(model)),
             marker_color=get_model_colour(str(model), models),
+            marker_pattern_shape=_choose_shape(str(model), models, _HATCHES),
             text=[f"{count}×" for count in own["rows"]],
             textposition="outside",
             cliponaxis=False,
@@ -117,7 +126,10 @@ def draw_cost_bars(costs: pd.DataFrame, title: str, models: Sequence[str]) -> go
 
 
 def draw_confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
-    """Shaded by the share of each reference label, leaving out what is right."""
+    """Shaded by the share of each reference label, leaving out what is right.
+
+    As in the viewer, what a label loses is missed, and what the background loses is spurious.
+    """
     chart = create_chart("Predicted as", "Reference", min(820, 170 + 34 * len(counts)))
     values = counts.to_numpy()
     shares = values / np.maximum(values.sum(axis=1, keepdims=True), 1)
@@ -126,19 +138,27 @@ def draw_confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figu
         "tickvals": list(range(len(names))),
         "ticktext": list(map(html.escape, names)),
     }
-    texts = [[f"{count:,}" if count else "" for count in row] for row in values]
-    chart.add_heatmap(
-        z=errors,
-        text=texts,
-        texttemplate="%{text}" if len(values) <= 14 else None,
-        hovertemplate="%{text} (%{z:.1%} of the reference label)<extra></extra>",
-        hoverongaps=False,
-        colorscale=[[0, "#fbe3d0"], [1, "#d55e00"]],
-        zmin=0,
-        colorbar={"tickformat": ".0%", "title": "share"},
-        xgap=2,
-        ygap=2,
-    )
+    texts = np.array([[f"{count:,}" if count else "" for count in row] for row in values])
+    is_background = (counts.index == BACKGROUND) & np.isin(names, BACKGROUND_NAMES)
+    for name, rows, pale, colour, height in (
+        ("Missed", ~is_background, "#fbe3d0", MISSED, 0.25),
+        ("Spurious", is_background, "#faf6c0", SPURIOUS, 0.75),
+    ):
+        if not rows.any():
+            continue
+        chart.add_heatmap(
+            z=np.where(rows[:, None], errors, np.nan),
+            name=name,
+            text=np.where(rows[:, None], texts, "").tolist(),
+            texttemplate="%{text}" if len(values) <= 14 else None,
+            hovertemplate="%{text} (%{z:.1%} of the reference label)<extra></extra>",
+            hoverongaps=False,
+            colorscale=[[0, pale], [1, colour]],
+            zmin=0,
+            colorbar={"tickformat": ".2~%", "title": name, "len": 0.5, "y": height},
+            xgap=2,
+            ygap=2,
+        )
     return chart.update_xaxes(**ticks, showgrid=False, zeroline=False).update_yaxes(
         **ticks, autorange="reversed", showgrid=False, zeroline=False
     )
@@ -153,14 +173,20 @@ def clip_infinite(values: Array, chart: go.Figure, axis: str) -> Array:
         add_line = chart.add_hline if axis == "y" else chart.add_vline
         add_line(
             sign * edge,
-            line={"dash": "dot", "color": "grey", "width": 1},
+            line={"dash": "dot", "color": INK, "width": 1},
             annotation_text="infinite",
         )
     return np.asarray(np.clip(values, -edge, edge))
 
 
 def add_points(
-    chart: go.Figure, rows: pd.DataFrame, x: Array, y: Array, columns: Sequence[str], colour: str
+    chart: go.Figure,
+    rows: pd.DataFrame,
+    x: Array,
+    y: Array,
+    columns: Sequence[str],
+    colour: str,
+    symbol: str = "circle",
 ) -> None:
     rows, x, y = rows.iloc[::-1], x[::-1], y[::-1]  # the worst are drawn last, on top
     is_ok = rows["status"] == "ok"
@@ -184,8 +210,8 @@ def add_points(
             marker={
                 "color": colour,
                 "size": 8,
-                "opacity": 0.75,
-                "symbol": "circle" if is_ok.all() else np.where(is_ok, "circle", "x"),
+                "opacity": 0.85,
+                "symbol": symbol if is_ok.all() else np.where(is_ok, symbol, "x"),
             },
         )
     )

@@ -5,10 +5,10 @@ import html
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.colors import sample_colorscale
+from plotly.colors import make_colorscale, sample_colorscale
 
 from segviz.viz.charts import add_points, clip_infinite, create_chart, set_label_axis
-from segviz.viz.palette import MODEL_COLOURS
+from segviz.viz.palette import INK, INK_RAMP
 
 
 def draw_differences(rows: pd.DataFrame, estimates: pd.DataFrame, title: str) -> go.Figure:
@@ -26,27 +26,26 @@ def draw_differences(rows: pd.DataFrame, estimates: pd.DataFrame, title: str) ->
         across,
         heights[: len(rows)],
         ["difference"],
-        MODEL_COLOURS[0],
+        INK,
     )
     centre, low, high = heights[len(rows) :].reshape(-1, 3).T
     chart.add_scatter(
         x=np.arange(len(names)) + 0.22,
         y=centre,
         mode="markers",
-        marker={"color": MODEL_COLOURS[1], "symbol": "diamond", "size": 11},
+        marker={"color": INK, "symbol": "diamond", "size": 14},
         error_y={"array": high - centre, "arrayminus": centre - low, "thickness": 2.5, "width": 7},
         hoverinfo="skip",
     )
-    chart.add_hline(0, line={"color": "grey", "width": 1})
+    chart.add_hline(0, line={"color": INK, "width": 1})
     return set_label_axis(chart, names).update_layout(showlegend=False)
 
 
 def draw_ranks(shares: pd.DataFrame) -> go.Figure:
     chart = create_chart("Share of resamples", "", 130 + 48 * len(shares))
     places = list(shares.columns[1:])
-    for place, colour in zip(
-        places, sample_colorscale("Blues", np.linspace(0.85, 0.25, len(places))), strict=True
-    ):
+    colours = sample_colorscale(make_colorscale(INK_RAMP), len(places))
+    for place, colour in zip(places, colours, strict=True):
         chart.add_bar(
             x=shares[place],
             y=list(shares.index),

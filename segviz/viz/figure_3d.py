@@ -21,11 +21,13 @@ from segviz.viz.legends import Legend, make_legend
 from segviz.viz.palette import CATEGORIES, HEAT, Code
 from segviz.viz.planes import find_world_steps
 
-MOST_FACES = 500_000  # of voxels; past this a notebook grows heavy, and blocks are drawn instead
+MOST_FACES = 400_000  # of voxels; past this a notebook grows heavy, and blocks are drawn instead
 _MOST_FAINT_FACES = 60_000
 _FAINT = 0.12
 _LEVELS = {0.25: (HEAT[1], 0.2), 0.5: (HEAT[2], 0.35), 0.75: (HEAT[3], 1.0)}  # colour, opacity
 _LIGHTING = {"ambient": 0.5, "diffuse": 0.6, "specular": 0, "fresnel": 0}
+_LIGHT = {"x": 0, "y": 0, "z": 0}
+_AXIS = {"showbackground": False, "zeroline": False, "nticks": 5, "tickfont": {"size": 10}}
 _NUDGE = 0.04  # voxels; two surfaces in the very same place would flicker
 
 
@@ -48,6 +50,8 @@ def draw_volume(pair: RegionPair, metric: Metric, title: str) -> go.Figure:
     layout = lay_out_frame(pair, title, remark) | {
         "scene": _lay_out_scene(pair.grid, parts),
         "margin": {"l": 0, "r": 0, "t": 70, "b": 0},
+        "height": 720,
+        "legend": {"itemsizing": "constant", "orientation": "h", "y": 0, "yanchor": "top"},
     }
     return go.Figure([_draw_part(part, pair.grid) for part in parts], layout)
 
@@ -153,7 +157,7 @@ def _draw_part(part: _Part, grid: Grid) -> Any:
     if part.triangles is None or not len(x):
         # Plotly gives a trace without points no row in the legend.
         places = {"x": x, "y": y, "z": z} if len(x) else dict.fromkeys("xyz", (None,))
-        marker = {"color": part.colour, "size": 2, "symbol": "square"}
+        marker = {"color": part.colour, "size": 1.6}
         return go.Scatter3d(**places, name=part.name, mode="markers", marker=marker)
     is_mirrored = np.linalg.det(find_world_steps(grid)) < 0
     i, j, k = part.triangles.T[:: -1 if is_mirrored else 1].astype(np.min_scalar_type(len(x)))
@@ -163,6 +167,7 @@ def _draw_part(part: _Part, grid: Grid) -> Any:
         color=part.colour,
         opacity=part.opacity,
         lighting=_LIGHTING,
+        lightposition=_LIGHT,
         showlegend=True,
         hoverinfo="skip" if part.opacity < 1 else "x+y+z",
     )
@@ -183,10 +188,14 @@ def _lay_out_scene(grid: Grid, parts: Sequence[_Part]) -> dict[str, Any]:
         ranges = ranges[:, ::-1]
     lengths = np.ptp(ranges, axis=1)
     return {
-        f"{axis}axis": {"title": f"{title} ({grid.unit})", "range": span, "showbackground": False}
+        f"{axis}axis": {
+            "title": f"{title} ({grid.unit})",
+            "range": span,
+        }
+        | _AXIS
         for axis, title, span in zip("xyz", titles, ranges.tolist(), strict=True)
     } | {
         "aspectmode": "manual",
         "aspectratio": dict(zip("xyz", lengths / lengths.max(), strict=True)),
-        "camera": {"eye": {"x": 0, "y": 1.75, "z": 0}, "up": {"x": 0, "y": 0, "z": 1}},
+        "camera": {"eye": {"x": 0, "y": 1.9, "z": 0}, "up": {"x": 0, "y": 0, "z": 1}},
     }

@@ -1,5 +1,6 @@
 """The categories that every picture of segviz is drawn in, and their colours."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -10,7 +11,10 @@ _AGREED_PALE, _GREY = "#dff1fc", "#8a8a8a"
 BACKDROP = "#0b0d10"
 
 HEAT = ("#2a1152", "#7a2a8c", PREDICTION, "#f3c5de", "#ffffff")  # a map, from 0 to 1
-MODEL_COLOURS = ("#4c78a8", "#e0a030", "#8e6bbf", "#3fa391", "#b5654d", "#7f8c99")
+# Each keeps its distance from the other colours here, and shows on a light and on a dark page.
+MODEL_COLOURS = ("#008590", "#bc9b6f", "#907aff", "#903759", "#214eb1", "#595900")
+INK = "#7d828a"  # whatever a chart draws that is no model: a metric, a difference, a guide
+INK_RAMP = ("#50555d", "#d3d6db")  # ranks, from the first to the last
 LETTERING = "#aeb6c2"  # on the backdrop
 LABEL_COLOURS = (
     "#8dd3c7", "#bebada", "#fb8072", "#80b1d3", "#fdb462", "#b3de69",
@@ -58,6 +62,11 @@ def parse_colour(colour: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(colour[1:]))
 
 
+def get_model_colour(model: str, models: Sequence[str]) -> str:
+    """``models`` are all those of the run, so that no filter or choice changes a model's colour."""
+    return MODEL_COLOURS[models.index(model) % len(MODEL_COLOURS)]
+
+
 def label_within(limit: str) -> dict[Code, str]:
     """Name the boundary that lies within a limit, such as tau or a distance's score."""
     return {
@@ -83,7 +92,7 @@ CATEGORIES = {
     Code.REFERENCE_BEYOND: Category("Reference boundary, beyond", MISSED),
     Code.PREDICTION_WITHIN: Category(label_within("tau")[Code.PREDICTION_WITHIN], _AGREED_PALE),
     Code.PREDICTION_BEYOND: Category("Predicted boundary, beyond", SPURIOUS),
-    Code.STILL_WRONG: Category("Wrong in both", _GREY, 0.75),
-    Code.FIXED: Category("Fixed", "#0091e6"),
-    Code.BROKEN: Category("Broken", "#ff4f7b"),
+    Code.STILL_WRONG: Category("Wrong in both", "#7a5c52"),
+    Code.FIXED: Category("Fixed", "#a8ffc4"),
+    Code.BROKEN: Category("Broken", "#c400ff"),
 }

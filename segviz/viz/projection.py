@@ -47,7 +47,7 @@ def draw_projection(codes: Array, grid: Grid, side: int) -> Array:
 
 
 def _list_outer_voxels(codes: Array) -> Points:
-    """The voxels with a face in the open. Ignored voxels are left out, as they would hide others."""
+    """The voxels with a face in the open. Ignored ones are left out, as they would hide others."""
     order = find_storage_order(codes)
     is_solid = np.ascontiguousarray(codes.transpose(order) > np.uint8(Code.IGNORED))
     places, flat = np.flatnonzero(is_solid), is_solid.ravel()

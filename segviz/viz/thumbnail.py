@@ -9,6 +9,7 @@ import PIL.Image
 
 from segviz.core.arrays import Array, Mask
 from segviz.core.case import Image
+from segviz.core.errors import InputError
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
 from segviz.viz.overlays import encode_overlap
@@ -36,6 +37,8 @@ def draw_change_thumbnail(
 
     The slice is the one in which the two models differ most.
     """
+    if first.grid.shape != second.grid.shape:
+        raise InputError("The two predictions span different grids, so they cannot be overlaid.")
     both = second.with_prediction(Region.union([first.prediction, second.prediction]))
     before, after = (encode_overlap(pair, both.box) for pair in (first, second))
     codes = encode_change(before, after)

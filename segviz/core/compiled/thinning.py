@@ -1,4 +1,4 @@
-"""Topology-preserving 3D thinning that keeps rods and ribbons of even width.
+"""Topology-preserving 3D thinning that keeps rods and ribbons of even width, and prunes spurs.
 
 A 3×3×3 neighbourhood is held as 27 bits in C order, so flood fills are a few shifts.
 """
@@ -35,6 +35,8 @@ def thin(mask: Mask) -> Mask:
     # Peeling only where something lies behind stops flat ribbons from unzipping lengthwise.
     for behind in (_BEHIND, np.full(6, _AROUND)):
         _peel(voxels.ravel(), strides, _STEPS @ strides, forwards, behind)
+    skeleton = np.flatnonzero(voxels.view(bool))
+    _prune(voxels.ravel(), np.ascontiguousarray(mask).view(np.uint8), skeleton, _STEPS @ strides)
     return voxels.view(bool)
 
 
@@ -99,6 +101,91 @@ def _order_voxels(voxels: Array, supports: Array, strides: Array) -> Array:
         ordered[starts[ranks[index]]] = voxel
         starts[ranks[index]] += 1
     return ordered
+
+
+@njit(cache=True, nogil=True)
+def _prune(voxels: Array, mask: Array, skeleton: Array, offsets: Array) -> None:
+    """Delete spurs one by one, shortest first. Of a fork at a rod's end, one prong thus stays."""
+    has_changed = True
+    while has_changed:
+        has_changed = False
+        ends = [x for x in skeleton if _is_end(voxels, x, offsets)]
+        lengths = np.array([len(_follow_branch(voxels, end, offsets)) for end in ends])
+        for index in np.argsort(lengths, kind="mergesort"):
+            if not _is_end(voxels, ends[index], offsets):
+                continue
+            branch = _follow_branch(voxels, ends[index], offsets)
+            if not _is_end(voxels, branch[-1], offsets) and _is_spur(mask, branch):
+                voxels[branch[:-1]] = 0
+                _thin_around(voxels, branch[-1], offsets)
+                has_changed = True
+
+
+@njit(cache=True, nogil=True)
+def _is_end(voxels: Array, voxel: int, offsets: Array) -> bool:
+    return bool(voxels[voxel]) and _count_bits(_read_neighbours(voxels, voxel, offsets)) == 1
+
+
+@njit(cache=True, nogil=True)
+def _follow_branch(voxels: Array, end: int, offsets: Array) -> Array:
+    """The voxels from an end to the first junction, or to the other end of a plain line."""
+    branch, before = [end], end
+    while True:
+        here = branch[-1]
+        onward = [x for x in here + offsets if voxels[x] and x != here and x != before]
+        if len(onward) != 1:
+            return np.array(branch)
+        branch.append(onward[0])
+        before = here
+
+
+@njit(cache=True, nogil=True)
+def _is_spur(mask: Array, branch: Array) -> bool:
+    """Whether a branch sticks out of the largest ball at its junction by at most its own width.
+
+    The width is taken where it leaves the ball. A twig is narrow there, and a bump is wide.
+    """
+    _, height, width = mask.shape
+    points = np.stack((branch // (height * width), branch // width % height, branch % width), 1)
+    reaches = np.sqrt(((points - points[-1]) ** 2).sum(axis=1))
+    radius = _measure_depth(mask, points[-1])
+    if reaches[0] <= radius:
+        return True
+    base = points[np.flatnonzero(reaches > radius)[-1]]
+    return bool(reaches[0] - radius <= 2 * _measure_depth(mask, base) - 1)
+
+
+@njit(cache=True, nogil=True)
+def _measure_depth(mask: Array, point: Array) -> float:
+    """The distance to the nearest voxel of the background."""
+    z, y, x = point
+    # The nearest voxel along an axis bounds the search, and keeps it inside the array.
+    reach = 1
+    while (
+        mask[z - reach, y, x] & mask[z + reach, y, x] & mask[z, y - reach, x]
+        & mask[z, y + reach, x] & mask[z, y, x - reach] & mask[z, y, x + reach]
+    ):  # fmt: skip
+        reach += 1
+    least = reach**2
+    for i in range(-reach, reach + 1):
+        for j in range(-reach, reach + 1):
+            row, k = mask[z + i, y + j], 0
+            while i * i + j * j + k * k < least:
+                if not row[x - k] & row[x + k]:
+                    least = i * i + j * j + k * k
+                k += 1
+    return float(np.sqrt(least))
+
+
+@njit(cache=True, nogil=True)
+def _thin_around(voxels: Array, junction: int, offsets: Array) -> None:
+    """Delete the voxels that only served to hold a spur."""
+    waiting = [junction]
+    while waiting:
+        voxel = waiting.pop()
+        if voxels[voxel] and _is_deletable(_read_neighbours(voxels, voxel, offsets)):
+            voxels[voxel] = 0
+            waiting.extend([x for x in voxel + offsets if voxels[x]])
 
 
 @njit(inline="always")

@@ -32,7 +32,7 @@ from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.views import CohortSettings
 from segviz.ui.viewer.data_routes import fingerprint
-from segviz.viz.thumbnail import draw_thumbnail
+from segviz.viz.thumbnail import draw_change_thumbnail, draw_thumbnail
 
 if TYPE_CHECKING:
     from segviz.results import Results
@@ -260,10 +260,14 @@ class Cohort:
             scored = self.start().result()
         return scored.open_case(key[1], key[0], as_it_is=True)
 
-    def _draw_thumbnail(self, key: CaseKey, label: int, stamp: str) -> bytes:
+    def _draw_thumbnail(self, label: int, *stamped: tuple[CaseKey, str]) -> bytes:
+        """Draw one model's errors, or for two models what the second changed."""
         with _DRAWING:
-            opened = self._open_for_thumbnail(key, stamp)
-            return draw_thumbnail(opened.case.pair(label), opened.image)
+            opened = [self._open_for_thumbnail(key, stamp) for key, stamp in stamped]
+            pairs = [each.case.pair(label) for each in opened]
+            if len(pairs) == 1:
+                return draw_thumbnail(pairs[0], opened[0].image)
+            return draw_change_thumbnail(pairs[0], pairs[1], opened[1].image)
 
 
 def name_cohort(plan: RunPlan) -> str:

@@ -1,7 +1,7 @@
 """Tables, charts and thumbnails in which a click opens a row."""
 
 import weakref
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from segviz.core.errors import InputError
-from segviz.formatting.numbers import format_score
+from segviz.formatting.numbers import format_score, format_signed
 from segviz.results import Results, stamp_cases
 from segviz.results.tabulation import tabulate_findings
 from segviz.ui.state import cohort_choice
@@ -79,11 +79,17 @@ def show_point_chart(chart: Any, rows: pd.DataFrame, name: str) -> None:
     st.plotly_chart(chart, key=key, on_select=select, selection_mode="points", config=PLOT_CONFIG)
 
 
+def explain_views(results: Results, which_slice: str) -> str:
+    """Say what the thumbnails show of a volume. A picture needs no such sentence."""
+    if 3 not in results.info.dimensions:
+        return ""
+    return f"A tube-like volume is shown whole, and any other {which_slice}. "
+
+
 def show_gallery(
     shown: pd.DataFrame, rows: pd.DataFrame, metric: str, results: Results, cohort: Cohort
 ) -> None:
     """Show thumbnails of ``shown``, which are some of ``rows``."""
-    routes, has_labels = get_screen().routes, results.table["label"].nunique() > 1
 
     def format_card_score(row: dict[Any, Any]) -> str:
         if row["status"] != "ok":
@@ -93,24 +99,59 @@ def show_gallery(
         score = format_score(row[metric])
         return f"{score} {row['unit']}" if results.info.get_metric(metric).is_length else score
 
-    changed = cohort.find_changes().changed
-
-    def build_card(place: Place, row: dict[Any, Any]) -> dict[str, Any]:
-        structure, stamp = row["name"] or f"Label {place.label}", stamp_cases(results)[place[:2]]
-        heading, title = (structure, place.case) if has_labels else (place.case, structure)
-        # A changed file would be drawn beside the score of the one before it.
-        is_changed = place[:2] in changed
-        pack = partial(_pack_thumbnail, weakref.ref(cohort), place, stamp)
-        url = routes.offer(fingerprint((cohort.id, place, stamp, row["status"])), pack)
+    def describe(row: dict[Any, Any]) -> dict[str, Any]:
         return {
-            "place": place,
-            "url": "" if is_changed else url,
-            "label": heading,
             "score": format_card_score(row),
-            "title": f"{title} · {place.model}" if len(results.info.models) > 1 else title,
             "findings": ", ".join(row["findings"]),
             "verdict": row["verdict"],
             "isOutdated": bool(row["verdict outdated"]),
+        }
+
+    _show_cards(shown, rows, results, cohort, describe)
+
+
+def show_change_gallery(
+    shown: pd.DataFrame, rows: pd.DataFrame, first: str, results: Results, cohort: Cohort
+) -> None:
+    """Show what the model of these paired rows changed from the model ``first``."""
+
+    def describe(row: dict[Any, Any]) -> dict[str, Any]:
+        return {
+            "score": format_signed(row["difference"]),
+            "findings": f"from {format_score(row['first'])} to {format_score(row['second'])}",
+            "verdict": "",
+            "isOutdated": False,
+        }
+
+    _show_cards(shown, rows, results, cohort, describe, first)
+
+
+def _show_cards(
+    shown: pd.DataFrame,
+    rows: pd.DataFrame,
+    results: Results,
+    cohort: Cohort,
+    describe: Callable[[dict[Any, Any]], dict[str, Any]],
+    first: str | None = None,
+) -> None:
+    routes, has_labels = get_screen().routes, results.table["label"].nunique() > 1
+    changed, stamps = cohort.find_changes().changed, stamp_cases(results)
+    names_model = len(results.info.models) > 1 and first is None
+
+    def build_card(place: Place, row: dict[Any, Any]) -> dict[str, Any]:
+        structure = row["name"] or f"Label {place.label}"
+        heading, title = (structure, place.case) if has_labels else (place.case, structure)
+        keys = [(model, place.case) for model in (first, place.model) if model is not None]
+        stamped = [(key, stamps[key]) for key in keys]
+        # A changed file would be drawn beside the score of the one before it.
+        is_changed = any(key in changed for key in keys)
+        pack = partial(_pack_thumbnail, weakref.ref(cohort), place.label, stamped)
+        url = routes.offer(fingerprint((cohort.id, place, stamped, row.get("status"))), pack)
+        return describe(row) | {
+            "place": place,
+            "url": "" if is_changed else url,
+            "label": heading,
+            "title": f"{title} · {place.model}" if names_model else title,
         }
 
     def open_card() -> None:
@@ -128,11 +169,11 @@ def _open_at(rows: pd.DataFrame, index: Hashable) -> None:
 
 
 def _pack_thumbnail(
-    held: "weakref.ref[Cohort]", place: Place, stamp: str, _: int
+    held: "weakref.ref[Cohort]", label: int, stamped: list[tuple[tuple[str, str], str]], _: int
 ) -> Payload | None:
     cohort = held()
     try:
-        picture = cohort and cohort.draw_thumbnail(place[:2], place.label, stamp)
+        picture = cohort and cohort.draw_thumbnail(label, *stamped)
     except InputError:
         return None  # opening the row says why
     return Payload(picture, "identity", "image/png") if picture else None

@@ -1,5 +1,7 @@
 """The tabs of a comparison."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -17,6 +19,8 @@ from segviz.ui.widgets import cohort_picker, cohort_rows, text
 from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart, show_figures
 from segviz.viz import charts, comparison_charts
+
+_MOST_CARDS = 6
 
 
 def list_paired_rows(choices: Choices) -> pd.DataFrame:
@@ -54,22 +58,29 @@ def _show_differences(choices: Choices) -> None:
         )
 
 
-def _show_regressions(choices: Choices) -> None:
+def _show_changes(choices: Choices, *, are_gains: bool) -> None:
     rows, metric = list_paired_rows(choices), choices.results.info.get_metric(choices.metric)
-    worse = rows[rows["difference"] < 0 if metric.is_higher_better else rows["difference"] > 0]
-    if worse.empty:
-        st.info("The second model is nowhere worse by this metric.")
+    gains = rows["difference"] if metric.is_higher_better else -rows["difference"]
+    listed = rows[gains > 0].iloc[::-1] if are_gains else rows[gains < 0]
+    word, name = ("better", "gains") if are_gains else ("worse", "regressions")
+    if listed.empty:
+        st.info(f"The second model is nowhere {word} by this metric.")
         return
+    cohort_rows.show_change_gallery(
+        listed.head(_MOST_CARDS), listed, choices.first, choices.results, choices.cohort
+    )
+    views = cohort_rows.explain_views(choices.results, "where the two models differ most")
     text.show_quiet(
-        f"Where {choices.second} is worse than {choices.first}. Click a row to see what it fixed "
-        "and what it broke.",
-        "regressions",
+        f"Where {choices.second} is {word} than {choices.first}. Mint is what it fixed, magenta "
+        f"what it broke, brown is wrong in both and blue is found by both. {views}"
+        "Click a picture or a row to open it.",
+        name,
     )
     titles = {"first": choices.first, "second": choices.second, "difference": "Difference"}
     formats = {
-        name: st.column_config.NumberColumn(title, format="%.3f") for name, title in titles.items()
+        side: st.column_config.NumberColumn(title, format="%.3f") for side, title in titles.items()
     }
-    cohort_rows.show_row_table(worse, list(titles), choices.results, "regressions", **formats)
+    cohort_rows.show_row_table(listed, list(titles), choices.results, name, **formats)
 
 
 def _show_ranking(choices: Choices) -> None:
@@ -169,7 +180,8 @@ def offer_tau(
 
 VIEWS = {
     "Differences": _show_differences,
-    "Largest regressions": _show_regressions,
+    "Largest regressions": partial(_show_changes, are_gains=False),
+    "Largest gains": partial(_show_changes, are_gains=True),
     "Ranking": _show_ranking,
     "Does it survive?": _show_robustness,
     "Second observer": _show_observer,

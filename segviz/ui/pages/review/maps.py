@@ -15,6 +15,7 @@ from segviz.ui.widgets import cohort_picker, text
 from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart, show_figures
 from segviz.viz import curves
+from segviz.viz.palette import get_model_colour
 
 
 def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> None:
@@ -37,14 +38,16 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
         except InputError as error:
             text.show_problem(error, "sweep")
             return
-        found, best = {}, {}
+        found, best, colours = {}, {}, {}
         for model, own in sweep.groupby("model", sort=False):
             for spec in specs:
                 title = parse_metric(spec).title
                 name = f"{model}, {title}" if len(results.info.models) > 1 else title
                 found[name] = dict(zip(own["threshold"], own[spec], strict=True))
                 best[name] = find_best_threshold(found[name], parse_metric(spec))
-        show_chart(curves.draw_sweep(found, best, cohort.plan.read_options.parse_threshold()))
+                colours[name] = get_model_colour(str(model), results.info.models)
+        current = cohort.plan.read_options.parse_threshold()
+        show_chart(curves.draw_sweep(found, best, current, colours))
     with right:
         text.show_note(sweeps.TUNING_CAVEAT, (), "tuned", None)
         for name, stop in best.items():
@@ -94,14 +97,15 @@ def show_diagnosis(selection: Selection, results: Results, cohort: Cohort) -> No
         text.show_quiet(note, f"diagnosis-{index}")
     has_labels = len(table) > len(results.info.models)
     drawn = table if is_listed else table[table["label"].isin(selection.rows["label"])]
-    lines = {}
+    lines, colours = {}, {}
     for row in drawn.to_dict("records"):
         name = f"{row['model']}, {row['name'] or row['label']}" if has_labels else row["model"]
         if len(row["ranked_scores"].present) and len(row["ranked_scores"].absent):
             lines[name] = row["ranked_scores"]
+            colours[name] = get_model_colour(row["model"], results.info.models)
     if lines:
         left, right = st.columns(2)
         with left:
-            show_chart(curves.draw_roc(lines))
+            show_chart(curves.draw_roc(lines, colours=colours))
         with right:
-            show_chart(curves.draw_precision_recall(lines))
+            show_chart(curves.draw_precision_recall(lines, colours=colours))

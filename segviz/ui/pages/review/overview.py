@@ -55,10 +55,10 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
 def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
     rows, view = selection.sort(results), selection.view
     pages, place = math.ceil(len(rows) / _PAGE), st.container()
-    page = min(view.page, pages)
+    page, views = min(view.page, pages), cohort_rows.explain_views(results, "at its worst slice")
     with st.container(horizontal=True, vertical_alignment="center"):
         text.show_quiet(
-            "Worst slices: blue agreed, orange missed, yellow spurious. Click one to open it.",
+            f"Blue is agreed, orange missed and yellow spurious. {views}Click one to open it.",
             "gallery",
         )
         st.text(f"Page (of {pages:,})")
