@@ -135,7 +135,7 @@ class ClDice(Agreement):
         if self.method == "peeled":
             yield Statement("Skeletons came from the peeling of the clDice loss.")
         elif self.method == "thinning" and 3 in dimensions:
-            yield Statement("Skeletons came from topology-preserving thinning.")
+            yield Statement("Skeletons came from topology-preserving thinning, with spurs pruned.")
         else:
             yield Statement("Skeletons came from scikit-image.")
 

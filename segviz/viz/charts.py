@@ -155,7 +155,7 @@ def draw_confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figu
             hoverongaps=False,
             colorscale=[[0, pale], [1, colour]],
             zmin=0,
-            colorbar={"tickformat": ".2~%", "title": name, "len": 0.5, "y": height},
+            colorbar={"tickformat": ".2~%", "title": name, "nticks": 3, "len": 0.5, "y": height},
             xgap=2,
             ygap=2,
         )

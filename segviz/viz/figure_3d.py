@@ -25,8 +25,8 @@ MOST_FACES = 400_000  # of voxels; past this a notebook grows heavy, and blocks 
 _MOST_FAINT_FACES = 60_000
 _FAINT = 0.12
 _LEVELS = {0.25: (HEAT[1], 0.2), 0.5: (HEAT[2], 0.35), 0.75: (HEAT[3], 1.0)}  # colour, opacity
-_LIGHTING = {"ambient": 0.5, "diffuse": 0.6, "specular": 0, "fresnel": 0}
-_LIGHT = {"x": 0, "y": 0, "z": 0}
+_LIGHTING = {"ambient": 0.42, "diffuse": 0.55, "specular": 0, "fresnel": 0}
+_LIGHT = {"x": 0, "y": 0, "z": 0}  # in the coordinates of the screen, so it turns with the eye
 _AXIS = {"showbackground": False, "zeroline": False, "nticks": 5, "tickfont": {"size": 10}}
 _NUDGE = 0.04  # voxels; two surfaces in the very same place would flicker
 
@@ -49,7 +49,7 @@ def draw_volume(pair: RegionPair, metric: Metric, title: str) -> go.Figure:
     remark = f"drawn in blocks of {block}×{block}×{block} voxels" if block > 1 else ""
     layout = lay_out_frame(pair, title, remark) | {
         "scene": _lay_out_scene(pair.grid, parts),
-        "margin": {"l": 0, "r": 0, "t": 70, "b": 0},
+        "margin": {"l": 0, "r": 0, "t": 70, "b": 10},
         "height": 720,
         "legend": {"itemsizing": "constant", "orientation": "h", "y": 0, "yanchor": "top"},
     }

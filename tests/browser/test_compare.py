@@ -1,6 +1,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
+from segviz.viz.palette import INK, MODEL_COLOURS, parse_colour
 from tests.support import boxed, folders
 
 CUBE = boxed((20, 30, 30), np.s_[4:16, 5:17, 5:17])
@@ -17,6 +18,17 @@ def test_a_regression_opens_with_both_models_and_the_report_opens_offline(visit,
     app.expect_text("Slice 13 of")
     expect(app.page.locator(".sv-legend").last).to_contain_text("Fixed036Broken108108")
     app.press("All cases", exact=False)
+    for tab, card, scores in (
+        ("Largest regressions", "a−0.020", (2 * 1692 / 3420, 3456 / 3564, "")),
+        ("Largest gains", "b+0.011", (2 * 1692 / 3420, 1, "")),
+    ):
+        app.page.get_by_role("tab", name=tab).click()
+        expect(app.page.locator(".sv-card-line")).to_have_text([card])
+        expect(app.page.locator(".sv-card img")).to_have_js_property("naturalWidth", 300)
+        app.page.locator(".sv-card").click()
+        app.expect_scores(*scores)
+        app.expect_text("1 of 2")
+        app.press("All cases", exact=False)
     app.page.get_by_role("tab", name="Does it survive?").click()
     app.expect_text("The difference is clear under 0 of")
 
@@ -24,3 +36,28 @@ def test_a_regression_opens_with_both_models_and_the_report_opens_offline(visit,
     report = app.download("Download the report").rename(tmp_path / "report.html")
     app.page.goto(report.as_uri())
     expect(app.page.locator("figure img").first).to_have_js_property("naturalWidth", 300)
+
+
+def test_a_model_keeps_its_colour_on_every_page(visit, serve, tmp_path):
+    paths = folders(tmp_path, {"a": (CUBE, FIRST, SECOND), "b": (CUBE, FIRST, CUBE)})
+    app = visit(serve(*paths).link)
+    points = app.page.locator(".scatterlayer .point")
+
+    def expect_colours(*colours):
+        expect(points).to_have_count(len(colours))
+        for index, colour in enumerate(colours):
+            expect(points.nth(index)).to_have_css("fill", f"rgb{parse_colour(colour)}")
+
+    unet, swin = MODEL_COLOURS[:2]
+    expect(app.page.locator(".sv-card")).to_have_count(4)
+    app.page.get_by_role("tab", name="Summary").click()
+    expect_colours(unet, unet, swin, swin)
+    app.choose("Model", "swin")
+    expect_colours(swin, swin)
+    app.page.keyboard.press("Escape")
+    app.go_to("Compare")
+    expect_colours(INK, INK, INK)
+    app.choose("First model", "swin")
+    app.choose("Second observer", "swin")
+    app.page.get_by_role("tab", name="Second observer").click()
+    expect_colours(unet, unet, swin, swin)

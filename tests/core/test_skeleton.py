@@ -76,6 +76,42 @@ def test_an_oblique_tube_thins_to_one_line_along_its_axis(direction, radius):
     assert across[skeleton].mean() < 1
 
 
+def count_ends(skeleton):
+    return (skeleton & (ndimage.convolve(skeleton * 1, CUBE, mode="constant") == 2)).sum()
+
+
+def trunk():
+    """A tube of radius 6 along the first axis, around the line y = x = 10."""
+    y, x = np.indices((22, 30)) - 10
+    return np.repeat([y**2 + x**2 <= 36], 60, axis=0)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_bumps_on_a_tube_leave_no_spurs(seed):
+    tube = trunk()
+    is_bump = np.random.default_rng(seed).random(tube.shape) < 0.05
+    skeleton = skeleton_of(tube | (ndimage.binary_dilation(tube) & is_bump))
+    assert count_ends(skeleton) == 2
+    assert span(skeleton, 0) >= 60 - 13
+
+
+@pytest.mark.parametrize(("width", "length"), [(1, 3), (1, 6), (2, 4), (3, 7)])
+def test_a_short_twig_on_a_thick_trunk_is_no_spur(width, length):
+    tree = trunk()
+    tree[30 : 30 + width, 10 : 10 + width, 10 : 17 + length] = True
+    skeleton = skeleton_of(tree)
+    assert count_ends(skeleton) == 3
+    assert skeleton[..., 17 + length - width :].any()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rough_ellipsoid_thins_to_a_line_or_a_fork(seed):
+    offsets = np.moveaxis(np.indices((50, 34, 30)), 0, -1) - (25, 17, 15)
+    noise = ndimage.gaussian_filter(np.random.default_rng(seed).standard_normal((50, 34, 30)), 1)
+    pieces, _ = ndimage.label(np.linalg.norm(offsets / (20, 12, 10), axis=-1) + 0.4 * noise < 1)
+    assert count_ends(skeleton_of(ndimage.binary_fill_holes(pieces == pieces[25, 17, 15]))) <= 3
+
+
 def test_cldice_does_not_depend_on_how_the_axes_are_stored(tmp_path):
     rng = np.random.default_rng(3)
     masks = [blobs(rng, (14, 15, 16), share=0.4).astype(np.uint8) for _ in range(2)]

@@ -20,6 +20,7 @@ from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart, show_figures
 from segviz.viz import charts, comparison_charts
 
+GAINS = "Largest gains"
 _MOST_CARDS = 6
 
 
@@ -181,7 +182,7 @@ def offer_tau(
 VIEWS = {
     "Differences": _show_differences,
     "Largest regressions": partial(_show_changes, are_gains=False),
-    "Largest gains": partial(_show_changes, are_gains=True),
+    GAINS: partial(_show_changes, are_gains=True),
     "Ranking": _show_ranking,
     "Does it survive?": _show_robustness,
     "Second observer": _show_observer,

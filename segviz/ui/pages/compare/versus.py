@@ -8,7 +8,7 @@ from segviz.formatting.numbers import format_score, format_signed
 from segviz.runs.open_case import OpenCase
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.pages.compare.choices import Choices
-from segviz.ui.pages.compare.tabs import list_paired_rows
+from segviz.ui.pages.compare.tabs import GAINS, list_paired_rows
 from segviz.ui.state.open_row import list_places
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.views import CompareView, Place
@@ -24,6 +24,8 @@ from segviz.viz.headlines import Headline
 
 def show_versus(choices: Choices, view: CompareView) -> None:
     rows, id = list_paired_rows(choices), choices.cohort.id
+    if view.tab == GAINS:
+        rows = rows.iloc[::-1]
     places = list_places(rows)
     wanted = (x for x in places if x.case == view.case and view.label in (None, x.label))
     if (place := next(wanted, None)) is None:
