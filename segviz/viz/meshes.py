@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from segviz.core.arrays import Array, Floats, Mask, Points
+from segviz.core.arrays import Array, Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ def mesh_elements(mask: Mask, is_chosen: Mask) -> Mesh:
     A surface element is drawn as the quarters of the faces that meet at its corner.
     """
 
-    def list_quarters() -> Iterator[tuple[int, bool, Points]]:
+    def list_quarters() -> Iterator[tuple[int, bool, Array]]:
         for axis, is_forward, faces in _list_faces(mask):
             shifts = [np.insert(shift, axis, 0) for shift in product((0, 1), repeat=2)]
             quarters = [2 * faces[is_chosen[tuple((faces + x).T)]] + x for x in shifts]
@@ -56,7 +56,7 @@ def coarsen_codes(codes: Array, step: int) -> Array:
     return coarse
 
 
-def _list_faces(mask: Mask) -> Iterator[tuple[int, bool, Points]]:
+def _list_faces(mask: Mask) -> Iterator[tuple[int, bool, Array]]:
     """For each way that a face can look, the first corner of every such face."""
     padded = np.ascontiguousarray(np.pad(mask, 1))
     inside, flat = np.flatnonzero(padded), padded.ravel()
@@ -67,7 +67,7 @@ def _list_faces(mask: Mask) -> Iterator[tuple[int, bool, Points]]:
         yield axis, is_forward, corners
 
 
-def _join_squares(groups: Iterable[tuple[int, bool, Points]], side: float) -> Mesh:
+def _join_squares(groups: Iterable[tuple[int, bool, Array]], side: float) -> Mesh:
     """Neighbouring squares become one rectangle, which makes the mesh several times smaller."""
     rectangles = []
     for axis, is_forward, starts in groups:
@@ -83,7 +83,7 @@ def _join_squares(groups: Iterable[tuple[int, bool, Points]], side: float) -> Me
     return Mesh(side * corners[kept], numbers.reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
 
 
-def _join_along(starts: Points, ends: Points, axis: int) -> tuple[Points, Points]:
+def _join_along(starts: Array, ends: Array, axis: int) -> tuple[Array, Array]:
     """Join the rectangles that follow each other along an axis and are alike across it."""
     across = np.delete(np.hstack([starts, ends]), [axis, axis + 3], axis=1)
     order = np.lexsort([starts[:, axis], *across.T])

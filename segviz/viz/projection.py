@@ -4,7 +4,7 @@ import numpy as np
 import PIL.Image
 import PIL.ImageDraw
 
-from segviz.core.arrays import Array, Floats, Points
+from segviz.core.arrays import Array, Floats
 from segviz.core.grid import Grid
 from segviz.core.run_lengths import find_storage_order
 from segviz.viz.palette import BACKDROP, CATEGORIES, LETTERING, Code, parse_colour
@@ -46,7 +46,7 @@ def draw_projection(codes: Array, grid: Grid, side: int) -> Array:
     return _write_letters(rgb, letters) if grid.orientation else rgb
 
 
-def _list_outer_voxels(codes: Array) -> Points:
+def _list_outer_voxels(codes: Array) -> Array:
     """The voxels with a face in the open. Ignored ones are left out, as they would hide others."""
     order = find_storage_order(codes)
     is_solid = np.ascontiguousarray(codes.transpose(order) > np.uint8(Code.IGNORED))
@@ -57,7 +57,7 @@ def _list_outer_voxels(codes: Array) -> Points:
     return np.stack(np.unravel_index(places[~is_inner], is_solid.shape), 1)[:, np.argsort(order)]
 
 
-def _choose_view(voxels: Points, world_steps: Floats) -> str:
+def _choose_view(voxels: Array, world_steps: Floats) -> str:
     """The view with the largest silhouette, counted in cells that are the same for all views."""
     places = voxels @ world_steps.T
     cell = np.abs(world_steps).sum(axis=1).max()
@@ -86,7 +86,7 @@ def _find_nearest(corners: Floats, size: Floats, depths: Floats) -> Array:
     return np.asarray(np.append(order, -1)[first_rank].reshape(height, width))
 
 
-def _shade(codes: Array, voxels: Points, steps: Floats) -> Floats:
+def _shade(codes: Array, voxels: Array, steps: Floats) -> Floats:
     """How bright each voxel is. Its normal points away from the solid voxels around it."""
     outwards = np.zeros(voxels.shape)
     for offset in _NEIGHBOURS:

@@ -1,5 +1,6 @@
 """The tabs of a comparison."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -179,7 +180,7 @@ def offer_tau(
     )
 
 
-VIEWS = {
+VIEWS: dict[str, Callable[[Choices], None]] = {
     "Differences": _show_differences,
     "Largest regressions": partial(_show_changes, are_gains=False),
     GAINS: partial(_show_changes, are_gains=True),
