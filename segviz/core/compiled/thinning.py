@@ -3,6 +3,8 @@
 A 3×3×3 neighbourhood is held as 27 bits in C order, so flood fills are a few shifts.
 """
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -35,8 +37,7 @@ def thin(mask: Mask) -> Mask:
     # Peeling only where something lies behind stops flat ribbons from unzipping lengthwise.
     for behind in (_BEHIND, np.full(6, _AROUND)):
         _peel(voxels.ravel(), strides, _STEPS @ strides, forwards, behind)
-    skeleton = np.flatnonzero(voxels.view(bool))
-    _prune(voxels.ravel(), np.ascontiguousarray(mask).view(np.uint8), skeleton, _STEPS @ strides)
+    _prune(voxels, np.ascontiguousarray(mask).view(np.uint8), _STEPS @ strides)
     return voxels.view(bool)
 
 
@@ -103,40 +104,59 @@ def _order_voxels(voxels: Array, supports: Array, strides: Array) -> Array:
     return ordered
 
 
-@njit(cache=True, nogil=True)
-def _prune(voxels: Array, mask: Array, skeleton: Array, offsets: Array) -> None:
-    """Delete spurs one by one, shortest first. Of a fork at a rod's end, one prong thus stays."""
-    has_changed = True
-    while has_changed:
-        has_changed = False
-        ends = [x for x in skeleton if _is_end(voxels, x, offsets)]
-        lengths = np.array([len(_follow_branch(voxels, end, offsets)) for end in ends])
-        for index in np.argsort(lengths, kind="mergesort"):
-            if not _is_end(voxels, ends[index], offsets):
-                continue
-            branch = _follow_branch(voxels, ends[index], offsets)
-            if not _is_end(voxels, branch[-1], offsets) and _is_spur(mask, branch):
-                voxels[branch[:-1]] = 0
-                _thin_around(voxels, branch[-1], offsets)
-                has_changed = True
+def _prune(skeleton: Array, mask: Array, offsets: Array) -> None:
+    """Delete spurs one by one, shortest first. Of a fork at a rod's end, one prong thus stays.
 
-
-@njit(cache=True, nogil=True)
-def _is_end(voxels: Array, voxel: int, offsets: Array) -> bool:
-    return bool(voxels[voxel]) and _count_bits(_read_neighbours(voxels, voxel, offsets)) == 1
-
-
-@njit(cache=True, nogil=True)
-def _follow_branch(voxels: Array, end: int, offsets: Array) -> Array:
-    """The voxels from an end to the first junction, or to the other end of a plain line."""
-    branch, before = [end], end
+    The steps below loop over single numbers, since array expressions take seconds to compile.
+    """
+    voxels, places = skeleton.ravel(), np.flatnonzero(skeleton.view(bool))
+    branch, lengths = np.empty_like(places), np.empty_like(places)
     while True:
-        here = branch[-1]
-        onward = [x for x in here + offsets if voxels[x] and x != here and x != before]
-        if len(onward) != 1:
-            return np.array(branch)
-        branch.append(onward[0])
-        before = here
+        _measure_branches(voxels, places, offsets, branch, lengths)
+        ends = places[lengths > 0][np.argsort(lengths[lengths > 0], kind="stable")]
+        if not _delete_spurs(voxels, mask, ends, offsets, branch):
+            return
+
+
+@njit(cache=True, nogil=True)
+def _measure_branches(
+    voxels: Array, places: Array, offsets: Array, branch: Array, lengths: Array
+) -> None:
+    for index in range(len(places)):
+        lengths[index] = _follow_branch(voxels, places[index], offsets, branch)
+
+
+@njit(cache=True, nogil=True)
+def _delete_spurs(voxels: Array, mask: Array, ends: Array, offsets: Array, branch: Array) -> bool:
+    has_changed = False
+    for end in ends:
+        length = _follow_branch(voxels, end, offsets, branch)
+        if length and _is_spur(mask, branch[:length]):
+            for index in range(length - 1):
+                voxels[branch[index]] = 0
+            _thin_around(voxels, branch[length - 1], offsets)
+            has_changed = True
+    return has_changed
+
+
+@njit(cache=True, nogil=True)
+def _follow_branch(voxels: Array, end: int, offsets: Array, branch: Array) -> int:
+    """Put the voxels from an end to its junction into ``branch``, and return their number.
+
+    That is 0 for a voxel that is no end, and for a line without a junction.
+    """
+    here, before, length = end, end, 0
+    while voxels[here]:
+        branch[length] = here
+        length += 1
+        ways, onward = 0, here
+        for offset in offsets:
+            if offset and voxels[here + offset] and here + offset != before:
+                ways, onward = ways + 1, here + offset
+        if ways != 1:
+            return length if ways and length > 1 else 0
+        here, before = onward, here
+    return 0
 
 
 @njit(cache=True, nogil=True)
@@ -145,20 +165,33 @@ def _is_spur(mask: Array, branch: Array) -> bool:
 
     The width is taken where it leaves the ball. A twig is narrow there, and a bump is wide.
     """
-    _, height, width = mask.shape
-    points = np.stack((branch // (height * width), branch // width % height, branch % width), 1)
-    reaches = np.sqrt(((points - points[-1]) ** 2).sum(axis=1))
-    radius = _measure_depth(mask, points[-1])
-    if reaches[0] <= radius:
+    junction = branch[-1]
+    radius = _measure_depth(mask, junction)
+    protrusion = _measure_distance(mask, branch[0], junction) - radius
+    if protrusion <= 0:
         return True
-    base = points[np.flatnonzero(reaches > radius)[-1]]
-    return bool(reaches[0] - radius <= 2 * _measure_depth(mask, base) - 1)
+    base = len(branch) - 1
+    while _measure_distance(mask, branch[base], junction) <= radius:
+        base -= 1
+    return protrusion <= 2 * _measure_depth(mask, branch[base]) - 1
 
 
 @njit(cache=True, nogil=True)
-def _measure_depth(mask: Array, point: Array) -> float:
+def _locate(mask: Array, voxel: int) -> tuple[int, int, int]:
+    _, height, width = mask.shape
+    return voxel // (height * width), voxel // width % height, voxel % width
+
+
+@njit(cache=True, nogil=True)
+def _measure_distance(mask: Array, first: int, second: int) -> float:
+    (a, b, c), (z, y, x) = _locate(mask, first), _locate(mask, second)
+    return math.sqrt((a - z) ** 2 + (b - y) ** 2 + (c - x) ** 2)
+
+
+@njit(cache=True, nogil=True)
+def _measure_depth(mask: Array, voxel: int) -> float:
     """The distance to the nearest voxel of the background."""
-    z, y, x = point
+    z, y, x = _locate(mask, voxel)
     # The nearest voxel along an axis bounds the search, and keeps it inside the array.
     reach = 1
     while (
@@ -166,26 +199,27 @@ def _measure_depth(mask: Array, point: Array) -> float:
         & mask[z, y + reach, x] & mask[z, y, x - reach] & mask[z, y, x + reach]
     ):  # fmt: skip
         reach += 1
-    least = reach**2
+    least = reach * reach
     for i in range(-reach, reach + 1):
         for j in range(-reach, reach + 1):
-            row, k = mask[z + i, y + j], 0
+            k = 0
             while i * i + j * j + k * k < least:
-                if not row[x - k] & row[x + k]:
+                if not mask[z + i, y + j, x - k] & mask[z + i, y + j, x + k]:
                     least = i * i + j * j + k * k
                 k += 1
-    return float(np.sqrt(least))
+    return math.sqrt(least)
 
 
 @njit(cache=True, nogil=True)
 def _thin_around(voxels: Array, junction: int, offsets: Array) -> None:
     """Delete the voxels that only served to hold a spur."""
     waiting = [junction]
-    while waiting:
+    while len(waiting):
         voxel = waiting.pop()
         if voxels[voxel] and _is_deletable(_read_neighbours(voxels, voxel, offsets)):
             voxels[voxel] = 0
-            waiting.extend([x for x in voxel + offsets if voxels[x]])
+            for offset in offsets:
+                waiting.append(voxel + offset)
 
 
 @njit(inline="always")
