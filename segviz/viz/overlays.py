@@ -1,5 +1,6 @@
 """Evidence as category codes. Every picture colours these, and nothing else."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,9 +8,11 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
+from segviz.core.case import Case
+from segviz.core.error_map import Outcome, classify_voxels
 from segviz.core.grid import Grid
 from segviz.core.objects import Components, Matching
-from segviz.core.pair import Both, Counts, RegionPair
+from segviz.core.pair import Both, Counts, RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.run_lengths import find_storage_order
 from segviz.core.surface import TAU_SLACK, Surface
@@ -17,6 +20,14 @@ from segviz.metrics.base import Metric
 from segviz.viz.palette import Code
 
 OVERLAP_CODES = (Code.AGREED, Code.MISSED, Code.SPURIOUS)
+OUTCOME_CODES = {
+    Outcome.BACKGROUND: Code.NOTHING,
+    Outcome.AGREED: Code.AGREED,
+    Outcome.MISSED: Code.MISSED,
+    Outcome.SPURIOUS: Code.SPURIOUS,
+    Outcome.WRONG_LABEL: Code.CONFUSED,
+    Outcome.IGNORED: Code.IGNORED,
+}
 SKELETON_CODES = Both(
     (Code.REFERENCE_COVERED, Code.REFERENCE_UNCOVERED),
     (Code.PREDICTION_COVERED, Code.PREDICTION_UNCOVERED),
@@ -30,20 +41,26 @@ SURFACE_CODES = Both(
 @dataclass(frozen=True)
 class Marks:
     """Scattered evidence: where each piece is, the slice that shows it on each axis, its code,
-    and what it adds to the score's fraction."""
+    and what it adds to the score's fraction. Marks with ``branches`` count by the branch."""
 
     points: Points
     slices: Points
     codes: Array
     weights: Floats
+    branches: Array | None = None
 
     def cut_slice(self, normal: int | None, index: int) -> "Marks":
         if normal is None:
             return self
         kept = self.slices[:, normal] == index
-        return Marks(self.points[kept], self.slices[kept], self.codes[kept], self.weights[kept])
+        branches = None if self.branches is None else self.branches[kept]
+        return Marks(
+            self.points[kept], self.slices[kept], self.codes[kept], self.weights[kept], branches
+        )
 
     def total(self, code: Code) -> float:
+        if self.branches is not None:
+            return len(np.unique(self.branches[self.codes == code]))
         return float(self.weights[self.codes == code].sum())
 
 
@@ -58,6 +75,12 @@ def encode_overlap(pair: RegionPair, box: Box) -> Array:
     if pair.ignored.size:
         codes[pair.ignored.mask(box)] = Code.IGNORED
     return codes
+
+
+def encode_all_labels(case: Case, box: Box) -> Array:
+    """The overlap of every label at once. A voxel with the wrong label is ``CONFUSED``."""
+    codes = np.array([OUTCOME_CODES[outcome] for outcome in Outcome], np.uint8)
+    return np.asarray(codes[classify_voxels(case, case.classes, box)])
 
 
 def total_overlap(pair: RegionPair, counts: Counts | None = None) -> dict[Code, float]:
@@ -86,7 +109,7 @@ def encode_objects(pair: RegionPair, matching: Matching) -> Array:
     ):
         if not region.size:
             continue
-        components = Components.of(region)
+        components = Components.of(region, pair.connectivity)
         local = np.nonzero(components.numbers)
         numbers = components.numbers[local]
         offset = np.subtract(boxes.origin(components.box), boxes.origin(pair.box))
@@ -107,22 +130,27 @@ def total_objects(matching: Matching) -> dict[Code, float]:
 
 
 def mark_skeletons(pair: RegionPair, metric: Metric) -> Marks:
-    """Skeleton voxels, each weighing 1."""
+    """Skeleton voxels, each weighing 1 unless the metric gives it a length."""
     skeletons = metric.select_skeletons(pair)
     points = np.concatenate([skeleton.points for skeleton in skeletons])
     codes = [
         np.where(each.covered, *two) for each, two in zip(skeletons, SKELETON_CODES, strict=True)
     ]
-    return Marks(points, points, np.concatenate(codes).astype(np.uint8), np.ones(len(points)))
+    weights = [np.ones(each.size) if each.lengths is None else each.lengths for each in skeletons]
+    return Marks(
+        points,
+        points,
+        np.concatenate(codes).astype(np.uint8),
+        np.concatenate(weights),
+        skeletons.reference.branches,
+    )
 
 
 def total_skeletons(pair: RegionPair, metric: Metric) -> dict[Code, float]:
-    totals: dict[Code, float] = {}
-    for skeleton, (covered, uncovered) in zip(
-        metric.select_skeletons(pair), SKELETON_CODES, strict=True
-    ):
-        totals |= {covered: skeleton.covered_size, uncovered: skeleton.size - skeleton.covered_size}
-    return totals
+    marks, codes = mark_skeletons(pair, metric), [*SKELETON_CODES.reference]
+    if metric.tally_skeletons(pair.grid).counts_prediction:
+        codes += SKELETON_CODES.prediction
+    return {code: marks.total(code) for code in codes}
 
 
 def mark_surfaces(surfaces: Both[Surface], tau: float) -> Marks:
@@ -173,11 +201,13 @@ def find_tau_band(region: Region, grid: Grid, box: Box, tau: float) -> Mask:
     return np.asarray(near[0] & near[1])
 
 
-def count_errors_by_slice(pair: RegionPair, codes: Array, box: Box) -> list[Array]:
-    """Per axis, of shape (2, slices): the missed and the spurious voxels of each slice."""
+def count_errors_by_slice(
+    grid: Grid, codes: Array, box: Box, kinds: Sequence[Code] = (Code.MISSED, Code.SPURIOUS)
+) -> list[Array]:
+    """Per axis, with a row for each kind of error: its voxels on each slice."""
     order = find_storage_order(codes)
-    errors = [np.zeros((2, length), np.int64) for length in pair.grid.shape]
-    for row, code in enumerate((Code.MISSED, Code.SPURIOUS)):
+    errors = [np.zeros((len(kinds), length), np.int64) for length in grid.shape]
+    for row, code in enumerate(kinds):
         stored = codes.transpose(order)
         places = np.unravel_index(np.flatnonzero(stored == np.uint8(code)), stored.shape)
         for axis, indices in zip(order, places, strict=True):
@@ -185,9 +215,30 @@ def count_errors_by_slice(pair: RegionPair, codes: Array, box: Box) -> list[Arra
     return errors
 
 
-def find_worst_slice(pair: RegionPair, errors: Array, axis: int) -> int:
+def find_worst_slice(errors: Array, structure: slice) -> int:
     """The slice with most wrong voxels, or the structure's middle if none is wrong."""
     if errors.any():
         return int(errors.sum(axis=0).argmax())
-    side = boxes.whole(pair.grid.shape)[axis] if boxes.is_empty(pair.box) else pair.box[axis]
-    return int(side.start + side.stop) // 2
+    if structure.start == structure.stop:
+        return int(errors.shape[1]) // 2
+    return int(structure.start + structure.stop) // 2
+
+
+def find_telling_slice(pair: RegionPair, errors: Array, axis: int) -> int:
+    """The slice on which many voxels are wrong and the boundary strays far.
+
+    The slice with most wrong voxels often has only a thin rim of them, which tau forgives.
+    """
+    reach = np.ones(errors.shape[1])
+    if pair.status is Status.OK and pair.grid.ndim == 3 and not pair.grid.is_sheared:
+        reach *= min(pair.grid.spacing)
+        for surface in pair.surfaces:
+            np.maximum.at(reach, surface.slices(axis), surface.distances)
+    return find_worst_slice(errors * reach, pair.box[axis])
+
+
+def choose_band(totals: Mapping[Code, float]) -> Code:
+    """The tau-band that more boundary leaves. Two bands at once blend, so pictures show one."""
+    if totals.get(Code.REFERENCE_BEYOND, 0) > totals.get(Code.PREDICTION_BEYOND, 0):
+        return Code.PREDICTION_BAND
+    return Code.REFERENCE_BAND
