@@ -1,5 +1,6 @@
 """The three skeletons that clDice can be taken on."""
 
+import threading
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -14,6 +15,7 @@ from segviz.core.region import Region
 from segviz.core.tree import Tree
 
 Method = Literal["thinning", "skimage", "peeled"]
+_IMPORTING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,7 @@ def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) ->
         box = boxes.intersect(box, boxes.whole(grid.shape))
         skeleton, erosions = _peel(region.mask(box))
     elif method == "skimage" or grid.ndim == 2:
-        skeleton = skimage.morphology.skeletonize(region.mask(box))
+        skeleton = _skeletonize(region.mask(box))
     else:
         skeleton = _thin_anatomically(region.mask(box), grid)
     points = unravel_points(np.flatnonzero(skeleton), skeleton.shape, boxes.origin(box))
@@ -84,6 +86,13 @@ class SkeletonCache:
         if key not in self._trees or self._trees[key].points is not points:
             self._trees[key] = Tree(region, points, grid)
         return self._trees[key]
+
+
+def _skeletonize(mask: Mask) -> Mask:
+    # The module loads on first use, and a second thread could be handed it half loaded.
+    with _IMPORTING:
+        skeletonize = skimage.morphology.skeletonize
+    return np.asarray(skeletonize(mask))
 
 
 def _thin_anatomically(mask: Mask, grid: Grid) -> Mask:

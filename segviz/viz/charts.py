@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import find_intermediate_color, label_rgb
 
 from segviz.core.arrays import Array
 from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.formatting.numbers import format_score
-from segviz.viz.palette import INK, MISSED, MODEL_COLOURS, SPURIOUS, get_model_colour
+from segviz.viz.palette import CATEGORIES, INK, MODEL_COLOURS, Code, get_model_colour
 
 # With more models than colours, each further round of the colours has its own shape.
 _SYMBOLS, _HATCHES = ("circle", "square", "triangle-up", "star"), ("", "/", ".", "x")
@@ -128,9 +129,9 @@ def draw_cost_bars(costs: pd.DataFrame, title: str, models: Sequence[str]) -> go
 def draw_confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figure:
     """Shaded by the share of each reference label, leaving out what is right.
 
-    As in the viewer, what a label loses is missed, and what the background loses is spurious.
+    The cells have the viewer's colours for missed, spurious and wrongly labelled voxels.
     """
-    chart = create_chart("Predicted as", "Reference", min(820, 170 + 34 * len(counts)))
+    chart = create_chart("Predicted as", "Reference", min(820, max(380, 170 + 34 * len(counts))))
     values = counts.to_numpy()
     shares = values / np.maximum(values.sum(axis=1, keepdims=True), 1)
     errors = np.where(np.eye(len(values), dtype=bool) | (values == 0), np.nan, shares)
@@ -140,22 +141,23 @@ def draw_confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figu
     }
     texts = np.array([[f"{count:,}" if count else "" for count in row] for row in values])
     is_background = (counts.index == BACKGROUND) & np.isin(names, BACKGROUND_NAMES)
-    for name, rows, pale, colour, height in (
-        ("Missed", ~is_background, "#fbe3d0", MISSED, 0.25),
-        ("Spurious", is_background, "#faf6c0", SPURIOUS, 0.75),
-    ):
-        if not rows.any():
-            continue
+    kinds = np.full(values.shape, Code.CONFUSED)
+    kinds[:, is_background], kinds[is_background] = Code.MISSED, Code.SPURIOUS
+    codes = list(map(Code, np.unique(kinds)))
+    for place, code in enumerate(codes):
+        category, height = CATEGORIES[code], 1 / len(codes)
+        pale = label_rgb(find_intermediate_color((255, 255, 255), category.rgb, 0.2))
+        bar = {"len": height, "y": (place + 0.5) * height, "tickformat": ".2~%", "nticks": 3}
         chart.add_heatmap(
-            z=np.where(rows[:, None], errors, np.nan),
-            name=name,
-            text=np.where(rows[:, None], texts, "").tolist(),
+            z=np.where(kinds == code, errors, np.nan),
+            name=category.label,
+            text=np.where(kinds == code, texts, "").tolist(),
             texttemplate="%{text}" if len(values) <= 14 else None,
             hovertemplate="%{text} (%{z:.1%} of the reference label)<extra></extra>",
             hoverongaps=False,
-            colorscale=[[0, pale], [1, colour]],
+            colorscale=[[0, pale], [1, category.colour]],
             zmin=0,
-            colorbar={"tickformat": ".2~%", "title": name, "nticks": 3, "len": 0.5, "y": height},
+            colorbar=bar | {"title": category.label},
             xgap=2,
             ygap=2,
         )

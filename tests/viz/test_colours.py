@@ -62,7 +62,7 @@ def test_colours_that_share_a_page_differ_also_for_the_colour_blind():
 
 
 def test_no_model_or_change_resembles_another_meaning():
-    masks = [palette.REFERENCE, palette.PREDICTION]
+    masks = [palette.REFERENCE, palette.PREDICTION, palette.CONFUSED]
     for two in (*product(MODEL_COLOURS, [*CHANGES[:2], *masks, INK]), *product(CHANGES, masks)):
         assert measure_differences(*two)[0] >= 15, two
 
@@ -114,8 +114,12 @@ def test_the_curves_of_one_model_share_its_colour_and_differ_in_their_dashes():
 
 @pytest.mark.parametrize(
     ("zero", "cells"),
-    [("background", {MISSED: [[1, 0]], SPURIOUS: [[0, 1]]}), ("wall", {MISSED: [[0, 1], [1, 0]]})],
+    [
+        ("background", {MISSED: [[1, 0]], SPURIOUS: [[0, 1]], palette.CONFUSED: [[2, 1]]}),
+        ("wall", {palette.CONFUSED: [[0, 1], [1, 0], [2, 1]]}),
+    ],
 )
-def test_confusion_has_the_colours_of_missed_and_spurious(zero, cells):
-    chart = charts.draw_confusion_matrix(pd.DataFrame([[9, 1], [2, 8]]), [zero, "liver"])
+def test_confusion_has_the_viewers_colours(zero, cells):
+    counts = pd.DataFrame([[9, 1, 0], [2, 8, 0], [0, 3, 7]])
+    chart = charts.draw_confusion_matrix(counts, [zero, "liver", "spleen"])
     assert {x.colorscale[-1][1]: np.argwhere(x.z > 0).tolist() for x in chart.data} == cells
