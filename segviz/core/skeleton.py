@@ -1,6 +1,7 @@
 """The three skeletons that clDice can be taken on."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -91,8 +92,8 @@ class SkeletonCache:
 def _skeletonize(mask: Mask) -> Mask:
     # The module loads on first use, and a second thread could be handed it half loaded.
     with _IMPORTING:
-        skeletonize = skimage.morphology.skeletonize
-    return np.asarray(skeletonize(mask))
+        skeletonize: Callable[[Mask], Mask] = skimage.morphology.skeletonize
+    return skeletonize(mask)
 
 
 def _thin_anatomically(mask: Mask, grid: Grid) -> Mask:

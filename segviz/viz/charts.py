@@ -157,6 +157,7 @@ def draw_confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figu
             hoverongaps=False,
             colorscale=[[0, pale], [1, category.colour]],
             zmin=0,
+            zmax=shares[(kinds == code) & (errors > 0)].max(initial=0) or 1,
             colorbar=bar | {"title": category.label},
             xgap=2,
             ygap=2,

@@ -13,7 +13,7 @@ BACKDROP = "#0b0d10"
 
 HEAT = ("#2a1152", "#7a2a8c", PREDICTION, "#f3c5de", "#ffffff")  # a map, from 0 to 1
 # Each keeps its distance from the other colours here, and shows on a light and on a dark page.
-MODEL_COLOURS = ("#008590", "#bc9b6f", "#907aff", "#903759", "#214eb1", "#595900")
+MODEL_COLOURS = ("#008590", "#b99970", "#907aff", "#903759", "#214eb1", "#595900")
 INK = "#7d828a"  # whatever a chart draws that is no model: a metric, a difference, a guide
 INK_RAMP = ("#50555d", "#d3d6db")  # ranks, from the first to the last
 LETTERING = "#aeb6c2"  # on the backdrop
