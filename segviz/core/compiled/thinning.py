@@ -1,7 +1,9 @@
-"""Topology-preserving 3D thinning that keeps rods and ribbons of even width.
+"""Topology-preserving 3D thinning that keeps rods and ribbons of even width, and prunes spurs.
 
 A 3×3×3 neighbourhood is held as 27 bits in C order, so flood fills are a few shifts.
 """
+
+import math
 
 import numpy as np
 from numba import njit
@@ -35,6 +37,7 @@ def thin(mask: Mask) -> Mask:
     # Peeling only where something lies behind stops flat ribbons from unzipping lengthwise.
     for behind in (_BEHIND, np.full(6, _AROUND)):
         _peel(voxels.ravel(), strides, _STEPS @ strides, forwards, behind)
+    _prune(voxels, np.ascontiguousarray(mask).view(np.uint8), _STEPS @ strides)
     return voxels.view(bool)
 
 
@@ -99,6 +102,124 @@ def _order_voxels(voxels: Array, supports: Array, strides: Array) -> Array:
         ordered[starts[ranks[index]]] = voxel
         starts[ranks[index]] += 1
     return ordered
+
+
+def _prune(skeleton: Array, mask: Array, offsets: Array) -> None:
+    """Delete spurs one by one, shortest first. Of a fork at a rod's end, one prong thus stays.
+
+    The steps below loop over single numbers, since array expressions take seconds to compile.
+    """
+    voxels, places = skeleton.ravel(), np.flatnonzero(skeleton.view(bool))
+    branch, lengths = np.empty_like(places), np.empty_like(places)
+    while True:
+        _measure_branches(voxels, places, offsets, branch, lengths)
+        ends = places[lengths > 0][np.argsort(lengths[lengths > 0], kind="stable")]
+        if not _delete_spurs(voxels, mask, ends, offsets, branch):
+            return
+
+
+@njit(cache=True, nogil=True)
+def _measure_branches(
+    voxels: Array, places: Array, offsets: Array, branch: Array, lengths: Array
+) -> None:
+    for index in range(len(places)):
+        lengths[index] = _follow_branch(voxels, places[index], offsets, branch)
+
+
+@njit(cache=True, nogil=True)
+def _delete_spurs(voxels: Array, mask: Array, ends: Array, offsets: Array, branch: Array) -> bool:
+    has_changed = False
+    for end in ends:
+        length = _follow_branch(voxels, end, offsets, branch)
+        if length and _is_spur(mask, branch[:length]):
+            for index in range(length - 1):
+                voxels[branch[index]] = 0
+            _thin_around(voxels, branch[length - 1], offsets)
+            has_changed = True
+    return has_changed
+
+
+@njit(cache=True, nogil=True)
+def _follow_branch(voxels: Array, end: int, offsets: Array, branch: Array) -> int:
+    """Put the voxels from an end to its junction into ``branch``, and return their number.
+
+    That is 0 for a voxel that is no end, and for a line without a junction.
+    """
+    here, before, length = end, end, 0
+    while voxels[here]:
+        branch[length] = here
+        length += 1
+        ways, onward = 0, here
+        for offset in offsets:
+            if offset and voxels[here + offset] and here + offset != before:
+                ways, onward = ways + 1, here + offset
+        if ways != 1:
+            return length if ways and length > 1 else 0
+        here, before = onward, here
+    return 0
+
+
+@njit(cache=True, nogil=True)
+def _is_spur(mask: Array, branch: Array) -> bool:
+    """Whether a branch sticks out of the largest ball at its junction by at most its own width.
+
+    The width is taken where it leaves the ball. A twig is narrow there, and a bump is wide.
+    """
+    junction = branch[-1]
+    radius = _measure_depth(mask, junction)
+    protrusion = _measure_distance(mask, branch[0], junction) - radius
+    if protrusion <= 0:
+        return True
+    base = len(branch) - 1
+    while _measure_distance(mask, branch[base], junction) <= radius:
+        base -= 1
+    return protrusion <= 2 * _measure_depth(mask, branch[base]) - 1
+
+
+@njit(cache=True, nogil=True)
+def _locate(mask: Array, voxel: int) -> tuple[int, int, int]:
+    _, height, width = mask.shape
+    return voxel // (height * width), voxel // width % height, voxel % width
+
+
+@njit(cache=True, nogil=True)
+def _measure_distance(mask: Array, first: int, second: int) -> float:
+    (a, b, c), (z, y, x) = _locate(mask, first), _locate(mask, second)
+    return math.sqrt((a - z) ** 2 + (b - y) ** 2 + (c - x) ** 2)
+
+
+@njit(cache=True, nogil=True)
+def _measure_depth(mask: Array, voxel: int) -> float:
+    """The distance to the nearest voxel of the background."""
+    z, y, x = _locate(mask, voxel)
+    # The nearest voxel along an axis bounds the search, and keeps it inside the array.
+    reach = 1
+    while (
+        mask[z - reach, y, x] & mask[z + reach, y, x] & mask[z, y - reach, x]
+        & mask[z, y + reach, x] & mask[z, y, x - reach] & mask[z, y, x + reach]
+    ):  # fmt: skip
+        reach += 1
+    least = reach * reach
+    for i in range(-reach, reach + 1):
+        for j in range(-reach, reach + 1):
+            k = 0
+            while i * i + j * j + k * k < least:
+                if not mask[z + i, y + j, x - k] & mask[z + i, y + j, x + k]:
+                    least = i * i + j * j + k * k
+                k += 1
+    return math.sqrt(least)
+
+
+@njit(cache=True, nogil=True)
+def _thin_around(voxels: Array, junction: int, offsets: Array) -> None:
+    """Delete the voxels that only served to hold a spur."""
+    waiting = [junction]
+    while len(waiting):
+        voxel = waiting.pop()
+        if voxels[voxel] and _is_deletable(_read_neighbours(voxels, voxel, offsets)):
+            voxels[voxel] = 0
+            for offset in offsets:
+                waiting.append(voxel + offset)
 
 
 @njit(inline="always")
