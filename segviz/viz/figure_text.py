@@ -16,9 +16,10 @@ def counts_corners(metric: Metric) -> bool:
 
 def name_row(legend: Legend, metric: Metric, code: Code, here: float | None = None) -> str:
     """A category with its total over the whole mask, and with the part that is in the slice."""
+    is_measure = counts_corners(metric) or not float(legend.totals.get(code, 0)).is_integer()
 
     def format_total(total: float) -> str:
-        return format_amount(total if counts_corners(metric) else round(total))
+        return format_amount(total if is_measure else round(total))
 
     name = legend.labels.get(code, CATEGORIES[code].label)
     if metric.evidence == Evidence.OBJECTS:

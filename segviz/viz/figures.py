@@ -40,7 +40,8 @@ def plot(
 
     - overlap: the shared, missed and spurious voxels;
     - skeletons: both skeletons, split by whether the other mask covers them;
-    - surfaces: both boundaries, split at tau, or at the score if the score is a distance;
+    - surfaces: both boundaries, split at tau, or at the score if the score is a distance. With a
+      tau, a slice shows the tau-band of one mask under the boundary of the other;
     - objects: the found, missed and spurious objects;
     - map: the probability map with the reference's outline. A mask is a map of 0 and 1.
 
@@ -143,7 +144,8 @@ def _cut_layers(
     if metric.evidence == Evidence.OVERLAP:
         return section, section.cut_overlap()
     if metric.evidence == Evidence.SURFACES and metric.uses_tau and can_draw(pair, metric):
-        return section, section.cut_bands(metric.require_tau())
+        band = overlays.choose_band(make_legend(pair, metric).totals)
+        return section, section.cut_band(band, metric.require_tau())
     return section, section.cut_masks()
 
 
@@ -175,6 +177,14 @@ def _draw_categories(section: Section, metric: Metric, layers: dict[Code, Mask])
     pair, plane = section.pair, section.plane
     legend = make_legend(pair, metric)
     marks = _mark_slice(section, metric, legend)
+    bands = Code.REFERENCE_BAND, Code.PREDICTION_BAND
+    # A mask's own boundary runs down the middle of its band, so it waits for a click on its row.
+    waiting = [
+        x
+        for band, own in zip(bands, overlays.SURFACE_CODES, strict=True)
+        if band in layers
+        for x in own
+    ]
     traces = []
     for code in dict.fromkeys([*legend.totals, *layers]):
         points = marks.points[marks.codes == code] if marks else np.empty((0, pair.grid.ndim))
@@ -190,6 +200,7 @@ def _draw_categories(section: Section, metric: Metric, layers: dict[Code, Mask])
                 y=points[:, plane.down] if len(points) else [None],
                 name=name_row(legend, metric, code, here if pair.grid.ndim == 3 else None),
                 mode="markers",
+                visible="legendonly" if code in waiting else True,
                 marker={"color": CATEGORIES[code].colour, "symbol": "square", "size": size},
             )
         )

@@ -79,15 +79,9 @@ class Section:
             Code.PREDICTION: self._flatten(self.pair.prediction.mask(self.box)),
         }
 
-    def cut_bands(self, tau: float) -> dict[Code, Mask]:
-        regions = {
-            Code.REFERENCE_BAND: self.pair.reference,
-            Code.PREDICTION_BAND: self.pair.prediction,
-        }
-        return {
-            code: self._flatten(overlays.find_tau_band(region, self.pair.grid, self.box, tau))
-            for code, region in regions.items()
-        }
+    def cut_band(self, band: Code, tau: float) -> dict[Code, Mask]:
+        region = self.pair.reference if band is Code.REFERENCE_BAND else self.pair.prediction
+        return {band: self._flatten(overlays.find_tau_band(region, self.pair.grid, self.box, tau))}
 
     def cut_probabilities(self) -> Floats:
         """A mask is a map of 0 and 1. Ignored voxels are not scored, and so are left at 0."""

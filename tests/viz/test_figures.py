@@ -139,3 +139,16 @@ def test_tau_can_be_given_as_the_message_advises():
     pair = sv.Pair(boxed((8, 8), np.s_[1:4, 1:4]), boxed((8, 8), np.s_[2:5, 1:4]))
     title = sv.plot(pair, "surface_dice", tau=1).layout.title.text
     assert title == "Surface Dice 1.000 at tau 1 px"
+
+
+def test_a_slice_shows_one_band_under_the_other_boundary():
+    reference = np.pad(np.ones((20, 20), bool), 15)
+    prediction = reference.copy()
+    prediction[24:26, 35:48] = True
+    figure = sv.plot(sv.Pair(reference, prediction), "surface_dice", tau=2)
+    shown = {x.name.split(":")[0] for x in figure.data[1:] if x.visible is True}
+    assert shown == {
+        "Reference’s tau-band",
+        "Predicted boundary, within tau",
+        "Predicted boundary, beyond",
+    }
