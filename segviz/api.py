@@ -99,7 +99,15 @@ def score(
     """
     read_options = ReadOptions(**options)
     protocol = read_options.get_protocol()
-    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average, protocol)
+    settings = ScoreSettings.of(
+        metrics,
+        tau,
+        smooth,
+        include_background,
+        average,
+        protocol,
+        instances=read_options.instances,
+    )
     listed = list_one_case(reference, prediction, None, read_options)
     inputs, read_options = apply_dataset(listed, read_options)
     return run_pipeline(Pipeline(RunPlan.of(inputs, settings, read_options), is_strict=True))
@@ -176,7 +184,15 @@ def evaluate(
     """
     read_options = ReadOptions(**options)
     protocol = read_options.get_protocol()
-    settings = ScoreSettings.of(metrics, tau, smooth, include_background, average, protocol)
+    settings = ScoreSettings.of(
+        metrics,
+        tau,
+        smooth,
+        include_background,
+        average,
+        protocol,
+        instances=read_options.instances,
+    )
     plan = plan_run(reference, predictions, settings, read_options, image, manifest, missing)
     workers, store = Workers(jobs, scheduler), None if out is None else Store(out)
     if store:
@@ -244,7 +260,7 @@ def explain(
     >>> explanation.effect(explanation.findings[0])
     {'dice': 1.0}
     """
-    specs = metrics or list_repair_specs(tau is not None)
+    specs = metrics or list_repair_specs(tau is not None, instances=pair.has_instances)
     settings = ScoreSettings.of(specs, tau, smooth, protocol=pair.read_options.get_protocol())
     return Explanation(pair, pair.case, settings)
 

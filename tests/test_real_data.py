@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import segviz as sv
+from segviz.core.components import Components
 from segviz.core.connectivity import Connectivity
-from segviz.core.objects import Components
 from segviz.io.options import ReadOptions
 from segviz.runs.open_case import OpenCase
 from tests.support import by_label

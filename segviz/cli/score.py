@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from segviz import stats, viz
+from segviz import formatting, stats, viz
 from segviz.api import name_like_run, open_run, plan_run, run_pipeline
 from segviz.cli import options, terminal
 from segviz.cli.compare import show_comparison, tell_changes, tell_tau
 from segviz.cli.options import Format
+from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, format_label, list_first
@@ -42,7 +43,10 @@ def score(
     format: options.Tabular = Format.TABLE,
     findings: Annotated[bool, typer.Option("--findings", help="Also say what went wrong.")] = False,
     sweep: Annotated[
-        bool, typer.Option("--sweep", help="Also find the maps' best threshold.")
+        bool,
+        typer.Option(
+            "--sweep", help="Also find the maps' best threshold, or score objects at each IoU."
+        ),
     ] = False,
     diagnosis: Annotated[
         bool, typer.Option("--diagnosis", help="Also score whether each target is present at all.")
@@ -60,6 +64,9 @@ def score(
             metavar="FOLDER", help="Also write each case's error map into this new folder."
         ),
     ] = None,
+    objects: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Also write a row per object to a new file.")
+    ] = None,
     group: options.Group = None,
     observer: options.Observer = None,
     out: options.Out = None,
@@ -76,13 +83,16 @@ def score(
     """Score predictions against references, one row per case and label."""
     requirements = [stats.Requirement.of(text) for text in require or ()]
     protocol = read_options.get_protocol()
-    metrics = metrics or choose_default_specs(protocol, bool(tau or (protocol and protocol.tau)))
+    has_tau = bool(tau or (protocol and protocol.tau))
+    metrics = metrics or choose_default_specs(protocol, has_tau, instances=read_options.instances)
     specs = [*metrics, *(each.spec for each in requirements)]
     settings = ScoreSettings.of(
         specs, options.join_repeats(tau), smooth, include_background, average, protocol
     )
     if error_maps:
         viz.require_empty_folder(error_maps)  # before the cohort is scored in vain
+    if objects and (objects.exists() or not objects.parent.is_dir()):
+        raise InputError(f"{objects} must be a new file in a folder that exists.")
     reference, *predictions = paths or [""]
     plan = plan_run(
         reference or None, predictions, settings, read_options, image, manifest, missing
@@ -115,7 +125,10 @@ def score(
         show_comparison(results, [], group, is_aside=not is_table)
     if observer:
         tell_tau(results, observer)
-    if sweep:
+    if sweep and settings.find_object_metric():
+        curve = results.object_curve()
+        terminal.show_table(curve, is_aside=not is_table, title="Pooled over the cases, by IoU:")
+    if sweep and (results.info.has_maps or not settings.find_object_metric()):
         terminal.show_table(
             results.best_thresholds(), is_aside=not is_table, title=stats.TUNING_CAVEAT
         )
@@ -129,6 +142,8 @@ def score(
         with terminal.show_progress() as progress:
             written = viz.save_error_maps(results, error_maps, progress)
         terminal.say(f"Wrote {format_count(len(written), 'error map')} to {error_maps}.")
+    if objects:
+        _write_objects(results, objects)
     if requirements:
         info, unpaired = results.info, len(results.unpaired)
         gaps = whole.info.averager.coverage.describe_gaps(info.models)
@@ -162,7 +177,7 @@ def _tell_notes(results: "Results") -> None:
 
 
 def _show_scores(results: "Results") -> None:
-    table = results.table.loc[:, :"notes"].drop(columns="notes")
+    table = results.info.round_counts(results.table).loc[:, :"notes"].drop(columns="notes")
     constant = [name for name in ("model", "case") if table[name].nunique() == 1]
     terminal.show_table(table.drop(columns=constant))
     summaries = [results.summary()] if len(table) > 1 or len(results.cases) > 1 else []
@@ -172,6 +187,11 @@ def _show_scores(results: "Results") -> None:
     for summary, title in zip(summaries, titles, strict=False):
         shown = summary.drop(columns=[*constant, "average"], errors="ignore")
         terminal.show_table(shown, title=title)
+
+
+def _write_objects(results: "Results", path: Path) -> None:
+    path.write_text(formatting.to_csv(results.objects), "utf-8")
+    terminal.say(f"Wrote {format_count(len(results.objects), 'object')} to {path}.")
 
 
 def _tell_mean_iou(results: "Results", protocol: Protocol) -> None:

@@ -55,7 +55,13 @@ def view(
 
     protocol = read_options.get_protocol()
     settings = ScoreSettings.of(
-        metrics or None, options.join_repeats(tau), smooth, include_background, average, protocol
+        metrics or None,
+        options.join_repeats(tau),
+        smooth,
+        include_background,
+        average,
+        protocol,
+        instances=read_options.instances,
     )
     reference, *predictions = paths or [""]
     if not (predictions or manifest) and (image or tau or out or read_options != ReadOptions()):

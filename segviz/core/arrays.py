@@ -24,3 +24,8 @@ def protect(*arrays: Array) -> None:
     """Make arrays read-only. All metrics share a pair's evidence, a user's own among them."""
     for array in arrays:
         array.flags.writeable = False
+
+
+def list_ranges(firsts: Array, counts: Array) -> Array:
+    """All ``arange(first, first + count)``, one after the other."""
+    return np.asarray(np.arange(counts.sum()) + (firsts - counts.cumsum() + counts).repeat(counts))

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from segviz.core.arrays import Array
+from segviz.core.both import Both
 from segviz.core.connectivity import Connectivity
 from segviz.core.grid import Grid
 from segviz.core.label_overlap import find_stand_ins
 from segviz.core.lazy import lazy
 from segviz.core.notes import Note
+from segviz.core.object_finding import ObjectRules
 from segviz.core.pair import Counts, RegionPair
 from segviz.core.region import count_unions
 from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Segmentation
@@ -31,6 +33,7 @@ class Case:
     reference_skeletons: SkeletonCache = field(default_factory=SkeletonCache)
     background_name: str = SURE_BACKGROUND
     connectivity: Connectivity = Connectivity.CORNERS
+    object_rules: ObjectRules = field(default_factory=ObjectRules)
 
     @property
     def stored_grid(self) -> Grid:
@@ -84,6 +87,8 @@ class Case:
             reference_skeletons=self.reference_skeletons,
             connectivity=self.connectivity,
             cleaning=self.prediction.cleaning if label in self.prediction.regions else None,
+            object_rules=self.object_rules,
+            instances=Both(*(x.instances.get(label) for x in (self.reference, self.prediction))),
         )
 
     def list_cleaning_notes(self) -> Iterator[Note]:

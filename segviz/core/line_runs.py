@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Mask
+from segviz.core.arrays import Array, Mask, list_ranges
 from segviz.core.boxes import Box
 from segviz.core.connectivity import Connectivity
 from segviz.core.region import Region
@@ -27,8 +27,11 @@ class LineRuns:
 
     @classmethod
     def of(cls, region: Region) -> "LineRuns":
-        box, order = boxes.grow(region.box, 1), region.order
-        runs = region.runs(order)
+        return cls.of_runs(region.runs(region.order), region.box, region.order)
+
+    @classmethod
+    def of_runs(cls, runs: Array, box: Box, order: tuple[int, ...]) -> "LineRuns":
+        box = boxes.grow(box, 1)
         firsts = runs[:, :-1] - np.take(boxes.origin(box), order)
         starts = firsts @ _find_strides(box, order)
         return cls(starts, starts + runs[:, -1] - runs[:, -2], box, order)
@@ -62,7 +65,7 @@ class LineRuns:
         """Join each run's component with those of the runs that it touches, ``jump`` further on."""
         firsts = np.searchsorted(self.ends, self.starts + jump - reach, "right")
         counts = np.searchsorted(self.starts, self.ends + jump + reach) - firsts
-        links = numbers.repeat(counts), numbers[_list_ranges(firsts, counts)]
+        links = numbers.repeat(counts), numbers[list_ranges(firsts, counts)]
         graph = scipy.sparse.coo_array(
             (np.ones(len(links[0]), bool), links), shape=(numbers.max() + 1,) * 2
         )
@@ -80,8 +83,3 @@ class LineRuns:
 def _find_strides(box: Box, order: tuple[int, ...]) -> Array:
     lengths = [boxes.shape(box)[axis] for axis in order]
     return np.array([math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))], np.int64)
-
-
-def _list_ranges(firsts: Array, counts: Array) -> Array:
-    """All ``arange(first, first + count)``, one after the other."""
-    return np.asarray(np.arange(counts.sum()) + (firsts - counts.cumsum() + counts).repeat(counts))

@@ -31,6 +31,7 @@ class NoteCode(StrEnum):
     MAYBE_NNUNET_REGIONS = auto()  # only in saved runs
     NNUNET_REGIONS = auto()
     SKIPPED_IMAGE = auto()
+    BINARY_INSTANCES = auto()
     # Two masks
     REORIENTED = auto()
     AXES_BY_NAME = auto()
@@ -101,6 +102,9 @@ WORDING = {
     ),
     NoteCode.NNUNET_REGIONS: "{mask} has one channel per region, in the order of dataset.json.",
     NoteCode.SKIPPED_IMAGE: "{mask} has {file}, which is an image and was skipped.",
+    NoteCode.BINARY_INSTANCES: (
+        "{mask} has only one number, so each of its connected components is an object."
+    ),
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
     NoteCode.AXES_BY_NAME: (
         "{mask} had its axes matched by name ({stored} to {wanted}). "

@@ -1,157 +1,194 @@
-"""Connected components and Betti numbers."""
+"""The objects of one mask, held as runs so that they may touch or overlap at no extra cost."""
 
-from dataclasses import dataclass
-from itertools import product
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-import scipy
-import skimage
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Mask, Points
+from segviz.core.arrays import Array, Floats, Mask, list_ranges
 from segviz.core.boxes import Box
 from segviz.core.connectivity import Connectivity
+from segviz.core.lazy import lazy
+from segviz.core.line_runs import LineRuns
 from segviz.core.region import Region
 
-
-@dataclass(frozen=True, eq=False)
-class Components:
-    """A region's components, numbered from 1 over ``box``."""
-
-    box: Box
-    numbers: Array
-    count: int
-
-    @classmethod
-    def of(cls, region: Region, connectivity: Connectivity = Connectivity.CORNERS) -> "Components":
-        box = boxes.grow(region.box, 1)
-        numbers, count = scipy.ndimage.label(
-            region.mask(box), connectivity.make_footprint(len(box))
-        )
-        return cls(box, numbers, int(count))
-
-    @property
-    def sizes(self) -> Array:
-        """The voxels of each component, by its number. The first entry is 0."""
-        return np.bincount(self.numbers[self.numbers > 0], minlength=1)
-
-    def at(self, points: Points) -> Array:
-        """The component at each point, or 0."""
-        # The margin is empty, so clipping to it is right for every point outside.
-        local = tuple((points - boxes.origin(self.box)).T)
-        return np.asarray(
-            self.numbers.ravel()[np.ravel_multi_index(local, self.numbers.shape, "clip")]
-        )
+Instances = Mapping[int, Region]
+"""The objects of one label, by the numbers that their file gives them."""
 
 
-@dataclass(frozen=True, eq=False)
-class Matching:
-    """Component numbers. Each row of ``found`` holds a reference's and its predicted partner."""
+class Overlaps(NamedTuple):
+    """Each couple of objects that share voxels, by their indices, and how many they share."""
 
-    found: Array
-    missed: Array
-    spurious: Array
+    ours: Array
+    theirs: Array
+    shared: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Objects:
-    """The sizes of both masks' components, by number, and the ``shared`` voxels of each couple."""
+    """Objects on a grid of ``shape``, the largest first.
 
-    reference_sizes: Array
-    prediction_sizes: Array
-    couples: Array
-    shared: Array
+    That order does not depend on their ``numbers``, so neither does any result. ``runs`` are as in
+    :meth:`Region.runs`, and ``owners`` gives the index of each run's object, ascending. An object
+    that ``is_void`` has lost over half of its voxels to the ignored region.
+    """
+
+    shape: tuple[int, ...]
+    order: tuple[int, ...]
+    runs: Array
+    owners: Array
+    numbers: Array
+    is_void: Mask
 
     @classmethod
-    def of(cls, first: Components, second: Components) -> "Objects":
-        box = boxes.intersect(first.box, second.box)
-        ours, theirs = (
-            each.numbers[boxes.relative_to(box, each.box)].ravel()
-            if not boxes.is_empty(box)
-            else np.zeros(0, int)
-            for each in (first, second)
-        )
-        both = (ours > 0) & (theirs > 0)
-        keys = ours[both].astype(np.int64) * (second.count + 1) + theirs[both]
-        keys, shared = np.unique(keys, return_counts=True)
-        couples = np.stack(np.divmod(keys, second.count + 1), 1)
-        return cls(first.sizes, second.sizes, couples, shared)
+    def of_instances(
+        cls, instances: Instances, shape: tuple[int, ...], order: tuple[int, ...]
+    ) -> "Objects":
+        runs = {number: each.runs(order) for number, each in instances.items() if each.size}
+        owners = np.arange(len(runs)).repeat([len(each) for each in runs.values()])
+        table = np.concatenate([*runs.values(), Region.empty(len(shape)).runs(order)])
+        return cls(
+            shape, order, table, owners, np.fromiter(runs, np.int64), np.zeros(len(runs), bool)
+        )._sort()
 
-    def count_matches(self, least_iou: float) -> int:
-        """The most couples that can be chosen one to one among those with an IoU above this."""
-        graph = self._link_couples(least_iou)
-        return int((scipy.sparse.csgraph.maximum_bipartite_matching(graph) >= 0).sum())
-
-    def match(self, least_iou: float) -> Matching:
-        """Choose as many couples as :meth:`count_matches` finds, with the highest total IoU.
-
-        Any other choice has the same score, but might show a speck as an organ's partner.
-        """
-        links = self._link_couples(least_iou).tocoo()
-        couples = np.stack(links.coords, 1)
-        rivals = np.bincount(links.row)[links.row] + np.bincount(links.col)[links.col] - 2
-        # The assignment takes quadratic time, so it gets only the couples that compete.
-        chosen = _assign(couples[rivals > 0], links.data[rivals > 0])
-        found = np.concatenate([couples[rivals == 0], chosen])
-        return Matching(
-            found,
-            missed=np.setdiff1d(np.arange(1, len(self.reference_sizes)), found[:, 0]),
-            spurious=np.setdiff1d(np.arange(1, len(self.prediction_sizes)), found[:, 1]),
+    @classmethod
+    def of_components(
+        cls,
+        region: Region,
+        connectivity: Connectivity,
+        shape: tuple[int, ...],
+        order: tuple[int, ...],
+    ) -> "Objects":
+        """A region's connected components, numbered from 1."""
+        if not region.size:
+            return cls.of_instances({}, shape, order)
+        runs = region.runs(order)
+        owners = LineRuns.of_runs(runs, region.box, order).number_components(connectivity)
+        numbers = np.arange(1, owners.max() + 2)
+        return replace(
+            cls(shape, order, runs, owners, numbers, numbers < 0)._sort(), numbers=numbers
         )
 
-    def _link_couples(self, least_iou: float) -> "scipy.sparse.csr_array[np.float64]":
-        """The IoU of each couple that may be matched, by the numbers of its two components."""
-        ours, theirs = self.couples.T.astype(np.int32)
-        unions = self.reference_sizes[ours] + self.prediction_sizes[theirs] - self.shared
-        kept = self.shared > least_iou * unions
-        return scipy.sparse.csr_array(
-            (self.shared[kept] / unions[kept], (ours[kept], theirs[kept])),
-            shape=(len(self.reference_sizes), len(self.prediction_sizes)),
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @lazy
+    def lengths(self) -> Array:
+        return np.asarray(self.runs[:, -1] - self.runs[:, -2], np.int64)
+
+    @lazy
+    def sizes(self) -> Array:
+        return np.bincount(self.owners, self.lengths, len(self)).astype(np.int64)
+
+    @lazy
+    def centres(self) -> Floats:
+        """The mean of each object's voxel indices, in array order."""
+        middles = [*self.runs.T[:-2], (self.runs[:, -2] + self.runs[:, -1] - 1) / 2]
+        sums = [np.bincount(self.owners, each * self.lengths, len(self)) for each in middles]
+        return np.asarray(np.stack(sums, 1)[:, np.argsort(self.order)] / self.sizes[:, None])
+
+    @lazy
+    def bounds(self) -> tuple[Array, Array]:
+        """Where each object's box begins and ends, in array order."""
+        firsts, back = self._firsts[:-1], np.argsort(self.order)
+        ends = np.c_[self.runs[:, :-2] + 1, self.runs[:, -1]]
+        if not len(self):
+            return ends, ends
+        lows = np.minimum.reduceat(self.runs[:, :-1], firsts)
+        return lows[:, back], np.maximum.reduceat(ends, firsts)[:, back]
+
+    @property
+    def touch_edge(self) -> Mask:
+        lows, highs = self.bounds
+        return np.asarray(((lows == 0) | (highs == self.shape)).any(axis=1))
+
+    def select(self, indices: Array) -> "Objects":
+        """Some of the objects. Their ``indices`` must ascend."""
+        counts = np.diff(self._firsts)[indices]
+        runs = self.runs[list_ranges(self._firsts[indices], counts)]
+        owners = np.arange(len(counts)).repeat(counts)
+        return Objects(
+            self.shape, self.order, runs, owners, self.numbers[indices], self.is_void[indices]
+        )
+
+    def join(self, other: "Objects") -> "Objects":
+        """These objects and the others, whose numbers may repeat."""
+        return replace(
+            self,
+            runs=np.concatenate([self.runs, other.runs]),
+            owners=np.concatenate([self.owners, other.owners + len(self)]),
+            numbers=np.concatenate([self.numbers, other.numbers]),
+            is_void=np.concatenate([self.is_void, other.is_void]),
+        )._sort()
+
+    def get_region(self, index: int) -> Region:
+        return self.select(np.array([index])).unite()
+
+    def unite(self) -> Region:
+        """All voxels of any of the objects."""
+        if not len(self):
+            return Region.empty(len(self.shape))
+        box = boxes.between(self.bounds[0].min(axis=0), self.bounds[1].max(axis=0))
+        crop = self.paint(np.ones(len(self), np.uint8), box)
+        return Region(box, crop, 1, int(np.count_nonzero(crop)))
+
+    def paint(self, values: Array, box: Box) -> Array:
+        """Each object's value over a box that holds them all. A smaller object is on top."""
+        stored = np.zeros(np.take(boxes.shape(box), self.order), values.dtype)
+        firsts = self.runs[:, :-1] - np.take(boxes.origin(box), self.order)
+        starts = np.ravel_multi_index(tuple(firsts.T), stored.shape) if len(self) else self.lengths
+        stored.ravel()[list_ranges(starts, self.lengths)] = values[self.owners].repeat(self.lengths)
+        return stored.transpose(np.argsort(self.order))
+
+    def overlap(self, other: "Objects") -> Overlaps:
+        """Time and memory follow the runs that meet, and not the product of the two counts."""
+        by_start = np.argsort(other._starts, kind="stable")
+        starts = other._starts[by_start]
+        ends = starts + other.lengths[by_start]
+        own_ends = self._starts + self.lengths
+        # Objects of one mask may overlap, so their runs' ends need not ascend.
+        firsts = np.searchsorted(np.maximum.accumulate(ends), self._starts, "right")
+        counts = np.maximum(np.searchsorted(starts, own_ends) - firsts, 0)
+        ours, theirs = np.arange(len(counts)).repeat(counts), list_ranges(firsts, counts)
+        shared = np.minimum(own_ends[ours], ends[theirs])
+        shared -= np.maximum(self._starts[ours], starts[theirs])
+        keys = self.owners[ours].astype(np.int64) * len(other) + other.owners[by_start][theirs]
+        keys, couples = np.unique(keys[shared > 0], return_inverse=True)
+        totals = np.bincount(couples, shared[shared > 0]).astype(np.int64)
+        return Overlaps(*np.divmod(keys, max(1, len(other))), totals)
+
+    @lazy
+    def _firsts(self) -> Array:
+        """Where each object's runs begin, and then where the last one's end."""
+        return np.searchsorted(self.owners, np.arange(len(self) + 1))
+
+    @lazy
+    def _starts(self) -> Array:
+        """Each run's place on one line through all rows of the grid."""
+        lengths = [self.shape[axis] for axis in self.order]
+        strides = [math.prod(lengths[axis + 1 :]) for axis in range(len(lengths))]
+        return np.asarray(self.runs[:, :-1] @ np.array(strides, np.int64))
+
+    def _sort(self) -> "Objects":
+        ranking = np.lexsort((*self.centres.T[::-1], -self.sizes))
+        owners = np.argsort(ranking)[self.owners]
+        by_owner = np.argsort(owners, kind="stable")
+        return Objects(
+            self.shape,
+            self.order,
+            self.runs[by_owner],
+            owners[by_owner],
+            self.numbers[ranking],
+            self.is_void[ranking],
         )
 
 
-def _assign(couples: Array, ious: Array) -> Array:
-    """Choose the most couples that share no component, and of such choices the best by IoU."""
-    if not len(couples):
-        return couples
-    ours, rows = np.unique(couples[:, 0], return_inverse=True)
-    theirs, columns = np.unique(couples[:, 1], return_inverse=True)
-    # A cost of 0 would mean that there is no link.
-    costs = scipy.sparse.csr_array((2 - ious, (rows.astype(np.int32), columns.astype(np.int32))))
-    # Each row also gets a column of its own, which costs more than any IoU can make up for.
-    staying_alone = scipy.sparse.eye_array(len(ours)) * (len(ours) + 2)
-    chosen, partners = scipy.sparse.csgraph.min_weight_full_bipartite_matching(
-        scipy.sparse.hstack([costs, staying_alone], format="csr")
-    )
-    is_matched = partners < len(theirs)
-    return np.stack([ours[chosen[is_matched]], theirs[partners[is_matched]]], 1)
-
-
-def count_betti_numbers(
-    region: Region, connectivity: Connectivity = Connectivity.CORNERS
-) -> tuple[int, ...]:
-    """Components and holes in 2D; components, loops and cavities in 3D."""
-    components = Components.of(region, connectivity)
-    mask = components.numbers > 0
-    enclosed = int(scipy.ndimage.label(~mask, connectivity.dual.make_footprint(mask.ndim))[1]) - 1
-    if mask.ndim == 2:
-        return components.count, enclosed
-    loops = components.count + enclosed - _compute_euler_number(mask, connectivity)
-    return components.count, loops, enclosed
-
-
-def _compute_euler_number(mask: Mask, connectivity: Connectivity) -> int:
-    if connectivity is Connectivity.FACES:
-        return int(skimage.measure.euler_number(mask, 1))
-    by_corners = int(skimage.measure.euler_number(mask, 3))
-    if connectivity is Connectivity.CORNERS:
-        return by_corners
-    # scikit-image lacks this case. Parting two voxels at a bare corner adds one to the number.
-    return by_corners + _count_corner_contacts(mask)
-
-
-def _count_corner_contacts(mask: Mask) -> int:
-    """Count the blocks of 2×2×2 that hold two opposite voxels and no other."""
-    places = [mask[shift] for shift in product((slice(None, -1), slice(1, None)), repeat=3)]
-    has_two = sum(place.view(np.uint8) for place in places) == 2
-    return sum(int(np.count_nonzero(has_two & places[k] & places[7 - k])) for k in range(4))
+def merge_instances(groups: list[Instances]) -> Instances:
+    """The objects of several labels as those of one. Numbers that repeat are all given anew."""
+    merged = {number: region for each in groups for number, region in each.items()}
+    if len(merged) == sum(map(len, groups)):
+        return merged
+    return dict(enumerate((region for each in groups for region in each.values()), 1))

@@ -1,39 +1,38 @@
 """One label of a reference and a prediction, with everything measured on it."""
 
+import math
 import threading
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
+from segviz.core.both import Both
 from segviz.core.boxes import Box
 from segviz.core.cleaning import Cleaning
+from segviz.core.components import Components, count_betti_numbers
 from segviz.core.connectivity import Connectivity
 from segviz.core.elongation import measure_elongation
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
-from segviz.core.objects import Components, Objects, count_betti_numbers
+from segviz.core.lesions import match_lesions
+from segviz.core.matching import Matching, ObjectPair
+from segviz.core.object_finding import ObjectRules, pair_objects
+from segviz.core.objects import Instances, Objects
 from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
 from segviz.core.roc import RankedScores
 from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.core.skeleton import Method, Skeleton, SkeletonCache, trace_skeleton
-from segviz.core.surface import Surface, measure_rinds, measure_surfaces
+from segviz.core.surface import TAU_SLACK, Surface, measure_rinds, measure_surfaces
 from segviz.core.threads import run_for_both
 from segviz.core.tree import Tree
 
-T = TypeVar("T")
 _MANY_VOXELS = 10_000
 _ELONGATED = 10  # times as long as wide
-
-
-class Both(NamedTuple, Generic[T]):
-    reference: T
-    prediction: T
 
 
 class Status(StrEnum):
@@ -41,6 +40,7 @@ class Status(StrEnum):
     MISSED = "missed"
     SPURIOUS = "spurious"
     ABSENT = "absent"
+    BOTH_EMPTY = "both empty"  # absent, in a table whose metrics give that a score which counts
     FAILED = "failed"
 
 
@@ -89,6 +89,8 @@ class RegionPair:
         reference_skeletons: SkeletonCache | None = None,
         connectivity: Connectivity = Connectivity.CORNERS,
         cleaning: Cleaning | None = None,
+        object_rules: ObjectRules | None = None,
+        instances: Both[Instances | Objects | None] | None = None,
     ) -> None:
         self.reference = reference
         self.prediction = prediction
@@ -100,6 +102,9 @@ class RegionPair:
         self.threshold = threshold
         self.connectivity = connectivity
         self.cleaning = cleaning or Cleaning()
+        self.object_rules = object_rules or ObjectRules()
+        self.instances = instances or Both(None, None)
+        self._lesions: dict[tuple[int, float], Matching] = {}
         self._cleaned_counts: dict[float, Counts] = {}
         self._skeletons: dict[Method, Both[Skeleton]] = {}
         self._trees: dict[Method, Tree] = {}
@@ -151,7 +156,7 @@ class RegionPair:
     @lazy
     def is_elongated(self) -> bool:
         """Whether the reference, or else the prediction, is more like a tree than a blob."""
-        if self.status is Status.ABSENT or self.is_background:
+        if self.status is Status.ABSENT or self.is_background or self.has_instances:
             return False
         if self.grid.is_sheared:
             return True
@@ -267,8 +272,41 @@ class RegionPair:
         return Both(*(Components.of(region, self.connectivity) for region in regions))
 
     @lazy
-    def objects(self) -> Objects:
-        return Objects.of(*self.find_components())
+    def objects(self) -> ObjectPair:
+        """A mask's objects are its instances, or else its connected components."""
+        if (
+            self._original
+            and self._original.instances.prediction
+            and self.instances.prediction is None
+        ):
+            raise RefusalError("a changed mask has no object numbers")
+        regions = Both(self.reference, self.prediction)
+        return pair_objects(
+            regions, self.instances, self.ignored, self.grid, self.connectivity, self.object_rules
+        )
+
+    @property
+    def has_instances(self) -> bool:
+        return self.object_rules.are_instances
+
+    def match_lesions(self, dilation: int, min_size: float) -> Matching:
+        """``min_size`` is in the grid's unit. Lesions that are no larger are left out."""
+        if (dilation, min_size) not in self._lesions:
+            # Headers hold spacing in single precision, which must not decide a tie.
+            voxels = min_size / math.prod(self.grid.spacing) * TAU_SLACK
+            matching = match_lesions(self.objects, self.connectivity, dilation, voxels)
+            self._lesions[dilation, min_size] = matching
+        return self._lesions[dilation, min_size]
+
+    def isolate(self, matching: Matching, side: int, index: int) -> "RegionPair":
+        """One object of the reference (0) or the prediction (1), and its partner, as a pair."""
+        objects = matching.pair.objects
+        own = objects[side].get_region(index)
+        other = objects[1 - side].select(matching.list_partners(side, index)).unite()
+        regions = (other, own) if side else (own, other)
+        return RegionPair(
+            *regions, self.grid, label=self.label, name=self.name, connectivity=self.connectivity
+        )
 
     @lazy
     def betti_numbers(self) -> Both[tuple[int, ...]]:
@@ -286,7 +324,7 @@ class RegionPair:
         ends = tuple(start.tolist()), tuple(end.tolist())
         return Both(*ends) if ours is self.surfaces.reference else Both(*ends[::-1])
 
-    def with_prediction(self, prediction: Region) -> "RegionPair":
+    def with_prediction(self, prediction: Region, objects: Objects | None = None) -> "RegionPair":
         """Another prediction for the same reference, whose skeleton is traced only once."""
         pair = RegionPair(
             self.reference,
@@ -300,6 +338,8 @@ class RegionPair:
             reference_skeletons=self._reference_skeletons,
             connectivity=self.connectivity,
             cleaning=self.cleaning,
+            object_rules=self.object_rules,
+            instances=self.instances._replace(prediction=objects),
         )
         pair._original = self._original or self
         return pair

@@ -9,11 +9,13 @@ import numpy as np
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
+from segviz.core.boxes import Box
 from segviz.core.cleaning import Cleaning, CleaningCounts
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
 from segviz.core.messages import Option
 from segviz.core.notes import Fact, Note, NoteCode
+from segviz.core.objects import Instances, merge_instances
 from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
 
@@ -95,6 +97,8 @@ class Segmentation:
     unions: frozenset[int] = frozenset()
     cleaning: Cleaning = field(default_factory=Cleaning)  # which every cut of a map gets too
     cleaning_counts: Mapping[int, CleaningCounts] = field(default_factory=dict)
+    # By label. They keep their ignored voxels, which show whether one lies mostly in void.
+    instances: Mapping[int, Instances] = field(default_factory=dict)
 
     @property
     def labels(self) -> tuple[int, ...]:
@@ -119,6 +123,21 @@ class Segmentation:
         if label == BACKGROUND and label not in self.regions and self.maps:
             return self._background_map
         return self.maps.get(label)
+
+    def find_labels_near(self, box: Box) -> list[int]:
+        """The labels whose boxes meet this one. It spares looking at each of thousands."""
+        labels, starts, ends = self._boxes
+        meets = ((starts < boxes.end(box)) & (ends > boxes.origin(box))).all(axis=1)
+        return [labels[index] for index in np.flatnonzero(meets)]
+
+    @lazy
+    def _boxes(self) -> tuple[tuple[int, ...], Array, Array]:
+        labels = self.labels
+        starts, ends = (
+            np.reshape([side(self.regions[x].box) for x in labels], (-1, self.grid.ndim))
+            for side in (boxes.origin, boxes.end)
+        )
+        return labels, starts, ends
 
     def with_maps(self, maps: Mapping[int, ProbabilityMap]) -> "Segmentation":
         return replace(self, maps=maps).cut(self.threshold)
@@ -187,10 +206,17 @@ class Segmentation:
         return replace(
             self,
             regions={label: Region.union(regions) for label, regions in parts.items()},
+            instances={
+                new: self.unite_instances([x for x in self.regions if new_labels.get(x, x) == new])
+                for new in (parts if self.instances else ())
+            },
             names=carry(self.names),
             colours=carry(self.colours),
             maps={label: ProbabilityMap.union(merged) for label, merged in maps.items() if merged},
         )
+
+    def unite_instances(self, labels: Iterable[int]) -> Instances:
+        return merge_instances([self.instances[x] for x in labels if x in self.instances])
 
     def ignore(self, region: Region) -> "Segmentation":
         """Take a region out of every label and out of the background."""
@@ -223,6 +249,10 @@ class Segmentation:
             grid=grid,
             regions={label: move(region) for label, region in self.regions.items()},
             ignored=self.ignored and move(self.ignored),
+            instances={
+                label: {number: move(region) for number, region in each.items()}
+                for label, each in self.instances.items()
+            },
             maps={
                 label: each.move_to(move_values, move)
                 for label, each in self.maps.items()

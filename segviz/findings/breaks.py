@@ -8,8 +8,8 @@ import numpy as np
 import scipy
 
 from segviz.core.arrays import Array, Mask, Points
+from segviz.core.components import Components
 from segviz.core.grid import Grid
-from segviz.core.objects import Components
 from segviz.core.skeleton_graph import link_nodes, number_components
 from segviz.core.tree import Tree
 from segviz.formatting.numbers import format_count, format_length

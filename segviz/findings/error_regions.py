@@ -14,7 +14,7 @@ import scipy
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
 from segviz.core.boxes import Box
-from segviz.core.objects import Components
+from segviz.core.components import Components
 from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.skeleton_graph import list_neighbour_steps

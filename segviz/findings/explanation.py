@@ -21,9 +21,11 @@ from segviz.findings.breaks import Cutoff
 from segviz.findings.error_regions import ErrorRegion, find_error_regions
 from segviz.findings.kinds import FindingKind
 from segviz.findings.misplacement import find_misplacement
+from segviz.findings.object_errors import find_object_findings
 from segviz.findings.rules import Finding, find_local_findings
 from segviz.formatting.numbers import format_length, format_size
 from segviz.formatting.text import join_escaped_lines
+from segviz.metrics.objects import ObjectF1
 from segviz.metrics.registry import drop_tau_specs
 from segviz.metrics.trees import BranchRecall
 from segviz.scoring.settings import ScoreSettings
@@ -35,7 +37,9 @@ Fault = ErrorRegion | Finding
 LEADING = 10
 
 
-def list_repair_specs(has_tau: bool) -> list[str]:
+def list_repair_specs(has_tau: bool, *, instances: bool = False) -> list[str]:
+    if instances:
+        return ["dice", "object_f1", "pq"]
     return drop_tau_specs(["dice", "cldice", "surface_dice", "hd95"], has_tau)
 
 
@@ -76,7 +80,9 @@ class Explanation:
     @lazy
     def regions(self) -> list[ErrorRegion]:
         """Every wrong voxel in one region, ranked by size times depth."""
-        return [] if self.pair.is_background else find_error_regions(self.pair)
+        if self.pair.is_background or self.pair.has_instances:
+            return []
+        return find_error_regions(self.pair)
 
     @lazy
     def findings(self) -> list[Finding]:
@@ -86,6 +92,9 @@ class Explanation:
         misplacement = find_misplacement(self.pair, self.case)
         if misplacement:
             return [misplacement]
+        if self.pair.has_instances:
+            metric = self.score_settings.find_object_metric() or ObjectF1()
+            return find_object_findings(metric.select_objects(self.pair))
         found = find_local_findings(self.pair, self.regions, self.case)
         return sorted(found, key=lambda finding: -sum(region.weight for region in finding.regions))
 
@@ -189,6 +198,8 @@ class Explanation:
         """The pair with this one fault put right."""
         regions = (fault,) if isinstance(fault, ErrorRegion) else tuple(fault.regions)
         key = regions or (fault,)
+        if isinstance(fault, Finding) and (objects := fault.corrected_objects) is not None:
+            return self.pair.with_prediction(objects.unite(), objects)
         if key not in self._repaired:
             prediction = fault.corrected if isinstance(fault, Finding) else None
             if prediction is None:

@@ -12,6 +12,10 @@ class FindingKind(StrEnum):
     SHIFTED = "shifted"
     CONFUSED = "confused with another label"
     OBJECT_MISSED = "object missed"
+    OBJECT_SPURIOUS = "spurious object"
+    OBJECT_SPLIT = "object split"
+    OBJECTS_MERGED = "objects merged"
+    POOR_OUTLINE = "poor outline"
     ISLAND = "stray island"
     SEVERED = "severed"
     JOINED = "falsely joined"
@@ -47,8 +51,13 @@ RULES = {
     ),
     FindingKind.OBJECT_MISSED: (
         "Components of the reference that the prediction does not touch lie beyond the rim, and "
-        "make up 0.5% of the structure or reach half as far as the farthest error."
+        "make up 0.5% of the structure or reach half as far as the farthest error. Among "
+        "instances, it is an unmatched reference object with none of the next four faults."
     ),
+    FindingKind.OBJECT_SPURIOUS: "A predicted instance has no match, and none of the next faults.",
+    FindingKind.OBJECT_SPLIT: "A reference instance has IoU above 0.1 with several predicted ones.",
+    FindingKind.OBJECTS_MERGED: "A predicted instance has IoU above 0.1 with several references.",
+    FindingKind.POOR_OUTLINE: "Two instances have IoU above 0.1, but too little to be a match.",
     FindingKind.ISLAND: "The same as object missed, for components of the prediction.",
     FindingKind.SEVERED: (
         "A missed region links two pieces of the prediction, each with 2% of the structure, or "

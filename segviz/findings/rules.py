@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from segviz.core.case import Case
+from segviz.core.objects import Objects
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
 from segviz.findings.breaks import Cutoff
@@ -15,7 +16,6 @@ from segviz.findings.kinds import RULES, FindingKind
 from segviz.formatting.numbers import format_count, format_length, format_percent, format_size
 from segviz.formatting.text import format_label
 
-_MOST_NEIGHBOURS = 200
 _EVIDENCE = {
     FindingKind.OBJECT_MISSED: (
         "",
@@ -48,6 +48,7 @@ class Finding:
     text: str
     regions: Sequence[ErrorRegion] = ()
     corrected: Region | None = None
+    corrected_objects: Objects | None = None
 
     @property
     def rule(self) -> str:
@@ -147,15 +148,13 @@ def _describe_breaks(cutoffs: list[Cutoff], pair: RegionPair) -> str:
 def _find_confusions(
     pair: RegionPair, regions: Sequence[ErrorRegion], case: Case
 ) -> Iterator[Finding]:
-    labels = [label for label in case.labels if label != pair.label and label in case.classes]
-    if len(labels) > _MOST_NEIGHBOURS:
-        return
+    labels = set(case.classes) - {pair.label}
     for is_missed, mask, own in (
         (True, case.prediction, pair.prediction),
         (False, case.reference, pair.reference),
     ):
         candidates = [r for r in regions if r.is_missed == is_missed and r.depth >= 1.5]
-        for label in labels:
+        for label in filter(labels.__contains__, mask.find_labels_near(pair.box)):
             other = mask.region(label)
             # A union or an overlapping segment is no rival for the same voxels.
             if (

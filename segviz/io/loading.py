@@ -3,12 +3,12 @@
 import math
 from dataclasses import replace
 
+from segviz.core.both import Both
 from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.grid import format_shape
 from segviz.core.lazy import lazy
 from segviz.core.notes import NoteCode
-from segviz.core.pair import Both
 from segviz.core.segmentation import Segmentation
 from segviz.core.skeleton import SkeletonCache
 from segviz.core.threads import run_for_both
@@ -18,6 +18,7 @@ from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_mask
 from segviz.io.match.assembly import apply_spacing, assemble_case
 from segviz.io.match.correspondence import count_confusion, require_correspondence
+from segviz.io.match.instances import group_instances
 from segviz.io.match.label_encoding import Interpretation, renumber_cases
 from segviz.io.match.label_selection import apply_names
 from segviz.io.match.map_sources import choose_meanings
@@ -35,7 +36,7 @@ Shape = tuple[int, ...]
 def read_mask(source: MaskSource, options: ReadOptions) -> Segmentation:
     """Read one mask by itself, as a reference is read."""
     content = apply_axes_option(_read_content(source, "reference", options), "reference", options)
-    mask = apply_names(decode_mask(content, "reference", options), options)
+    mask = _name_labels(decode_mask(content, "reference", options), "reference", options)
     return replace(mask, grid=apply_spacing(mask, options), storage=replace(mask.storage, doubt=""))
 
 
@@ -105,7 +106,7 @@ class CaseReader:
         key = options.get_values("reference"), content.axes if isinstance(content, Raster) else ""
         if key not in self._references:
             mask = decode_mask(content, "reference", options)
-            self._references[key] = apply_names(mask, options)
+            self._references[key] = _name_labels(mask, "reference", options)
         return self._references[key]
 
     def _read_alone(self, options: ReadOptions) -> Both[Segmentation]:
@@ -147,7 +148,14 @@ class CaseReader:
             is_large=math.prod(_get_stored_shape(reference)) > _MANY_VOXELS,
         )
         mask = archive.orient(mask, truth.grid, options) if archive else mask
-        return Both(truth, apply_names(match_channels(mask, truth, options), options))
+        return Both(
+            truth, _name_labels(match_channels(mask, truth, options), "prediction", options)
+        )
+
+
+def _name_labels(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:
+    """Names are those of classes, so objects are first grouped into theirs."""
+    return apply_names(group_instances(mask, role, options), options)
 
 
 def _read_content(source: MaskSource, role: Role, options: ReadOptions) -> Content:

@@ -188,6 +188,18 @@ class ReadOptions:
         "",
         "bool",
     )
+    instances: bool = _declare(
+        "The numbers are objects, such as cells, and not classes. Objects are matched by their "
+        "overlap, whatever their numbers.",
+        "",
+        "bool",
+    )
+    drop_edge_objects: bool = _declare(
+        "Leave the objects that touch the edge of the picture out of the metrics of objects.",
+        "",
+        "bool",
+        needs_pair=True,
+    )
     largest_component: str | None = _declare(
         "Keep only each label's largest connected component, in the prediction, the reference, "
         "both or none.",
@@ -223,10 +235,26 @@ class ReadOptions:
             self.get_cleaning(role)
         self.parse_labels()
         self.parse_threshold()
+        if self.instances:
+            self._check_instances()
         _parse_by_role("axes", self.axes)
         for meaning in _parse_by_role("values", self.values).values():
             if meaning not in VALUES:
                 raise InputError(f"values must be one of {', '.join(VALUES)}, not {meaning!r}.")
+
+    def _check_instances(self) -> None:
+        protocol = self.get_protocol()
+        unfit = [x for x in _CLEANING_OPTIONS if self._parse_sides(x) != "none"]
+        unfit += [x for x in ("map", "map_reference") if getattr(self, x)]
+        if self.background is not None and any(self.get_background(x)[0] != 0 for x in ROLES):
+            unfit.append("background")
+        if protocol and (protocol.names or protocol.options):
+            unfit = ["protocol"]
+        if unfit:
+            raise InputError(
+                Option(unfit[0]), " speaks of classes, so it cannot be used with ",
+                Option("instances"), ". Leave one of them out.",
+            )  # fmt: skip
 
     def _get(self, name: str) -> Any:
         """Return an option as it was given, or else as the protocol has it."""
@@ -350,6 +378,8 @@ class ReadOptions:
         stated, protocol = self._stated_backgrounds, self.get_protocol()
         if given := stated.get(role, stated.get("")):
             return given
+        if self.instances:
+            return "0"
         if protocol and protocol.names:
             return "none"
         if self.names is not None and BACKGROUND in self.label_table.names:

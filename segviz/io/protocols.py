@@ -86,6 +86,24 @@ def _make_voc_colour(number: int) -> int:
     return sum((number >> bit & 1) << (23 - 8 * (bit % 3) - bit // 3) for bit in range(8))
 
 
+def _make_brats23(task: str, dilation: int, min_size: int) -> Protocol:
+    """The enhancing tumour is 3 since 2023 and was 4 before. 374 mm is the scan's diagonal."""
+    lesions = {"dilation": dilation, "min_size": min_size}
+    return Protocol(
+        f"BraTS 2023 {task}",
+        "rachitsaluja/BraTS-2023-Metrics",
+        "labels",
+        options={"labels": "WT=1+2+3+4,TC=1+3+4,ET=3+4"},
+        metrics=("lesion_dice", "lesion_hd95", "dice", "hd95"),
+        parameters={
+            "lesion_dice": {**lesions, "absent": 1},
+            "lesion_hd95": {**lesions, "absent": 0, "penalty": 374},
+            "dice": {"absent": 1},
+            "hd95": {"absent": 0, "penalty": 374},
+        },
+    )
+
+
 PROTOCOLS = {
     "cityscapes": Protocol(
         "Cityscapes",
@@ -114,6 +132,9 @@ PROTOCOLS = {
         label_ids={0: None} | {number + 1: number for number in range(150)},
     ),
     "nnunet": Protocol("nnU-Net", "Isensee et al. 2021; its foreground_mean", "labels"),
+    "brats23": _make_brats23("(glioma, sub-Saharan Africa and paediatrics)", 3, 50),
+    "brats23-men": _make_brats23("(meningioma)", 1, 50),
+    "brats23-met": _make_brats23("(metastases)", 1, 2),
     "atm22": Protocol(
         "ATM'22",
         "EndoluminalSurgicalVision-IMR/ATM-22-Related-Work, evaluation/",

@@ -13,13 +13,14 @@ from typing import Any, ClassVar, Self, cast
 import numpy as np
 
 from segviz.core.arrays import Array
+from segviz.core.both import Both
 from segviz.core.branches import BranchCoverage
 from segviz.core.errors import InputError, RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
+from segviz.core.matching import Matching
 from segviz.core.messages import Option
-from segviz.core.objects import Matching
-from segviz.core.pair import Both, Counts, RegionPair, Status
+from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.skeleton import Skeleton
 from segviz.core.surface import Surface
 
@@ -107,6 +108,14 @@ def parameter(default: Any, meaning: str) -> Any:
     return field(default=default, metadata={"meaning": meaning})
 
 
+def absent_parameter() -> Any:
+    return parameter(None, "the score of a label in neither mask, which then counts in the means")
+
+
+def penalty_parameter() -> Any:
+    return parameter(None, "the distance that a miss counts as, in place of infinity")
+
+
 def require_number(name: str, value: object, low: float, high: float = math.inf) -> None:
     if not (isinstance(value, Real) and math.isfinite(value) and low <= float(value) <= high):
         allowed = f"of at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
@@ -159,6 +168,9 @@ class Metric(ABC):
     is_length: bool = False
     is_signed: bool = False
     is_quality: bool = True  # whether models may be ranked by it
+    is_count: bool = False
+    absent: float | None = None
+    penalty: float | None = None
     uses_tau: bool = False
     tau: float | None = None
     evidence: Evidence | None = None
@@ -189,7 +201,13 @@ class Metric(ABC):
             return Score(math.nan, unit, str(refusal))
         if math.isfinite(value):
             return Score(value, unit)
-        return Score(value, unit, EMPTY_REASONS.get(pair.status, f"the metric returned {value}"))
+        reason = self.explain_infinity(pair) if math.isinf(value) else ""
+        reason = EMPTY_REASONS.get(pair.status, reason or f"the metric returned {value}")
+        return Score(value, unit, reason)
+
+    def explain_infinity(self, pair: RegionPair) -> str:
+        """Say why a pair in which both masks have the label has an infinite score."""
+        return ""
 
     @abstractmethod
     def measure(self, pair: RegionPair) -> float:
@@ -197,10 +215,35 @@ class Metric(ABC):
 
     def measure_empty(self, pair: RegionPair) -> float:
         """Compute the score of a pair in which only one mask has the label."""
+        if self.penalty is not None:
+            return self.penalty
         return self.measure(pair) if math.isnan(self.worst) else self.worst
 
     def _score_absent(self) -> float:
-        return math.nan
+        return math.nan if self.absent is None else self.absent
+
+    def check_empty_rules(self) -> None:
+        for name, value in (("absent", self.absent), ("penalty", self.penalty)):
+            if value is not None:
+                require_number(name, value, 0)
+
+    def describe_empty_rules(self, unit: str) -> Iterator[Statement]:
+        if self.absent is not None:
+            yield Statement(f"A label in neither mask had a {self.title} of {self.absent:g}.")
+        if self.penalty is not None:
+            yield Statement(f"In {self.title}, a miss counted as {self.penalty:g} {unit}.")
+
+    @property
+    def is_fraction(self) -> bool:
+        """Whether :meth:`measure_fraction` gives the score, in two parts that add up over cases."""
+        return False
+
+    def measure_fraction(self, pair: RegionPair) -> tuple[float, float]:
+        raise NotImplementedError(f"{self.name} is no fraction")
+
+    @property
+    def can_be_pooled(self) -> bool:
+        return self.needs_only_counts or self.is_fraction
 
     @property
     def needs_only_counts(self) -> bool:
@@ -233,7 +276,14 @@ class Metric(ABC):
 
     def select_objects(self, pair: RegionPair) -> Matching:
         """Return the objects that this metric counts as found, missed and spurious."""
-        return pair.objects.match(0)
+        return pair.objects.match(0.5 if pair.has_instances else 0)
+
+    def choose_iou(self, pair: RegionPair) -> float | None:
+        """Give the IoU that a match needs, if :meth:`with_iou` can change it."""
+        return None
+
+    def with_iou(self, iou: float) -> Self:
+        return self
 
     def is_measured(self, pair: RegionPair) -> bool:
         """Whether the pair already holds the evidence, so that the score comes at once."""
@@ -322,6 +372,7 @@ class Agreement(Metric):
 
     def __post_init__(self) -> None:
         require_number("smooth", self.smooth, 0)
+        self.check_empty_rules()
 
     def divide(self, numerator: float, denominator: float) -> float:
         """Take the smoothed ratio. 0/0 is 0 even when smoothed, or a miss would score 1."""
@@ -342,4 +393,4 @@ class Agreement(Metric):
         return self.measure(pair) if self.smooth else self.worst
 
     def _score_absent(self) -> float:
-        return self.best if self.smooth else math.nan
+        return self.best if self.smooth and self.absent is None else super()._score_absent()

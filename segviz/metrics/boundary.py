@@ -6,8 +6,9 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
+from segviz.core.both import Both
 from segviz.core.errors import InputError
-from segviz.core.pair import Both, RegionPair
+from segviz.core.pair import RegionPair
 from segviz.core.surface import Surface
 from segviz.formatting.numbers import format_amount
 from segviz.metrics.base import (
@@ -16,7 +17,9 @@ from segviz.metrics.base import (
     Evidence,
     Metric,
     Statement,
+    absent_parameter,
     parameter,
+    penalty_parameter,
     require_number,
 )
 
@@ -52,6 +55,7 @@ class Boundary(Metric):
             raise InputError(
                 f"convention must be one of {', '.join(CONVENTIONS)}, not {self.convention!r}."
             )
+        self.check_empty_rules()
 
     @property
     def counts_voxels(self) -> bool:
@@ -70,6 +74,7 @@ class Boundary(Metric):
             yield Statement(f"Boundary metrics {marked}, in {unit}, used {method}.")
         else:
             yield Statement(f"Boundary metrics, in {unit}, used {method}.", (_NIKOLOV,))
+        yield from self.describe_empty_rules(unit)
 
 
 @dataclass(frozen=True)
@@ -211,6 +216,10 @@ class HD95(Distance):
     convention : {"deepmind", "monai", "medpy"}, default "deepmind"
         Whose definition to follow. DeepMind's weighs surface elements by their area. The other two
         count boundary voxels.
+    absent : float, optional
+        The score of a label that is in neither mask, which then counts in every mean.
+    penalty : float, optional
+        The score of a label that only one mask has. By default it is infinite.
 
     Examples
     --------
@@ -229,6 +238,10 @@ class HD95(Distance):
     title = "HD95"
     formula = "hd with percentile=95"
     pitfall = "It jumps when a stray passes 5% of a surface, and libraries define it differently."
+
+    _: KW_ONLY
+    absent: float | None = absent_parameter()
+    penalty: float | None = penalty_parameter()
 
     def measure(self, pair: RegionPair) -> float:
         return HD(95, convention=self.convention).measure(pair)

@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from segviz.metrics.base import (
     Evidence,
     Metric,
     Statement,
+    absent_parameter,
     parameter,
     require_number,
 )
@@ -51,6 +52,8 @@ class Dice(Overlap):
     ----------
     smooth : float, default 0
         A term added to the numerator and the denominator.
+    absent : float, optional
+        The score of a label that is in neither mask, which then counts in every mean.
 
     Examples
     --------
@@ -71,6 +74,12 @@ class Dice(Overlap):
         "Dice LR. Measures of the amount of ecologic association between species. Ecology "
         "26(3):297–302, 1945.",
     )
+
+    _: KW_ONLY
+    absent: float | None = absent_parameter()
+
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        yield from self.describe_empty_rules(unit)
 
     def _compute_ratio(self, counts: Counts) -> float:
         return self.divide(2 * counts.tp, 2 * counts.tp + counts.fp + counts.fn)

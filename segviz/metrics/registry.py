@@ -31,6 +31,12 @@ METRICS = {
     for kind in sorted(_discover_metrics(), key=lambda kind: [*Evidence, None].index(kind.evidence))
 }
 
+INSTANCE_SPECS = (
+    "dice", "object_f1", "pq", "sq", "splits", "merges",
+    "objects_found", "objects_missed", "objects_spurious",
+)  # fmt: skip
+"""The default columns for instances."""
+
 MAP_SPECS = (
     "soft_dice",
     "soft_iou",
@@ -49,7 +55,7 @@ def list_default_specs(has_tau: bool) -> list[str]:
 
 def drop_tau_specs(specs: list[str], has_tau: bool) -> list[str]:
     """Leave out the metrics that need a tolerance, unless there is one."""
-    return [spec for spec in specs if has_tau or not METRICS[spec].uses_tau]
+    return [spec for spec in specs if has_tau or not (spec in METRICS and METRICS[spec].uses_tau)]
 
 
 def is_built_in(metric: Metric) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from numbers import Integral
 
+from segviz.core.both import Both
 from segviz.core.errors import InputError, RefusalError
-from segviz.core.objects import Matching
-from segviz.core.pair import Both, RegionPair
+from segviz.core.pair import RegionPair
 from segviz.core.skeleton import Method, Skeleton
 from segviz.metrics.base import (
     Agreement,
@@ -16,7 +16,6 @@ from segviz.metrics.base import (
     Metric,
     Statement,
     parameter,
-    require_number,
 )
 
 
@@ -138,63 +137,6 @@ class ClDice(Agreement):
             yield Statement("Skeletons came from topology-preserving thinning, with spurs pruned.")
         else:
             yield Statement("Skeletons came from scikit-image.")
-
-
-@dataclass(frozen=True)
-class ObjectF1(Agreement):
-    """The F1 score of objects: connected components, matched one to one.
-
-    Parameters
-    ----------
-    iou : float, default 0
-        A match needs an intersection over union (IoU) above this.
-    smooth : float, default 0
-        A term added to the numerator and the denominator.
-
-    Examples
-    --------
-    One object is found, one is missed and one is spurious.
-
-    >>> import segviz as sv
-    >>> pair = sv.Pair([[1, 0, 1, 0, 0], [0, 0, 0, 0, 0]], [[1, 0, 0, 0, 1], [0, 0, 0, 0, 0]])
-    >>> print(sv.ObjectF1()(pair))
-    0.500
-    """
-
-    name = "object_f1"
-    title = "Object F1"
-    formula = "2·found / (2·found + missed + spurious), over connected components"
-    pitfall = "A speck counts as much as an organ, and by default one shared voxel is a match."
-    evidence = Evidence.OBJECTS
-
-    iou: float = parameter(0, "a match needs an IoU above this; default 0")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        require_number("iou", self.iou, 0, 1)
-
-    def select_objects(self, pair: RegionPair) -> Matching:
-        return pair.objects.match(self.iou)
-
-    def is_measured(self, pair: RegionPair) -> bool:
-        return "objects" in vars(pair)
-
-    def count_objects(self, pair: RegionPair) -> tuple[int, int, int]:
-        """How many objects are found, missed and spurious."""
-        objects = pair.objects
-        found = objects.count_matches(self.iou)
-        return (
-            found,
-            len(objects.reference_sizes) - 1 - found,
-            len(objects.prediction_sizes) - 1 - found,
-        )
-
-    def remark(self, pair: RegionPair) -> str:
-        return "{} found, {} missed, {} spurious".format(*self.count_objects(pair))
-
-    def measure(self, pair: RegionPair) -> float:
-        found, missed, spurious = self.count_objects(pair)
-        return self.divide(2 * found, 2 * found + missed + spurious)
 
 
 @dataclass(frozen=True)

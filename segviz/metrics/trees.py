@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from segviz.core.arrays import Array, Floats, Mask, Points
+from segviz.core.both import Both
 from segviz.core.branches import FOUND_SHARE, BranchCoverage
 from segviz.core.errors import InputError, RefusalError
 from segviz.core.grid import Grid
-from segviz.core.pair import Both, RegionPair
+from segviz.core.pair import RegionPair
 from segviz.core.skeleton import Method, Skeleton
 from segviz.core.tree import Tree
 from segviz.formatting.numbers import format_amount, format_count, format_length

@@ -192,6 +192,10 @@ def _describe_reading(results: Results) -> Iterator[str]:
 def _describe_components(results: Results) -> Iterator[str]:
     settings = results.settings
     largest, filled = (_MASKS.get(settings.get(x, "")) for x in ("largest_component", "fill_holes"))
+    if settings.get("instances"):
+        yield "Each number in a mask was one object."
+    if settings.get("drop_edge_objects"):
+        yield "Objects that touched the edge of the image were left out of the object metrics."
     if largest:
         yield f"In {largest}, only the largest connected component of each label was kept."
     if filled:

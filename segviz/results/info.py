@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+import pandas as pd
+
 from segviz.core.errors import InputError
 from segviz.core.messages import Message, Option
 from segviz.core.notes import Note
@@ -35,6 +37,8 @@ class RunInfo:
         The columns that a manifest added to the table.
     has_maps, has_roi : bool
         Whether any prediction is a probability map, and whether any case has a region of interest.
+    has_objects : bool
+        Whether any column is a metric of objects.
     notes : tuple
         Each note on how the cases were read, as data: it has a ``code`` and its ``facts``.
     read_options : dict
@@ -57,6 +61,7 @@ class RunInfo:
     manifest_columns: list[str]
     has_maps: bool
     has_roi: bool
+    has_objects: bool
     notes: tuple[Note, ...]
     errors: tuple[Message, ...]  # of the cases that failed
     read_options: Mapping[str, tuple[Option, ...]]  # by model: what reads one case as in the run
@@ -78,6 +83,7 @@ class RunInfo:
             list(name_manifest_columns(plan).values()),
             any(row.map for result in scored for row in result.labels),
             any(each.roi for each in plan.inputs) or plan.read_options.roi is not None,
+            plan.score_settings.find_object_metric() is not None,
             tuple(dict.fromkeys(note for result in scored for note in result.notes)),
             tuple(result.error for result in results if result.error),
             {result.model: result.interpretation.options for result in scored},
@@ -140,6 +146,10 @@ class RunInfo:
         metric, (_, _, parameters) = self.get_metric(column), column.partition(":")
         title = f"{metric.title} {parameters}" if parameters else metric.title
         return f"{title} ({self.unit})" if with_unit and metric.is_length else title
+
+    def round_counts(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Make the table's counts of objects whole numbers, for people to read."""
+        return table.astype({x: "Int64" for x, metric in self.metrics.items() if metric.is_count})
 
     def describe_coverage(self, model: str, among: Sequence[str] | None = None) -> str:
         """Say how many of the cases are in a model's means, such as ``52 of 55``."""

@@ -18,7 +18,8 @@ from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
 from segviz.io.datasets.inputs import CaseKey
-from segviz.results import tabulation
+from segviz.metrics.objects import ObjectF1
+from segviz.results import object_tables, tabulation
 from segviz.results.cases import tabulate_cases
 from segviz.results.reviewed_scores import ReviewedScores
 from segviz.results.run_notes import list_run_notes
@@ -58,6 +59,11 @@ class Results(ReviewedScores):
         the ``size`` of the reference.
     findings : pandas.DataFrame
         One row per finding, with what repairing it does to each metric. It is made on first use.
+    objects : pandas.DataFrame
+        One row per object of either mask, as the first metric of objects matched them. ``outcome``
+        is matched, missed, spurious or left out, and ``split`` and ``merged`` come on top of that.
+        ``partner`` is its match, or else the object that it overlaps best, with their ``iou``.
+        ``size`` is in the masks' unit, and ``position`` is its centre.
     verdicts : pandas.DataFrame
         One row per verdict and reviewer, read afresh each time. ``outdated`` says that the masks
         have changed since, and ``given_for`` names the model on which the verdict was given.
@@ -93,6 +99,43 @@ class Results(ReviewedScores):
     def findings(self) -> pd.DataFrame:
         self._explain()
         return tabulation.tabulate_findings(self._completed, self.info.metrics)
+
+    @lazy
+    def objects(self) -> pd.DataFrame:
+        return object_tables.tabulate_objects(self._with_objects)
+
+    def object_curve(self, *, by_case: bool = False) -> pd.DataFrame:
+        """Count and score the objects at each IoU threshold from 0.5 to 0.95.
+
+        Parameters
+        ----------
+        by_case : bool
+            Whether each case gets its own rows. By default the counts are added over the cases
+            that the models share, and the scores are taken from those sums.
+
+        Examples
+        --------
+        >>> import segviz as sv
+        >>> results = sv.score([[1, 1, 2], [1, 1, 2]], [[5, 5, 6], [5, 0, 6]], instances=True)
+        >>> results.object_curve().set_index("iou")["object_f1"][[0.7, 0.8]].tolist()
+        [1.0, 0.5]
+        """
+        if by_case:
+            return object_tables.tabulate_curve(self._with_objects, by_case=True)
+        shared = [each for each in self._with_objects if each.case in self._coverage.shared]
+        return self._coverage.annotate(object_tables.tabulate_curve(shared, by_case=False))
+
+    @lazy
+    def _with_objects(self) -> list[CaseResult]:
+        """A run without a metric of objects has not kept them, and reads its masks again."""
+        scored = [each for each in self._completed if not each.error]
+        lacking = [x for x in scored if not any(row.objects for row in x.labels)]
+        metric = self._plan.score_settings.find_object_metric() or ObjectF1()
+        measure = partial(object_tables.summarise_case, metric)
+        found = self._measure_again(measure, lacking, ignore_progress)
+        return [
+            object_tables.add_summaries(x, found[x.key]) if x.key in found else x for x in scored
+        ]
 
     @lazy
     def unpaired(self) -> pd.DataFrame:
@@ -552,7 +595,7 @@ class Results(ReviewedScores):
         return list(filter(None, [describe_changes(self.changed()), *self.notes]))
 
     def _format_tables(self) -> list[pd.DataFrame]:
-        shown = [self.table.drop(columns="notes")]
+        shown = [self.info.round_counts(self.table).drop(columns="notes")]
         if len(self.table) > 1:
             shown.append(self.summary())
         return list(map(tables.format_cells, shown))

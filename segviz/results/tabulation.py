@@ -27,7 +27,6 @@ _LEADING = _PLACE | {"name": "str", "status": "str", "unit": "str", "tau": "floa
 _ADDED_LATER = ("verdict", "verdict note", "verdict outdated", "size", "findings")
 # Parsing the name of a type takes longer than filling a short column.
 _parse_type: Callable[[str], Any] = cache(pd.api.types.pandas_dtype)
-_MOST_CLASSES = 150  # past this the labels are instances, which no other case is expected to have
 
 
 def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> list[CaseResult]:
@@ -55,8 +54,6 @@ def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> 
         if result.unit != unit:
             problem = f"Its unit is {result.unit}, but most cases are in {unit}. Give "
             return replace(result, labels=(), error=(problem, Option("spacing"), "."))
-        if len(names) > _MOST_CLASSES:
-            return result
         rows = list(result.labels)
         summaries = result.interpretation.summaries
         if names and summaries and not any(summary.values for summary in summaries):
@@ -81,6 +78,7 @@ def tabulate_scores(
     results: Sequence[CaseResult], plan: RunPlan, front_end: FrontEnd
 ) -> pd.DataFrame:
     extras = name_manifest_columns(plan)
+    counts_absent = any(x.absent is not None for x in plan.score_settings.metrics.values())
 
     def list_rows(result: CaseResult) -> Iterator[Row]:
         cells = plan.due[result.key].columns
@@ -90,12 +88,13 @@ def tabulate_scores(
             error = word_message(result.error, front_end)
             yield shared | {"name": "", "status": str(Status.FAILED), "unit": "", "notes": error}
         for row in result.labels:
+            is_counted = counts_absent and row.status is Status.ABSENT
             of_case = [note for note in result.notes if not note.labels or row.label in note.labels]
             yield {
                 **shared,
                 "label": row.label,
                 "name": row.name,
-                "status": str(row.status),
+                "status": str(Status.BOTH_EMPTY if is_counted else row.status),
                 "unit": result.unit,
                 "tau": row.tau,
                 **row.scores,
@@ -127,9 +126,9 @@ def tabulate_pooled_counts(results: Sequence[CaseResult]) -> pd.DataFrame:
         voxels = max((sum(vars(counts).values()) for counts in known), default=0)
         for row in result.labels:
             place = {"model": result.model, "case": result.case, "label": row.label}
-            yield {**place, **vars(row.counts), "voxels": voxels}
+            yield {**place, **vars(row.counts), "voxels": voxels, "fractions": row.fractions}
 
-    types = _PLACE | dict.fromkeys(["tp", "fp", "fn", "voxels"], "int64")
+    types = _PLACE | dict.fromkeys(["tp", "fp", "fn", "voxels"], "int64") | {"fractions": "object"}
     return make_table((row for result in results for row in list_rows(result)), types)
 
 

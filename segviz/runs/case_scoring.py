@@ -13,6 +13,7 @@ from segviz.findings.explanation import Explanation
 from segviz.io.datasets.inputs import CaseKey
 from segviz.metrics.tolerance import note_coarseness
 from segviz.runs.records import CaseResult, FindingResult, LabelResult
+from segviz.scoring.object_summary import summarise_objects
 from segviz.scoring.settings import ScoreSettings
 from segviz.scoring.thresholds import summarise_map
 
@@ -62,6 +63,7 @@ def score_label(pair: RegionPair, settings: ScoreSettings) -> LabelResult:
     for column, metric in settings.metrics.items():
         if remark := metric.remark(pair):
             notes.append(Note(NoteCode.METRIC_REMARK, {"metric": column, "remark": remark}))
+    matcher = None if pair.is_background else settings.find_object_metric()
     return LabelResult(
         pair.label,
         pair.name,
@@ -70,6 +72,12 @@ def score_label(pair: RegionPair, settings: ScoreSettings) -> LabelResult:
         float(taus[0]) if len(taus) == 1 else settings.tolerances.find_tau(pair),
         tuple(notes),
         summarise_map(pair),
+        objects=summarise_objects(pair, matcher) if matcher else None,
+        fractions={
+            column: metric.measure_fraction(pair)
+            for column, metric in settings.metrics.items()
+            if metric.is_fraction and not math.isnan(scores[column].value)
+        },
     )
 
 

@@ -15,6 +15,7 @@ from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.findings.kinds import FindingKind
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.match.label_encoding import Interpretation
+from segviz.scoring.object_summary import ObjectSummary
 from segviz.scoring.thresholds import MapSummary
 
 VerdictKey = tuple[str, str, str, str]
@@ -32,7 +33,7 @@ class FindingResult:
 
 @dataclass(frozen=True)
 class LabelResult:
-    """One row of the table."""
+    """One row of the table. ``fractions`` hold what pooling adds up, by column."""
 
     label: int
     name: str
@@ -42,6 +43,8 @@ class LabelResult:
     notes: tuple[Note, ...] = ()
     map: MapSummary | None = None
     findings: tuple[FindingResult, ...] = ()
+    objects: ObjectSummary | None = None
+    fractions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def status(self) -> Status:

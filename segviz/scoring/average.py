@@ -21,7 +21,7 @@ class Average(StrEnum):
 
     def adapt_to(self, metric: Metric) -> "Average":
         """Only counts can be pooled. Other metrics get the nearest thing: labels weigh alike."""
-        return Average.LABELS if self is Average.POOLED and not metric.needs_only_counts else self
+        return Average.LABELS if self is Average.POOLED and not metric.can_be_pooled else self
 
     @property
     def meaning(self) -> str:

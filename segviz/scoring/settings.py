@@ -10,10 +10,17 @@ from segviz.core.notes import Note, NoteCode
 from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.text import join_with_and
+from segviz.io.options import ReadOptions
 from segviz.io.protocols import Protocol
-from segviz.metrics.base import Metric, Score, require_number
+from segviz.metrics.base import Evidence, Metric, Score, require_number
 from segviz.metrics.custom import MetricLike
-from segviz.metrics.registry import is_built_in, list_default_specs, make_metric, parse_metric
+from segviz.metrics.registry import (
+    INSTANCE_SPECS,
+    is_built_in,
+    list_default_specs,
+    make_metric,
+    parse_metric,
+)
 from segviz.metrics.tolerance import TauLike, Tolerances
 from segviz.scoring.average import Average
 
@@ -51,13 +58,15 @@ class ScoreSettings:
         include_background: bool = False,
         average: str | None = None,
         protocol: Protocol | None = None,
+        *,
+        instances: bool = False,
     ) -> "ScoreSettings":
         require_number("smooth", smooth, 0)
         if protocol:
             tau, average = protocol.tau if tau is None else tau, average or protocol.average
         tolerances, defaults = Tolerances.of(tau), protocol.parameters if protocol else None
         if metrics is None:
-            metrics = choose_default_specs(protocol, bool(tolerances))
+            metrics = choose_default_specs(protocol, bool(tolerances), instances=instances)
         if isinstance(metrics, str) or not isinstance(metrics, Iterable):
             metrics = [metrics]
         columns: dict[str, Metric] = {}
@@ -71,10 +80,32 @@ class ScoreSettings:
         chosen = Average.of(average or Average.ROWS)
         return cls(columns, tolerances, smooth, include_background, chosen, protocol)
 
+    def follow_options(self, before: ReadOptions, now: ReadOptions) -> "ScoreSettings":
+        """Take on what new reading options supply. Columns that the user chose stay."""
+        protocol = now.get_protocol()
+        if (protocol, now.instances) == (self.protocol, before.instances):
+            return self
+        has_tau = bool(self.tolerances)
+        usual = choose_default_specs(self.protocol, has_tau, instances=before.instances)
+        return ScoreSettings.of(
+            None if set(self.metrics) == set(usual) else list(self.metrics),
+            self.tolerances if has_tau else None,
+            self.smooth,
+            self.include_background,
+            None if self.average is Average.ROWS else self.average,
+            protocol,
+            instances=now.instances,
+        )
+
     @property
     def custom_metrics(self) -> dict[str, Metric]:
         """The metrics that a user wrote."""
         return {column: each for column, each in self.metrics.items() if not is_built_in(each)}
+
+    def find_object_metric(self) -> Metric | None:
+        """Give the first column of objects, whose matching the table of objects shows."""
+        of_objects = (x for x in self.metrics.values() if x.evidence == Evidence.OBJECTS)
+        return next(of_objects, None)
 
     def list_labels(self, case: Case) -> tuple[int, ...]:
         if self.include_background and BACKGROUND not in case.labels:
@@ -121,11 +152,13 @@ class ScoreSettings:
             return Score(math.nan, reason=f"it raised {type(error).__name__} ({error})")
 
 
-def choose_default_specs(protocol: Protocol | None, has_tau: bool) -> list[str]:
+def choose_default_specs(
+    protocol: Protocol | None, has_tau: bool, *, instances: bool = False
+) -> list[str]:
     """List the protocol's metrics, or else segviz's. A tau always gets a metric that uses it."""
-    if not (protocol and protocol.metrics):
+    specs = list(protocol.metrics if protocol else ()) or list(INSTANCE_SPECS if instances else ())
+    if not specs:
         return list_default_specs(has_tau)
-    specs = list(protocol.metrics)
     if has_tau and not any(parse_metric(spec).uses_tau for spec in specs):
         specs.append("surface_dice")
     return specs

@@ -86,7 +86,11 @@ class Averager:
         """Average once per row of ``draws``, which says how often each of the ``places`` counts."""
         metric = self.metrics[column]
         if (average := self.average.adapt_to(metric)) is Average.POOLED:
-            parts = self._pool_labels(rows, metric, places, draws)
+            counts = rows[["model", "case", "label"]].assign(place=places).merge(self._counts)
+            if metric.is_fraction:
+                parts = _pool_fractions(counts, column, draws)
+            else:
+                parts = _pool_counts(counts, metric, draws)
         else:
             kept = _is_scored(rows, column)
             parts = _average_parts(rows[kept], column, average, places[kept], draws)
@@ -94,26 +98,35 @@ class Averager:
             means = np.array(list(parts)).reshape(-1, len(draws))
             return np.asarray(np.nansum(means, axis=0) / (~np.isnan(means)).sum(axis=0))
 
-    def _pool_labels(
-        self, rows: pd.DataFrame, metric: Metric, places: Array, draws: Array
-    ) -> Iterator[Floats]:
-        def add_up(own: pd.DataFrame, name: str) -> list[int]:
-            by_place = np.bincount(own["place"], own[name], draws.shape[1])
-            return [round(total) for total in (draws @ by_place).tolist()]
 
-        counts = rows[["model", "case", "label"]].assign(place=places).merge(self._counts)
-        # A case without the label still adds true negatives.
-        voxels = add_up(counts.drop_duplicates("case"), "voxels")
-        for _, own in counts.groupby("label"):
-            totals = zip(*(add_up(own, name) for name in _COUNTS), voxels, strict=True)
-            yield np.array(
-                [
-                    metric.score_counts(Counts(tp, fp, fn, size - tp - fp - fn))
-                    if tp + fp + fn
-                    else math.nan  # even when smoothed
-                    for tp, fp, fn, size in totals
-                ]
-            )
+def _pool_counts(counts: pd.DataFrame, metric: Metric, draws: Array) -> Iterator[Floats]:
+    def add_up(own: pd.DataFrame, name: str) -> list[int]:
+        by_place = np.bincount(own["place"], own[name], draws.shape[1])
+        return [round(total) for total in (draws @ by_place).tolist()]
+
+    # A case without the label still adds true negatives.
+    voxels = add_up(counts.drop_duplicates("case"), "voxels")
+    for _, own in counts.groupby("label"):
+        totals = zip(*(add_up(own, name) for name in _COUNTS), voxels, strict=True)
+        yield np.array(
+            [
+                metric.score_counts(Counts(tp, fp, fn, size - tp - fp - fn))
+                if tp + fp + fn
+                else math.nan  # even when smoothed
+                for tp, fp, fn, size in totals
+            ]
+        )
+
+
+def _pool_fractions(counts: pd.DataFrame, column: str, draws: Array) -> Iterator[Floats]:
+    for _, own in counts.groupby("label"):
+        fractions = np.array([each.get(column, (0, 0)) for each in own["fractions"]], float)
+        drawn = draws[:, own["place"]]
+        with np.errstate(invalid="ignore"):  # an infinite sum that was not drawn adds nothing
+            above, below = (np.nansum(drawn * each, axis=1) for each in fractions.T)
+        is_scored = drawn @ np.array([column in each for each in own["fractions"]]) > 0
+        # As in one case, no match among some objects is 0 even where the ratio would be 0/0.
+        yield np.where(is_scored, above / np.where(below > 0, below, 1), math.nan)
 
 
 def _is_scored(rows: pd.DataFrame, column: str) -> Array:

@@ -15,7 +15,7 @@ from segviz.core.grid import Grid
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
 from segviz.metrics.base import Evidence, Metric
-from segviz.viz import meshes, overlays
+from segviz.viz import meshes, object_codes, overlays
 from segviz.viz.figure_text import counts_corners, lay_out_frame, name_row
 from segviz.viz.legends import Legend, make_legend
 from segviz.viz.palette import CATEGORIES, HEAT, Code
@@ -62,7 +62,7 @@ def _list_parts(pair: RegionPair, metric: Metric) -> Iterator[_Part]:
     if metric.evidence == Evidence.OVERLAP:
         yield from _mesh_codes([overlays.encode_overlap(pair, pair.box)], pair.box, names)
     elif metric.evidence == Evidence.OBJECTS:
-        codes = overlays.encode_objects(pair, metric.select_objects(pair))
+        codes = object_codes.encode_objects(pair, metric.select_objects(pair))
         yield from _mesh_codes([codes], pair.box, names)
     elif metric.evidence == Evidence.MAP:
         yield from _mesh_levels(pair)

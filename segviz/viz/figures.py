@@ -13,7 +13,7 @@ from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.custom import MetricLike
 from segviz.metrics.tolerance import Tolerances
 from segviz.scoring.pair import Pair
-from segviz.viz import overlays
+from segviz.viz import object_codes, overlays
 from segviz.viz.figure_3d import draw_volume
 from segviz.viz.figure_text import counts_corners, lay_out_frame, name_row
 from segviz.viz.legends import Legend, can_draw, make_legend
@@ -137,9 +137,9 @@ def _cut_layers(
 ) -> tuple[Section, dict[Code, Mask]]:
     """A slice with its filled areas: the evidence itself, or a ground for scattered evidence."""
     if metric.evidence == Evidence.OBJECTS:
-        codes = overlays.encode_objects(pair, metric.select_objects(pair))
+        codes = object_codes.encode_objects(pair, metric.select_objects(pair))
         section = Section.of(pair, plane, index, codes)
-        return section, section.cut_objects(codes)
+        return section, section.cut_objects(codes, make_legend(pair, metric).totals)
     section = Section.of(pair, plane, index)
     if metric.evidence == Evidence.OVERLAP:
         return section, section.cut_overlap()

@@ -29,11 +29,11 @@ def describe_metric(pair: RegionPair, metric: Metric) -> Headline:
     lacks_tau = metric.uses_tau and metric.tau is None
     scored = metric.with_tau(0) if lacks_tau else metric
     score = scored(pair)
-    value = f"{score.value:.3f} {score.unit}".rstrip()
+    value = f"{score.value:,.0f}" if metric.is_count else f"{score.value:.3f} {score.unit}".rstrip()
     if math.isnan(score.value):
         return Headline(metric.title, UNDEFINED, _make_sentence(score.reason))
     if pair.status is Status.ABSENT:
-        return _describe_absent(metric.title, score.value)
+        return _describe_absent(metric, score.value)
     if math.isinf(score.value):
         return Headline(metric.title, value, _make_sentence(score.reason))
     try:
@@ -55,7 +55,7 @@ def describe_counts(counts: Counts, grid: Grid, metric: Metric) -> Headline:
     """For a metric that needs only the counts, which may be those at another threshold."""
     value = metric.score_counts(counts)
     if counts.status is Status.ABSENT:
-        return _describe_absent(metric.title, value)
+        return _describe_absent(metric, value)
     return Headline(metric.title, f"{value:.3f}", *metric.describe_counts(counts, grid))
 
 
@@ -87,7 +87,10 @@ def describe_waiting(metric: Metric) -> Headline:
     return Headline(metric.title, "…", "Measuring")
 
 
-def _describe_absent(title: str, value: float) -> Headline:
+def _describe_absent(metric: Metric, value: float) -> Headline:
+    title = metric.title
+    if metric.absent is not None:
+        return Headline(title, f"{value:.3f}", "In neither mask, which counts as this score.")
     if math.isnan(value):
         return Headline(title, UNDEFINED, _make_sentence(EMPTY_REASONS[Status.ABSENT]))
     return Headline(title, f"{value:.3f}", "In neither mask: this is smooth / smooth.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from segviz.core.errors import RefusalError
 from segviz.core.pair import RegionPair, Status
 from segviz.metrics.base import Evidence, Metric
-from segviz.viz import overlays
+from segviz.viz import object_codes, overlays
 from segviz.viz.palette import Code, label_within
 
 
@@ -40,7 +40,7 @@ def can_draw(pair: RegionPair, metric: Metric) -> bool:
 def make_blank_legend(pair: RegionPair, metric: Metric) -> Legend:
     """The legend without its numbers, which needs no measuring."""
     if metric.evidence == Evidence.OBJECTS:
-        return Legend("objects", labels={Code.AGREED: "Found"})
+        return Legend("objects", labels=object_codes.OBJECT_LABELS)
     if metric.evidence == Evidence.SKELETONS:
         tally = metric.tally_skeletons(pair.grid)
         labels = dict(zip(overlays.SKELETON_CODES.reference, tally.labels, strict=False))
@@ -68,7 +68,7 @@ def make_legend(pair: RegionPair, metric: Metric) -> Legend:
     elif metric.evidence == Evidence.SKELETONS:
         totals = overlays.total_skeletons(pair, metric)
     elif metric.evidence == Evidence.OBJECTS:
-        totals = overlays.total_objects(metric.select_objects(pair))
+        totals = object_codes.total_objects(metric.select_objects(pair), pair)
     elif metric.evidence == Evidence.SURFACES:
         split = _choose_split(pair, metric)
         if split is not None:

@@ -7,12 +7,12 @@ import numpy as np
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points
+from segviz.core.both import Both
 from segviz.core.boxes import Box
 from segviz.core.case import Case
 from segviz.core.error_map import Outcome, classify_voxels
 from segviz.core.grid import Grid
-from segviz.core.objects import Components, Matching
-from segviz.core.pair import Both, Counts, RegionPair, Status
+from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.run_lengths import find_storage_order
 from segviz.core.surface import TAU_SLACK, Surface
@@ -94,39 +94,6 @@ def total_overlap(pair: RegionPair, counts: Counts | None = None) -> dict[Code, 
     if pair.ignored.size:
         totals[Code.IGNORED] = pair.ignored.size
     return totals
-
-
-def encode_objects(pair: RegionPair, matching: Matching) -> Array:
-    """Whole objects by their outcome, over the pair's box. Found objects are ``AGREED``.
-
-    An unmatched object covers a found one. Of two unmatched objects, the smaller is on top.
-    """
-    codes = np.zeros(boxes.shape(pair.box), np.uint8)
-    size_on_top = np.full(codes.shape, np.inf, np.float32)
-    for region, sizes, unmatched, code in (
-        (pair.reference, pair.objects.reference_sizes, matching.missed, Code.MISSED),
-        (pair.prediction, pair.objects.prediction_sizes, matching.spurious, Code.SPURIOUS),
-    ):
-        if not region.size:
-            continue
-        components = Components.of(region, pair.connectivity)
-        local = np.nonzero(components.numbers)
-        numbers = components.numbers[local]
-        offset = np.subtract(boxes.origin(components.box), boxes.origin(pair.box))
-        places = np.ravel_multi_index(tuple(local + offset[:, None]), codes.shape)
-        codes.flat[places[codes.flat[places] == Code.NOTHING]] = Code.AGREED
-        is_on_top = np.isin(numbers, unmatched) & (sizes[numbers] < size_on_top.flat[places])
-        codes.flat[places[is_on_top]] = code
-        size_on_top.flat[places[is_on_top]] = sizes[numbers[is_on_top]]
-    return codes
-
-
-def total_objects(matching: Matching) -> dict[Code, float]:
-    return {
-        Code.AGREED: len(matching.found),
-        Code.MISSED: len(matching.missed),
-        Code.SPURIOUS: len(matching.spurious),
-    }
 
 
 def mark_skeletons(pair: RegionPair, metric: Metric) -> Marks:

@@ -1,5 +1,6 @@
 """One slice of a metric's evidence as a picture, for figures and thumbnails."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -64,14 +65,14 @@ class Section:
         codes = self._flatten(overlays.encode_overlap(self.pair, self.box))
         return {code: codes == code for code in overlays.total_overlap(self.pair)}
 
-    def cut_objects(self, codes: Array) -> dict[Code, Mask]:
+    def cut_objects(self, codes: Array, counted: Iterable[Code]) -> dict[Code, Mask]:
         """``codes`` cover the pair's box."""
         here = np.zeros(boxes.shape(self.box), np.uint8)
         shared = boxes.intersect(self.box, self.pair.box)
         if not boxes.is_empty(shared):
             inside = codes[boxes.relative_to(shared, self.pair.box)]
             here[boxes.relative_to(shared, self.box)] = inside
-        return {code: self._flatten(here) == code for code in overlays.OVERLAP_CODES}
+        return {code: self._flatten(here) == code for code in counted}
 
     def cut_masks(self) -> dict[Code, Mask]:
         return {

@@ -9,13 +9,13 @@ from scipy import ndimage
 import segviz as sv
 from segviz.core import boxes
 from segviz.core.cleaning import Cleaning
+from segviz.core.components import count_betti_numbers
 from segviz.core.connectivity import Connectivity
-from segviz.core.objects import count_betti_numbers
 from segviz.core.region import Region
 from segviz.io.options import ReadOptions
 from segviz.runs.open_case import OpenCase
 from segviz.scoring.settings import ScoreSettings
-from segviz.viz import overlays
+from segviz.viz import object_codes
 from segviz.viz.palette import Code
 from tests.support import blobs, boxed, by_label, random_pair, row
 
@@ -197,5 +197,5 @@ def test_other_values_are_refused(option):
 
 def test_the_picture_of_objects_follows_the_connectivity():
     pair = sv.Pair(np.eye(2), [[1, 0], [0, 0]], connectivity="faces")
-    codes = overlays.encode_objects(pair, sv.ObjectF1().select_objects(pair))
+    codes = object_codes.encode_objects(pair, sv.ObjectF1().select_objects(pair))
     assert codes.diagonal().tolist() == [Code.AGREED, Code.MISSED]

@@ -3,7 +3,7 @@
 import json
 import re
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import resources
 
 import msgspec
@@ -26,7 +26,7 @@ from tests.support import boxed
 SOURCE = (resources.files("segviz.ui.viewer") / "static" / "types.js").read_text("utf-8")
 BROWSER_ONLY = {"Values", "Volume", "Patch", "Section"}
 PRIMITIVES = {"string": (str,), "number": (int, float), "boolean": (bool,)}
-PANEL_PAYLOADS = {"skeletons": "Skeleton", "surfaces": "Surface", "objects": "CodedBox"}
+PANEL_PAYLOADS = {"skeletons": "Skeleton", "surfaces": "Surface", "objects": "Objects"}
 
 
 @dataclass
@@ -138,6 +138,9 @@ def messages():
     open_case = OpenCase.open(tree, tree & boxed((30, 60), np.s_[:9]), None, ReadOptions())
     builder = SceneBuilder(open_case, 1, PanelMetrics.of(), Tolerances(2), PayloadRoutes())
     found.append((fetch(builder.routes, builder.build().explanation_url), "Explanation"))
+    metrics = replace(PanelMetrics.of(), metrics=(sv.ObjectF1(),))
+    builder = SceneBuilder(open_case, 1, metrics, Tolerances(2), PayloadRoutes(), "reference-1")
+    found.append((json.loads(encode_json(builder.build())), "ViewerScene"))
     given = records.GivenVerdict("AB", "2026-01-01", "unsure", "", False, "")
     row = records.QueueRow("id", ("unet", "a", 1), "a", verdicts=[given])
     desk = records.ReviewDesk("cohort", "AB", ("unsure",), True, False, 0.5)

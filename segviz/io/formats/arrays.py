@@ -69,7 +69,8 @@ def _read_array(stream: IO[bytes], size: int) -> Array:
     if dtype.hasobject:
         raise InputError(
             "holds pickled objects, which could run code and are never opened. "
-            "Save the mask as a plain array of numbers."
+            "Save the mask as a plain array of numbers. If it is Cellpose's _seg.npy, export the "
+            "masks as PNG or TIFF, with --save_png or --save_tif, or from Cellpose's File menu."
         )
     check_size(shape, dtype.itemsize, size)
     stream.seek(0)

@@ -4,13 +4,14 @@ from dataclasses import replace
 from itertools import compress
 
 from segviz.core import boxes
+from segviz.core.both import Both
 from segviz.core.case import Case
 from segviz.core.connectivity import Connectivity
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
-from segviz.core.pair import Both
+from segviz.core.object_finding import ObjectRules
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND, UNSURE_BACKGROUND, Segmentation
 from segviz.io.arrays import Content
@@ -79,6 +80,7 @@ def _clean(case: Case, options: ReadOptions) -> Case:
         reference=case.reference.clean(options.get_cleaning("reference")),
         prediction=case.prediction.clean(options.get_cleaning("prediction")),
         connectivity=connectivity,
+        object_rules=ObjectRules(options.instances, options.drop_edge_objects),
         notes=notes,
     )
 

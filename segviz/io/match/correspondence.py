@@ -35,7 +35,7 @@ def require_correspondence(
     """
     listed = list(cases)
     stated = "labels" in map(options.get_values, ROLES) or options.map or options.map_reference
-    if stated or options.parse_labels() is not None or not listed:
+    if stated or options.parse_labels() is not None or options.instances or not listed:
         return
     references, predictions = sides = [[each[side] for each, _, _ in listed] for side in (0, 1)]
     if options.names is None and all(any(each.names for each in side) for side in sides):
@@ -62,7 +62,9 @@ def require_correspondence(
         raise AmbiguityError(
             f"The numbers in {predictions[0].source} and {references[0].source} agree on only "
             f"{agreed / shared:.0%} of the pixels that both label. They may number objects, or "
-            "number the classes differently. To match classes, give ",
+            "number the classes differently. If they number objects, give ",
+            Option("instances", True),
+            ". To match classes, give ",
             *_advise_matching(add_confusions(), references, predictions, options),
             ". To score the numbers as they are, give ",
             Option("values", "reference=labels" if predictions[0].is_map else "labels"),

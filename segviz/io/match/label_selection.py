@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 
+from segviz.core.both import Both
 from segviz.core.case import Case
 from segviz.core.errors import InputError, UnknownNameError
 from segviz.core.label_names import LabelKey, make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Fact, Note, NoteCode
-from segviz.core.pair import Both
 from segviz.core.probability import ProbabilityMap
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Segmentation
@@ -224,17 +224,20 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
         if mask.storage.regions:
             return pick_regions(mask, chosen)
         regions, names, maps = dict(mask.regions), dict(mask.names), dict(mask.maps)
+        instances = dict(mask.instances)
         for label, (name, members) in chosen.items():
             if members != [label]:
                 if label in regions:  # a stored label with this number still is no background
                     regions[-label] = regions[label]
                 regions[label] = Region.union([mask.region(member) for member in members])
+                if mask.instances:
+                    instances[label] = mask.unite_instances(members)
                 if parts := [mask.maps[member] for member in members if member in mask.maps]:
                     maps[label] = ProbabilityMap.union(parts)
             if name or len(members) > 1:
                 names[label] = name or "+".join(map(str, members))
         unions = frozenset(label for label, (_, members) in chosen.items() if members != [label])
-        mask = replace(mask, regions=regions, names=names, unions=unions)
+        mask = replace(mask, regions=regions, names=names, unions=unions, instances=instances)
         return mask.with_maps(maps) if unions else mask
 
     return Case(add_unions(reference), add_unions(prediction), tuple(chosen), reference.grid)

@@ -6,6 +6,7 @@ from segviz.core.errors import AmbiguityError
 from segviz.core.messages import Option
 from segviz.core.segmentation import Coding
 from segviz.io.decode.colours import SMALL_NUMBER
+from segviz.io.match.instances import BINARY, NUMBERED
 from segviz.io.match.label_scheme import VOID, Summaries, find_white, list_classes, list_values
 from segviz.io.match.value_summary import ValueSummary, add_sizes
 from segviz.io.options import ReadOptions
@@ -25,6 +26,9 @@ def choose_meanings(
         # Independent channels sum to 1 where the labels fill the picture.
         if any(each.form == "independent" for each in summaries):
             changes = changes | {"softmax": "independent"}
+        # Among numbered objects, a mask with one number has one object, in however many pieces.
+        if any(each.form == NUMBERED for each in summaries):
+            changes = changes | {BINARY: "labels"}
         for meanings, summary in zip(cases, summaries, strict=True):
             if meaning := changes.get(_classify_values(summary)):
                 meanings[role] = meaning

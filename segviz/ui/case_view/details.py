@@ -14,7 +14,7 @@ from segviz.ui.widgets import text
 from segviz.ui.widgets.tables import show_chart, show_figures
 from segviz.viz.charts import draw_confusion_matrix
 
-_MOST_CONFUSED = 300
+_CHART_LABELS = 60  # more do not fit on a screen
 
 
 def show_details(
@@ -27,7 +27,7 @@ def show_details(
     with table:
         show_table(bench, settings)
         _offer_conventions(bench)
-        if 1 < len(bench.open_case.case.labels) <= _MOST_CONFUSED:
+        if len(bench.open_case.case.labels) > 1:
             _offer_confusion(bench)
     if with_background:
         with background:
@@ -52,6 +52,8 @@ def _offer_confusion(bench: Workbench) -> None:
     if fold.open:
         case = bench.open_case.case
         with fold, st.spinner("Counting"):
-            counts = tabulate_confusion(case)
+            counts = tabulate_confusion(case, _CHART_LABELS)
+            if len(counts) <= len(case.classes) - 1:
+                text.show_quiet(f"The {_CHART_LABELS} labels with most wrong voxels.", "confusion")
             names = [case.name(label) or str(label) for label in counts.index]
             show_chart(draw_confusion_matrix(counts, names))

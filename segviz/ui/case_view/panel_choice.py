@@ -3,12 +3,16 @@
 from dataclasses import dataclass, replace
 
 from segviz.core.lazy import lazy
+from segviz.core.pair import RegionPair
 from segviz.metrics.base import Evidence, Metric
+from segviz.metrics.overlap import Dice
 from segviz.metrics.registry import METRICS, parse_metric
 from segviz.scoring.settings import ScoreSettings
-from segviz.ui.state.views import DEFAULT_PANELS, ScoringView
+from segviz.ui.state.views import ScoringView
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.viewer.records import MetricChoice
+
+_USUAL = "usual"  # stands for a panel that the user has not changed
 
 
 @dataclass(frozen=True)
@@ -18,17 +22,28 @@ class PanelChoice:
     view: ScoringView
     defaults: PanelMetrics
     columns: ScoreSettings
-    has_map: bool
+    pair: RegionPair
 
     @lazy
     def offered(self) -> dict[str, Metric]:
         """Every metric with a picture. A column's metric wins, so that panel and table agree."""
         found = {name: parse_metric(name, self.defaults.smooth) for name in METRICS}
         found[self.defaults.tversky.name] = self.defaults.tversky
+        found |= {metric.name: metric for metric in self.defaults.metrics}
         found |= self.columns.metrics
-        found |= dict(zip(DEFAULT_PANELS, self.defaults.metrics, strict=False))
-        drawn = [each for each in Evidence if self.has_map or each != Evidence.MAP]
+        drawn = [each for each in Evidence if self.pair.has_threshold or each != Evidence.MAP]
         return {spec: metric for spec, metric in found.items() if metric.evidence in drawn}
+
+    @property
+    def _usual_specs(self) -> list[str]:
+        """Where the scores are about objects, the objects come first."""
+        protocol, columns = self.columns.protocol, self.columns.metrics
+        of_objects = [x for x, metric in columns.items() if metric.evidence == Evidence.OBJECTS]
+        if of_objects and (
+            self.pair.has_instances or (protocol and of_objects[0] in protocol.metrics)
+        ):
+            return [of_objects[0], Dice.name]
+        return [metric.name for metric in self.defaults.metrics]
 
     @lazy
     def specs(self) -> list[str]:
@@ -36,7 +51,7 @@ class PanelChoice:
         wanted = dict(enumerate(self.view.panels))
         return [
             wanted[position] if wanted.get(position) in self.offered else usual
-            for position, usual in enumerate(DEFAULT_PANELS)
+            for position, usual in enumerate(self._usual_specs)
         ]
 
     @property
@@ -56,6 +71,6 @@ class PanelChoice:
         ]
 
     def choose(self, position: int, spec: str) -> None:
-        panels = [*self.view.panels, *DEFAULT_PANELS[len(self.view.panels) :]]
-        panels[position] = spec
-        self.view.panels = panels
+        panels = [*self.view.panels, *[_USUAL] * (position + 1 - len(self.view.panels))]
+        panels[position] = _USUAL if self._usual_specs[position : position + 1] == [spec] else spec
+        self.view.panels = [] if set(panels) == {_USUAL} else panels

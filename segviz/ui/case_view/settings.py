@@ -7,14 +7,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.errors import InputError
-from segviz.io.protocols import Protocol
+from segviz.io.options import ReadOptions
 from segviz.metrics.base import Agreement, Metric
 from segviz.metrics.overlap import Tversky
-from segviz.metrics.registry import METRICS, is_built_in, list_default_specs
+from segviz.metrics.registry import METRICS, drop_tau_specs, is_built_in, list_default_specs
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
 from segviz.metrics.topology import ClDice
-from segviz.scoring.settings import ScoreSettings
+from segviz.scoring.settings import ScoreSettings, choose_default_specs
 from segviz.ui.state.binding import attempt, bind, link
 from segviz.ui.state.views import ScoringView
 from segviz.ui.state.workbench import Workbench
@@ -43,9 +43,8 @@ class Settings:
         """
         specs = {spec: metric for spec, metric in settings.metrics.items() if is_built_in(metric)}
         cldices = [metric for metric in specs.values() if metric.name == ClDice.name]
-        extras = [spec for spec in specs if spec not in list_default_specs(has_tau=True)]
         panel_metrics = PanelMetrics.of(settings.smooth, cldice=cldices[0] if cldices else None)
-        return cls(panel_metrics, extras, settings.include_background)
+        return cls(panel_metrics, list(specs), settings.include_background)
 
     @classmethod
     def of_view(cls, view: ScoringView) -> "Settings":
@@ -57,21 +56,24 @@ class Settings:
         return cls(panel_metrics, list(view.columns), view.include_background)
 
     def choose_columns(
-        self, tolerances: Tolerances, protocol: Protocol | None, *, has_maps: bool = False
+        self, tolerances: Tolerances, options: ReadOptions, *, has_maps: bool = False
     ) -> ScoreSettings:
         """The table's columns, named as the same specs would be on the command line."""
-        panel_metrics = self.panel_metrics
+        panel_metrics, protocol = self.panel_metrics, options.get_protocol()
         in_panels = {metric.name: metric for metric in panel_metrics.metrics}
         specs = [
             _spell_unsmoothed(in_panels[name]) if name in in_panels else name
             for name in list_default_specs(bool(tolerances))
         ]
+        if options.instances:
+            specs = choose_default_specs(None, bool(tolerances), instances=True)
         if has_maps:
             specs = ["dice", "soft_dice", "iou", "soft_iou", *specs, "auc", "average_precision"]
         if panel_metrics.tversky.alpha != Tversky().alpha:
             specs.append(_spell_unsmoothed(panel_metrics.tversky))
+        extras = drop_tau_specs(self.extras, bool(tolerances))
         return ScoreSettings.of(
-            [*(protocol.metrics if protocol else ()), *specs, *self.extras],
+            [*(protocol.metrics if protocol else ()), *specs, *extras],
             tolerances,
             panel_metrics.smooth,
             self.include_background,

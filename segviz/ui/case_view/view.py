@@ -1,12 +1,14 @@
 """An open case: its notes, the viewer, and the tables under it."""
 
 from collections.abc import Callable
+from functools import partial
 
 import msgspec
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.messages import FrontEnd, Option, word_message
+from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.scoring.settings import ScoreSettings
@@ -14,6 +16,7 @@ from segviz.ui import case_view
 from segviz.ui.case_view.panel_choice import PanelChoice
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.state.tab import get_tab
+from segviz.ui.state.views import CaseView, RowView
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.viewer.component import has_arrived, show_viewer
 from segviz.ui.viewer.panel_metrics import PanelMetrics
@@ -30,22 +33,25 @@ def show_case(
     *,
     remedy: Callable[[Option], None] | None = None,
     row: str = "",
+    chooser: RowView | CaseView | None = None,
 ) -> None:
     """``remarks`` is a fixed place above, so that the viewer stays mounted whatever appears.
 
-    ``row`` is the id of the cohort's row, if the case is one.
+    ``row`` is the id of the cohort's row, if the case is one. The ``chooser`` holds the chosen
+    object; by default the bench's view does.
     """
     picture = st.container(gap="xsmall")
     case, label = bench.open_case.case, bench.shown_label
     score_settings = settings.choose_columns(
         bench.tolerances,
-        bench.open_case.read_options.get_protocol(),
+        bench.open_case.read_options,
         has_maps=bool(case.prediction.maps),
     )
-    has_map = bench.open_case.pair(label).has_threshold
-    panels = PanelChoice(get_tab().scoring, settings.panel_metrics, score_settings, has_map)
+    pair, chooser = bench.open_case.pair(label), chooser or bench.view
+    panels = PanelChoice(get_tab().scoring, settings.panel_metrics, score_settings, pair)
     with remarks:
-        loaded = f"{case.grid} · {_describe_labels(case.labels)}."
+        content = _describe_objects(pair) if pair.has_instances else _describe_labels(case.labels)
+        loaded = f"{case.grid} · {content}."
         text.show_quiet(f"{loaded} {description}", "loaded")
         notes = bench.open_case.list_notes(score_settings)
         if not row:  # one case of a cohort may well lack a label
@@ -65,11 +71,17 @@ def show_case(
             text.show_note(word_message(error, FrontEnd.APP), (), "image", None)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
             scene = SceneBuilder(
-                bench.open_case, label, panels.panel_metrics, bench.tolerances, bench.routes
+                bench.open_case,
+                label,
+                panels.panel_metrics,
+                bench.tolerances,
+                bench.routes,
+                chooser.object,
             ).build()
     scene = msgspec.structs.replace(
         scene,
-        metric_choices=panels.list_choices(),
+        metric_choices=[] if scene.chosen_object else panels.list_choices(),
+        can_choose_object=True,
         mode="labels" if bench.view.all_labels and scene.labels and not row else None,
         view_key=row or bench.choice.scene,
         row=row,
@@ -82,6 +94,7 @@ def show_case(
             on_threshold=bench.set_threshold,
             on_all_labels=lambda is_shown: setattr(bench.view, "all_labels", is_shown),
             on_metric=panels.choose,
+            on_object=partial(setattr, chooser, "object"),
         )
     _follow_with_details(
         bench, scene, settings.panel_metrics, score_settings, with_background=not row
@@ -109,6 +122,11 @@ def _follow_with_details(
             bench, panel_metrics, settings, with_background=with_background
         )
     bench.has_details = True
+
+
+def _describe_objects(pair: RegionPair) -> str:
+    reference, prediction = map(len, pair.objects.objects)
+    return f"{format_count(reference, 'object')} in the reference, {prediction:,} in the prediction"
 
 
 def _describe_labels(labels: tuple[int, ...]) -> str:

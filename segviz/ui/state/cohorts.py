@@ -187,8 +187,10 @@ class Cohort:
         return varied
 
     def answer(self, remedy: Option) -> "Cohort":
-        options = self.plan.read_options.with_remedy(remedy)
-        return self._follow(replace(self.plan, read_options=options))
+        before, settings = self.plan.read_options, self.plan.score_settings
+        options = before.with_remedy(remedy)
+        settings = settings.follow_options(before, options)
+        return self._follow(replace(self.plan, read_options=options, score_settings=settings))
 
     def refresh(self, *, keeps_gone: bool = True) -> "Cohort":
         """Take the files as they are now. A case whose file is gone may keep its old scores."""

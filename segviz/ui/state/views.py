@@ -1,15 +1,13 @@
 """What a visitor has chosen on each page. It is plain data, and all of it may be shared."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta
 
 from segviz.metrics.overlap import Tversky
-from segviz.metrics.registry import list_default_specs
-from segviz.scoring.settings import ScoreSettings
+from segviz.scoring.settings import ScoreSettings, choose_default_specs
 
-DEFAULT_PANELS = ("dice", "cldice", "surface_dice")
 Skeleton = Literal["thinning", "skimage", "peeled"]
 
 
@@ -32,6 +30,7 @@ class CaseView:
     draws_background: bool = False
     tau: str | None = None
     all_labels: bool = False
+    object: str = ""  # a role and a number, such as reference-12
 
 
 @dataclass
@@ -44,11 +43,11 @@ class ScoringView:
     iterations: Annotated[int, Meta(ge=0, le=10_000)] = 10
     columns: list[str] = field(default_factory=list)
     include_background: bool = False
-    panels: list[str] = field(default_factory=lambda: list(DEFAULT_PANELS))
+    panels: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, settings: ScoreSettings) -> "ScoringView":
-        always = list_default_specs(has_tau=True)
+    def of(cls, settings: ScoreSettings, *, instances: bool = False) -> "ScoringView":
+        always = choose_default_specs(settings.protocol, has_tau=True, instances=instances)
         return cls(
             smooth=float(settings.smooth),
             columns=[spec for spec in settings.metrics if spec not in always],
@@ -73,9 +72,11 @@ class RowView:
     model: str | None = None
     case: str | None = None
     label: int | None = None
+    object: str = ""
 
-    def go_to(self, place: Place | None) -> None:
+    def go_to(self, place: Place | None, object: str = "") -> None:
         self.model, self.case, self.label = place or (None, None, None)
+        self.object = object
 
 
 @dataclass
@@ -93,7 +94,7 @@ class ReviewView(RowView):
     sweeps_all: bool = False
 
     @property
-    def filters(self) -> tuple[object, ...]:
+    def filters(self) -> tuple[Any, ...]:
         """All that decides which rows are listed, and in which order."""
         where = {name: values for name, values in self.where.items() if values}
         return self.metric, self.models, self.labels, self.findings, self.verdicts, where

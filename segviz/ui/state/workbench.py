@@ -61,7 +61,7 @@ class Workbench:
         return self.choice.tolerances if tau is None else Tolerances.of(tau or None)
 
     def select(self, label: int) -> None:
-        self.view.all_labels = False
+        self.view.all_labels, self.view.object = False, ""
         if self.on_select:
             self.on_select(label)
         elif label in (BACKGROUND, *self.open_case.case.labels):

@@ -62,6 +62,7 @@ def show_viewer(
     on_threshold: Callable[[float], None] = lambda threshold: None,
     on_all_labels: Callable[[bool], None] = lambda is_shown: None,
     on_metric: Callable[[int, str], None] = lambda position, spec: None,
+    on_object: Callable[[str], None] = lambda key: None,
 ) -> None:
     """``on_tau`` gets the tolerance, and whether it is meant for all labels."""
 
@@ -93,6 +94,11 @@ def show_viewer(
                 if any(choice.spec == spec for choice in scene.metric_choices):
                     on_metric(position, spec)
 
+    def take_object() -> None:
+        match st.session_state[_KEY].get("object"):
+            case {"key": str(key)}:
+                on_object(key)
+
     def take_strokes() -> None:
         match st.session_state[_KEY].get("strokes"):
             case list(strokes):
@@ -107,6 +113,7 @@ def show_viewer(
         on_threshold_change=take_threshold,
         on_overview_change=take_all_labels,
         on_metric_change=take_metric,
+        on_object_change=take_object,
     )
 
 

@@ -110,7 +110,7 @@ def _describe_branches(pair: RegionPair, metric: Metric, space: Space) -> dict[s
 
 
 def _describe_hausdorff(pair: RegionPair, space: Space) -> dict[str, Any] | None:
-    if pair.status is not Status.OK or not HD()(pair).value > 0:
+    if pair.status is not Status.OK or pair.has_instances or not HD()(pair).value > 0:
         return None
     ends = pair.hausdorff_points
     surface = max(pair.surfaces, key=lambda each: each.distances.max())

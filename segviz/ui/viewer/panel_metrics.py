@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from segviz.metrics.base import Metric
+from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Dice, Tversky
 from segviz.metrics.topology import ClDice
@@ -13,13 +13,15 @@ from segviz.metrics.trees import BranchRecall
 class PanelMetrics:
     """One metric per panel, from left to right. ``tversky`` is an aside in overlap panels.
 
-    ``branch_recall`` decides which branches are listed under the panels of a tree.
+    ``branch_recall`` decides which branches are listed under the panels of a tree, and
+    ``of_object`` are the panels of one chosen object.
     """
 
     metrics: tuple[Metric, ...]
     smooth: float = 0
     tversky: Tversky = field(default_factory=Tversky)
     branch_recall: Metric = field(default_factory=BranchRecall)
+    of_object: tuple[Metric, ...] = ()
 
     @classmethod
     def of(
@@ -27,7 +29,10 @@ class PanelMetrics:
     ) -> "PanelMetrics":
         """The default panels. Their tau comes with the label."""
         metrics = Dice(smooth=smooth), cldice or ClDice(smooth=smooth), SurfaceDice(smooth=smooth)
-        return cls(metrics, smooth, Tversky(alpha=alpha, smooth=smooth))
+        return cls(metrics, smooth, Tversky(alpha=alpha, smooth=smooth), of_object=metrics)
+
+    def find_object_metric(self) -> Metric | None:
+        return next((x for x in self.metrics if x.evidence == Evidence.OBJECTS), None)
 
 
 def follows_tau(metric: Metric) -> bool:

@@ -10,6 +10,7 @@ from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.overlap import Tversky
 from segviz.ui.viewer import payloads
 from segviz.ui.viewer.data_routes import Packer
+from segviz.ui.viewer.objects import pack_objects
 from segviz.ui.viewer.panel_metrics import follows_tau, supply_tau
 from segviz.ui.viewer.records import MetricPanel
 from segviz.ui.viewer.space import Space
@@ -68,7 +69,7 @@ class PanelBuilder:
 _PACKERS = {
     Evidence.SKELETONS: payloads.pack_skeletons,
     Evidence.SURFACES: payloads.pack_surfaces,
-    Evidence.OBJECTS: payloads.pack_objects,
+    Evidence.OBJECTS: pack_objects,
 }
 
 
@@ -85,7 +86,9 @@ def offer_panel(
     if metric.evidence in _PACKERS:
         pack = _PACKERS[metric.evidence]
         # Smoothing changes the score but not the evidence, which would be costly to send again.
-        parameters = [item for item in metric.parameters.items() if item[0] != "smooth"]
+        parameters = dict(metric.parameters)
+        if metric.evidence != Evidence.OBJECTS:  # which come with their scores at each IoU
+            parameters.pop("smooth", None)
         url = offer("evidence", (metric.name, parameters), lambda _: pack(pair, metric, space))
     if follows_tau(metric):
         tau_stops_url = offer(

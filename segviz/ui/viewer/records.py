@@ -106,6 +106,12 @@ class MetricChoice(Record):
     panels: list[int]
 
 
+class ChosenObject(Record):
+    key: str
+    index: int
+    title: str
+
+
 class TauSetting(Record):
     value: float | None
     is_shared: bool
@@ -153,6 +159,8 @@ class ViewerScene(Record):
     sentence: str
     pending_urls: list[str]
     explanation_url: str | None
+    chosen_object: ChosenObject | None = None
+    can_choose_object: bool = False
     metric_choices: list[MetricChoice] = []
     sides: Sides | None = None
     mode: Literal["metrics", "map", "sides", "labels"] | None = None

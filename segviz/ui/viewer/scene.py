@@ -28,6 +28,7 @@ from segviz.ui.viewer.caption import make_file_stem, write_caption
 from segviz.ui.viewer.data_routes import Packer, PayloadRoutes, fingerprint
 from segviz.ui.viewer.explanation import pack_explanation
 from segviz.ui.viewer.heat import offer_map
+from segviz.ui.viewer.objects import ChosenObject
 from segviz.ui.viewer.panel_metrics import PanelMetrics, follows_tau, supply_tau
 from segviz.ui.viewer.panels import PanelBuilder, offer_panel
 from segviz.ui.viewer.space import Space
@@ -41,17 +42,42 @@ _SLOW_VOXELS = 2_000_000  # in a pair's box; past this the picture does not wait
 
 @dataclass(frozen=True, eq=False)
 class SceneBuilder:
-    """One label of an open case, with the settings under which it is shown."""
+    """One label of an open case, with the settings under which it is shown.
+
+    ``object_key`` may name one of its objects. The scene then has the first panel of objects, and
+    after it the ``panel_metrics.of_object``, which score that object alone.
+    """
 
     open_case: OpenCase
     label: int
     panel_metrics: PanelMetrics
     tolerances: Tolerances
     routes: PayloadRoutes
+    object_key: str = ""
 
     @lazy
-    def pair(self) -> RegionPair:
+    def whole(self) -> RegionPair:
         return self.open_case.pair(self.label)
+
+    @lazy
+    def chosen(self) -> ChosenObject | None:
+        matcher = self.panel_metrics.find_object_metric()
+        return ChosenObject.find(self.whole, matcher, self.object_key) if matcher else None
+
+    @property
+    def pair(self) -> RegionPair:
+        return self.chosen.pair if self.chosen else self.whole
+
+    @property
+    def _scoring(self) -> tuple[Metric, ...]:
+        """The metrics that score :attr:`pair`."""
+        return self.panel_metrics.of_object if self.chosen else self.panel_metrics.metrics
+
+    @lazy
+    def _panels(self) -> list[tuple[RegionPair, Metric]]:
+        panels = [(self.pair, metric) for metric in self._scoring]
+        matcher = self.panel_metrics.find_object_metric()
+        return [(self.whole, matcher), *panels] if self.chosen and matcher else panels
 
     @lazy
     def space(self) -> Space:
@@ -59,7 +85,7 @@ class SceneBuilder:
 
     @lazy
     def tau(self) -> float | None:
-        return self.tolerances.find_tau(self.pair)
+        return self.tolerances.find_tau(self.whole)
 
     def build(self) -> records.ViewerScene:
         pair, space = self.pair, self.space
@@ -68,8 +94,11 @@ class SceneBuilder:
             sentence = "Measuring surfaces and skeletons…"
             pending_urls.append(self._offer_sentence())
         else:
-            sentence = _compare_scores(pair, self.panel_metrics.metrics, self.tau)
-        label_name = f"Label {self.label}"
+            sentence = _compare_scores(pair, self._scoring, self.tau)
+        label_name, chosen = f"Label {self.label}", self.chosen
+        caption = write_caption(self.open_case, self.whole, self.panel_metrics)
+        if chosen:
+            caption.append(f"All panels but the first score one object: {chosen.title}.")
         return records.ViewerScene(
             id=self.routes.token,
             label=self.label,
@@ -77,8 +106,12 @@ class SceneBuilder:
             is_elongated=pair.is_elongated,
             case_name=self.open_case.name,
             label_name=f"{label_name}: {pair.name}" if pair.name else label_name,
-            caption=write_caption(self.open_case, pair, self.panel_metrics),
-            file_stem=make_file_stem(*self.open_case.inputs.key[::-1], pair.name or label_name),
+            caption=caption,
+            file_stem=make_file_stem(
+                *self.open_case.inputs.key[::-1],
+                pair.name or label_name,
+                chosen.key if chosen else "",
+            ),
             space=space.describe(),
             backdrop=BACKDROP,
             categories={
@@ -88,7 +121,9 @@ class SceneBuilder:
             image=self._offer_image(),
             labels=offer_labels(self.open_case, self.panel_metrics.smooth, space, self.routes),
             masks=records.MaskLayers(
-                self._offer("overlap", None, lambda _: payloads.pack_overlap(pair, space)),
+                self._offer(
+                    "overlap", chosen and chosen.key, lambda _: payloads.pack_overlap(pair, space)
+                ),
                 overlays.total_overlap(pair),
                 f"{pair.grid.element}s",
             ),
@@ -98,6 +133,7 @@ class SceneBuilder:
             sentence=sentence,
             pending_urls=pending_urls,
             explanation_url=self._offer_explanation(),
+            chosen_object=chosen.describe() if chosen else None,
         )
 
     def offer_sides(self, pictures: Sequence[Picture], variant: object = None) -> records.Sides:
@@ -118,15 +154,14 @@ class SceneBuilder:
 
     def _build_panels(self) -> tuple[list[records.MetricPanel], list[str]]:
         """On a large pair, slow panels are left waiting, and addresses give them later."""
-        is_large = math.prod(boxes.shape(self.pair.box)) > _SLOW_VOXELS
         panels, sooner, later = [], [], []
-        for position, metric in enumerate(self.panel_metrics.metrics):
-            builder = self._offer_panel(position, metric)
-            if not is_large or metric.is_measured(self.pair):
+        for position, (pair, metric) in enumerate(self._panels):
+            builder = self._offer_panel(position, pair, metric)
+            if math.prod(boxes.shape(pair.box)) <= _SLOW_VOXELS or metric.is_measured(pair):
                 panels.append(builder.build())
                 continue
             panels.append(builder.build_waiting())
-            variant = position, metric.spec, self.tau
+            variant = position, metric.spec, self.tau, self.object_key
             url = self._offer("panel", variant, partial(_pack_panel, builder, position))
             if metric.evidence == Evidence.SKELETONS:  # thinning takes longest
                 later.append(url)
@@ -134,19 +169,21 @@ class SceneBuilder:
                 sooner.append(url)
         return panels, sooner + later
 
-    def _offer_panel(self, position: int, metric: Metric) -> PanelBuilder:
+    def _offer_panel(self, position: int, pair: RegionPair, metric: Metric) -> PanelBuilder:
+        subject = "" if pair is self.whole else self.object_key
+
         def offer(name: str, variant: object, packer: Packer) -> str:
             # Two metrics of a user may differ in ways that their specs do not show.
-            return self._offer(name, (position, variant), packer)
+            return self._offer(name, (position, variant, subject), packer)
 
         tversky = self.panel_metrics.tversky
-        return offer_panel(self.pair, metric, self.tau, tversky, self.space, offer)
+        return offer_panel(pair, metric, self.tau, tversky, self.space, offer)
 
     def _offer_sentence(self) -> str:
-        pair, metrics, tau = self.pair, self.panel_metrics.metrics, self.tau
+        pair, metrics, tau = self.pair, self._scoring, self.tau
         return self._offer(
             "sentence",
-            ([metric.spec for metric in metrics], tau),
+            ([metric.spec for metric in metrics], tau, self.object_key),
             lambda _: pack({"sentence": _compare_scores(pair, metrics, tau)}),
         )
 
@@ -159,7 +196,10 @@ class SceneBuilder:
             for metric in self.panel_metrics.metrics
             if self.tau is not None or not follows_tau(metric)
         ]
-        by_spec = {metric.spec: metric for metric in [*metrics, HD95()]}
+        by_spec = {
+            metric.spec: metric
+            for metric in (metrics if self.whole.has_instances else [*metrics, HD95()])
+        }
         settings = ScoreSettings.of(by_spec.values())
         branch_recall = self.panel_metrics.branch_recall
         return self._offer(
@@ -179,7 +219,7 @@ class SceneBuilder:
             url=self.routes.offer(f"image-{id(image)}", packer),
             channels=3 if image.is_colour else 1,
             windows=backdrop.list_windows(image),
-            opening=backdrop.choose_window(image, self.pair),
+            opening=backdrop.choose_window(image, self.whole),
         )
 
 

@@ -121,7 +121,7 @@ def _open_cohort() -> None:
     Tolerances.of(typed.get("tau"))  # a bad value must open nothing
     replace(options, threshold=typed.get("threshold")).parse_threshold()
     settings, options = (
-        ScoreSettings.of(protocol=options.get_protocol()),
+        ScoreSettings.of(protocol=options.get_protocol(), instances=options.instances),
         replace(options, threshold=None),
     )
     cohort = (_read_paths if _takes_paths(form) else _read_uploads)(form, settings, options)

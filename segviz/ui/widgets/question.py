@@ -8,6 +8,7 @@ from segviz.core.errors import AmbiguityError, InputError
 from segviz.core.messages import FrontEnd, Option, word_message
 from segviz.formatting.numbers import format_count, format_score
 from segviz.formatting.text import format_label
+from segviz.metrics.objects import ObjectF1, describe_tally
 from segviz.metrics.overlap import Dice
 from segviz.runs.open_case import OpenCase
 from segviz.ui.widgets import text
@@ -43,6 +44,9 @@ def _show_preview(answer: Option, read: Callable[[Option], OpenCase], key: str) 
     # Inline, because Streamlit's media addresses need no key.
     picture = encode_data_uri(draw_thumbnail(pair, opened.image, _SIDE))
     st.html(f'<img class="sv-answer" alt="The masks under this answer" src="{picture}">')
+    if pair.has_instances:
+        text.show_quiet(f"Objects: {describe_tally(ObjectF1().select_objects(pair).tally)}.", key)
+        return
     labels = format_count(len(opened.case.classes), "label")
     name = format_label(pair.label, pair.name)
     text.show_quiet(f"{labels}; {name} has Dice {format_score(Dice()(pair).value)}.", key)

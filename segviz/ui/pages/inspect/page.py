@@ -97,7 +97,7 @@ def show() -> None:
         _choose_label(bench)
 
     def take(is_drawn: bool) -> None:
-        bench.view.draws_background, bench.view.all_labels = is_drawn, False
+        bench.view.draws_background, bench.view.all_labels, bench.view.object = is_drawn, False, ""
 
     bench.wants_background |= switch_slot.toggle(
         "Draw the background class", **link("background", bench.view.draws_background, take)
@@ -109,7 +109,10 @@ def show() -> None:
 
 def _make_default_scoring() -> ScoringView:
     launch = access.get_owners_launch()
-    return ScoringView.of(launch.score_settings) if launch else ScoringView()
+    if launch is None:
+        return ScoringView()
+    instances = any(choice.read_options.instances for choice in launch.choices)
+    return ScoringView.of(launch.score_settings, instances=instances)
 
 
 def _show_remarks(bench: Workbench, fields: OptionFields) -> None:

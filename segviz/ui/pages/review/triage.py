@@ -82,7 +82,7 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
     tried = ""
     if bench.tolerances != choice.tolerances:
         tried = f"This tau is a trial on this case; the cohort's is {choice.tolerances or 'none'}."
-    show_case(bench, settings, tried, remarks, row=identify_row(cohort.id, place))
+    show_case(bench, settings, tried, remarks, row=identify_row(cohort.id, place), chooser=view)
 
 
 def _describe_rows(

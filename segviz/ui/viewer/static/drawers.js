@@ -12,8 +12,15 @@ import { dimFurther } from "./backdrop.js";
 import { BANDS, chooseBand, findSplit, listDrawnElements, paintSurfaces } from "./boundaries.js";
 import { drawHeat } from "./heat.js";
 import { formatAmount, formatCount } from "./numbers.js";
-import { drawFaintMasks, paintObjects, paintOverlap, paintSkeletons } from "./painters.js";
-import { sculptObjects, sculptOverlap, sculptSkeletons, sculptSurfaces } from "./solids.js";
+import { drawObjects } from "./objects.js";
+import { drawFaintMasks, paintOverlap, paintSkeletons } from "./painters.js";
+import {
+  OBJECTS,
+  sculptObjects,
+  sculptOverlap,
+  sculptSkeletons,
+  sculptSurfaces,
+} from "./solids.js";
 
 /**
  * @typedef {object} Drawer
@@ -21,6 +28,8 @@ import { sculptObjects, sculptOverlap, sculptSkeletons, sculptSurfaces } from ".
  * @property {string[]} switches layers that can only be switched
  * @property {string} [shownBand] the tau-band on show, or "" for none, if the user can choose it
  * @property {string[]} [muted] categories that are counted, but not drawn with this band
+ * @property {(name: string) => void} [walk] goes to the next thing that a row counts
+ * @property {boolean} [countsWhole] whether it counts things of which a slice has no share
  * @property {string} [caution] a line to stand on the picture
  * @property {(value: number) => string} format
  * @property {(context: CanvasRenderingContext2D, overlay: Overlay, camera: Camera, overlap: Overlap) => Totals} draw
@@ -56,7 +65,7 @@ export function chooseDrawer(viewer, panel, position) {
     case "surfaces":
       return makeSurfaceDrawer(viewer, panel, position);
     case "objects":
-      return { ...makeDrawer(viewer, position, paintObjects, sculptObjects), counted: OVERLAP };
+      return makeObjectDrawer(viewer, panel, position);
     case "map":
       // A mask is a map of 0 and 1, so its overlap is all that there is to show.
       if (!scene.map || viewer.isIn3d) return { ...overlap, switches: OVERLAP };
@@ -102,13 +111,12 @@ function makeSkeletonDrawer(viewer, { totals, countedIn }, position) {
     counted: SKELETONS.filter((name) => !isMeasured || codes[name] in totals),
     switches: ["MASKS", ...(space.isVolume && !isIn3d ? ["ELSEWHERE"] : [])],
     caution: isCompact ? "This shape is not a tube, so the score means little." : "",
+    countsWhole: countedIn !== scene.masks.countedIn,
     format: countedIn === space.unit ? formatAmount : formatCount,
     draw(context, overlay, camera, overlap) {
       dimFurther(context, viewer, camera);
       if (viewer.isShown("MASKS")) drawFaintMasks(context, overlay, viewer, camera, overlap);
-      const here = lines.draw(context, overlay, camera, overlap);
-      // Lengths and branches belong to the whole tree, so a slice has no share of them.
-      return countedIn === scene.masks.countedIn ? here : {};
+      return lines.draw(context, overlay, camera, overlap);
     },
   };
 }
@@ -139,5 +147,23 @@ function makeSurfaceDrawer(viewer, panel, position) {
       const elements = listDrawnElements(viewer, surface, position);
       inset.draw(context, camera, surface, elements, limit, (...close) => draw(...close, overlap));
     },
+  };
+}
+
+/** @param {Viewer} viewer @param {MetricPanel} panel @param {number} position @returns {Drawer} */
+function makeObjectDrawer(viewer, { totals }, position) {
+  const { codes, isIn3d, objectControls } = viewer;
+  return {
+    counted: OBJECTS.filter((name) => codes[name] in totals || OVERLAP.includes(name)),
+    switches: isIn3d ? [] : ["PARTNERS"],
+    format: formatCount,
+    countsWhole: true,
+    walk: position === objectControls.position ? (name) => objectControls.walk(name) : undefined,
+    draw(context, overlay, camera) {
+      dimFurther(context, viewer, camera);
+      drawObjects(context, overlay, viewer, camera, position);
+      return {};
+    },
+    sculpt: (projection, overlap) => sculptObjects(viewer, projection, overlap, position),
   };
 }

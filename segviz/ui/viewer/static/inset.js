@@ -51,8 +51,9 @@ export class Inset {
     const { space, plane } = viewer;
     const length = Math.max(limit, Math.min(space.spacing[plane.down], space.spacing[plane.right]));
     this.magnification = Math.round((TAU_PIXELS * camera.ratio) / (length * camera.scale));
-    if (this.magnification < LEAST_MAGNIFICATION) return;
     const side = Math.round(SHARE * Math.min(camera.width, camera.height));
+    // A panel that has left the page has no size.
+    if (this.magnification < LEAST_MAGNIFICATION || !side) return;
     const marks = listMarks(viewer, camera, surface, elements);
     const spot = findWorstSpot(marks, limit, side / this.magnification / 2);
     if (!spot) return;

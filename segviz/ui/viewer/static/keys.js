@@ -23,6 +23,7 @@ export const SHORTCUTS = [
   ["B", "next tau-band"],
   ["M", "next view: metrics, all labels, plain image and masks, map"],
   ["H", "hide or show all overlays"],
+  ["Click on an object; , .", "score that object; the one before, the next"],
   ["In 3D: drag, arrows", "turn; with Shift, pan"],
   ["In 3D: wheel, + −", "zoom"],
   ["In 3D: click", "open the slices there"],
@@ -67,7 +68,12 @@ export function listenToKeys(viewer, signal) {
     e: () => viewer.isIn3d && viewer.orbitBar.toggleErrorsOnly(),
     m: () => viewer.scene.lesson === "question" || viewer.showNextMode(),
     h: () => viewer.change({ showsOverlays: !viewer.state.showsOverlays }),
-    escape: () => viewer.change({ enlarged: null, focus: null }),
+    ",": () => viewer.objectControls.step(-1),
+    ".": () => viewer.objectControls.step(1),
+    escape: () => {
+      if (state.enlarged === null) viewer.objectControls.choose(null);
+      viewer.change({ enlarged: null, focus: null });
+    },
   };
   for (let digit = 1; digit <= 9; digit++) actions[digit] = () => viewer.toggleEnlarged(digit - 1);
   const answer = (/** @type {KeyboardEvent} */ event) => {

@@ -12,6 +12,7 @@ const EXTRAS = {
     label: "Other slices, faint",
     title: "The skeletons of all other slices, projected onto this one",
   },
+  PARTNERS: { label: "Partners", title: "The outlines of the predicted objects that have a match" },
   INSET: { label: "Inset", title: "Magnify the worst spot where the band is too thin to see" },
   CAPS: {
     label: "Dots",
@@ -48,7 +49,8 @@ export class Legend {
     const { viewer } = this;
     const layout = [
       view.countedIn,
-      this.#hasSlices,
+      this.#hasSlices(view),
+      Boolean(view.walk),
       view.shownBand === undefined,
       ...Object.values(view.labels ?? {}),
       ...view.counted,
@@ -62,30 +64,36 @@ export class Legend {
       const values = [view.totals, here].map((totals) => totals[viewer.codes[name]]);
       const texts = values.map((value) => (value === undefined ? "–" : view.format(value)));
       cells.forEach((cell, column) => setText(cell, texts[cells.length - 1 - column]));
+      for (const cell of cells) if (cell instanceof HTMLButtonElement) cell.disabled = !values[0];
     }
     this.#bands.forEach((button, place) =>
       setPressed(button, BAND_CHOICES[place][0] === view.shownBand),
     );
   }
 
-  get #hasSlices() {
-    return this.viewer.space.isVolume && !this.viewer.isIn3d;
+  /** Only voxels and surface elements belong to one slice. @param {PanelView} view */
+  #hasSlices({ countsWhole }) {
+    return this.viewer.space.isVolume && !this.viewer.isIn3d && !countsWhole;
   }
 
   /** @param {PanelView} view */
-  #build({ counted, switches, countedIn, shownBand, labels = {} }) {
+  #build(view) {
+    const { counted, switches, countedIn, shownBand, walk, labels = {} } = view;
     this.#bands =
       shownBand === undefined ? [] : BAND_CHOICES.map((choice) => this.#createBandChoice(choice));
-    const headings = this.#hasSlices ? ["this slice", `all, ${countedIn}`] : [countedIn];
+    const headings = this.#hasSlices(view) ? ["this slice", `all, ${countedIn}`] : [countedIn];
     this.#rows.clear();
     const rows = counted.map((name) => {
-      const cells = headings.map(() => createElement("td"));
+      const link = { type: "button", title: "Step through them", onclick: () => walk?.(name) };
+      const cells = headings.map(() =>
+        walk ? createElement("button", "link sv-walk", link) : createElement("span"),
+      );
       return createElement(
         "tr",
         "",
         {},
         createElement("th", "", { scope: "row" }, this.#createToggle(name, labels, cells)),
-        ...cells,
+        ...cells.map((cell) => createElement("td", "", {}, cell)),
       );
     });
     const head = createElement(

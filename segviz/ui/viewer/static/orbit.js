@@ -30,7 +30,10 @@ export class OrbitNavigator {
   makeCamera(isCoarse = this.viewer.state.isMoving) {
     const { canvas, frame, state, space, edition } = this.viewer;
     const { width, height, clientWidth, clientHeight } = canvas;
-    const size = isCoarse && clientWidth < width ? [clientWidth, clientHeight] : [width, height];
+    const size =
+      isCoarse && 0 < clientWidth && clientWidth < width
+        ? [clientWidth, clientHeight]
+        : [width, height];
     const ratio = size[0] / (clientWidth || width);
     return frame.keep(
       `projection ${size[0] === width}`,

@@ -23,14 +23,6 @@ export function paintOverlap(overlay, viewer, camera, overlap) {
   return counts;
 }
 
-/** Objects are counted whole, so a slice has no totals. @type {Painter} */
-export function paintObjects(overlay, viewer, camera, _overlap, position) {
-  const objects = viewer.store.getObjects(position);
-  if (objects && viewer.previewedStop < 0)
-    paintCodes(overlay, viewer, camera, objects, ["AGREED", "MISSED", "SPURIOUS"], position);
-  return {};
-}
-
 /**
  * A picture that Python has coded voxel by voxel.
  * @param {Overlay} overlay @param {Viewer} viewer @param {Camera} camera @param {CodedBox} picture

@@ -28,6 +28,7 @@ export function render(viewer) {
   );
   viewer.toolbar.update();
   viewer.tauControls.update();
+  viewer.objectControls.update();
   viewer.thresholdControls.update();
   viewer.brush?.update();
   viewer.strip.update();

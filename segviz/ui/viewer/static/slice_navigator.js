@@ -5,6 +5,7 @@
 /** @import {Focus} from "./state.js" */
 import { Camera, frameExtent } from "./camera.js";
 import { clamp } from "./numbers.js";
+import { describeObject, findObjectsAt, readStop } from "./objects.js";
 import { describePlace, findLabelsAt } from "./readout.js";
 
 const MOST_PIXELS_PER_VOXEL = 160;
@@ -74,6 +75,10 @@ export class SliceNavigator {
     viewer.change({ position });
     if (magnified) this.#look(this.#chooseView().zoom * panel.inset.magnification, magnified);
     else if (viewer.state.mode === "labels") this.openLabelAt(spot);
+    else if (viewer.objectControls.canChoose) {
+      const [object] = findObjectsAt(viewer, panel.position, position);
+      if (object !== undefined) viewer.objectControls.choose(object);
+    }
   }
 
   /** @param {Spot} spot */
@@ -84,7 +89,18 @@ export class SliceNavigator {
 
   /** @param {Spot} spot @param {Panel} panel */
   describe(spot, panel) {
-    return describePlace(this.viewer, panel.inset.findPlace(spot) ?? this.locate(spot));
+    const { viewer } = this;
+    const place = panel.inset.findPlace(spot) ?? this.locate(spot);
+    const objects = viewer.state.mode === "metrics" && viewer.store.getObjects(panel.position);
+    const found = objects ? findObjectsAt(viewer, panel.position, place.map(Math.floor)) : [];
+    if (!objects || !found.length) return describePlace(viewer, place);
+    // A match is told once, from the reference's side.
+    const { codes, partners } = readStop(viewer, objects);
+    const isMatch = codes[found[0]] === viewer.codes.AGREED && partners[found[0]] === found[1];
+    return found
+      .filter((object, side) => !side || !isMatch || objects.links[object])
+      .map((object) => describeObject(viewer, objects, object))
+      .join("\n");
   }
 
   /** @param {Focus} focus */

@@ -13,6 +13,7 @@ import {
   makeSurfaceCloud,
 } from "./cloud.js";
 import { roundBelow } from "./numbers.js";
+import { fillObjects, findStop } from "./objects.js";
 import { blendColours, parseColour } from "./overlay.js";
 import { Splats } from "./splats.js";
 
@@ -30,6 +31,7 @@ import { Splats } from "./splats.js";
  */
 
 const OVERLAP = ["AGREED", "MISSED", "SPURIOUS"];
+export const OBJECTS = [...OVERLAP, "SPLIT", "MERGED", "IGNORED"];
 const GHOST = [58, 66, 78];
 const LEVELS = 64;
 
@@ -41,7 +43,13 @@ export function sculptOverlap(viewer, projection, overlap) {
 /** @type {Sculptor} */
 export function sculptObjects(viewer, projection, overlap, position) {
   const objects = viewer.store.getObjects(position);
-  return objects ? sculptCodes(viewer, projection, overlap, objects, OVERLAP, position) : [];
+  if (!objects) return [];
+  const picture = viewer.frame.keep(
+    `objects ${position}`,
+    [objects, findStop(viewer, objects)],
+    () => fillObjects(viewer, objects),
+  );
+  return sculptCodes(viewer, projection, overlap, picture, OBJECTS, position);
 }
 
 /**

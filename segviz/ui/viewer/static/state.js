@@ -41,6 +41,8 @@ export function makeState() {
     /** @type {?number} */
     tau: null,
     isTauShared: true,
+    /** A threshold for matching objects that is being tried. @type {?number} */
+    iou: null,
     showsCurve: false,
     threshold: 0.5,
     /** What was last flown to. @type {?Focus} */

@@ -1,7 +1,12 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {CodedBox, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene} from "./types.js" */
+/** @import {Objects, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPayload } from "./wire.js";
+
+/** What a scene is about: a label, or one object of it. @param {ViewerScene} scene */
+export function nameSubject({ label, chosenObject }) {
+  return `${label} ${chosenObject?.key ?? ""}`;
+}
 
 export class Store {
   /** @type {?Stack} */ image = null;
@@ -15,8 +20,7 @@ export class Store {
   #urls = {};
   /** The addresses in the last scene, whose panels may have been others. */
   #named = {};
-  /** @type {?number} */
-  #label = null;
+  #subject = "";
   #closing = new AbortController();
   #streams = 0;
 
@@ -55,7 +59,7 @@ export class Store {
     return this.#payloads.get(`surfaces ${position}`);
   }
 
-  /** @param {number} position of a panel @returns {CodedBox | undefined} */
+  /** @param {number} position of a panel @returns {Objects | undefined} */
   getObjects(position) {
     return this.#payloads.get(`objects ${position}`);
   }
@@ -78,11 +82,11 @@ export class Store {
       const url = urls[name];
       if (this.#urls[name] === url) continue;
       this.#urls[name] = url;
-      if (!url || scene.label !== this.#label) this.#payloads.delete(name);
+      if (!url || nameSubject(scene) !== this.#subject) this.#payloads.delete(name);
       if (url) this.fetch(name, url, (payload) => this.#payloads.set(name, payload));
     }
     this.#named = urls;
-    this.#label = scene.label;
+    this.#subject = nameSubject(scene);
     /** @param {?Stack | undefined} kept @param {string} url */
     const keepStack = (kept, url, channels = 1) =>
       kept?.url === url ? kept : new Stack(url, scene.space, channels);

@@ -22,6 +22,7 @@
  * @typedef {{url: string, stopsUrl: string, threshold: number, colours: string[],
  *   isAttention: boolean, isSoftmax: boolean, soft: Headline, hit: Headline}} MapLayer
  * @typedef {{spec: string, title: string, panels: number[]}} MetricChoice
+ * @typedef {{key: string, index: number, title: string}} ChosenObject
  * @typedef {{value: ?number, isShared: boolean, slack: number}} TauSetting
  * @typedef {{headline: Headline, counted: string[], totals: Totals}} SidePanel
  * @typedef {{url: string, panels: SidePanel[]}} Sides
@@ -64,6 +65,8 @@
  * @property {string} sentence
  * @property {string[]} pendingUrls each gives more of the scene
  * @property {?string} explanationUrl
+ * @property {?ChosenObject} chosenObject which all panels but the first then score
+ * @property {boolean} canChooseObject
  * @property {MetricChoice[]} metricChoices
  * @property {?Sides} sides
  * @property {?OpeningMode} mode
@@ -127,6 +130,11 @@
  * @typedef {{points: Int32Array, codes: Uint8Array}} Skeleton
  * @typedef {{points: Int32Array, slices: Int32Array, areas: Float32Array,
  *   distances: Float64Array, referenceCount: number, areVoxels: boolean}} Surface
+ * @typedef {{iou: ?number, headline: Headline, totals: Totals}} IouStop
+ * @typedef {{referenceCount: number, runAxis: number, ownStop: number, stops: IouStop[],
+ *   starts: Int32Array, lengths: Int32Array, owners: Int32Array, numbers: Float64Array,
+ *   lows: Int32Array, highs: Int32Array, links: Uint8Array, codes: Uint8Array,
+ *   partners: Int32Array, ious: Float32Array}} Objects the last three hold each stop in turn
  * @typedef {{tau: number, score: ?number, headline: Headline, totals: Totals}} TauStop
  * @typedef {{stops: TauStop[]}} TauStops
  * @typedef {{threshold: number, text: string, headlines: (?Headline)[], hit: Headline,

@@ -13,12 +13,13 @@ import { insist } from "./insist.js";
 import { listenToKeys } from "./keys.js";
 import { clamp } from "./numbers.js";
 import { OrbitNavigator } from "./orbit.js";
+import { ObjectControls } from "./object_controls.js";
 import { OrbitBar } from "./orbit_bar.js";
 import { makeMixer } from "./overlay.js";
 import { fitPanels, render } from "./render.js";
 import { SliceNavigator } from "./slice_navigator.js";
 import { USUAL_OPACITY, makeState } from "./state.js";
-import { Store } from "./store.js";
+import { Store, nameSubject } from "./store.js";
 import { Strip } from "./strip.js";
 import { TauControls } from "./tau.js";
 import { ThresholdControls } from "./threshold.js";
@@ -36,7 +37,7 @@ export class Viewer {
   edition = 0;
   /** Tells Python. @type {(name: string, value: unknown) => void} */
   report = () => {};
-  /** The foreground label whose worst slice was last gone to. @type {?number} */
+  /** The foreground label, or the object, that was last gone to. @type {?string} */
   #visited = null;
   /** A label that was opened by a click on it, where the view is to stay. @type {?number} */
   #clicked = null;
@@ -63,6 +64,7 @@ export class Viewer {
     this.strip = new Strip(this);
     this.orbitBar = new OrbitBar(this);
     this.labelList = new LabelList(this);
+    this.objectControls = new ObjectControls(this);
     this.tauControls = new TauControls(this);
     this.explanation = new ExplanationView(this);
     this.readout = createElement("output", "readout", { ariaLive: "off" });
@@ -80,6 +82,7 @@ export class Viewer {
       "viewer",
       {},
       this.toolbar.root,
+      this.objectControls.bar,
       this.grid,
       this.sentence,
       this.labelList.root,
@@ -365,13 +368,14 @@ export class Viewer {
   /** @param {string} name */
   #takeArrival(name) {
     const { overlap } = this.store;
-    const { label, isBackground } = this.scene;
+    const { isBackground } = this.scene;
+    const subject = nameSubject(this.scene);
     if (name === "overlap" && overlap) {
       // The background is a switch on the same view; another label is another place.
-      if (this.#visited === null || (!isBackground && label !== this.#visited)) {
+      if (this.#visited === null || (!isBackground && subject !== this.#visited)) {
         this.#visitLabel();
         if (this.#visited === null && this.scene.viewKey) restoreViewpoint(this);
-        this.#visited = label;
+        this.#visited = subject;
       }
       this.#fetchTheRest();
     }

@@ -2,6 +2,7 @@
 
 /** @import {Viewer} from "./viewer.js" */
 import { showSpot, takeEntrySpot } from "./address.js";
+import { nameSubject } from "./store.js";
 
 /** @param {Viewer} viewer */
 const nameEntry = ({ scene, space }) => `segviz-view ${scene.viewKey} ${space.shape}`;
@@ -10,7 +11,7 @@ const nameEntry = ({ scene, space }) => `segviz-view ${scene.viewKey} ${space.sh
 export function restoreViewpoint(viewer) {
   const kept = JSON.parse(sessionStorage.getItem(nameEntry(viewer)) ?? "null");
   if (kept) viewer.change(kept.ofCase);
-  if (kept?.label === viewer.scene.label) viewer.change(kept.ofLabel);
+  if (kept?.subject === nameSubject(viewer.scene)) viewer.change(kept.ofLabel);
   const spot = takeEntrySpot();
   const plane = viewer.space.planes.findIndex(({ name }) => name === spot.plane);
   if (plane >= 0) viewer.change({ plane });
@@ -23,11 +24,11 @@ export function restoreViewpoint(viewer) {
 
 /** @param {Viewer} viewer */
 export function keepViewpoint(viewer) {
-  const { plane, wants3d, position, view, turn, cut, isMoving } = viewer.state;
+  const { plane, wants3d, iou, position, view, turn, cut, isMoving } = viewer.state;
   if (isMoving) return;
   const kept = JSON.stringify({
-    label: viewer.scene.label,
-    ofCase: { plane, wants3d },
+    subject: nameSubject(viewer.scene),
+    ofCase: { plane, wants3d, iou },
     ofLabel: { position, view, turn, cut },
   });
   if (sessionStorage.getItem(nameEntry(viewer)) !== kept)

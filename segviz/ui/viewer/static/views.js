@@ -6,6 +6,7 @@
 import { listAllLabelViews } from "./all_labels.js";
 import { formatCount } from "./numbers.js";
 import { chooseDrawer, makeHeatDrawer, IMAGE_ONLY } from "./drawers.js";
+import { findStop } from "./objects.js";
 import { listSideViews } from "./sides.js";
 import { drawMask } from "./plain.js";
 
@@ -78,6 +79,11 @@ function chooseNumbers(viewer, panel, position) {
   const headline = dragged?.headlines[position];
   if (dragged && headline) return { ...panel, headline, totals: dragged.totals };
   const isRecut = Boolean(scene.map && state.threshold !== scene.map.threshold);
+  const objects = store.getObjects(position);
+  if (objects && state.iou !== null) {
+    const { headline, totals } = objects.stops[findStop(viewer, objects)];
+    return { ...panel, headline, totals, isStale: isRecut };
+  }
   if (!panel.followsTau || state.tau === scene.tau.value) return { ...panel, isStale: isRecut };
   const stop = store.getTauStops(position).find(({ tau }) => tau === state.tau);
   return { ...panel, ...stop, isStale: !stop || isRecut };

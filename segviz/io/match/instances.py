@@ -1,0 +1,91 @@
+"""A mask whose numbers are objects, as one label that keeps them."""
+
+from collections import Counter
+from dataclasses import replace
+
+from segviz.core.errors import AmbiguityError
+from segviz.core.messages import Option
+from segviz.core.notes import NoteCode
+from segviz.core.objects import Instances, Objects
+from segviz.core.region import Region
+from segviz.core.segmentation import Coding, Segmentation
+from segviz.io.decode.colours import SMALL_NUMBER
+from segviz.io.match.label_scheme import VOID, list_values
+from segviz.io.options import ReadOptions, Role
+
+NUMBERED, BINARY = "numbered", "binary"
+"""The forms of a mask of instances: it has several numbers, or one number in several pieces."""
+_OF_CLASSES = NoteCode.COLOUR_LABELS, NoteCode.INDEPENDENT_CHANNELS, NoteCode.SOFTMAX
+
+
+def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:
+    """Apply the ``instances`` option. The objects of a map are its connected components."""
+    if not options.instances or mask.instances:
+        return mask
+    if mask.maps and mask.storage.form != "independent":
+        _confirm_map(mask, role, options)
+        return mask
+    # Each channel is the map of one object, as a detector gives them.
+    mask = mask.cut(options.parse_threshold()) if mask.maps else mask
+    white = mask.storage.white
+    instances: Instances = {white or x: each for x, each in mask.regions.items() if each.size}
+    _confirm_no_void(instances, mask, role, options)
+    region = Region.union(list(instances.values())) if instances else None
+    form = NUMBERED if len(_list_numbers(instances, mask)) > 1 else ""
+    if region and not form and options.get_values(role) != "labels":
+        pieces = Objects.of_components(
+            region, options.parse_connectivity(), mask.grid.shape, region.order
+        )
+        if len(pieces) > len(instances):
+            instances = {index + 1: pieces.get_region(index) for index in range(len(pieces))}
+            form = BINARY
+    notes = tuple(note for note in mask.reading_notes if note.code not in _OF_CLASSES)
+    grouped = replace(
+        mask,
+        regions={1: region} if region else {},
+        instances={1: instances} if region else {},
+        names={},
+        colours={},
+        maps={},
+        reading_notes=notes,
+        storage=replace(mask.storage, coding=Coding.NUMBERS, white=None, form=form),
+    )
+    if form == BINARY:
+        return grouped.add_note(NoteCode.BINARY_INSTANCES, Option("values", f"{role}=labels"))
+    return grouped
+
+
+def _list_numbers(instances: Instances, mask: Segmentation) -> frozenset[int]:
+    sizes = Counter({number: region.size for number, region in instances.items()})
+    sizes[0] = max(0, mask.grid.size - sizes.total())
+    return list_values(sizes)
+
+
+def _confirm_map(mask: Segmentation, role: Role, options: ReadOptions) -> None:
+    """Many small objects in a picture can look as smooth as a map does."""
+    if mask.storage.form == "grey" and options.get_values(role) is None:
+        raise AmbiguityError(
+            f"{mask.source} varies like a probability map. If it is one, give ",
+            Option("values", f"{role}=probability"),
+            ", and its connected components are the objects. If its values number objects, give ",
+            Option("values", f"{role}=labels"),
+            ".",
+        )
+
+
+def _confirm_no_void(
+    instances: Instances, mask: Segmentation, role: Role, options: ReadOptions
+) -> None:
+    """PASCAL VOC outlines its objects with 255, but 255 may as well number an object."""
+    others = instances.keys() - {VOID}
+    is_apart = VOID in instances and others and max(others) < SMALL_NUMBER
+    is_open = role == "reference" and options.parse_ignore() is None
+    if is_apart and is_open and mask.storage.coding is not Coding.NUMBERS:
+        raise AmbiguityError(
+            f"{mask.source} has 255 beside numbers up to {max(others)}. If 255 marks what nobody "
+            "labelled, give ",
+            Option("ignore", "255"),
+            ". If it is an object, give ",
+            Option("ignore", "none"),
+            ".",
+        )

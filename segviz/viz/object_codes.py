@@ -1,0 +1,62 @@
+"""A matching of objects as category codes."""
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.arrays import Array
+from segviz.core.both import Both
+from segviz.core.matching import Matching, Outcome
+from segviz.core.pair import RegionPair
+from segviz.viz.palette import Code
+
+OBJECT_LABELS = {Code.AGREED: "Found", Code.IGNORED: "Left out"}
+_CODES = {
+    Outcome.MATCHED: Code.AGREED,
+    Outcome.MISSED: Code.MISSED,
+    Outcome.SPURIOUS: Code.SPURIOUS,
+    Outcome.LEFT_OUT: Code.IGNORED,
+}
+
+
+def encode_outcomes(matching: Matching) -> Both[Array]:
+    """The code of each object."""
+    codes = np.array([_CODES[outcome] for outcome in Outcome], np.uint8)
+    return Both(*(codes[each] for each in matching.outcomes))
+
+
+def encode_links(matching: Matching) -> Both[Array]:
+    """``SPLIT`` or ``MERGED`` for each object that is so, whether or not it has a match."""
+    pair = matching.pair
+    return Both(pair.is_split * np.uint8(Code.SPLIT), pair.is_merged * np.uint8(Code.MERGED))
+
+
+def encode_objects(pair: RegionPair, matching: Matching) -> Array:
+    """Whole objects by their outcome, over the pair's box.
+
+    An error covers a found object, and of two errors the smaller object is on top.
+    """
+    if boxes.is_empty(pair.box):
+        return np.zeros(boxes.shape(pair.box), np.uint8)
+    outcomes, links = (np.concatenate(x(matching)) for x in (encode_outcomes, encode_links))
+    codes = np.where(links, links, outcomes)
+    reference, prediction = matching.pair.objects
+    sizes = np.r_[reference.sizes, prediction.sizes]
+    from_below = np.lexsort((-sizes, np.minimum(codes, Code.MISSED)))
+    heights = np.argsort(from_below).astype(np.uint32) + 1
+    on_top = np.maximum(
+        reference.paint(heights[: len(reference)], pair.box),
+        prediction.paint(heights[len(reference) :], pair.box),
+    )
+    return np.asarray(np.r_[Code.NOTHING, codes[from_below]].astype(np.uint8)[on_top])
+
+
+def total_objects(matching: Matching, pair: RegionPair) -> dict[Code, float]:
+    found, missed, spurious, _ = matching.tally
+    totals: dict[Code, float] = {Code.AGREED: found, Code.MISSED: missed, Code.SPURIOUS: spurious}
+    splits, merges = int(matching.pair.is_split.sum()), int(matching.pair.is_merged.sum())
+    if pair.has_instances or splits or merges:
+        totals |= {Code.SPLIT: splits, Code.MERGED: merges}
+    if any(each.any() for each in matching.pair.is_excused):
+        left_out = sum(int((each == Outcome.LEFT_OUT).sum()) for each in matching.outcomes)
+        totals |= {Code.IGNORED: left_out} if left_out else {}
+    return totals
