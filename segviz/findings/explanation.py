@@ -92,11 +92,19 @@ class Explanation:
         misplacement = find_misplacement(self.pair, self.case)
         if misplacement:
             return [misplacement]
+        metric = self.score_settings.find_object_metric() or ObjectF1()
         if self.pair.has_instances:
-            metric = self.score_settings.find_object_metric() or ObjectF1()
             return find_object_findings(metric.select_objects(self.pair))
         found = find_local_findings(self.pair, self.regions, self.case)
-        return sorted(found, key=lambda finding: -sum(region.weight for region in finding.regions))
+        found.sort(key=lambda finding: -sum(region.weight for region in finding.regions))
+        if not (metric.weighs_objects_alike and self.pair.status is Status.OK):
+            return found
+        # A speck that is too small for a finding by its voxels may halve such a score.
+        whole = FindingKind.OBJECT_MISSED, FindingKind.OBJECT_SPURIOUS
+        lone = [
+            x for x in find_object_findings(metric.select_objects(self.pair)) if x.kind in whole
+        ]
+        return [*lone, *(x for x in found if x.kind not in (*whole, FindingKind.ISLAND))]
 
     @lazy
     def branch_coverage(self) -> BranchCoverage:

@@ -90,7 +90,7 @@ def _make_brats23(task: str, dilation: int, min_size: int) -> Protocol:
     """The enhancing tumour is 3 since 2023 and was 4 before. 374 mm is the scan's diagonal."""
     lesions = {"dilation": dilation, "min_size": min_size}
     return Protocol(
-        f"BraTS 2023 {task}",
+        f"BraTS 2023 {task}".strip(),
         "rachitsaluja/BraTS-2023-Metrics",
         "labels",
         options={"labels": "WT=1+2+3+4,TC=1+3+4,ET=3+4"},
@@ -132,7 +132,7 @@ PROTOCOLS = {
         label_ids={0: None} | {number + 1: number for number in range(150)},
     ),
     "nnunet": Protocol("nnU-Net", "Isensee et al. 2021; its foreground_mean", "labels"),
-    "brats23": _make_brats23("(glioma, sub-Saharan Africa and paediatrics)", 3, 50),
+    "brats23": _make_brats23("", 3, 50),  # glioma, sub-Saharan Africa and paediatrics
     "brats23-men": _make_brats23("(meningioma)", 1, 50),
     "brats23-met": _make_brats23("(metastases)", 1, 2),
     "atm22": Protocol(

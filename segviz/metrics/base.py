@@ -169,6 +169,7 @@ class Metric(ABC):
     is_signed: bool = False
     is_quality: bool = True  # whether models may be ranked by it
     is_count: bool = False
+    weighs_objects_alike: bool = False  # so that findings list every missed or spurious one
     absent: float | None = None
     penalty: float | None = None
     uses_tau: bool = False

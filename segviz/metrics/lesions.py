@@ -32,6 +32,7 @@ class LesionWise(Metric):
     """A mean over the reference's lesions and the spurious objects."""
 
     evidence = Evidence.OBJECTS
+    weighs_objects_alike = True
     citation = Citation(
         "Moawad et al., 2023",
         "Moawad AW, Janas A, Baid U, et al. The Brain Tumor Segmentation (BraTS-METS) challenge "

@@ -76,7 +76,11 @@ class OpenCase:
     def explanation(self, label: int, settings: ScoreSettings) -> Explanation:
         """Only the latest is kept, since each holds a dozen repaired pairs."""
         kept = self._explanation
-        if kept is None or kept.pair.label != label:
+        matcher = settings.find_object_metric()  # on which the findings on objects depend
+        if not kept or (kept.pair.label, kept.score_settings.find_object_metric()) != (
+            label,
+            matcher,
+        ):
             kept = self._explanation = Explanation(self.pair(label), self.case, settings)
         return kept
 

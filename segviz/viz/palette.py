@@ -88,8 +88,8 @@ CATEGORIES = {
     Code.REFERENCE: Category("Reference mask", REFERENCE, 0.3),
     Code.PREDICTION: Category("Predicted mask", PREDICTION, 0.25),
     # It is always a reference object that is split, and a predicted one that merges others.
-    Code.SPLIT: Category("Split", REFERENCE, 0.6),
-    Code.MERGED: Category("Merged", PREDICTION, 0.6),
+    Code.SPLIT: Category("Split", REFERENCE),
+    Code.MERGED: Category("Merged", PREDICTION),
     Code.REFERENCE_BAND: Category("Reference’s tau-band", REFERENCE, 0.72),
     Code.PREDICTION_BAND: Category("Prediction’s tau-band", PREDICTION, 0.6),
     Code.REFERENCE_COVERED: Category("Reference skeleton, covered", AGREED),

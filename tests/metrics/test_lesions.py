@@ -82,3 +82,10 @@ def test_the_challenges_numbers_are_reproduced(real_data):
         counts = own.groupby(["role", "outcome"]).size()
         kinds = ("reference", "matched"), ("prediction", "spurious"), ("reference", "missed")
         assert [counts.get(x, 0) for x in kinds] == [row[f"Num_{x}"] for x in ("TP", "FP", "FN")]
+
+
+def test_the_speck_that_halves_a_lesion_wise_score_is_the_first_finding():
+    pair = sv.Pair(boxed((30, 30), LARGE), boxed((30, 30), LARGE, (13, 13)))
+    explanation = sv.explain(pair, "lesion_dice")
+    assert str(explanation.findings[0].kind) == "spurious object"
+    assert explanation.effect(explanation.findings[0]) == {"lesion_dice": 0.5}

@@ -8,6 +8,7 @@ from segviz.core.pair import RegionPair, Status
 from segviz.findings.branch_list import bin_by_calibre, list_branches
 from segviz.findings.error_regions import ErrorRegion
 from segviz.findings.explanation import Explanation, format_change, format_effect
+from segviz.findings.kinds import FindingKind
 from segviz.findings.rules import Finding
 from segviz.formatting.numbers import format_length, format_percent
 from segviz.lessons.registry import find_lesson_on
@@ -17,8 +18,17 @@ from segviz.scoring.settings import ScoreSettings
 from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Payload, pack
 from segviz.viz.legends import can_draw
+from segviz.viz.palette import Code
 
 _MOST_BRANCHES = 500
+_WALKS = {
+    FindingKind.OBJECTS_MERGED: Code.MERGED,
+    FindingKind.OBJECT_SPLIT: Code.SPLIT,
+    FindingKind.POOR_OUTLINE: Code.MISSED,
+    FindingKind.OBJECT_MISSED: Code.MISSED,
+    FindingKind.OBJECT_SPURIOUS: Code.SPURIOUS,
+}
+"""The objects through which a click on a finding steps."""
 
 
 def pack_explanation(
@@ -47,6 +57,9 @@ def pack_explanation(
                     "kind": str(finding.kind).capitalize(),
                     "text": finding.text,
                     "rule": finding.rule,
+                    "walk": _WALKS[finding.kind].name
+                    if finding.corrected_objects is not None
+                    else None,
                     "lesson": find_lesson_on(finding.kind),
                     "target": _locate_region(finding.regions[0], space)
                     if finding.regions

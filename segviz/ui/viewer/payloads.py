@@ -8,6 +8,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array
 from segviz.core.boxes import Box
 from segviz.core.case import Image
+from segviz.core.matching import Matching, Outcome
 from segviz.core.pair import RegionPair
 from segviz.metrics.base import Metric
 from segviz.ui.viewer.space import Space
@@ -28,17 +29,28 @@ def pack_image_slab(image: Image, space: Space, index: int) -> Payload:
     return pack({}, deflate=False, values=values)
 
 
-def pack_overlap(pair: RegionPair, space: Space) -> Payload:
+def pack_overlap(pair: RegionPair, space: Space, matcher: Metric | None) -> Payload:
+    """With a metric of objects, a volume opens on the largest object that is wrong."""
     box = boxes.enclose(pair.box, pair.ignored.box)
     codes = overlays.encode_overlap(pair, box)
     errors = overlays.count_errors_by_slice(pair.grid, codes, box)
     opening = [overlays.find_telling_slice(pair, each, axis) for axis, each in enumerate(errors)]
+    if matcher and pair.grid.ndim == 3:
+        opening = _locate_wrong_object(matcher.select_objects(pair)) or opening
     facts = {
         **describe_errors(errors, box, pair.box, space),
         "threshold": round(pair.threshold, 12),
         "opening": space.arrange(opening, 0),
     }
     return pack(facts, codes=space.arrange_array(codes))
+
+
+def _locate_wrong_object(matching: Matching) -> list[int] | None:
+    for objects, outcomes in zip(matching.pair.objects, matching.outcomes, strict=True):
+        for index in np.flatnonzero(np.isin(outcomes, [Outcome.MISSED, Outcome.SPURIOUS])):
+            points = objects.get_region(index).points()
+            return list(points[len(points) // 2].tolist())
+    return None
 
 
 def describe_errors(

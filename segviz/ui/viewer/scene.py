@@ -179,6 +179,14 @@ class SceneBuilder:
         tversky = self.panel_metrics.tversky
         return offer_panel(pair, metric, self.tau, tversky, self.space, offer)
 
+    def _offer_overlap(self) -> str:
+        pair, space = self.pair, self.space
+        matcher = None if self.chosen else self.panel_metrics.find_object_metric()
+        variant = self.chosen.key if self.chosen else matcher and matcher.spec
+        return self._offer(
+            "overlap", variant, lambda _: payloads.pack_overlap(pair, space, matcher)
+        )
+
     def _offer_sentence(self) -> str:
         pair, metrics, tau = self.pair, self._scoring, self.tau
         return self._offer(

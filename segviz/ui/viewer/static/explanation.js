@@ -71,8 +71,9 @@ export class ExplanationView {
 
   /** @param {Explanation} explanation @param {HTMLElement[]} costs */
   #listFindings({ findings, regions }, costs) {
-    const items = findings.map(({ kind, text, rule, target, lesson }, index) => {
+    const items = findings.map(({ kind, text, rule, target, lesson, walk }, index) => {
       const name = this.#createLink(kind, target);
+      if (walk) name.onclick = () => this.viewer.objectControls.walk(walk);
       name.title = `Rule: ${rule}`;
       return createElement(
         "li",

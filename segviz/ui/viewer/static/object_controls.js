@@ -83,6 +83,7 @@ export class ObjectControls {
       if (!this.canChoose) return viewer.flyTo({ target: { ...extent, peak } });
     }
     this.#wanted = key;
+    viewer.reveal();
     // One object may be a tube among blobs, or the other way round, and the view must not jump.
     viewer.change({ wants3d: viewer.isIn3d });
     insist(

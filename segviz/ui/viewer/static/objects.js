@@ -4,10 +4,12 @@
 /** @import {Overlay} from "./overlay.js" */
 /** @import {Viewer} from "./viewer.js" */
 /** @import {CodedBox, Objects, Target} from "./types.js" */
+import { writeLabel } from "./annotations.js";
 import { formatShort } from "./numbers.js";
 
 const SMALL = 7; // CSS pixels, under which a wrong object gets a ring
-const MOST_RINGS = 60;
+const [MOST_RINGS, MOST_NAMED_RINGS] = [60, 3];
+const FILL_STRENGTH = 0.5;
 
 /** The stop of the IoU slider that a panel shows. @param {Viewer} viewer @param {Objects} objects */
 export function findStop({ state }, { stops, ownStop }) {
@@ -40,19 +42,31 @@ export function drawObjects(context, overlay, viewer, camera, position) {
     [IGNORED]: [IGNORED, IGNORED],
   };
   const shown = viewer.getShownBits();
-  const fills = (1 << viewer.codes.SPLIT) | (1 << viewer.codes.MERGED);
-  const bold = Math.round(camera.ratio * (camera.voxelSize >= 1.2 * camera.ratio ? 2 : 1));
-  rasterise(viewer, camera, objects, position).forEach((owners, side) => {
-    const lineBits = Uint32Array.from(codes, (code) =>
-      (shown >> code) & 1 && (!side || code !== AGREED || viewer.isShown("PARTNERS"))
-        ? 1 << lines[code][side]
-        : 0,
+  const sides = rasterise(viewer, camera, objects, position);
+  // A match is drawn once, as the reference has it, unless its partner is asked for.
+  const isDrawn = (/** @type {number} */ code, /** @type {number} */ side) =>
+    (shown >> code) & 1 && (!side || code !== AGREED || viewer.isShown("PARTNERS"));
+  sides.forEach((owners, side) => {
+    const fills = Uint32Array.from(codes, (code, object) => {
+      const link = objects.links[object] && (1 << objects.links[object]) & shown;
+      return link || (isDrawn(code, side) && !(side && code === AGREED) ? 1 << code : 0);
+    });
+    for (let pixel = 0; pixel < owners.length; pixel++)
+      if (owners[pixel]) overlay.bits[pixel] |= fills[owners[pixel] - 1];
+  });
+  overlay.drawOn(context, viewer.mix(FILL_STRENGTH));
+  overlay.clear(camera);
+  const [thin, bold] = [1, camera.voxelSize < 0.6 * camera.ratio ? 1 : 2].map((width) =>
+    Math.round(width * camera.ratio),
+  );
+  const widths = Uint8Array.from(codes, (code) =>
+    code === MISSED || code === SPURIOUS ? bold : thin,
+  );
+  sides.forEach((owners, side) => {
+    const bits = Uint32Array.from(codes, (code) =>
+      isDrawn(code, side) ? 1 << lines[code][side] : 0,
     );
-    const fillBits = Uint32Array.from(objects.links, (code) => code && (1 << code) & shown);
-    const widths = Uint8Array.from(codes, (code) =>
-      code === MISSED || code === SPURIOUS ? bold : Math.round(camera.ratio),
-    );
-    outline(overlay.bits, owners, camera, lineBits, fillBits, widths, fills);
+    outline(overlay.bits, owners, camera, bits, widths);
   });
   overlay.drawOn(context, viewer.mix());
   ringSmallErrors(context, viewer, camera, objects, codes);
@@ -102,8 +116,8 @@ function listRuns({ frame, plane, index }, objects, position) {
   });
 }
 
-/** @param {Uint32Array} bits @param {Int32Array} owners @param {Camera} camera @param {Uint32Array} lineBits @param {Uint32Array} fillBits @param {Uint8Array} widths @param {number} fills the bits of all fills */
-function outline(bits, owners, { width }, lineBits, fillBits, widths, fills) {
+/** @param {Uint32Array} bits @param {Int32Array} owners @param {Camera} camera @param {Uint32Array} lineBits @param {Uint8Array} widths */
+function outline(bits, owners, { width }, lineBits, widths) {
   for (let pixel = 0, size = owners.length; pixel < size; pixel++) {
     const owner = owners[pixel];
     if (!owner) continue;
@@ -115,10 +129,7 @@ function outline(bits, owners, { width }, lineBits, fillBits, widths, fills) {
       owners[pixel + step] === owner &&
       owners[pixel - step * width] === owner &&
       owners[pixel + step * width] === owner;
-    // Fills have the higher codes, so each pixel takes either a line or a fill.
-    const line = isInside ? 0 : lineBits[owner - 1];
-    if (line) bits[pixel] = (bits[pixel] & ~fills) | line;
-    else if (!(bits[pixel] & ~fills)) bits[pixel] |= fillBits[owner - 1];
+    if (!isInside) bits[pixel] |= lineBits[owner - 1];
   }
 }
 
@@ -149,6 +160,17 @@ function ringSmallErrors(context, viewer, camera, objects, codes) {
     context.beginPath();
     context.arc(x, y, size / 2 + 6 * camera.ratio, 0, 2 * Math.PI);
     context.stroke();
+    if (rings.length > MOST_NAMED_RINGS) continue;
+    const where = isHere
+      ? ""
+      : `, slice ${origin[plane.normal] + Math.floor(shape[plane.normal] / 2)}`;
+    writeLabel(
+      context,
+      scene.categories[name].label + where,
+      x,
+      y - size / 2 - 16 * camera.ratio,
+      camera.ratio,
+    );
   }
   context.restore();
 }

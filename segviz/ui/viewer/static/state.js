@@ -28,7 +28,7 @@ export function makeState() {
     enlarged: null,
     mode: /** @type {keyof typeof MODES} */ ("metrics"),
     /** @type {Set<string>} */
-    hidden: new Set(["CAPS"]),
+    hidden: new Set(["CAPS", "PARTNERS"]),
     /** @type {Set<string>} */
     hiddenIn3d: new Set(),
     opacity: USUAL_OPACITY,

@@ -142,7 +142,8 @@
  * @typedef {{peaks: number[][], stops: ThresholdStop[]}} ThresholdStops
  * @typedef {Extent & {peak: number[]}} Target
  * @typedef {{text: string, ends: number[][], target: Target}} Ruler
- * @typedef {{kind: string, text: string, rule: string, lesson: ?string, target: ?Target}} Finding
+ * @typedef {{kind: string, text: string, rule: string, lesson: ?string, target: ?Target,
+ *   walk: ?string}} Finding
  * @typedef {{kind: string, place: string, category: string, target: Target}} ErrorRegion
  * @typedef {{label: string, share: number, text: string}} CalibreBin
  * @typedef {{cells: string[], target: Target, trace: number[][]}} MissedBranch

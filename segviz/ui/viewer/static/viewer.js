@@ -115,7 +115,7 @@ export class Viewer {
       this.state.threshold = scene.map.threshold;
     if (scene.label !== before.label) {
       this.#takeShape(scene);
-      this.#reveal();
+      this.reveal();
     }
     const opensAll = scene.mode === "labels";
     if (opensAll !== (before.mode === "labels") && opensAll !== (this.state.mode === "labels"))
@@ -286,7 +286,7 @@ export class Viewer {
   /** @param {Focus} focus */
   flyTo(focus) {
     this.navigator.flyTo(focus);
-    this.#reveal();
+    this.reveal();
   }
 
   /** @param {number[]} window level and width */
@@ -403,7 +403,7 @@ export class Viewer {
     });
   }
 
-  #reveal() {
+  reveal() {
     this.panels[this.state.enlarged ?? 0].stage.scrollIntoView({
       block: "nearest",
       behavior: "smooth",

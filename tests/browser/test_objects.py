@@ -1,0 +1,41 @@
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.metrics.test_objects import CELLS, PREDICTED
+
+
+def test_from_the_question_to_one_merged_object(visit, serve, tmp_path):
+    # Two copies of the five cells, which the prediction numbers from the other end.
+    reference = np.vstack([CELLS, np.where(CELLS, CELLS + 5, 0)])
+    prediction = np.vstack([np.where(PREDICTED, PREDICTED + 5, 0), PREDICTED])
+    for name, labels in (("a", reference), ("b", prediction)):
+        np.save(tmp_path / f"{name}.npy", labels.astype(np.uint8))
+    app = visit(serve(tmp_path / "a.npy", tmp_path / "b.npy", "--tau", 1).link)
+    app.press("Instances")
+    app.expect_scores(2 / 10, 120 / 144)
+    counts = app.page.locator(".sv-walk")
+    expect(counts).to_have_text(["2", "8", "8", "2", "2"])
+
+    app.settle()
+    x, y, *_ = app.ask("viewer.slices.makeCamera().project([0, 2.5, 2.5])")
+    app.canvas().hover(position={"x": x, "y": y})
+    expect(app.page.locator(".sv-readout")).to_have_text(
+        "reference object 1: matched with predicted object 6, IoU 0.75"
+    )
+    before = app.picture()
+    app.page.get_by_label("IoU slider").fill("9")
+    app.expect_text("Object F1 at IoU 0.45")
+    app.expect_scores(6 / 10, 120 / 144)
+    assert app.picture() != before
+    app.page.get_by_label("IoU slider").fill("10")
+
+    counts.last.click()
+    app.expect_text("Merged, 1 of 2. Predicted object 7 with reference object")
+    app.press("Next ›")
+    app.expect_text("Merged, 2 of 2. Predicted object 2 with reference object")
+    app.settle()
+    app.reload()
+    expect(app.page.locator(".sv-value").nth(1)).to_have_text(f"{2 * 16 / (16 + 32):.3f}")
+    assert "All panels but the first score one object" in " ".join(app.save_picture()[1])
+    app.press("All objects")
+    app.expect_scores(2 / 10, 120 / 144)
