@@ -57,3 +57,15 @@ def format_p_value(p: float) -> str:
 
 def format_duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+
+
+def format_size_bin(low: float, high: float) -> str:
+    """Such as ``64–128``, or ``1k–10k``."""
+
+    def format_edge(size: float) -> str:
+        for step, suffix in ((1e6, "M"), (1e3, "k")):
+            if size >= step and size % step == 0:
+                return f"{size / step:,.0f}{suffix}"
+        return f"{size:,.0f}" if size >= 1000 else f"{size:.3g}"
+
+    return f"{format_edge(low)}–{format_edge(high)}"

@@ -228,12 +228,6 @@ class Metric(ABC):
             if value is not None:
                 require_number(name, value, 0)
 
-    def describe_empty_rules(self, unit: str) -> Iterator[Statement]:
-        if self.absent is not None:
-            yield Statement(f"A label in neither mask had a {self.title} of {self.absent:g}.")
-        if self.penalty is not None:
-            yield Statement(f"In {self.title}, a miss counted as {self.penalty:g} {unit}.")
-
     @property
     def is_fraction(self) -> bool:
         """Whether :meth:`measure_fraction` gives the score, in two parts that add up over cases."""
@@ -307,6 +301,10 @@ class Metric(ABC):
     def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
         """Say what a reader of a paper must know to reproduce this metric."""
         yield from ()
+
+    def describe_matching(self, *, instances: bool) -> str:
+        """Give the IoU at which objects are matched one to one, such as ``above 0.5``, if any."""
+        return ""
 
     @property
     def has_direction(self) -> bool:

@@ -74,7 +74,6 @@ class Boundary(Metric):
             yield Statement(f"Boundary metrics {marked}, in {unit}, used {method}.")
         else:
             yield Statement(f"Boundary metrics, in {unit}, used {method}.", (_NIKOLOV,))
-        yield from self.describe_empty_rules(unit)
 
 
 @dataclass(frozen=True)

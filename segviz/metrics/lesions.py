@@ -90,7 +90,6 @@ class LesionWise(Metric):
         if self.min_size:
             power = "³" if 3 in dimensions else "²"
             yield Statement(f"Lesions of {self.min_size:g} {unit}{power} or less were left out.")
-        yield from self.describe_empty_rules(unit)
 
     def _add_up(self, pair: RegionPair, metric: Metric, miss: float) -> tuple[float, float]:
         matching = self.select_objects(pair)

@@ -55,9 +55,7 @@ class Matched(Metric):
             raise InputError(f"convention must be segviz or stardist, not {self.convention!r}.")
 
     def choose_iou(self, pair: RegionPair) -> float:
-        if self.iou is not None:
-            return self.iou
-        return USUAL_IOU if pair.has_instances or self.convention == "stardist" else 0
+        return self._choose_iou(pair.has_instances)
 
     def with_iou(self, iou: float) -> Self:
         return replace(self, iou=iou)
@@ -71,19 +69,14 @@ class Matched(Metric):
     def measure_empty(self, pair: RegionPair) -> float:
         return self.measure(pair)
 
-    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
-        limit = "at least" if self.convention == "stardist" else "above"
-        value = "0.5 for numbered objects and 0 for connected components"
-        if (iou := self._get_fixed_iou()) is not None:
-            value = f"{iou:g}"
-        yield Statement(
-            f"Objects were matched one to one at an intersection over union {limit} {value}, "
-            "with as many matches as possible."
-        )
+    def describe_matching(self, *, instances: bool) -> str:
+        limit = "of at least" if self.convention == "stardist" else "above"
+        return f"{limit} {self._choose_iou(instances):g}"
 
-    def _get_fixed_iou(self) -> float | None:
-        """The threshold, if it is the same for every kind of mask."""
-        return USUAL_IOU if self.iou is None and self.convention == "stardist" else self.iou
+    def _choose_iou(self, instances: bool) -> float:
+        if self.iou is not None:
+            return self.iou
+        return USUAL_IOU if instances or self.convention == "stardist" else 0
 
 
 @dataclass(frozen=True)

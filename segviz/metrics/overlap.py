@@ -78,9 +78,6 @@ class Dice(Overlap):
     _: KW_ONLY
     absent: float | None = absent_parameter()
 
-    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
-        yield from self.describe_empty_rules(unit)
-
     def _compute_ratio(self, counts: Counts) -> float:
         return self.divide(2 * counts.tp, 2 * counts.tp + counts.fp + counts.fn)
 

@@ -1,7 +1,8 @@
 """A methods paragraph, written from the settings and the notes that a run really had."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from segviz.core.connectivity import Connectivity
@@ -16,6 +17,7 @@ from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
 from segviz.report.subject import Subject
 from segviz.results import Results
+from segviz.results.info import RunInfo
 from segviz.results.provenance import format_option
 from segviz.stats.bootstrap import RESAMPLES
 from segviz.stats.signed_rank import MOST_EXACT
@@ -95,11 +97,58 @@ def write_methods(subject: Subject) -> Methods:
     return Methods(escape_controls(paragraph), sorted(cited))
 
 
-def _cite_metric(column: str, metric: Metric) -> str:
-    parameters = column.partition(":")[2].replace(",", ", ")
-    source = metric.citation.short if metric.citation else ""
-    details = "; ".join(filter(None, [parameters, source]))
-    return f"{metric.title} ({details})" if details else metric.title
+def _cite_metrics(metrics: Mapping[str, Metric]) -> Iterator[str]:
+    """Neighbours with one source cite it once, after the last of them."""
+    sources = [metric.citation.short if metric.citation else "" for metric in metrics.values()]
+    for (column, metric), source, following in zip(
+        metrics.items(), sources, [*sources[1:], ""], strict=True
+    ):
+        parameters = column.partition(":")[2].replace(",", ", ")
+        details = "; ".join(filter(None, [parameters, "" if source == following else source]))
+        yield f"{metric.title} ({details})" if details else metric.title
+
+
+def _group_titles(info: RunInfo, describe: Callable[[Metric], str]) -> dict[str, str]:
+    """For each description, name the columns that it is true of."""
+    titles = defaultdict(list)
+    for column, metric in info.metrics.items():
+        if description := describe(metric):
+            titles[description].append(info.name_metric(column, with_unit=False))
+    return {description: join_with_and(own) for description, own in titles.items()}
+
+
+def _describe_matching(info: RunInfo) -> Iterator[str]:
+    rules = _group_titles(info, lambda x: x.describe_matching(instances=info.has_instances))
+    if info.has_instances:
+        yield "Each number in a mask was one object."
+    elif rules:
+        yield "Each connected component was one object."
+    if rules:
+        limits = list(rules) if len(rules) == 1 else [f"{x} for {y}" for x, y in rules.items()]
+        yield (
+            "Objects were matched one to one, with as many matches as possible, at an "
+            f"intersection over union {', and '.join(limits)}."
+        )
+
+
+def _describe_empty_masks(info: RunInfo, smooth: float) -> Iterator[str]:
+    penalties = _group_titles(info, lambda x: "" if x.penalty is None else f"{x.penalty:g}")
+    lengths = [metric for metric in info.metrics.values() if metric.is_length]
+    overlap = "its smoothed overlap" if smooth else "an overlap of 0"
+    text = f"A structure present in only one mask scored {overlap}"
+    if any(metric.penalty is None for metric in lengths) or not (penalties or info.has_objects):
+        text += " and an infinite distance; where that occurred, distances are given as medians"
+    yield f"{text}."
+    for penalty, titles in penalties.items():
+        yield f"In {titles}, a missed or spurious structure counted as {penalty} {info.unit}."
+    scores = _group_titles(info, lambda x: "" if x.absent is None else f"{x.absent:g}")
+    if not scores:
+        yield "A structure in neither mask was left out."
+        return
+    listed = ", and ".join(f"{score} for {titles}" for score, titles in scores.items())
+    has_others = any(metric.absent is None for metric in info.metrics.values())
+    rest = ", and was left out of the other metrics" if has_others else ""
+    yield f"A structure in neither mask counted in the means, with {listed}{rest}."
 
 
 def _describe_metrics(subject: Subject) -> Iterator[Statement]:
@@ -112,13 +161,14 @@ def _describe_metrics(subject: Subject) -> Iterator[Statement]:
         f"We evaluated {join_with_and(coverage)} against the reference ({subject.reference}) with "
         f"segviz {results.versions['segviz']}."
     )
-    cited = join_with_and([_cite_metric(*each) for each in subject.metrics.items()])
+    cited = join_with_and(list(_cite_metrics(subject.metrics)))
     dimensions = " or ".join(f"{each}D" for each in info.dimensions)
     masks = f"{dimensions} masks".strip()
     yield Statement(
         f"For each case and label we computed {cited} on the whole {masks}.",
         tuple(metric.citation for metric in info.metrics.values() if metric.citation),
     )
+    yield from map(Statement, _describe_matching(info))
     unit = info.unit
     if unit == "px":
         unit = "pixels" if info.dimensions == [2] else "voxels"
@@ -192,8 +242,6 @@ def _describe_reading(results: Results) -> Iterator[str]:
 def _describe_components(results: Results) -> Iterator[str]:
     settings = results.settings
     largest, filled = (_MASKS.get(settings.get(x, "")) for x in ("largest_component", "fill_holes"))
-    if settings.get("instances"):
-        yield "Each number in a mask was one object."
     if settings.get("drop_edge_objects"):
         yield "Objects that touched the edge of the image were left out of the object metrics."
     if largest:
@@ -223,11 +271,7 @@ def _describe_means(subject: Subject) -> Iterator[str]:
         background = "is reported separately" if is_listed else "was excluded"
         yield f"{smoothing}, and the background {background}."
     yield subject.shorten(subject.averager.describe())
-    overlap = "its smoothed overlap" if settings["smooth"] else "an overlap of 0"
-    yield (
-        f"A structure present in only one mask scored {overlap} and an infinite distance; where "
-        "that occurred, distances are given as medians. A structure in neither mask was left out."
-    )
+    yield from _describe_empty_masks(subject.info, settings["smooth"])
     scored = select_scored(subject.shared_rows)
     for column, metric in results.info.metrics.items():
         title = results.info.name_metric(column, with_unit=False)

@@ -1,6 +1,7 @@
 """One HTML file that needs nothing else, and runs no script."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -15,12 +16,14 @@ from segviz.formatting.numbers import format_score, format_signed
 from segviz.formatting.seal import add_seal
 from segviz.report import paper
 from segviz.report.methods_text import write_methods
+from segviz.report.object_section import build_object_section
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.stats.paired import SIGNIFICANT
 from segviz.stats.review import ROW, sort_worst_first, tabulate_costs
 from segviz.stats.summary import select_scored
-from segviz.viz.palette import CATEGORIES, Code, get_model_colour
+from segviz.viz.object_codes import OBJECT_LABELS
+from segviz.viz.palette import CATEGORIES, Category, Code, get_model_colour
 from segviz.viz.thumbnail import draw_thumbnail, encode_data_uri
 
 _WORST, _MOST_POINTS = 8, 400
@@ -58,7 +61,7 @@ def html(
     Returns
     -------
     str
-        The page: summary, comparison, findings, worst cases, verdicts and methods.
+        The page: summary, comparison, objects, findings, worst cases, verdicts and methods.
 
     Examples
     --------
@@ -96,10 +99,11 @@ def html(
         caption=paper.write_caption(subject, lines),
         strips=list(_build_strips(subject)),
         comparisons=list(_build_comparisons(subject)),
+        objects=build_object_section(subject),
         significant=SIGNIFICANT,
         costs=None if costs is None else costs.to_dict("records"),
         worst=list(_build_worst_cards(subject, findings, with_images, progress)),
-        key=[CATEGORIES[code] for code in (Code.AGREED, Code.MISSED, Code.SPURIOUS)],
+        key=_list_colours(subject),
         verdicts=[
             row for row in _list_rows(results.verdicts, subject) if row["verdict"] or with_notes
         ],
@@ -115,6 +119,16 @@ def html(
 
 def _list_rows(table: pd.DataFrame, subject: Subject) -> list[dict[Any, Any]]:
     return table[table["model"].isin(subject.models)].to_dict("records")
+
+
+def _list_colours(subject: Subject) -> list[Category]:
+    codes = Code.AGREED, Code.MISSED, Code.SPURIOUS
+    if not subject.info.has_instances:
+        return [CATEGORIES[code] for code in codes]
+    return [
+        replace(CATEGORIES[code], label=OBJECT_LABELS.get(code, CATEGORIES[code].label))
+        for code in (*codes, Code.SPLIT, Code.MERGED)
+    ]
 
 
 def _format_number(value: float) -> str:
@@ -177,7 +191,8 @@ def _build_worst_cards(
         progress(done / len(shown), "Drawing the worst cases")
         try:
             opened = results.open_case(row["case"], row["model"], with_image=with_images)
-            picture = encode_data_uri(draw_thumbnail(opened.pair(int(row["label"])), opened.image))
+            pair, matcher = opened.pair(int(row["label"])), subject.info.object_metric
+            picture = encode_data_uri(draw_thumbnail(pair, opened.image, matcher=matcher))
         except InputError:
             picture = ""  # the card says so
         own = []

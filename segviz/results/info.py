@@ -10,7 +10,9 @@ import pandas as pd
 from segviz.core.errors import InputError
 from segviz.core.messages import Message, Option
 from segviz.core.notes import Note
-from segviz.metrics.base import Metric
+from segviz.formatting.numbers import format_score
+from segviz.metrics.base import Evidence, Metric
+from segviz.metrics.objects import ObjectF1
 from segviz.results.provenance import Provenance
 from segviz.results.tabulation import name_manifest_columns, tabulate_pooled_counts
 from segviz.runs.plan import RunPlan
@@ -39,6 +41,10 @@ class RunInfo:
         Whether any prediction is a probability map, and whether any case has a region of interest.
     has_objects : bool
         Whether any column is a metric of objects.
+    object_metric : Metric
+        The metric whose matching the table of objects shows: the first such column, or object F1.
+    has_instances : bool
+        Whether the numbers in the masks are objects.
     notes : tuple
         Each note on how the cases were read, as data: it has a ``code`` and its ``facts``.
     read_options : dict
@@ -62,6 +68,8 @@ class RunInfo:
     has_maps: bool
     has_roi: bool
     has_objects: bool
+    object_metric: Metric
+    has_instances: bool
     notes: tuple[Note, ...]
     errors: tuple[Message, ...]  # of the cases that failed
     read_options: Mapping[str, tuple[Option, ...]]  # by model: what reads one case as in the run
@@ -84,6 +92,8 @@ class RunInfo:
             any(row.map for result in scored for row in result.labels),
             any(each.roi for each in plan.inputs) or plan.read_options.roi is not None,
             plan.score_settings.find_object_metric() is not None,
+            plan.score_settings.find_object_metric() or ObjectF1(),
+            bool(plan.read_options.instances),
             tuple(dict.fromkeys(note for result in scored for note in result.notes)),
             tuple(result.error for result in results if result.error),
             {result.model: result.interpretation.options for result in scored},
@@ -107,6 +117,14 @@ class RunInfo:
     def quality_metrics(self) -> dict[str, Metric]:
         """Those by which models may be compared."""
         return {column: metric for column, metric in self.metrics.items() if metric.is_quality}
+
+    @property
+    def leading_metric(self) -> str:
+        """The column by which rows are judged at first. Dice cannot see that instances merge."""
+        of_objects = [
+            x for x, own in self.quality_metrics.items() if own.evidence == Evidence.OBJECTS
+        ]
+        return of_objects[0] if of_objects and self.has_instances else next(iter(self.metrics))
 
     @property
     def is_comparable(self) -> bool:
@@ -146,6 +164,10 @@ class RunInfo:
         metric, (_, _, parameters) = self.get_metric(column), column.partition(":")
         title = f"{metric.title} {parameters}" if parameters else metric.title
         return f"{title} ({self.unit})" if with_unit and metric.is_length else title
+
+    def format_score(self, column: str, score: float) -> str:
+        """A count is a whole number."""
+        return f"{score:,.0f}" if self.get_metric(column).is_count else format_score(score)
 
     def round_counts(self, table: pd.DataFrame) -> pd.DataFrame:
         """Make the table's counts of objects whole numbers, for people to read."""

@@ -73,18 +73,23 @@ def tabulate_objects(results: Sequence[CaseResult]) -> pd.DataFrame:
     return table.assign(position=pd.Series([row["position"] for row in rows], dtype=object))
 
 
-def tabulate_curve(results: Sequence[CaseResult], *, by_case: bool) -> pd.DataFrame:
+def tabulate_tallies(results: Sequence[CaseResult]) -> pd.DataFrame:
     rows = (
         place | {"iou": iou, **tally._asdict()}
         for place, _, summary in _list_summaries(results)
         for iou, tally in zip(CURVE_IOUS, summary.curve, strict=True)
     )
     counts = dict.fromkeys(Tally._fields, "int64") | {"total_iou": "float64"}
-    table = make_table(rows, _PLACE | {"iou": "float64"} | counts)
-    if not by_case:
-        groups = table.groupby(["model", "label", "iou"], sort=False, as_index=False)
-        table = groups.agg({"name": "max"} | dict.fromkeys(Tally._fields, "sum"))
-        table = table[["model", "label", "name", "iou", *Tally._fields]]
+    return make_table(rows, _PLACE | {"iou": "float64"} | counts)
+
+
+def tabulate_curve(counts: pd.DataFrame, *, by_case: bool, by_label: bool) -> pd.DataFrame:
+    """Add up the rows of :func:`tabulate_tallies`, and score the sums."""
+    kept = {"model": True, "case": by_case, "label": by_label, "name": by_label, "iou": True}
+    columns = [column for column, is_kept in kept.items() if is_kept]
+    groups = counts.groupby([x for x in columns if x != "name"], sort=False, as_index=False)
+    sums = dict.fromkeys(Tally._fields, "sum") | ({"name": "max"} if by_label else {})
+    table = groups.agg(sums)[[*columns, *Tally._fields]]
     tallies = [Tally(*row) for row in table[list(Tally._fields)].itertuples(index=False)]
     scores = {
         metric.name: [

@@ -3,32 +3,28 @@
 import copy
 import html
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
-from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
-from segviz.io.datasets.inputs import CaseKey
-from segviz.metrics.objects import ObjectF1
-from segviz.results import object_tables, tabulation
+from segviz.results import tabulation
 from segviz.results.cases import tabulate_cases
-from segviz.results.reviewed_scores import ReviewedScores
+from segviz.results.object_scores import ObjectScores
 from segviz.results.run_notes import list_run_notes
 from segviz.runs.case_scoring import explain_labels
 from segviz.runs.consensus import number_structures
 from segviz.runs.open_case import OpenCase
-from segviz.runs.pipeline import Pipeline, measure_again
+from segviz.runs.pipeline import Pipeline
 from segviz.runs.plan import get_versions
-from segviz.runs.records import CaseResult
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
 from segviz.scoring import observers
@@ -36,14 +32,11 @@ from segviz.scoring.average import Average
 from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
-from segviz.stats.coverage import Coverage
 from segviz.stats.staleness import describe_changes, mark_comparison
 from segviz.stats.summary import has_class_zero, select_models, summarise
 
-T = TypeVar("T")
 
-
-class Results(ReviewedScores):
+class Results(ObjectScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -99,43 +92,6 @@ class Results(ReviewedScores):
     def findings(self) -> pd.DataFrame:
         self._explain()
         return tabulation.tabulate_findings(self._completed, self.info.metrics)
-
-    @lazy
-    def objects(self) -> pd.DataFrame:
-        return object_tables.tabulate_objects(self._with_objects)
-
-    def object_curve(self, *, by_case: bool = False) -> pd.DataFrame:
-        """Count and score the objects at each IoU threshold from 0.5 to 0.95.
-
-        Parameters
-        ----------
-        by_case : bool
-            Whether each case gets its own rows. By default the counts are added over the cases
-            that the models share, and the scores are taken from those sums.
-
-        Examples
-        --------
-        >>> import segviz as sv
-        >>> results = sv.score([[1, 1, 2], [1, 1, 2]], [[5, 5, 6], [5, 0, 6]], instances=True)
-        >>> results.object_curve().set_index("iou")["object_f1"][[0.7, 0.8]].tolist()
-        [1.0, 0.5]
-        """
-        if by_case:
-            return object_tables.tabulate_curve(self._with_objects, by_case=True)
-        shared = [each for each in self._with_objects if each.case in self._coverage.shared]
-        return self._coverage.annotate(object_tables.tabulate_curve(shared, by_case=False))
-
-    @lazy
-    def _with_objects(self) -> list[CaseResult]:
-        """A run without a metric of objects has not kept them, and reads its masks again."""
-        scored = [each for each in self._completed if not each.error]
-        lacking = [x for x in scored if not any(row.objects for row in x.labels)]
-        metric = self._plan.score_settings.find_object_metric() or ObjectF1()
-        measure = partial(object_tables.summarise_case, metric)
-        found = self._measure_again(measure, lacking, ignore_progress)
-        return [
-            object_tables.add_summaries(x, found[x.key]) if x.key in found else x for x in scored
-        ]
 
     @lazy
     def unpaired(self) -> pd.DataFrame:
@@ -281,12 +237,7 @@ class Results(ReviewedScores):
         ['swin', 'unet']
         """
         chosen = list(models) or self.info.models
-        if len(set(chosen)) < max(2, len(chosen)) or not set(chosen) <= set(self.info.models):
-            raise InputError(
-                "A comparison takes two or more different models. This run has "
-                f"{', '.join(self.info.models)}."
-            )
-        self.info.choose_unit(chosen)
+        self._require_comparable(chosen)
         cases = frozenset(each.case for each in self._plan.inputs if each.reference)
         return Comparison(self.table, self.info.quality_metrics, chosen, cases, group, seed)
 
@@ -587,10 +538,6 @@ class Results(ReviewedScores):
         notes = "".join(f"<li>{html.escape(note)}</li>" for note in self._list_printed_notes())
         return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(texts)}<ul>{notes}</ul></div>'
 
-    @property
-    def _coverage(self) -> Coverage:
-        return self.info.averager.coverage
-
     def _list_printed_notes(self) -> list[str]:
         return list(filter(None, [describe_changes(self.changed()), *self.notes]))
 
@@ -606,19 +553,6 @@ class Results(ReviewedScores):
             note.word(self._front_end) for note in list_run_notes(self._plan, self._completed)
         )
         return *of_run, *tabulation.word_notes(self._completed, self._front_end)
-
-    def _require_unchanged(self, results: Sequence[CaseResult]) -> None:
-        for result in results:
-            if self._find_changed_roles(result.key):
-                raise InputError(
-                    f"The files of {result.case} have changed or gone since they were scored."
-                )
-
-    def _measure_again(
-        self, measure: Callable[[Case], T], results: Sequence[CaseResult], progress: Progress
-    ) -> dict[CaseKey, T]:
-        self._require_unchanged(results)
-        return measure_again(self._plan, results, measure, progress)
 
     def _explain(self) -> None:
         """Add the findings to the results that lack them. No score is taken again."""

@@ -1,22 +1,29 @@
 """The part of ``Results`` that holds the scores, and knows whether they are still true."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypeVar
 
 import pandas as pd
 
+from segviz.core.case import Case
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd, Option
+from segviz.core.progress import Progress
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.fingerprints import KnownFiles
 from segviz.results import tabulation
 from segviz.results.info import RunInfo
 from segviz.runs.changes import find_changed_roles
+from segviz.runs.pipeline import measure_again
 from segviz.runs.plan import RunPlan, get_versions
 from segviz.runs.records import CaseResult
 from segviz.runs.review import Review
 from segviz.runs.verdicts import Verdicts
+from segviz.stats.coverage import Coverage
+
+T = TypeVar("T")
 
 
 class Scores:
@@ -109,3 +116,28 @@ class Scores:
 
     def _find_changed_roles(self, key: CaseKey) -> list[str]:
         return find_changed_roles(self._plan.due[key], self._scored[key], self._known_files)
+
+    @property
+    def _coverage(self) -> Coverage:
+        return self.info.averager.coverage
+
+    def _require_unchanged(self, results: Sequence[CaseResult]) -> None:
+        for result in results:
+            if self._find_changed_roles(result.key):
+                raise InputError(
+                    f"The files of {result.case} have changed or gone since they were scored."
+                )
+
+    def _measure_again(
+        self, measure: Callable[[Case], T], results: Sequence[CaseResult], progress: Progress
+    ) -> dict[CaseKey, T]:
+        self._require_unchanged(results)
+        return measure_again(self._plan, results, measure, progress)
+
+    def _require_comparable(self, models: Sequence[str]) -> None:
+        if len(set(models)) < max(2, len(models)) or not set(models) <= set(self.info.models):
+            raise InputError(
+                "A comparison takes two or more different models. This run has "
+                f"{', '.join(self.info.models)}."
+            )
+        self.info.choose_unit(models)

@@ -6,10 +6,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from segviz.core.errors import InputError
 from segviz.findings.kinds import FindingKind
 from segviz.metrics.base import Metric
 from segviz.metrics.registry import is_built_in
-from segviz.stats.summary import select_foreground, select_scored
+from segviz.stats.summary import IN_ONE_MASK, select_foreground, select_scored
 
 ROW = ["model", "case", "label"]
 _BROKEN = (
@@ -22,10 +23,21 @@ _BROKEN = (
 )
 
 
+def select_rows(table: pd.DataFrame, rows: pd.DataFrame | None) -> pd.DataFrame:
+    """Select what belongs to these rows of the table of scores. ``None`` stands for all."""
+    if rows is None:
+        return table
+    if not (isinstance(rows, pd.DataFrame) and set(ROW) <= set(rows)):
+        raise InputError("rows must be a part of the table, with its model, case and label.")
+    return table.merge(rows[ROW].drop_duplicates(), on=ROW)
+
+
 def sort_worst_first(table: pd.DataFrame, column: str, metric: Metric) -> pd.DataFrame:
     """Misses lead, whatever the metric makes of them; rows without a score come last."""
     rows = select_scored(table)
-    badness = np.where(rows["status"] != "ok", np.inf, metric.to_badness(rows[column].to_numpy()))
+    badness = np.where(
+        rows["status"].isin(IN_ONE_MASK), np.inf, metric.to_badness(rows[column].to_numpy())
+    )
     rows = rows.iloc[np.argsort(-badness, kind="stable")]
     # A length in one unit is neither better nor worse than a length in another.
     return rows.sort_values("unit", kind="stable") if metric.is_length else rows

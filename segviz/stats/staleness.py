@@ -24,5 +24,21 @@ def describe_changes(changed: Collection[CaseKey]) -> str:
 def mark_comparison(table: pd.DataFrame, changed: Collection[CaseKey]) -> pd.DataFrame:
     """Add a column if any row of ``Comparison.tabulate`` rests on such scores."""
     models = {model for model, _ in changed}
-    marks = table["first"].isin(models) | table["second"].isin(models)
+    return _add_marks(table, table["first"].isin(models) | table["second"].isin(models))
+
+
+def mark_models(table: pd.DataFrame, changed: Collection[CaseKey]) -> pd.DataFrame:
+    """The same, for rows that each sum up a model."""
+    return _add_marks(table, table["model"].isin({model for model, _ in changed}))
+
+
+def mark_cases(table: pd.DataFrame, changed: Collection[CaseKey]) -> pd.DataFrame:
+    """The same, for rows that each belong to one model and case."""
+    if not changed:
+        return table
+    keys = pd.MultiIndex.from_frame(table[["model", "case"]])
+    return _add_marks(table, pd.Series(keys.isin(list(changed)), table.index))
+
+
+def _add_marks(table: pd.DataFrame, marks: "pd.Series[bool]") -> pd.DataFrame:
     return table.assign(**{INPUTS_CHANGED: marks}) if marks.any() else table

@@ -13,7 +13,8 @@ from segviz.stats.averaging import Averager
 from segviz.stats.coverage import Coverage
 
 FOREGROUND, WITH_BACKGROUND = "foreground", "with background"
-_COUNTED = (Status.MISSED, Status.SPURIOUS, Status.ABSENT)
+IN_ONE_MASK = (Status.MISSED, Status.SPURIOUS)
+_COUNTED = (*IN_ONE_MASK, Status.ABSENT)
 
 
 def summarise(table: pd.DataFrame, averager: Averager, *, by_label: bool) -> pd.DataFrame:
@@ -39,6 +40,13 @@ def summarise(table: pd.DataFrame, averager: Averager, *, by_label: bool) -> pd.
         if not scored[metric].isna().any():
             summary = summary.drop(columns=[f"{metric} n", f"{metric} undefined"])
     return averager.coverage.annotate(summary)
+
+
+def add_up_counts(table: pd.DataFrame, averager: Averager) -> pd.DataFrame:
+    """Give each model's total of each metric that is a count, over the cases that they share."""
+    columns = [column for column, metric in averager.metrics.items() if metric.is_count]
+    rows = select_foreground(averager.coverage.select(table), table)
+    return rows.groupby("model")[columns].sum()
 
 
 def has_class_zero(table: pd.DataFrame) -> bool:

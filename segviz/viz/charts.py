@@ -12,6 +12,7 @@ from plotly.colors import find_intermediate_color, label_rgb
 from segviz.core.arrays import Array
 from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.formatting.numbers import format_score
+from segviz.stats.summary import IN_ONE_MASK
 from segviz.viz.palette import CATEGORIES, INK, MODEL_COLOURS, Code, get_model_colour
 
 # With more models than colours, each further round of the colours has its own shape.
@@ -22,7 +23,7 @@ def _choose_shape(model: str, models: Sequence[str], shapes: Sequence[str]) -> s
     return shapes[models.index(model) // len(MODEL_COLOURS) % len(shapes)]
 
 
-def _mark_model(model: str, models: Sequence[str]) -> tuple[str, str]:
+def mark_model(model: str, models: Sequence[str]) -> tuple[str, str]:
     return get_model_colour(model, models), _choose_shape(model, models, _SYMBOLS)
 
 
@@ -58,7 +59,7 @@ def draw_strips(
             across + jitter[own] * width,
             heights[own],
             [column],
-            *_mark_model(model, models),
+            *mark_model(model, models),
         )
         medians = pd.Series(heights[own]).groupby(across).median()
         chart.add_scatter(
@@ -101,7 +102,7 @@ def draw_scatter(
     for model in models:
         own = (rows["model"] == model).to_numpy()
         if own.any():
-            add_points(chart, rows[own], x[own], y[own], columns, *_mark_model(model, models))
+            add_points(chart, rows[own], x[own], y[own], columns, *mark_model(model, models))
     return chart.update_xaxes(type="log" if columns[0] == "size" else "linear")
 
 
@@ -192,7 +193,7 @@ def add_points(
     symbol: str = "circle",
 ) -> None:
     rows, x, y = rows.iloc[::-1], x[::-1], y[::-1]  # the worst are drawn last, on top
-    is_ok = rows["status"] == "ok"
+    is_ok = ~rows["status"].isin(IN_ONE_MASK)
     texts = [
         html.escape(
             f"{row['case']}, {row['name'] or row['label']}: "

@@ -7,6 +7,7 @@ from segviz.core.arrays import Array
 from segviz.core.both import Both
 from segviz.core.matching import Matching, Outcome
 from segviz.core.pair import RegionPair
+from segviz.io.options import ROLES
 from segviz.viz.palette import Code
 
 OBJECT_LABELS = {Code.AGREED: "Found", Code.IGNORED: "Left out"}
@@ -16,6 +17,21 @@ _CODES = {
     Outcome.SPURIOUS: Code.SPURIOUS,
     Outcome.LEFT_OUT: Code.IGNORED,
 }
+
+
+def name_object(role: str, number: int) -> str:
+    """Give the key by which a view or an address holds an object, such as ``reference-12``."""
+    return f"{role}-{number}"
+
+
+def find_object(matching: Matching, key: str) -> tuple[int, int] | None:
+    """Give the side and the index of the object that has this key."""
+    role, _, number = key.partition("-")
+    if role not in ROLES:
+        return None
+    side = ROLES.index(role)
+    found = np.flatnonzero(matching.pair.objects[side].numbers.astype(str) == number)
+    return (side, int(found[0])) if len(found) else None
 
 
 def encode_outcomes(matching: Matching) -> Both[Array]:

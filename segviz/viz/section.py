@@ -9,6 +9,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask
 from segviz.core.boxes import Box
 from segviz.core.case import Image
+from segviz.core.objects import Objects
 from segviz.core.pair import RegionPair
 from segviz.viz import backdrop, overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES, HEAT, Code, parse_colour
@@ -61,6 +62,21 @@ class Section:
         lengths = boxes.shape(self.box)
         return lengths[self.plane.down], lengths[self.plane.right]
 
+    def sample(self, side: int) -> tuple[Array, ...]:
+        """Index the nearest voxel for each pixel of a picture whose longer side is ``side``."""
+        spacing = self.pair.grid.spacing
+        sizes = np.multiply(self.shape, [spacing[self.plane.down], spacing[self.plane.right]])
+        pixels = np.maximum(1, np.rint(side * sizes / sizes.max())).astype(int)
+        nearest = [
+            ((np.arange(count) + 0.5) * length // count).astype(int)
+            for count, length in zip(pixels, self.shape, strict=True)
+        ]
+        return np.ix_(*nearest)
+
+    def orient(self, picture: Array) -> Array:
+        """Turn a picture of this section as a screen shows it."""
+        return picture[:: -1 if self.plane.flip_down else 1, :: -1 if self.plane.flip_right else 1]
+
     def cut_overlap(self) -> dict[Code, Mask]:
         codes = self._flatten(overlays.encode_overlap(self.pair, self.box))
         return {code: codes == code for code in overlays.total_overlap(self.pair)}
@@ -73,6 +89,18 @@ class Section:
             inside = codes[boxes.relative_to(shared, self.pair.box)]
             here[boxes.relative_to(shared, self.box)] = inside
         return {code: self._flatten(here) == code for code in counted}
+
+    def cut_indices(self, objects: Objects) -> Array:
+        """Each object's index plus 1, and 0 where there is none."""
+        (lows, highs), here = objects.bounds, np.zeros(boxes.shape(self.box), np.int32)
+        begins = np.array(boxes.origin(self.box))
+        near = np.flatnonzero(((highs > begins) & (lows < begins + here.shape)).all(axis=1))
+        if len(near):
+            around = boxes.between(lows[near].min(axis=0), highs[near].max(axis=0))
+            painted = objects.select(near).paint((near + 1).astype(np.int32), around)
+            shared = boxes.intersect(self.box, around)
+            here[boxes.relative_to(shared, self.box)] = painted[boxes.relative_to(shared, around)]
+        return self._flatten(here)
 
     def cut_masks(self) -> dict[Code, Mask]:
         return {

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,8 @@ from segviz.core.case import Image
 from segviz.core.errors import InputError
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
+from segviz.metrics.base import Metric
+from segviz.viz import object_pictures
 from segviz.viz.overlays import encode_overlap
 from segviz.viz.palette import Code
 from segviz.viz.pictures import CHANGE_CODES, encode_change
@@ -22,8 +25,15 @@ from segviz.viz.section import Section, paint_layers
 _MUST_SHOW = (Code.MISSED, Code.SPURIOUS, Code.FIXED, Code.BROKEN)
 
 
-def draw_thumbnail(pair: RegionPair, image: Image | None, side: int = 300) -> bytes:
-    """A PNG at true aspect whose longer side is ``side``."""
+def draw_thumbnail(
+    pair: RegionPair, image: Image | None, side: int = 300, *, matcher: Metric | None = None
+) -> bytes:
+    """A PNG at true aspect whose longer side is ``side``.
+
+    Instances are outlined, as the ``matcher`` matches them.
+    """
+    if matcher and pair.has_instances:
+        return encode_png(object_pictures.paint_all(pair, matcher, image, side))
     if _is_drawn_whole(pair):
         return encode_png(draw_projection(encode_overlap(pair, pair.box), pair.grid, side))
     section = Section.of(pair, list_planes(pair.grid)[0])
@@ -31,7 +41,12 @@ def draw_thumbnail(pair: RegionPair, image: Image | None, side: int = 300) -> by
 
 
 def draw_change_thumbnail(
-    first: RegionPair, second: RegionPair, image: Image | None, side: int = 300
+    first: RegionPair,
+    second: RegionPair,
+    image: Image | None,
+    side: int = 300,
+    *,
+    matcher: Metric | None = None,
 ) -> bytes:
     """What the second model fixed and broke, around what both found.
 
@@ -39,6 +54,8 @@ def draw_change_thumbnail(
     """
     if first.grid.shape != second.grid.shape:
         raise InputError("The two predictions span different grids, so they cannot be overlaid.")
+    if matcher and second.has_instances:
+        return encode_png(object_pictures.paint_changes(first, second, matcher, image, side))
     both = second.with_prediction(Region.union([first.prediction, second.prediction]))
     before, after = (encode_overlap(pair, both.box) for pair in (first, second))
     codes = encode_change(before, after)
@@ -55,31 +72,23 @@ def draw_change_thumbnail(
     return _draw_slice(section, layers, image, side)
 
 
+def draw_object_thumbnail(
+    pairs: Sequence[RegionPair], matcher: Metric, key: str, image: Image | None, side: int = 300
+) -> bytes:
+    """One object among its neighbours, as each of these models has it, from left to right."""
+    return encode_png(object_pictures.paint_one(pairs, matcher, key, image, side))
+
+
 def _is_drawn_whole(pair: RegionPair) -> bool:
     return pair.grid.ndim == 3 and pair.is_elongated
 
 
 def _draw_slice(section: Section, cut: dict[Code, Mask], image: Image | None, side: int) -> bytes:
-    pair, plane = section.pair, section.plane
-    sizes = np.multiply(
-        section.shape, [pair.grid.spacing[plane.down], pair.grid.spacing[plane.right]]
-    )
-    pixels = np.maximum(1, np.rint(side * sizes / sizes.max())).astype(int)
-    nearest = [
-        ((np.arange(count) + 0.5) * length // count).astype(int)
-        for count, length in zip(pixels, section.shape, strict=True)
-    ]
-    rows, columns = np.ix_(*nearest)
-    layers = {}
+    pixels, layers = section.sample(side), {}
     for code, layer in cut.items():
-        sampled = layer[rows, columns]
+        sampled = layer[pixels]
         layers[code] = _restore_strays(layer, sampled) if code in _MUST_SHOW else sampled
-    rgb = paint_layers(section.paint_backdrop(image)[rows, columns], layers)
-    if plane.flip_down:
-        rgb = np.flipud(rgb)
-    if plane.flip_right:
-        rgb = np.fliplr(rgb)
-    return encode_png(rgb)
+    return encode_png(section.orient(paint_layers(section.paint_backdrop(image)[pixels], layers)))
 
 
 def encode_png(rgb: Array) -> bytes:

@@ -6,8 +6,10 @@ from segviz.scoring.confusion import tabulate_confusion
 from segviz.scoring.conventions import tabulate_conventions
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.case_view.background import show_background_effect
+from segviz.ui.case_view.objects import show_objects
 from segviz.ui.case_view.sweep import show_sweep
 from segviz.ui.case_view.table import show_table
+from segviz.ui.state.views import CaseView, RowView
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.widgets import text
@@ -18,14 +20,21 @@ _CHART_LABELS = 60  # more do not fit on a screen
 
 
 def show_details(
-    bench: Workbench, panel_metrics: PanelMetrics, settings: ScoreSettings, *, with_background: bool
+    bench: Workbench,
+    panel_metrics: PanelMetrics,
+    settings: ScoreSettings,
+    chooser: RowView | CaseView,
+    *,
+    with_background: bool,
 ) -> None:
     sweep, background, table = (st.container(gap="xsmall") for _ in range(3))
     if bench.open_case.pair(bench.shown_label).has_threshold:
         with sweep:
             show_sweep(bench, panel_metrics)
     with table:
-        show_table(bench, settings)
+        results = show_table(bench, settings)
+        if results.info.has_objects:
+            show_objects(bench, results, chooser)
         _offer_conventions(bench)
         if len(bench.open_case.case.labels) > 1:
             _offer_confusion(bench)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.metrics.base import Evidence, Metric
+from segviz.metrics.objects import ObjectF1
 from segviz.metrics.overlap import Dice
 from segviz.metrics.registry import METRICS, parse_metric
 from segviz.scoring.settings import ScoreSettings
@@ -13,16 +14,21 @@ from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.viewer.records import MetricChoice
 
 _USUAL = "usual"  # stands for a panel that the user has not changed
+_ALL_OBJECTS = "all"  # as a view's object, it brings the panel and chooses none
 
 
 @dataclass(frozen=True)
 class PanelChoice:
-    """``defaults`` are the usual three panels, and ``columns`` those of the case's table."""
+    """``defaults`` are the usual three panels, and ``columns`` those of the case's table.
+
+    ``object`` is the view's. If it names one, there is a panel of objects, whatever was chosen.
+    """
 
     view: ScoringView
     defaults: PanelMetrics
     columns: ScoreSettings
     pair: RegionPair
+    object: str = ""
 
     @lazy
     def offered(self) -> dict[str, Metric]:
@@ -47,6 +53,23 @@ class PanelChoice:
 
     @lazy
     def specs(self) -> list[str]:
+        if not (self.object and self._lacks_objects):
+            return self._chosen_specs
+        of_objects = (
+            x for x, own in self.columns.metrics.items() if own.evidence == Evidence.OBJECTS
+        )
+        return [next(of_objects, ObjectF1.name), *self._chosen_specs[1:]]
+
+    @property
+    def _lacks_objects(self) -> bool:
+        return all(self.offered[x].evidence != Evidence.OBJECTS for x in self._chosen_specs)
+
+    def keep_panel(self, key: str) -> str:
+        """Give the view's next ``object``. Letting go of one must not take its panel away."""
+        return key or (_ALL_OBJECTS if self._lacks_objects else "")
+
+    @lazy
+    def _chosen_specs(self) -> list[str]:
         """A panel whose metric this case does not have shows its usual one."""
         wanted = dict(enumerate(self.view.panels))
         return [

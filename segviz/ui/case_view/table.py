@@ -3,7 +3,7 @@
 import streamlit as st
 
 from segviz.api import score_open_case
-from segviz.results import add_cohorts_verdicts
+from segviz.results import Results, add_cohorts_verdicts
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.case_view.error_map import offer_error_maps
 from segviz.ui.state.workbench import Workbench
@@ -16,7 +16,8 @@ from segviz.ui.widgets.tables import (
 )
 
 
-def show_table(bench: Workbench, settings: ScoreSettings) -> None:
+def show_table(bench: Workbench, settings: ScoreSettings) -> Results:
+    """Show the table, and give the scores in it."""
     st.subheader("All labels", anchor=False)
     with show_progress() as progress:
         results = score_open_case(bench.open_case, settings, progress)
@@ -49,3 +50,4 @@ def show_table(bench: Workbench, settings: ScoreSettings) -> None:
         offer_error_maps(bench)
         if len(table) > 1:
             text.show_quiet("Click a row to draw that label.", "table")
+    return results

@@ -1,7 +1,6 @@
 """An open case: its notes, the viewer, and the tables under it."""
 
 from collections.abc import Callable
-from functools import partial
 
 import msgspec
 import streamlit as st
@@ -48,7 +47,9 @@ def show_case(
         has_maps=bool(case.prediction.maps),
     )
     pair, chooser = bench.open_case.pair(label), chooser or bench.view
-    panels = PanelChoice(get_tab().scoring, settings.panel_metrics, score_settings, pair)
+    panels = PanelChoice(
+        get_tab().scoring, settings.panel_metrics, score_settings, pair, chooser.object
+    )
     with remarks:
         content = _describe_objects(pair) if pair.has_instances else _describe_labels(case.labels)
         loaded = f"{case.grid} · {content}."
@@ -86,6 +87,12 @@ def show_case(
         view_key=row or bench.choice.scene,
         row=row,
     )
+
+    def choose_metric(position: int, spec: str) -> None:
+        panels.choose(position, spec)
+        if position == 0:  # where an object may have brought its panel
+            chooser.object = ""
+
     with picture:
         show_viewer(
             scene,
@@ -93,11 +100,11 @@ def show_case(
             on_label=bench.select,
             on_threshold=bench.set_threshold,
             on_all_labels=lambda is_shown: setattr(bench.view, "all_labels", is_shown),
-            on_metric=panels.choose,
-            on_object=partial(setattr, chooser, "object"),
+            on_metric=choose_metric,
+            on_object=lambda key: setattr(chooser, "object", panels.keep_panel(key)),
         )
     _follow_with_details(
-        bench, scene, settings.panel_metrics, score_settings, with_background=not row
+        bench, scene, settings.panel_metrics, score_settings, chooser, with_background=not row
     )
 
 
@@ -107,6 +114,7 @@ def _follow_with_details(
     scene: ViewerScene,
     panel_metrics: PanelMetrics,
     settings: ScoreSettings,
+    chooser: RowView | CaseView,
     *,
     with_background: bool,
 ) -> None:
@@ -119,7 +127,7 @@ def _follow_with_details(
             return
     with st.container(key="details"):
         case_view.details.show_details(
-            bench, panel_metrics, settings, with_background=with_background
+            bench, panel_metrics, settings, chooser, with_background=with_background
         )
     bench.has_details = True
 

@@ -20,6 +20,7 @@ from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
+from segviz.metrics.objects import ObjectF1
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.data_folder import gather_verdicts, identify_run, open_default_store
 from segviz.runs.open_case import OpenCase
@@ -32,7 +33,7 @@ from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.views import CohortSettings
 from segviz.ui.viewer.data_routes import fingerprint
-from segviz.viz.thumbnail import draw_change_thumbnail, draw_thumbnail
+from segviz.viz.thumbnail import draw_change_thumbnail, draw_object_thumbnail, draw_thumbnail
 
 if TYPE_CHECKING:
     from segviz.results import Results
@@ -262,14 +263,19 @@ class Cohort:
             scored = self.start().result()
         return scored.open_case(key[1], key[0], as_it_is=True)
 
-    def _draw_thumbnail(self, label: int, *stamped: tuple[CaseKey, str]) -> bytes:
-        """Draw one model's errors, or for two models what the second changed."""
+    def _draw_thumbnail(self, label: int, object: str, *stamped: tuple[CaseKey, str]) -> bytes:
+        """Draw one model's errors, or for two models what the second changed, or one object."""
+        matcher = self.plan.score_settings.find_object_metric() or ObjectF1()
         with _DRAWING:
             opened = [self._open_for_thumbnail(key, stamp) for key, stamp in stamped]
+            image = opened[-1].image
+            if object:  # the next card may well show another object of these pairs
+                kept = [each.pair(label) for each in opened]
+                return draw_object_thumbnail(kept, matcher, object, image)
             pairs = [each.case.pair(label) for each in opened]
             if len(pairs) == 1:
-                return draw_thumbnail(pairs[0], opened[0].image)
-            return draw_change_thumbnail(pairs[0], pairs[1], opened[1].image)
+                return draw_thumbnail(pairs[0], image, matcher=matcher)
+            return draw_change_thumbnail(pairs[0], pairs[1], image, matcher=matcher)
 
 
 def name_cohort(plan: RunPlan) -> str:

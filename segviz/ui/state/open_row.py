@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from segviz.results import Results, stamp_cases
+from segviz.stats.review import ROW
 from segviz.ui.state import cohort_choice
 from segviz.ui.state.binding import renew
 from segviz.ui.state.screen import get_screen
@@ -25,12 +26,12 @@ def get_row_view() -> RowView:
     return view.compare if get_screen().page == "compare" else view.review
 
 
-def open_row(rows: pd.DataFrame, place: Place) -> None:
+def open_row(rows: pd.DataFrame, place: Place, object: str = "") -> None:
     """Open one of these rows. Next and Previous then walk through them, in this order."""
     tab, screen = get_tab(), get_screen()
     if screen.page != "compare":
-        tab.queues[tab.cohort] = Queue(list_places(rows), _get_whole_edition())
-    get_row_view().go_to(place)
+        tab.queues[tab.cohort] = Queue(list_places(rows.drop_duplicates(ROW)), _get_whole_edition())
+    get_row_view().go_to(place, object)
     renew(SELECTIONS)  # they remember what was clicked, and would ignore the same click
 
 

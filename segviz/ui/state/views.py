@@ -73,6 +73,8 @@ class RowView:
     case: str | None = None
     label: int | None = None
     object: str = ""
+    finds_objects: bool = False  # in a run that has not kept them, by reading its masks again
+    object_page: Annotated[int, Meta(ge=1)] = 1
 
     def go_to(self, place: Place | None, object: str = "") -> None:
         self.model, self.case, self.label = place or (None, None, None)
@@ -89,6 +91,7 @@ class ReviewView(RowView):
     verdicts: list[str] = field(default_factory=list)
     where: dict[str, list[str]] = field(default_factory=dict)
     page: Annotated[int, Meta(ge=1)] = 1
+    faults: list[str] = field(default_factory=list)
     against: str = ""
     channel: str = ""
     sweeps_all: bool = False
@@ -107,6 +110,7 @@ class CompareView(RowView):
     group: str = ""
     observer: str | None = None
     estimates_tau: bool = False
+    change: str = ""
 
 
 @dataclass

@@ -100,9 +100,11 @@ def show_chart(chart: Any) -> None:
     st.plotly_chart(chart, config=PLOT_CONFIG)
 
 
-def offer_table_download(write: Callable[[], str], name: str, *, is_ready: bool = True) -> None:
+def offer_table_download(
+    write: Callable[[], str], name: str, *, is_ready: bool = True, label: str = "Download as CSV"
+) -> None:
     st.download_button(
-        "Download as CSV",
+        label,
         lambda: write().encode("utf-8-sig"),  # the mark makes Excel read it as UTF-8
         f"{make_file_stem(name)}.csv",
         "text/csv",

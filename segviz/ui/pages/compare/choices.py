@@ -47,7 +47,7 @@ def choose_comparison(
 ) -> Choices:
     def pick(name: str, label: str, options: dict[str, str], default: str = "") -> str:
         wanted = getattr(view, name)
-        wanted = default if wanted is None else wanted
+        wanted = default if wanted is None or (not wanted and "" not in options) else wanted
         chosen = wanted if wanted in options else next(iter(options))
         if wanted and wanted not in options and wanted not in results.info.models:
             gone = f"This cohort has no “{wanted}”, so “{options[chosen]}” is shown."
@@ -64,7 +64,8 @@ def choose_comparison(
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first = pick("first", "First model", models)
         second = pick("second", "Second model", {name: name for name in models if name != first})
-        metric = pick("metric", "Metric", titles)
+        leading = results.info.leading_metric
+        metric = pick("metric", "Metric", titles, leading if leading in titles else "")
         group = pick("group", "Counted once per", groups)
         human = next(filter(_HUMAN.search, models), "")
         observer = pick("observer", "Second observer", {"": "none"} | models, human)

@@ -13,6 +13,7 @@ from segviz.stats.robustness import conclude
 from segviz.stats.staleness import mark_comparison
 from segviz.stats.summary import select_scored
 from segviz.ui.pages.compare.choices import Choices
+from segviz.ui.pages.compare.objects import show_objects
 from segviz.ui.state import cohort_choice
 from segviz.ui.state.binding import bind
 from segviz.ui.state.cohorts import Cohort
@@ -72,9 +73,12 @@ def _show_changes(choices: Choices, *, are_gains: bool) -> None:
         listed.head(_MOST_CARDS), listed, choices.first, choices.results, choices.cohort
     )
     views = cohort_rows.explain_views(choices.results, "where the two models differ most")
+    colours = "Mint is what it fixed, magenta what it broke, brown is wrong in both"
+    if choices.results.info.has_instances:
+        colours = "Mint objects are gained, magenta ones lost, brown ones missed by both"
     text.show_quiet(
-        f"Where {choices.second} is {word} than {choices.first}. Mint is what it fixed, magenta "
-        f"what it broke, brown is wrong in both and blue is found by both. {views}"
+        f"Where {choices.second} is {word} than {choices.first}. {colours} and blue is found by "
+        f"both. {views}"
         "Click a picture or a row to open it.",
         name,
     )
@@ -184,6 +188,7 @@ VIEWS: dict[str, Callable[[Choices], None]] = {
     "Differences": _show_differences,
     "Largest regressions": partial(_show_changes, are_gains=False),
     GAINS: partial(_show_changes, are_gains=True),
+    "Objects": show_objects,
     "Ranking": _show_ranking,
     "Does it survive?": _show_robustness,
     "Second observer": _show_observer,

@@ -1,10 +1,17 @@
 """One case with both models, and what the second fixed and broke."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
 import msgspec
 import streamlit as st
 
 from segviz.core.errors import InputError
+from segviz.core.matching import Outcome
+from segviz.core.pair import RegionPair
 from segviz.formatting.numbers import format_score, format_signed
+from segviz.metrics.base import Metric
 from segviz.runs.open_case import OpenCase
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.pages.compare.choices import Choices
@@ -20,6 +27,7 @@ from segviz.ui.viewer.scene import SceneBuilder
 from segviz.ui.widgets.queue_bar import identify_row, show_queue_bar
 from segviz.viz import pictures
 from segviz.viz.headlines import Headline
+from segviz.viz.object_codes import find_object
 
 
 def show_versus(choices: Choices, view: CompareView) -> None:
@@ -45,34 +53,56 @@ def show_versus(choices: Choices, view: CompareView) -> None:
     with st.container(key="remarks"):
         opened, routes = _open(choices, place)
     row = by_place[place]
-    pairs = {
+    pairs: dict[str, RegionPair] = {
         model: each.pair(place.label) for model, each in zip(choices.models, opened, strict=True)
     }
     headlines = [
         Headline(model, format_score(row[side]), choices.title)
         for model, side in zip(choices.models, ("first", "second"), strict=True)
     ]
-    settings = choices.cohort.plan.score_settings
+    settings, matcher = choices.cohort.plan.score_settings, choices.results.info.object_metric
     panel_metrics = Settings.of(settings).panel_metrics
-    builder = SceneBuilder(opened[1], place.label, panel_metrics, settings.tolerances, routes)
+    caption = write_caption(opened[0], pairs[choices.first], panel_metrics)[:1]
+    isolated = _isolate(pairs, matcher, view.object)
+    if isolated:
+        pairs, headlines = isolated
+        panel_metrics = replace(panel_metrics, metrics=(matcher,))
+    key = view.object if isolated else ""
+    builder = SceneBuilder(opened[1], place.label, panel_metrics, settings.tolerances, routes, key)
     scene = builder.build()
     drawn = pictures.draw_two_models(pairs, headlines)
     show_viewer(
         msgspec.structs.replace(
             scene,
-            sides=builder.offer_sides(drawn),
+            sides=builder.offer_sides(drawn, key),
             mode="sides",
             is_tau_fixed=True,
             is_threshold_fixed=True,
             explanation_url=None,
             row=identify_row(id, place),
-            caption=[
-                *scene.caption,
-                *write_caption(opened[0], pairs[choices.first], panel_metrics)[:1],
-            ],
+            caption=[*scene.caption, *caption],
         ),
         on_label=lambda label: view.go_to(place._replace(label=label)),
+        on_object=partial(setattr, view, "object"),
     )
+
+
+def _isolate(
+    pairs: Mapping[str, RegionPair], matcher: Metric, key: str
+) -> tuple[dict[str, RegionPair], list[Headline]] | None:
+    """Give one reference object with its partner under each model, and what became of it."""
+    if not key.startswith("reference"):
+        return None
+    isolated, headlines = {}, []
+    for model, pair in pairs.items():
+        matching = matcher.select_objects(pair)
+        if (found := find_object(matching, key)) is None:
+            return None
+        side, index = found
+        isolated[model] = pair.isolate(matching, side, index)
+        outcome, iou = matching.outcomes[side][index], matching.find_partners(side)[1][index]
+        headlines.append(Headline(model, Outcome(outcome).word, f"IoU {format_score(iou)}"))
+    return isolated, headlines
 
 
 def _open(choices: Choices, place: Place) -> tuple[list[OpenCase], PayloadRoutes]:

@@ -81,12 +81,12 @@ def _match_verdicts(
 
 
 def _choose_metric(results: Results, view: ReviewView) -> str:
-    return view.metric if view.metric in results.info.metrics else next(iter(results.info.metrics))
+    return view.metric if view.metric in results.info.metrics else results.info.leading_metric
 
 
 def offer_filters(results: Results, findings: pd.DataFrame, view: ReviewView) -> None:
     def take(holder: MutableMapping[str, Any], field: str, value: object) -> None:
-        holder[field], view.page = value, 1
+        holder[field], view.page, view.object_page = value, 1, 1
 
     def choose_several(
         noun: str, options: Iterable[Any], shown: Callable[[Any], str] = str, *, is_own: bool = True

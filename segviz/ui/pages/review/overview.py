@@ -1,6 +1,5 @@
 """The tabs of a cohort."""
 
-import math
 from functools import partial
 from urllib.parse import urljoin
 
@@ -12,16 +11,16 @@ from segviz.stats import review
 from segviz.stats.summary import select_scored, summarise
 from segviz.ui.pages.review import maps
 from segviz.ui.pages.review.filters import Selection, offer_filters, select_rows
+from segviz.ui.pages.review.objects import show_objects
 from segviz.ui.pages.review.reviewers import get_reviewer, show_reviewers
 from segviz.ui.state.binding import link
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.views import ReviewView
 from segviz.ui.widgets import cohort_rows, text
+from segviz.ui.widgets.objects import OUTLINE_COLOURS
 from segviz.ui.widgets.tables import show_chart, show_figures, show_lazy_tabs
 from segviz.viz import charts
-
-_PAGE = 12
 
 
 def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
@@ -33,6 +32,7 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
         return
     views = {
         "Worst first": _show_worst_first,
+        "Objects": show_objects,
         "Summary": _show_summary,
         "Where metrics disagree": _show_disagreement,
         "What to fix first": _show_priorities,
@@ -40,7 +40,7 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
     is_whole = not get_screen().is_partial
     if results.info.has_maps and is_whole:
         views["Threshold"] = maps.show_thresholds
-    has_negatives = results.table["status"].isin(["absent", "spurious"]).any()
+    has_negatives = results.table["status"].isin(["absent", "both empty", "spurious"]).any()
     if (
         results.info.has_maps
         or has_negatives
@@ -54,20 +54,13 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
 
 def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
     rows, view = selection.sort(results), selection.view
-    pages, place = math.ceil(len(rows) / _PAGE), st.container()
-    page, views = min(view.page, pages), cohort_rows.explain_views(results, "at its worst slice")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.show_quiet(
-            f"Blue is agreed, orange missed and yellow spurious. {views}Click one to open it.",
-            "gallery",
-        )
-        st.text(f"Page (of {pages:,})")
-        linked = link(f"page-of-{pages}", page, partial(setattr, view, "page"))
-        st.number_input("Page", 1, pages, label_visibility="collapsed", width=130, **linked)
+    place, views = st.container(), cohort_rows.explain_views(results, "at its worst slice")
+    colours = "Blue is agreed, orange missed and yellow spurious."
+    if results.info.has_instances:
+        colours = OUTLINE_COLOURS
+    shown = cohort_rows.choose_page(rows, view, "page", f"{colours} {views}Click one to open it.")
     with place:
-        cohort_rows.show_gallery(
-            rows.iloc[(page - 1) * _PAGE : page * _PAGE], rows, selection.metric, results, cohort
-        )
+        cohort_rows.show_gallery(shown, rows, selection.metric, results, cohort)
     columns = [
         "status",
         *results.info.metrics,

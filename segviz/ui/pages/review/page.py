@@ -9,7 +9,7 @@ import streamlit as st
 from segviz.core.errors import InputError
 from segviz.formatting.numbers import format_count, format_score
 from segviz.results import Results
-from segviz.stats.summary import FOREGROUND
+from segviz.stats.summary import FOREGROUND, add_up_counts
 from segviz.ui.pages.review import trial
 from segviz.ui.pages.review.overview import show_overview
 from segviz.ui.pages.review.reviewers import offer_verdicts, track_download
@@ -108,24 +108,31 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
     with st.container(key="scoring"):
         if get_screen().is_partial:
             cohort_picker.follow_scoring(cohort, cohort.progress[0], time.monotonic())
-    lines = []
+    lines, totals = [], add_up_counts(results.table, results.info.averager)
     for row in results.summary().to_dict("records"):
         if row["labels"] == FOREGROUND:
             means = ", ".join(
                 f"{results.info.name_metric(name)} {format_score(row[name])}"
                 for name in results.info.metrics
                 if not math.isnan(row[name])
+                and name not in totals
                 and (
                     results.info.get_metric(name).is_higher_better
                     or not results.info.get_metric(name).is_quality
                 )
             )
-            counts = (
-                f"{row[status]:,} {status}" for status in ("missed", "spurious", "absent", "failed")
-            )
+            statuses = ("missed", "spurious", "absent", "failed")
+            counts = ", ".join(f"{row[status]:,} {status}" for status in statuses)
+            if results.info.has_objects:  # or these would pass for counts of objects
+                counts = f"whole masks: {counts}"
             start = f"{row['model']}: {results.info.describe_coverage(row['model'])} cases"
             middle = f"mean {means}" if means else "no mean"
-            lines.append(f"{start} · {middle} · {', '.join(counts)}")
+            if len(totals.columns) and row["model"] in totals.index:
+                middle += " · in all " + ", ".join(
+                    f"{results.info.name_metric(str(name))} {total:,.0f}"
+                    for name, total in totals.loc[row["model"]].items()
+                )
+            lines.append(f"{start} · {middle} · {counts}")
     st.text("\n".join([*lines, results.info.averager.describe()]))
     if cohort.store:
         saving = f"Scores and verdicts are saved in {cohort.store.folder}."

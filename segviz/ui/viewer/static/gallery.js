@@ -4,9 +4,11 @@ import { createElement } from "./dom.js";
 import { decodeJson } from "./wire.js";
 
 /**
- * A card without a `url` is one whose files have changed since it was scored.
+ * A card without a `url` is one whose files have changed since it was scored. `object` is the key
+ * of the one object that it shows, if any. One that `isWide` has two pictures side by side.
  * @typedef {{place: [string, string, number], url: string, title: string, score: string,
- *   label: string, findings: string, verdict: string, isOutdated: boolean}} Card
+ *   label: string, findings: string, verdict: string, isOutdated: boolean, object: string,
+ *   isWide: boolean}} Card
  */
 
 /** A browser opens six connections to a server. The others stay free for downloads and cases. */
@@ -38,17 +40,18 @@ export function mount({ data, parentElement, setTriggerValue }) {
   pictures = new Map(
     urls.map((url) => [url, pictures.get(url) ?? createElement("img", "", { alt: "" })]),
   );
+  root.classList.toggle("sv-wide", Boolean(cards[0]?.isWide));
   root.replaceChildren(...cards.map(createCard));
   loadPictures();
 }
 
 /** @param {Card} card */
-function createCard({ place, url, title, score, label, findings, verdict, isOutdated }) {
+function createCard({ place, object, url, title, score, label, findings, verdict, isOutdated }) {
   const picture = pictures.get(url) ?? "The files have changed since this score was taken.";
   return createElement(
     "button",
     url ? "card" : "card sv-changed",
-    { type: "button", value: JSON.stringify(place), name: place[1] },
+    { type: "button", value: JSON.stringify([...place, object]), name: place[1] },
     createElement("span", "thumbnail", {}, picture),
     createElement("span", "badge", {}, isOutdated ? `outdated: ${verdict || "note"}` : verdict),
     createElement(
