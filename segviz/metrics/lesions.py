@@ -68,9 +68,6 @@ class LesionWise(Metric):
     def measure_empty(self, pair: RegionPair) -> float:
         return self.measure(pair)
 
-    def remark(self, pair: RegionPair) -> str:
-        return describe_tally(self.select_objects(pair).tally)
-
     def describe_score(self, pair: RegionPair) -> tuple[str, str]:
         (total, count), tally = self.measure_fraction(pair), self.select_objects(pair).tally
         if not count:
@@ -132,6 +129,10 @@ class LesionDice(LesionWise):
 
     def measure_fraction(self, pair: RegionPair) -> tuple[float, float]:
         return self._add_up(pair, Dice(), 0)
+
+    def remark(self, pair: RegionPair) -> str:
+        tally = self.select_objects(pair).tally
+        return describe_tally(tally) if tally.missed or tally.spurious else ""
 
 
 @dataclass(frozen=True)

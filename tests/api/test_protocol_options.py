@@ -75,7 +75,9 @@ def test_the_command_line_and_the_app_have_the_same_columns(tmp_path, command):
     paths = folders(tmp_path, {"a": (REFERENCE, PREDICTION)})
     _, text, _ = command("score", *paths, "--protocol", "made-up", "--format", "csv", "--jobs", 1)
     assert pd.read_csv(io.StringIO(text)).loc[0, ["tversky", "precision"]].tolist() == [0.5, 1]
-    shown = Settings.of(ScoreSettings.of()).choose_columns(Tolerances(), MADE_UP)
+    shown = Settings.of(ScoreSettings.of()).choose_columns(
+        Tolerances(), ReadOptions(protocol="made-up")
+    )
     assert shown.metrics["tversky"] == sv.Tversky(alpha=1)
 
 

@@ -13,7 +13,11 @@ BANDS = np.arange(8, dtype=np.uint8).repeat(8)[:, None].repeat(40, 1)
 def ask(call, *masks, **options):
     with pytest.raises(sv.InputError) as question:
         call(*masks, **options)
-    return {remedy.name: remedy.value for remedy in question.value.remedies[::-1]}
+    return {
+        remedy.name: remedy.value
+        for remedy in question.value.remedies[::-1]
+        if remedy.name != "instances"
+    }
 
 
 def test_another_numbering_is_offered_as_a_whole_map(tmp_path):

@@ -59,7 +59,8 @@ def evaluate(sides, **options):
 def ask(sides, **options):
     with pytest.raises(sv.InputError) as question:
         evaluate(sides, **options)
-    return question.value.remedies
+    # These masks hold classes, which their user knows.
+    return tuple(each for each in question.value.remedies if each.name != "instances")
 
 
 def find_remedy(results, code):

@@ -87,7 +87,8 @@ def test_the_rule_for_empty_masks(name):
         "predicted_area": (0, 0.01),
     }
     expected |= dict.fromkeys(["hit", "peak_hit"], (0, math.nan))
-    kind = "hd" if name in ("hd95", "assd", "betti_error") else name
+    expected |= {"objects_missed": (1, 0), "objects_spurious": (0, 1)}
+    kind = "hd" if name in ("hd95", "assd", "betti_error", "lesion_hd95") else name
     assert [each["status"] for each in rows] == ["missed", "spurious", "absent"]
     assert (missed[name], spurious[name]) == pytest.approx(expected.get(kind, (0, 0)), nan_ok=True)
     assert math.isnan(absent[name])
@@ -124,9 +125,8 @@ def test_properties_on_random_shapes(seed):
     same, pair = sv.Pair(first, first), sv.Pair(first, second, spacing=spacing)
     for name in METRICS:
         metric = parse_metric("surface_dice:tau=1" if name == "surface_dice" else name)
-        assert metric(same).value == pytest.approx(
-            metric.best if metric.is_quality else first.mean()
-        )
+        perfect = {"predicted_area": first.mean(), "objects_found": same.betti_numbers[0][0]}
+        assert metric(same).value == pytest.approx(perfect.get(name, metric.best))
         assert metric(pair).value == forth[name]
 
 

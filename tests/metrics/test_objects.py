@@ -274,3 +274,26 @@ def test_stardists_numbers_are_reproduced(real_data):
         )
     dsb = score(folder / "reference" / "dsb.tif", folder / "prediction" / "dsb.tif")
     assert (dsb["merges"], dsb["splits"]) == (9, 2)
+
+
+def test_cellposes_pickle_is_refused_with_its_own_remedy(tmp_path):
+    np.save(tmp_path / "cells_seg.npy", {"masks": CELLS})
+    with pytest.raises(sv.InputError, match="Cellpose's _seg.npy, export the masks as PNG or TIFF"):
+        score(tmp_path / "cells_seg.npy", CELLS)
+
+
+def test_the_command_writes_the_objects_and_replaces_no_file(tmp_path, command):
+    for name, labels in (("a", CELLS), ("b", PREDICTED)):
+        np.save(tmp_path / f"{name}.npy", labels)
+    words = (
+        "score",
+        tmp_path / "a.npy",
+        tmp_path / "b.npy",
+        "--instances",
+        "--objects",
+        tmp_path / "o.csv",
+    )
+    status, text, _ = command(*words)
+    assert (status, text.split()[-5:]) == (0, ["1", "1", "1", "4", "4"])
+    assert len(pd.read_csv(tmp_path / "o.csv")) == 10
+    assert command(*words)[0] == 2

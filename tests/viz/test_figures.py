@@ -82,8 +82,9 @@ def test_a_volume_opens_where_objects_are_missed():
 def test_the_objects_that_are_drawn_are_those_that_were_counted(seed, iou):
     rng = np.random.default_rng(seed)
     pair, metric = sv.Pair(*rng.random((2, 30, 30)) < 0.25), sv.ObjectF1(iou)
+    counts = sv.ObjectsFound, sv.ObjectsMissed, sv.ObjectsSpurious
     drawn = [int(name.split()[1]) for name in list_legend(sv.plot(pair, metric))]
-    assert tuple(drawn) == metric.count_objects(pair)
+    assert drawn[:3] == [kind(iou)(pair).value for kind in counts]
 
 
 def test_a_map_is_drawn_everywhere_with_the_outline_of_the_reference():

@@ -70,7 +70,7 @@ def _read_array(stream: IO[bytes], size: int) -> Array:
         raise InputError(
             "holds pickled objects, which could run code and are never opened. "
             "Save the mask as a plain array of numbers. If it is Cellpose's _seg.npy, export the "
-            "masks as PNG or TIFF, with --save_png or --save_tif, or from Cellpose's File menu."
+            "masks as PNG or TIFF: Cellpose has the options save_png and save_tif, and a File menu."
         )
     check_size(shape, dtype.itemsize, size)
     stream.seek(0)

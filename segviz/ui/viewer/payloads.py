@@ -48,7 +48,7 @@ def pack_overlap(pair: RegionPair, space: Space, matcher: Metric | None) -> Payl
 def _locate_wrong_object(matching: Matching) -> list[int] | None:
     for objects, outcomes in zip(matching.pair.objects, matching.outcomes, strict=True):
         for index in np.flatnonzero(np.isin(outcomes, [Outcome.MISSED, Outcome.SPURIOUS])):
-            points = objects.get_region(index).points()
+            points = objects.get_region(int(index)).points()
             return list(points[len(points) // 2].tolist())
     return None
 

@@ -121,9 +121,7 @@ class SceneBuilder:
             image=self._offer_image(),
             labels=offer_labels(self.open_case, self.panel_metrics.smooth, space, self.routes),
             masks=records.MaskLayers(
-                self._offer(
-                    "overlap", chosen and chosen.key, lambda _: payloads.pack_overlap(pair, space)
-                ),
+                self._offer_overlap(),
                 overlays.total_overlap(pair),
                 f"{pair.grid.element}s",
             ),
