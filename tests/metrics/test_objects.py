@@ -278,7 +278,9 @@ def test_stardists_numbers_are_reproduced(real_data):
 
 def test_cellposes_pickle_is_refused_with_its_own_remedy(tmp_path):
     np.save(tmp_path / "cells_seg.npy", {"masks": CELLS})
-    with pytest.raises(sv.InputError, match="Cellpose's _seg.npy, export the masks as PNG or TIFF"):
+    with pytest.raises(
+        sv.InputError, match=r"Cellpose.s _seg\.npy, export the masks as PNG or TIFF"
+    ):
         score(tmp_path / "cells_seg.npy", CELLS)
 
 
