@@ -11,7 +11,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Message, Option
 from segviz.core.notes import Note
 from segviz.formatting.numbers import format_score
-from segviz.metrics.base import Evidence, Metric
+from segviz.metrics.base import Metric
 from segviz.metrics.objects import ObjectF1
 from segviz.results.provenance import Provenance
 from segviz.results.tabulation import name_manifest_columns, tabulate_pooled_counts
@@ -19,6 +19,7 @@ from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult
 from segviz.stats.averaging import Averager
 from segviz.stats.coverage import Coverage
+from segviz.stats.review import find_object_score
 
 
 @dataclass(frozen=True)
@@ -121,10 +122,8 @@ class RunInfo:
     @property
     def leading_metric(self) -> str:
         """The column by which rows are judged at first. Dice cannot see that instances merge."""
-        of_objects = [
-            x for x, own in self.quality_metrics.items() if own.evidence == Evidence.OBJECTS
-        ]
-        return of_objects[0] if of_objects and self.has_instances else next(iter(self.metrics))
+        of_objects = find_object_score(self.metrics) if self.has_instances else None
+        return of_objects or next(iter(self.metrics))
 
     @property
     def is_comparable(self) -> bool:

@@ -8,11 +8,13 @@ import pandas as pd
 
 from segviz.core.errors import InputError
 from segviz.findings.kinds import FindingKind
-from segviz.metrics.base import Metric
+from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.registry import is_built_in
 from segviz.stats.summary import IN_ONE_MASK, select_foreground, select_scored
 
 ROW = ["model", "case", "label"]
+BAD_BOUNDARY, BROKEN_TOPOLOGY = "Good Dice, bad boundary", "Good Dice, broken topology"
+WRONG_OBJECTS = "Good Dice, wrong objects"
 _BROKEN = (
     FindingKind.SEVERED,
     FindingKind.JOINED,
@@ -68,7 +70,8 @@ def find_disagreements(
 
     The boundary is bad if HD95 is over three times the label's median or surface Dice is 0.15
     under it. The topology is broken if a finding says so, and either half of the label's rows
-    lack that finding or clDice is 0.03 under the median.
+    lack that finding or clDice is 0.03 under the median. The objects are wrong if the first score
+    of objects is 0.15 under the row's Dice.
     """
     rows = table[table["status"] == "ok"]
     columns = {
@@ -97,10 +100,17 @@ def find_disagreements(
     if "cldice" in columns:
         is_low = rows[columns["cldice"]] < find_median("cldice") - 0.03
         is_broken |= is_good & is_low & places.isin(found.set_index(ROW).index)
-    return {
-        "Good Dice, bad boundary": rows[is_good & is_off],
-        "Good Dice, broken topology": rows[is_broken],
-    }
+    lists = {BAD_BOUNDARY: rows[is_good & is_off], BROKEN_TOPOLOGY: rows[is_broken]}
+    if (of_objects := find_object_score(metrics)) is None:
+        return lists
+    is_behind = rows[of_objects] < rows[columns["dice"]] - 0.15
+    return {WRONG_OBJECTS: rows[is_good & is_behind], **lists}
+
+
+def find_object_score(metrics: Mapping[str, Metric]) -> str | None:
+    """Give the first column that scores objects from 0 to 1."""
+    of_objects = (x for x, own in metrics.items() if own.evidence == Evidence.OBJECTS)
+    return next((x for x in of_objects if (metrics[x].worst, metrics[x].best) == (0, 1)), None)
 
 
 def add_details(table: pd.DataFrame, counts: pd.DataFrame, findings: pd.DataFrame) -> pd.DataFrame:

@@ -82,7 +82,10 @@ def _show_gallery(
         }
 
     place = st.container()
-    legend = f"Each fault is shown once, the largest first. {OUTLINE_COLOURS} Click one to open it."
+    legend = (
+        "Each fault is listed once, the largest first, so an object in a merge is not also listed "
+        f"as missed. {OUTLINE_COLOURS} Click one to open it."
+    )
     shown = cohort_rows.choose_page(faults, view, "object_page", legend)
     with place:
         cohort_rows.show_cards(shown, faults, results, cohort, describe)

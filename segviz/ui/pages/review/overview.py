@@ -8,7 +8,7 @@ import streamlit as st
 from segviz.lessons.registry import find_lesson_on
 from segviz.results import Results
 from segviz.stats import review
-from segviz.stats.summary import select_scored, summarise
+from segviz.stats.summary import add_up_counts, select_scored, summarise
 from segviz.ui.pages.review import maps
 from segviz.ui.pages.review.filters import Selection, offer_filters, select_rows
 from segviz.ui.pages.review.objects import show_objects
@@ -88,6 +88,10 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
     )
     st.subheader("Mean per label", anchor=False)
     show_figures(summarise(rows, results.info.averager, by_label=True), results)
+    totals = add_up_counts(rows, results.info.averager)
+    if len(totals.columns):
+        st.subheader("Counts in all", anchor=False)
+        show_figures(totals.astype(int).reset_index(), results)
     st.subheader("One Dice for the whole cohort, five ways", anchor=False)
     show_figures(results.pooled())
     text.show_quiet(
@@ -121,14 +125,18 @@ def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -
             rows,
             "scatter",
         )
+    telling = {
+        review.WRONG_OBJECTS: [review.find_object_score(results.info.metrics) or "dice"],
+        review.BAD_BOUNDARY: ["hd95", "surface_dice"],
+        review.BROKEN_TOPOLOGY: ["cldice"],
+    }
     with right:
         for index, (title, found) in enumerate(
             review.find_disagreements(rows, selection.findings, results.info.metrics).items()
         ):
             st.markdown(f"**{title}** ({len(found):,})")
             if len(found):
-                telling = ["cldice"] if index else ["hd95", "surface_dice"]
-                shown = [name for name in ("dice", *telling) if name in results.info.metrics]
+                shown = [name for name in ("dice", *telling[title]) if name in results.info.metrics]
                 cohort_rows.show_row_table(
                     found,
                     [*shown, "findings"],

@@ -128,7 +128,7 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
             start = f"{row['model']}: {results.info.describe_coverage(row['model'])} cases"
             middle = f"mean {means}" if means else "no mean"
             if len(totals.columns) and row["model"] in totals.index:
-                middle += " · in all " + ", ".join(
+                middle += " · totals: " + ", ".join(
                     f"{results.info.name_metric(str(name))} {total:,.0f}"
                     for name, total in totals.loc[row["model"]].items()
                 )
