@@ -9,6 +9,7 @@ import pandas as pd
 from segviz.formatting.numbers import format_size_bin
 from segviz.report.subject import Subject
 from segviz.stats.detection import conclude
+from segviz.stats.summary import add_up_counts
 from segviz.viz.palette import get_model_colour
 
 
@@ -31,6 +32,9 @@ class Chart:
 
 @dataclass(frozen=True)
 class ObjectSection:
+    """``totals`` has a row per model, and a column per metric that counts objects."""
+
+    totals: pd.DataFrame
     detection: Chart
     curve: Chart
     changes: list[str]
@@ -47,6 +51,7 @@ def build_object_section(subject: Subject) -> ObjectSection | None:
     if curve.empty:
         return None
     return ObjectSection(
+        add_up_counts(subject.table, subject.averager),
         _build_chart(subject, rates.assign(value=rates["rate"]), bins),
         _build_chart(
             subject, curve.assign(value=curve["object_f1"]), [f"{x:g}" for x in curve["iou"]]
@@ -63,9 +68,8 @@ def _build_chart(subject: Subject, rows: pd.DataFrame, ticks: list[str]) -> Char
     rows, series = rows.assign(tick=places), []
     for order, model in enumerate(subject.models):
         own = rows[rows["model"] == model]
-        aside = 0.3 * (
-            (order + 0.5) / len(subject.models) - 0.5
-        )  # so that no interval hides another
+        # The models stand side by side, so that no interval hides another.
+        aside = 0.3 * ((order + 0.5) / len(subject.models) - 0.5) if "low" in rows else 0
         across = (100 * (own["tick"] + 0.5 + aside) / len(distinct)).round(2)
         if len(own):
             colour = get_model_colour(model, subject.info.models)

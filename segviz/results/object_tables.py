@@ -1,11 +1,15 @@
 """The objects of a run as tables."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from segviz.core.arrays import Array
 from segviz.core.case import Case
 from segviz.core.matching import Outcome, Tally
 from segviz.metrics.base import Metric
@@ -22,10 +26,6 @@ from segviz.runs.records import CaseResult
 from segviz.scoring.object_summary import CURVE_IOUS, ObjectSummary, summarise_objects
 
 _PLACE = {"model": "str", "case": "str", "label": "Int64", "name": "str"}
-_OBJECT_COLUMNS = _PLACE | {
-    "role": "str", "object": "int64", "outcome": "str", "partner": "Int64", "iou": "float64",
-    "split": "bool", "merged": "bool", "voxels": "int64", "size": "float64", "position": "object",
-}  # fmt: skip
 _CURVE_METRICS = ObjectF1(), ObjectPrecision(), ObjectRecall(), ObjectJaccard(), PQ(), SQ()
 
 
@@ -48,29 +48,36 @@ def _list_summaries(results: Sequence[CaseResult]) -> Iterator[tuple[Row, float,
 
 
 def tabulate_objects(results: Sequence[CaseResult]) -> pd.DataFrame:
-    def list_rows() -> Iterator[Row]:
-        words = [outcome.word for outcome in Outcome]
-        for place, voxel_size, summary in _list_summaries(results):
-            for role, own in summary.sides._asdict().items():
-                linked = set(own.linked)
-                for index in sorted(range(len(own.numbers)), key=own.numbers.__getitem__):
-                    number = own.numbers[index]
-                    yield place | {
-                        "role": role,
-                        "object": number,
-                        "outcome": words[own.outcomes[index]],
-                        "partner": own.partners[index] or None,
-                        "iou": own.ious[index],
-                        "split": role == "reference" and number in linked,
-                        "merged": role == "prediction" and number in linked,
-                        "voxels": own.voxels[index],
-                        "size": own.voxels[index] * voxel_size,
-                        "position": tuple(own.positions[index]),
-                    }
+    """It is filled by column, as a cohort may have a million objects."""
+    masks = [
+        (place | {"role": role}, voxel_size, own)
+        for place, voxel_size, summary in _list_summaries(results)
+        for role, own in summary.sides._asdict().items()
+    ]
 
-    rows = list(list_rows())
-    table = make_table(rows, {x: kind for x, kind in _OBJECT_COLUMNS.items() if x != "position"})
-    return table.assign(position=pd.Series([row["position"] for row in rows], dtype=object))
+    def join(lists: Iterable[list[Any]], kind: type = np.int64) -> Array:
+        return np.fromiter(chain.from_iterable(lists), kind)
+
+    sides = [own for _, _, own in masks]
+    owners = np.arange(len(sides)).repeat([len(own.numbers) for own in sides])
+    table = make_table((place for place, _, _ in masks), _PLACE | {"role": "str"}).iloc[owners]
+    numbers, partners = join(x.numbers for x in sides), join(x.partners for x in sides)
+    voxels = join(x.voxels for x in sides)
+    is_linked = join((np.isin(x.numbers, x.linked).tolist() for x in sides), bool)
+    words = pd.array([outcome.word for outcome in Outcome], "str")
+    table = table.reset_index(drop=True)
+    table = table.assign(
+        object=numbers,
+        outcome=words[join(x.outcomes for x in sides)],
+        partner=pd.arrays.IntegerArray(partners, partners == 0),
+        iou=join((x.ious for x in sides), float),
+        split=is_linked & (table["role"] == "reference"),
+        merged=is_linked & (table["role"] == "prediction"),
+        voxels=voxels,
+        size=voxels * np.array([voxel_size for _, voxel_size, _ in masks], float)[owners],
+        position=pd.Series([tuple(each) for x in sides for each in x.positions], dtype=object),
+    )
+    return table.take(np.lexsort((numbers, owners))).reset_index(drop=True)
 
 
 def tabulate_tallies(results: Sequence[CaseResult]) -> pd.DataFrame:

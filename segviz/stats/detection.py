@@ -69,7 +69,7 @@ def tabulate_detection(
 
     table = pd.DataFrame(list_rows(), columns=[*_RATE_COLUMNS, "rate", "low", "high"])
     by_model = np.argsort(pd.factorize(table["model"])[0], kind="stable")
-    return table.iloc[by_model].reset_index(drop=True)
+    return table.take(by_model).reset_index(drop=True)
 
 
 def _complete_edges(edges: Sequence[float]) -> list[float]:

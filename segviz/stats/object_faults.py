@@ -46,10 +46,10 @@ def list_faults(objects: pd.DataFrame) -> pd.DataFrame:
     }
     kinds = np.select([x.to_numpy(bool) for x in rules.values()], list(map(str, rules)), "")
     faults = wrong.drop(columns=["outcome", "split", "merged", "is_linked"])
-    faults.insert(list(faults).index("role"), "fault", pd.array(kinds, "str"))
+    faults.insert(list(faults).index("role"), "fault", pd.Series(kinds, faults.index, "str"))
     faults = faults[kinds != ""]
     order = np.lexsort((-faults["size"], faults["fault"] == Fault.POOR_OUTLINE))
-    return faults.iloc[order].reset_index(drop=True)
+    return faults.take(order).reset_index(drop=True)
 
 
 def select_faults(faults: pd.DataFrame, kinds: str | Sequence[str]) -> pd.DataFrame:
@@ -64,4 +64,4 @@ def sort_objects(objects: pd.DataFrame) -> pd.DataFrame:
     """Put every object that is part of a fault first, and in each half the largest."""
     is_unmatched = objects["outcome"].isin([Outcome.MISSED.word, Outcome.SPURIOUS.word])
     is_wrong = is_unmatched | objects["split"] | objects["merged"]
-    return objects.iloc[np.lexsort((-objects["size"], ~is_wrong))]
+    return objects.take(np.lexsort((-objects["size"], ~is_wrong)))

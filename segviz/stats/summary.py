@@ -43,8 +43,10 @@ def summarise(table: pd.DataFrame, averager: Averager, *, by_label: bool) -> pd.
 
 
 def add_up_counts(table: pd.DataFrame, averager: Averager) -> pd.DataFrame:
-    """Give each model's total of each metric that is a count, over the cases that they share."""
-    columns = [column for column, metric in averager.metrics.items() if metric.is_count]
+    """Give each model's total of each count of objects, over the cases that the models share."""
+    columns = [
+        x for x, metric in averager.metrics.items() if metric.is_count and not metric.is_quality
+    ]
     rows = select_foreground(averager.among(table["model"].unique()).coverage.select(table), table)
     return rows.groupby("model")[columns].sum()
 

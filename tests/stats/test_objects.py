@@ -222,6 +222,7 @@ def test_the_report_has_the_objects_and_states_each_rule_once():
     results = evaluate(TWO)
     page, text = sv.report.html(results), sv.report.methods(results)
     assert "swin gains 3 that unet missed and loses 1" in page
+    assert "".join(f'<td class="n">{count}' for count in (0, 0, 7, 1, 0)) in page  # swin's totals
     assert "Worst cases by Object F1" in page
     assert "<small>2 of 4</small>" in page  # unet, on the large objects of the shared cases
     assert text.count("matched one to one") == text.count("Kirillov et al.") == 1

@@ -50,3 +50,7 @@ def show_objects(bench: Workbench, results: Results, chooser: RowView | CaseView
             text.show_quiet("Faults come first. Click a row to choose that object.", "objects")
     with right:
         show_chart(draw_case_curves(results.object_curve(rows=rows)))
+        if not results.info.has_instances:
+            text.show_quiet(
+                "These curves match connected components of any size one to one.", "curves"
+            )

@@ -45,9 +45,10 @@ def show_objects(choices: Choices) -> None:
         st.info(f"No object is {change}.")
     else:
         _show_gallery(listed, choices, view, size_unit)
-    titles = {f"rate_{x}": f"Rate, {getattr(choices, x)}" for x in ("first", "second")}
-    shown = table.drop(columns=["first", "second", INPUTS_CHANGED], errors="ignore")
-    show_figures(shown.rename(columns=titles))
+    if len(table) > 1:  # the sentence says all about a single label
+        titles = {"rate_first": f"Rate, {models[0]}", "rate_second": f"Rate, {models[1]}"}
+        shown = table.drop(columns=["first", "second", INPUTS_CHANGED], errors="ignore")
+        show_figures(shown.rename(columns=titles))
     rows = results.table[results.table["model"].isin(models)]
     rates = choices.cohort.remember(
         ("detection", *models, choices.group),

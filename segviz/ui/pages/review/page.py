@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -121,10 +122,6 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
                     or not results.info.get_metric(name).is_quality
                 )
             )
-            statuses = ("missed", "spurious", "absent", "failed")
-            counts = ", ".join(f"{row[status]:,} {status}" for status in statuses)
-            if results.info.has_objects:  # or these would pass for counts of objects
-                counts = f"whole masks: {counts}"
             start = f"{row['model']}: {results.info.describe_coverage(row['model'])} cases"
             middle = f"mean {means}" if means else "no mean"
             if len(totals.columns) and row["model"] in totals.index:
@@ -132,7 +129,8 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
                     f"{results.info.name_metric(str(name))} {total:,.0f}"
                     for name, total in totals.loc[row["model"]].items()
                 )
-            lines.append(f"{start} · {middle} · {counts}")
+            statuses = _count_statuses(row, has_objects=results.info.has_objects)
+            lines.append(" · ".join(filter(None, [start, middle, statuses])))
     st.text("\n".join([*lines, results.info.averager.describe()]))
     if cohort.store:
         saving = f"Scores and verdicts are saved in {cohort.store.folder}."
@@ -145,6 +143,18 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
         cohort_picker.show_changes(cohort)
         if not cohort.is_fixed:
             cohort_picker.offer_remedies(results)
+
+
+def _count_statuses(row: Mapping[Hashable, Any], *, has_objects: bool) -> str:
+    """Beside scores of objects, a plain "0 missed" would pass for a count of objects."""
+    counts = {status: row[status] for status in ("missed", "spurious", "absent", "failed")}
+    if has_objects:
+        return ", ".join(
+            f"{format_count(count, 'whole mask')} {status}"
+            for status, count in counts.items()
+            if count
+        )
+    return ", ".join(f"{count:,} {status}" for status, count in counts.items())
 
 
 def _list_problems(results: Results) -> None:
