@@ -1,4 +1,4 @@
-"""How much a shape is like a tube or a tree, from its surface elements alone."""
+"""How much a shape is like a tube or a tree."""
 
 import math
 from functools import cache
@@ -6,9 +6,53 @@ from itertools import combinations
 
 import numpy as np
 
-from segviz.core.arrays import Array, Floats
+from segviz.core import boxes
+from segviz.core.arrays import Array, Floats, Points
 from segviz.core.grid import Grid
-from segviz.core.surface import Surface
+from segviz.core.region import Region
+from segviz.core.surface import Surface, measure_surfaces
+
+_ELONGATED = 10  # times as long as wide
+# A ball fills 7% of a rod that is ten times as long as wide, which leaves room for a thick trunk.
+_BULKY_SHARE = 1 / 6
+_SAMPLES_PER_RADIUS = 5
+
+
+def is_tube_like(region: Region, grid: Grid, surface: Surface | None = None) -> bool:
+    """Whether a region is long for its width, and not only because its outline is ragged.
+
+    Without its ``surface``, which a sheared grid does not give, the shear is disregarded.
+    """
+    surface = surface or measure_surfaces(region, Region.empty(grid.ndim), grid)[0]
+    is_long = measure_elongation(surface, region.size, grid) > _ELONGATED
+    return is_long and not _holds_ball(region, _BULKY_SHARE, grid)
+
+
+def _holds_ball(region: Region, share: float, grid: Grid) -> bool:
+    """Whether a ball with this share of the region's size fits into it, judged on a lattice."""
+    unit_ball = math.pi if grid.ndim == 2 else 4 / 3 * math.pi
+    radius = (share * region.size * math.prod(grid.spacing) / unit_ball) ** (1 / grid.ndim)
+    radii = radius / np.array(grid.spacing)
+    strides = np.maximum(radii // _SAMPLES_PER_RADIUS, 1).astype(int)
+    reaches = (radii // strides).astype(int)
+    offsets = _combine([np.arange(-n, n + 1) for n in reaches]) * strides
+    offsets = offsets[((offsets / radii) ** 2).sum(axis=1) <= 1]
+    # Centres are counted from both ends of each axis, so that a flip changes nothing.
+    shape = region.crop.shape
+    halves = [np.arange(0, n / 2, step, dtype=int) for n, step in zip(shape, strides, strict=True)]
+    indices = [np.union1d(half, n - 1 - half) for n, half in zip(shape, halves, strict=True)]
+    inside = np.nonzero(region.crop[np.ix_(*indices)] == region.value)
+    centres = np.stack([own[at] for own, at in zip(indices, inside, strict=True)], axis=1)
+    centres += boxes.origin(region.box)
+    for offset in offsets[np.argsort(-np.abs(offsets).sum(axis=1))]:
+        centres = centres[region.contains(centres + offset)]
+        if not len(centres):
+            return False
+    return True
+
+
+def _combine(axes: list[Array]) -> Points:
+    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(axes))
 
 
 def measure_elongation(surface: Surface, voxels: int, grid: Grid) -> float:

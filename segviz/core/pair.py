@@ -12,7 +12,7 @@ from segviz.core.arrays import Array, Mask
 from segviz.core.boxes import Box
 from segviz.core.cleaning import Cleaning
 from segviz.core.connectivity import Connectivity
-from segviz.core.elongation import measure_elongation
+from segviz.core.elongation import is_tube_like
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
@@ -28,7 +28,6 @@ from segviz.core.tree import Tree
 
 T = TypeVar("T")
 _MANY_VOXELS = 10_000
-_ELONGATED = 10  # times as long as wide
 
 
 class Both(NamedTuple, Generic[T]):
@@ -153,11 +152,9 @@ class RegionPair:
         """Whether the reference, or else the prediction, is more like a tree than a blob."""
         if self.status is Status.ABSENT or self.is_background:
             return False
-        if self.grid.is_sheared:
-            return True
         side = 0 if self.reference.size else 1
-        voxels = (self.reference, self.prediction)[side].size
-        return measure_elongation(self.surfaces[side], voxels, self.grid) > _ELONGATED
+        surface = None if self.grid.is_sheared else self.surfaces[side]
+        return is_tube_like((self.reference, self.prediction)[side], self.grid, surface)
 
     def skeletons(self, method: Method = "thinning") -> Both[Skeleton]:
         """Return the skeletons of both masks, each with what the other mask covers of it."""

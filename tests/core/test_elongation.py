@@ -1,3 +1,4 @@
+import nibabel
 import numpy as np
 import pytest
 
@@ -40,4 +41,24 @@ def test_only_tubes_are_elongated(mask, is_elongated):
 def test_a_real_liver_is_no_tube_but_its_vein_is(real_data):
     masks = sv.load(real_data / "abdomen" / "example_seg.nii.gz")
     assert not sv.Pair(masks, masks, "liver").is_elongated
+    assert not sv.Pair(masks, masks, "vertebrae_L2").is_elongated
     assert sv.Pair(masks, masks, "portal_vein_and_splenic_vein").is_elongated
+
+
+@pytest.mark.parametrize("ndim", [2, 3])
+def test_a_ragged_outline_makes_no_tube(ndim):
+    # Bristles of 9 voxels stand on a ball of radius 20.
+    bristles = (Z % 4 == 0) & (Y % 4 == 0) & (Z**2 + Y**2 + X**2 < 29**2)
+    mask = (BALL | bristles)[30] if ndim == 2 else BALL | bristles | bristles.transpose(2, 0, 1)
+    assert measure(mask, (1,) * ndim) > 10
+    assert not sv.Pair(mask, mask).is_elongated
+
+
+def test_a_tilted_gantry_makes_no_tube_and_hides_none():
+    tilted = np.eye(4)
+    tilted[1, 2] = 0.3
+    for mask, is_elongated in ((BALL, False), (np.pad(np.ones((100, 3, 3), bool), 1), True)):
+        image = nibabel.Nifti1Image(mask.astype(np.uint8), tilted)
+        pair = sv.Pair(image, image)
+        assert pair.grid.is_sheared
+        assert pair.is_elongated == is_elongated
