@@ -91,8 +91,10 @@ class Explanation:
 
     @lazy
     def branch_coverage(self) -> BranchCoverage:
-        """The branches that the first metric of branches counts, or else those of the default."""
-        for metric in self.score_settings.metrics.values():
+        """The branches that the first metric of branches counts, or else the protocol's."""
+        settings = self.score_settings
+        by_protocol = ScoreSettings.of(BranchRecall.name, protocol=settings.protocol)
+        for metric in (*settings.metrics.values(), *by_protocol.metrics.values()):
             with contextlib.suppress(RefusalError):
                 if coverage := metric.select_branches(self.pair):
                     return coverage
@@ -112,7 +114,7 @@ class Explanation:
         """List the branches of the reference, and whether the prediction finds each.
 
         They are the branches of ``branch_recall``, with the convention that was given to
-        :func:`explain` among its metrics.
+        :func:`explain` among its metrics, or else that of the pair's protocol.
 
         Returns
         -------

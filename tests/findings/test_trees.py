@@ -55,6 +55,13 @@ def test_the_branches_are_those_of_the_metric_that_was_asked_for():
         assert sv.explain(pair, metric).branches()["found"].mean() == metric(pair).value
 
 
+def test_under_a_protocol_the_branches_are_those_that_it_scores():
+    masks = [SAMPLES / "airways" / f"{role}.nii.gz" for role in ("reference", "prediction")]
+    pair = sv.Pair(*masks, protocol="atm22")
+    scored = sv.score(*masks, protocol="atm22").table["branch_recall"][0]
+    assert sv.explain(pair).branches()["found"].mean() == scored != sv.BranchRecall()(pair).value
+
+
 def test_breaks_rank_by_what_they_cut_off_and_not_by_their_size():
     explanation = explain_without(TREE, (10, 80), np.s_[18:30, 100])
     first, second = explanation.regions
