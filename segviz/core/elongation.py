@@ -8,7 +8,9 @@ import numpy as np
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Points
+from segviz.core.connectivity import Connectivity
 from segviz.core.grid import Grid
+from segviz.core.line_runs import LineRuns
 from segviz.core.region import Region
 from segviz.core.surface import Surface, measure_surfaces
 
@@ -24,7 +26,11 @@ def is_tube_like(region: Region, grid: Grid, surface: Surface | None = None) -> 
     Without its ``surface``, which a sheared grid does not give, the shear is disregarded.
     """
     surface = surface or measure_surfaces(region, Region.empty(grid.ndim), grid)[0]
-    is_long = measure_elongation(surface, region.size, grid) > _ELONGATED
+    if measure_elongation(surface, region.size, grid) <= _ELONGATED:
+        return False
+    # The Euler number misses each piece that has a hole, so now it pays to count them.
+    pieces = len(np.unique(LineRuns.of(region).number_components(Connectivity.CORNERS)))
+    is_long = measure_elongation(surface, region.size, grid, pieces) > _ELONGATED
     return is_long and not _holds_ball(region, _BULKY_SHARE, grid)
 
 
@@ -55,7 +61,7 @@ def _combine(axes: list[Array]) -> Points:
     return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(axes))
 
 
-def measure_elongation(surface: Surface, voxels: int, grid: Grid) -> float:
+def measure_elongation(surface: Surface, voxels: int, grid: Grid, least_pieces: int = 1) -> float:
     """Measure the length over the width of the tube that is most like the shape.
 
     A disc gives about 3 and a ball 4. In a volume, size and area alone cannot tell a tube from a
@@ -64,7 +70,7 @@ def measure_elongation(surface: Surface, voxels: int, grid: Grid) -> float:
     """
     counts = np.bincount(surface.codes, minlength=2**2**grid.ndim)
     # Many specks would add up to a great length, so it is taken per piece.
-    pieces = max(1, float(counts @ _tabulate_euler_shares(grid.ndim)))
+    pieces = max(least_pieces, float(counts @ _tabulate_euler_shares(grid.ndim)))
     if grid.ndim == 2:
         return surface.area**2 / (4 * voxels * math.prod(grid.spacing)) / pieces
     breadth = max(0, float(counts @ _tabulate_slice_shares() @ grid.spacing) / 3)

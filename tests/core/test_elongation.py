@@ -30,8 +30,9 @@ def test_a_ball_gives_four_at_any_spacing():
         ((Z % 10 < 3) & (Y % 10 < 3) & (X % 10 < 3), False),
         (np.pad(np.ones((50, 3), bool), 1), True),
         (((Y % 10 < 5) & (X % 10 < 5))[0], False),
+        (np.tile(np.pad(np.arange(81).reshape(9, 9) != 40, 1), (5, 5)), False),
     ],
-    ids=["rod", "slanted rod", "sheet", "shell", "specks", "line", "cells"],
+    ids=["rod", "slanted rod", "sheet", "shell", "specks", "line", "cells", "holed cells"],
 )
 def test_only_tubes_are_elongated(mask, is_elongated):
     assert sv.Pair(mask, mask).is_elongated == is_elongated
