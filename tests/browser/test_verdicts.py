@@ -224,3 +224,13 @@ def test_a_verdict_given_while_the_server_is_down_arrives_after_its_restart(visi
     later = App(context.new_page(), serve(run, port=urlsplit(server.link).port).link)
     later.page.wait_for_function("!Object.keys(localStorage).join().includes('outbox')")
     assert list(sv.Results.load(run).verdicts["verdict"]) == ["model wrong"]
+
+
+def test_a_list_that_was_opened_and_closed_takes_no_verdict_key(visit, serve, tmp_path):
+    app = visit(serve(*folders(tmp_path, make_cases(2))).link)
+    open_first_row(app)
+    app.page.get_by_label("Metric of panel 1").focus()
+    type_keys(app, "a")  # also the first letter of ASSD
+    app.settle()
+    expect(app.page.locator(".sv-title").first).to_have_text("Dice")
+    assert download_verdicts(app)["verdict"].to_dict() == {"c00": "acceptable"}
