@@ -152,7 +152,8 @@ def test_an_error_inside_can_be_found_and_opened(visit, serve, tmp_path):
     assert app.ask("viewer.state.cut") > 0
     assert (x, y) == pytest.approx((0, 0), abs=0.1)
     app.page.get_by_label("Cut away the front").fill("0")
-    app.press("Errors only")
+    app.page.keyboard.press("e")  # while the slider has the focus
+    assert set(locate(app)) == {Code.MISSED}
     app.canvas().click()
     app.settle()
     assert not app.ask("viewer.isIn3d")

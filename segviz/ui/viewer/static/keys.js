@@ -3,6 +3,7 @@
 /** @import {Viewer} from "./viewer.js" */
 import { BANDS, chooseBand } from "./boundaries.js";
 import { clamp } from "./numbers.js";
+import { TYPING } from "./typeahead.js";
 
 const PAN = 40;
 const FINE_PAN = 8; // in a sketch, panning aims the brush
@@ -75,8 +76,10 @@ export function listenToKeys(viewer, signal) {
     const action = actions[event.key.toLowerCase()];
     // In triage the hands stay on the keys, so slices need no focus.
     const isTriage = Boolean(viewer.scene.row);
-    const isTaken =
-      event.ctrlKey || event.metaKey || event.altKey || target.matches("input, select, textarea");
+    // A slider keeps the focus after a drag. It needs the arrows, but no letter.
+    const isForControl =
+      target.matches(`${TYPING}, select`) || (target.matches("input") && event.key.length > 1);
+    const isTaken = event.ctrlKey || event.metaKey || event.altKey || isForControl;
     const isMeant =
       viewer.root.isConnected &&
       (viewer.pointer ||
