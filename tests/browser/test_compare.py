@@ -17,6 +17,9 @@ def test_a_regression_opens_with_both_models_and_the_report_opens_offline(visit,
     app.expect_scores(2 * 1692 / 3420, 3456 / 3564, "")
     app.expect_text("Slice 13 of")
     expect(app.page.locator(".sv-legend").last).to_contain_text("Fixed036Broken108108")
+    app.press("3D")
+    app.press("Errors only")
+    assert app.ask("['AGREED', 'STILL_WRONG'].map((name) => viewer.isShown(name))") == [False, True]
     app.press("All cases", exact=False)
     for tab, card, scores in (
         ("Largest regressions", "a−0.020", (2 * 1692 / 3420, 3456 / 3564, "")),

@@ -19,7 +19,7 @@ const SIDES = [
   ["Top", "superior", 0, 90],
   ["Bottom", "inferior", 0, -90],
 ];
-const RIGHT_PARTS = /^(AGREED|STILL_WRONG)$|_(COVERED|WITHIN)$/;
+const RIGHT_PARTS = /^AGREED$|_(COVERED|WITHIN)$/;
 
 export class OrbitBar {
   cut = createElement("input", "cut-slider", { type: "range", min: "0", max: "1", step: "0.005" });
