@@ -112,6 +112,14 @@ def test_many_labels_open_all_at_once_and_a_click_goes_to_one(visit, serve, tmp_
     app.press("label 9", exact=False)
     expect(app.page.locator(".sv-value").first).to_have_text("0.667")
 
+    # The label that was open last needs no new scene, but its panels must come into view too.
+    app.press("All labels")
+    app.settle()
+    chip = app.page.locator(".sv-chip", has_text="label 9")
+    chip.evaluate("(chip) => chip.scrollIntoView()")
+    chip.click()
+    expect(app.canvas()).to_be_in_viewport(ratio=0.9)
+
 
 def test_the_tables_wait_for_the_picture_and_leave_typing_alone(browser, sample_server):
     with browser.new_context() as context:
