@@ -96,7 +96,7 @@ function makeSkeletonDrawer(viewer, { totals, countedIn }, position) {
   const { scene, space, codes, isIn3d } = viewer;
   const lines = makeDrawer(viewer, position, paintSkeletons, sculptSkeletons);
   const isMeasured = Object.keys(totals).length > 0;
-  const isCompact = !scene.isElongated && isMeasured && !scene.lesson;
+  const isCompact = !scene.isElongated && Object.values(totals).some(Boolean) && !scene.lesson;
   return {
     ...lines,
     counted: SKELETONS.filter((name) => !isMeasured || codes[name] in totals),
