@@ -1,6 +1,5 @@
 """The tabs of a cohort."""
 
-import math
 from functools import partial
 from urllib.parse import urljoin
 
@@ -9,19 +8,19 @@ import streamlit as st
 from segviz.lessons.registry import find_lesson_on
 from segviz.results import Results
 from segviz.stats import review
-from segviz.stats.summary import select_scored, summarise
+from segviz.stats.summary import add_up_counts, select_scored, summarise
 from segviz.ui.pages.review import maps
 from segviz.ui.pages.review.filters import Selection, offer_filters, select_rows
+from segviz.ui.pages.review.objects import show_objects
 from segviz.ui.pages.review.reviewers import get_reviewer, show_reviewers
 from segviz.ui.state.binding import link
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.views import ReviewView
 from segviz.ui.widgets import cohort_rows, text
+from segviz.ui.widgets.objects import OUTLINE_COLOURS
 from segviz.ui.widgets.tables import show_chart, show_figures, show_lazy_tabs
 from segviz.viz import charts
-
-_PAGE = 12
 
 
 def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
@@ -33,6 +32,7 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
         return
     views = {
         "Worst first": _show_worst_first,
+        "Objects": show_objects,
         "Summary": _show_summary,
         "Where metrics disagree": _show_disagreement,
         "What to fix first": _show_priorities,
@@ -40,7 +40,7 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
     is_whole = not get_screen().is_partial
     if results.info.has_maps and is_whole:
         views["Threshold"] = maps.show_thresholds
-    has_negatives = results.table["status"].isin(["absent", "spurious"]).any()
+    has_negatives = results.table["status"].isin(["absent", "both empty", "spurious"]).any()
     if (
         results.info.has_maps
         or has_negatives
@@ -54,20 +54,13 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
 
 def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) -> None:
     rows, view = selection.sort(results), selection.view
-    pages, place = math.ceil(len(rows) / _PAGE), st.container()
-    page, views = min(view.page, pages), cohort_rows.explain_views(results, "at its worst slice")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        text.show_quiet(
-            f"Blue is agreed, orange missed and yellow spurious. {views}Click one to open it.",
-            "gallery",
-        )
-        st.text(f"Page (of {pages:,})")
-        linked = link(f"page-of-{pages}", page, partial(setattr, view, "page"))
-        st.number_input("Page", 1, pages, label_visibility="collapsed", width=130, **linked)
+    place, views = st.container(), cohort_rows.explain_views(results, "at its worst slice")
+    colours = "Blue is agreed, orange missed and yellow spurious."
+    if results.info.has_instances:
+        colours = OUTLINE_COLOURS
+    shown = cohort_rows.choose_page(rows, view, "page", f"{colours} {views}Click one to open it.")
     with place:
-        cohort_rows.show_gallery(
-            rows.iloc[(page - 1) * _PAGE : page * _PAGE], rows, selection.metric, results, cohort
-        )
+        cohort_rows.show_gallery(shown, rows, selection.metric, results, cohort)
     columns = [
         "status",
         *results.info.metrics,
@@ -95,6 +88,10 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
     )
     st.subheader("Mean per label", anchor=False)
     show_figures(summarise(rows, results.info.averager, by_label=True), results)
+    totals = add_up_counts(rows, results.info.averager)
+    if len(totals.columns):
+        st.subheader("Counts in all", anchor=False)
+        show_figures(totals.astype(int).reset_index(), results)
     st.subheader("One Dice for the whole cohort, five ways", anchor=False)
     show_figures(results.pooled())
     text.show_quiet(
@@ -128,14 +125,18 @@ def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -
             rows,
             "scatter",
         )
+    telling = {
+        review.WRONG_OBJECTS: [review.find_object_score(results.info.metrics) or "dice"],
+        review.BAD_BOUNDARY: ["hd95", "surface_dice"],
+        review.BROKEN_TOPOLOGY: ["cldice"],
+    }
     with right:
         for index, (title, found) in enumerate(
             review.find_disagreements(rows, selection.findings, results.info.metrics).items()
         ):
             st.markdown(f"**{title}** ({len(found):,})")
             if len(found):
-                telling = ["cldice"] if index else ["hd95", "surface_dice"]
-                shown = [name for name in ("dice", *telling) if name in results.info.metrics]
+                shown = [name for name in ("dice", *telling[title]) if name in results.info.metrics]
                 cohort_rows.show_row_table(
                     found,
                     [*shown, "findings"],
