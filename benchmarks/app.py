@@ -1,4 +1,4 @@
-"""The app in Chromium: ``python -m benchmarks.app [start|ct|turn|memory|review]...``."""
+"""The app in Chromium: ``python -m benchmarks.app [start|ct|turn|objects|memory|review]...``."""
 
 import os
 import shutil
@@ -15,9 +15,11 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import psutil
+from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 import segviz as sv
+from benchmarks.crowd import draw_crowd
 from benchmarks.files import write_cohort, write_ct
 
 VIEWER = "import('/segviz/viewer/main.js').then(async ({viewer}) => %s)"
@@ -189,6 +191,46 @@ def time_turning(page: Page, folder: Path) -> None:
             print(f"{name}, {elements:,} surface elements, frames a second: {', '.join(rates)}")
 
 
+def time_objects(page: Page, folder: Path) -> None:
+    paths = folder / "reference.png", folder / "prediction.png"
+    for path, mask in zip(paths, draw_crowd(), strict=True):
+        Image.fromarray(mask).save(path)
+    point = """const canvas = viewer.root.querySelector('canvas'), box = canvas.getBoundingClientRect();
+        canvas.dispatchEvent(new PointerEvent('pointermove', {
+            bubbles: true, clientX: box.x + 100 + 2 * frame, clientY: box.y + 100 + frame}))"""
+    gestures = {
+        "nothing": "",
+        "zoom": GESTURES["zoom"],
+        "pan": "viewer.navigator.panBy(frame % 60 < 30 ? 3 : -3, 0)",
+        "IoU": "viewer.change({iou: (frame % 20) / 20})",
+        "pointing": point,
+    }
+    began = time.perf_counter()
+    with run_server(*paths, "--instances") as (_, link):
+        page.goto(link, wait_until="commit")
+        wait_until(page, "viewer.store.getObjects(0) && viewer.store.overlap")
+        print(f"10,000 objects drawn: {time.perf_counter() - began:.1f} s from the command")
+        page.get_by_text("Download as CSV").wait_for(timeout=300_000)
+        page.wait_for_function(
+            "!document.querySelector('.sv-explanation').innerText.includes('…')", timeout=300_000
+        )
+        print(f"findings and table: {time.perf_counter() - began:.1f} s")
+        for view, zoom in (("whole picture", 1), ("zoomed in 8 times", 8)):
+            page.evaluate(VIEWER % f"viewer.navigator.zoomBy({zoom})")
+            rates = (f"{x} {page.evaluate(VIEWER % (FRAMES % y)):.0f}" for x, y in gestures.items())
+            print(f"{view}, frames a second: {', '.join(rates)}")
+        seconds = []
+        for step in range(1, 6):
+            began = time.perf_counter()
+            page.locator(".sv-walk").last.click() if step == 1 else page.keyboard.press(".")
+            title = f"viewer.root.innerText.includes('Merged, {step} of')"
+            wait_until(page, f"{title} && viewer.store.overlap")
+            seconds.append(time.perf_counter() - began)
+        print(
+            f"next merge: median {statistics.median(seconds):.2f} s, longest {max(seconds):.2f} s"
+        )
+
+
 def measure_memory(page: Page, folder: Path) -> None:
     reference, prediction, image = write_ct(folder, (400, 512, 512), 100)
     (predictions,) = write_cohort(folder, [prediction], 20)
@@ -227,6 +269,7 @@ PARTS = {
     "start": time_start,
     "ct": time_ct,
     "turn": time_turning,
+    "objects": time_objects,
     "memory": measure_memory,
     "review": time_review,
 }

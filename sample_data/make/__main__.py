@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from . import abdomen, airways, attention, cells, cohort, probability, vessels
+from . import abdomen, airways, attention, cells, cohort, probability, touching, vessels
 from .files import write_json, write_sample
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -15,8 +15,14 @@ SCENES = {
     "abdomen": abdomen.make,
     "airways": airways.make,
     "cells": cells.make,
+    "touching": touching.make,
 }
-OTHERS = {"probability": probability.write, "cohort": cohort.write, "attention": attention.write}
+OTHERS = {
+    "probability": probability.write,
+    "cohort": cohort.write,
+    "attention": attention.write,
+    "cultures": touching.write_cohort,
+}
 
 
 def write_scene(name: str) -> None:

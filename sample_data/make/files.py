@@ -4,7 +4,7 @@ import csv
 import gzip
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,7 @@ class Sample:
     reference: Array
     prediction: Array
     image: Array
+    reading: Mapping[str, object] = field(default_factory=dict)  # options that the files need
 
 
 def write_sample(sample: Sample, root: Path) -> dict[str, object]:
@@ -47,6 +48,7 @@ def write_sample(sample: Sample, root: Path) -> dict[str, object]:
         "names": {str(label): name for label, name in enumerate(sample.names, start=1)},
         "label": sample.label,
         "tau": sample.tau,
+        **({"reading": sample.reading} if sample.reading else {}),
     }
 
 

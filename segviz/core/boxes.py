@@ -1,8 +1,10 @@
 """Axis-aligned boxes, as tuples of slices."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 
 Box = tuple[slice, ...]
+_START, _STOP = attrgetter("start"), attrgetter("stop")
 
 
 def between(low: Iterable[int], high: Iterable[int]) -> Box:
@@ -14,11 +16,11 @@ def whole(shape: tuple[int, ...]) -> Box:
 
 
 def origin(box: Box) -> tuple[int, ...]:
-    return tuple(side.start for side in box)
+    return tuple(map(_START, box))
 
 
 def end(box: Box) -> tuple[int, ...]:
-    return tuple(side.stop for side in box)
+    return tuple(map(_STOP, box))
 
 
 def shape(box: Box) -> tuple[int, ...]:
@@ -36,9 +38,9 @@ def intersect(first: Box, second: Box) -> Box:
 def enclose(first: Box, *others: Box) -> Box:
     """The smallest box around all that are not empty."""
     filled = [box for box in (first, *others) if not is_empty(box)] or [first]
+    axes = list(zip(*filled, strict=True))
     return between(
-        map(min, zip(*map(origin, filled), strict=True)),
-        map(max, zip(*map(end, filled), strict=True)),
+        (min(map(_START, sides)) for sides in axes), (max(map(_STOP, sides)) for sides in axes)
     )
 
 

@@ -50,6 +50,8 @@ def _choose_order(region: Region, instances: Instances | Objects | None) -> tupl
 
 def _remove_void(instances: Instances, void: Region, grid: Grid, order: tuple[int, ...]) -> Objects:
     whole = Objects.of_instances(instances, grid.shape, order)
+    if not void.size:
+        return whole
     indices, _, lost = whole.overlap(Objects.of_instances({1: void}, grid.shape, order))
     if not len(indices):
         return whole

@@ -13,7 +13,7 @@ from segviz.core.boxes import Box
 from segviz.core.connectivity import Connectivity
 from segviz.core.lazy import lazy
 from segviz.core.line_runs import LineRuns
-from segviz.core.region import Region
+from segviz.core.region import Region, gather_runs
 
 Instances = Mapping[int, Region]
 """The objects of one label, by the numbers that their file gives them."""
@@ -47,12 +47,10 @@ class Objects:
     def of_instances(
         cls, instances: Instances, shape: tuple[int, ...], order: tuple[int, ...]
     ) -> "Objects":
-        runs = {number: each.runs(order) for number, each in instances.items() if each.size}
-        owners = np.arange(len(runs)).repeat([len(each) for each in runs.values()])
-        table = np.concatenate([*runs.values(), Region.empty(len(shape)).runs(order)])
-        return cls(
-            shape, order, table, owners, np.fromiter(runs, np.int64), np.zeros(len(runs), bool)
-        )._sort()
+        filled = {number: each for number, each in instances.items() if each.size}
+        runs, counts = gather_runs(list(filled.values()), order)
+        owners, numbers = np.arange(len(filled)).repeat(counts), np.fromiter(filled, np.int64)
+        return cls(shape, order, runs, owners, numbers, np.zeros(len(filled), bool))._sort()
 
     @classmethod
     def of_components(
@@ -108,7 +106,7 @@ class Objects:
     def select(self, indices: Array) -> "Objects":
         """Some of the objects. Their ``indices`` must ascend."""
         counts = np.diff(self._firsts)[indices]
-        runs = self.runs[list_ranges(self._firsts[indices], counts)]
+        runs = self.runs.take(list_ranges(self._firsts[indices], counts), axis=0)
         owners = np.arange(len(counts)).repeat(counts)
         return Objects(
             self.shape, self.order, runs, owners, self.numbers[indices], self.is_void[indices]
@@ -179,7 +177,7 @@ class Objects:
         return Objects(
             self.shape,
             self.order,
-            self.runs[by_owner],
+            self.runs.take(by_owner, axis=0),
             owners[by_owner],
             self.numbers[ranking],
             self.is_void[ranking],

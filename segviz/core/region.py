@@ -50,7 +50,7 @@ class Region:
         mask = np.zeros(boxes.shape(box), bool)
         for region in regions:
             if region.size:
-                mask[boxes.relative_to(region.box, box)] |= region.mask()
+                mask[boxes.relative_to(region.box, box)] |= region.crop == region.value
         return cls(box, mask.view(np.uint8), 1, int(np.count_nonzero(mask)))
 
     def mask(self, box: Box | None = None) -> Mask:
@@ -123,16 +123,7 @@ class Region:
 
     def runs(self, order: tuple[int, ...]) -> Array:
         """As in a :class:`RunLengths`, but counted from the picture's corner."""
-        if not self.size:
-            return np.zeros((0, len(order) + 1), np.int32)
-        run_lengths, start = self.run_lengths, np.array(boxes.origin(self.box), np.int32)
-        if run_lengths is None or run_lengths.order != order:
-            run_lengths = encode_runs((self.crop == self.value).view(np.uint8), order)[1]
-            start += boxes.origin(run_lengths.box)
-        shifted = run_lengths.runs.copy()
-        for column, axis in enumerate((*order, order[-1])):  # broadcasting is slow on short rows
-            shifted[:, column] += start[axis]
-        return shifted
+        return gather_runs([self], order)[0]
 
     def without(self, other: "Region") -> "Region":
         if boxes.is_empty(boxes.intersect(self.box, other.box)):
@@ -148,6 +139,28 @@ class Region:
             box[axis] = slice(shape[axis] - box[axis].stop, shape[axis] - box[axis].start)
         crop = np.flip(self.crop.transpose(order), flipped)
         return Region(tuple(box), crop, self.value, self.size)
+
+
+def gather_runs(regions: Sequence[Region], order: tuple[int, ...]) -> tuple[Array, list[int]]:
+    """The runs of all regions, counted from the picture's corner, and how many each has."""
+    found = [_find_own_runs(region, order) for region in regions]
+    counts = [len(runs) for runs, _ in found]
+    table = np.concatenate([np.zeros((0, len(order) + 1), np.int32), *(runs for runs, _ in found)])
+    starts = np.array([start for _, start in found], np.int32).reshape(-1, len(order))
+    for column, axis in enumerate((*order, order[-1])):  # broadcasting is slow on short rows
+        table[:, column] += starts[:, axis].repeat(counts) if len(found) > 1 else starts[:, axis]
+    return table, counts
+
+
+def _find_own_runs(region: Region, order: tuple[int, ...]) -> tuple[Array, Sequence[int]]:
+    """A region's runs, and the voxel from which they are counted."""
+    start = boxes.origin(region.box)
+    if not region.size:
+        return np.zeros((0, len(order) + 1), np.int32), start
+    if region.run_lengths and region.run_lengths.order == order:
+        return region.run_lengths.runs, start
+    encoded = encode_runs((region.crop == region.value).view(np.uint8), order)[1]
+    return encoded.runs, np.add(start, boxes.origin(encoded.box)).tolist()
 
 
 def _flatten_runs(runs: Array, shape: list[int]) -> Array:
@@ -172,8 +185,7 @@ def count_unions(
 
 def _sort_runs(regions: Sequence[Region], order: tuple[int, ...], shape: tuple[int, ...]) -> Array:
     """Lay all rows on one line, and sort the runs' starts and their ends, each by themselves."""
-    runs = [region.runs(order) for region in (*regions, Region.empty(len(shape)))]
-    flat = _flatten_runs(np.concatenate(runs), [shape[axis] for axis in order])
+    flat = _flatten_runs(gather_runs(regions, order)[0], [shape[axis] for axis in order])
     return np.sort(np.stack([flat[::2], flat[1::2]]), kind="stable")
 
 

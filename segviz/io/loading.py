@@ -55,10 +55,13 @@ class CaseReader:
             return self.assemble(masks, read)
         masks, read = self.settle_values_alone(prediction, masks, read)
         case = self.assemble(masks, self.renumber_alone(read))
+        self.check_numbers_alone(case, read)
+        return case
+
+    def check_numbers_alone(self, case: Case, read: Interpretation) -> None:
         if len(case.labels) > 1:
             agreement = [(read.summaries, *case.count_agreement())]
             require_correspondence(agreement, self._options, lambda: [count_confusion(case)])
-        return case
 
     def read_masks(
         self, prediction: MaskSource | None, settled: Interpretation | None = None

@@ -9,6 +9,7 @@ STRUCTURES = {
     "organ": "One compact organ or tumour",
     "tubes": "Vessels, airways or other tubes",
     "lesions": "Several separate objects",
+    "cells": "Touching objects, each with its own number",
     "lines": "Lines or walls a pixel or two wide",
 }
 PURPOSES = {
@@ -52,7 +53,15 @@ class Answers:
             )
         if self.structure == "lesions":
             yield Reason(
-                ("object_f1",), "One large object hides many missed small ones.", "lesions"
+                ("object_f1", "lesion_dice"),
+                "One large object hides many missed small ones.",
+                "lesions",
+            )
+        if self.structure == "cells":
+            yield Reason(
+                ("object_f1", "pq", "merges", "splits"),
+                "Dice does not see cells that are merged or split.",
+                "touching_cells",
             )
         if self.wants_tau and self.tau is not None:
             yield Reason(
@@ -96,6 +105,8 @@ class Answers:
         ]
         if self.wants_tau and self.tau is not None:
             words += ["--tau", f"{self.tau:g}"]
+        if self.structure == "cells":
+            words.append("--instances")
         if self.output != "labels":
             words += ["--values", self.output]
         if self.output == "attention":

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from segviz.core.arrays import Array
+from segviz.core.arrays import Array, Mask
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.io.options import ReadOptions
@@ -14,6 +14,7 @@ from segviz.metrics.registry import parse_metric
 from segviz.metrics.topology import ClDice
 from segviz.runs.open_case import OpenCase
 from segviz.scoring.settings import ScoreSettings
+from segviz.viz.object_codes import find_borders
 from segviz.viz.pictures import Picture, draw_mask, draw_overlap
 
 
@@ -64,11 +65,15 @@ class Scene:
             for name in self.predictions
         ]
 
+    def to_mask(self, values: Array) -> Mask:
+        """All labels as one. Touching instances are kept apart by a gap."""
+        mask = np.asarray(values > self.read_options.parse_threshold())
+        return mask & ~find_borders(values) if self.read_options.instances else mask
+
     def pictures(self) -> Sequence[Picture]:
         """The reference and each prediction over it, with all labels as one."""
-        reference = self.reference > 0
-        cut = self.read_options.parse_threshold()
-        masks = {name: np.asarray(each > cut) for name, each in self.predictions.items()}
+        reference = self.to_mask(self.reference)
+        masks = {name: self.to_mask(each) for name, each in self.predictions.items()}
         drawn = [draw_overlap(name, reference, mask) for name, mask in masks.items()]
         if len(masks) == 1:
             ((name, mask),) = masks.items()

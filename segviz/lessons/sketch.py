@@ -67,7 +67,7 @@ class Sketch:
     def of(cls, scene: Scene, name: str = "") -> "Sketch":
         """One of a scene's pairs, with all labels as one unless that hides the error."""
         given = scene.predictions[name or next(iter(scene.predictions))]
-        reference, prediction = scene.reference > 0, given > scene.read_options.parse_threshold()
+        reference, prediction = scene.to_mask(scene.reference), scene.to_mask(given)
         if (reference == prediction).all() and scene.reference.max() > 1:
             reference, prediction = scene.reference == scene.label, given == scene.label
         options = {"spacing": scene.options.get("spacing")}

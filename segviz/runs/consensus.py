@@ -6,7 +6,7 @@ settled by itself, so that one model's files never change another's scores.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from segviz.core.errors import AmbiguityError
@@ -19,6 +19,7 @@ from segviz.io.options import ReadOptions
 from segviz.runs.records import CaseResult
 
 Correction = tuple[CaseKey, Interpretation]
+_FIRST_CASES = 3
 
 
 def settle_values(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:
@@ -69,6 +70,18 @@ def check_numbers(
     for model, question in questions.items():
         is_shared = sum(x.remedies == question.remedies for x in questions.values()) == len(models)
         raise question if is_shared else _confine_to_model(question, model)
+
+
+def list_first_keys(keys: Collection[CaseKey]) -> list[CaseKey]:
+    first = list(dict.fromkeys(case for _, case in keys))[:_FIRST_CASES]
+    return [key for key in keys if key[1] in first]
+
+
+def check_first_cases(results: Sequence[CaseResult | None]) -> None:
+    """Ask without reading the rest, once the first cases all ask whether they hold objects."""
+    questions = [result.error for result in results if result and result.error]
+    if len(questions) == len(results) and all(Option("instances", True) in x for x in questions):
+        raise AmbiguityError(*questions[0])
 
 
 def _confine_to_model(question: AmbiguityError, model: str) -> AmbiguityError:

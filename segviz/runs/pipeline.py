@@ -19,7 +19,7 @@ from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.fingerprints import MISSING, KnownFiles
 from segviz.io.loading import CaseReader
-from segviz.io.match.correspondence import count_confusion
+from segviz.io.match.correspondence import count_confusion, is_crowded
 from segviz.io.match.label_encoding import Interpretation, keep_numbers
 from segviz.io.options import ReadOptions
 from segviz.runs import consensus
@@ -73,8 +73,8 @@ class Pipeline:
         if store and (plan.score_settings.custom_metrics or any(map(_is_older, saved))):
             # A kill would otherwise leave scores of both versions.
             store.reset_results(plan, self._results.values())
-        self._score([(key, None) for key in plan.due if key not in self._results], "Scoring")
         try:
+            self._score([(key, None) for key in plan.due if key not in self._results], "Scoring")
             self._settle()
         except AmbiguityError:
             if store:  # so that it holds no guess, and loses no earlier score
@@ -226,7 +226,7 @@ class Pipeline:
         work = partial(
             _score_task, plan.score_settings, plan.read_options, self.explains, self.is_strict
         )
-        started = time.monotonic()
+        started, first_keys = time.monotonic(), consensus.list_first_keys(plan.due)
         self.progress(1 - count / total, f"{doing} {count:,} of {total:,}")
         for scored in self.workers.run_all(work, tasks) if self.workers else map(work, tasks):
             results = [
@@ -234,6 +234,7 @@ class Pipeline:
                 for each in scored
             ]
             self._keep(results)
+            consensus.check_first_cases([self._results.get(key) for key in first_keys])
             done += len(results)
             left = format_duration((time.monotonic() - started) / done * (count - done))
             finished = total - count + done
@@ -318,6 +319,12 @@ def _score_inputs(
         # Another case may have the name. An unsettled case is scored again with its cohort.
         unsettled = replace(read, renumberings=())
         return CaseResult(*inputs.key, error=error.message, interpretation=unsettled)
+    if settled is None and is_crowded(read.summaries[0]):
+        try:
+            reader.check_numbers_alone(case, read)
+        except AmbiguityError as question:  # Thousands of objects take minutes to score as classes.
+            unsettled = replace(read, renumberings=())
+            return CaseResult(*inputs.key, error=question.message, interpretation=unsettled)
     result = score_case(inputs.key, case, settings, explains=explains)
     return replace(result, interpretation=read)
 

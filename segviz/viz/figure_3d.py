@@ -12,6 +12,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats
 from segviz.core.boxes import Box
 from segviz.core.grid import Grid
+from segviz.core.matching import Matching
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
 from segviz.metrics.base import Evidence, Metric
@@ -28,6 +29,7 @@ _LEVELS = {0.25: (HEAT[1], 0.2), 0.5: (HEAT[2], 0.35), 0.75: (HEAT[3], 1.0)}  # 
 _LIGHTING = {"ambient": 0.42, "diffuse": 0.55, "specular": 0, "fresnel": 0}
 _LIGHT = {"x": 0, "y": 0, "z": 0}  # in the coordinates of the screen, so it turns with the eye
 _AXIS = {"showbackground": False, "zeroline": False, "nticks": 5, "tickfont": {"size": 10}}
+_SEAM = "#ffffff"
 _NUDGE = 0.04  # voxels; two surfaces in the very same place would flicker
 
 
@@ -41,6 +43,7 @@ class _Part:
     triangles: Array | None = None
     opacity: float = 1
     block: int = 1  # the side of the cubes that it is built of, in voxels
+    is_line: bool = False  # through its points, with a gap at each NaN
 
 
 def draw_volume(pair: RegionPair, metric: Metric, title: str) -> go.Figure:
@@ -62,8 +65,7 @@ def _list_parts(pair: RegionPair, metric: Metric) -> Iterator[_Part]:
     if metric.evidence == Evidence.OVERLAP:
         yield from _mesh_codes([overlays.encode_overlap(pair, pair.box)], pair.box, names)
     elif metric.evidence == Evidence.OBJECTS:
-        codes = object_codes.encode_objects(pair, metric.select_objects(pair))
-        yield from _mesh_codes([codes], pair.box, names)
+        yield from _mesh_objects(pair, metric.select_objects(pair), names)
     elif metric.evidence == Evidence.MAP:
         yield from _mesh_levels(pair)
         yield _mesh_mask(pair.reference, Code.REFERENCE, 0.3)
@@ -87,6 +89,15 @@ def _mesh_codes(
         mesh, opacity = meshes.mesh_voxels(mask), _FAINT if code == Code.IGNORED else 1
         points = _place_corners(block * mesh.vertices, box) + shift
         yield _Part(name, CATEGORIES[code].colour, points, mesh.triangles, opacity, block)
+
+
+def _mesh_objects(pair: RegionPair, matching: Matching, names: dict[Code, str]) -> Iterator[_Part]:
+    """Touching objects of one colour would look like one, so a line runs between them."""
+    parts = list(_mesh_codes([object_codes.encode_objects(pair, matching)], pair.box, names))
+    yield from parts
+    seams = meshes.trace_seams(object_codes.number_objects(pair, matching), parts[0].block)
+    if len(seams):
+        yield _Part("Borders between objects", _SEAM, _place_corners(seams, pair.box), is_line=True)
 
 
 def _mesh_surfaces(
@@ -154,6 +165,11 @@ def _place_in_space(points: Floats, grid: Grid) -> Floats:
 
 def _draw_part(part: _Part, grid: Grid) -> Any:
     x, y, z = _place_in_space(part.points, grid).T.astype(np.float32)
+    if part.is_line:
+        line = {"color": part.colour, "width": 5}
+        return go.Scatter3d(
+            x=x, y=y, z=z, name=part.name, mode="lines", line=line, hoverinfo="skip"
+        )
     if part.triangles is None or not len(x):
         # Plotly gives a trace without points no row in the legend.
         places = {"x": x, "y": y, "z": z} if len(x) else dict.fromkeys("xyz", (None,))
@@ -175,7 +191,7 @@ def _draw_part(part: _Part, grid: Grid) -> Any:
 
 def _lay_out_scene(grid: Grid, parts: Sequence[_Part]) -> dict[str, Any]:
     """The ranges are fixed, so that nothing moves or stretches when a part is hidden."""
-    points = np.concatenate([part.points for part in parts])
+    points = np.concatenate([part.points for part in parts if not part.is_line])
     if not len(points):
         points = np.array(list(product(*((0, length - 1) for length in grid.shape))))
     placed = _place_in_space(points, grid)

@@ -6,7 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from segviz.core.arrays import Array, Mask
+from segviz.core.case import Image
 from segviz.core.errors import InputError
+from segviz.core.matching import Matching
 from segviz.io.match.images import place_image, read_image
 from segviz.io.sources import MaskLike
 from segviz.metrics.base import Evidence, Metric
@@ -22,6 +24,7 @@ from segviz.viz.planes import Plane, list_planes
 from segviz.viz.section import Section, paint_heat, paint_layers
 from segviz.viz.thumbnail import encode_data_uri, encode_png
 
+_OUTLINED_SIDE = 520  # pixels; about the height of the picture on screen
 _REFERENCE_MARKS = (*overlays.SKELETON_CODES.reference, *overlays.SURFACE_CODES.reference)
 
 
@@ -42,7 +45,8 @@ def plot(
     - skeletons: both skeletons, split by whether the other mask covers them;
     - surfaces: both boundaries, split at tau, or at the score if the score is a distance. With a
       tau, a slice shows the tau-band of one mask under the boundary of the other;
-    - objects: the found, missed and spurious objects;
+    - objects: the found, missed and spurious objects, each with its outline, and filled in a
+      colour of their own if they are split or merged;
     - map: the probability map with the reference's outline. A mask is a map of 0 and 1.
 
     Parameters
@@ -106,6 +110,8 @@ def plot(
     else:
         section, layers = _cut_layers(pair, metric, chosen, slice)
         rgb = paint_layers(section.paint_backdrop(scan), layers)
+        if metric.evidence == Evidence.OBJECTS:
+            rgb = _outline_objects(section, metric.select_objects(pair), rgb, scan)
         traces = [_draw_pixels(section, rgb), *_draw_categories(section, metric, layers)]
     return go.Figure(traces, _lay_out(section, title))
 
@@ -149,11 +155,34 @@ def _cut_layers(
     return section, section.cut_masks()
 
 
+def _outline_objects(
+    section: Section, matching: Matching, fills: Array, scan: Image | None
+) -> Array:
+    """Enlarge a small slice, so that an outline is finer than a voxel."""
+    scale = max(1, _OUTLINED_SIDE // max(section.shape))
+
+    def enlarge(picture: Array) -> Array:
+        return picture.repeat(scale, axis=0).repeat(scale, axis=1)
+
+    rgb = enlarge(fills // 2 + section.paint_backdrop(scan) // 2)
+    outlines = object_codes.encode_outlines(matching)
+    for objects, codes in zip(matching.pair.objects, outlines, strict=True):
+        indices = np.arange(1, len(objects) + 1, dtype=np.uint32)
+        owners = enlarge(section.cut_values(objects.paint(indices, section.pair.box)))
+        lines = np.r_[0, codes].astype(np.uint8)[owners] * object_codes.find_borders(owners)
+        for code in set(codes.tolist()) - {Code.NOTHING}:
+            rgb[lines == code] = CATEGORIES[code].rgb
+    return rgb
+
+
 def _draw_pixels(section: Section, rgb: Array) -> go.Image:
+    step = section.shape[0] / len(rgb)
     return go.Image(
         source=encode_data_uri(encode_png(rgb)),
-        x0=section.box[section.plane.right].start,
-        y0=section.box[section.plane.down].start,
+        x0=section.box[section.plane.right].start + (step - 1) / 2,
+        y0=section.box[section.plane.down].start + (step - 1) / 2,
+        dx=step,
+        dy=step,
         hoverinfo="x+y",
     )
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
 
 import numpy as np
@@ -54,6 +55,25 @@ def coarsen_codes(codes: Array, step: int) -> Array:
         coarse[(count > 0) & (count >= most)] = code
         np.maximum(most, count, out=most)
     return coarse
+
+
+def trace_seams(numbers: Array, step: int) -> Floats:
+    """The edges on which two numbered objects meet in the open: two corners each, then a NaN.
+
+    They lie on the cubes of ``step`` voxels that :func:`coarsen_codes` fills.
+    """
+    whole = np.pad(numbers, [(step, step + -length % step) for length in numbers.shape])
+    parts = (whole[i::step, j::step, k::step] for i, j, k in np.ndindex(step, step, step))
+    padded, lines = reduce(np.maximum, parts), []
+    for axis in range(3):
+        turned = np.moveaxis(padded, axis, 0)[1:-1]
+        around = turned[:, :-1, :-1], turned[:, 1:, :-1], turned[:, :-1, 1:], turned[:, 1:, 1:]
+        highest = reduce(np.maximum, around)
+        is_open = reduce(np.minimum, around) == 0
+        has_two = reduce(np.logical_or, ((each > 0) & (each < highest) for each in around))
+        starts = np.argwhere(np.moveaxis(is_open & has_two, 0, axis))
+        lines.append(np.stack([starts, starts + np.eye(3)[axis], starts * np.nan], 1))
+    return np.asarray(step * np.concatenate(lines).reshape(-1, 3))
 
 
 def _list_faces(mask: Mask) -> Iterator[tuple[int, bool, Array]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array
+from segviz.core.arrays import Array, Mask
 from segviz.core.both import Both
 from segviz.core.matching import Matching, Outcome
 from segviz.core.pair import RegionPair
@@ -31,23 +31,53 @@ def encode_links(matching: Matching) -> Both[Array]:
 
 
 def encode_objects(pair: RegionPair, matching: Matching) -> Array:
-    """Whole objects by their outcome, over the pair's box.
+    """Whole objects by their outcome, over the pair's box."""
+    return _paint_both(pair, matching, _encode_each(matching))
 
-    An error covers a found object, and of two errors the smaller object is on top.
-    """
-    if boxes.is_empty(pair.box):
-        return np.zeros(boxes.shape(pair.box), np.uint8)
+
+def number_objects(pair: RegionPair, matching: Matching) -> Array:
+    """A number for each object that :func:`encode_objects` shows. A match shares one."""
+    count, others = map(len, matching.pair.objects)
+    numbers = np.arange(1, count + others + 1, dtype=np.uint32)
+    numbers[count + matching.theirs] = numbers[matching.ours]
+    return _paint_both(pair, matching, numbers)
+
+
+def encode_outlines(matching: Matching) -> Both[Array]:
+    """The code of each object's outline. A plain match is drawn once, as the reference has it."""
+    pair, (reference, prediction) = matching.pair, encode_outcomes(matching)
+    is_linked = pair.is_merged.copy()
+    is_linked[matching.theirs[pair.is_split[matching.ours]]] = True
+    matched = is_linked * np.uint8(Code.PREDICTION_WITHIN)
+    return Both(reference, np.where(prediction == Code.AGREED, matched, prediction))
+
+
+def find_borders(numbers: Array) -> Mask:
+    """The pixels of each numbered object that have a side on anything else."""
+    padded = np.pad(numbers, 1)
+    around = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
+    return np.asarray((numbers > 0) & np.any([each != numbers for each in around], axis=0))
+
+
+def _encode_each(matching: Matching) -> Array:
     outcomes, links = (np.concatenate(x(matching)) for x in (encode_outcomes, encode_links))
-    codes = np.where(links, links, outcomes)
+    return np.where(links, links, outcomes)
+
+
+def _paint_both(pair: RegionPair, matching: Matching, values: Array) -> Array:
+    """Splits and merges cover other errors, which cover found objects. Then the smaller wins."""
+    if boxes.is_empty(pair.box):
+        return np.zeros(boxes.shape(pair.box), values.dtype)
+    codes = _encode_each(matching)
     reference, prediction = matching.pair.objects
     sizes = np.r_[reference.sizes, prediction.sizes]
-    from_below = np.lexsort((-sizes, np.minimum(codes, Code.MISSED)))
+    from_below = np.lexsort((-sizes, np.minimum(codes, Code.MISSED), codes >= Code.SPLIT))
     heights = np.argsort(from_below).astype(np.uint32) + 1
     on_top = np.maximum(
         reference.paint(heights[: len(reference)], pair.box),
         prediction.paint(heights[len(reference) :], pair.box),
     )
-    return np.asarray(np.r_[Code.NOTHING, codes[from_below]].astype(np.uint8)[on_top])
+    return np.asarray(np.r_[0, values[from_below]].astype(values.dtype)[on_top])
 
 
 def total_objects(matching: Matching, pair: RegionPair) -> dict[Code, float]:

@@ -67,12 +67,17 @@ class Section:
 
     def cut_objects(self, codes: Array, counted: Iterable[Code]) -> dict[Code, Mask]:
         """``codes`` cover the pair's box."""
-        here = np.zeros(boxes.shape(self.box), np.uint8)
+        here = self.cut_values(codes)
+        return {code: here == code for code in counted}
+
+    def cut_values(self, values: Array) -> Array:
+        """``values`` cover the pair's box, and are 0 beyond it."""
+        here = np.zeros(boxes.shape(self.box), values.dtype)
         shared = boxes.intersect(self.box, self.pair.box)
         if not boxes.is_empty(shared):
-            inside = codes[boxes.relative_to(shared, self.pair.box)]
+            inside = values[boxes.relative_to(shared, self.pair.box)]
             here[boxes.relative_to(shared, self.box)] = inside
-        return {code: self._flatten(here) == code for code in counted}
+        return self._flatten(here)
 
     def cut_masks(self) -> dict[Code, Mask]:
         return {

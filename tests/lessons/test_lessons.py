@@ -20,12 +20,13 @@ BY_HAND = {
     "equal_dice": ("They tie", {}),
     "millimetres": ("Across slices", {}),
     "small_structures": ("The smallest", {"small": 3 / 4, "micro": 1 - 68 / 2576}),
-    "lesions": ("Above 0.9", {"objects": 2 / 8}),
+    "lesions": ("Above 0.9", {"objects": 2 / 8, "lesion_dice": 1 / 7}),
     "too_large": ("Too large", {"dice lead": 1152 / 1600 - 512 / 832}),
     "soft_scores": ("Hard Dice", {}),
     "accuracy": ("Always no", {"accuracy lead": (40 - 122) / 2500}),
     "tiles": ("No", {}),
     "wrong_label": ("Near 0", {}),
+    "touching_cells": ("Above 0.95", {"object_f1": 12 / (12 + 18 + 9)}),
 }
 
 
@@ -60,6 +61,37 @@ def test_every_end_of_every_control_reads_sensibly(id):
 def test_a_mangled_link_gives_settings_in_range(text):
     shift = load_lessons()["one_ranking"].settings({"shift": text})["shift"]
     assert shift in (1, 40)
+
+
+@pytest.mark.parametrize("rows", range(5))
+@pytest.mark.parametrize(
+    ("fault", "merges", "splits"), [("Merged in pairs", 3, 0), ("Split in half", 0, 6)]
+)
+def test_the_lesson_on_cells_is_true_at_every_setting(fault, merges, splits, rows):
+    exhibit = load_lessons()["touching_cells"].exhibit(fault=fault, rows=rows)
+    found, missed, spurious = 24 - 6 * rows, 6 * rows, (merges + 2 * splits) * rows
+    # A predicted cell lies inside its reference, so their IoU is the ratio of the areas.
+    iou = (exhibit.scene.predictions["Prediction"] > 0).sum() / (exhibit.scene.reference > 0).sum()
+    f1 = 2 * found / (2 * found + missed + spurious)
+    assert exhibit.facts == pytest.approx(
+        {
+            "dice": 2 * iou / (1 + iou),
+            "object_f1": f1,
+            "pq": f1 * iou,
+            "objects_found": found,
+            "objects_missed": missed,
+            "objects_spurious": spurious,
+            "merges": merges * rows,
+            "splits": splits * rows,
+        }
+    )
+    assert exhibit.right == "Above 0.95"
+    assert (f"Here {missed} cells" if rows else "every cell is found") in exhibit.answer
+
+
+@pytest.mark.parametrize("finding", ["objects merged", "object split"])
+def test_merges_and_splits_lead_to_the_lesson_on_cells(finding):
+    assert find_lesson_on(finding) == "touching_cells"
 
 
 def test_every_finding_has_a_lesson():

@@ -18,6 +18,7 @@ from segviz.io.protocols import PROTOCOLS
 
 _MANY_LABELS = 5
 _LEAST_AGREEMENT = 0.25
+_LONGEST_MAP = 255  # values; nobody could check a longer one, and finding it takes long
 
 Confusion = Counter[tuple[int, int]]
 """The voxels of each reference label and predicted label."""
@@ -65,11 +66,20 @@ def require_correspondence(
             "number the classes differently. If they number objects, give ",
             Option("instances", True),
             ". To match classes, give ",
-            *_advise_matching(add_confusions(), references, predictions, options),
+            *(
+                (Option("map"),)
+                if any(map(is_crowded, references))
+                else _advise_matching(add_confusions(), references, predictions, options)
+            ),
             ". To score the numbers as they are, give ",
             Option("values", "reference=labels" if predictions[0].is_map else "labels"),
             ".",
         )
+
+
+def is_crowded(reference: ValueSummary) -> bool:
+    """Whether a mask has so many values that no map of them is worth offering."""
+    return len(reference.values) > _LONGEST_MAP
 
 
 def count_confusion(case: Case) -> Confusion:

@@ -35,6 +35,7 @@ def build(lesions: int, island: int) -> Exhibit:
     scenes = [_build_scene(lesions, side) for side in range(13)]
     scene = scenes[island]
     dice, objects = scene.score("dice"), scene.score("object_f1")
+    lesion_dice = scene.score("lesion_dice")
     hd, hd95 = (scene.score(spec, _ISLAND) for spec in ("hd", "hd95"))
     lines = {
         spec.upper(): {float(side): each.score(spec, _ISLAND) for side, each in enumerate(scenes)}
@@ -44,12 +45,14 @@ def build(lesions: int, island: int) -> Exhibit:
         scene,
         _pick_guess(dice),
         f"Finding 1 of {lesions + 1} lesions scores Dice {dice:.3f}, since the large one holds "
-        f"nearly all the pixels. Counting objects gives an F1 of {objects:.3f}.\n\n"
+        f"nearly all the pixels. Counting objects gives an F1 of {objects:.3f}. "
+        "Lesion-wise Dice takes the mean over the lesions, with 0 for each missed or spurious "
+        f"one, and is {lesion_dice:.3f}.\n\n"
         f"The other prediction is perfect but for an island of {island}×{island} px. HD is "
         f"{hd:.0f} px, and HD95 is {hd95:.0f} px: it ignores the island until that holds 5% of "
         "the boundary, then jumps.",
-        {"dice": dice, "objects": objects, "hd": hd, "hd95": hd95},
-        scene.tabulate("dice", "object_f1", "hd", "hd95"),
+        {"dice": dice, "objects": objects, "lesion_dice": lesion_dice, "hd": hd, "hd95": hd95},
+        scene.tabulate("dice", "object_f1", "lesion_dice", "hd", "hd95"),
         Chart("Side of the island (px)", "Distance (px)", lines, island),
     )
 
@@ -65,8 +68,8 @@ LESSON = Lesson(
     },
     build=build,
     advice=(
-        "`object_f1` with the found, missed and spurious counts, and HD95 per case rather than as "
-        "a mean."
+        "`object_f1` with the found, missed and spurious counts, `lesion_dice` for the outlines, "
+        "and HD95 per case rather than as a mean."
     ),
     claim=(
         "Dice stays at 0.99 with most lesions missed; an island sets HD at once and HD95 only when "

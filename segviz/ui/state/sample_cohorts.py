@@ -11,7 +11,8 @@ from segviz.ui.state.cohorts import Cohort
 
 @cache
 def list_sample_cohorts() -> tuple[Cohort, ...]:
-    folder, films = (find_bundled("sample_data") / name for name in ("cohort", "attention"))
+    root = find_bundled("sample_data")
+    folder, films, cultures = root / "cohort", root / "attention", root / "cultures"
     manifest, settings = folder / "manifest.csv", ScoreSettings.of(tau=2)
     options = ReadOptions(spacing=1.4, names=folder / "dataset.json")
     predictions = {name: folder / name for name in ("unet", "swin", "observer2")}
@@ -42,5 +43,18 @@ def list_sample_cohorts() -> tuple[Cohort, ...]:
                 manifest=films / "manifest.csv",
             ),
             description="Synthetic chest films, each with a 14×14 attention map.",
+        ),
+        Cohort(
+            "cultures",
+            "Sample: two models on touching cells",
+            plan_run(
+                cultures / "labels",
+                {name: cultures / name for name in ("merging", "separating")},
+                ScoreSettings.of(instances=True),
+                ReadOptions(instances=True, names={1: "cells"}),
+                cultures / "images",
+            ),
+            description="Synthetic cells. One model merges neighbours, and the other separates "
+            "them but loses small cells.",
         ),
     )

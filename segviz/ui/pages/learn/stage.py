@@ -1,11 +1,14 @@
 """A made-up scene in the viewer, or handed on to Inspect."""
 
 import secrets
+from dataclasses import replace
 
 import msgspec
 import streamlit as st
 
 from segviz.lessons.scene import Scene
+from segviz.metrics.objects import ObjectF1
+from segviz.metrics.overlap import Dice
 from segviz.metrics.tolerance import Tolerances
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.screen import get_screen
@@ -18,6 +21,8 @@ from segviz.ui.widgets import navigation
 
 def make_scene_builder(scene: Scene, name: str, tau: float) -> SceneBuilder:
     panel_metrics = PanelMetrics.of(scene.smooth, cldice=scene.cldice)
+    if scene.read_options.instances:
+        panel_metrics = replace(panel_metrics, metrics=(ObjectF1(), Dice()))
     return SceneBuilder(
         scene.open_cases[name],
         scene.label,
