@@ -45,9 +45,9 @@ def list_faults(objects: pd.DataFrame) -> pd.DataFrame:
         Fault.SPURIOUS: is_spurious[is_wrong] & ~shares_fault,
     }
     kinds = np.select([x.to_numpy(bool) for x in rules.values()], list(map(str, rules)), "")
-    faults = wrong.drop(columns=["outcome", "split", "merged", "is_linked"])
+    faults: pd.DataFrame = wrong.drop(columns=["outcome", "split", "merged", "is_linked"])
     faults.insert(list(faults).index("role"), "fault", pd.Series(kinds, faults.index, "str"))
-    faults = faults[kinds != ""]
+    faults = faults[faults["fault"] != ""]
     order = np.lexsort((-faults["size"], faults["fault"] == Fault.POOR_OUTLINE))
     return faults.take(order).reset_index(drop=True)
 

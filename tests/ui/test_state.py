@@ -47,7 +47,18 @@ def test_an_address_gives_its_view_back(seed):
             rng.random(), rng.random(), "peeled", rng.randrange(9), rng.sample(ODD, seed % 3)
         ),
         CompareView(
-            pick(), pick(), pick(None), pick(None), 3, pick(), pick(""), "", pick("", None)
+            pick(),
+            pick(),
+            pick(None),
+            pick(None),
+            3,
+            pick(),
+            True,
+            seed + 1,
+            first=pick(),
+            second=pick(""),
+            observer=pick("", None),
+            change=pick(),
         ),
         ReviewView(case=pick(), models=rng.sample(ODD, seed % 4), labels=[seed], page=seed + 1),
     ]
