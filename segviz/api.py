@@ -51,6 +51,8 @@ def score(
     smooth: float = 0,
     include_background: bool = False,
     average: str | None = None,
+    observers: str | Sequence[str] | None = None,
+    consensus: str | None = None,
     **options: Any,
 ) -> "Results":
     """Score every label of a prediction against a reference.
@@ -75,6 +77,12 @@ def score(
     average : {"rows", "cases", "labels", "pooled"}, optional
         The average of :meth:`Results.summary` and of the report. The default is the
         protocol's, or else ``"rows"``.
+    observers : str or sequence of str, optional
+        The names of the predictions that people drew. They get rows, but stay out of the models'
+        means and comparisons. See :meth:`Results.agreement`.
+    consensus : {"majority", "staple"}, optional
+        Score against the consensus of the reference and the observers. An observer is scored
+        against the consensus of the others.
     **options
 
     Returns
@@ -110,7 +118,8 @@ def score(
     )
     listed = list_one_case(reference, prediction, None, read_options)
     inputs, read_options = apply_dataset(listed, read_options)
-    return run_pipeline(Pipeline(RunPlan.of(inputs, settings, read_options), is_strict=True))
+    plan = RunPlan.of(inputs, settings, read_options).with_observers(observers, consensus)
+    return run_pipeline(Pipeline(plan, is_strict=True))
 
 
 @show_read_options()
@@ -123,6 +132,8 @@ def evaluate(
     smooth: float = 0,
     include_background: bool = False,
     average: str | None = None,
+    observers: str | Sequence[str] | None = None,
+    consensus: str | None = None,
     image: MaskLike | None = None,
     manifest: Path | None = None,
     missing: str = "skip",
@@ -145,7 +156,7 @@ def evaluate(
     predictions : folder, dict or list, optional
         One model's masks in the same form, or a dict of those by the name of the model, or a list
         of folders. Folders and dicts pair by name, and lists by position.
-    metrics, tau, smooth, include_background, average
+    metrics, tau, smooth, include_background, average, observers, consensus
         As in :func:`score`.
     image : path, array, folder, dict or list, optional
         The scans or photographs to draw behind the masks: one for all, or one per case.
@@ -194,6 +205,7 @@ def evaluate(
         instances=read_options.instances,
     )
     plan = plan_run(reference, predictions, settings, read_options, image, manifest, missing)
+    plan = plan.with_observers(observers, consensus)
     workers, store = Workers(jobs, scheduler), None if out is None else Store(out)
     if store:
         plan = name_like_run(plan, store, predictions)
@@ -378,6 +390,10 @@ def run_pipeline(pipeline: Pipeline, front_end: FrontEnd = FrontEnd.PYTHON) -> "
 
 def open_run(store: Store, front_end: FrontEnd) -> "Results":
     return results.open_run(store, front_end)
+
+
+def mark_observers(scored: "Results", names: Sequence[str]) -> "Results":
+    return results.mark_observers(scored, names)
 
 
 def score_open_case(opened: OpenCase, settings: ScoreSettings, progress: Progress) -> "Results":

@@ -7,9 +7,9 @@ import typer
 
 from segviz import api, formatting, stats
 from segviz.cli import options, terminal
+from segviz.cli.observers import show_observers
 from segviz.cli.options import Format
 from segviz.core.messages import FrontEnd
-from segviz.metrics.tolerance import Tolerances
 from segviz.runs.store import Store
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def compare(
     ] = None,
     *,
     group: options.Group = None,
-    observer: options.Observer = None,
+    observers: options.Observers = None,
     robustness: Annotated[
         bool, typer.Option("--robustness", help="Repeat it across tau, means and conventions.")
     ] = False,
@@ -32,10 +32,13 @@ def compare(
     """Compare the models of a saved run, on the cases that they share."""
     results, is_aside = api.open_run(Store(run), FrontEnd.TERMINAL), format is not Format.TABLE
     tell_changes(results)
-    if observer:
-        tell_tau(results, observer)
-        if len(results.info.models) == 1:
+    marked = api.mark_observers(results, observers or ())
+    if marked.info.observers:
+        show_observers(marked, is_aside=is_aside)
+        if len(results.info.models) < 2 and not models:
             return
+    if len(marked.info.models) > 1:  # otherwise the one model is compared with the observers
+        results = marked
     if is_aside:
         table = results.compare(*models or (), group=group)
         print(
@@ -69,14 +72,3 @@ def show_comparison(
 def tell_changes(results: "Results") -> None:
     if text := stats.describe_changes(results.changed()):
         terminal.say(f"note: {text}")
-
-
-def tell_tau(results: "Results", observer: str) -> None:
-    with terminal.show_progress() as progress:
-        taus = results.estimate_tau(observer, progress)
-    option = (
-        f"--tau {str(Tolerances.of(taus)).replace(' ', '')}"
-        if taus
-        else "none, as they share no structure"
-    )
-    terminal.say(f"tau from the two observers, in {results.info.choose_unit([observer])}: {option}")

@@ -127,10 +127,20 @@ Group = Annotated[
         metavar="COLUMN", help="Resample and test by this manifest column, such as the patient."
     ),
 ]
-Observer = Annotated[
+Observers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--observer",
+        "--observers",
+        metavar="NAME",
+        help="A prediction that a person drew, by its name or its path. Repeat for more.",
+    ),
+]
+ConsensusName = Annotated[
     str | None,
     typer.Option(
-        metavar="NAME", help="The prediction that is a second observer: estimate tau from it."
+        metavar="METHOD",
+        help="Score against the consensus of the reference and the observers: majority or staple.",
     ),
 ]
 Tabular = Annotated[Format, typer.Option(help="CSV and JSON carry full precision.")]

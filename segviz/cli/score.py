@@ -9,13 +9,15 @@ import typer
 from segviz import formatting, stats, viz
 from segviz.api import name_like_run, open_run, plan_run, run_pipeline
 from segviz.cli import options, terminal
-from segviz.cli.compare import show_comparison, tell_changes, tell_tau
+from segviz.cli.compare import show_comparison, tell_changes
+from segviz.cli.observers import show_observers
 from segviz.cli.options import Format
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, format_label, list_first
 from segviz.io.datasets.listing import is_cohort
+from segviz.io.datasets.roles import add_observer_paths, name_observers
 from segviz.io.options import ReadOptions
 from segviz.io.protocols import Protocol
 from segviz.runs.pipeline import Pipeline
@@ -68,7 +70,8 @@ def score(
         Path | None, typer.Option(metavar="CSV", help="Also write a row per object to a new file.")
     ] = None,
     group: options.Group = None,
-    observer: options.Observer = None,
+    observers: options.Observers = None,
+    consensus: options.ConsensusName = None,
     out: options.Out = None,
     manifest: options.Manifest = None,
     missing: options.Missing = "skip",
@@ -94,9 +97,13 @@ def score(
     if objects and (objects.exists() or not objects.parent.is_dir()):
         raise InputError(f"{objects} must be a new file in a folder that exists.")
     reference, *predictions = paths or [""]
+    if reference:
+        predictions = add_observer_paths(predictions, observers or ())
     plan = plan_run(
         reference or None, predictions, settings, read_options, image, manifest, missing
-    )
+    ).with_observers(name_observers(predictions, observers or ()), consensus)
+    if requirements and len(plan.observers) == len(plan.by_model):
+        raise InputError("A requirement is for models, and every prediction is an observer's.")
     workers, store = Workers(jobs, scheduler), Store(out) if out else None
     if store:
         plan = name_like_run(plan, store, predictions)
@@ -123,8 +130,8 @@ def score(
     can_compare = results.info.is_comparable and results.info.has_one_unit
     if group or (is_table and can_compare and len(results.cases) > 1):
         show_comparison(results, [], group, is_aside=not is_table)
-    if observer:
-        tell_tau(results, observer)
+    if observers:
+        show_observers(results, is_aside=not is_table)
     if sweep and settings.find_object_metric():
         curve = results.object_curve()
         terminal.show_table(curve, is_aside=not is_table, title="Pooled over the cases, by IoU:")
@@ -145,12 +152,12 @@ def score(
     if objects:
         _write_objects(results, objects)
     if requirements:
-        info, unpaired = results.info, len(results.unpaired)
+        info, table = results.info, results.table
+        unpaired = int(results.unpaired["model"].isin(info.models).sum())
+        table = table[table["model"].isin(info.models)]
         gaps = whole.info.averager.coverage.describe_gaps(info.models)
         problems = list(
-            stats.find_shortfalls(
-                results.table, info.averager, info.models, unpaired, gaps, requirements
-            )
+            stats.find_shortfalls(table, info.averager, info.models, unpaired, gaps, requirements)
         )
         for problem in problems:
             terminal.say(f"requirement not met: {problem}")
@@ -187,6 +194,9 @@ def _show_scores(results: "Results") -> None:
     for summary, title in zip(summaries, titles, strict=False):
         shown = summary.drop(columns=[*constant, "average"], errors="ignore")
         terminal.show_table(shown, title=title)
+    if summaries and results.info.models and results.info.observers:
+        shown = results.summary(*results.info.observers).drop(columns="average", errors="ignore")
+        terminal.show_table(shown.rename(columns={"model": "observer"}), title="The observers:")
 
 
 def _write_objects(results: "Results", path: Path) -> None:

@@ -12,6 +12,7 @@ from segviz.api import name_like_run, plan_run
 from segviz.cli import options
 from segviz.core.errors import AmbiguityError, InputError
 from segviz.io.datasets.listing import is_cohort
+from segviz.io.datasets.roles import add_observer_paths, name_observers
 from segviz.io.file import File, locate
 from segviz.io.options import ReadOptions
 from segviz.runs.open_case import OpenCase
@@ -40,6 +41,8 @@ def view(
     out: options.Out = None,
     manifest: options.Manifest = None,
     missing: options.Missing = "skip",
+    observers: options.Observers = None,
+    consensus: options.ConsensusName = None,
     smooth: options.Smooth = 0,
     include_background: options.IncludeBackground = False,
     average: options.AverageName = None,
@@ -64,13 +67,18 @@ def view(
         instances=read_options.instances,
     )
     reference, *predictions = paths or [""]
-    if not (predictions or manifest) and (image or tau or out or read_options != ReadOptions()):
+    if reference:
+        predictions = add_observer_paths(predictions, observers or ())
+    has_roles = observers or consensus
+    if not (predictions or manifest) and (
+        image or tau or out or has_roles or read_options != ReadOptions()
+    ):
         raise InputError("Those options describe your own masks: segviz view REF PRED [options].")
     choices, cohorts = [], []
-    if manifest or (predictions and (out or is_cohort(reference, read_options))):
+    if manifest or (predictions and (out or has_roles or is_cohort(reference, read_options))):
         plan = plan_run(
             reference or None, predictions, settings, read_options, image, manifest, missing
-        )
+        ).with_observers(name_observers(predictions, observers or ()), consensus)
         if store := Store(out) if out else None:
             plan = name_like_run(plan, store, predictions)
         cohorts.append(Cohort.of_plan(plan, store))

@@ -53,6 +53,10 @@ class NoteCode(StrEnum):
     KEPT_EQUAL_LARGEST = auto()
     FILLED_HOLES = auto()
     EDGES_IN_2D = auto()
+    # Several observers
+    CONSENSUS = auto()
+    NO_OTHER_OBSERVER = auto()
+    VOTE_AGAINST = auto()
     # The image
     RESAMPLED_IMAGE = auto()
     IMAGE_CHANNELS = auto()
@@ -151,6 +155,11 @@ WORDING = {
     NoteCode.EDGES_IN_2D: (
         "Pixels count as one slice of voxels, so edges join diagonal neighbours too. "
         "For 4 neighbours, give {option}."
+    ),
+    NoteCode.CONSENSUS: "The reference is the {method} of {observers}.",
+    NoteCode.NO_OTHER_OBSERVER: "No other observer has this case, so the reference stands alone.",
+    NoteCode.VOTE_AGAINST: (
+        "Label {label} was not drawn by {observers}, which counts as a vote against it."
     ),
     NoteCode.RESAMPLED_IMAGE: "The image was resampled from {grid} to be drawn.",
     NoteCode.IMAGE_CHANNELS: "The image has {count} channels; the first is drawn.",

@@ -1,10 +1,12 @@
 """Reading one mask, or a reference with each of its predictions."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 
 from segviz.core.both import Both
 from segviz.core.case import Case
+from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
 from segviz.core.grid import format_shape
 from segviz.core.lazy import lazy
@@ -16,13 +18,14 @@ from segviz.io.arrays import Content
 from segviz.io.decode.axes import infer_both_axes
 from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_mask
-from segviz.io.match.assembly import apply_spacing, assemble_case
+from segviz.io.match.assembly import apply_spacing, assemble_case, clean_case
 from segviz.io.match.correspondence import count_confusion, require_correspondence
 from segviz.io.match.instances import group_instances
 from segviz.io.match.label_encoding import Interpretation, renumber_cases
 from segviz.io.match.label_selection import apply_names
 from segviz.io.match.map_sources import choose_meanings
 from segviz.io.match.nnunet import Archive
+from segviz.io.match.panel import Panel
 from segviz.io.match.structures import read_structures
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
@@ -47,6 +50,7 @@ class CaseReader:
         self._reference, self._roi, self._options = reference, roi, options
         self._references: dict[tuple[str | None, str], Segmentation] = {}
         self._skeletons = SkeletonCache()
+        self._observers: dict[MaskSource, tuple[Case, Interpretation]] = {}
 
     def read(self, prediction: MaskSource | None, settled: Interpretation | None = None) -> Case:
         """Read a case as its cohort has ``settled``, or else by itself, which may ask."""
@@ -57,6 +61,28 @@ class CaseReader:
         case = self.assemble(masks, self.renumber_alone(read))
         self.check_numbers_alone(case, read)
         return case
+
+    def read_settled(
+        self, prediction: MaskSource | None, settled: Interpretation | None
+    ) -> tuple[Both[Segmentation], Interpretation]:
+        """Like :meth:`read_masks`, but what the cohort has not settled is settled alone."""
+        masks, read = self.read_masks(prediction, settled)
+        if read.renumberings:
+            return masks, read
+        masks, read = self.settle_values_alone(prediction, masks, read)
+        return masks, self.renumber_alone(read)
+
+    def read_observer(
+        self, source: MaskSource, settled: Interpretation | None
+    ) -> tuple[Case, Interpretation]:
+        """Read a member of a :class:`Panel`, once for all the rows in which it votes."""
+        kept = self._observers.get(source)
+        if kept is None or (settled and settled != kept[1]):
+            masks, read = self.read_settled(source, settled)
+            options = self._options.with_values(read.values)
+            case = assemble_case(masks, read, self._roi_content, options, keeps_void=True)
+            kept = self._observers[source] = case, read
+        return kept
 
     def check_numbers_alone(self, case: Case, read: Interpretation) -> None:
         if len(case.labels) > 1:
@@ -95,7 +121,20 @@ class CaseReader:
     def assemble(self, masks: Both[Segmentation], interpretation: Interpretation) -> Case:
         options = self._options.with_values(interpretation.values)
         case = assemble_case(masks, interpretation, self._roi_content, options)
-        return replace(case, reference_skeletons=self._skeletons)
+        return clean_case(replace(case, reference_skeletons=self._skeletons), options)
+
+    def assemble_with_consensus(
+        self,
+        masks: Both[Segmentation],
+        interpretation: Interpretation,
+        voters: Mapping[str, Case],
+        consensus: Consensus,
+    ) -> Case:
+        """The consensus is cleaned as a reference is, and the votes are not."""
+        options = self._options.with_values(interpretation.values)
+        case = assemble_case(masks, interpretation, self._roi_content, options)
+        case = Panel.around(case, voters).apply_consensus(consensus)
+        return clean_case(replace(case, reference_skeletons=self._skeletons), options)
 
     @lazy
     def _reference_content(self) -> Content:

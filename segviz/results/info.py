@@ -7,6 +7,7 @@ from functools import partial
 
 import pandas as pd
 
+from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
 from segviz.core.messages import Message, Option
 from segviz.core.notes import Note
@@ -30,6 +31,10 @@ class RunInfo:
     ----------
     models : list of str
         The models' names.
+    observers : list of str
+        The names of the predictions that are people's. They are not among the models.
+    consensus : str or None
+        How the observers' masks were combined into the reference, if they were.
     metrics : dict
         The metric behind each column of scores.
     unit : str
@@ -62,6 +67,8 @@ class RunInfo:
     """
 
     models: list[str]
+    observers: list[str]
+    consensus: Consensus | None
     metrics: Mapping[str, Metric]
     unit: str
     dimensions: list[int]
@@ -85,7 +92,9 @@ class RunInfo:
         scored = [result for result in results if not result.error]
         units = {result.model: result.unit for result in scored}
         return cls(
-            list(dict.fromkeys(each.model for each in plan.inputs)),
+            [model for model in plan.by_model if model not in plan.observers],
+            plan.observers,
+            plan.consensus,
             plan.score_settings.metrics,
             " or ".join(sorted(set(units.values()))) or "px",
             sorted({len(result.spacing) for result in scored}),
@@ -105,10 +114,15 @@ class RunInfo:
                 plan.score_settings.average,
                 plan.score_settings.metrics,
                 partial(tabulate_pooled_counts, scored),
-                Coverage.of_results(scored),
+                Coverage.of_results(scored).set_apart(plan.observers),
             ),
             Provenance(plan, results),
         )
+
+    @property
+    def segmenters(self) -> list[str]:
+        """All who have rows in the table: the models, and then the observers."""
+        return [*self.models, *self.observers]
 
     @property
     def size_unit(self) -> str:
@@ -147,10 +161,12 @@ class RunInfo:
         return next(iter(units), self.unit)
 
     def choose_models(self, models: Sequence[str] | None) -> list[str]:
-        """Check a choice of models. None at all stands for every model."""
-        chosen = list(dict.fromkeys([models] if isinstance(models, str) else models or self.models))
-        if unknown := [model for model in chosen if model not in self.models]:
-            raise InputError(f"{unknown[0]!r} is no model. This run has {', '.join(self.models)}.")
+        """Check a choice of models. None stands for every model, or without any, the observers."""
+        named = [models] if isinstance(models, str) else models
+        chosen = list(dict.fromkeys(named or self.models or self.observers))
+        if unknown := [model for model in chosen if model not in self.segmenters]:
+            known = ", ".join(self.segmenters)
+            raise InputError(f"{unknown[0]!r} is no model. This run has {known}.")
         return chosen
 
     def get_metric(self, column: str) -> Metric:
@@ -174,5 +190,7 @@ class RunInfo:
 
     def describe_coverage(self, model: str, among: Sequence[str] | None = None) -> str:
         """Say how many of the cases are in a model's means, such as ``52 of 55``."""
-        coverage = self.averager.coverage.among(among or self.models)
+        coverage = self.averager.coverage.among(
+            among or (self.observers if model in self.observers else self.models)
+        )
         return f"{coverage.count_shared(model):,} of {self.listed_cases:,}"

@@ -56,6 +56,9 @@ class Provenance:
             settings["roi"] = roi
         else:
             settings.pop("roi", None)
+        if observers := self.plan.observers:
+            short = self.shorten_models()
+            settings["observers"] = [short.get(name, name) for name in observers]
         if "names" in settings:
             table = self.plan.read_options.label_table
             settings["names"] = f"for {format_count(len(table.names), 'label')}"
@@ -129,7 +132,7 @@ def _name_source(source: MaskSource) -> str:
 def _shorten_subject(start: str, inputs: CaseInputs) -> str:
     """An error about one file begins with its path as it was, and the run may since have moved."""
     is_one_path = _PATH_START.match(start) and len(_PATH_START.findall(start)) == 1
-    for name in map(_name_source, inputs.sources.values()):
+    for name in map(_name_source, (inputs.sources | inputs.voter_sources).values()):
         if is_one_path and start.endswith((f"/{name} ", f"\\{name} ")):
             return f"{name} "
     return start
@@ -140,12 +143,13 @@ def _hide_paths(message: str, inputs: CaseInputs) -> str:
 
     Where a path that the run does not know ends, nobody can tell. So the message ends before it.
     """
-    for role, source in inputs.sources.items():  # the two masks often have the same last name
+    sources = inputs.sources | inputs.voter_sources
+    for role, source in sources.items():  # the two masks often have the same last name
         if _PATH_START.match(source.name):
             message = message.replace(f" {source.name} ", f" the {role} {_name_source(source)} ")
     folders = {
         f"{path.parent}{os.sep}"
-        for source in inputs.sources.values()
+        for source in sources.values()
         if source.path
         for path in (source.path, source.path.resolve(), PurePath(source.name))
     }

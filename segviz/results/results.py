@@ -16,27 +16,28 @@ from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
+from segviz.io.datasets.roles import assign_roles, check_observers
 from segviz.results import tabulation
 from segviz.results.cases import tabulate_cases
-from segviz.results.object_scores import ObjectScores
+from segviz.results.observer_scores import ObserverScores
 from segviz.results.run_notes import list_run_notes
 from segviz.runs.case_scoring import explain_labels
-from segviz.runs.consensus import number_structures
 from segviz.runs.open_case import OpenCase
+from segviz.runs.panels import list_panels
 from segviz.runs.pipeline import Pipeline
 from segviz.runs.plan import get_versions
+from segviz.runs.settling import number_structures
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
-from segviz.scoring import observers
 from segviz.scoring.average import Average
-from segviz.scoring.settings import MetricsLike, ScoreSettings
+from segviz.scoring.settings import MetricsLike
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
 from segviz.stats.staleness import describe_changes, mark_comparison
 from segviz.stats.summary import has_class_zero, select_models, summarise
 
 
-class Results(ObjectScores):
+class Results(ObserverScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -117,7 +118,8 @@ class Results(ObjectScores):
         Parameters
         ----------
         *models : str
-            The models' names. By default, all. One alone gets its means over all its own cases.
+            The models' names. By default all, without the observers. One alone gets its means
+            over all its own cases.
         average : {"rows", "cases", "labels", "pooled"}, optional
             The mean of all rows, of the per-case means, or of the per-label means. ``"pooled"``
             first adds each label's counts over the cases; a metric that needs more than counts
@@ -156,7 +158,8 @@ class Results(ObjectScores):
         0       foreground         0.500         0.857
         1  with background         0.333         0.750
         """
-        return pooling.pool_dice(self.counts, has_class_zero=has_class_zero(self.table))
+        counts = select_models(self.counts, self.info.choose_models(None))
+        return pooling.pool_dice(counts, has_class_zero=has_class_zero(self.table))
 
     def worst(self, metric: str = "dice", n: int = 10) -> pd.DataFrame:
         """List the worst rows of the table, with the misses first.
@@ -239,7 +242,9 @@ class Results(ObjectScores):
         chosen = list(models) or self.info.models
         self._require_comparable(chosen)
         cases = frozenset(each.case for each in self._plan.inputs if each.reference)
-        return Comparison(self.table, self.info.quality_metrics, chosen, cases, group, seed)
+        # Observers join Holm's family only in a comparison that names them.
+        scores = self.table[self.table["model"].isin([*self.info.models, *chosen])]
+        return Comparison(scores, self.info.quality_metrics, chosen, cases, group, seed)
 
     def robustness(
         self,
@@ -277,30 +282,6 @@ class Results(ObjectScores):
         measured = self._measure_again(measure, own, progress)
         return robustness.tabulate_robustness(comparison, self.counts, own, measured)
 
-    def estimate_tau(self, observer: str, progress: Progress = ignore_progress) -> dict[int, float]:
-        """Find, per label, the distance within which 95% of two observers' boundaries agree.
-
-        Parameters
-        ----------
-        observer : str
-            The prediction that is a second observer's masks.
-        progress : callable, optional
-            As in :func:`evaluate`.
-
-        Examples
-        --------
-        >>> import segviz as sv
-        >>> results = sv.score([[1, 1, 1, 0]] * 2, {"second": [[1, 0, 0, 0]] * 2}, spacing=0.5)
-        >>> results.estimate_tau("second")
-        {1: 1.0}
-        """
-        if observer not in self.info.models:
-            models = ", ".join(self.info.models)
-            raise InputError(f"The observer must be one of the predictions: {models}.")
-        own = self._select_scored(observer)
-        spreads = self._measure_again(observers.measure_spreads, own, progress)
-        return observers.estimate_tolerances(spreads.values())
-
     def sweep(
         self,
         metrics: MetricsLike = "dice",
@@ -328,7 +309,7 @@ class Results(ObjectScores):
         """
         settings, rows = (
             self._with_metrics(metrics),
-            sweeps.select_map_rows(self._completed, labels),
+            sweeps.select_map_rows(self._of_models, labels),
         )
         if not (self._coverage.shared or self._coverage.is_even):
             raise InputError(self._coverage.describe())
@@ -383,7 +364,7 @@ class Results(ObjectScores):
            dice  soft_dice  auc
         0   1.0       0.75  1.0
         """
-        rows = sweeps.select_map_rows(self._completed, labels)
+        rows = sweeps.select_map_rows(self._of_models, labels)
         return self._coverage.annotate(sweeps.tabulate_soft_scores(rows))
 
     def diagnosis(
@@ -416,12 +397,13 @@ class Results(ObjectScores):
            cases  present  accuracy
         0      4        2      0.75
         """
-        found = list(diagnosis.diagnose_by_columns(self._plan.inputs, label, score, threshold))
+        inputs = [x for x in self._plan.inputs if not (x.is_observer and self.info.models)]
+        found = list(diagnosis.diagnose_by_columns(inputs, label, score, threshold))
         if not found and (label, score) != ("label", "score"):
             raise InputError(f"The manifest has no columns {label!r} and {score!r} with values.")
         if not found and threshold != 0.5:
             raise InputError("That threshold is for a score column. Masks follow the run's own.")
-        found = found or diagnosis.diagnose_by_masks(self._completed)
+        found = found or diagnosis.diagnose_by_masks(self._of_models)
         table = pd.DataFrame(each.summarise() for each in found)
         if with_scores:
             table["ranked_scores"] = pd.Series([each.ranked_scores for each in found], dtype=object)
@@ -525,7 +507,10 @@ class Results(ObjectScores):
             self._require_unchanged([result])
         inputs = self._plan.due[result.key]
         inputs = inputs if with_image else replace(inputs, image=None)
-        return OpenCase.read(inputs, self._plan.read_options, result.interpretation)
+        opened = OpenCase.read(inputs, self._plan.read_options, result.interpretation)
+        drawn = filter(None, (self._scored.get((name, result.case)) for name in inputs.observers))
+        opened.panel = list_panels(self._plan, [x for x in drawn if not x.error]).get(result.case)
+        return opened
 
     def __repr__(self) -> str:
         texts = (table.to_string(index=False, max_rows=60) for table in self._format_tables())
@@ -545,6 +530,10 @@ class Results(ObjectScores):
         shown = [self.info.round_counts(self.table).drop(columns="notes")]
         if len(self.table) > 1:
             shown.append(self.summary())
+            if self.info.models and self.info.observers:
+                shown.append(
+                    self.summary(*self.info.observers).rename(columns={"model": "observer"})
+                )
         return list(map(tables.format_cells, shown))
 
     @lazy
@@ -565,14 +554,6 @@ class Results(ObjectScores):
             self._scored[key] = replace(self._scored[key], labels=tuple(rows), is_explained=True)
             self._forget_completed()
 
-    def _with_metrics(self, metrics: MetricsLike) -> ScoreSettings:
-        """A column of this run stands for its metric, which may be a user's own."""
-        own = self._plan.score_settings
-        listed = [metrics] if isinstance(metrics, str) else metrics
-        if isinstance(listed, list | tuple):
-            metrics = [own.custom_metrics.get(x, x) if isinstance(x, str) else x for x in listed]
-        return ScoreSettings.of(metrics, own.tolerances, own.smooth, protocol=own.protocol)
-
 
 def open_run(store: Store, front_end: FrontEnd) -> Results:
     plan = store.load_plan()
@@ -590,6 +571,21 @@ def write_copies(results: Results, store: Store) -> None:
         return (open_run(store, results._front_end) if is_part else results).to_csv()
 
     store.write_copies(make_table)
+
+
+def mark_observers(results: Results, names: Sequence[str]) -> Results:
+    """Give the same scores with more of the predictions taken as people's. Nothing is saved."""
+    plan = results._plan
+    check_observers(results.info.segmenters, names)
+    if set(names) <= set(plan.observers):
+        return results
+    if plan.consensus:
+        raise InputError("Another observer would change this run's consensus. Score it again.")
+    plan = plan.with_inputs(
+        assign_roles(plan.inputs, [*plan.observers, *names], None), plan.origins
+    )
+    scored = list(results._scored.values())
+    return Results(plan, scored, results.versions, results._verdicts, results._front_end)
 
 
 def share_scores(results: Results, verdicts: Verdicts) -> Results:

@@ -21,6 +21,7 @@ from segviz.runs.plan import RunPlan, get_versions
 from segviz.runs.records import CaseResult
 from segviz.runs.review import Review
 from segviz.runs.verdicts import Verdicts
+from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats.coverage import Coverage
 
 T = TypeVar("T")
@@ -98,6 +99,20 @@ class Scores:
     def _select_scored(self, *models: str) -> list[CaseResult]:
         return [each for each in self._completed if each.model in models and not each.error]
 
+    @property
+    def _of_models(self) -> list[CaseResult]:
+        """What an observer lacks must not take cases out of the models' means."""
+        models = self.info.choose_models(None)
+        return [each for each in self._completed if each.model in models]
+
+    def _with_metrics(self, metrics: MetricsLike) -> ScoreSettings:
+        """A column of this run stands for its metric, which may be a user's own."""
+        own = self._plan.score_settings
+        listed = [metrics] if isinstance(metrics, str) else metrics
+        if isinstance(listed, list | tuple):
+            metrics = [own.custom_metrics.get(x, x) if isinstance(x, str) else x for x in listed]
+        return ScoreSettings.of(metrics, own.tolerances, own.smooth, protocol=own.protocol)
+
     def _find_result(self, case: str, model: str | None) -> CaseResult:
         models = self._review.models
         if model not in models and (model is not None or len(models) > 1):
@@ -135,9 +150,9 @@ class Scores:
         return measure_again(self._plan, results, measure, progress)
 
     def _require_comparable(self, models: Sequence[str]) -> None:
-        if len(set(models)) < max(2, len(models)) or not set(models) <= set(self.info.models):
+        if len(set(models)) < max(2, len(models)) or not set(models) <= set(self.info.segmenters):
+            names = [*self.info.models, *(f"the observer {x}" for x in self.info.observers)]
             raise InputError(
-                "A comparison takes two or more different models. This run has "
-                f"{', '.join(self.info.models)}."
+                f"A comparison takes two or more different models. This run has {', '.join(names)}."
             )
         self.info.choose_unit(models)

@@ -54,6 +54,15 @@ class SavedModel:
                 return self._word_other_source(role)
         return self.find_clash_in_shared_cases(new)
 
+    def find_clash_of_votes(self) -> str | None:
+        """Say why a command may not leave this model out."""
+        if not any(each.is_observer and each.consensus for each in self.inputs):
+            return None
+        return (
+            f"was scored against a consensus in which {self.name} votes. Give all its observers "
+            "again, or choose another folder for the run."
+        )
+
     def find_clash_in_shared_cases(self, new: _Cases) -> str | None:
         for role in SHARED_ROLES:
             before, now = _select(self.inputs, role), _select(new, role)

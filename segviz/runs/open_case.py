@@ -21,8 +21,9 @@ from segviz.io.options import ReadOptions
 from segviz.io.sources import MaskLike, MaskSource
 from segviz.metrics.base import Metric
 from segviz.runs.case_scoring import score_case
-from segviz.runs.pipeline import make_reader
+from segviz.runs.panels import PanelSources
 from segviz.runs.records import CaseResult
+from segviz.runs.row_reading import make_reader, read_row
 from segviz.scoring.pair import Pair
 from segviz.scoring.settings import ScoreSettings
 from segviz.scoring.thresholds import Curves, sweep_pair
@@ -33,6 +34,7 @@ class OpenCase:
     """A case that has been read. Whatever is measured on its labels is kept.
 
     An image that does not fit costs the backdrop and not the scores. ``image_error`` says why.
+    ``panel`` has the observers of a cohort's case, who are read only when they are looked at.
     """
 
     case: Case
@@ -40,6 +42,7 @@ class OpenCase:
     read_options: ReadOptions
     image: Image | None = None
     image_error: Message = ()
+    panel: PanelSources | None = None
     edition: str = field(default_factory=lambda: secrets.token_hex(4))
     _curves: dict[tuple[int, str], dict[float, float]] = field(default_factory=dict)
     _explanation: Explanation | None = None
@@ -58,7 +61,7 @@ class OpenCase:
     ) -> "OpenCase":
         with ThreadPoolExecutor(1) as pool:
             raster = pool.submit(read_image, inputs.image) if inputs.image else None
-            case = make_reader(inputs, options).read(inputs.prediction, settled)
+            case = read_row(make_reader(inputs, options), inputs, settled)
         opened = cls(case, inputs, options)
         try:
             opened.image = place_image(raster.result(), case, options) if raster else None
@@ -95,7 +98,13 @@ class OpenCase:
         """Return the case at another threshold of its maps. The curves do not depend on that."""
         case, options = self.case.cut(threshold), replace(self.read_options, threshold=threshold)
         cut = OpenCase(
-            case, self.inputs, options, self.image, self.image_error, _curves=self._curves
+            case,
+            self.inputs,
+            options,
+            self.image,
+            self.image_error,
+            self.panel,
+            _curves=self._curves,
         )
         for label, pair in self._pairs.items():
             if pair.has_threshold:

@@ -8,6 +8,7 @@ from pathlib import Path
 from segviz.io.datasets.collections import is_path
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.datasets.listing import list_inputs
+from segviz.io.datasets.roles import assign_roles, list_observers
 from segviz.io.options import ReadOptions
 from segviz.io.sources import MaskLike
 from segviz.runs.changes import is_same_place, refresh_source
@@ -57,9 +58,12 @@ def list_again(
     for old in inputs:
         new = found.get(old.key)
         is_whole = new and new.reference and new.prediction
-        if not is_whole and old.reference and has_lost_files(old):
+        if not is_whole and old.reference and has_lost_files(replace(old, observers={})):
             found[old.key] = old
-    return sorted(found.values(), key=lambda each: models.index(each.model)), renewed
+    ordered = sorted(found.values(), key=lambda each: models.index(each.model))
+    if observers := list_observers(inputs):
+        ordered = assign_roles(ordered, observers, inputs[0].consensus)
+    return ordered, renewed
 
 
 def find_edited(

@@ -22,10 +22,11 @@ from segviz.io.loading import CaseReader
 from segviz.io.match.correspondence import count_confusion, is_crowded
 from segviz.io.match.label_encoding import Interpretation, keep_numbers
 from segviz.io.options import ReadOptions
-from segviz.runs import consensus
+from segviz.runs import settling
 from segviz.runs.case_scoring import score_case
 from segviz.runs.plan import RunPlan, get_versions, group_by_model
 from segviz.runs.records import CaseResult
+from segviz.runs.row_reading import assemble_row, make_reader, read_row
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
 from segviz.scoring.settings import ScoreSettings
@@ -96,7 +97,9 @@ class Pipeline:
         if not older:
             return []
         models = list(dict.fromkeys(model for model, _ in older))
-        plan = plan.with_inputs([each for each in plan.inputs if each.model in models])
+        # The observers' own rows settle how their masks are read for a consensus.
+        voting = [each for each in self.plan.inputs if each.is_observer and each.consensus]
+        plan = plan.with_inputs([each for each in plan.inputs if each.model in models] + voting)
         scored = Pipeline(plan, None, self.workers, self.progress, explains=True).run()
         store.save_results(self.plan, [each for each in scored if each.key in older])
         store.notices.append(
@@ -137,17 +140,17 @@ class Pipeline:
         self._settle_values()
         numbers, others = self._number_whole_run()
         while True:
-            self._settle_numbers(numbers)
+            settled = self._settle_numbers(numbers, {})
             for other in others:
                 # Its own process may be about to ask the same question.
                 with suppress(AmbiguityError):
                     other._settle_values()
-                    other._settle_numbers(numbers)
+                    other._settle_numbers(numbers, settled)
             # Another process may have added a model in the meantime.
             used, (numbers, others) = numbers, self._number_whole_run()
             if numbers == used:
                 break
-        consensus.check_numbers(
+        settling.check_numbers(
             self._list_results(),
             self.plan.read_options,
             lambda own: measure_again(self.plan, own, count_confusion, self.progress).values(),
@@ -170,7 +173,7 @@ class Pipeline:
                     others.append(other)
         # What cannot be scored again keeps its numbers, so the rest has to follow it.
         fixed = (x._results[key] for x in (*others, self) for key in sorted(x._irreplaceable))
-        numbers = consensus.number_structures(results)
+        numbers = settling.number_structures(results)
         numbers = keep_numbers(numbers, (each.interpretation for each in fixed))
         return numbers, others if numbers else []
 
@@ -186,19 +189,26 @@ class Pipeline:
         return other if len(saved) == len(plan.due) else None
 
     def _settle_values(self) -> None:
-        wrong = consensus.settle_values(self._list_results(), self.plan.read_options)
+        wrong = settling.settle_values(self._list_results(), self.plan.read_options)
         self._score(wrong, "Reading like the rest:")
 
-    def _settle_numbers(self, numbers: Mapping[str, int]) -> None:
+    def _settle_numbers(
+        self, numbers: Mapping[str, int], of_others: Mapping[CaseKey, Interpretation]
+    ) -> dict[CaseKey, Interpretation]:
+        """``of_others`` is what has been settled for the run's observers, if they are not ours."""
         options, contradicted, confirmed = self.plan.read_options, [], []
-        for key, settled in consensus.settle_numbers(self._list_results(), options, numbers):
+        own = dict(settling.settle_numbers(self._list_results(), options, numbers))
+        known = {**of_others, **own}
+        for key, read in own.items():
             result = self._results[key]
+            settled = settling.settle_voters(read, self.plan.due[key], known)
             if result.interpretation != settled:
                 contradicted.append((key, settled))
             elif result.interpretation.options != settled.options:
                 confirmed.append(replace(result, interpretation=settled))
         self._keep(confirmed)
         self._score(contradicted, "Numbering like the rest:")
+        return own
 
     def _keep(self, results: Sequence[CaseResult]) -> None:
         self._results |= {each.key: each for each in results}
@@ -226,7 +236,7 @@ class Pipeline:
         work = partial(
             _score_task, plan.score_settings, plan.read_options, self.explains, self.is_strict
         )
-        started, first_keys = time.monotonic(), consensus.list_first_keys(plan.due)
+        started, first_keys = time.monotonic(), settling.list_first_keys(plan.due)
         self.progress(1 - count / total, f"{doing} {count:,} of {total:,}")
         for scored in self.workers.run_all(work, tasks) if self.workers else map(work, tasks):
             results = [
@@ -234,7 +244,7 @@ class Pipeline:
                 for each in scored
             ]
             self._keep(results)
-            consensus.check_first_cases([self._results.get(key) for key in first_keys])
+            settling.check_first_cases([self._results.get(key) for key in first_keys])
             done += len(results)
             left = format_duration((time.monotonic() - started) / done * (count - done))
             finished = total - count + done
@@ -312,11 +322,12 @@ def _score_inputs(
     except AmbiguityError as question:  # which the rest of the cohort may answer
         return CaseResult(*inputs.key, error=question.message, interpretation=read)
     try:
-        case = reader.assemble(masks, read)
-    except UnknownNameError as error:
+        case, read = assemble_row(reader, inputs, masks, read, settled.voters if settled else {})
+    except (UnknownNameError, AmbiguityError) as error:
         if settled and settled.renumberings:
             raise
-        # Another case may have the name. An unsettled case is scored again with its cohort.
+        # Another case may have the name, or answer a voter's question. An unsettled case is
+        # scored again with its cohort.
         unsettled = replace(read, renumberings=())
         return CaseResult(*inputs.key, error=error.message, interpretation=unsettled)
     if settled is None and is_crowded(read.summaries[0]):
@@ -333,10 +344,4 @@ def _measure_task(
     measure: Callable[[Case], T], options: ReadOptions, task: _Task
 ) -> dict[CaseKey, T]:
     reader = make_reader(task[0][0], options)
-    return {each.key: measure(reader.read(each.prediction, settled)) for each, settled in task}
-
-
-def make_reader(inputs: CaseInputs, options: ReadOptions) -> CaseReader:
-    if inputs.reference is None:
-        raise InputError(f"The case {inputs.case} has no reference.")
-    return CaseReader(inputs.reference, inputs.roi, options)
+    return {each.key: measure(read_row(reader, each, settled)) for each, settled in task}

@@ -7,8 +7,10 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
+from segviz.io.datasets import roles
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.file import File, Folder
 from segviz.io.label_table import LabelTable
@@ -71,12 +73,33 @@ class RunPlan:
         return {
             each.key: each
             for each in self.inputs
-            if each.reference and (each.prediction or self.missing == "empty")
+            if each.reference
+            and (each.prediction or (self.missing == "empty" and not each.is_observer))
         }
 
     @lazy
     def by_model(self) -> dict[str, list[CaseInputs]]:
         return group_by_model(self.inputs)
+
+    @lazy
+    def observers(self) -> list[str]:
+        return roles.list_observers(self.inputs)
+
+    @property
+    def consensus(self) -> Consensus | None:
+        return self.inputs[0].consensus if self.inputs else None
+
+    def with_observers(
+        self, observers: str | Iterable[str] | None, consensus: str | None
+    ) -> "RunPlan":
+        """Mark these predictions as people's, and score against their ``consensus``, if any."""
+        names = [observers] if isinstance(observers, str) else list(map(str, observers or ()))
+        roles.check_observers(list(self.by_model), names)
+        if method := None if consensus is None else Consensus.of(consensus):
+            roles.check_consensus(names, has_instances=self.read_options.instances)
+        return (
+            replace(self, inputs=roles.assign_roles(self.inputs, names, method)) if names else self
+        )
 
     def relist(self) -> "RunPlan":
         """List the folders or the manifest again. A model without an origin keeps its cases."""
@@ -122,7 +145,9 @@ class RunPlan:
 
     def rename(self, names: Mapping[str, str]) -> "RunPlan":
         inputs = [replace(x, model=names.get(x.model, x.model)) for x in self.inputs]
-        return self.with_inputs(inputs, {names.get(x, x): self.origins[x] for x in self.origins})
+        return self.with_inputs(
+            roles.share_observers(inputs), {names.get(x, x): self.origins[x] for x in self.origins}
+        )
 
     @property
     def has_code(self) -> bool:
@@ -148,7 +173,7 @@ class RunPlan:
             replace(each, **{role: detach(source) for role, source in each.sources.items()})
             for each in self.inputs
         ]
-        return replace(self, inputs=inputs)
+        return replace(self, inputs=roles.share_observers(inputs))
 
     @lazy
     def settings_key(self) -> str:
@@ -167,6 +192,8 @@ class RunPlan:
             **self.read_options.to_settings(),
             "missing": self.missing,
         }
+        if self.consensus:
+            settings["consensus"] = self.consensus
         if custom := scoring.custom_metrics:
             settings["custom_metrics"] = {name: Declaration.of(custom[name]) for name in custom}
         plain: dict[str, Any] = to_plain(settings)
@@ -180,6 +207,7 @@ class RunPlan:
         origins: Mapping[str, Origin],
     ) -> "RunPlan":
         rest = dict(settings)
+        rest.pop("consensus", None)  # which the inputs have
         custom = from_plain(rest.pop("custom_metrics", {}), dict[str, Declaration])
         smooth, missing = rest.pop("smooth"), rest.pop("missing")
         protocol = ReadOptions(protocol=rest.get("protocol")).get_protocol()

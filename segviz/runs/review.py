@@ -1,12 +1,13 @@
 """Which row each verdict belongs to, and whether it still holds there."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from segviz.core.lazy import lazy
-from segviz.io.datasets.inputs import CaseKey
+from segviz.io.datasets.inputs import VOTER, CaseKey
 from segviz.io.options import ROLES
 from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult, LabelResult, Verdict
@@ -47,9 +48,14 @@ class ScoredCase:
     def hashes(self) -> tuple[str, ...]:
         """Of the reference and the prediction. Outside a saved run, arrays are hashed only now."""
         known = dict(self.result.fingerprints)
-        for role, source in self.plan.due[self.result.key].sources.items():
-            if role in ROLES and role not in known and source.is_in_memory:
+        inputs = self.plan.due[self.result.key]
+        for role, source in inputs.scored_sources.items():
+            if role != "roi" and role not in known and source.is_in_memory:
                 known[role] = source.compute_fingerprint({})
+        if votes := [known[role] for role in known if role.startswith(VOTER)]:
+            # What was judged is the consensus, so it has a hash of its own.
+            parts = sorted(map(shorten_fingerprint, [known.get("reference", ""), *votes]))
+            known["reference"] = hashlib.sha256(f"{inputs.consensus} {parts}".encode()).hexdigest()
         return tuple(shorten_fingerprint(known.get(role, "")) for role in ROLES)
 
     def get_key(self, label: int) -> str:
@@ -70,7 +76,7 @@ class ScoredCase:
         if verdict.verdict == REFERENCE_WRONG:
             size = None if verdict.tp is None else verdict.tp + (verdict.fn or 0)
             is_same = verdict.reference == self.hashes[0] and size in (None, counts.tp + counts.fn)
-            return not is_same or "reference" in changed
+            return not is_same or any(x.startswith(("reference", VOTER)) for x in changed)
         then, now = (verdict.tp, verdict.fp, verdict.fn), (counts.tp, counts.fp, counts.fn)
         is_same = (verdict.reference, verdict.prediction) == self.hashes
         return bool(changed) or not is_same or (verdict.tp is not None and then != now)
@@ -167,7 +173,7 @@ class Review:
         if not (own or shared):
             return
         # A run may be read far from its masks. That says nothing against a verdict on its scores.
-        sources, latest = self.plan.due[key].sources, case.find_latest(verdicts)
+        sources, latest = self.plan.due[key].scored_sources, case.find_latest(verdicts)
         changed = [x for x in find_changes(key) if not (x in sources and sources[x].is_gone)]
 
         def place(verdict: Verdict, label: int) -> PlacedVerdict:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from segviz.core.consensus import Consensus
 from segviz.core.notes import Note
 from segviz.io import arrays
 from segviz.io.datasets.inputs import CaseInputs
@@ -34,6 +35,8 @@ class SavedInputs:
     sources: Mapping[str, SavedSource]
     columns: Mapping[str, str]
     notes: tuple[Note, ...] = ()
+    is_observer: bool = False
+    consensus: Consensus | None = None
 
 
 def save_inputs(inputs: CaseInputs, run: Path) -> SavedInputs:
@@ -43,7 +46,15 @@ def save_inputs(inputs: CaseInputs, run: Path) -> SavedInputs:
         for role, source in inputs.sources.items()
         if role in inputs.scored_sources or source.path
     }
-    return SavedInputs(inputs.model, inputs.case, sources, inputs.columns, inputs.notes)
+    return SavedInputs(
+        inputs.model,
+        inputs.case,
+        sources,
+        inputs.columns,
+        inputs.notes,
+        inputs.is_observer,
+        inputs.consensus,
+    )
 
 
 def find_inputs(saved: SavedInputs, run: Path) -> CaseInputs:
@@ -57,6 +68,8 @@ def find_inputs(saved: SavedInputs, run: Path) -> CaseInputs:
         found.get("roi"),
         saved.columns,
         saved.notes,
+        saved.is_observer,
+        saved.consensus,
     )
 
 

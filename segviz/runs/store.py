@@ -14,6 +14,7 @@ import msgspec
 
 from segviz.core.errors import InputError
 from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.datasets.roles import share_observers
 from segviz.io.fingerprints import KnownFiles
 from segviz.io.options import ROLES
 from segviz.runs import admission, copies
@@ -126,6 +127,7 @@ class Store:
             if own := plan.by_model.get(model):
                 clash = clash or saved.find_clash_with_own(own, plan.origins.get(model, {}))
             else:
+                clash = clash or saved.find_clash_of_votes()
                 for new in newcomers:
                     clash = clash or saved.find_clash_with_other(new)
                 for new in added.values():
@@ -160,7 +162,7 @@ class Store:
                 f"{self.folder} was stopped before it began. Repeat the command that made it."
             )
         return RunPlan.from_settings(
-            [find_inputs(each, self._resolved) for each in saved],
+            share_observers([find_inputs(each, self._resolved) for each in saved]),
             settings,
             {model: find_origin(each, self._resolved) for model, each in origins.items()},
         )
@@ -168,7 +170,7 @@ class Store:
     def load_inputs(self) -> list[CaseInputs]:
         with self._read() as database:
             saved = _get_inputs(database)
-        return [find_inputs(each, self._resolved) for each in saved]
+        return share_observers([find_inputs(each, self._resolved) for each in saved])
 
     def has_other_models(self, plan: RunPlan) -> bool:
         with self._read() as database:

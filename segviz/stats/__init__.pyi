@@ -1,3 +1,6 @@
+from .agreement import conclude_range as conclude_range
+from .agreement import describe_range as describe_range
+from .agreement import summarise_pairs as summarise_pairs
 from .requirements import Requirement as Requirement
 from .requirements import find_shortfalls as find_shortfalls
 from .robustness import conclude as conclude

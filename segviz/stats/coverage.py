@@ -1,7 +1,7 @@
 """Which cases each model has scores for, so that means side by side cover the same ones."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -14,9 +14,13 @@ from segviz.runs.records import CaseResult
 
 @dataclass(frozen=True, eq=False)
 class Coverage:
-    """``scored`` has the cases of each model. One without any has no mean, and limits none."""
+    """``scored`` has the cases of each model. One without any has no mean, and limits none.
+
+    The cases of ``observers`` limit no mean either, unless :meth:`among` names them.
+    """
 
     scored: Mapping[str, frozenset[str]]
+    observers: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, keys: Iterable[CaseKey]) -> "Coverage":
@@ -35,7 +39,12 @@ class Coverage:
         return cls.of(zip(rows["model"].tolist(), rows["case"].tolist(), strict=True))
 
     def among(self, models: Iterable[str]) -> "Coverage":
-        return Coverage({model: self.scored[model] for model in models if model in self.scored})
+        known = {**self.scored, **self.observers}
+        return Coverage({model: known[model] for model in models if model in known})
+
+    def set_apart(self, observers: Sequence[str]) -> "Coverage":
+        models = self.among(model for model in self.scored if model not in observers)
+        return Coverage(models.scored, self.among(observers).scored) if models.scored else self
 
     @lazy
     def shared(self) -> frozenset[str]:

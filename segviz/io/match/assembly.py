@@ -31,7 +31,13 @@ def assemble_case(
     interpretation: Interpretation,
     roi: Content | None,
     options: ReadOptions,
+    *,
+    keeps_void: bool = False,
 ) -> Case:
+    """The case is not yet cleaned. A prediction that ``keeps_void`` is an observer's."""
+    if keeps_void and (void := interpretation.renumberings[1].void):
+        region = Region.union([masks.prediction.region(label) for label in void])
+        masks = masks._replace(prediction=masks.prediction.ignore(region))
     if masks.prediction.maps and options.resample and options.get_map("prediction"):
         # Classes compete for each voxel before any are merged.
         masks = masks._replace(
@@ -42,7 +48,7 @@ def assemble_case(
     reference, prediction = label_selection.renumber_labels(masks, interpretation, options)
     reference, prediction = _put_on_one_grid(replace(reference, maps={}), prediction, options)
     prediction = _apply_threshold(prediction, options)
-    if prediction.ignored:
+    if prediction.ignored and not keeps_void:
         prediction = replace(prediction, ignored=None)
         if not reference.ignored or masks.prediction.ignored:
             prediction = prediction.add_note(NoteCode.IGNORED_IN_PREDICTION)
@@ -65,12 +71,10 @@ def assemble_case(
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
     moves = interpretation.renumberings[1].labels
     notes += label_selection.note_mix_ups(case, masks.prediction, moves, options)
-    return _clean(
-        replace(case, grid=apply_spacing(reference, options), notes=tuple(notes)), options
-    )
+    return replace(case, grid=apply_spacing(reference, options), notes=tuple(notes))
 
 
-def _clean(case: Case, options: ReadOptions) -> Case:
+def clean_case(case: Case, options: ReadOptions) -> Case:
     """This comes last, so that a union of labels is cleaned as a whole."""
     connectivity, notes = options.parse_connectivity(), case.notes
     if connectivity is Connectivity.EDGES and case.grid.ndim == 2:

@@ -21,10 +21,11 @@ CLASS_ZERO, IGNORED = -1, -2
 
 @dataclass(frozen=True)
 class Renumbering:
-    """How to renumber one mask, and why."""
+    """How to renumber one mask, and why. ``void`` has the labels that stand for no class."""
 
     labels: Mapping[int, int] = field(default_factory=dict)
     note: Note | None = field(default=None, compare=False)
+    void: tuple[int, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Interpretation:
     of that name, by role, and ``summaries`` is what the files held then. All tuples have the
     reference's entry first. ``zero`` is ``class`` or ``unsure`` if 0 gets a row. ``options``
     would give the same reading for this case alone. ``names`` has the numbers of the labels that
-    options name, since the reference of one case may lack them.
+    options name, since the reference of one case may lack them. ``voters`` says, by observer, how
+    each mask of a consensus was read.
     """
 
     values: Mapping[str, str] = field(default_factory=dict)
@@ -45,6 +47,7 @@ class Interpretation:
     evidence: tuple[ValueSummary, ...] = field(default=(), compare=False)
     options: tuple[Option, ...] = field(default=(), compare=False)
     names: tuple[tuple[int, str], ...] = ()
+    voters: Mapping[str, "Interpretation"] = field(default_factory=dict)
 
 
 def renumber_cases(
@@ -139,7 +142,11 @@ class _Encoding:
         held = {value: 1 if summary.white else value for value in summary.values}
         held |= {value: value for value in (0, *summary.names) if not (summary.white and value)}
         changes = {held[old]: moves[old] for old in held if moves.get(old, held[old]) != held[old]}
-        return Renumbering(changes, note if changes else None)
+        numbering = self.numberings.get(role)
+        void = [old for old in held if numbering.get(old) is None] if numbering else []
+        if scheme.has_void and VOID in held:
+            void.append(VOID)
+        return Renumbering(changes, note if changes else None, tuple(held[old] for old in void))
 
     def _match_values(
         self, summary: ValueSummary, role: Role

@@ -7,11 +7,12 @@ settled by itself, so that one model's files never change another's scores.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from segviz.core.errors import AmbiguityError
 from segviz.core.messages import Option
-from segviz.io.datasets.inputs import CaseKey
+from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.match.correspondence import Confusion, require_correspondence
 from segviz.io.match.label_encoding import Interpretation, number_names, renumber_cases
 from segviz.io.match.map_sources import choose_meanings
@@ -45,6 +46,16 @@ def settle_numbers(
     for own in _group_by_model(results):
         settled = renumber_cases([result.interpretation for result in own], options, numbers)
         yield from zip((result.key for result in own), settled, strict=True)
+
+
+def settle_voters(
+    read: Interpretation, inputs: CaseInputs, settled: Mapping[CaseKey, Interpretation]
+) -> Interpretation:
+    """An observer's mask is read for a consensus just as it is for the observer's own row."""
+    known = {
+        name: settled.get((name, inputs.case), read.voters.get(name)) for name in inputs.voters
+    }
+    return replace(read, voters={name: replace(x, voters={}) for name, x in known.items() if x})
 
 
 def check_numbers(

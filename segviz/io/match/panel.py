@@ -1,0 +1,150 @@
+"""The masks that several people drew of one case, on one grid."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from segviz.core import boxes
+from segviz.core.case import Case
+from segviz.core.consensus import Consensus, Staple, estimate_staple
+from segviz.core.grid import Grid
+from segviz.core.lazy import lazy
+from segviz.core.notes import Note, NoteCode
+from segviz.core.region import Region
+from segviz.core.segmentation import Segmentation
+from segviz.core.skeleton import SkeletonCache
+from segviz.formatting.text import join_with_and
+from segviz.io.match import geometry
+
+REFERENCE = "reference"
+"""What the reference is called among the observers."""
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    """``observers`` has each observer's mask as the prediction of a case that is not yet cleaned.
+
+    The reference of ``case`` is one more member, and all are placed on its grid.
+    """
+
+    case: Case
+    observers: Mapping[str, Case]
+
+    @classmethod
+    def around(cls, case: Case, observers: Mapping[str, Case]) -> "Panel":
+        """Widen the grid if a format has left out empty space in which an observer drew."""
+        grid = case.stored_grid
+        extents = []
+        for other in observers.values():
+            start = _find_offset(other.stored_grid, grid)
+            extents.append(boxes.between(start, np.add(start, other.stored_grid.shape)))
+        view = boxes.enclose(boxes.whole(grid.shape), *extents)
+        if boxes.shape(view) != grid.shape:
+            reference = geometry.pad_to_box(case.reference, view)
+            case = replace(
+                case,
+                reference=reference,
+                prediction=geometry.pad_to_box(case.prediction, view),
+                grid=reference.grid.with_spacing(case.grid.spacing, case.grid.unit),
+            )
+        return cls(case, observers)
+
+    @lazy
+    def members(self) -> dict[str, Segmentation]:
+        """Each has its own ignored voxels, and those of the reference."""
+        grid, members = self.case.stored_grid, {REFERENCE: self.case.reference}
+        for name, own in self.observers.items():
+            mask = replace(own.prediction, maps={}, grid=grid)
+            if own.stored_grid.shape != grid.shape or any(_find_offset(own.stored_grid, grid)):
+                steps = np.array(_find_offset(own.stored_grid, grid))
+                mask = mask.move_to(grid, partial(Region.shift, steps=steps, shape=grid.shape))
+            members[name] = mask
+        return members
+
+    @lazy
+    def classes(self) -> tuple[int, ...]:
+        """Those that any member has drawn, or that the options ask for."""
+        cases = self.case, *self.observers.values()
+        return tuple(sorted({label for case in cases for label in case.classes}))
+
+    def name(self, label: int) -> str:
+        names = (case.name(label) for case in (self.case, *self.observers.values()))
+        return next(filter(None, names), "")
+
+    @lazy
+    def ignored(self) -> Region:
+        """A voxel on which one member did not vote has no consensus."""
+        parts = [mask.ignored for mask in self.members.values() if mask.ignored]
+        return Region.union(parts) if parts else Region.empty(self.case.grid.ndim)
+
+    def list_regions(self, label: int) -> list[Region]:
+        return [mask.region(label).without(self.ignored) for mask in self.members.values()]
+
+    def list_pairs(self) -> Iterator[tuple[tuple[str, str], Case]]:
+        """Make a case of every two members. The first takes the place of the reference."""
+        skeletons = {name: SkeletonCache() for name in self.members}
+        labels = tuple(sorted({*self.case.labels, *self.classes}))
+        for (first, ours), (second, theirs) in combinations(self.members.items(), 2):
+            case = replace(
+                self.case,
+                reference=ours.ignore(theirs.ignored) if theirs.ignored else ours,
+                prediction=theirs.ignore(ours.ignored) if ours.ignored else theirs,
+                labels=labels,
+                reference_skeletons=skeletons[first],
+            )
+            yield (first, second), case
+
+    def estimate_staple(self, label: int) -> Staple:
+        return estimate_staple(self.list_regions(label), self._count_voted())
+
+    def apply_consensus(self, consensus: Consensus) -> Case:
+        """Give the case with the members' consensus as its reference. Each label has its vote."""
+        case, drawn = self.case, {x for mask in self.members.values() for x in mask.regions}
+        regions = {x: consensus.combine(self.list_regions(x), self._count_voted()) for x in drawn}
+        # A label that one observer alone drew is no structure of this case.
+        own = case.reference.regions
+        regions = {x: regions[x] for x in sorted(regions) if regions[x].size or x in own}
+        members = list(self.members.values())
+        reference = replace(
+            case.reference,
+            regions=regions,
+            names={x: name for mask in reversed(members) for x, name in mask.names.items()},
+            unions=frozenset[int]().union(*(mask.unions for mask in members)),
+            ignored=self.ignored if self.ignored.size else None,
+        )
+        return replace(
+            case,
+            reference=reference,
+            prediction=case.prediction.ignore(self.ignored),
+            labels=tuple(sorted({*case.labels, *(x for x in self.classes if x in regions)})),
+            notes=(*case.notes, *self._list_notes(consensus)),
+        )
+
+    def _count_voted(self) -> int:
+        return self.case.grid.size - self.ignored.size
+
+    def _list_notes(self, consensus: Consensus) -> Iterator[Note]:
+        if not self.observers:
+            yield Note(NoteCode.NO_OTHER_OBSERVER)
+            return
+        facts = {"method": consensus.phrase, "observers": _name_members(list(self.members))}
+        yield Note(NoteCode.CONSENSUS, facts)
+        for label in self.classes:
+            lacking = [name for name, mask in self.members.items() if not mask.region(label).size]
+            if 0 < len(lacking) < len(self.members):
+                names = _name_members(lacking)
+                yield Note(
+                    NoteCode.VOTE_AGAINST, {"observers": names, "label": label}, labels=(label,)
+                )
+
+
+def _name_members(names: Sequence[str]) -> str:
+    return join_with_and(["the given reference" if x == REFERENCE else x for x in names])
+
+
+def _find_offset(moving: Grid, fixed: Grid) -> tuple[int, ...]:
+    """Both grids are the reference's, so they differ only in how far it was padded."""
+    return geometry.find_lattice_offset(moving, fixed) or (0,) * fixed.ndim

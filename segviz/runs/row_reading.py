@@ -1,0 +1,44 @@
+"""Reading one row of a run: a prediction against the reference, or against a consensus."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from segviz.core.both import Both
+from segviz.core.case import Case
+from segviz.core.errors import InputError
+from segviz.core.segmentation import Segmentation
+from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.loading import CaseReader
+from segviz.io.match.label_encoding import Interpretation
+from segviz.io.options import ReadOptions
+
+
+def make_reader(inputs: CaseInputs, options: ReadOptions) -> CaseReader:
+    if inputs.reference is None:
+        raise InputError(f"The case {inputs.case} has no reference.")
+    return CaseReader(inputs.reference, inputs.roi, options)
+
+
+def read_row(reader: CaseReader, inputs: CaseInputs, settled: Interpretation | None) -> Case:
+    """Read a row as its cohort has ``settled``, or else by itself, which may ask."""
+    if not inputs.consensus:
+        return reader.read(inputs.prediction, settled)
+    masks, read = reader.read_settled(inputs.prediction, settled)
+    return assemble_row(reader, inputs, masks, read, settled.voters if settled else {})[0]
+
+
+def assemble_row(
+    reader: CaseReader,
+    inputs: CaseInputs,
+    masks: Both[Segmentation],
+    read: Interpretation,
+    settled_voters: Mapping[str, Interpretation],
+) -> tuple[Case, Interpretation]:
+    """Return the case, and its interpretation completed by those of the voters."""
+    if not inputs.consensus:
+        return reader.assemble(masks, read), read
+    cases, readings = {}, {}
+    for name, source in inputs.voters.items():
+        cases[name], readings[name] = reader.read_observer(source, settled_voters.get(name))
+    case = reader.assemble_with_consensus(masks, read, cases, inputs.consensus)
+    return case, replace(read, voters=readings)
