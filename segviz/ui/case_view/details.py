@@ -38,7 +38,7 @@ def show_details(
         _offer_conventions(bench)
         if len(bench.open_case.case.labels) > 1:
             _offer_confusion(bench)
-    if with_background:
+    if with_background and not results.info.has_instances:  # the background is no object
         with background:
             show_background_effect(bench, settings)
 
