@@ -6,13 +6,14 @@ from dataclasses import dataclass, field, replace
 from segviz.core.arrays import Array
 from segviz.core.both import Both
 from segviz.core.connectivity import Connectivity
+from segviz.core.cropping import find_unscored_slices
 from segviz.core.grid import Grid
 from segviz.core.label_overlap import find_stand_ins
 from segviz.core.lazy import lazy
 from segviz.core.notes import Note
 from segviz.core.object_finding import ObjectRules
 from segviz.core.pair import Counts, RegionPair
-from segviz.core.region import count_unions
+from segviz.core.region import Region, count_unions
 from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Segmentation
 from segviz.core.skeleton import SkeletonCache
 
@@ -22,7 +23,8 @@ class Case:
     """Two segmentations that share their label numbers, their ignored voxels and their grid.
 
     ``grid`` is what they are measured on. It differs from ``stored_grid``, by which other files
-    are placed, where the user overruled the spacing.
+    are placed, where the user overruled the spacing. The ``cropped`` labels count only on the
+    slices that their reference spans.
     """
 
     reference: Segmentation
@@ -34,6 +36,7 @@ class Case:
     background_name: str = SURE_BACKGROUND
     connectivity: Connectivity = Connectivity.CORNERS
     object_rules: ObjectRules = field(default_factory=ObjectRules)
+    cropped: tuple[int, ...] = ()
 
     @property
     def stored_grid(self) -> Grid:
@@ -75,13 +78,18 @@ class Case:
         return self.reference.names.get(label) or self.prediction.names.get(label, "")
 
     def pair(self, label: int) -> RegionPair:
+        reference, prediction = self.reference.region(label), self.prediction.region(label)
+        ignored = self.reference.ignored
+        if label in self.cropped and (unscored := find_unscored_slices(reference, self.grid)).size:
+            reference, prediction = reference.without(unscored), prediction.without(unscored)
+            ignored = Region.union([unscored, ignored] if ignored else [unscored])
         return RegionPair(
-            self.reference.region(label),
-            self.prediction.region(label),
+            reference,
+            prediction,
             self.grid,
             label=label,
             name=self.name(label),
-            ignored=self.reference.ignored,
+            ignored=ignored,
             map=self.prediction.map(label),
             threshold=self.prediction.threshold,
             reference_skeletons=self.reference_skeletons,

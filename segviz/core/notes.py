@@ -65,6 +65,8 @@ class NoteCode(StrEnum):
     NO_PUBLISHED_TAU = auto()
     TAU_BELOW_SPACING = auto()
     TAU_BELOW_ONE_AXIS = auto()
+    TAU_ONLY = auto()
+    CROPPED_LABELS = auto()
     PROTOCOL_PARAMETERS = auto()
     UNDEFINED_SCORE = auto()
     METRIC_REMARK = auto()
@@ -79,7 +81,6 @@ class NoteCode(StrEnum):
     TEXT = auto()
 
 
-_TAU_ONLY = "This sets tau only; the challenge has further rules."
 WORDING = {
     NoteCode.EXIF_ROTATION: "{mask} was turned upright, as its EXIF orientation asks.",
     NoteCode.PARTIAL_SPACING: "{mask} states its spacing on some axes only, so none was used.",
@@ -160,10 +161,15 @@ WORDING = {
     ),
     NoteCode.UNUSED_THRESHOLD: "{mask} holds labels, so the threshold has no effect.",
     NoteCode.UNUSED_TAU: "tau is given for {names}, but no label has that name or number.",
-    NoteCode.PUBLISHED_TAU: "Tolerances of {protocol} ({source}): {tolerances}. " + _TAU_ONLY,
+    NoteCode.PUBLISHED_TAU: "Tolerances of {protocol} ({source}): {tolerances}.",
     NoteCode.NO_PUBLISHED_TAU: (
         "Tolerances of {protocol} ({source}): no label matches by name. "
-        "Name the labels with {option}. " + _TAU_ONLY
+        "Name the labels with {option}."
+    ),
+    NoteCode.TAU_ONLY: "The table of {protocol} sets tau only. For all its rules, give {option}.",
+    NoteCode.CROPPED_LABELS: (
+        "The {names} counted only from the reference's first axial slice to the one before its "
+        "last, as in the challenge's script."
     ),
     NoteCode.TAU_BELOW_SPACING: (
         "tau is below the {element} size ({spacing:.3g} {unit}): only exact matches count."

@@ -104,6 +104,7 @@ class RegionPair:
         self.object_rules = object_rules or ObjectRules()
         self.instances = instances or Both(None, None)
         self._lesions: dict[tuple[int, float], Matching] = {}
+        self._rims: dict[int, RegionPair] = {}
         self._cleaned_counts: dict[float, Counts] = {}
         self._skeletons: dict[Method, Both[Skeleton]] = {}
         self._trees: dict[Method, Tree] = {}
@@ -142,6 +143,18 @@ class RegionPair:
     @lazy
     def rinds(self) -> Both[Surface]:
         return Both(*measure_rinds(self.reference, self.prediction, self._rectangular_grid))
+
+    def rims(self, width: int) -> "RegionPair":
+        """The inner rims of both masks, as a pair of their own."""
+        if width not in self._rims:
+            self._rims[width] = RegionPair(
+                self.reference.find_rim(width),
+                self.prediction.find_rim(width),
+                self.grid,
+                label=self.label,
+                name=self.name,
+            )
+        return self._rims[width]
 
     @property
     def _rectangular_grid(self) -> Grid:

@@ -77,6 +77,16 @@ class Region:
             inner[:-1] &= whole[1:]
         return unravel_points(np.flatnonzero(mask ^ core), mask.shape, boxes.origin(box))
 
+    def find_rim(self, width: int) -> "Region":
+        """The voxels within ``width`` steps of the outside, where a step may be diagonal."""
+        if 2 * width >= min(self.crop.shape):
+            return self
+        from scipy import ndimage  # which is slow to import
+
+        mask = self.mask()
+        core = ndimage.minimum_filter(mask, 2 * width + 1, mode="constant")
+        return Region.of_mask(mask & ~core, boxes.origin(self.box))
+
     def shift(self, steps: Array, shape: tuple[int, ...]) -> "Region":
         """Moved by whole voxels. What leaves a picture of ``shape`` is lost."""
         moved = replace(

@@ -271,7 +271,7 @@ class ReadOptions:
         for name, value in given.items():
             if isinstance(value, Mapping):  # JSON's keys are text
                 given[name] = {str(key): entry for key, entry in value.items()}
-        if self.names is not None:
+        if "names" in given:
             given["names"] = self.label_table
         # Two spellings of one choice must resume the same run.
         if "connectivity" in given:
@@ -295,7 +295,8 @@ class ReadOptions:
 
     @lazy
     def label_table(self) -> LabelTable:
-        return LabelTable() if self.names is None else read_label_table(self.names)
+        names = self._get("names")
+        return LabelTable() if names is None else read_label_table(names)
 
     def parse_spacing(self) -> tuple[tuple[float, ...], str] | None:
         """Return the spacing and its unit."""

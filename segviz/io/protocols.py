@@ -11,9 +11,10 @@ Numbering = Mapping[int, int | None]
 class Protocol:
     """A named bundle of ordinary options, over each of which the user's own wins.
 
-    ``options`` are reading options as they would be typed: any of ``labels``, ``ignore``, ``map``,
-    ``map_reference``, ``largest_component``, ``fill_holes`` and ``connectivity``. ``metrics`` are
-    the default columns, and ``parameters`` the defaults of a metric, by its name.
+    ``options`` are reading options as they would be typed: any of ``labels``, ``names``,
+    ``ignore``, ``map``, ``map_reference``, ``largest_component``, ``fill_holes`` and
+    ``connectivity``. ``metrics`` are the default columns, and ``parameters`` the defaults of a
+    metric, by its name. The ``cropped`` labels count only on the slices that their reference spans.
 
     Classes are numbered by their place in ``names``, as training code numbers them.
     ``label_ids`` is the benchmark's own numbering, where it has another.
@@ -30,6 +31,7 @@ class Protocol:
     metrics: Sequence[str] = ()
     parameters: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     tau: str | None = None
+    cropped: Sequence[int] = ()
 
     @property
     def numberings(self) -> dict[str, Numbering]:
@@ -75,6 +77,10 @@ swimming, stool, barrel, basket, waterfall, tent, bag, minibike, cradle, oven, b
 tank, trade, microwave, pot, animal, bicycle, lake, dishwasher, screen, blanket, sculpture, hood,
 sconce, vase, traffic, tray, ashcan, fan, pier, crt, plate, monitor, bulletin, shower, radiator,
 glass, clock, flag"""
+
+_FLARE22 = """liver, right kidney, spleen, pancreas, aorta, inferior vena cava, right adrenal gland,
+left adrenal gland, gallbladder, oesophagus, stomach, duodenum, left kidney"""
+_ABSENT_IS_PERFECT = {"dice": {"absent": 1}, "surface_dice": {"absent": 1}}
 
 
 def _split_names(text: str) -> list[str]:
@@ -145,5 +151,27 @@ PROTOCOLS = {
             "tree_length": {"convention": "atm22"},
             "branch_recall": {"convention": "atm22"},
         },
+    ),
+    "kits23": Protocol(
+        "KiTS23",
+        "neheller/kits23, evaluation/metrics.py",
+        "labels",
+        options={"labels": "kidney and masses=1+2+3,masses=2+3,tumour=2"},
+        metrics=("dice", "surface_dice"),
+        parameters=_ABSENT_IS_PERFECT,
+        tau="kits23",
+    ),
+    "flare22": Protocol(
+        "FLARE22",
+        "JunMa11/FLARE, FLARE22/Evaluation",
+        "labels",
+        options={
+            "labels": ",".join(map(str, range(1, 14))),
+            "names": ",".join(f"{x}={name}" for x, name in enumerate(_split_names(_FLARE22), 1)),
+        },
+        metrics=("dice", "surface_dice"),
+        parameters=_ABSENT_IS_PERFECT,
+        tau="flare22",
+        cropped=(5, 6, 10),  # the aorta, the inferior vena cava and the oesophagus
     ),
 }

@@ -37,6 +37,7 @@ class Evidence(StrEnum):
     OVERLAP = "overlap"
     SKELETONS = "skeletons"
     SURFACES = "surfaces"
+    RIMS = "rims"
     OBJECTS = "objects"
     MAP = "map"
 
@@ -139,7 +140,7 @@ class Metric(ABC):
         Whether the score is in the masks' unit.
     uses_tau : bool
         Whether the metric needs a tolerance. :meth:`measure` then finds it in ``self.tau``.
-    evidence : {"overlap", "skeletons", "surfaces", "objects", "map"} or None
+    evidence : {"overlap", "skeletons", "surfaces", "rims", "objects", "map"} or None
         What :func:`plot` draws for the metric. With ``None`` it has no picture.
     formula, pitfall : str
         One line each, which the app shows as help.
@@ -268,6 +269,10 @@ class Metric(ABC):
     def counts_voxels(self) -> bool:
         """Whether :meth:`select_surfaces` gives boundary voxels, not elements at voxel corners."""
         return False
+
+    def select_rims(self, pair: RegionPair) -> RegionPair:
+        """Return the rims whose overlap this metric counts, as a pair of their own."""
+        return pair.rims(1)
 
     def select_objects(self, pair: RegionPair) -> Matching:
         """Return the objects that this metric counts as found, missed and spurious."""

@@ -89,9 +89,11 @@ class SurfaceDice(Agreement, Boundary):
         their own ``tau``, and a direct call raises :class:`InputError`.
     convention : {"deepmind", "monai", "medpy"}, default "deepmind"
         Whose definition to follow. DeepMind's weighs surface elements by their area. The other two
-        count boundary voxels.
+        count boundary voxels. MedPy has no surface Dice, so ``"medpy"`` gives MONAI's.
     smooth : float, default 0
         A term added to the numerator and the denominator.
+    absent : float, optional
+        The score of a label that is in neither mask, which then counts in every mean.
 
     Examples
     --------
@@ -112,6 +114,8 @@ class SurfaceDice(Agreement, Boundary):
     uses_tau = True
 
     tau: float | None = parameter(None, "tolerance in the grid's unit; it has no default")
+    _: KW_ONLY
+    absent: float | None = absent_parameter()
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -80,8 +80,8 @@ class Tolerances:
         if unused:
             yield Note(NoteCode.UNUSED_TAU, {"names": ", ".join(unused)})
 
-    def list_notes(self, pairs: Sequence[RegionPair]) -> Iterator[Note]:
-        """Say which label got what from the table."""
+    def list_notes(self, pairs: Sequence[RegionPair], *, has_protocol: bool) -> Iterator[Note]:
+        """Say which label got what from the table, and without its protocol, what is lacking."""
         if not self.table:
             return
         table = TOLERANCE_TABLES[self.table]
@@ -89,12 +89,15 @@ class Tolerances:
         assigned = [
             f"{pair.name} {tau:.4g} mm"
             for pair in pairs
-            if self._find_given(pair) is None and (tau := table.find_tau(pair.name)) is not None
+            if self._find_given(pair) is None
+            and (tau := table.find_tau(pair.label, pair.name)) is not None
         ]
         if assigned:
             yield Note(NoteCode.PUBLISHED_TAU, facts | {"tolerances": ", ".join(assigned)})
         else:
             yield Note(NoteCode.NO_PUBLISHED_TAU, facts, table.naming_option)
+        if not has_protocol:
+            yield Note(NoteCode.TAU_ONLY, facts, Option("protocol", self.table))
 
     def check(self, grid: Grid) -> None:
         if self.table and not grid.is_physical:
@@ -117,7 +120,8 @@ class Tolerances:
 
     def _find_published(self, pair: RegionPair) -> float | None:
         self.check(pair.grid)
-        tau = TOLERANCE_TABLES[self.table].find_tau(pair.name) if self.table else None
+        table = TOLERANCE_TABLES.get(self.table)
+        tau = table.find_tau(pair.label, pair.name) if table else None
         return None if tau is None else tau / MILLIMETRES_PER[pair.grid.unit]
 
 

@@ -9,14 +9,20 @@ from segviz.core.messages import Option
 
 @dataclass(frozen=True)
 class ToleranceTable:
-    """``millimetres`` is keyed by a structure's spellings, separated by ``|``."""
+    """``millimetres`` is keyed by a structure's spellings, separated by ``|``.
+
+    ``plain_classes`` are labels that share a name with a region but have no tolerance.
+    """
 
     title: str
     source: str
     millimetres: Mapping[str, float]
     naming_option: Option
+    plain_classes: tuple[tuple[int, str], ...] = ()
 
-    def find_tau(self, name: str) -> float | None:
+    def find_tau(self, label: int, name: str) -> float | None:
+        if (label, make_structure_key(name)) in self.plain_classes:
+            return None
         for spellings, tau in self.millimetres.items():
             if name and make_structure_key(name) in map(make_structure_key, spellings.split("|")):
                 return tau
@@ -28,11 +34,12 @@ TOLERANCE_TABLES = {
         "KiTS23",
         "neheller/kits23, configuration/labels.py",
         {
-            "kidney and masses|kidney and mass|1+2+3": 1.0330772532390826,
+            "kidney and masses|kidney and mass|kidney|1+2+3": 1.0330772532390826,
             "masses|mass|kidney mass|2+3": 1.1328796488598762,
             "tumour|tumor": 1.1498198361434828,
         },
         Option("labels", "kidney and masses=1+2+3,masses=2+3,tumour=2"),
+        ((1, "kidney"),),  # nnU-Net calls the region 1+2+3 "kidney" too
     ),
     "flare22": ToleranceTable(
         "FLARE22",

@@ -234,7 +234,8 @@ def _describe_reading(results: Results) -> Iterator[str]:
         subject = "The evaluation follows" if protocol.metrics else "Classes and void follow"
         unless = ", except where the settings below differ" if protocol.metrics else ""
         yield f"{subject} {protocol.title} ({protocol.source}){unless}."
-    yield from (note.word() for note in info.notes if note.code is NoteCode.PROTOCOL_PARAMETERS)
+    of_protocol = NoteCode.PROTOCOL_PARAMETERS, NoteCode.CROPPED_LABELS
+    yield from (note.word() for note in info.notes if note.code in of_protocol)
     if "labels" in settings:
         yield f"The labels scored were {format_option(settings['labels'])}."
 

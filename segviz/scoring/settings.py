@@ -115,9 +115,13 @@ class ScoreSettings:
     def list_notes(self, case: Case) -> tuple[Note, ...]:
         """Say how the case was read, and where tolerances and parameters came from."""
         notes = *case.notes, *case.list_cleaning_notes(), *self._note_parameters()
+        if cropped := [case.name(x) or str(x) for x in case.cropped if x in case.labels]:
+            notes += (Note(NoteCode.CROPPED_LABELS, {"names": join_with_and(cropped)}),)
         if not self.tolerances.table:
             return notes
-        return *notes, *self.tolerances.list_notes(list(map(case.pair, case.labels)))
+        pairs = list(map(case.pair, case.labels))
+        has_protocol = bool(self.protocol and self.protocol.tau == self.tolerances.table)
+        return *notes, *self.tolerances.list_notes(pairs, has_protocol=has_protocol)
 
     def _note_parameters(self) -> Iterator[Note]:
         """Spell out each column whose short name hides what the protocol supplied."""

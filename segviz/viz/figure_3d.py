@@ -64,6 +64,9 @@ def _list_parts(pair: RegionPair, metric: Metric) -> Iterator[_Part]:
     names = {code: name_row(legend, metric, code) for code in legend.totals}
     if metric.evidence == Evidence.OVERLAP:
         yield from _mesh_codes([overlays.encode_overlap(pair, pair.box)], pair.box, names)
+    elif metric.evidence == Evidence.RIMS:
+        codes = overlays.encode_overlap(metric.select_rims(pair), pair.box)
+        yield from _mesh_codes([codes], pair.box, names)
     elif metric.evidence == Evidence.OBJECTS:
         yield from _mesh_objects(pair, metric.select_objects(pair), names)
     elif metric.evidence == Evidence.MAP:

@@ -1,5 +1,6 @@
 """Plotly figures of what a metric counted, for notebooks."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,7 @@ def plot(
     - skeletons: both skeletons, split by whether the other mask covers them;
     - surfaces: both boundaries, split at tau, or at the score if the score is a distance. With a
       tau, a slice shows the tau-band of one mask under the boundary of the other;
+    - rims: the overlap of the two masks' inner rims;
     - objects: the found, missed and spurious objects, each with its outline, and filled in a
       colour of their own if they are split or merged;
     - map: the probability map with the reference's outline. A mask is a map of 0 and 1.
@@ -149,6 +151,8 @@ def _cut_layers(
     section = Section.of(pair, plane, index)
     if metric.evidence == Evidence.OVERLAP:
         return section, section.cut_overlap()
+    if metric.evidence == Evidence.RIMS:
+        return section, replace(section, pair=metric.select_rims(pair)).cut_overlap()
     if metric.evidence == Evidence.SURFACES and metric.uses_tau and can_draw(pair, metric):
         band = overlays.choose_band(make_legend(pair, metric).totals)
         return section, section.cut_band(band, metric.require_tau())

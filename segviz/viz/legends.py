@@ -9,6 +9,8 @@ from segviz.metrics.base import Evidence, Metric
 from segviz.viz import object_codes, overlays
 from segviz.viz.palette import Code, label_within
 
+_RIM_LABELS = "In both rims", "Reference's rim only", "Prediction's rim only"
+
 
 @dataclass(frozen=True)
 class Legend:
@@ -46,6 +48,8 @@ def make_blank_legend(pair: RegionPair, metric: Metric) -> Legend:
         labels = dict(zip(overlays.SKELETON_CODES.reference, tally.labels, strict=False))
         return Legend(tally.counted_in, labels=labels)
     voxels = f"{pair.grid.element}s"
+    if metric.evidence == Evidence.RIMS:
+        return Legend(voxels, labels=dict(zip(overlays.OVERLAP_CODES, _RIM_LABELS, strict=True)))
     if metric.evidence != Evidence.SURFACES:
         return Legend(voxels)
     if metric.uses_tau:
@@ -65,6 +69,8 @@ def make_legend(pair: RegionPair, metric: Metric) -> Legend:
     totals, split = {}, None
     if metric.evidence == Evidence.OVERLAP:
         totals = overlays.total_overlap(pair)
+    elif metric.evidence == Evidence.RIMS:
+        totals = overlays.total_overlap(metric.select_rims(pair))
     elif metric.evidence == Evidence.SKELETONS:
         totals = overlays.total_skeletons(pair, metric)
     elif metric.evidence == Evidence.OBJECTS:

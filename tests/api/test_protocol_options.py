@@ -86,7 +86,7 @@ def test_every_protocol_is_valid(name):
     protocol = PROTOCOLS[name]
     assert protocol.options.keys() <= {
         "labels", "ignore", "map", "map_reference", "largest_component", "fill_holes",
-        "connectivity",
+        "connectivity", "names",
     }  # fmt: skip
     assert protocol.options.items() <= ReadOptions(protocol=name).to_settings().items()
     settings = ScoreSettings.of(protocol.parameters or None, protocol=protocol)

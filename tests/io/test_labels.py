@@ -189,7 +189,8 @@ def test_kits_gives_its_regions_their_tolerances():
     expected = [np.nan, 1.0330772532390826, 1.1328796488598762, 1.1498198361434828]
     np.testing.assert_array_equal(results.table["tau"], expected)
     assert all(
-        words in results.notes[0] for words in ("neheller/kits23", "Tumor 1.15 mm", "tau only")
+        words in " ".join(results.notes)
+        for words in ("neheller/kits23", "Tumor 1.15 mm", "tau only")
     )
 
 

@@ -80,6 +80,7 @@ def _clean(case: Case, options: ReadOptions) -> Case:
         reference=case.reference.clean(options.get_cleaning("reference")),
         prediction=case.prediction.clean(options.get_cleaning("prediction")),
         connectivity=connectivity,
+        cropped=tuple(protocol.cropped) if (protocol := options.get_protocol()) else (),
         object_rules=ObjectRules(options.instances, options.drop_edge_objects),
         notes=notes,
     )

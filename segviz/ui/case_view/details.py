@@ -51,7 +51,8 @@ def _offer_conventions(bench: Workbench) -> None:
             show_figures(tabulate_conventions(pair, bench.tolerances.find_tau(pair)))
             text.show_quiet(
                 f"Label {pair.label}; distances in {pair.grid.unit}. To get these for a cohort, "
-                "ask for a spec such as hd95:convention=monai.",
+                "ask for a spec such as hd95:convention=monai. An empty cell is as in the row "
+                "above it, unless the library lacks that metric.",
                 "conventions",
             )
 

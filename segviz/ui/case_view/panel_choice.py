@@ -42,14 +42,16 @@ class PanelChoice:
 
     @property
     def _usual_specs(self) -> list[str]:
-        """Where the scores are about objects, the objects come first."""
+        """Objects come first where the scores are about them. A protocol brings its metrics."""
         protocol, columns = self.columns.protocol, self.columns.metrics
         of_objects = [x for x, metric in columns.items() if metric.evidence == Evidence.OBJECTS]
         if of_objects and (
             self.pair.has_instances or (protocol and of_objects[0] in protocol.metrics)
         ):
             return [of_objects[0], Dice.name]
-        return [metric.name for metric in self.defaults.metrics]
+        usual = [metric.name for metric in self.defaults.metrics]
+        own = [x for x in (protocol.metrics if protocol else ()) if x in self.offered]
+        return usual if set(own) <= set(usual) else own[: len(usual)]
 
     @lazy
     def specs(self) -> list[str]:

@@ -69,6 +69,7 @@ class PanelBuilder:
 _PACKERS = {
     Evidence.SKELETONS: payloads.pack_skeletons,
     Evidence.SURFACES: payloads.pack_surfaces,
+    Evidence.RIMS: payloads.pack_rims,
     Evidence.OBJECTS: pack_objects,
 }
 

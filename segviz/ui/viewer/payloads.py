@@ -78,6 +78,11 @@ def pack_pictures(pictures: Sequence[Picture], space: Space) -> Payload:
     return pack(facts, codes=np.stack([space.arrange_array(each.codes) for each in pictures]))
 
 
+def pack_rims(pair: RegionPair, metric: Metric, space: Space) -> Payload:
+    codes = overlays.encode_overlap(metric.select_rims(pair), pair.box)
+    return pack(space.describe_extent(pair.box), codes=space.arrange_array(codes))
+
+
 def pack_skeletons(pair: RegionPair, metric: Metric, space: Space) -> Payload:
     marks = overlays.mark_skeletons(pair, metric)
     return pack({}, points=space.arrange_points(marks.points), codes=marks.codes)

@@ -13,9 +13,10 @@ import { BANDS, chooseBand, findSplit, listDrawnElements, paintSurfaces } from "
 import { drawHeat } from "./heat.js";
 import { formatAmount, formatCount } from "./numbers.js";
 import { drawObjects } from "./objects.js";
-import { drawFaintMasks, paintOverlap, paintSkeletons } from "./painters.js";
+import { drawFaintMasks, paintCodes, paintOverlap, paintSkeletons } from "./painters.js";
 import {
   OBJECTS,
+  sculptCodes,
   sculptObjects,
   sculptOverlap,
   sculptSkeletons,
@@ -64,6 +65,8 @@ export function chooseDrawer(viewer, panel, position) {
       return makeSkeletonDrawer(viewer, panel, position);
     case "surfaces":
       return makeSurfaceDrawer(viewer, panel, position);
+    case "rims":
+      return makeRimDrawer(viewer, position);
     case "objects":
       return makeObjectDrawer(viewer, panel, position);
     case "map":
@@ -148,6 +151,22 @@ function makeSurfaceDrawer(viewer, panel, position) {
       inset.draw(context, camera, surface, elements, limit, (...close) => draw(...close, overlap));
     },
   };
+}
+
+/** @param {Viewer} viewer @param {number} position @returns {Drawer} */
+function makeRimDrawer(viewer, position) {
+  const getRims = () => viewer.store.getRims(position);
+  /** @type {Painter} */
+  const paint = (overlay, _viewer, camera) => {
+    const rims = getRims();
+    return rims ? paintCodes(overlay, viewer, camera, rims, OVERLAP, position) : {};
+  };
+  /** @type {Sculptor} */
+  const sculpt = (_viewer, projection, overlap) => {
+    const rims = getRims();
+    return rims ? sculptCodes(viewer, projection, overlap, rims, OVERLAP, position) : [];
+  };
+  return { ...makeDrawer(viewer, position, paint, sculpt), counted: OVERLAP };
 }
 
 /** @param {Viewer} viewer @param {MetricPanel} panel @param {number} position @returns {Drawer} */

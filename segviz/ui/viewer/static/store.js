@@ -1,5 +1,5 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {Objects, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene} from "./types.js" */
+/** @import {CodedBox, Objects, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPayload } from "./wire.js";
 
@@ -57,6 +57,11 @@ export class Store {
   /** @param {number} position of a panel @returns {Surface | undefined} */
   getSurface(position) {
     return this.#payloads.get(`surfaces ${position}`);
+  }
+
+  /** @param {number} position of a panel @returns {CodedBox | undefined} */
+  getRims(position) {
+    return this.#payloads.get(`rims ${position}`);
   }
 
   /** @param {number} position of a panel @returns {Objects | undefined} */

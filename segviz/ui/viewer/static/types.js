@@ -27,7 +27,7 @@
  * @typedef {{headline: Headline, counted: string[], totals: Totals}} SidePanel
  * @typedef {{url: string, panels: SidePanel[]}} Sides
  * @typedef {{side: number, applied: number}} Drawing
- * @typedef {"overlap" | "skeletons" | "surfaces" | "objects" | "map"} Evidence
+ * @typedef {"overlap" | "skeletons" | "surfaces" | "rims" | "objects" | "map"} Evidence
  * @typedef {"metrics" | "map" | "sides" | "labels"} OpeningMode
  * @typedef {"question" | "answer"} LessonStep
  *
