@@ -312,7 +312,7 @@ export class Viewer {
     if (this.state.mode === "labels" && label === this.scene.label) {
       this.chooseMode("metrics");
       this.#visitLabel();
-      this.#reveal();
+      this.reveal();
     } else this.report("label", label);
   }
 
