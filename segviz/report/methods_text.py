@@ -15,6 +15,7 @@ from segviz.metrics.base import Citation, Metric, Statement
 from segviz.metrics.registry import is_built_in
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
+from segviz.report.observer_section import describe_observers, name_standard
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.results.info import RunInfo
@@ -158,9 +159,10 @@ def _describe_metrics(subject: Subject) -> Iterator[Statement]:
         for model in subject.models
     ]
     yield Statement(
-        f"We evaluated {join_with_and(coverage)} against the reference ({subject.reference}) with "
-        f"segviz {results.versions['segviz']}."
+        f"We evaluated {join_with_and(coverage) if info.models else 'each observer'} against "
+        f"{name_standard(subject)} with segviz {results.versions['segviz']}."
     )
+    yield from describe_observers(subject)
     cited = join_with_and(list(_cite_metrics(subject.metrics)))
     dimensions = " or ".join(f"{each}D" for each in info.dimensions)
     masks = f"{dimensions} masks".strip()

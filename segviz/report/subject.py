@@ -79,7 +79,8 @@ class Subject:
         return f"{self.info.scored_cases[model]:,} of {self.info.listed_cases:,}"
 
     def describe_inputs(self) -> str:
-        return f"Reference: {self.reference}. Settings: {self.settings}."
+        voted = ", in a consensus with the observers" if self.info.consensus else ""
+        return f"Reference: {self.reference}{voted}. Settings: {self.settings}."
 
     def describe_changes(self) -> str:
         return self.shorten(describe_changes(self.changed))

@@ -18,7 +18,7 @@ from segviz.io.datasets.inputs import CaseInputs, pair_masks
 from segviz.io.match.images import place_image, read_image
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskLike, MaskSource
+from segviz.io.sources import MaskLike, MaskSource, make_optional_source
 from segviz.metrics.base import Metric
 from segviz.runs.case_scoring import score_case
 from segviz.runs.panels import PanelSources
@@ -68,6 +68,13 @@ class OpenCase:
         except InputError as error:
             opened.image_error = "The image is not shown. ", *error.message
         return opened
+
+    @classmethod
+    def read_alone(cls, inputs: CaseInputs, options: ReadOptions) -> "OpenCase":
+        """Read a cohort's row and its observers under other options than the cohort's."""
+        inputs = replace(inputs, roi=make_optional_source(options.roi, "the roi"))
+        panel = PanelSources(inputs, {}, options)
+        return replace(cls.read(inputs, options), panel=panel)
 
     @property
     def name(self) -> str:

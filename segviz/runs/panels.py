@@ -1,7 +1,7 @@
 """Reading the observers of a case together, and measuring how they agree."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -26,29 +26,34 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class PanelSources:
-    """The observers' rows of one case, each with how it was read."""
+    """A case whose ``inputs`` name its observers, with how each has been ``settled``."""
 
-    rows: Sequence[tuple[CaseInputs, Interpretation]]
+    inputs: CaseInputs
+    settled: Mapping[str, Interpretation]
     options: ReadOptions
 
     def read(self) -> Panel:
-        reader = make_reader(self.rows[0][0], self.options)
+        reader = make_reader(self.inputs, self.options)
         cases = {
-            inputs.model: reader.read_observer(inputs.prediction, settled)[0]
-            for inputs, settled in self.rows
-            if inputs.prediction
+            name: reader.read_observer(source, self.settled.get(name))[0]
+            for name, source in self.inputs.observers.items()
         }
         return Panel.around(next(iter(cases.values())), cases)
 
 
 def list_panels(plan: RunPlan, results: Sequence[CaseResult]) -> dict[str, PanelSources]:
-    """``results`` are those of the observers."""
-    rows: dict[str, list[tuple[CaseInputs, Interpretation]]] = {}
+    """``results`` are those of the observers who are to take part."""
+    by_case: dict[str, list[CaseResult]] = {}
     for each in results:
-        if plan.due[each.key].prediction:
-            rows.setdefault(each.case, []).append((plan.due[each.key], each.interpretation))
-    order = dict.fromkeys(case for _, case in plan.due)
-    return {case: PanelSources(rows[case], plan.read_options) for case in order if case in rows}
+        by_case.setdefault(each.case, []).append(each)
+    panels = {}
+    for case, own in by_case.items():
+        masks = {x.model: mask for x in own if (mask := plan.due[x.key].prediction)}
+        if masks:
+            inputs = replace(plan.due[own[0].key], observers=masks)
+            settled = {each.model: each.interpretation for each in own}
+            panels[case] = PanelSources(inputs, settled, plan.read_options)
+    return panels
 
 
 def measure_panels(

@@ -20,6 +20,8 @@ _SYMBOLS, _HATCHES = ("circle", "square", "triangle-up", "star"), ("", "/", ".",
 
 
 def _choose_shape(model: str, models: Sequence[str], shapes: Sequence[str]) -> str:
+    if model not in models:
+        return shapes[-1]
     return shapes[models.index(model) // len(MODEL_COLOURS) % len(shapes)]
 
 
@@ -41,9 +43,9 @@ def create_chart(x: str, y: str, height: int = 380) -> go.Figure:
 
 
 def draw_strips(
-    rows: pd.DataFrame, column: str, title: str, models: Sequence[str], level: str = ""
+    rows: pd.DataFrame, column: str, title: str, models: Sequence[str], *, with_medians: bool = True
 ) -> go.Figure:
-    """Every row as a point above its label, with a bar at each median; ``level``'s is long."""
+    """Every row as a point above its label, with a bar at each median."""
     chart = create_chart("", title)
     names = rows.groupby("label")["name"].max()
     shown = [model for model in models if (rows["model"] == model).any()]
@@ -61,6 +63,8 @@ def draw_strips(
             [column],
             *mark_model(model, models),
         )
+        if not with_medians:
+            continue
         medians = pd.Series(heights[own]).groupby(across).median()
         chart.add_scatter(
             x=[end for x in medians.index for end in (x - 0.42 * width, x + 0.42 * width, None)],
@@ -70,17 +74,6 @@ def draw_strips(
             showlegend=False,
             hoverinfo="skip",
         )
-        if model != level:
-            continue
-        for x, y in zip(medians.index - offset, medians, strict=True):
-            chart.add_shape(
-                type="line",
-                x0=x - 0.45,
-                x1=x + 0.45,
-                y0=y,
-                y1=y,
-                line={"dash": "dash", "color": INK},
-            )
     return set_label_axis(chart, names)
 
 

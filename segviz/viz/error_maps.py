@@ -159,7 +159,7 @@ def save_error_maps(
     if changed := [case for model, case in results.changed() if (model, case) in keys]:
         raise InputError(f"The files of {changed[0]} have changed or gone since they were scored.")
     short = results.info.provenance.shorten_models()
-    folders = dict(_name_files(short.get(model, model) for model in results.info.models))
+    folders = dict(_name_files(short.get(model, model) for model in results.info.segmenters))
     stems, paths = dict(_name_files(dict.fromkeys(scored["case"]))), []
     for done, (model, case) in enumerate(keys):
         progress(done / len(keys), f"Writing the error map of {case}")

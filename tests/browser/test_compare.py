@@ -61,6 +61,4 @@ def test_a_model_keeps_its_colour_on_every_page(visit, serve, tmp_path):
     app.go_to("Compare")
     expect_colours(INK, INK, INK)
     app.choose("First model", "swin")
-    app.choose("Second observer", "swin")
-    app.page.get_by_role("tab", name="Second observer").click()
-    expect_colours(unet, unet, swin, swin)
+    expect_colours(INK, INK, INK)

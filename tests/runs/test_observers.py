@@ -6,7 +6,7 @@ import nibabel as nib
 import numpy as np
 import pandas as pd
 import pytest
-import SimpleITK as sitk
+import SimpleITK
 from PIL import Image
 
 import segviz as sv
@@ -75,8 +75,8 @@ def test_a_consensus_scores_as_the_same_mask_given_as_the_reference(seed, consen
         others = [x == row["label"] for x in masks[:4] if x is not named[row["model"]]]
         expected = np.mean(others, axis=0) >= 0.5
         if consensus == "staple":
-            images = [sitk.GetImageFromArray(x.astype(np.uint8)) for x in others]
-            expected = sitk.GetArrayFromImage(sitk.STAPLE(images)) >= 0.5
+            images = [SimpleITK.GetImageFromArray(x.astype(np.uint8)) for x in others]
+            expected = SimpleITK.GetArrayFromImage(SimpleITK.STAPLE(images)) >= 0.5
         alone = sv.score(expected, named[row["model"]] == row["label"], metrics).table
         assert [row[name] for name in metrics] == pytest.approx(alone.loc[0, metrics].tolist())
 
@@ -113,8 +113,9 @@ def test_the_range_is_that_of_the_pairs(folders):
 
 
 def test_tau_pools_all_pairs():
-    results = sv.score(bar(6), {"r2": bar(4), "r3": bar(9)}, observers=OBSERVERS)
-    assert [results.estimate_tau(x) for x in ("r2", "r3", None)] == [{1: 2}, {1: 3}, {1: 5}]
+    results = sv.score(bar(6), {"r2": bar(2), "r3": bar(11)}, observers=OBSERVERS)
+    # All outlines are 93 long. 4.4 of that lies 8 or 9 from the other mask, and 6.4 at least 7.
+    assert [results.estimate_tau(x) for x in ("r2", "r3", None)] == [{1: 4}, {1: 5}, {1: 7}]
 
 
 def test_an_observer_without_the_case_abstains_and_one_without_the_label_votes_against():
@@ -144,10 +145,10 @@ def test_a_voter_is_read_as_its_whole_folder_is(tmp_path):
     """Alone, a mask that has only 255 would be taken for a binary one."""
     void = np.roll(bar(3, 255), 8, axis=1)
     mixed = bar(4) + np.roll(bar(2, 2), 5, axis=1) + void
-    masks = {"r1": [mixed, void], "r2": [mixed, void], "unet": [mixed - void, bar(0)]}
+    masks = {"r1": [mixed] * 2, "r2": [mixed, void], "unet": [mixed - void] * 2}
     folders = write(tmp_path, **masks)
     results = evaluate(folders, observers="r2", consensus="majority")
-    assert results.table.query("model == 'unet'")["status"].tolist() == ["ok"] * 2 + ["absent"] * 2
+    assert results.table.query("model == 'unet'")["dice"].tolist() == [1] * 4
 
 
 def test_structures_vote_by_name_whatever_each_case_has(tmp_path):

@@ -46,6 +46,28 @@ def test_the_options_reach_the_scores(form, tmp_path):
     assert table[["name", "dice", "hd95"]].to_numpy().tolist() == [["node", 0.9, 2]]
 
 
+def test_any_number_of_models_and_observers_can_be_typed_or_uploaded(form, tmp_path):
+    masks = [np.roll(SQUARE, step, 0) for step in range(6)]
+    reference, *paths = (folders(tmp_path / f"m{x}", {"a": (masks[x],)})[0] for x in range(6))
+    paths = [path.rename(path.with_name(name)) for path, name in zip(paths, "abcxy", strict=True)]
+    press(press(form, "Add a model"), "Add an observer")
+    choose(form, "consensus", "majority")
+    labels = ("A second model", "Model 3", "Observer 2", "Observer 3")
+    more = {f"{label} (optional)": path for label, path in zip(labels, paths[1:], strict=True)}
+    submit(form, name_folders(reference, paths[0]) | more)
+    typed, held = get_results(form), form.session_state["tab"].cohort_form
+    held.takes_paths = False
+    roles = ("reference", "prediction", "second", "model-3", "observer-2", "observer-3")
+    for role, path in zip(roles, [reference, *paths], strict=True):
+        held.uploads[role] = Folder(path.name, (File("a.npy", content=(path / "a.npy").read_bytes()),))
+    uploaded = get_results(press(form.run(), "Score these folders"))
+    assert uploaded is not typed
+    for results in (typed, uploaded):
+        assert (results.info.models, results.info.observers) == (list("abc"), list("xy"))
+        # Two of the squares moved by 0, 4 and 5 share the square moved by 4.
+        assert results.table["dice"].tolist()[:3] == [0.7, 0.8, 0.9]
+
+
 def test_an_error_offers_its_remedy_as_a_button(form, tmp_path):
     folders(tmp_path / "masks", {"liver": (SQUARE,)})
     submit(form, name_folders(tmp_path / "masks", tmp_path / "masks"))

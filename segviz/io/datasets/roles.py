@@ -43,9 +43,8 @@ def check_observers(names: Sequence[str], observers: Collection[str]) -> None:
     """``names`` are those of all predictions."""
     for observer in observers:
         if observer not in names:
-            raise InputError(
-                f"The observer {observer!r} must be one of the predictions: {list_first(names, 12)}."
-            )
+            known = list_first(names, 12)
+            raise InputError(f"The observer {observer!r} must be one of the predictions: {known}.")
     if REFERENCE in observers:
         raise InputError(
             f"An observer cannot be called {REFERENCE!r}, since the reference is. Rename it."

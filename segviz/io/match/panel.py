@@ -83,6 +83,11 @@ class Panel:
     def list_regions(self, label: int) -> list[Region]:
         return [mask.region(label).without(self.ignored) for mask in self.members.values()]
 
+    def place_regions(self, label: int, grid: Grid) -> list[Region]:
+        """Give the members' regions on the grid of one row, which may be padded otherwise."""
+        steps = np.array(_find_offset(self.case.stored_grid, grid))
+        return [region.shift(steps, grid.shape) for region in self.list_regions(label)]
+
     def list_pairs(self) -> Iterator[tuple[tuple[str, str], Case]]:
         """Make a case of every two members. The first takes the place of the reference."""
         skeletons = {name: SkeletonCache() for name in self.members}

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from segviz.io.datasets.collections import name_paths
-from segviz.io.datasets.inputs import CaseKey
+from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.file import File, Folder
 from segviz.io.options import ReadOptions
 from segviz.io.sources import FileSource, MaskLike, get_folder, make_source
@@ -40,6 +40,7 @@ class CaseChoice:
     description: str = ""
     scene: str = ""
     names: CaseKey | None = None  # of the model and the case, if not those of the files
+    row: CaseInputs | None = None  # of a cohort, whose reference may be a consensus
     open_scored: Callable[[], OpenCase] | None = None
     edition: object = None
     is_sample: bool = False
@@ -66,7 +67,8 @@ class CaseChoice:
     def stamp_files(self) -> object:
         """Give something that differs once a file on which the scores depend is written to."""
         paths = []
-        for given in (self.reference, self.prediction, self.read_options.roi):
+        voters = self.row.voters.values() if self.row else ()
+        for given in (self.reference, self.prediction, self.read_options.roi, *voters):
             if isinstance(given, str | os.PathLike | FileSource):
                 source = make_source(given, "")
                 folder = get_folder(source)
@@ -76,6 +78,8 @@ class CaseChoice:
     def _read(self, options: ReadOptions) -> OpenCase:
         if self.open_scored and options is self.read_options:
             return self.open_scored()
+        if self.row and self.row.observers:
+            return OpenCase.read_alone(self.row, options)
         opened = OpenCase.open(self.reference, self.prediction, self.image, options)
         if self.names or self.is_sample:
             model, case = self.names or (opened.inputs.model, self.id)

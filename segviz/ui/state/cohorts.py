@@ -20,6 +20,7 @@ from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
+from segviz.io.datasets.roles import share_observers
 from segviz.metrics.objects import ObjectF1
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.data_folder import gather_verdicts, identify_run, open_default_store
@@ -197,7 +198,9 @@ class Cohort:
         """Take the files as they are now. A case whose file is gone may keep its old scores."""
         plan = self._load_plan().relist()
         if not keeps_gone:
-            plan = plan.with_inputs(list(map(_unpair_gone, plan.inputs)), plan.origins)
+            plan = plan.with_inputs(
+                share_observers(list(map(_unpair_gone, plan.inputs))), plan.origins
+            )
         return self._follow(plan)
 
     def preview(self, answer: Option) -> OpenCase:
@@ -217,6 +220,7 @@ class Cohort:
             self.plan.score_settings.tolerances,
             scene=fingerprint((self.id, case)),
             names=key,
+            row=inputs,
             open_scored=partial(self._open_case, key),
             edition=(self.edition, self.start().done(), key),
         )
@@ -279,7 +283,7 @@ class Cohort:
 
 
 def name_cohort(plan: RunPlan) -> str:
-    models = list(dict.fromkeys(each.model for each in plan.inputs))
+    models = [model for model in plan.by_model if model not in plan.observers] or plan.observers
     return f"{list_first(models)} on {format_count(len({case for _, case in plan.due}), 'case')}"
 
 
@@ -287,11 +291,13 @@ def identify_cohort(files: str, plan: RunPlan) -> str:
     """The same files under other options are another cohort. Tau and threshold only vary one."""
     settings = {x: y for x, y in plan.settings.items() if x not in ("tau", "threshold")}
     settings["metrics"] = [spec for spec in settings["metrics"] if spec != "surface_dice"]
+    if plan.observers:
+        settings["observers"] = plan.observers
     return fingerprint((files, settings, any(each.image for each in plan.inputs)))[:12]
 
 
 def _unpair_gone(inputs: CaseInputs) -> CaseInputs:
-    gone = {role for role, source in inputs.scored_sources.items() if source.is_gone}
+    gone = {role for role, source in inputs.sources.items() if source.is_gone} - {"image"}
     if gone - {"prediction"}:
         return replace(inputs, reference=None)
     return replace(inputs, prediction=None) if gone else inputs

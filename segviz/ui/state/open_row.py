@@ -43,7 +43,7 @@ def _get_whole_edition() -> str:
 def find_open_place(results: Results, view: RowView) -> Place | None:
     """An address may leave out the model and the label. One that it names must be there."""
     table = results.table
-    model = results.info.models[0] if view.model is None else view.model
+    model = results.info.segmenters[0] if view.model is None else view.model
     places = list_places(table[(table["case"] == view.case) & (table["model"] == model)])
     return next((place for place in places if view.label in (None, place.label)), None)
 

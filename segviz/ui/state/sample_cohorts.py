@@ -29,7 +29,7 @@ def list_sample_cohorts() -> tuple[Cohort, ...]:
             "Sample: the same with a second observer",
             plan_run(
                 folder / "labels", predictions, settings, options, folder / "images", manifest
-            ),
+            ).with_observers("observer2", None),
             description=cardiac,
         ),
         Cohort(

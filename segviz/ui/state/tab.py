@@ -46,6 +46,8 @@ class Form:
     uploads: dict[str, File | Folder] = field(default_factory=dict)
     takes_paths: bool = True
     takes_several: bool = False
+    model_count: int = 2
+    observer_count: int = 1
 
     def get_path(self, name: str) -> str | None:
         """File managers copy a path with quotes around it."""

@@ -108,7 +108,6 @@ class CompareView(RowView):
     first: str = ""
     second: str = ""
     group: str = ""
-    observer: str | None = None
     estimates_tau: bool = False
     change: str = ""
 

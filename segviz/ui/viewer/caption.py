@@ -15,6 +15,7 @@ _NAMED_ELSEWHERE = ("roi", "names", "threshold")
 def write_caption(opened: OpenCase, pair: RegionPair, panel_metrics: PanelMetrics) -> list[str]:
     inputs, is_map = opened.inputs, bool(opened.case.prediction.maps)
     titles = {"reference": "Reference", "prediction": "Map" if is_map else "Prediction"}
+    titles |= {role: f"In the consensus, {role}" for role in inputs.voter_sources}
     sources = [
         f"{titles.get(role, 'Region of interest')}: {_name_source(source)}."
         for role, source in inputs.scored_sources.items()
@@ -25,9 +26,11 @@ def write_caption(opened: OpenCase, pair: RegionPair, panel_metrics: PanelMetric
         for name, value in opened.read_options.to_settings().items()
         if name not in _NAMED_ELSEWHERE
     ]
+    if inputs.consensus:
+        settings.append(f"consensus {inputs.consensus}")
     settings += [metric.spec for metric in panel_metrics.metrics if metric.spec != metric.name]
     return [
-        " ".join([f"Model: {inputs.model}.", *sources]),
+        " ".join([f"{'Observer' if inputs.is_observer else 'Model'}: {inputs.model}.", *sources]),
         *([f"Settings: {'; '.join(settings)}."] if settings else []),
     ]
 

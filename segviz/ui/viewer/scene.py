@@ -32,6 +32,7 @@ from segviz.ui.viewer.objects import ChosenObject
 from segviz.ui.viewer.panel_metrics import PanelMetrics, follows_tau, supply_tau
 from segviz.ui.viewer.panels import PanelBuilder, offer_panel
 from segviz.ui.viewer.space import Space
+from segviz.ui.viewer.votes import pack_votes
 from segviz.ui.viewer.wire import Payload, pack
 from segviz.viz import backdrop, overlays
 from segviz.viz.palette import BACKDROP, CATEGORIES
@@ -131,6 +132,7 @@ class SceneBuilder:
             sentence=sentence,
             pending_urls=pending_urls,
             explanation_url=self._offer_explanation(),
+            votes_url=self._offer_votes(),
             chosen_object=chosen.describe() if chosen else None,
         )
 
@@ -214,6 +216,13 @@ class SceneBuilder:
             lambda piece: pack_explanation(
                 open_case.explanation(label, settings), settings, branch_recall, space, piece
             ),
+        )
+
+    def _offer_votes(self) -> str | None:
+        if self.open_case.panel is None or self.chosen:
+            return None
+        return self._offer(
+            "votes", None, partial(pack_votes, self.open_case, self.label, self.space)
         )
 
     def _offer_image(self) -> records.ImageLayer | None:

@@ -3,10 +3,13 @@
 from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from segviz.api import plan_run
+from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.io.datasets.roles import name_observers
 from segviz.io.file import Folder, locate
 from segviz.io.options import ReadOptions
 from segviz.metrics.tolerance import Tolerances
@@ -15,7 +18,7 @@ from segviz.scoring.settings import ScoreSettings
 from segviz.ui.state import access, cohort_choice
 from segviz.ui.state.binding import attempt, bind, bind_entry, make_key, renew
 from segviz.ui.state.cases import identify
-from segviz.ui.state.cohorts import Cohort, name_cohort
+from segviz.ui.state.cohorts import Cohort, identify_cohort, name_cohort
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import Form, get_tab
 from segviz.ui.widgets import text
@@ -23,14 +26,8 @@ from segviz.ui.widgets.numbers import accept_decimal_comma
 from segviz.ui.widgets.option_fields import OptionFields
 from segviz.ui.widgets.uploads import offer_upload
 
-_FOLDERS = {
-    "reference": "References",
-    "prediction": "Predictions",
-    "second": "A second model (optional)",
-    "image": "Images (optional)",
-    "roi": "Regions of interest (optional)",
-}
-_MODELS = ("prediction", "second")
+_COMPANIONS = {"image": "Images (optional)", "roi": "Regions of interest (optional)"}
+_CONSENSUS = {"": "none"} | {each.value: each.phrase for each in Consensus}
 _NAME = "folders"
 _ONLY_A_RUN = "A saved run has its own files and settings. Clear the other fields."
 
@@ -58,6 +55,13 @@ def _show_form() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             linked = bind_entry(_NAME, form.texts, "tau")
             st.text_input("tau", placeholder="e.g. 2", width=200, **linked)
+            st.selectbox(
+                "consensus",
+                format_func=_CONSENSUS.__getitem__,
+                help="Score against the consensus of the references and the observers.",
+                width=200,
+                **bind_entry(_NAME, form.texts, "consensus", among=_CONSENSUS),
+            )
             is_submitted = st.button("Score these folders", type="primary")
         screen = get_screen()
         if is_submitted or screen.submits_folders:  # by now every field has been taken
@@ -98,19 +102,51 @@ def _show_folder_fields(form: Form) -> None:
             label_visibility="collapsed",
             **bind(form, "takes_paths", keyword="default"),
         )
+    first, *models = _list_models(form).items()
+    optional = [*models, *_list_observers(form).items(), *_COMPANIONS.items()]
     if _takes_paths(form):
-        labels = _FOLDERS | {"reference": "References, a manifest or a saved run"}
+        required = [("reference", "References, a manifest or a saved run"), first]
         # The optional folders stand side by side, so that the button needs no scrolling.
-        places = [st.container(), st.container(), *st.columns(3)]
-        for place, (role, label) in zip(places, labels.items(), strict=True):
+        places = [st.container(), st.container()]
+        more = st.container(gap="xsmall")
+        places += _make_grid(more, len(optional), 4)
+        for place, (role, label) in zip(places, [*required, *optional], strict=False):
             place.text_input(label, **bind_entry(_NAME, form.texts, role))
-        return
-    places = [*st.columns(2), *2 * list(st.expander("More folders").columns(2))]
-    for place, (role, label) in zip(places, _FOLDERS.items(), strict=False):
-        with place:
-            offer_upload(
-                label, "folder-upload", form.uploads, role, accept_multiple_files="directory"
+    else:
+        places = list(st.columns(2))
+        more = st.expander("More folders")
+        places += _make_grid(more, len(optional), 2)
+        fields = [("reference", "References"), first, *optional]
+        for place, (role, label) in zip(places, fields, strict=False):
+            with place:
+                offer_upload(
+                    label, "folder-upload", form.uploads, role, accept_multiple_files="directory"
+                )
+    with more.container(horizontal=True):
+        for title, count in {
+            "Add a model": "model_count",
+            "Add an observer": "observer_count",
+        }.items():
+            arguments = [form, count, getattr(form, count) + 1]
+            st.button(
+                title, type="tertiary", icon=":material/add:", on_click=setattr, args=arguments
             )
+
+
+def _make_grid(parent: DeltaGenerator, count: int, across: int) -> list[DeltaGenerator]:
+    rows = (parent.columns(across, vertical_alignment="bottom") for _ in range(0, count, across))
+    return [place for row in rows for place in row]
+
+
+def _list_models(form: Form) -> dict[str, str]:
+    """Give the label of each field, by the entry under which the form holds it."""
+    further = {f"model-{x}": f"Model {x} (optional)" for x in range(3, form.model_count + 1)}
+    return {"prediction": "Predictions", "second": "A second model (optional)"} | further
+
+
+def _list_observers(form: Form) -> dict[str, str]:
+    """The reference is the first observer."""
+    return {f"observer-{x}": f"Observer {x} (optional)" for x in range(2, form.observer_count + 2)}
 
 
 def _open_cohort() -> None:
@@ -138,34 +174,49 @@ def _open_cohort() -> None:
 
 
 def _read_paths(form: Form, settings: ScoreSettings, options: ReadOptions) -> Cohort:
-    typed = {role: path for role in _FOLDERS if (path := form.get_path(role))}
-    for given in map(locate, typed.values()):
+    roles = ["reference", *_list_models(form), *_COMPANIONS]
+    typed = {role: path for role in roles if (path := form.get_path(role))}
+    observers = list(filter(None, map(form.get_path, _list_observers(form))))
+    consensus = form.texts.get("consensus") or None
+    predictions = [typed[role] for role in _list_models(form) if role in typed]
+    # Beside a manifest, an observer is the name of one of its models.
+    is_manifest = "reference" in typed and not (
+        predictions or isinstance(locate(typed["reference"]), Folder)
+    )
+    for given in map(locate, [*typed.values(), *([] if is_manifest else observers)]):
         if given.path and not given.path.exists():
             raise InputError(f"{given.name} does not exist. Check the path.")
     reference, image = typed.get("reference"), typed.get("image")
     if reference is None:
         raise InputError("Give a folder of references and a folder of predictions.")
     if Store(reference).exists:
-        if len(typed) > 1 or options != ReadOptions():
+        if len(typed) > 1 or observers or consensus or options != ReadOptions():
             raise InputError(_ONLY_A_RUN)
         return Cohort.of_run(Store(reference))
     options = replace(options, roi=typed.get("roi", options.roi))
-    if predictions := [typed[role] for role in _MODELS if role in typed]:
-        return Cohort.of_plan(plan_run(reference, predictions, settings, options, image))
-    if isinstance(locate(reference), Folder):
+    if is_manifest:
+        plan = plan_run(None, None, settings, options, image, manifest=reference)
+    elif paths := [*predictions, *observers]:
+        plan = plan_run(reference, paths, settings, options, image)
+        observers = name_observers(paths, observers)
+    else:
         raise InputError("Give the folder of predictions too.")
-    return Cohort.of_plan(plan_run(None, None, settings, options, image, manifest=reference))
+    return Cohort.of_plan(plan.with_observers(observers, consensus))
 
 
 def _read_uploads(form: Form, settings: ScoreSettings, options: ReadOptions) -> Cohort:
     reference, image = form.uploads.get("reference"), form.uploads.get("image")
-    models = [form.uploads[role] for role in _MODELS if role in form.uploads]
+    roles = [role for role in (*_list_models(form), *_list_observers(form)) if role in form.uploads]
+    models = [form.uploads[role] for role in roles]
     if not (reference and models):
         raise InputError("Give a folder of references and a folder of predictions.")
     named = {folder.stem: folder for folder in models}
     if len(named) < len(models):
         named = {f"{folder.stem} {index}": folder for index, folder in enumerate(models, 1)}
     options = replace(options, roi=form.uploads.get("roi", options.roi))
+    observers = [x for x, role in zip(named, roles, strict=True) if role in _list_observers(form)]
     plan = plan_run(reference, named, settings, options, image)
+    plan = plan.with_observers(observers, form.texts.get("consensus") or None)
     title = f"Upload: {name_cohort(plan)}"
-    return Cohort(identify(reference, *models), title, plan)
+    id = identify(reference, *models)
+    return Cohort(identify_cohort(id, plan) if observers else id, title, plan)

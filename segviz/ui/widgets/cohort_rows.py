@@ -49,7 +49,7 @@ def show_row_table(
     **special: Any,
 ) -> None:
     # A row of differences belongs to two models.
-    has_models = len(results.info.models) > 1 and "difference" not in columns
+    has_models = len(results.info.segmenters) > 1 and "difference" not in columns
     leading = ["model", "case", "label"] if has_models else ["case", "label"]
     if rows["name"].any():
         leading.append("name")
@@ -97,7 +97,7 @@ def name_row(row: dict[Any, Any], results: Results, *, with_model: bool = True) 
     parts = [row["case"]]
     if results.table["label"].nunique() > 1:
         parts.insert(0, row["name"] or f"Label {row['label']}")
-    if with_model and len(results.info.models) > 1:
+    if with_model and len(results.info.segmenters) > 1:
         parts.append(row["model"])
     return " · ".join(parts)
 
@@ -164,7 +164,7 @@ def show_cards(
     """``describe`` gives a card's texts, and the key of its ``object`` if it shows only one."""
     routes, has_labels = get_screen().routes, results.table["label"].nunique() > 1
     changed, stamps = cohort.find_changes().changed, stamp_cases(results)
-    names_model = len(results.info.models) > 1 and first is None
+    names_model = len(results.info.segmenters) > 1 and first is None
 
     def build_card(place: Place, row: dict[Any, Any]) -> dict[str, Any]:
         structure = row["name"] or f"Label {place.label}"

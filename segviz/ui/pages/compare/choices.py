@@ -1,6 +1,5 @@
 """Which two models are compared, and how."""
 
-import re
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,8 +12,6 @@ from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.views import CompareView
 from segviz.ui.widgets.text import escape_markdown
 
-_HUMAN = re.compile("(?i)observer|rater|reader|annotator|human|expert")
-
 
 @dataclass(frozen=True)
 class Choices:
@@ -24,7 +21,6 @@ class Choices:
     second: str
     metric: str
     group: str | None
-    observer: str | None
 
     @property
     def models(self) -> tuple[str, str]:
@@ -67,6 +63,12 @@ def choose_comparison(
         leading = results.info.leading_metric
         metric = pick("metric", "Metric", titles, leading if leading in titles else "")
         group = pick("group", "Counted once per", groups)
-        human = next(filter(_HUMAN.search, models), "")
-        observer = pick("observer", "Second observer", {"": "none"} | models, human)
-    return Choices(cohort, results, first, second, metric, group or None, observer or None)
+    return Choices(cohort, results, first, second, metric, group or None)
+
+
+def choose_metric(results: Results, view: CompareView) -> str:
+    info = results.info
+    metric = view.metric if view.metric in info.metrics else info.leading_metric
+    linked = link("compare-metric", metric, partial(setattr, view, "metric"), among=info.metrics)
+    st.selectbox("Metric", format_func=info.name_metric, width=200, **linked)
+    return metric

@@ -3,13 +3,17 @@
 from collections.abc import Iterator
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.errors import InputError
-from segviz.ui.pages.compare import tabs
-from segviz.ui.pages.compare.choices import choose_comparison
+from segviz.results import Results
+from segviz.ui.pages.compare import observers, tabs
+from segviz.ui.pages.compare.choices import choose_comparison, choose_metric
 from segviz.ui.pages.compare.versus import show_versus
 from segviz.ui.state import cohort_choice
 from segviz.ui.state.address import Address, Query, read_view, write_view
+from segviz.ui.state.cohorts import Cohort
+from segviz.ui.state.views import CompareView
 from segviz.ui.widgets import cohort_picker, text
 from segviz.ui.widgets.publish import offer_report
 from segviz.ui.widgets.tables import show_lazy_tabs
@@ -44,13 +48,16 @@ def show() -> None:
         st.rerun()
     with st.container(key="scoring"):
         cohort_picker.show_changes(cohort)
+    if results.info.observers and not results.info.is_comparable:
+        _show_observers_alone(cohort, results, view, bar)
+        return
     if not results.info.is_comparable:
         st.info(
             "A comparison needs two models. Give a second under **Open your folders**, or choose "
             "a sample."
         )
         if len(results.info.models) == 1:
-            tabs.offer_tau(cohort, results, results.info.models[0], is_automatic=False)
+            observers.offer_tau(cohort, results)
         return
     choices = choose_comparison(cohort, results, view, is_shown=not is_case)
     try:
@@ -66,5 +73,19 @@ def show() -> None:
             f"{comparison.describe_coverage(choices.models)} {sentence}", (), "conclusion", None
         )
         show_lazy_tabs(view, tabs.VIEWS, choices)
+    except InputError as error:
+        text.show_problem(error, "compare")
+
+
+def _show_observers_alone(
+    cohort: Cohort, results: Results, view: CompareView, bar: DeltaGenerator
+) -> None:
+    """With one model or none, there are still the observers to compare."""
+    metric = choose_metric(results, view)
+    with bar:
+        cohort_picker.offer_threshold(cohort, results)
+        offer_report(results, metric=metric)
+    try:
+        observers.show_observers(cohort, results, metric)
     except InputError as error:
         text.show_problem(error, "compare")

@@ -7,20 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from segviz.formatting.tables import to_csv
-from segviz.metrics.tolerance import Tolerances
-from segviz.results import Results
 from segviz.stats.robustness import conclude
 from segviz.stats.staleness import mark_comparison
-from segviz.stats.summary import select_scored
 from segviz.ui.pages.compare.choices import Choices
 from segviz.ui.pages.compare.objects import show_objects
-from segviz.ui.state import cohort_choice
-from segviz.ui.state.binding import bind
-from segviz.ui.state.cohorts import Cohort
-from segviz.ui.widgets import cohort_picker, cohort_rows, text
+from segviz.ui.pages.compare.observers import show_observers
+from segviz.ui.widgets import cohort_rows, text
 from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart, show_figures
-from segviz.viz import charts, comparison_charts
+from segviz.viz import comparison_charts
 
 GAINS = "Largest gains"
 _MOST_CARDS = 6
@@ -124,66 +119,6 @@ def _show_robustness(choices: Choices) -> None:
     )
 
 
-def _show_observer(choices: Choices) -> None:
-    results, observer = choices.results, choices.observer
-    if observer is None:
-        st.info(
-            "Give a second observer's masks as one more folder of predictions, and choose it above."
-        )
-        return
-    rows = select_scored(results.table).dropna(subset=choices.metric)
-    left, right = st.columns([7, 4])
-    with left:
-        show_chart(
-            charts.draw_strips(
-                rows, choices.metric, choices.title, results.info.models, level=observer
-            )
-        )
-        text.show_quiet(
-            f"Bars are medians. The dashed line is {observer}: the level to reach.", "level"
-        )
-    with right:
-        offer_tau(choices.cohort, results, observer)
-
-
-def offer_tau(
-    cohort: Cohort, results: Results, observer: str, *, is_automatic: bool = True
-) -> None:
-    label, view = (
-        "These predictions are a second observer's: estimate tau",
-        cohort_choice.get_view(),
-    )
-    if not (is_automatic or st.toggle(label, **bind(view.compare, "estimates_tau"))):
-        return
-    with show_progress() as progress:
-        taus = cohort.remember(("tau", observer), lambda: results.estimate_tau(observer, progress))
-    if not taus:
-        st.info("The two observers share no structure.")
-        return
-    names, typed = (
-        results.table.groupby("label")["name"].max(),
-        str(Tolerances.of(taus)).replace(" ", ""),
-    )
-    st.text("95% of the two observers' boundaries lie within:")
-    show_figures(
-        pd.DataFrame(
-            {
-                "label": list(taus),
-                "name": names[list(taus)].to_numpy(),
-                "tau": list(taus.values()),
-                "unit": results.info.choose_unit([observer]),
-            }
-        )
-    )
-    st.code(f"--tau {typed}", None, wrap_lines=True)
-    st.button(
-        "Score with these",
-        disabled=cohort.is_fixed,
-        on_click=cohort_picker.set_setting,
-        args=["tau", typed],
-    )
-
-
 VIEWS: dict[str, Callable[[Choices], None]] = {
     "Differences": _show_differences,
     "Largest regressions": partial(_show_changes, are_gains=False),
@@ -191,5 +126,5 @@ VIEWS: dict[str, Callable[[Choices], None]] = {
     "Objects": show_objects,
     "Ranking": _show_ranking,
     "Does it survive?": _show_robustness,
-    "Second observer": _show_observer,
+    "Observers": lambda choices: show_observers(choices.cohort, choices.results, choices.metric),
 }

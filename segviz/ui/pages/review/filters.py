@@ -120,8 +120,8 @@ def offer_filters(results: Results, findings: pd.DataFrame, view: ReviewView) ->
                 among=titles,
             ),
         )
-        if len(results.info.models) > 1 or view.models:
-            choose_several("model", results.info.models)
+        if len(results.info.segmenters) > 1 or view.models:
+            choose_several("model", results.info.segmenters)
         choose_several(
             "label",
             map(int, sorted(set(results.table["label"].dropna()))),

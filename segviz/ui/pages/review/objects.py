@@ -92,7 +92,7 @@ def _show_gallery(
 
 
 def _show_charts(rows: pd.DataFrame, results: Results, size_unit: str) -> None:
-    rates, models = results.detection_by_size(rows=rows), results.info.models
+    rates, models = results.detection_by_size(rows=rows), results.info.segmenters
     left, right = st.columns([6, 5])
     with left:
         st.subheader("Detection rate by size", anchor=False)

@@ -78,7 +78,9 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
     rows, metric = selection.rows, selection.metric
     scored = selection.sort(results)
     cohort_rows.show_point_chart(
-        charts.draw_strips(scored, metric, results.info.name_metric(metric), results.info.models),
+        charts.draw_strips(
+            scored, metric, results.info.name_metric(metric), results.info.segmenters
+        ),
         scored,
         "strips",
     )
@@ -121,7 +123,9 @@ def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -
             )
         columns = [across, selection.metric]
         cohort_rows.show_point_chart(
-            charts.draw_scatter(rows, columns, [titles[c] for c in columns], results.info.models),
+            charts.draw_scatter(
+                rows, columns, [titles[c] for c in columns], results.info.segmenters
+            ),
             rows,
             "scatter",
         )
@@ -156,7 +160,7 @@ def _show_priorities(selection: Selection, results: Results, cohort: Cohort) -> 
     title = f"Gain in mean {results.info.name_metric(metric)} if that kind alone were repaired"
     left, right = st.columns([6, 5])
     with left:
-        show_chart(charts.draw_cost_bars(costs, title, results.info.models))
+        show_chart(charts.draw_cost_bars(costs, title, results.info.segmenters))
     with right:
         links = [
             urljoin(st.context.url or "", f"learn?lesson={find_lesson_on(kind)}")

@@ -5,12 +5,13 @@ import time
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.formatting.numbers import format_count, format_score
 from segviz.results import Results
-from segviz.stats.summary import FOREGROUND, add_up_counts
+from segviz.stats.summary import FOREGROUND, add_up_counts, select_models
 from segviz.ui.pages.review import trial
 from segviz.ui.pages.review.overview import show_overview
 from segviz.ui.pages.review.reviewers import offer_verdicts, track_download
@@ -99,18 +100,25 @@ def _offer_actions(cohort: Cohort, results: Results) -> None:
         )
     if is_whole:
         view = cohort_choice.get_view().review
-        models = [model for model in view.models if model in results.info.models]
+        models = [model for model in view.models if model in results.info.segmenters]
         metric = view.metric if view.metric in results.info.metrics else None
         offer_report(results, models=models or None, metric=metric)
     _list_problems(results)
+
+
+def _list_summaries(results: Results) -> Iterator[tuple[dict[Any, Any], pd.DataFrame]]:
+    """Yield each mean with its totals: the models' first, and then the observers' apart."""
+    for names in filter(None, [results.info.models, results.info.observers]):
+        totals = add_up_counts(select_models(results.table, names), results.info.averager)
+        yield from ((row, totals) for row in results.summary(*names).to_dict("records"))
 
 
 def _show_headline(cohort: Cohort, results: Results) -> None:
     with st.container(key="scoring"):
         if get_screen().is_partial:
             cohort_picker.follow_scoring(cohort, cohort.progress[0], time.monotonic())
-    lines, totals = [], add_up_counts(results.table, results.info.averager)
-    for row in results.summary().to_dict("records"):
+    lines = []
+    for row, totals in _list_summaries(results):
         if row["labels"] == FOREGROUND:
             means = ", ".join(
                 f"{results.info.name_metric(name)} {format_score(row[name])}"
@@ -122,7 +130,8 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
                     or not results.info.get_metric(name).is_quality
                 )
             )
-            start = f"{row['model']}: {results.info.describe_coverage(row['model'])} cases"
+            role = " (observer)" if row["model"] in results.info.observers else ""
+            start = f"{row['model']}{role}: {results.info.describe_coverage(row['model'])} cases"
             middle = f"mean {means}" if means else "no mean"
             if len(totals.columns) and row["model"] in totals.index:
                 middle += " · totals: " + ", ".join(
@@ -131,7 +140,7 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
                 )
             statuses = _count_statuses(row, has_objects=results.info.has_objects)
             lines.append(" · ".join(filter(None, [start, middle, statuses])))
-    st.text("\n".join([*lines, results.info.averager.describe()]))
+    st.text("\n".join([*lines, results.info.averager.describe() + _describe_consensus(results)]))
     if cohort.store:
         saving = f"Scores and verdicts are saved in {cohort.store.folder}."
         if not cohort.is_fixed:
@@ -155,6 +164,14 @@ def _count_statuses(row: Mapping[Hashable, Any], *, has_objects: bool) -> str:
             if count
         )
     return ", ".join(f"{count:,} {status}" for status, count in counts.items())
+
+
+def _describe_consensus(results: Results) -> str:
+    if consensus := results.info.consensus:
+        return (
+            f" The reference is the observers' {consensus.phrase}, without the one who is scored."
+        )
+    return ""
 
 
 def _list_problems(results: Results) -> None:

@@ -61,7 +61,8 @@ export class Legend {
     for (const [name, { toggle, cells }] of this.#rows) {
       setPressed(toggle, viewer.isShown(name));
       toggle.classList.toggle("sv-muted", Boolean(view.muted?.includes(name)));
-      const values = [view.totals, here].map((totals) => totals[viewer.codes[name]]);
+      const code = view.categories?.[name]?.code ?? viewer.codes[name];
+      const values = [view.totals, here].map((totals) => totals[code]);
       const texts = values.map((value) => (value === undefined ? "–" : view.format(value)));
       cells.forEach((cell, column) => setText(cell, texts[cells.length - 1 - column]));
       for (const cell of cells) if (cell instanceof HTMLButtonElement) cell.disabled = !values[0];
@@ -78,7 +79,7 @@ export class Legend {
 
   /** @param {PanelView} view */
   #build(view) {
-    const { counted, switches, countedIn, shownBand, walk, labels = {} } = view;
+    const { counted, switches, countedIn, shownBand, walk } = view;
     this.#bands =
       shownBand === undefined ? [] : BAND_CHOICES.map((choice) => this.#createBandChoice(choice));
     const headings = this.#hasSlices(view) ? ["this slice", `all, ${countedIn}`] : [countedIn];
@@ -92,7 +93,7 @@ export class Legend {
         "tr",
         "",
         {},
-        createElement("th", "", { scope: "row" }, this.#createToggle(name, labels, cells)),
+        createElement("th", "", { scope: "row" }, this.#createToggle(name, view, cells)),
         ...cells.map((cell) => createElement("td", "", {}, cell)),
       );
     });
@@ -112,7 +113,7 @@ export class Legend {
         ...(this.#bands.length
           ? [createElement("span", "bands", {}, "Tau-band", ...this.#bands)]
           : []),
-        ...switches.map((name) => this.#createToggle(name, labels, [])),
+        ...switches.map((name) => this.#createToggle(name, view, [])),
       ),
     );
   }
@@ -132,9 +133,9 @@ export class Legend {
     );
   }
 
-  /** @param {string} name @param {Record<number, string>} labels @param {HTMLElement[]} cells */
-  #createToggle(name, labels, cells) {
-    const category = this.viewer.scene.categories[name];
+  /** @param {string} name @param {PanelView} view @param {HTMLElement[]} cells */
+  #createToggle(name, { labels = {}, categories = {} }, cells) {
+    const category = categories[name] ?? this.viewer.scene.categories[name];
     const swatch = createElement("span", category ? "swatch" : "tick");
     if (category) swatch.style.background = category.colour;
     const title = EXTRAS[name]?.title ?? "Show or hide this layer";

@@ -54,8 +54,9 @@ export class Overlay {
    * @param {Uint32Array} places indices into the section
    * @param {Camera} camera
    * @param {Uint32Array} bitsOf
+   * @param {number} standIns bits of which any one nearby will do
    */
-  keepVisible(section, places, camera, bitsOf) {
+  keepVisible(section, places, camera, bitsOf, standIns = 0) {
     const { bits } = this;
     const { width, height, x0, y0, dx, dy, ratio } = camera;
     for (const place of places) {
@@ -68,7 +69,7 @@ export class Overlay {
       for (let i = (y - 1) * width + x, line = 0; line < 3; line++, i += width) {
         near |= bits[i - 1] | bits[i] | bits[i + 1];
       }
-      if (!(near & bit)) this.fillBox(x + 0.5, y + 0.5, ratio, ratio, bit);
+      if (!(near & (bit | standIns))) this.fillBox(x + 0.5, y + 0.5, ratio, ratio, bit, ~standIns);
     }
   }
 

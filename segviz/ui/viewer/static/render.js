@@ -9,7 +9,8 @@ import { MODES } from "./views.js";
 /** @param {Viewer} viewer */
 export function render(viewer) {
   const { state, scene, store } = viewer;
-  if (state.mode === "labels" && scene.labels) store.askForOverview(scene.labels.overviewUrl);
+  if (state.mode === "labels" && scene.labels) store.askFor("overview", scene.labels.overviewUrl);
+  if (state.mode === "votes" && scene.votesUrl) store.askFor("votes", scene.votesUrl);
   const views = MODES[state.mode].listViews(viewer);
   fitPanels(viewer, views.length);
   viewer.root.classList.toggle("sv-all-labels", state.mode === "labels");

@@ -1,5 +1,5 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {CodedBox, Objects, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene} from "./types.js" */
+/** @import {CodedBox, Objects, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene, Votes} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPayload } from "./wire.js";
 
@@ -37,6 +37,11 @@ export class Store {
   /** @returns {Overview | undefined} */
   get overview() {
     return this.#payloads.get("overview");
+  }
+
+  /** @returns {Votes | undefined} */
+  get votes() {
+    return this.#payloads.get("votes");
   }
 
   /** @returns {SideCodes | undefined} */
@@ -101,11 +106,11 @@ export class Store {
       scene.labels?.urls.map((url, side) => keepStack(this.labelVolumes[side], url)) ?? [];
   }
 
-  /** All labels' errors are as large as the scan, so they come only once they are looked at. @param {string} url */
-  askForOverview(url) {
-    if (this.#urls.overview === url) return;
-    this.#payloads.delete("overview");
-    this.fetch("overview", url, (payload) => this.#payloads.set("overview", payload));
+  /** All labels' errors and the votes are costly, so they come only once they are looked at. @param {"overview" | "votes"} name @param {string} url */
+  askFor(name, url) {
+    if (this.#urls[name] === url) return;
+    this.#payloads.delete(name);
+    this.fetch(name, url, (payload) => this.#payloads.set(name, payload));
   }
 
   /** Of several fetches under one name only the latest counts. @param {string} name @param {string} url @param {(payload: any) => void} take */

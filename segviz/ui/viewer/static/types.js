@@ -65,6 +65,7 @@
  * @property {string} sentence
  * @property {string[]} pendingUrls each gives more of the scene
  * @property {?string} explanationUrl
+ * @property {?string} votesUrl if the case has observers
  * @property {?ChosenObject} chosenObject which all panels but the first then score
  * @property {boolean} canChooseObject
  * @property {MetricChoice[]} metricChoices
@@ -122,6 +123,7 @@
  * @typedef {{origin: number[], shape: number[]}} Extent
  * @typedef {Extent & {codes: Uint8Array}} CodedBox
  * @typedef {CodedBox & {worst: ?number[]}} SideCodes
+ * @typedef {CodedBox & {headline: Headline, totals: number[], colours: string[]}} Votes
  * @typedef {CodedBox & {structure: Extent, worst: number[], errors: number[][][]}} ErrorPicture
  * @typedef {ErrorPicture & {opening: number[], threshold: number}} Overlap
  * @typedef {{place: number, dice: string}} RankedLabel

@@ -130,8 +130,8 @@ export class Viewer {
   /** The views that this case has. */
   get modes() {
     const names = /** @type {(keyof typeof MODES)[]} */ (Object.keys(MODES));
-    const { sides, map, labels, lesson } = this.scene;
-    const offered = { sides, map, labels: labels && !lesson, metrics: true, plain: true };
+    const { sides, map, labels, lesson, votesUrl: votes } = this.scene;
+    const offered = { sides, map, votes, labels: labels && !lesson, metrics: true, plain: true };
     return names.filter((name) => offered[name]);
   }
 

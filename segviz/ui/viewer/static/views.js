@@ -2,13 +2,14 @@
 
 /** @import {Drawer} from "./drawers.js" */
 /** @import {Viewer} from "./viewer.js" */
-/** @import {Headline, MetricPanel, Totals} from "./types.js" */
+/** @import {Category, Headline, MetricPanel, Totals} from "./types.js" */
 import { listAllLabelViews } from "./all_labels.js";
 import { formatCount } from "./numbers.js";
 import { chooseDrawer, makeHeatDrawer, IMAGE_ONLY } from "./drawers.js";
 import { findStop } from "./objects.js";
 import { listSideViews } from "./sides.js";
 import { drawMask } from "./plain.js";
+import { listVoteViews } from "./votes.js";
 
 /**
  * @typedef {object} Numbers
@@ -16,6 +17,7 @@ import { drawMask } from "./plain.js";
  * @property {Totals} totals over the whole mask
  * @property {string} countedIn
  * @property {Record<number, string>} [labels] by code, in place of the categories' own
+ * @property {Record<string, Category>} [categories] by name, beyond the scene's
  * @property {boolean} [followsTau]
  * @property {boolean} [isStale] while Python has yet to answer for a tau or a threshold
  *
@@ -52,6 +54,13 @@ export const MODES = {
     title: "The map as a heat layer, with soft scores",
     has3d: false,
     listViews: listMapViews,
+  },
+  votes: {
+    label: "Observers",
+    title: "How many observers marked each voxel",
+    has3d: false,
+    listViews: (/** @type {Viewer} */ viewer) =>
+      viewer.scene.votesUrl ? listVoteViews(viewer) : listMetricViews(viewer),
   },
 };
 
