@@ -16,8 +16,8 @@ WITHIN, UNKNOWN = "within", "unknown"
 _RANGE = ["model", "label", "name", "n", "mean", "low", "high", "standing"]
 _VERBS = {
     WITHIN: "lies within the observers' range",
-    "worse": "is worse than the observers' range",
-    "better": "is better than the observers' range",
+    "worse": "has a worse mean than the observers",
+    "better": "has a better mean than the observers",
     "below": "lies below the observers' range",
     "above": "lies above the observers' range",
     UNKNOWN: "shares no score with all the observers",
@@ -103,5 +103,5 @@ def describe_range(*, has_consensus: bool) -> str:
         whose = "of an observer against the consensus of the others"
     return (
         f"The range runs from the lowest to the highest mean {whose}. All means cover the cases "
-        "that the model and every observer have. Lying within the range is no test of equivalence."
+        "that the model and every observer have. This compares means, and is no test."
     )

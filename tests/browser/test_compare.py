@@ -60,5 +60,18 @@ def test_a_model_keeps_its_colour_on_every_page(visit, serve, tmp_path):
     app.page.keyboard.press("Escape")
     app.go_to("Compare")
     expect_colours(INK, INK, INK)
-    app.choose("First model", "swin")
-    expect_colours(INK, INK, INK)
+
+
+def test_observers_stand_apart_and_their_votes_are_drawn(visit, serve, tmp_path):
+    paths = folders(tmp_path, {"a": (CUBE, FIRST, SECOND)})
+    app = visit(serve(*paths, "--observer", "swin", "--consensus", "majority", "-m", "dice").link)
+    app.expect_text("swin (observer): 1 of 1 cases")
+    app.go_to("Compare")
+    app.expect_text("Mean Dice of each pair of observers")
+    app.go_to("Inspect")
+    app.expect_text("The reference is the majority vote of the given reference and swin.")
+    app.press("Observers")
+    both, one = (int(((CUBE > 0).astype(int) + (SECOND > 0) == x).sum()) for x in (2, 1))
+    for votes, total in ((2, both), (1, one)):
+        row = app.page.locator(".sv-legend tr", has_text=f"{votes} of 2 observers")
+        expect(row.locator("td").last).to_have_text(f"{total:,}")

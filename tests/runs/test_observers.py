@@ -164,6 +164,24 @@ def test_structures_vote_by_name_whatever_each_case_has(tmp_path):
     assert (own["name"].tolist(), own["dice"].tolist()) == (list("bcab"), [1] * 4)
 
 
+def test_cropped_files_vote_where_they_lie(tmp_path):
+    def write_cropped(name, start, length):
+        image = SimpleITK.GetImageFromArray(np.ones((2, 2, length), np.uint8))
+        image.SetOrigin((start, 0, 0))
+        for key, value in {"ID": "a", "Name": "a", "LabelValue": "1", "Layer": "0"}.items():
+            image.SetMetaData(f"Segment0_{key}", value)
+        SimpleITK.WriteImage(image, path := tmp_path / f"{name}.seg.nrrd")
+        return path
+
+    spans = {"r2": (0, 6), "r3": (1, 9), "unet": (4, 2)}
+    masks = {name: write_cropped(name, *span) for name, span in spans.items()}
+    reference = write_cropped("r1", 4, 4)
+    results = sv.score(reference, masks, "dice", observers=OBSERVERS, consensus="majority")
+    # Two of the three cover 1 to 8, which reaches beyond the reference's and the model's files.
+    assert by_model(results)["unet"] == pytest.approx([4 / 9])
+    assert results.agreement()["dice"].tolist() == pytest.approx([4 / 10, 8 / 13, 10 / 15])
+
+
 def test_a_changed_observer_outdates_scores_and_verdicts(folders, tmp_path):
     results = evaluate(folders, consensus="majority", out=tmp_path / "run")
     results.set_verdict("case1", 1, "reference wrong", model="unet")

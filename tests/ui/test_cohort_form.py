@@ -59,7 +59,9 @@ def test_any_number_of_models_and_observers_can_be_typed_or_uploaded(form, tmp_p
     held.takes_paths = False
     roles = ("reference", "prediction", "second", "model-3", "observer-2", "observer-3")
     for role, path in zip(roles, [reference, *paths], strict=True):
-        held.uploads[role] = Folder(path.name, (File("a.npy", content=(path / "a.npy").read_bytes()),))
+        held.uploads[role] = Folder(
+            path.name, (File("a.npy", content=(path / "a.npy").read_bytes()),)
+        )
     uploaded = get_results(press(form.run(), "Score these folders"))
     assert uploaded is not typed
     for results in (typed, uploaded):

@@ -8,6 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from segviz.core import boxes
+from segviz.core.arrays import Array
 from segviz.core.case import Case
 from segviz.core.consensus import Consensus, Staple, estimate_staple
 from segviz.core.grid import Grid
@@ -36,10 +37,10 @@ class Panel:
     @classmethod
     def around(cls, case: Case, observers: Mapping[str, Case]) -> "Panel":
         """Widen the grid if a format has left out empty space in which an observer drew."""
-        grid = case.stored_grid
+        grid, panel = case.stored_grid, cls(case, observers)
         extents = []
         for other in observers.values():
-            start = _find_offset(other.stored_grid, grid)
+            start = panel._find_offset(other.stored_grid, grid)
             extents.append(boxes.between(start, np.add(start, other.stored_grid.shape)))
         view = boxes.enclose(boxes.whole(grid.shape), *extents)
         if boxes.shape(view) != grid.shape:
@@ -58,8 +59,8 @@ class Panel:
         grid, members = self.case.stored_grid, {REFERENCE: self.case.reference}
         for name, own in self.observers.items():
             mask = replace(own.prediction, maps={}, grid=grid)
-            if own.stored_grid.shape != grid.shape or any(_find_offset(own.stored_grid, grid)):
-                steps = np.array(_find_offset(own.stored_grid, grid))
+            steps = self._find_offset(own.stored_grid, grid)
+            if steps.any():
                 mask = mask.move_to(grid, partial(Region.shift, steps=steps, shape=grid.shape))
             members[name] = mask
         return members
@@ -85,7 +86,7 @@ class Panel:
 
     def place_regions(self, label: int, grid: Grid) -> list[Region]:
         """Give the members' regions on the grid of one row, which may be padded otherwise."""
-        steps = np.array(_find_offset(self.case.stored_grid, grid))
+        steps = self._find_offset(self.case.stored_grid, grid)
         return [region.shift(steps, grid.shape) for region in self.list_regions(label)]
 
     def list_pairs(self) -> Iterator[tuple[tuple[str, str], Case]]:
@@ -128,6 +129,16 @@ class Panel:
             notes=(*case.notes, *self._list_notes(consensus)),
         )
 
+    def _find_offset(self, moving: Grid, fixed: Grid) -> Array:
+        """Both grids are the reference's, which only a cropped file has had padded.
+
+        Otherwise they may be those that a bare array has borrowed, and voxels pair by index.
+        """
+        masks = self.case.reference, *(each.prediction for each in self.observers.values())
+        is_padded = moving.shape != fixed.shape or any(mask.storage.cropped for mask in masks)
+        offset = geometry.find_lattice_offset(moving, fixed) if is_padded else None
+        return np.array(offset or (0,) * fixed.ndim)
+
     def _count_voted(self) -> int:
         return self.case.grid.size - self.ignored.size
 
@@ -148,8 +159,3 @@ class Panel:
 
 def _name_members(names: Sequence[str]) -> str:
     return join_with_and(["the given reference" if x == REFERENCE else x for x in names])
-
-
-def _find_offset(moving: Grid, fixed: Grid) -> tuple[int, ...]:
-    """Both grids are the reference's, so they differ only in how far it was padded."""
-    return geometry.find_lattice_offset(moving, fixed) or (0,) * fixed.ndim
