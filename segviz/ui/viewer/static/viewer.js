@@ -113,10 +113,8 @@ export class Viewer {
     const isCutAnew = scene.map && scene.map.threshold !== before.map?.threshold;
     if (scene.map && isCutAnew && !this.thresholdControls.slider.matches(":active"))
       this.state.threshold = scene.map.threshold;
-    if (scene.label !== before.label) {
-      this.#takeShape(scene);
-      this.reveal();
-    }
+    if (scene.label !== before.label) this.#takeShape(scene);
+    if (nameSubject(scene) !== nameSubject(before)) this.reveal();
     const opensAll = scene.mode === "labels";
     if (opensAll !== (before.mode === "labels") && opensAll !== (this.state.mode === "labels"))
       this.#enterMode(opensAll ? "labels" : "metrics");
