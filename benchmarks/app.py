@@ -191,13 +191,23 @@ def time_turning(page: Page, folder: Path) -> None:
             print(f"{name}, {elements:,} surface elements, frames a second: {', '.join(rates)}")
 
 
+def measure_frames(page: Page, gesture: str) -> str:
+    """The processor time of the page's thread depends less on what else the machine does."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    rate = page.evaluate(VIEWER % (FRAMES % gesture))
+    metrics = {x["name"]: x["value"] for x in session.send("Performance.getMetrics")["metrics"]}
+    session.detach()
+    return f"{rate:.0f} frames a second, {metrics['TaskDuration'] / 120 * 1000:.1f} ms of work each"
+
+
 def time_objects(page: Page, folder: Path) -> None:
     paths = folder / "reference.png", folder / "prediction.png"
     for path, mask in zip(paths, draw_crowd(), strict=True):
         Image.fromarray(mask).save(path)
-    point = """const canvas = viewer.root.querySelector('canvas'), box = canvas.getBoundingClientRect();
-        canvas.dispatchEvent(new PointerEvent('pointermove', {
-            bubbles: true, clientX: box.x + 100 + 2 * frame, clientY: box.y + 100 + frame}))"""
+    point = """const box = viewer.canvas.getBoundingClientRect();
+        viewer.canvas.dispatchEvent(new PointerEvent('pointermove', {
+            bubbles: true, clientX: box.x + 200 + 2 * frame, clientY: box.y + 100 + frame}))"""
     gestures = {
         "nothing": "",
         "zoom": GESTURES["zoom"],
@@ -217,8 +227,8 @@ def time_objects(page: Page, folder: Path) -> None:
         print(f"findings and table: {time.perf_counter() - began:.1f} s")
         for view, zoom in (("whole picture", 1), ("zoomed in 8 times", 8)):
             page.evaluate(VIEWER % f"viewer.navigator.zoomBy({zoom})")
-            rates = (f"{x} {page.evaluate(VIEWER % (FRAMES % y)):.0f}" for x, y in gestures.items())
-            print(f"{view}, frames a second: {', '.join(rates)}")
+            for name, gesture in gestures.items():
+                print(f"{view}, {name}: {measure_frames(page, gesture)}")
         seconds = []
         for step in range(1, 6):
             began = time.perf_counter()

@@ -17,7 +17,7 @@ from segviz.io.decode.axes import infer_both_axes
 from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_mask
 from segviz.io.match.assembly import apply_spacing, assemble_case
-from segviz.io.match.correspondence import count_confusion, require_correspondence
+from segviz.io.match.correspondence import require_correspondence_alone
 from segviz.io.match.instances import group_instances
 from segviz.io.match.label_encoding import Interpretation, renumber_cases
 from segviz.io.match.label_selection import apply_names
@@ -54,14 +54,9 @@ class CaseReader:
         if read.renumberings:
             return self.assemble(masks, read)
         masks, read = self.settle_values_alone(prediction, masks, read)
-        case = self.assemble(masks, self.renumber_alone(read))
-        self.check_numbers_alone(case, read)
+        case = self.assemble(masks, self.renumber_alone(read), may_ask=True)
+        require_correspondence_alone(case, read.summaries, self._options)
         return case
-
-    def check_numbers_alone(self, case: Case, read: Interpretation) -> None:
-        if len(case.labels) > 1:
-            agreement = [(read.summaries, *case.count_agreement())]
-            require_correspondence(agreement, self._options, lambda: [count_confusion(case)])
 
     def read_masks(
         self, prediction: MaskSource | None, settled: Interpretation | None = None
@@ -92,9 +87,11 @@ class CaseReader:
     def renumber_alone(self, read: Interpretation) -> Interpretation:
         return renumber_cases([read], self._options)[0]
 
-    def assemble(self, masks: Both[Segmentation], interpretation: Interpretation) -> Case:
+    def assemble(
+        self, masks: Both[Segmentation], interpretation: Interpretation, *, may_ask: bool = False
+    ) -> Case:
         options = self._options.with_values(interpretation.values)
-        case = assemble_case(masks, interpretation, self._roi_content, options)
+        case = assemble_case(masks, interpretation, self._roi_content, options, may_ask=may_ask)
         return replace(case, reference_skeletons=self._skeletons)
 
     @lazy

@@ -74,11 +74,13 @@ class Scene:
         """The reference and each prediction over it, with all labels as one."""
         reference = self.to_mask(self.reference)
         masks = {name: self.to_mask(each) for name, each in self.predictions.items()}
-        drawn = [draw_overlap(name, reference, mask) for name, mask in masks.items()]
+        # The gaps between instances are no errors, so the overlaps are drawn without them.
+        truth, cut = self.reference > 0, self.read_options.parse_threshold()
+        drawn = [draw_overlap(name, truth, each > cut) for name, each in self.predictions.items()]
         if len(masks) == 1:
             ((name, mask),) = masks.items()
             drawn = [
                 draw_mask(name, mask, "prediction"),
-                draw_overlap("Both", reference, mask),
+                draw_overlap("Both", truth, self.predictions[name] > cut),
             ]
         return [draw_mask("Reference", reference, "reference"), *drawn][-3:]

@@ -19,7 +19,7 @@ from segviz.io.options import ReadOptions
 from segviz.runs.records import CaseResult
 
 Correction = tuple[CaseKey, Interpretation]
-_FIRST_CASES = 3
+_FIRST_CASES = 2
 
 
 def settle_values(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:

@@ -19,7 +19,7 @@ from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.fingerprints import MISSING, KnownFiles
 from segviz.io.loading import CaseReader
-from segviz.io.match.correspondence import count_confusion, is_crowded
+from segviz.io.match.correspondence import count_confusion
 from segviz.io.match.label_encoding import Interpretation, keep_numbers
 from segviz.io.options import ReadOptions
 from segviz.runs import consensus
@@ -312,19 +312,13 @@ def _score_inputs(
     except AmbiguityError as question:  # which the rest of the cohort may answer
         return CaseResult(*inputs.key, error=question.message, interpretation=read)
     try:
-        case = reader.assemble(masks, read)
-    except UnknownNameError as error:
+        case = reader.assemble(masks, read, may_ask=settled is None)
+    except (UnknownNameError, AmbiguityError) as error:
         if settled and settled.renumberings:
             raise
-        # Another case may have the name. An unsettled case is scored again with its cohort.
+        # Other cases may have the name or the answer. An unsettled case is scored again with them.
         unsettled = replace(read, renumberings=())
         return CaseResult(*inputs.key, error=error.message, interpretation=unsettled)
-    if settled is None and is_crowded(read.summaries[0]):
-        try:
-            reader.check_numbers_alone(case, read)
-        except AmbiguityError as question:  # Thousands of objects take minutes to score as classes.
-            unsettled = replace(read, renumberings=())
-            return CaseResult(*inputs.key, error=question.message, interpretation=unsettled)
     result = score_case(inputs.key, case, settings, explains=explains)
     return replace(result, interpretation=read)
 

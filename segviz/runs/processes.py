@@ -1,5 +1,6 @@
 """Running tasks in other processes: on this machine's cores, or on a Dask cluster."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
@@ -25,7 +26,14 @@ def run_in_processes(
     with cluster, joblib.parallel_config("dask" if scheduler else "loky"):
         count = -1 if scheduler else min(jobs or _count_affordable(), len(tasks))
         run = joblib.Parallel(count, return_as="generator_unordered", batch_size=1)
-        yield from run(joblib.delayed(_run_on_one_core)(work, task) for task in tasks)
+        outcomes = run(joblib.delayed(_run_on_one_core)(work, task) for task in tasks)
+        try:
+            for outcome in outcomes:  # noqa: UP028 - "yield from" would close them at once
+                yield outcome
+        finally:
+            # A question may end the run, and joblib warns of the tasks that it then cancels.
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                outcomes.close()
 
 
 def _connect(scheduler: str) -> AbstractContextManager[object]:

@@ -64,6 +64,20 @@ def _encode_each(matching: Matching) -> Array:
     return np.where(links, links, outcomes)
 
 
+def _find_wholes(matching: Matching) -> Array:
+    """For each object, the merged or split one that it is a part of, or else itself.
+
+    A part takes the look of its whole. In 3D, its overhang would otherwise hide that whole.
+    """
+    pair, count = matching.pair, len(matching.pair.objects.reference)
+    wholes = np.arange(count + len(pair.objects.prediction))
+    ours, theirs = pair.overlaps.ours[pair.is_link], pair.overlaps.theirs[pair.is_link]
+    is_split, is_merged = pair.is_split[ours], pair.is_merged[theirs]
+    wholes[ours[is_merged & ~is_split]] = count + theirs[is_merged & ~is_split]
+    wholes[count + theirs[is_split & ~is_merged]] = ours[is_split & ~is_merged]
+    return wholes
+
+
 def _paint_both(pair: RegionPair, matching: Matching, values: Array) -> Array:
     """Splits and merges cover other errors, which cover found objects. Then the smaller wins."""
     if boxes.is_empty(pair.box):
@@ -77,7 +91,8 @@ def _paint_both(pair: RegionPair, matching: Matching, values: Array) -> Array:
         reference.paint(heights[: len(reference)], pair.box),
         prediction.paint(heights[len(reference) :], pair.box),
     )
-    return np.asarray(np.r_[0, values[from_below]].astype(values.dtype)[on_top])
+    shown = values[_find_wholes(matching)]
+    return np.asarray(np.r_[0, shown[from_below]].astype(values.dtype)[on_top])
 
 
 def total_objects(matching: Matching, pair: RegionPair) -> dict[Code, float]:

@@ -39,3 +39,34 @@ def test_from_the_question_to_one_merged_object(visit, serve, tmp_path):
     assert "All panels but the first score one object" in " ".join(app.save_picture()[1])
     app.press("All objects")
     app.expect_scores(2 / 10, 120 / 144)
+
+
+def test_the_lesson_on_cells_opens_in_inspect_as_instances(visit, serve):
+    app = visit(serve().link)
+    app.go_to("Learn")
+    app.choose("Lesson", "17. Touching cells")
+    app.press("Above 0.95")
+    counts = ["6", "18", "9", "9"]
+    expect(app.page.locator(".sv-walk")).to_have_text(counts)
+    app.press("Open in Inspect")
+    app.expect_text("24 objects in the reference, 15 in the prediction")
+    expect(app.page.locator(".sv-walk")).to_have_text(counts)
+
+
+def test_a_wrong_pixel_shows_in_a_crowd(visit, serve, tmp_path):
+    # So many runs and wrong pixels that the viewer thins both, and one spurious pixel among them.
+    y, x = np.indices((2048, 2048))
+    reference = ((y // 64 * 256 + x // 8 + 1) * (y < 1024) * (x % 8 < 6)).astype(np.uint16)
+    prediction = reference * (x % 8 < 4)
+    prediction[1501, 1001] = 9999
+    for name, labels in (("a", reference), ("b", prediction)):
+        np.save(tmp_path / f"{name}.npy", labels)
+    app = visit(serve(tmp_path / "a.npy", tmp_path / "b.npy", "--instances").link)
+    expect(app.page.locator(".sv-walk")).to_have_text(["4,096", "1"], timeout=60_000)
+    app.settle()
+    yellow = """viewer.panels.map(({canvas}) => {
+        const [x, y] = viewer.slices.makeCamera().project([0, 1501.5, 1001.5]);
+        const {data} = canvas.getContext('2d').getImageData(x - 2, y - 2, 5, 5);
+        return data.some((red, i) => i % 4 === 0 && red > 180 && data[i + 1] > 180);
+    })"""
+    assert app.ask(yellow) == [True, True]

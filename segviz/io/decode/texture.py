@@ -96,8 +96,8 @@ def _is_flat(array: Array) -> bool:
         steps += len(low)
         gentle += int(np.count_nonzero(high - low <= _GENTLE_STEP))
         from_background += int(np.count_nonzero((low == 0) & (high > _GENTLE_STEP)))
-    _, which, sizes = np.unique(here, return_inverse=True, return_counts=True)
-    flat_shares = np.bincount(which.ravel(), repeats.ravel()) / sizes
+    values, sizes = np.unique(here, return_counts=True)
+    flat_shares = np.diff(np.sort(here[repeats]).searchsorted(values, "right"), prepend=0) / sizes
     is_patchy = np.median(flat_shares) >= 0.2 and gentle < 0.9 * steps
     return bool(is_patchy or from_background > 0.6 * steps)
 

@@ -20,6 +20,7 @@ from segviz.io.decode.masks import (
     flatten_single_slice,
 )
 from segviz.io.match import geometry, label_selection
+from segviz.io.match.correspondence import is_crowded, require_correspondence_alone
 from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
 from segviz.io.match.value_summary import MISSING
 from segviz.io.options import ROLES, ReadOptions
@@ -31,7 +32,10 @@ def assemble_case(
     interpretation: Interpretation,
     roi: Content | None,
     options: ReadOptions,
+    *,
+    may_ask: bool = False,
 ) -> Case:
+    """If it ``may_ask``, it asks at once whether hundreds of numbers that disagree are objects."""
     if masks.prediction.maps and options.resample and options.get_map("prediction"):
         # Classes compete for each voxel before any are merged.
         masks = masks._replace(
@@ -63,6 +67,8 @@ def assemble_case(
     if interpretation.zero == "unsure":
         case = replace(case, labels=(BACKGROUND, *case.classes), background_name=UNSURE_BACKGROUND)
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
+    if may_ask and is_crowded(interpretation.summaries[0]):
+        require_correspondence_alone(case, interpretation.summaries, options)
     moves = interpretation.renumberings[1].labels
     notes += label_selection.note_mix_ups(case, masks.prediction, moves, options)
     return _clean(

@@ -35,8 +35,7 @@ def require_correspondence(
     confusions cost a second reading, so they are counted only where a question is likely.
     """
     listed = list(cases)
-    stated = "labels" in map(options.get_values, ROLES) or options.map or options.map_reference
-    if stated or options.parse_labels() is not None or options.instances or not listed:
+    if _is_stated(options) or not listed:
         return
     references, predictions = sides = [[each[side] for each, _, _ in listed] for side in (0, 1)]
     if options.names is None and all(any(each.names for each in side) for side in sides):
@@ -77,6 +76,12 @@ def require_correspondence(
         )
 
 
+def require_correspondence_alone(case: Case, summaries: Summaries, options: ReadOptions) -> None:
+    if len(case.labels) > 1 and not _is_stated(options):
+        agreement = [(summaries, *case.count_agreement())]
+        require_correspondence(agreement, options, lambda: [count_confusion(case)])
+
+
 def is_crowded(reference: ValueSummary) -> bool:
     """Whether a mask has so many values that no map of them is worth offering."""
     return len(reference.values) > _LONGEST_MAP
@@ -85,6 +90,12 @@ def is_crowded(reference: ValueSummary) -> bool:
 def count_confusion(case: Case) -> Confusion:
     overlaps = count_overlaps(case.reference, case.prediction, case.labels)
     return Counter({(truth, predicted): shared for truth, predicted, shared in overlaps})
+
+
+def _is_stated(options: ReadOptions) -> bool:
+    """Whether the user has said what the numbers are."""
+    stated = "labels" in map(options.get_values, ROLES) or options.map or options.map_reference
+    return bool(stated or options.parse_labels() is not None or options.instances)
 
 
 def _may_gain_by_exchange(references: Summaries, predictions: Summaries, agreed: int) -> bool:

@@ -6,6 +6,7 @@
 /** @import {CodedBox, Objects, Target} from "./types.js" */
 import { writeLabel } from "./annotations.js";
 import { formatShort } from "./numbers.js";
+import { rasterise } from "./object_raster.js";
 
 const SMALL = 7; // CSS pixels, under which a wrong object gets a ring
 const [MOST_RINGS, MOST_NAMED_RINGS] = [60, 3];
@@ -44,76 +45,34 @@ export function drawObjects(context, overlay, viewer, camera, position) {
   const shown = viewer.getShownBits();
   const sides = rasterise(viewer, camera, objects, position);
   // A match is drawn once, as the reference has it, unless its partner is asked for.
+  const hasPartners = viewer.isShown("PARTNERS");
   const isDrawn = (/** @type {number} */ code, /** @type {number} */ side) =>
-    (shown >> code) & 1 && (!side || code !== AGREED || viewer.isShown("PARTNERS"));
+    (shown >> code) & 1 && (!side || code !== AGREED || hasPartners);
   sides.forEach((owners, side) => {
-    const fills = Uint32Array.from(codes, (code, object) => {
+    const fills = new Uint32Array(codes).map((code, object) => {
       const link = objects.links[object] && (1 << objects.links[object]) & shown;
       return link || (isDrawn(code, side) && !(side && code === AGREED) ? 1 << code : 0);
     });
+    const { bits } = overlay;
     for (let pixel = 0; pixel < owners.length; pixel++)
-      if (owners[pixel]) overlay.bits[pixel] |= fills[owners[pixel] - 1];
+      if (owners[pixel]) bits[pixel] |= fills[owners[pixel] - 1];
   });
   overlay.drawOn(context, viewer.mix(FILL_STRENGTH));
   overlay.clear(camera);
   const [thin, bold] = [1, camera.voxelSize < 0.6 * camera.ratio ? 1 : 2].map((width) =>
     Math.round(width * camera.ratio),
   );
-  const widths = Uint8Array.from(codes, (code) =>
+  const widths = new Uint8Array(codes).map((code) =>
     code === MISSED || code === SPURIOUS ? bold : thin,
   );
   sides.forEach((owners, side) => {
-    const bits = Uint32Array.from(codes, (code) =>
+    const bits = new Uint32Array(codes).map((code) =>
       isDrawn(code, side) ? 1 << lines[code][side] : 0,
     );
     outline(overlay.bits, owners, camera, bits, widths);
   });
   overlay.drawOn(context, viewer.mix());
   ringSmallErrors(context, viewer, camera, objects, codes);
-}
-
-/** For each mask, the object under each pixel, counted from 1. @param {Viewer} viewer @param {Camera} camera @param {Objects} objects @param {number} position */
-function rasterise(viewer, camera, objects, position) {
-  const { frame, plane, index } = viewer;
-  const { x0, y0, dx, dy, width, height } = camera;
-  const { starts, lengths, owners, runAxis, referenceCount } = objects;
-  const buffers = frame.keep(`owners ${position}`, [width, height], () =>
-    [0, 1].map(() => new Int32Array(width * height)),
-  );
-  frame.keep(`rasterised ${position}`, [objects, buffers, plane, index, x0, y0, dx, dy], () => {
-    for (const buffer of buffers) buffer.fill(0);
-    const runs = listRuns(viewer, objects, position);
-    const { right, down } = plane;
-    for (let k = 0; k < runs.length; k++) {
-      const run = runs[k];
-      const x = x0 + starts[3 * run + right] * dx;
-      const y = y0 + starts[3 * run + down] * dy;
-      const endX = x + (runAxis === right ? lengths[run] : 1) * dx;
-      const endY = y + (runAxis === down ? lengths[run] : 1) * dy;
-      const [left, top] = [Math.round(Math.min(x, endX)), Math.round(Math.min(y, endY))];
-      // However far the view is zoomed out, a run keeps a pixel.
-      const stop = Math.min(width, Math.max(left + 1, Math.round(Math.max(x, endX))));
-      const bottom = Math.min(height, Math.max(top + 1, Math.round(Math.max(y, endY))));
-      const buffer = buffers[owners[run] < referenceCount ? 0 : 1];
-      for (let row = Math.max(0, top); row < bottom; row++)
-        for (let column = Math.max(0, left); column < stop; column++)
-          buffer[row * width + column] = owners[run] + 1;
-    }
-  });
-  return buffers;
-}
-
-/** The runs that meet the slice on show, those of smaller objects last. @param {Viewer} viewer @param {Objects} objects @param {number} position */
-function listRuns({ frame, plane, index }, objects, position) {
-  const { starts, lengths, runAxis } = objects;
-  return frame.keep(`runs ${position}`, [objects, plane, index], () => {
-    const runs = [];
-    for (let run = 0; run < lengths.length; run++) {
-      const gap = index - starts[3 * run + plane.normal];
-      if (gap >= 0 && gap < (runAxis === plane.normal ? lengths[run] : 1)) runs.push(run);
-    }
-    return Int32Array.from(runs);
-  });
 }
 
 /** @param {Uint32Array} bits @param {Int32Array} owners @param {Camera} camera @param {Uint32Array} lineBits @param {Uint8Array} widths */

@@ -4,6 +4,7 @@
 /** @import {Category, Patch, Section} from "./types.js" */
 import { findSamplesUnder } from "./camera.js";
 import { getContext } from "./dom.js";
+import { thinPlaces } from "./thinning.js";
 
 /** Code 0 is no category, so its bit is free to mark evidence from other slices. */
 export const FAINT = 1;
@@ -51,14 +52,14 @@ export class Overlay {
    * Zoomed out, sampling skips voxels. Draw each skipped one that has no like pixel beside it:
    * every error shows, and errors do not swamp what is right.
    * @param {Section} section
-   * @param {Uint32Array} places indices into the section
+   * @param {Uint32Array} places ascending indices into the section
    * @param {Camera} camera
    * @param {Uint32Array} bitsOf
    */
   keepVisible(section, places, camera, bitsOf) {
     const { bits } = this;
     const { width, height, x0, y0, dx, dy, ratio } = camera;
-    for (const place of places) {
+    for (const place of thinPlaces(section, places, camera)) {
       const row = Math.floor(place / section.width);
       const x = Math.floor(x0 + (section.x + place - row * section.width + 0.5) * dx);
       const y = Math.floor(y0 + (section.y + row + 0.5) * dy);

@@ -124,7 +124,8 @@ export class Panel {
     const { width, height } = viewer.canvas;
     if (canvas.width !== width || canvas.height !== height)
       Object.assign(canvas, { width, height });
-    const inputs = [viewer.edition, view.followsTau && viewer.state.tau].join();
+    const iou = viewer.store.getObjects(this.position) && viewer.state.iou;
+    const inputs = [viewer.edition, view.followsTau && viewer.state.tau, iou].join();
     if (inputs === this.#drawn) return;
     this.#drawn = inputs;
     this.inset.hide();

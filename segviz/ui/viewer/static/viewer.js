@@ -248,7 +248,9 @@ export class Viewer {
   /** @param {Partial<Viewer["state"]>} changes */
   change(changes) {
     Object.assign(this.state, changes);
-    if (Object.keys(changes).join() !== "tau") this.edition++;
+    // A slider redraws only the panels that follow it.
+    const changed = Object.keys(changes).join();
+    if (changed !== "tau" && (changed !== "iou" || this.isIn3d)) this.edition++;
     this.root.ariaBusy = "true";
     if (this.#isScheduled) return;
     this.#isScheduled = true;
