@@ -2,9 +2,10 @@
 
 import json
 import os
-import resource
+import re
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -39,8 +40,8 @@ def load_panoptica():
 
 
 def measure_peak() -> float:
-    """The megabytes that this process has held at most. Linux counts in KiB."""
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+    """The megabytes that this process has held at most. ``getrusage`` counts its parent's too."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from segviz.core.boxes import Box
 from segviz.core.run_lengths import RunLengths, encode_runs, find_storage_order
 
 _FEW_VOXELS = 200_000
+_FEW_REGIONS = 100  # past this, uniting them one by one costs more than sorting their runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,8 @@ class Region:
         if len(regions) == 1:
             return regions[0]
         box = boxes.enclose(*(region.box for region in regions))
+        if len(regions) > _FEW_REGIONS and all(region.run_lengths for region in regions):
+            return _unite_runs(regions, box)
         mask = np.zeros(boxes.shape(box), bool)
         for region in regions:
             if region.size:
@@ -169,6 +172,17 @@ def _flatten_runs(runs: Array, shape: list[int]) -> Array:
     for axis, length in enumerate(shape[1:]):
         rows = (rows + runs[:, axis]) * length
     return np.stack([rows + runs[:, -2], rows + runs[:, -1]], axis=1).ravel()
+
+
+def _unite_runs(regions: Sequence[Region], box: Box) -> Region:
+    order, corner = regions[0].order, np.array(boxes.origin(box), np.int32)
+    shape = [boxes.shape(box)[axis] for axis in order]
+    flat = _flatten_runs(gather_runs(regions, order)[0] - corner[[*order, order[-1]]], shape)
+    starts, ends = np.sort(flat[::2].astype(np.int64)), np.sort(flat[1::2].astype(np.int64))
+    starts[1:] = np.maximum(starts[1:], ends[:-1])  # where regions overlap
+    lengths = np.diff(np.stack([starts, ends], 1).ravel(), prepend=0, append=math.prod(shape))
+    stored = (np.arange(len(lengths)) % 2).astype(np.uint8).repeat(lengths).reshape(shape)
+    return Region(box, stored.transpose(np.argsort(order)), 1, int(lengths[1::2].sum()))
 
 
 def count_unions(

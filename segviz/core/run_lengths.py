@@ -1,11 +1,11 @@
 """Which values a label map holds, where and how often, from one pass over its runs."""
 
+import itertools
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from segviz.core import boxes
 from segviz.core.arrays import Array
 from segviz.core.boxes import Box
 from segviz.core.errors import InputError
@@ -59,9 +59,10 @@ def encode_runs(labels: Array, order: tuple[int, ...] | None = None) -> dict[int
     runs -= np.hstack([lows, lows[:, -1:]]).repeat(np.diff(firsts, append=len(runs)), axis=0)
     back = np.argsort(order)
     parts = values[firsts].tolist(), lows[:, back].tolist(), highs[:, back].tolist(), sizes.tolist()
+    shares = itertools.pairwise([*firsts.tolist(), len(runs)])
     return {
-        value: RunLengths(boxes.between(low, high), size, own, order)
-        for value, low, high, size, own in zip(*parts, np.split(runs, firsts[1:]), strict=True)
+        value: RunLengths(tuple(map(slice, low, high)), size, runs[first:end], order)
+        for value, low, high, size, (first, end) in zip(*parts, shares, strict=True)
     }
 
 

@@ -25,7 +25,7 @@ def test_each_touching_cell_has_an_outline():
     assert find_lines(Code.MISSED) == {5.5}
     assert find_lines(Code.SPURIOUS) == {3.5, 7.5, 8.5, 9.5}
     merged, split = (row[np.abs(places - x).argmin()] for x in (5, 8))
-    assert merged.argmax() == 0 and split.argmax() == 1  # reddish purple, and green
+    assert (merged.argmax(), split.argmax()) == (0, 1)  # reddish purple, and green
     assert list_legend(figure)[-2:] == ["Split: 1 object", "Merged: 1 object"]
 
 
@@ -46,5 +46,6 @@ def test_a_seam_runs_around_the_face_that_two_objects_share(step):
     numbers = np.ones((2, 2, 4), np.uint32)
     numbers[..., 2:] = 2
     starts, ends, gaps = meshes.trace_seams(numbers, step).reshape(-1, 3, 3).transpose(1, 0, 2)
-    assert np.isnan(gaps).all() and (starts[:, 2] == 2).all()
+    assert np.isnan(gaps).all()
+    assert (starts[:, 2] == 2).all()
     assert np.abs(ends - starts).sum() == 8
