@@ -96,6 +96,7 @@ def _is_flat(array: Array) -> bool:
         steps += len(low)
         gentle += int(np.count_nonzero(high - low <= _GENTLE_STEP))
         from_background += int(np.count_nonzero((low == 0) & (high > _GENTLE_STEP)))
+    here = here.astype(np.float32) if here.itemsize < 4 else here  # which NumPy sorts far faster
     values, sizes = np.unique(here, return_counts=True)
     flat_shares = np.diff(np.sort(here[repeats]).searchsorted(values, "right"), prepend=0) / sizes
     is_patchy = np.median(flat_shares) >= 0.2 and gentle < 0.9 * steps
