@@ -23,6 +23,14 @@ def find_pixels(figure, code):
     return (abs(read_pixels(figure) - colour) < 1).all(axis=2)
 
 
+def find_filled(figure, code):
+    """Objects are enlarged for their outlines, and filled at half strength."""
+    category, under = CATEGORIES[code], np.array(parse_colour(BACKDROP))
+    scale = round(1 / figure.data[0].dx)
+    middles = read_pixels(figure)[scale // 2 :: scale, scale // 2 :: scale]
+    return (abs(middles - under - category.opacity / 2 * (category.rgb - under)) < 2).all(axis=2)
+
+
 def list_legend(figure):
     return [trace.name for trace in figure.data if trace.name]
 
@@ -56,9 +64,9 @@ def test_objects_are_drawn_whole_and_a_speck_is_not_taken_for_the_partner():
     pair = sv.Pair(boxed((14, 14), organ, lesion), boxed((14, 14), speck, partner))
     figure = sv.plot(pair, "object_f1")
     assert list_legend(figure) == ["Found: 1 object", "Missed: 1 object", "Spurious: 1 object"]
-    assert (find_pixels(figure, Code.MISSED) == boxed((14, 14), lesion)).all()
-    assert (find_pixels(figure, Code.SPURIOUS) == boxed((14, 14), speck)).all()
-    assert find_pixels(figure, Code.AGREED).sum() == 36 + 8 - 1
+    assert (find_filled(figure, Code.MISSED) == boxed((14, 14), lesion)).all()
+    assert (find_filled(figure, Code.SPURIOUS) == boxed((14, 14), speck)).all()
+    assert find_filled(figure, Code.AGREED).sum() == 36 + 8 - 1
 
     # The organ and its partner have an IoU of 16 / 44.
     strict = sv.plot(pair, "object_f1:iou=0.5")
@@ -67,7 +75,7 @@ def test_objects_are_drawn_whole_and_a_speck_is_not_taken_for_the_partner():
 
 def test_a_missed_object_shows_inside_a_spurious_one():
     pair = sv.Pair(boxed((8, 8), (3, 3)), boxed((8, 8), np.s_[1:7, 1:7]))
-    assert find_pixels(sv.plot(pair, "object_f1:iou=0.5"), Code.MISSED).sum() == 1
+    assert find_filled(sv.plot(pair, "object_f1:iou=0.5"), Code.MISSED).sum() == 1
 
 
 def test_a_volume_opens_where_objects_are_missed():
