@@ -46,7 +46,7 @@ def test_the_lesson_on_cells_opens_in_inspect_as_instances(visit, serve):
     app.go_to("Learn")
     app.choose("Lesson", "17. Touching cells")
     app.press("Above 0.95")
-    counts = ["6", "18", "9", "9"]
+    counts = ["6", "18", "9", "0", "9"]
     expect(app.page.locator(".sv-walk")).to_have_text(counts)
     app.press("Open in Inspect")
     app.expect_text("24 objects in the reference, 15 in the prediction")
@@ -62,7 +62,7 @@ def test_a_wrong_pixel_shows_in_a_crowd(visit, serve, tmp_path):
     for name, labels in (("a", reference), ("b", prediction)):
         np.save(tmp_path / f"{name}.npy", labels)
     app = visit(serve(tmp_path / "a.npy", tmp_path / "b.npy", "--instances").link)
-    expect(app.page.locator(".sv-walk")).to_have_text(["4,096", "1"], timeout=60_000)
+    expect(app.page.locator(".sv-walk")).to_have_text(["4,096", "0", "1", "0", "0"], timeout=60_000)
     app.settle()
     yellow = """viewer.panels.map(({canvas}) => {
         const [x, y] = viewer.slices.makeCamera().project([0, 1501.5, 1001.5]);
