@@ -46,7 +46,7 @@ def list_sample_cohorts() -> tuple[Cohort, ...]:
         ),
         Cohort(
             "cultures",
-            "Sample: two models on touching cells",
+            "Sample: touching cells, by two models",
             plan_run(
                 cultures / "labels",
                 {name: cultures / name for name in ("merging", "separating")},
