@@ -8,7 +8,6 @@ from segviz.core.arrays import Array, Floats
 from segviz.core.matching import Matching
 from segviz.core.pair import RegionPair
 from segviz.formatting.text import list_first
-from segviz.io.options import ROLES
 from segviz.metrics.base import Metric
 from segviz.ui.viewer import records
 from segviz.ui.viewer.space import Space
@@ -32,22 +31,20 @@ class ChosenObject:
     @classmethod
     def find(cls, pair: RegionPair, metric: Metric, key: str) -> "ChosenObject | None":
         """``key`` is a role and a number, such as ``reference-12``."""
-        role, _, number = key.partition("-")
-        if role not in ROLES:
+        matching = metric.select_objects(pair)
+        if (found := object_codes.find_object(matching, key)) is None:
             return None
-        matching, side = metric.select_objects(pair), ROLES.index(role)
+        side, index = found
         own, other = matching.pair.objects[side], matching.pair.objects[1 - side]
-        for index in np.flatnonzero(own.numbers.astype(str) == number).tolist():
-            partners = other.numbers[matching.list_partners(side, index)].astype(str).tolist()
-            title = f"{_WHOSE[side].capitalize()} object {number}"
-            if partners:
-                noun = "object" if len(partners) == 1 else "objects"
-                title += f" with {_WHOSE[1 - side]} {noun} {list_first(partners)}"
-            else:
-                title += ", which has no partner"
-            place = index + side * len(matching.pair.objects.reference)
-            return cls(key, place, title, pair.isolate(matching, side, index))
-        return None
+        partners = other.numbers[matching.list_partners(side, index)].astype(str).tolist()
+        title = f"{_WHOSE[side].capitalize()} object {own.numbers[index]}"
+        if partners:
+            noun = "object" if len(partners) == 1 else "objects"
+            title += f" with {_WHOSE[1 - side]} {noun} {list_first(partners)}"
+        else:
+            title += ", which has no partner"
+        place = index + side * len(matching.pair.objects.reference)
+        return cls(key, place, title, pair.isolate(matching, side, index))
 
     def describe(self) -> records.ChosenObject:
         return records.ChosenObject(self.key, self.index, self.title)
