@@ -1,6 +1,5 @@
 """Reading one row of a run: a prediction against the reference, or against a consensus."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from segviz.core.both import Both
@@ -24,7 +23,7 @@ def read_row(reader: CaseReader, inputs: CaseInputs, settled: Interpretation | N
     if not inputs.consensus:
         return reader.read(inputs.prediction, settled)
     masks, read = reader.read_settled(inputs.prediction, settled)
-    return assemble_row(reader, inputs, masks, read, settled.voters if settled else {})[0]
+    return assemble_row(reader, inputs, masks, read, settled)[0]
 
 
 def assemble_row(
@@ -32,13 +31,13 @@ def assemble_row(
     inputs: CaseInputs,
     masks: Both[Segmentation],
     read: Interpretation,
-    settled_voters: Mapping[str, Interpretation],
+    settled: Interpretation | None,
 ) -> tuple[Case, Interpretation]:
     """Return the case, and its interpretation completed by those of the voters."""
     if not inputs.consensus:
-        return reader.assemble(masks, read), read
-    cases, readings = {}, {}
+        return reader.assemble(masks, read, may_ask=settled is None), read
+    cases, readings, known = {}, {}, settled.voters if settled else {}
     for name, source in inputs.voters.items():
-        cases[name], readings[name] = reader.read_observer(source, settled_voters.get(name))
+        cases[name], readings[name] = reader.read_observer(source, known.get(name))
     case = reader.assemble_with_consensus(masks, read, cases, inputs.consensus)
     return case, replace(read, voters=readings)

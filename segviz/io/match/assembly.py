@@ -20,6 +20,7 @@ from segviz.io.decode.masks import (
     flatten_single_slice,
 )
 from segviz.io.match import geometry, label_selection
+from segviz.io.match.correspondence import is_crowded, require_correspondence_alone
 from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
 from segviz.io.match.value_summary import MISSING
 from segviz.io.options import ROLES, ReadOptions
@@ -32,9 +33,13 @@ def assemble_case(
     roi: Content | None,
     options: ReadOptions,
     *,
+    may_ask: bool = False,
     keeps_void: bool = False,
 ) -> Case:
-    """The case is not yet cleaned. A prediction that ``keeps_void`` is an observer's."""
+    """The case is not yet cleaned. A prediction that ``keeps_void`` is an observer's.
+
+    If it ``may_ask``, it asks at once whether hundreds of numbers that disagree are objects.
+    """
     if keeps_void and (void := interpretation.renumberings[1].void):
         region = Region.union([masks.prediction.region(label) for label in void])
         masks = masks._replace(prediction=masks.prediction.ignore(region))
@@ -69,6 +74,8 @@ def assemble_case(
     if interpretation.zero == "unsure":
         case = replace(case, labels=(BACKGROUND, *case.classes), background_name=UNSURE_BACKGROUND)
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
+    if may_ask and is_crowded(interpretation.summaries[0]):
+        require_correspondence_alone(case, interpretation.summaries, options)
     moves = interpretation.renumberings[1].labels
     notes += label_selection.note_mix_ups(case, masks.prediction, moves, options)
     return replace(case, grid=apply_spacing(reference, options), notes=tuple(notes))
