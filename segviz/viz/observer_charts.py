@@ -19,7 +19,7 @@ def draw_observer_range(
     labels = sorted(rows["label"].unique())
     shown = [model for model in models if (rows["model"] == model).any()]
     drawn = standings[standings["model"].isin(shown) & standings["label"].isin(labels)]
-    drawn = drawn[np.isfinite(drawn[["mean", "low", "high"]].astype(float)).all(axis=1)]
+    drawn = drawn[np.isfinite(drawn[["mean", "low", "high"]].to_numpy(float)).all(axis=1)]
     width, centres = 0.8 / max(1, len(shown)), []
     for index, row in enumerate(drawn.to_dict("records")):
         start = labels.index(row["label"]) - 0.4 + width * shown.index(row["model"])

@@ -42,7 +42,10 @@ def read_manifest(path: str | os.PathLike[str]) -> list[CaseInputs]:
             each = CaseInputs(
                 cells.pop("model", "") or DEFAULT_MODEL,
                 cells.pop("case", "") or named.stem,
-                **inputs,
+                inputs["reference"],
+                inputs["prediction"],
+                inputs["image"],
+                inputs["roi"],
                 columns=cells,
                 notes=(),
             )
