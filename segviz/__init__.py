@@ -38,6 +38,7 @@ __all__ = [
 if TYPE_CHECKING:
     from segviz import report
     from segviz.metrics.boundary import *  # noqa: F403
+    from segviz.metrics.calibration import *  # noqa: F403
     from segviz.metrics.lesions import *  # noqa: F403
     from segviz.metrics.localisation import *  # noqa: F403
     from segviz.metrics.objects import *  # noqa: F403

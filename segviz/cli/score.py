@@ -48,6 +48,9 @@ def score(
             "--sweep", help="Also find the maps' best threshold, or score objects at each IoU."
         ),
     ] = False,
+    calibration: Annotated[
+        bool, typer.Option("--calibration", help="Also give the maps' pooled ECE and Brier score.")
+    ] = False,
     diagnosis: Annotated[
         bool, typer.Option("--diagnosis", help="Also score whether each target is present at all.")
     ] = False,
@@ -131,6 +134,10 @@ def score(
     if sweep and (results.info.has_maps or not settings.find_object_metric()):
         terminal.show_table(
             results.best_thresholds(), is_aside=not is_table, title=stats.TUNING_CAVEAT
+        )
+    if calibration:
+        terminal.show_table(
+            results.calibration(), is_aside=not is_table, title=stats.CALIBRATION_CAVEAT
         )
     if diagnosis:
         terminal.show_table(

@@ -60,6 +60,7 @@ class NoteCode(StrEnum):
     THRESHOLD = auto()
     SCALED_THRESHOLD = auto()
     UNUSED_THRESHOLD = auto()
+    TUNED_THRESHOLD = auto()
     UNUSED_TAU = auto()
     PUBLISHED_TAU = auto()
     NO_PUBLISHED_TAU = auto()
@@ -159,6 +160,10 @@ WORDING = {
         "The mask is the map, scaled to span 0 to 1, above the threshold {threshold}."
     ),
     NoteCode.UNUSED_THRESHOLD: "{mask} holds labels, so the threshold has no effect.",
+    NoteCode.TUNED_THRESHOLD: (
+        "The threshold of {model}, {threshold}, is at or near the best for {goal} on these very "
+        "cases. Unless it was chosen on other cases, it is tuned, and flatters the scores."
+    ),
     NoteCode.UNUSED_TAU: "tau is given for {names}, but no label has that name or number.",
     NoteCode.PUBLISHED_TAU: "Tolerances of {protocol} ({source}): {tolerances}. " + _TAU_ONLY,
     NoteCode.NO_PUBLISHED_TAU: (

@@ -11,6 +11,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Mask
 from segviz.core.both import Both
 from segviz.core.boxes import Box
+from segviz.core.calibration import CalibrationBins
 from segviz.core.cleaning import Cleaning
 from segviz.core.components import Components, count_betti_numbers
 from segviz.core.connectivity import Connectivity
@@ -22,16 +23,18 @@ from segviz.core.lesions import match_lesions
 from segviz.core.matching import Matching, ObjectPair
 from segviz.core.object_finding import ObjectRules, pair_objects
 from segviz.core.objects import Instances, Objects
-from segviz.core.probability import HALF, ProbabilityMap
+from segviz.core.probability import HALF, ProbabilityMap, Scale
 from segviz.core.region import Region
 from segviz.core.roc import RankedScores
 from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.core.skeleton import Method, Skeleton, SkeletonCache, trace_skeleton
 from segviz.core.surface import TAU_SLACK, Surface, measure_rinds, measure_surfaces
+from segviz.core.surroundings import find_surroundings
 from segviz.core.threads import run_for_both
 from segviz.core.tree import Tree
 
 _MANY_VOXELS = 10_000
+NO_PROBABILITIES = "attention is scaled within each map, so its values are no probabilities"
 
 
 class Status(StrEnum):
@@ -105,6 +108,7 @@ class RegionPair:
         self.instances = instances or Both(None, None)
         self._lesions: dict[tuple[int, float], Matching] = {}
         self._cleaned_counts: dict[float, Counts] = {}
+        self._bins: dict[float | None, CalibrationBins] = {}
         self._skeletons: dict[Method, Both[Skeleton]] = {}
         self._trees: dict[Method, Tree] = {}
         self._reference_skeletons = reference_skeletons or SkeletonCache()
@@ -213,6 +217,37 @@ class RegionPair:
         if self._original:
             return self._original.soft_sums
         return self.map.total(self.ranked_scores.present), self.map.total(self.ranked_scores.absent)
+
+    @property
+    def has_probabilities(self) -> bool:
+        return self.map is not None and self.map.scale is not Scale.ATTENTION
+
+    def bin_probabilities(self, near: float | None = None) -> CalibrationBins:
+        """Bin all voxels but the ignored, or only those within ``near`` of the reference."""
+        if self.map and not self.has_probabilities:
+            raise RefusalError(NO_PROBABILITIES)
+        known = (self._original or self)._bins if self.map else self._bins
+        if near not in known:
+            known[near] = self._bin_all() if near is None else self._bin_near(near)
+        return known[near]
+
+    def _bin_all(self) -> CalibrationBins:
+        if self.map is None:
+            return CalibrationBins.of_mask(**vars(self.counts))
+        return CalibrationBins.of(self.ranked_scores, self.map)
+
+    def _bin_near(self, distance: float) -> CalibrationBins:
+        if not self.reference.size:
+            return CalibrationBins.pool([])
+        box, around = find_surroundings(self.reference, self._rectangular_grid, distance)
+        around &= ~(self.reference.mask(box) | self.ignored.mask(box))
+        if self.map is None:
+            fp = int(self.prediction.mask(box)[around].sum())
+            return CalibrationBins.of_mask(
+                self.counts.tp, fp, self.counts.fn, int(around.sum()) - fp
+            )
+        ranked = RankedScores(self.ranked_scores.present, np.sort(self.map.values[box][around]))
+        return CalibrationBins.of(ranked, self.map)
 
     @property
     def has_threshold(self) -> bool:

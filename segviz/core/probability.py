@@ -55,10 +55,17 @@ class ProbabilityMap:
         shares = (each.to_probabilities(each.values).astype(np.float32) for each in maps)
         if winners:
             return cls(reduce(np.add, shares), winners=Region.union(winners))
-        return cls(reduce(np.maximum, shares))
+        return cls(reduce(np.maximum, shares), maps[0]._scale_of_shares)
 
     def complement(self, winners: Region) -> "ProbabilityMap":
-        return ProbabilityMap(1 - self.to_probabilities(self.values), winners=winners)
+        return ProbabilityMap(
+            1 - self.to_probabilities(self.values), self._scale_of_shares, winners=winners
+        )
+
+    @property
+    def _scale_of_shares(self) -> Scale:
+        """Attention does not become a probability by being scaled from 0 to 1."""
+        return Scale.PROBABILITY if self.scale is Scale.LOGITS else self.scale
 
     def to_probabilities(self, values: Array) -> Floats:
         values = values.astype(np.float64)

@@ -1,5 +1,6 @@
 """Reading one mask, or a reference with each of its predictions."""
 
+import copy
 import math
 from dataclasses import replace
 
@@ -47,6 +48,12 @@ class CaseReader:
         self._reference, self._roi, self._options = reference, roi, options
         self._references: dict[tuple[str | None, str], Segmentation] = {}
         self._skeletons = SkeletonCache()
+
+    def with_options(self, options: ReadOptions) -> "CaseReader":
+        """Go on with another model's threshold, and with all that has been read so far."""
+        reader = copy.copy(self)
+        reader._options = options
+        return reader
 
     def read(self, prediction: MaskSource | None, settled: Interpretation | None = None) -> Case:
         """Read a case as its cohort has ``settled``, or else by itself, which may ask."""

@@ -5,9 +5,7 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from fractions import Fraction
 from numbers import Real
 from typing import Any, Literal
 
@@ -19,7 +17,8 @@ from segviz.core.errors import InputError
 from segviz.core.label_names import LabelKey, parse_label, refuse_repeated_keys
 from segviz.core.lazy import lazy
 from segviz.core.messages import Option
-from segviz.core.probability import HALF
+from segviz.core.model_thresholds import ModelThresholds
+from segviz.core.probability import format_threshold
 from segviz.core.segmentation import BACKGROUND
 from segviz.io.file import File
 from segviz.io.label_table import LabelTable, read_label_table
@@ -38,6 +37,8 @@ _CLEANING_OPTIONS = "largest_component", "fill_holes"
 AS_STORED = "stored"
 IN_RAS, NATIVE = "ras", "native"
 """Words of ``axes`` for nnU-Net's archives: turned to RAS, or in the scan's own orientation."""
+MODEL_THRESHOLDS = "model_thresholds"
+"""The saved setting that holds each threshold which differs from the shared one."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class OptionDeclaration:
                 "map",
                 "map_reference",
                 "background",
+                "threshold",
             ):  # these refuse two values for one key
                 keys = {_get_key(entry) for entry in str(value).split(",")}
                 entries = [entry for entry in entries if _get_key(entry) not in keys]
@@ -118,10 +120,12 @@ class ReadOptions:
         "str",
         needs_pair=True,
     )
-    threshold: float | str | None = _declare(
-        "A probability map's mask is what lies above this. The default is 0.5.",
+    threshold: float | str | Mapping[str, float | str] | None = _declare(
+        "A probability map's mask is what lies above this. The default is 0.5. A model may have "
+        "its own, as in unet=0.3.",
         "223/255",
-        "float or str",
+        "float, str or dict",
+        is_repeatable=True,
         needs_pair=True,
     )
     axes: str | Mapping[str, str] | None = _declare(
@@ -234,7 +238,7 @@ class ReadOptions:
             self.get_background(role)
             self.get_cleaning(role)
         self.parse_labels()
-        self.parse_threshold()
+        self.parse_thresholds()
         if self.instances:
             self._check_instances()
         _parse_by_role("axes", self.axes)
@@ -277,7 +281,11 @@ class ReadOptions:
         if "connectivity" in given:
             given["connectivity"] = self.parse_connectivity().value
         given |= {name: self._parse_sides(name) for name in _CLEANING_OPTIONS if name in given}
-        return given | {"threshold": self.parse_threshold()}
+        thresholds = self.parse_thresholds()
+        given["threshold"] = thresholds.shared
+        if own := thresholds.list_exceptions():
+            given[MODEL_THRESHOLDS] = own
+        return given
 
     def with_values(self, by_role: Mapping[str, str]) -> "ReadOptions":
         """Overrule ``values`` by what a cohort has settled for one of its cases."""
@@ -317,15 +325,23 @@ class ReadOptions:
             )
         return values, unit
 
+    def parse_thresholds(self) -> ModelThresholds:
+        return ModelThresholds.of(self.threshold)
+
     def parse_threshold(self) -> float:
-        with suppress(ValueError, ZeroDivisionError):
-            threshold = HALF if self.threshold is None else float(Fraction(str(self.threshold)))
-            if 0 <= threshold <= 1:
-                return threshold
-        raise InputError(
-            "threshold must be a probability from 0 to 1, such as 0.3 or 223/255, "
-            f"also for logits and attention; not {self.threshold!r}."
-        )
+        """Give the threshold of one prediction. In a run, take :meth:`for_model` first."""
+        thresholds = self.parse_thresholds()
+        if thresholds.by_model:
+            raise InputError(
+                Option("threshold"), " names a model, but this is one prediction. Give a number."
+            )
+        return thresholds.shared
+
+    def for_model(self, model: str) -> "ReadOptions":
+        thresholds = self.parse_thresholds()
+        if not thresholds.by_model:
+            return self
+        return replace(self, threshold=format_threshold(thresholds.get(model)))
 
     def get_values(self, role: Role) -> str | None:
         """Say what one side's values mean. A bare ``probability`` is the prediction's alone."""

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
-from segviz.core.arrays import Array
+from segviz.core.arrays import Array, Floats
 from segviz.core.both import Both
 from segviz.core.branches import BranchCoverage
 from segviz.core.errors import InputError, RefusalError
@@ -230,11 +230,20 @@ class Metric(ABC):
 
     @property
     def is_fraction(self) -> bool:
-        """Whether :meth:`measure_fraction` gives the score, in two parts that add up over cases."""
+        """Whether :meth:`measure_fraction` gives the score, in parts that add up over cases."""
         return False
 
-    def measure_fraction(self, pair: RegionPair) -> tuple[float, float]:
+    def measure_fraction(self, pair: RegionPair) -> tuple[float, ...]:
+        """Give the parts of the numerator, and last the denominator."""
         raise NotImplementedError(f"{self.name} is no fraction")
+
+    def pool_numerator(self, sums: Floats) -> Floats:
+        """Make a numerator of its parts, which run along the first axis, each summed over cases."""
+        return np.asarray(sums.sum(axis=0))
+
+    def pools_absent(self, pair: RegionPair) -> bool:
+        """Whether a pair adds its fraction to the pool even if the label is in neither mask."""
+        return False
 
     @property
     def can_be_pooled(self) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from segviz.core.connectivity import Connectivity
 from segviz.core.notes import NoteCode
-from segviz.core.probability import HALF, format_threshold
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.text import escape_controls, join_with_and
 from segviz.io.options import ReadOptions
@@ -15,6 +14,7 @@ from segviz.metrics.base import Citation, Metric, Statement
 from segviz.metrics.registry import is_built_in
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
+from segviz.report.map_section import describe_thresholds
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.results.info import RunInfo
@@ -85,6 +85,7 @@ def write_methods(subject: Subject) -> Methods:
         [
             *_describe_metrics(subject),
             *map(Statement, _describe_reading(subject.results)),
+            *map(Statement, describe_thresholds(subject)),
             *map(Statement, _describe_components(subject.results)),
             *map(Statement, _describe_means(subject)),
             *_describe_statistics(subject),
@@ -202,17 +203,9 @@ def _describe_tolerances(results: Results, unit: str) -> str:
 
 def _describe_reading(results: Results) -> Iterator[str]:
     settings, info = results.settings, results.info
-    codes = {note.code for note in info.notes}
     of_prediction = {note.code for note in info.notes if note.role == "prediction"}
-    threshold = format_threshold(settings["threshold"])
     if ReadOptions(values=settings.get("values")).get_values("prediction") in ("logits", "sigmoid"):
         yield "Logits were turned into probabilities."
-    if NoteCode.SCALED_THRESHOLD in codes:
-        yield f"Maps were scaled to span 0 to 1 and cut above {threshold}."
-    elif NoteCode.THRESHOLD in codes:
-        yield f"Maps were cut above {threshold}."
-    if NoteCode.SOFTMAX in of_prediction and info.has_maps and settings["threshold"] == HALF:
-        yield "In softmax outputs each voxel took its likeliest class."
     if NoteCode.RESAMPLED_MAP in of_prediction:
         yield "Maps on another grid were resampled to the reference's by linear interpolation."
     if NoteCode.RESAMPLED_MASK in of_prediction:

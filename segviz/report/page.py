@@ -15,6 +15,7 @@ from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting.numbers import format_score, format_signed
 from segviz.formatting.seal import add_seal
 from segviz.report import paper
+from segviz.report.map_section import build_map_section
 from segviz.report.methods_text import write_methods
 from segviz.report.object_section import build_object_section
 from segviz.report.subject import Subject
@@ -100,6 +101,7 @@ def html(
         strips=list(_build_strips(subject)),
         comparisons=list(_build_comparisons(subject)),
         objects=build_object_section(subject),
+        maps=build_map_section(subject),
         significant=SIGNIFICANT,
         costs=None if costs is None else costs.to_dict("records"),
         worst=list(_build_worst_cards(subject, findings, with_images, progress)),

@@ -125,6 +125,7 @@ def write_caption(subject: Subject, found: Sequence[Line]) -> str:
         subject.describe_changes(),
         "Means with 95% bootstrap intervals. Missed and spurious structures are included.",
         subject.shorten(subject.averager.describe()),
+        subject.describe_tuning(),
     ]
     if any(cell.by_median for line in found for cell in line.cells):
         sentences.append(

@@ -13,6 +13,7 @@ from segviz.stats.averaging import Averager
 from segviz.stats.paired import assign_groups
 from segviz.stats.staleness import describe_changes
 from segviz.stats.summary import select_models
+from segviz.stats.tuning import describe_tuning
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +81,9 @@ class Subject:
 
     def describe_inputs(self) -> str:
         return f"Reference: {self.reference}. Settings: {self.settings}."
+
+    def describe_tuning(self) -> str:
+        return self.shorten(describe_tuning(self.info.notes, self.models))
 
     def describe_changes(self) -> str:
         return self.shorten(describe_changes(self.changed))

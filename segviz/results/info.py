@@ -9,7 +9,8 @@ import pandas as pd
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Message, Option
-from segviz.core.notes import Note
+from segviz.core.model_thresholds import ModelThresholds
+from segviz.core.notes import Note, NoteCode
 from segviz.formatting.numbers import format_score
 from segviz.metrics.base import Metric
 from segviz.metrics.objects import ObjectF1
@@ -79,11 +80,16 @@ class RunInfo:
     units: Mapping[str, str]  # of each model that has scores
     averager: Averager = field(repr=False, compare=False)
     provenance: Provenance = field(repr=False, compare=False)
+    thresholds: ModelThresholds
+    note_codes: Mapping[str, set[NoteCode]]  # by model, but for the notes on the reference
 
     @classmethod
     def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
         scored = [result for result in results if not result.error]
         units = {result.model: result.unit for result in scored}
+        note_codes: dict[str, set[NoteCode]] = {model: set() for model in units}
+        for result in scored:
+            note_codes[result.model].update(x.code for x in result.notes if x.role != "reference")
         return cls(
             list(dict.fromkeys(each.model for each in plan.inputs)),
             plan.score_settings.metrics,
@@ -108,6 +114,8 @@ class RunInfo:
                 Coverage.of_results(scored),
             ),
             Provenance(plan, results),
+            plan.read_options.parse_thresholds(),
+            note_codes,
         )
 
     @property

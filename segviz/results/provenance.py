@@ -12,6 +12,7 @@ from segviz.core.probability import HALF, format_threshold
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.options import MODEL_THRESHOLDS
 from segviz.io.sources import MaskSource
 from segviz.results.run_notes import list_run_notes
 from segviz.results.tabulation import word_notes
@@ -48,10 +49,12 @@ class Provenance:
 
     def list_settings(self) -> Iterator[str]:
         settings = {**self.plan.settings, "average": self.plan.score_settings.average}
-        threshold = settings.pop("threshold")
+        threshold, own = settings.pop("threshold"), settings.pop(MODEL_THRESHOLDS, {})
         settings.pop("custom_metrics", None)
         if threshold != HALF or any(row.map for each in self.results for row in each.labels):
             settings["threshold"] = format_threshold(threshold)
+        short = self.shorten_models()
+        settings |= {f"threshold of {short.get(x, x)}": format_threshold(own[x]) for x in own}
         if roi := self.name_inputs("roi", [each.model for each in self.plan.inputs]):
             settings["roi"] = roi
         else:
@@ -63,7 +66,8 @@ class Provenance:
                 settings["regions"] = {name: list(each) for name, each in table.unions.items()}
         for name, value in settings.items():
             if value is not None:
-                yield f"{name.replace('_', ' ')} {format_option(value)}"
+                title = name if " " in name else name.replace("_", " ")  # a model's name stays
+                yield f"{title} {format_option(value)}"
 
     def word_errors(self, models: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         """Give the model, the case and the reason of each failure."""

@@ -17,6 +17,7 @@ from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
 from segviz.results import tabulation
+from segviz.results.calibration_scores import CalibrationScores
 from segviz.results.cases import tabulate_cases
 from segviz.results.object_scores import ObjectScores
 from segviz.results.run_notes import list_run_notes
@@ -34,9 +35,10 @@ from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
 from segviz.stats.staleness import describe_changes, mark_comparison
 from segviz.stats.summary import has_class_zero, select_models, summarise
+from segviz.stats.tuning import find_tuned
 
 
-class Results(ObjectScores):
+class Results(CalibrationScores, ObjectScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -239,7 +241,8 @@ class Results(ObjectScores):
         chosen = list(models) or self.info.models
         self._require_comparable(chosen)
         cases = frozenset(each.case for each in self._plan.inputs if each.reference)
-        return Comparison(self.table, self.info.quality_metrics, chosen, cases, group, seed)
+        tuned = find_tuned(self.info.notes)
+        return Comparison(self.table, self.info.quality_metrics, chosen, cases, group, seed, tuned)
 
     def robustness(
         self,
@@ -305,6 +308,7 @@ class Results(ObjectScores):
         self,
         metrics: MetricsLike = "dice",
         *,
+        models: Sequence[str] | None = None,
         labels: Sequence[int] | None = None,
         progress: Progress = ignore_progress,
     ) -> pd.DataFrame:
@@ -314,6 +318,8 @@ class Results(ObjectScores):
         ----------
         metrics : str, Metric, function or a list of those
             Metrics of the four counts need no file. Any other reads the maps again.
+        models : sequence of str, optional
+            The models to sweep, on the cases that they share. By default, all.
         labels : sequence of int, optional
             The labels to average. By default, all but the background.
         progress : callable, optional
@@ -326,12 +332,11 @@ class Results(ObjectScores):
         >>> curve.set_index("threshold")["dice"][[0.3, 0.5]].tolist()
         [1.0, 0.5]
         """
-        settings, rows = (
-            self._with_metrics(metrics),
-            sweeps.select_map_rows(self._completed, labels),
-        )
-        if not (self._coverage.shared or self._coverage.is_even):
-            raise InputError(self._coverage.describe())
+        settings, chosen = self._with_metrics(metrics), self.info.choose_models(models)
+        rows = sweeps.select_map_rows(self._select_scored(*chosen), labels)
+        coverage = self._coverage.among(chosen)
+        if not (coverage.shared or coverage.is_even):
+            raise InputError(coverage.describe())
         if not rows:
             which = f" of the labels {list(labels)}" if labels else ""
             raise InputError(f"No prediction is a map{which}, so there is no threshold to sweep.")
@@ -342,7 +347,7 @@ class Results(ObjectScores):
                 for row in rows[model]
             )
         measure = partial(sweeps.sweep_case, settings, labels)
-        shared = [each for each in self._select_scored(*rows) if each.case in self._coverage.shared]
+        shared = [each for each in self._select_scored(*rows) if each.case in coverage.shared]
         measured = self._measure_again(measure, shared, progress)
         return sweeps.average_curves(
             (model, curves) for (model, _), own in measured.items() for curves in own

@@ -22,6 +22,7 @@ from segviz.runs.records import CaseResult
 from segviz.runs.review import Review
 from segviz.runs.verdicts import Verdicts
 from segviz.stats.coverage import Coverage
+from segviz.stats.tuning import note_tuning
 
 T = TypeVar("T")
 
@@ -81,7 +82,8 @@ class Scores:
 
     @lazy
     def _completed(self) -> list[CaseResult]:
-        return tabulation.complete_results(list(self._scored.values()), self._plan.score_settings)
+        scored, plan = list(self._scored.values()), self._plan
+        return note_tuning(plan, tabulation.complete_results(scored, plan.score_settings))
 
     @lazy
     def _review(self) -> Review:

@@ -13,6 +13,7 @@ from segviz.findings.explanation import Explanation
 from segviz.io.datasets.inputs import CaseKey
 from segviz.metrics.tolerance import note_coarseness
 from segviz.runs.records import CaseResult, FindingResult, LabelResult
+from segviz.scoring.calibration import find_near, summarise_calibration
 from segviz.scoring.object_summary import summarise_objects
 from segviz.scoring.settings import ScoreSettings
 from segviz.scoring.thresholds import summarise_map
@@ -64,6 +65,7 @@ def score_label(pair: RegionPair, settings: ScoreSettings) -> LabelResult:
         if remark := metric.remark(pair):
             notes.append(Note(NoteCode.METRIC_REMARK, {"metric": column, "remark": remark}))
     matcher = None if pair.is_background else settings.find_object_metric()
+    has_chart = pair.has_probabilities and not pair.is_background
     return LabelResult(
         pair.label,
         pair.name,
@@ -76,8 +78,10 @@ def score_label(pair: RegionPair, settings: ScoreSettings) -> LabelResult:
         fractions={
             column: metric.measure_fraction(pair)
             for column, metric in settings.metrics.items()
-            if metric.is_fraction and not math.isnan(scores[column].value)
+            if metric.is_fraction
+            and (metric.pools_absent(pair) or not math.isnan(scores[column].value))
         },
+        calibration=summarise_calibration(pair, find_near(settings)) if has_chart else None,
     )
 
 

@@ -50,12 +50,14 @@ class OpenCase:
         cls, reference: MaskLike, prediction: MaskLike, image: MaskLike | None, options: ReadOptions
     ) -> "OpenCase":
         (inputs,) = pair_masks(reference, prediction, image, options.roi)
+        options.parse_thresholds().require_models([inputs.model])
         return cls.read(inputs, add_dataset_names([inputs], options))
 
     @classmethod
     def read(
         cls, inputs: CaseInputs, options: ReadOptions, settled: Interpretation | None = None
     ) -> "OpenCase":
+        options = options.for_model(inputs.model)
         with ThreadPoolExecutor(1) as pool:
             raster = pool.submit(read_image, inputs.image) if inputs.image else None
             case = make_reader(inputs, options).read(inputs.prediction, settled)

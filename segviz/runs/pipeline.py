@@ -79,7 +79,7 @@ class Pipeline:
         except AmbiguityError:
             if store:  # so that it holds no guess, and loses no earlier score
                 store.reset_results(plan, saved)
-                store.save_results(plan, older)
+                store.save_results(store.plan_others(plan, store.load_inputs()), older)
             raise
         return self._list_results()
 
@@ -91,14 +91,14 @@ class Pipeline:
         store, own = self.store, self.plan.by_model
         if not (store and store.has_other_models(self.plan)):
             return []
-        plan = self.plan.with_inputs([x for x in store.load_inputs() if x.model not in own])
+        plan = store.plan_others(self.plan, [x for x in store.load_inputs() if x.model not in own])
         older = {each.key: each for each in store.load_results(plan) if _is_older(each)}
         if not older:
             return []
         models = list(dict.fromkeys(model for model, _ in older))
         plan = plan.with_inputs([each for each in plan.inputs if each.model in models])
         scored = Pipeline(plan, None, self.workers, self.progress, explains=True).run()
-        store.save_results(self.plan, [each for each in scored if each.key in older])
+        store.save_results(plan, [each for each in scored if each.key in older])
         store.notices.append(
             f"Another version of segviz or its libraries had scored {list_first(models)}. "
             "Those scores were taken again, so that the models can be compared."
@@ -165,7 +165,7 @@ class Pipeline:
             for model, inputs in group_by_model(store.load_inputs()).items():
                 if model in self.plan.by_model:
                     results += [each for each in own if each.model == model]
-                elif other := self._open_other_model(inputs):
+                elif other := self._open_other_model(store.plan_others(self.plan, inputs)):
                     results += other._list_results()
                     others.append(other)
         # What cannot be scored again keeps its numbers, so the rest has to follow it.
@@ -174,8 +174,7 @@ class Pipeline:
         numbers = keep_numbers(numbers, (each.interpretation for each in fixed))
         return numbers, others if numbers else []
 
-    def _open_other_model(self, inputs: Sequence[CaseInputs]) -> "Pipeline | None":
-        plan = self.plan.with_inputs(inputs)
+    def _open_other_model(self, plan: RunPlan) -> "Pipeline | None":
         other = Pipeline(plan, self.store, self.workers, self.progress, explains=True)
         saved = other._look_at_files()
         other._results = {each.key: each for each in saved}
@@ -285,6 +284,7 @@ def _score_task(
 ) -> list[CaseResult]:
     reader, results = make_reader(task[0][0], options), []
     for inputs, settled in task:
+        reader = reader.with_options(options.for_model(inputs.model))
         try:
             results.append(_score_inputs(reader, inputs, settled, settings, explains))
         except Exception as error:
@@ -332,11 +332,14 @@ def _score_inputs(
 def _measure_task(
     measure: Callable[[Case], T], options: ReadOptions, task: _Task
 ) -> dict[CaseKey, T]:
-    reader = make_reader(task[0][0], options)
-    return {each.key: measure(reader.read(each.prediction, settled)) for each, settled in task}
+    reader, measured = make_reader(task[0][0], options), {}
+    for inputs, settled in task:
+        reader = reader.with_options(options.for_model(inputs.model))
+        measured[inputs.key] = measure(reader.read(inputs.prediction, settled))
+    return measured
 
 
 def make_reader(inputs: CaseInputs, options: ReadOptions) -> CaseReader:
     if inputs.reference is None:
         raise InputError(f"The case {inputs.case} has no reference.")
-    return CaseReader(inputs.reference, inputs.roi, options)
+    return CaseReader(inputs.reference, inputs.roi, options.for_model(inputs.model))

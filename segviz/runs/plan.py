@@ -18,6 +18,7 @@ from segviz.metrics.custom import Declaration, SavedMetric
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.migrations import hash_settings
+from segviz.runs.model_settings import read_thresholds, write_thresholds
 from segviz.runs.origins import Origin, find_edited, list_again, stamp_origins
 from segviz.runs.serialisation import from_plain, to_plain
 from segviz.scoring.average import Average
@@ -60,6 +61,7 @@ class RunPlan:
         missing: str = "skip",
     ) -> "RunPlan":
         """Make a plan whose options hold no array, and whose table of names has been read."""
+        options.parse_thresholds().require_models(group_by_model(inputs))
         names = None if options.names is None else options.label_table
         return cls(
             inputs, settings, replace(options, roi=_name_roi(options.roi), names=names), missing
@@ -122,7 +124,17 @@ class RunPlan:
 
     def rename(self, names: Mapping[str, str]) -> "RunPlan":
         inputs = [replace(x, model=names.get(x.model, x.model)) for x in self.inputs]
-        return self.with_inputs(inputs, {names.get(x, x): self.origins[x] for x in self.origins})
+        plan = self.with_inputs(inputs, {names.get(x, x): self.origins[x] for x in self.origins})
+        own = read_thresholds(self.settings).by_model
+        return plan.with_thresholds({names.get(x, x): own[x] for x in own}) if own else plan
+
+    def with_thresholds(self, by_model: Mapping[str, float]) -> "RunPlan":
+        """Replace the thresholds that single models have. All other settings stay as written."""
+        settings = write_thresholds(self.settings, by_model)
+        options = replace(self.read_options, threshold=read_thresholds(settings).to_option())
+        plan = replace(self, read_options=options)
+        vars(plan)["settings"] = settings
+        return plan
 
     @property
     def has_code(self) -> bool:
@@ -179,7 +191,7 @@ class RunPlan:
         settings: Mapping[str, Any],
         origins: Mapping[str, Origin],
     ) -> "RunPlan":
-        rest = dict(settings)
+        rest = write_thresholds(settings, {}) | {"threshold": read_thresholds(settings).to_option()}
         custom = from_plain(rest.pop("custom_metrics", {}), dict[str, Declaration])
         smooth, missing = rest.pop("smooth"), rest.pop("missing")
         protocol = ReadOptions(protocol=rest.get("protocol")).get_protocol()

@@ -15,6 +15,7 @@ from segviz.core.segmentation import BACKGROUND, BACKGROUND_NAMES
 from segviz.findings.kinds import FindingKind
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.match.label_encoding import Interpretation
+from segviz.scoring.calibration import CalibrationSummary
 from segviz.scoring.object_summary import ObjectSummary
 from segviz.scoring.thresholds import MapSummary
 
@@ -44,7 +45,8 @@ class LabelResult:
     map: MapSummary | None = None
     findings: tuple[FindingResult, ...] = ()
     objects: ObjectSummary | None = None
-    fractions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    fractions: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    calibration: CalibrationSummary | None = None
 
     @property
     def status(self) -> Status:
@@ -54,15 +56,15 @@ class LabelResult:
     def is_background(self) -> bool:
         return self.label == BACKGROUND and self.name in BACKGROUND_NAMES
 
-    def count_at_thresholds(self) -> list[Counts]:
-        """Count at every stop of a sweep. A plain mask, such as a blank one, is the same at all."""
+    def count_at(self, stop: int) -> Counts:
+        """Count at one stop of a sweep. A plain mask, such as a blank one, is the same at all."""
         if self.map is None:
-            return [self.counts] * len(THRESHOLDS)
-        inside = self.counts.tp + self.counts.fn
-        return [
-            Counts(tp, fp, inside - tp, self.map.outside - fp)
-            for tp, fp in zip(self.map.tp, self.map.fp, strict=True)
-        ]
+            return self.counts
+        tp, fp = self.map.tp[stop], self.map.fp[stop]
+        return Counts(tp, fp, self.counts.tp + self.counts.fn - tp, self.map.outside - fp)
+
+    def count_at_thresholds(self) -> list[Counts]:
+        return list(map(self.count_at, range(len(THRESHOLDS))))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -21,6 +21,13 @@ from segviz.runs.admission import SavedModel
 from segviz.runs.changes import is_same_place
 from segviz.runs.database import Database
 from segviz.runs.migrations import FORMAT, FREE_SETTINGS, hash_settings
+from segviz.runs.model_settings import (
+    keep_thresholds,
+    make_results_key,
+    read_thresholds,
+    select_settings,
+    write_thresholds,
+)
 from segviz.runs.plan import RunPlan, get_versions, group_by_model
 from segviz.runs.records import CaseResult, Verdict
 from segviz.runs.saved_inputs import (
@@ -87,7 +94,9 @@ class Store:
                 self._claims = {} if may_change_settings else _make_claims(plan)
                 _replace_by_model(database, "origins", origins, others)
                 _replace_by_model(database, "claims", self._claims, others)
-                _set_facts(database, settings=plan.settings, inputs=inputs, versions=versions)
+                before = _get_fact(database, "settings") or {}
+                settings = keep_thresholds(plan.settings, before, others)
+                _set_facts(database, settings=settings, inputs=inputs, versions=versions)
 
     def adopt_names(self, plan: RunPlan) -> RunPlan:
         """Call each model as the run does that has its files.
@@ -122,8 +131,12 @@ class Store:
         listed = {each.key for saved in models.values() for each in saved.inputs}
         added = group_by_model(x for x in plan.inputs if x.model in models and x.key not in listed)
         for model, saved in models.items():
-            clash = _find_other_setting(settings, plan.settings)
+            clash = _find_other_setting(
+                *(write_thresholds(x, {}) for x in (settings, plan.settings))
+            )
             if own := plan.by_model.get(model):
+                before, now = (select_settings(x, model) for x in (settings, plan.settings))
+                clash = clash or _find_other_setting(before, now)
                 clash = clash or saved.find_clash_with_own(own, plan.origins.get(model, {}))
             else:
                 for new in newcomers:
@@ -139,14 +152,12 @@ class Store:
         return others
 
     def _load_models(self, database: sqlite3.Connection) -> dict[str, SavedModel]:
-        run, key = self._resolved, hash_settings(_get_fact(database, "settings") or {})
+        run, settings = self._resolved, _get_fact(database, "settings") or {}
         origins, known = (_get_fact(database, name) or {} for name in ("origins", "known_files"))
         models = {}
         for name, own in group_by_model(find_inputs(x, run) for x in _get_inputs(database)).items():
-            rows = database.execute(
-                'SELECT "case", result FROM results WHERE settings = ? AND model = ?', [key, name]
-            )
-            results = {case: decode(text, CaseResult) for case, text in rows}
+            texts = _select_results(database, settings, name)
+            results = {case: decode(text, CaseResult) for case, text in texts.items()}
             origin = find_origin(origins.get(name, {}), run)
             models[name] = SavedModel(name, own, origin, results, known)
         return models
@@ -170,6 +181,12 @@ class Store:
             saved = _get_inputs(database)
         return [find_inputs(each, self._resolved) for each in saved]
 
+    def plan_others(self, plan: RunPlan, inputs: Sequence[CaseInputs]) -> RunPlan:
+        """Plan some of the run's cases under a plan's settings, with their models' thresholds."""
+        with self._read() as database:
+            settings = _get_fact(database, "settings") or {}
+        return plan.with_inputs(inputs).with_thresholds(read_thresholds(settings).by_model)
+
     def has_other_models(self, plan: RunPlan) -> bool:
         with self._read() as database:
             saved = _get_fact(database, "inputs") or ()
@@ -192,10 +209,11 @@ class Store:
     def load_results(self, plan: RunPlan) -> list[CaseResult]:
         """Load what the run holds of a plan's cases under its settings, in the plan's order."""
         with self._read() as database:
-            rows = database.execute(
-                'SELECT model, "case", result FROM results WHERE settings = ?', [plan.settings_key]
-            )
-            texts = {(model, case): text for model, case, text in rows}
+            texts = {
+                (model, case): text
+                for model in plan.by_model
+                for case, text in _select_results(database, plan.settings, model).items()
+            }
             return [decode(texts[key], CaseResult) for key in plan.due if key in texts]
 
     def save_results(self, plan: RunPlan, results: Iterable[CaseResult]) -> None:
@@ -209,7 +227,7 @@ class Store:
             self._require_claims(database)
             database.executemany(
                 'DELETE FROM results WHERE settings = ? AND model = ? AND "case" = ?',
-                [(plan.settings_key, *key) for key in plan.due],
+                [(make_results_key(plan.settings, key[0]), *key) for key in plan.due],
             )
             _insert_results(database, plan, results)
 
@@ -273,10 +291,17 @@ class Store:
             raise InputError(f"The run {self.folder} cannot be used: {error}.") from error
 
 
+def _select_results(
+    database: sqlite3.Connection, settings: Mapping[str, Any], model: str
+) -> dict[str, str]:
+    query = 'SELECT "case", result FROM results WHERE settings = ? AND model = ?'
+    return dict(database.execute(query, [make_results_key(settings, model), model]))
+
+
 def _insert_results(
     database: sqlite3.Connection, plan: RunPlan, results: Iterable[CaseResult]
 ) -> None:
-    rows = [(plan.settings_key, *result.key, encode(result)) for result in results]
+    rows = [(make_results_key(plan.settings, x.model), *x.key, encode(x)) for x in results]
     database.executemany("REPLACE INTO results VALUES (?, ?, ?, ?)", rows)
 
 
@@ -306,7 +331,7 @@ def _make_claims(plan: RunPlan) -> dict[str, str]:
     return {
         model: hash_settings(
             {role: sorted(map(str, admission.list_folders(own, role))) for role in ROLES}
-            | {"settings": plan.settings_key}
+            | {"settings": make_results_key(plan.settings, model)}
         )
         for model, own in plan.by_model.items()
     }

@@ -70,6 +70,7 @@ class Pair(RegionPair):
         **options
         """
         read_options = ReadOptions(**options)
+        read_options.parse_threshold()  # a pair has no model that a threshold could name
         truth = make_source(reference, "the reference").copy()
         predicted = make_source(prediction, "the prediction").copy()
         read_options = add_dataset_names(pair_masks(truth, predicted), read_options)

@@ -1,3 +1,4 @@
+from .calibration import CALIBRATION_CAVEAT as CALIBRATION_CAVEAT
 from .requirements import Requirement as Requirement
 from .requirements import find_shortfalls as find_shortfalls
 from .robustness import conclude as conclude

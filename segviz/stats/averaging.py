@@ -88,7 +88,7 @@ class Averager:
         if (average := self.average.adapt_to(metric)) is Average.POOLED:
             counts = rows[["model", "case", "label"]].assign(place=places).merge(self._counts)
             if metric.is_fraction:
-                parts = _pool_fractions(counts, column, draws)
+                parts = _pool_fractions(counts, column, metric, draws)
             else:
                 parts = _pool_counts(counts, metric, draws)
         else:
@@ -118,12 +118,17 @@ def _pool_counts(counts: pd.DataFrame, metric: Metric, draws: Array) -> Iterator
         )
 
 
-def _pool_fractions(counts: pd.DataFrame, column: str, draws: Array) -> Iterator[Floats]:
+def _pool_fractions(
+    counts: pd.DataFrame, column: str, metric: Metric, draws: Array
+) -> Iterator[Floats]:
+    parts = max((len(each.get(column, ())) for each in counts["fractions"]), default=0)
+    nothing = (0,) * max(parts, 2)
     for _, own in counts.groupby("label"):
-        fractions = np.array([each.get(column, (0, 0)) for each in own["fractions"]], float)
+        fractions = np.array([each.get(column, nothing) for each in own["fractions"]], float)
         drawn = draws[:, own["place"]]
         with np.errstate(invalid="ignore"):  # an infinite sum that was not drawn adds nothing
-            above, below = (np.nansum(drawn * each, axis=1) for each in fractions.T)
+            sums = np.array([np.nansum(drawn * each, axis=1) for each in fractions.T])
+        above, below = metric.pool_numerator(sums[:-1]), sums[-1]
         is_scored = drawn @ np.array([column in each for each in own["fractions"]]) > 0
         # As in one case, no match among some objects is 0 even where the ratio would be 0/0.
         yield np.where(is_scored, above / np.where(below > 0, below, 1), math.nan)

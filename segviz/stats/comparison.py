@@ -1,7 +1,7 @@
 """The comparison of a table's models."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
+from segviz.core.notes import Note
 from segviz.formatting.numbers import format_count, format_p_value, format_signed
 from segviz.metrics.base import Metric
 from segviz.stats.bootstrap import draw_resamples
@@ -51,6 +52,7 @@ class Comparison:
     cases: frozenset[str]  # all that have a reference
     group: str | None = None
     seed: int = 0
+    tuned: Mapping[str, Note] = field(default_factory=dict)  # by model, on its threshold
 
     @lazy
     def rows(self) -> pd.DataFrame:
@@ -106,6 +108,7 @@ class Comparison:
 
     def _test_labels(self, models: tuple[str, str]) -> Iterator[dict[str, Any]]:
         left_out = len(self.cases) - self._count_shared(models)
+        caveats = [f"The threshold of {x} may be tuned here." for x in models if x in self.tuned]
         pairs = {
             column: pair_scores(self.rows, models, column, metric)
             for column, metric in self.metrics.items()
@@ -130,7 +133,7 @@ class Comparison:
                     "first": models[0],
                     "second": models[1],
                     "left_out": left_out,
-                    "note": test.note,
+                    "note": " ".join(filter(None, [test.note, *caveats])),
                     "holm_family": self.family,
                 }
 
@@ -161,6 +164,10 @@ class Comparison:
 
     def conclude(self, column: str, title: str) -> str:
         """Say how the first two models compare, on each group's mean over its labels."""
+        caveats = [self.tuned[model].word() for model in self.models[:2] if model in self.tuned]
+        return " ".join([self._word_test(column, title), *caveats])
+
+    def _word_test(self, column: str, title: str) -> str:
         pairs, metric = self._pair_first_two(column), self.metrics[column]
         test = compare_pairs(select_foreground(pairs, self.rows), metric, self.seed)
         if test.n < 2 or test.is_identical:

@@ -30,9 +30,10 @@ _SHARES = {"range": [-0.02, 1.03]}
 def draw_sweep(
     curves: Mapping[str, Mapping[float, float]],
     best: Mapping[str, tuple[float, float] | None],
-    current: float,
+    current: float | Mapping[str, float],
     colours: Mapping[str, str] | None = None,
 ) -> go.Figure:
+    """``current`` is the threshold in use, which may differ from curve to curve."""
     chart = create_chart("Threshold", "Score", _HEIGHT)
     strokes = _choose_strokes(curves, colours)
     for name, curve in curves.items():
@@ -58,7 +59,12 @@ def draw_sweep(
                 strokes[name]["color"],
                 "diamond",
             )
-    chart.add_vline(current, line=_GUIDE)
+    used = current if isinstance(current, Mapping) else dict.fromkeys(curves, current)
+    for threshold in set(used.values()):
+        owners = {strokes[name]["color"] for name in used if used[name] == threshold}
+        chart.add_vline(
+            threshold, line=_GUIDE | {"color": owners.pop() if len(owners) == 1 else INK}
+        )
     return chart.update_xaxes(range=[0, 1]).update_layout(showlegend=True, legend=_LEGEND)
 
 

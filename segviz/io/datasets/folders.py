@@ -73,7 +73,7 @@ def _choose_file(files: list[File], options: ReadOptions) -> File:
     if len(files) == 2 and len(archives) == 1:  # nnU-Net saves probabilities beside each mask
         wants_maps = (
             options.get_values("prediction") not in (None, "labels")
-            or options.parse_threshold() != HALF
+            or options.parse_thresholds().shared != HALF
         )
         return next(file for file in files if (file in archives) == wants_maps)
     if len(files) > 1:

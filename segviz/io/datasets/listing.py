@@ -132,7 +132,7 @@ def _pair_models(
 ) -> Iterator[CaseInputs]:
     """A prediction without a reference is listed too."""
     for model, given in models.items():
-        predictions = Collection.of(given, "prediction", options)
+        predictions = Collection.of(given, "prediction", options.for_model(model))
         partners, notes = references.pair_with(predictions, "prediction")
         if not partners:
             raise InputError(

@@ -26,7 +26,8 @@ def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Seg
         _confirm_map(mask, role, options)
         return mask
     # Each channel is the map of one object, as a detector gives them.
-    mask = mask.cut(options.parse_threshold()) if mask.maps else mask
+    if mask.maps and role == "prediction":  # all models share the reference
+        mask = mask.cut(options.parse_threshold())
     white = mask.storage.white
     instances: Instances = {white or x: each for x, each in mask.regions.items() if each.size}
     _confirm_no_void(instances, mask, role, options)

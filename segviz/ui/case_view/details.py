@@ -6,6 +6,7 @@ from segviz.scoring.confusion import tabulate_confusion
 from segviz.scoring.conventions import tabulate_conventions
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui.case_view.background import show_background_effect
+from segviz.ui.case_view.calibration import show_case_calibration
 from segviz.ui.case_view.objects import show_objects
 from segviz.ui.case_view.sweep import show_sweep
 from segviz.ui.case_view.table import show_table
@@ -31,6 +32,7 @@ def show_details(
     if bench.open_case.pair(bench.shown_label).has_threshold:
         with sweep:
             show_sweep(bench, panel_metrics)
+            show_case_calibration(bench, settings)
     with table:
         results = show_table(bench, settings)
         if results.info.has_objects:

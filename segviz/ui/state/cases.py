@@ -117,6 +117,8 @@ def list_file_cases(
     options: ReadOptions,
     tolerances: Tolerances,
 ) -> list[CaseChoice]:
+    paths = name_paths(predictions)
+    options.parse_thresholds().require_models(paths)
     return [
         CaseChoice(
             identify(reference, path),
@@ -124,11 +126,11 @@ def list_file_cases(
             reference,
             path,
             image,
-            options,
+            options.for_model(model),
             tolerances,
             scene=identify(reference),
         )
-        for model, path in name_paths(predictions).items()
+        for model, path in paths.items()
     ]
 
 

@@ -20,6 +20,7 @@ from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
+from segviz.io.options import MODEL_THRESHOLDS
 from segviz.metrics.objects import ObjectF1
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.data_folder import gather_verdicts, identify_run, open_default_store
@@ -178,6 +179,7 @@ class Cohort:
             plan = replace(plan, score_settings=_set_tau(plan.score_settings, settings.tau))
         if settings.threshold is not None:
             options = replace(plan.read_options, threshold=settings.threshold or None)
+            options.parse_thresholds().require_models(plan.by_model)
             plan = replace(plan, read_options=options)
         if plan is self.plan or plan.settings_key == self.plan.settings_key:
             return self
@@ -213,7 +215,7 @@ class Cohort:
             inputs.reference,
             inputs.prediction,
             inputs.image,
-            replace(self.plan.read_options, roi=inputs.roi),
+            replace(self.plan.read_options.for_model(model), roi=inputs.roi),
             self.plan.score_settings.tolerances,
             scene=fingerprint((self.id, case)),
             names=key,
@@ -285,7 +287,8 @@ def name_cohort(plan: RunPlan) -> str:
 
 def identify_cohort(files: str, plan: RunPlan) -> str:
     """The same files under other options are another cohort. Tau and threshold only vary one."""
-    settings = {x: y for x, y in plan.settings.items() if x not in ("tau", "threshold")}
+    varied = "tau", "threshold", MODEL_THRESHOLDS
+    settings = {x: y for x, y in plan.settings.items() if x not in varied}
     settings["metrics"] = [spec for spec in settings["metrics"] if spec != "surface_dice"]
     return fingerprint((files, settings, any(each.image for each in plan.inputs)))[:12]
 

@@ -119,7 +119,7 @@ def _open_cohort() -> None:
     typed = {"tau": form.texts.get("tau", ""), "threshold": str(options.threshold or "")}
     typed = {name: accept_decimal_comma(value) for name, value in typed.items() if value.strip()}
     Tolerances.of(typed.get("tau"))  # a bad value must open nothing
-    replace(options, threshold=typed.get("threshold")).parse_threshold()
+    replace(options, threshold=typed.get("threshold")).parse_thresholds()
     settings, options = (
         ScoreSettings.of(protocol=options.get_protocol(), instances=options.instances),
         replace(options, threshold=None),

@@ -10,7 +10,6 @@ import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
-from segviz.core.probability import format_threshold
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseKey
@@ -57,15 +56,15 @@ def show_controls(cohort: Cohort | None) -> None:
 
 def offer_threshold(cohort: Cohort, results: Results) -> None:
     if results.info.has_maps:
-        threshold = cohort.plan.read_options.parse_threshold()
-        _offer_field(cohort, "threshold", format_threshold(threshold))
+        typed = str(results.info.thresholds)
+        _offer_field(cohort, "threshold", typed, width=min(max(90, 30 + 8 * len(typed)), 260))
 
 
 def set_setting(name: str, value: str) -> None:
     attempt("settings", lambda: cohort_choice.change_settings(**{name: value}))
 
 
-def _offer_field(cohort: Cohort, name: str, value: str) -> None:
+def _offer_field(cohort: Cohort, name: str, value: str, width: int = 90) -> None:
     """Another value scores the cohort again. A run saved with ``--out`` keeps its own."""
     st.text(name)
     st.text_input(
@@ -73,7 +72,7 @@ def _offer_field(cohort: Cohort, name: str, value: str) -> None:
         placeholder="none",
         disabled=cohort.is_fixed,
         label_visibility="collapsed",
-        width=90,
+        width=width,
         **link(f"cohort-{name}", value, lambda x: set_setting(name, accept_decimal_comma(x))),
     )
 

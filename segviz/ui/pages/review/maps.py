@@ -1,4 +1,4 @@
-"""The tabs of a cohort's thresholds and diagnoses."""
+"""The tabs of a cohort's thresholds, calibration and diagnoses."""
 
 import streamlit as st
 
@@ -8,10 +8,12 @@ from segviz.metrics.registry import parse_metric
 from segviz.results import Results
 from segviz.scoring.thresholds import find_best_threshold, list_sweep_specs
 from segviz.stats import sweeps
+from segviz.stats.tuning import describe_tuning
 from segviz.ui.pages.review.filters import Selection
 from segviz.ui.state.binding import bind
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.widgets import cohort_picker, text
+from segviz.ui.widgets.calibration import HEADING, show_calibration
 from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart, show_figures
 from segviz.viz import curves
@@ -38,7 +40,7 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
         except InputError as error:
             text.show_problem(error, "sweep")
             return
-        found, best, colours = {}, {}, {}
+        found, best, colours, owners = {}, {}, {}, {}
         for model, own in sweep.groupby("model", sort=False):
             for spec in specs:
                 title = parse_metric(spec).title
@@ -46,13 +48,16 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
                 found[name] = dict(zip(own["threshold"], own[spec], strict=True))
                 best[name] = find_best_threshold(found[name], parse_metric(spec))
                 colours[name] = get_model_colour(str(model), results.info.models)
-        current = cohort.plan.read_options.parse_threshold()
+                owners[name] = str(model)
+        thresholds = results.info.thresholds
+        current = {name: thresholds.get(model) for name, model in owners.items()}
         show_chart(curves.draw_sweep(found, best, current, colours))
     with right:
         text.show_note(sweeps.TUNING_CAVEAT, (), "tuned", None)
         for name, stop in best.items():
             if stop:
                 typed = format_threshold(stop[0])
+                chosen = str(thresholds.with_model(owners[name], stop[0]))
                 with st.container(horizontal=True, vertical_alignment="center"):
                     st.text(
                         f"{name}: {found[name][0.5]:.4f} at 0.5, and {stop[1]:.4f} above {typed}",
@@ -63,8 +68,14 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
                         key=f"use-{name}",
                         disabled=cohort.is_fixed,
                         on_click=cohort_picker.set_setting,
-                        args=["threshold", typed],
+                        args=["threshold", chosen if len(results.info.models) > 1 else typed],
                     )
+        if cohort.is_fixed:
+            text.show_quiet(
+                "“Use it” is off, because a saved run keeps the thresholds that it was scored "
+                "with. To use another, score into a new folder with --threshold MODEL=VALUE.",
+                "fixed",
+            )
         text.show_quiet(
             "Means over the cases that all models share. Only the label filter applies here.",
             "sweep",
@@ -76,6 +87,35 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
         "always hits, "
         "so read them beside the predicted area.",
         "soft",
+    )
+
+
+def show_tuning(results: Results) -> None:
+    if caveat := describe_tuning(results.info.notes, results.info.models):
+        text.show_note(caveat, (), "tuning", None)
+
+
+def show_reliability(selection: Selection, results: Results, cohort: Cohort) -> None:
+    labels = sorted(map(int, set(selection.rows["label"].dropna()) - {0}))
+    models = list(dict.fromkeys(selection.view.models))
+    try:
+        with show_progress() as progress:
+            figures, bins = cohort.remember(
+                ("calibration", *models, *labels),
+                lambda: [
+                    tabulate(*models, labels=labels, progress=progress)
+                    for tabulate in (results.calibration, results.reliability)
+                ],
+            )
+    except InputError as error:
+        text.show_problem(error, "calibration")
+        return
+    st.subheader(HEADING, anchor=False)
+    show_calibration(figures, bins, results.info.models)
+    text.show_quiet(
+        "The voxels of the cases that the models share are added. Only the model and label "
+        "filters apply here.",
+        "pooled-bins",
     )
 
 

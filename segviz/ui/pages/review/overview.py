@@ -40,6 +40,8 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
     is_whole = not get_screen().is_partial
     if results.info.has_maps and is_whole:
         views["Threshold"] = maps.show_thresholds
+        views["Calibration"] = maps.show_reliability
+        maps.show_tuning(results)
     has_negatives = results.table["status"].isin(["absent", "both empty", "spurious"]).any()
     if (
         results.info.has_maps

@@ -76,7 +76,7 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
             return
         bench.view.label, bench.cohort_results = place.label, results
         bench.on_select = lambda label: view.go_to(place._replace(label=label))
-        _note_threshold(bench, cohort)
+        _note_threshold(bench)
         _offer_channels(bench, cohort, view)
     settings = Settings.of(cohort.plan.score_settings)
     tried = ""
@@ -135,9 +135,9 @@ def _describe_rows(
     ]
 
 
-def _note_threshold(bench: Workbench, cohort: Cohort) -> None:
+def _note_threshold(bench: Workbench) -> None:
     """The viewer may try another threshold on one case. The cohort keeps its own."""
-    scored = cohort.plan.read_options.parse_threshold()
+    scored = bench.choice.read_options.parse_threshold()
     if bench.open_case.read_options.parse_threshold() != scored:
         typed = format_threshold(scored)
         note = f"This is not the mask that was scored: the cohort's threshold is {typed}."

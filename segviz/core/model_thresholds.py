@@ -1,0 +1,74 @@
+"""The threshold of each model's maps, as it is typed and as it is looked up."""
+
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from segviz.core.errors import InputError
+from segviz.core.messages import Option
+from segviz.core.probability import HALF, format_threshold
+
+
+@dataclass(frozen=True)
+class ModelThresholds:
+    """``shared`` holds for every model that has no threshold of its own in ``by_model``."""
+
+    shared: float = HALF
+    by_model: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, given: object) -> "ModelThresholds":
+        """Parse a number, a text such as ``0.4,unet=0.3``, or a dict by model."""
+        if given is None:
+            return cls()
+        if isinstance(given, Mapping):
+            entries = list(given.items())
+        else:
+            # A comma that follows no number belongs to a model's name, and one in 0,3 is a slip.
+            parts = re.split(r"(?<=[\d.])\s*,(?!\d+(?:,|$))", str(given))
+            entries = [part.rpartition("=")[::2] for part in parts]
+        found: dict[str, float] = {}
+        for name, typed in entries:
+            model, threshold = str(name).strip(), _parse_probability(typed)
+            if found.setdefault(model, threshold) != threshold:
+                both = " and ".join(map(format_threshold, (found[model], threshold)))
+                subject = f" for {model}" if model else ""
+                raise InputError(Option("threshold"), f" gives both {both}{subject}. Keep one.")
+        return cls(found.pop("", HALF), found)
+
+    def get(self, model: str) -> float:
+        return self.by_model.get(model, self.shared)
+
+    def with_model(self, model: str, threshold: float) -> "ModelThresholds":
+        return replace(self, by_model={**self.by_model, model: threshold})
+
+    def list_exceptions(self) -> dict[str, float]:
+        """Give the thresholds that differ from the shared one, in an order that never varies."""
+        return {model: own for model, own in sorted(self.by_model.items()) if own != self.shared}
+
+    def to_option(self) -> float | dict[str, float]:
+        return {"": self.shared, **self.by_model} if self.by_model else self.shared
+
+    def require_models(self, models: Collection[str]) -> None:
+        if unknown := [model for model in self.by_model if model not in models]:
+            raise InputError(
+                Option("threshold"),
+                f" names {unknown[0]!r}, which is no model here. Choose from {', '.join(models)}.",
+            )
+
+    def __str__(self) -> str:
+        own = [f"{model}={format_threshold(x)}" for model, x in self.list_exceptions().items()]
+        is_implied = own and self.shared == HALF
+        return ",".join(own if is_implied else [format_threshold(self.shared), *own])
+
+
+def _parse_probability(typed: object) -> float:
+    with suppress(ValueError, ZeroDivisionError, OverflowError):
+        if 0 <= (threshold := float(Fraction(str(typed)))) <= 1:
+            return threshold
+    raise InputError(
+        "threshold must be a probability from 0 to 1, such as 0.3 or 223/255, "
+        f"also for logits and attention; not {typed!r}."
+    )
