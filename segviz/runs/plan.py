@@ -191,7 +191,8 @@ class RunPlan:
         settings: Mapping[str, Any],
         origins: Mapping[str, Origin],
     ) -> "RunPlan":
-        rest = write_thresholds(settings, {}) | {"threshold": read_thresholds(settings).to_option()}
+        rest = write_thresholds(settings, {})
+        rest["threshold"] = read_thresholds(settings).to_option()
         custom = from_plain(rest.pop("custom_metrics", {}), dict[str, Declaration])
         smooth, missing = rest.pop("smooth"), rest.pop("missing")
         protocol = ReadOptions(protocol=rest.get("protocol")).get_protocol()

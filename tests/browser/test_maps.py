@@ -33,3 +33,21 @@ def test_dragging_the_threshold_recolours_without_the_server_and_then_rescores(v
     app.expect_scores(dice, sv.ClDice()(cut).value, sv.SurfaceDice(tau=2)(cut).value)
     app.press("Best for clDice", exact=False)
     expect(app.page.get_by_label("threshold", exact=True)).to_have_value("0.25")
+
+
+def test_use_it_cuts_one_model_and_the_address_keeps_that(visit, serve, tmp_path):
+    reference = np.zeros((12, 12), np.uint8)
+    reference[4:8, 4:8] = 1
+    shares = np.pad(np.full((8, 8), 0.6), 2) + 0.3 * reference
+    for name, array in {"reference": reference, "unet": shares, "swin": shares}.items():
+        (tmp_path / name).mkdir()
+        np.save(tmp_path / name / "a.npy", array)
+    app = visit(serve(*(tmp_path / name for name in ("reference", "unet", "swin"))).link)
+    app.page.get_by_role("tab", name="Threshold").click()
+    app.page.get_by_role("button", name="Use it").first.click()
+    app.expect_text("The threshold of unet, 0.6, is at or near the best")
+    app.settle()
+    app.reload()
+    expect(app.page.get_by_label("threshold of the cohort")).to_have_value("unet=0.6")
+    app.page.get_by_role("tab", name="Calibration").click()
+    app.expect_text("swin, within 5 px")

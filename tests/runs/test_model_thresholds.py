@@ -82,7 +82,8 @@ def test_models_join_a_saved_run_with_their_own_thresholds(folders, tmp_path, co
     both = "--threshold", "unet=0.75", "--threshold", "swin=0.95"
     assert command("score", reference, unet, swin, *both, *common)[0] == 0
     status, _, error = command("score", reference, unet, *common)
-    assert status and "threshold 0.75, not 0.5" in error
+    assert status != 0
+    assert "threshold 0.75, not 0.5" in error
 
 
 def test_the_app_keeps_verdicts_and_the_other_models_scores(folders, tmp_path):

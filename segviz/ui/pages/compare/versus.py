@@ -62,7 +62,9 @@ def show_versus(choices: Choices, view: CompareView) -> None:
     ]
     settings, matcher = choices.cohort.plan.score_settings, choices.results.info.object_metric
     panel_metrics = Settings.of(settings).panel_metrics
-    caption = write_caption(opened[0], pairs[choices.first], panel_metrics)[:1]
+    caption = write_caption(opened[0], pairs[choices.first], panel_metrics)
+    if pairs[choices.first].threshold == pairs[choices.second].threshold:
+        caption = caption[:1]  # the scene has the same settings already
     isolated = _isolate(pairs, matcher, view.object)
     if isolated:
         pairs, headlines = isolated
