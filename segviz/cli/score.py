@@ -94,7 +94,7 @@ def score(
     )
     if error_maps:
         viz.require_empty_folder(error_maps)  # before the cohort is scored in vain
-        if out and out.resolve().is_relative_to(error_maps.resolve()):
+        if out and Path(out).resolve().is_relative_to(error_maps.resolve()):
             raise InputError("The run of --out cannot lie in the folder of --error-maps.")
     if objects and (objects.exists() or not objects.parent.is_dir()):
         raise InputError(f"{objects} must be a new file in a folder that exists.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from segviz.core.pair import RegionPair, Status
+from segviz.metrics.base import Metric
 from segviz.metrics.boundary import ASSD, HD, HD95, SurfaceDice
 from segviz.metrics.overlap import Dice
 
@@ -22,7 +23,10 @@ def tabulate_conventions(pair: RegionPair, tau: float | None) -> pd.DataFrame:
 
 def _list_libraries(pair: RegionPair, tau: float | None) -> Iterator[Row]:
     def score_as(name: str, convention: str, cause: str) -> Row:
-        metrics = [Dice(), *(kind(convention=convention) for kind in (HD, HD95, ASSD))]
+        metrics: list[Metric] = [
+            Dice(),
+            *(kind(convention=convention) for kind in (HD, HD95, ASSD)),
+        ]
         if tau is not None and convention != "medpy":
             metrics.append(SurfaceDice(tau, convention=convention))
         return {"as in": name, "cause": cause} | {x.name: x(pair).value for x in metrics}

@@ -170,6 +170,9 @@ def test_a_cohort_from_the_command_line(tmp_path, command):
     for taken in (out, paths[0]):
         status, _, errors = command("score", *paths, "--error-maps", taken)
         assert (status, "not an empty folder" in errors) == (2, True)
+    both = tmp_path / "both"
+    status, _, errors = command("score", *paths, "--error-maps", both, "--out", both)
+    assert (status, "cannot lie in" in errors, both.exists()) == (2, True, False)
 
 
 def test_changed_masks_get_no_maps(tmp_path):
