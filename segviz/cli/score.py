@@ -50,6 +50,9 @@ def score(
             "--sweep", help="Also find the maps' best threshold, or score objects at each IoU."
         ),
     ] = False,
+    calibration: Annotated[
+        bool, typer.Option("--calibration", help="Also give the maps' pooled ECE and Brier score.")
+    ] = False,
     diagnosis: Annotated[
         bool, typer.Option("--diagnosis", help="Also score whether each target is present at all.")
     ] = False,
@@ -94,7 +97,7 @@ def score(
     )
     if error_maps:
         viz.require_empty_folder(error_maps)  # before the cohort is scored in vain
-        if out and out.resolve().is_relative_to(error_maps.resolve()):
+        if out and Path(out).resolve().is_relative_to(error_maps.resolve()):
             raise InputError("The run of --out cannot lie in the folder of --error-maps.")
     if objects and (objects.exists() or not objects.parent.is_dir()):
         raise InputError(f"{objects} must be a new file in a folder that exists.")
@@ -140,6 +143,10 @@ def score(
     if sweep and (results.info.has_maps or not settings.find_object_metric()):
         terminal.show_table(
             results.best_thresholds(), is_aside=not is_table, title=stats.TUNING_CAVEAT
+        )
+    if calibration:
+        terminal.show_table(
+            results.calibration(), is_aside=not is_table, title=stats.CALIBRATION_CAVEAT
         )
     if diagnosis:
         terminal.show_table(

@@ -1,5 +1,6 @@
 """Reading one mask, or a reference with each of its predictions."""
 
+import copy
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -52,6 +53,12 @@ class CaseReader:
         self._skeletons = SkeletonCache()
         self._observers: dict[MaskSource, tuple[Case, Interpretation]] = {}
 
+    def with_options(self, options: ReadOptions) -> "CaseReader":
+        """Go on with another model's threshold, and with all that has been read so far."""
+        reader = copy.copy(self)
+        reader._options = options
+        return reader
+
     def read(self, prediction: MaskSource | None, settled: Interpretation | None = None) -> Case:
         """Read a case as its cohort has ``settled``, or else by itself, which may ask."""
         masks, read = self.read_masks(prediction, settled)
@@ -75,11 +82,14 @@ class CaseReader:
     def read_observer(
         self, source: MaskSource, settled: Interpretation | None
     ) -> tuple[Case, Interpretation]:
-        """Read a member of a :class:`Panel`, once for all the rows in which it votes."""
+        """Read a member of a :class:`Panel`, once for all the rows in which it votes.
+
+        A soft mask is cut at half, so that no model's threshold moves the consensus.
+        """
         kept = self._observers.get(source)
         if kept is None or (settled and settled != kept[1]):
             masks, read = self.read_settled(source, settled)
-            options = self._options.with_values(read.values)
+            options = replace(self._options.with_values(read.values), threshold=None)
             case = assemble_case(masks, read, self._roi_content, options, keeps_void=True)
             kept = self._observers[source] = case, read
         return kept

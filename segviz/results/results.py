@@ -18,6 +18,7 @@ from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
 from segviz.io.datasets.roles import assign_roles, check_observers
 from segviz.results import tabulation
+from segviz.results.calibration_scores import CalibrationScores
 from segviz.results.cases import tabulate_cases
 from segviz.results.observer_scores import ObserverScores
 from segviz.results.run_notes import list_run_notes
@@ -35,9 +36,10 @@ from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
 from segviz.stats.staleness import describe_changes, mark_comparison
 from segviz.stats.summary import has_class_zero, select_models, summarise
+from segviz.stats.tuning import find_tuned
 
 
-class Results(ObserverScores):
+class Results(CalibrationScores, ObserverScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -244,7 +246,8 @@ class Results(ObserverScores):
         cases = frozenset(each.case for each in self._plan.inputs if each.reference)
         # Observers join Holm's family only in a comparison that names them.
         scores = self.table[self.table["model"].isin([*self.info.models, *chosen])]
-        return Comparison(scores, self.info.quality_metrics, chosen, cases, group, seed)
+        tuned = find_tuned(self.info.notes)
+        return Comparison(scores, self.info.quality_metrics, chosen, cases, group, seed, tuned)
 
     def robustness(
         self,
@@ -286,6 +289,7 @@ class Results(ObserverScores):
         self,
         metrics: MetricsLike = "dice",
         *,
+        models: Sequence[str] | None = None,
         labels: Sequence[int] | None = None,
         progress: Progress = ignore_progress,
     ) -> pd.DataFrame:
@@ -295,6 +299,8 @@ class Results(ObserverScores):
         ----------
         metrics : str, Metric, function or a list of those
             Metrics of the four counts need no file. Any other reads the maps again.
+        models : sequence of str, optional
+            The models to sweep, on the cases that they share. By default, all.
         labels : sequence of int, optional
             The labels to average. By default, all but the background.
         progress : callable, optional
@@ -307,12 +313,11 @@ class Results(ObserverScores):
         >>> curve.set_index("threshold")["dice"][[0.3, 0.5]].tolist()
         [1.0, 0.5]
         """
-        settings, rows = (
-            self._with_metrics(metrics),
-            sweeps.select_map_rows(self._of_models, labels),
-        )
-        if not (self._coverage.shared or self._coverage.is_even):
-            raise InputError(self._coverage.describe())
+        settings, chosen = self._with_metrics(metrics), self.info.choose_models(models)
+        rows = sweeps.select_map_rows(self._select_scored(*chosen), labels)
+        coverage = self._coverage.among(chosen)
+        if not (coverage.shared or coverage.is_even):
+            raise InputError(coverage.describe())
         if not rows:
             which = f" of the labels {list(labels)}" if labels else ""
             raise InputError(f"No prediction is a map{which}, so there is no threshold to sweep.")
@@ -323,7 +328,7 @@ class Results(ObserverScores):
                 for row in rows[model]
             )
         measure = partial(sweeps.sweep_case, settings, labels)
-        shared = [each for each in self._select_scored(*rows) if each.case in self._coverage.shared]
+        shared = [each for each in self._select_scored(*rows) if each.case in coverage.shared]
         measured = self._measure_again(measure, shared, progress)
         return sweeps.average_curves(
             (model, curves) for (model, _), own in measured.items() for curves in own

@@ -8,7 +8,7 @@ import { formatCount } from "./numbers.js";
 import { chooseDrawer, makeHeatDrawer, IMAGE_ONLY } from "./drawers.js";
 import { findStop } from "./objects.js";
 import { listSideViews } from "./sides.js";
-import { drawMask } from "./plain.js";
+import { drawMask, makeHeadline } from "./plain.js";
 import { listVoteViews } from "./votes.js";
 
 /**
@@ -116,14 +116,6 @@ function listMapViews(viewer) {
 function listPlainViews(viewer) {
   const { scene, codes } = viewer;
   const { countedIn } = scene.masks;
-  /** @param {string} title @param {string} fraction */
-  const makeHeadline = (title, fraction) => ({
-    title,
-    value: "",
-    fraction,
-    detail: "",
-    warning: "",
-  });
   const headline = makeHeadline("Image", scene.image ? "" : "No image was given.");
   const masks = ["Reference", "Prediction"].map((title, side) => {
     const name = title.toUpperCase();

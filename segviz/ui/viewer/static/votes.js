@@ -7,20 +7,13 @@
 /** @import {Overlap, Totals, Votes} from "./types.js" */
 import { formatCount } from "./numbers.js";
 import { packColour, parseColour } from "./overlay.js";
+import { makeHeadline } from "./plain.js";
 import { cut, makePatch, toVolume } from "./slicing.js";
 
 /** @param {Viewer} viewer @returns {PanelView[]} */
 export function listVoteViews(viewer) {
   const { scene, store } = viewer;
   const { votes } = store;
-  /** @param {string} title @param {string} fraction */
-  const makeHeadline = (title, fraction) => ({
-    title,
-    value: "",
-    fraction,
-    detail: "",
-    warning: "",
-  });
   const colours = votes?.colours ?? [];
   const categories = Object.fromEntries(
     colours.map((colour, place) => [
