@@ -192,7 +192,7 @@ def _show_scores(results: "Results") -> None:
 
 
 def _write_objects(results: "Results", path: Path) -> None:
-    path.write_text(formatting.to_csv(results.objects), "utf-8")
+    path.write_text(formatting.to_csv(results.find_objects()), "utf-8")
     terminal.say(f"Wrote {format_count(len(results.objects), 'object')} to {path}.")
 
 

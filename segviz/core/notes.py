@@ -32,6 +32,7 @@ class NoteCode(StrEnum):
     NNUNET_REGIONS = auto()
     SKIPPED_IMAGE = auto()
     BINARY_INSTANCES = auto()
+    SCATTERED_INSTANCES = auto()
     # Two masks
     REORIENTED = auto()
     AXES_BY_NAME = auto()
@@ -105,6 +106,10 @@ WORDING = {
     NoteCode.SKIPPED_IMAGE: "{mask} has {file}, which is an image and was skipped.",
     NoteCode.BINARY_INSTANCES: (
         "{mask} has only one number, so each of its connected components is an object."
+    ),
+    NoteCode.SCATTERED_INSTANCES: (
+        "{mask} has separate pieces under {count:,} of its numbers or colours. Each number was "
+        "scored as one object, though colour maps and 8-bit files may reuse one for several."
     ),
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
     NoteCode.AXES_BY_NAME: (

@@ -246,7 +246,7 @@ class ReadOptions:
         protocol = self.get_protocol()
         unfit = [x for x in _CLEANING_OPTIONS if self._parse_sides(x) != "none"]
         unfit += [x for x in ("map", "map_reference") if getattr(self, x)]
-        if self.background is not None and any(self.get_background(x)[0] != 0 for x in ROLES):
+        if any(self._parse_background(x)[0] is None for x in ROLES):
             unfit.append("background")
         if protocol and (protocol.names or protocol.options):
             unfit = ["protocol"]
@@ -362,6 +362,15 @@ class ReadOptions:
 
     def get_background(self, role: Role) -> tuple[int | None, bool]:
         """Return one side's background value, and whether it was given for that side by name."""
+        # Instances have lost their background by the time that they are one label.
+        return (0, False) if self.instances else self._parse_background(role)
+
+    def get_instance_background(self, role: Role) -> tuple[int | None, bool]:
+        """As :meth:`get_background`, for the numbers of objects. ``None`` is: not given."""
+        is_given = bool({role, ""} & self._stated_backgrounds.keys())
+        return self._parse_background(role) if is_given else (None, False)
+
+    def _parse_background(self, role: Role) -> tuple[int | None, bool]:
         text = (self._find_background(role) or "0").lower()
         if not (text == "none" or text.isdecimal()):
             raise InputError(f"background takes a whole number or none, not {self.background!r}.")

@@ -306,6 +306,9 @@ class Count(Metric):
     def measure_empty(self, pair: RegionPair) -> float:
         return self.measure(pair)
 
+    def _score_absent(self) -> float:
+        return 0
+
     def describe_score(self, pair: RegionPair) -> tuple[str, str]:
         return describe_tally(self.select_objects(pair).tally), ""
 

@@ -20,6 +20,7 @@ from segviz.runs.records import CaseResult
 
 Correction = tuple[CaseKey, Interpretation]
 _FIRST_CASES = 2
+_OF_INSTANCES = Option("background", "0"), Option("ignore", "none")
 
 
 def settle_values(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:
@@ -77,10 +78,12 @@ def list_first_keys(keys: Collection[CaseKey]) -> list[CaseKey]:
     return [key for key in keys if key[1] in first]
 
 
-def check_first_cases(results: Sequence[CaseResult | None]) -> None:
-    """Ask without reading the rest, once the first cases all ask whether they hold objects."""
+def check_first_cases(results: Sequence[CaseResult | None], options: ReadOptions) -> None:
+    """Ask without reading the rest, once the first cases all ask what is an object."""
+    answers = _OF_INSTANCES if options.instances else (Option("instances", True),)
     questions = [result.error for result in results if result and result.error]
-    if len(questions) == len(results) and all(Option("instances", True) in x for x in questions):
+    is_shared = any(all(answer in each for each in questions) for answer in answers)
+    if len(questions) == len(results) and is_shared:
         raise AmbiguityError(*questions[0])
 
 

@@ -234,7 +234,8 @@ class Pipeline:
                 for each in scored
             ]
             self._keep(results)
-            consensus.check_first_cases([self._results.get(key) for key in first_keys])
+            first = [self._results.get(key) for key in first_keys]
+            consensus.check_first_cases(first, plan.read_options)
             done += len(results)
             left = format_duration((time.monotonic() - started) / done * (count - done))
             finished = total - count + done

@@ -60,7 +60,7 @@ class Averager:
     def estimate(self, rows: pd.DataFrame, column: str) -> Estimate:
         """Add a bootstrap interval, for which the rows of one ``group`` are drawn together."""
         if self.average.adapt_to(self.metrics[column]) is not Average.POOLED:
-            rows = rows[_is_scored(rows, column)]
+            rows = rows[_is_scored(rows, column, self.metrics[column])]
         rows = rows[rows["status"] != Status.FAILED]
         groups, places = np.unique(rows["group"].to_numpy(), return_inverse=True)
         if not len(groups):
@@ -92,7 +92,7 @@ class Averager:
             else:
                 parts = _pool_counts(counts, metric, draws)
         else:
-            kept = _is_scored(rows, column)
+            kept = _is_scored(rows, column, self.metrics[column])
             parts = _average_parts(rows[kept], column, average, places[kept], draws)
         with np.errstate(invalid="ignore"):  # a part that was not drawn has no mean
             means = np.array(list(parts)).reshape(-1, len(draws))
@@ -129,8 +129,10 @@ def _pool_fractions(counts: pd.DataFrame, column: str, draws: Array) -> Iterator
         yield np.where(is_scored, above / np.where(below > 0, below, 1), math.nan)
 
 
-def _is_scored(rows: pd.DataFrame, column: str) -> Array:
-    is_left_out = rows["status"].isin([Status.ABSENT, Status.FAILED]) | rows[column].isna()
+def _is_scored(rows: pd.DataFrame, column: str, metric: Metric) -> Array:
+    # A count is 0 in two empty masks. Without it, a spurious object there would lower the mean.
+    unscored = [Status.FAILED] if metric.is_count else [Status.ABSENT, Status.FAILED]
+    is_left_out = rows["status"].isin(unscored) | rows[column].isna()
     return ~is_left_out.to_numpy()
 
 

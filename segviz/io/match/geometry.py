@@ -178,6 +178,8 @@ def make_grid_error(name: str, grid: Grid, fixed_name: str, fixed: Grid) -> Inpu
     elif grid.shape == fixed.shape[::-1] and grid.axes and not fixed.axes:
         reversed_axes = Option("axes", f"reference={grid.axes[::-1]}")
         advice = reversed_axes, " if the reference's axes are reversed, or ", *advice
+    elif grid.ndim == 3 and grid.shape[1:] == fixed.shape[1:] and not (grid.axes or fixed.axes):
+        advice = Option("axes", "CHW"), " if each plane is one object or class, or ", *advice
     return InputError(f"{text} Give ", *advice, ".")
 
 

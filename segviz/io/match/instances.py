@@ -1,8 +1,11 @@
 """A mask whose numbers are objects, as one label that keeps them."""
 
+import math
 from collections import Counter
 from dataclasses import replace
 
+from segviz.core import boxes
+from segviz.core.connectivity import Connectivity
 from segviz.core.errors import AmbiguityError
 from segviz.core.messages import Option
 from segviz.core.notes import NoteCode
@@ -10,18 +13,25 @@ from segviz.core.objects import Instances, Objects
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation
 from segviz.io.decode.colours import SMALL_NUMBER
-from segviz.io.match.label_scheme import VOID, list_values
+from segviz.io.match.instance_background import remove_background
+from segviz.io.match.label_scheme import VOID, find_white, list_values
+from segviz.io.match.value_summary import ValueSummary
 from segviz.io.options import ReadOptions, Role
 
 NUMBERED, BINARY = "numbered", "binary"
 """The forms of a mask of instances: it has several numbers, or one number in several pieces."""
 _OF_CLASSES = NoteCode.COLOUR_LABELS, NoteCode.INDEPENDENT_CHANNELS, NoteCode.SOFTMAX
+_SPARSE = 3  # only objects that fill under a third of their box are searched for pieces
+_SMALLEST_PIECE = 0.1
 
 
 def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:
     """Apply the ``instances`` option. The objects of a map are its connected components."""
     if not options.instances or mask.instances:
         return mask
+    if options.get_values(role) != "labels":
+        mask = _cut_strays(mask)
+    mask = remove_background(mask, role, options)
     if mask.maps and mask.storage.form != "independent":
         _confirm_map(mask, role, options)
         return mask
@@ -52,7 +62,27 @@ def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Seg
     )
     if form == BINARY:
         return grouped.add_note(NoteCode.BINARY_INSTANCES, Option("values", f"{role}=labels"))
+    if count := sum(_is_scattered(each, mask) for each in instances.values()):
+        return grouped.add_note(NoteCode.SCATTERED_INSTANCES, count=count)
     return grouped
+
+
+def _cut_strays(mask: Segmentation) -> Segmentation:
+    """A few grey pixels in a black and white mask are no objects, and do not make it numbered."""
+    is_mixed = len(mask.regions) > 1 and bool(mask.regions.keys() & {VOID, 65535})
+    if mask.maps or not is_mixed or not (white := find_white([ValueSummary.of(mask)])):
+        return mask
+    cut = mask.relabel({value: int(2 * value > white) for value in mask.regions})
+    return replace(cut, storage=replace(mask.storage, white=white)).add_note(NoteCode.STRAYS)
+
+
+def _is_scattered(region: Region, mask: Segmentation) -> bool:
+    """Whether one number seems to have been used for several objects."""
+    is_compact = _SPARSE * region.size >= math.prod(boxes.shape(region.box))
+    if is_compact and mask.storage.coding is not Coding.COLOURS:
+        return False
+    sizes = Objects.of_components(region, Connectivity.CORNERS, mask.grid.shape, region.order).sizes
+    return bool((sizes >= _SMALLEST_PIECE * sizes.max()).sum() > 1)
 
 
 def _list_numbers(instances: Instances, mask: Segmentation) -> frozenset[int]:

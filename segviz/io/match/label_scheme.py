@@ -21,7 +21,7 @@ _SMALL_GAP = 10
 _FIRST_NUMBERS = 20  # one picture of PASCAL VOC may have no other class than this
 _STRAY_SHARE = 0.001
 _MOST_OF_FRAME = 0.75  # a white object that leaves one side of a square black covers less
-_MANY_PIXELS = 1000
+MANY_PIXELS = 1000
 _FEW_PIXELS, _FAR_MORE = 8, 16
 _MANY_CLASSES = 4
 
@@ -181,7 +181,7 @@ def holds_ones(summary: ValueSummary) -> bool:
 
 def list_values(sizes: Counter[int]) -> frozenset[int]:
     """List the values but 0. In masks of any real size, a lone pixel decides nothing."""
-    fewest = 2 if sizes.total() >= _MANY_PIXELS else 1
+    fewest = 2 if sizes.total() >= MANY_PIXELS else 1
     return frozenset(value for value, count in sizes.items() if value and count >= fewest)
 
 

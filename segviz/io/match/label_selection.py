@@ -295,6 +295,9 @@ def _advise_turning(
 
     ``background`` only exchanges black and label 1, and a typed map would overrule it.
     """
+    if options.instances and options.get_instance_background("prediction")[0]:
+        kept = options.get_instance_background("reference")[0] or 0
+        return Option("background", f"reference={kept},prediction=0")
     is_black = 0 in (origins.get(each, [0])[0] for each in (BACKGROUND, label))
     if options.map or label != 1 or not is_black:
         return _make_map_option({BACKGROUND: label, label: BACKGROUND}, origins)
