@@ -91,7 +91,8 @@ def test_the_rule_for_empty_masks(name):
     kind = "hd" if name in ("hd95", "assd", "betti_error", "lesion_hd95") else name
     assert [each["status"] for each in rows] == ["missed", "spurious", "absent"]
     assert (missed[name], spurious[name]) == pytest.approx(expected.get(kind, (0, 0)), nan_ok=True)
-    assert math.isnan(absent[name])
+    is_count = name in ("splits", "merges") or name.startswith("objects_")
+    assert absent[name] == 0 if is_count else math.isnan(absent[name])
 
 
 def test_smoothing_empty_masks():
