@@ -87,6 +87,7 @@ def test_the_rule_for_empty_masks(name):
         "predicted_area": (0, 0.01),
     }
     expected |= dict.fromkeys(["hit", "peak_hit"], (0, math.nan))
+    expected |= dict.fromkeys(["ece", "brier"], (0.01, 0.01))  # the square's share of the picture
     expected |= {"objects_missed": (1, 0), "objects_spurious": (0, 1)}
     kind = "hd" if name in ("hd95", "assd", "betti_error", "lesion_hd95") else name
     assert [each["status"] for each in rows] == ["missed", "spurious", "absent"]

@@ -94,6 +94,16 @@ def test_a_number_that_is_used_twice_gets_a_note(save):
     assert not score(REFERENCE, PREDICTION)["notes"]
 
 
+@pytest.mark.parametrize("cycle", [10, 256])
+def test_numbers_that_start_again_are_asked_about(cycle):
+    numbers = np.arange(1, 290).reshape(17, 17)
+    reference, prediction = (np.kron(x, np.pad(np.ones((3, 3), int), 1)) for x in (numbers,) * 2)
+    prediction %= cycle
+    with pytest.raises(sv.InputError, match="several objects each"):
+        score(reference, prediction)
+    assert "separate pieces" in score(reference, prediction, values="prediction=labels")["notes"]
+
+
 def test_stacks_of_objects_of_unequal_length_are_pointed_to_their_axes():
     reference, prediction = (
         np.stack([x == number for number in numbers])

@@ -172,7 +172,8 @@ def _decode_integers(
             f"holds negative values (down to {low}), which are no labels. "
             "If it is the scan, give it with ",
             Option("image"),
-            ". To leave those voxels out, give ",
+            f". If {low} is the background, add {-low} to every value. If it marks what nobody "
+            "labelled, give ",
             Option("ignore", str(low)),
             ". ",
             *maps.advise_unscaled_map(role),

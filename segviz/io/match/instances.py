@@ -23,6 +23,7 @@ NUMBERED, BINARY = "numbered", "binary"
 _OF_CLASSES = NoteCode.COLOUR_LABELS, NoteCode.INDEPENDENT_CHANNELS, NoteCode.SOFTMAX
 _SPARSE = 3  # only objects that fill under a third of their box are searched for pieces
 _SMALLEST_PIECE = 0.1
+_FEW_SCATTERED = 4  # as where objects in front cut those behind them in two
 
 
 def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:
@@ -64,6 +65,7 @@ def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Seg
     if form == BINARY:
         return grouped.add_note(NoteCode.BINARY_INSTANCES, Option("values", f"{role}=labels"))
     if count := sum(_is_scattered(each, mask) for each in instances.values()):
+        _confirm_no_reuse(count, len(instances), mask, role, options)
         return grouped.add_note(NoteCode.SCATTERED_INSTANCES, count=count)
     return grouped
 
@@ -84,6 +86,21 @@ def _is_scattered(region: Region, mask: Segmentation) -> bool:
         return False
     sizes = Objects.of_components(region, Connectivity.CORNERS, mask.grid.shape, region.order).sizes
     return bool((sizes >= _SMALLEST_PIECE * sizes.max()).sum() > 1)
+
+
+def _confirm_no_reuse(
+    scattered: int, total: int, mask: Segmentation, role: Role, options: ReadOptions
+) -> None:
+    """A rendering repeats its few colours, and 8 bits start again after 255."""
+    is_widespread = scattered > _FEW_SCATTERED and (2 * scattered >= total or total == VOID)
+    if is_widespread and options.get_values(role) != "labels":
+        raise AmbiguityError(
+            f"{mask.source} has separate pieces under {scattered} of its {total} numbers. It seems "
+            "to use them for several objects each, as a picture with few colours or 8 bits does. "
+            "Export the objects as a 16-bit PNG or TIFF. If each number really is one object, give ",
+            Option("values", f"{role}=labels"),
+            ".",
+        )
 
 
 def _list_numbers(instances: Instances, mask: Segmentation) -> frozenset[int]:
