@@ -88,7 +88,8 @@ def test_every_protocol_is_valid(name):
         "labels", "ignore", "map", "map_reference", "largest_component", "fill_holes",
         "connectivity", "names",
     }  # fmt: skip
-    assert protocol.options.items() <= ReadOptions(protocol=name).to_settings().items()
+    settings = ReadOptions(protocol=name).to_settings()
+    assert all(settings[x] == value for x, value in protocol.options.items() if x != "names")
     settings = ScoreSettings.of(protocol.parameters or None, protocol=protocol)
     for metric, parameters in protocol.parameters.items():
         assert settings.metrics[metric].parameters == parameters

@@ -97,7 +97,7 @@ def _confirm_no_reuse(
         raise AmbiguityError(
             f"{mask.source} has separate pieces under {scattered} of its {total} numbers. It seems "
             "to use them for several objects each, as a picture with few colours or 8 bits does. "
-            "Export the objects as a 16-bit PNG or TIFF. If each number really is one object, give ",
+            "Export the objects as a 16-bit PNG or TIFF. If each number is one object, give ",
             Option("values", f"{role}=labels"),
             ".",
         )
