@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
+from segviz.core.progress import Progress, ignore_progress
 from segviz.metrics.base import Metric
 from segviz.results import Results
 from segviz.results.info import RunInfo
@@ -24,6 +26,9 @@ class Subject:
     models: list[str]
     metric: str
     table: pd.DataFrame  # these models' scored rows, each with its group
+    with_images: bool = False
+    with_notes: bool = True
+    progress: Progress = ignore_progress
 
     @classmethod
     def of(
@@ -52,6 +57,13 @@ class Subject:
     @lazy
     def shared_rows(self) -> pd.DataFrame:
         return self.averager.coverage.select(self.table)
+
+    @lazy
+    def findings(self) -> pd.DataFrame | None:
+        try:
+            return self.results.findings
+        except InputError:  # they need the masks as they were scored
+            return None
 
     @lazy
     def changed(self) -> list[tuple[str, str]]:
