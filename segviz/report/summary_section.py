@@ -16,7 +16,13 @@ _MOST_POINTS = 400
 def build_summary_section(subject: Subject) -> dict[str, Any]:
     lines = paper.build_lines(subject)
     caption = paper.write_caption(subject, lines)
-    return {"lines": lines, "caption": caption, "strips": list(_build_strips(subject))}
+    counts = {column for column, metric in subject.metrics.items() if metric.is_count}
+    return {
+        "lines": lines,
+        "caption": caption,
+        "strips": list(_build_strips(subject)),
+        "totalled": counts - {subject.metric},  # the section on objects adds these up
+    }
 
 
 def _build_strips(subject: Subject) -> Iterator[dict[str, Any]]:
