@@ -1,0 +1,104 @@
+"""The sentences that the captions of the paper's table and figures share."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from segviz.formatting.numbers import format_count
+from segviz.formatting.text import escape_controls, join_with_and
+from segviz.metrics.tolerance import Tolerances
+from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
+from segviz.report.subject import Subject
+from segviz.scoring.average import Average
+
+# The sentences of a caption state these settings, or the table's own heads and lines do.
+_STATED = ("metrics", "tau", "average", "names", "include_background", "instances")
+_AVERAGES = {
+    Average.ROWS: "averaged over all structures of all cases",
+    Average.CASES: "averaged over each case's labels, and then over cases",
+    Average.LABELS: "averaged over each label's cases, and then over labels",
+    Average.POOLED: (
+        "computed from each label's counts added over all cases, and then averaged over labels"
+    ),
+}
+_AVERAGES_OF_ONE_LABEL = dict.fromkeys(Average, "averaged over cases") | {
+    Average.POOLED: "computed from the counts added over all cases"
+}
+
+
+def introduce(subject: Subject, columns: Sequence[str]) -> str:
+    metrics = join_with_and([subject.spell_metric(column) for column in columns])
+    models = join_with_and([subject.shorten(model) for model in subject.models])
+    cases = subject.count_cases(subject.shared_rows)
+    return f"Results of {models} on {cases}: {metrics}."
+
+
+def name_interval(subject: Subject) -> str:
+    return f"95% bootstrap interval, from resamples of whole {subject.units}"
+
+
+def describe_average(subject: Subject) -> str:
+    rows, average = subject.shared_rows, subject.averager.average
+    if rows["case"].nunique() < 2:
+        return "Scores were averaged over labels." if rows["label"].nunique() > 1 else ""
+    wording = _AVERAGES if rows["label"].nunique() > 1 else _AVERAGES_OF_ONE_LABEL
+    others = [
+        subject.info.name_metric(column, with_unit=False)
+        for column, metric in subject.metrics.items()
+        if average.adapt_to(metric) is not average
+    ]
+    if len(others) == len(subject.metrics):
+        return f"Scores were {wording[Average.LABELS]}."
+    text = f"Scores were {wording[average]}."
+    if others:
+        verb = "was" if len(others) == 1 else "were"
+        text += f" {join_with_and(others)} cannot be pooled, and {verb} {wording[Average.LABELS]}."
+    return text
+
+
+def describe_tolerances(subject: Subject, columns: Sequence[str]) -> str:
+    metrics = [subject.metrics[column] for column in columns]
+    titles = dict.fromkeys(each.title for each in metrics if each.uses_tau and each.tau is None)
+    if not titles:
+        return ""
+    tolerances, unit = Tolerances.of(subject.results.settings["tau"]), subject.info.unit
+    start = f"For {join_with_and(list(titles))}, the tolerance was"
+    if tolerances.is_shared:
+        return f"{start} {tolerances} {unit}."
+    names = defaultdict(list)
+    for label, own in subject.table.dropna(subset="tau").groupby("label"):
+        names[own["tau"].iloc[0]].append(own["name"].max() or f"label {label}")
+    taus = [
+        f"{tau:.4g} {unit} for {join_with_and(own)}"
+        for tau, own in names.items()
+        if tau != tolerances.default
+    ]
+    if tolerances.default in names:
+        taus.append(f"{tolerances.default:.4g} {unit}{' for all other labels' if taus else ''}")
+    listed = "; ".join(taus) if any(len(x) > 1 for x in names.values()) else join_with_and(taus)
+    source = f", following {TOLERANCE_TABLES[tolerances.table].title}" if tolerances.table else ""
+    return f"{start} {listed or 'not given'}{source}."
+
+
+def describe_undefined(subject: Subject) -> list[str]:
+    scored = subject.scored_rows
+    return [
+        f"{subject.info.name_metric(column, with_unit=False)} was undefined for {undefined:,} of "
+        f"{format_count(len(scored), 'structure')}, which its means leave out."
+        for column in subject.metrics
+        if (undefined := int(scored[column].isna().sum()))
+    ]
+
+
+def complete(subject: Subject, sentences: Sequence[str], columns: Sequence[str]) -> str:
+    """Add what every caption says: the tolerance, the cases left out, and the inputs."""
+    settings = "; ".join(subject.info.provenance.list_settings(without=_STATED, as_chosen=True))
+    unscored = subject.info.listed_cases - subject.table["case"].nunique()
+    everything = [
+        subject.describe_changes(),
+        *sentences,
+        describe_tolerances(subject, columns),
+        subject.shorten(subject.averager.coverage.describe()),
+        f"{format_count(unscored, 'further case')} had no score." if unscored else "",
+        f"Scored with segviz against {subject.reference}{f' ({settings})' if settings else ''}.",
+    ]
+    return escape_controls(" ".join(filter(None, everything)))
