@@ -1,5 +1,6 @@
 """``segviz report``."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from enum import StrEnum
 from functools import partial
@@ -23,18 +24,22 @@ class Format(StrEnum):
     MARKDOWN = "markdown"
     CSV = "csv"
     METHODS = "methods"
+    SVG = "svg"
+    PDF = "pdf"
 
 
 def report(
     run: options.Run,
     *,
     format: Annotated[
-        Format, typer.Option(help="The report, the paper's table, or the methods paragraph.")
+        Format, typer.Option(help="The report, or the paper's table, methods or figures.")
     ] = Format.HTML,
     out: Annotated[
         Path | None,
         typer.Option(
-            metavar="FILE", help="Default: RUN/report.html, and standard output for the others."
+            metavar="PATH",
+            help="A file, or for the figures a folder. Default: RUN/report.html, RUN/figures, and "
+            "standard output for the others.",
         ),
     ] = None,
     models: Annotated[
@@ -58,13 +63,32 @@ def report(
     no_notes: Annotated[
         bool, typer.Option("--no-notes", help="Leave out the reviewers' notes.")
     ] = False,
+    no_robustness: Annotated[
+        bool,
+        typer.Option("--no-robustness", help="Leave out robustness, which reads the masks again."),
+    ] = False,
     with_images: Annotated[
         bool, typer.Option("--with-images", help="Draw the scans under the masks.")
     ] = False,
     group: options.Group = None,
 ) -> None:
-    """Write a saved run as one HTML file to send, or as a table for a paper."""
+    """Write a saved run as one HTML file to send, or as a table or figures for a paper."""
     results, store = api.open_run(Store(run), FrontEnd.TERMINAL), Store(run)
+    if format in (Format.SVG, Format.PDF):
+        if out and out.suffix.lower() in (".svg", ".pdf"):
+            raise InputError(f"There are several figures, so --out must be a folder, not {out}.")
+        with terminal.show_progress() as progress:
+            files = segviz.report.figures(
+                results,
+                group,
+                format=format,
+                models=models,
+                metric=metric,
+                with_images=with_images,
+                progress=progress,
+            )
+        _write_figures(files, out or store.folder / "figures")
+        return
     if format is Format.HTML:
         out = out or store.folder / "report.html"
     if out and out.exists() and not (format is Format.HTML and _is_untouched_report(out)):
@@ -75,7 +99,12 @@ def report(
     write = partial(getattr(segviz.report, format), results, group, models=models, metric=metric)
     if format is Format.HTML:
         with terminal.show_progress() as progress:
-            text = write(with_images=with_images, with_notes=not no_notes, progress=progress)
+            text = write(
+                with_images=with_images,
+                with_notes=not no_notes,
+                with_robustness=not no_robustness,
+                progress=progress,
+            )
     else:
         text = write()
     if out is None:
@@ -86,6 +115,24 @@ def report(
     except OSError as error:
         raise InputError(f"{out} cannot be written: {error.strerror}.") from None
     print(out)
+
+
+def _write_figures(files: Mapping[str, bytes], folder: Path) -> None:
+    """Write all of the files or none, so that no caption stands beside another figure."""
+    paths = {folder / name: content for name, content in files.items()}
+    try:
+        for path, content in paths.items():
+            if path.exists() and path.read_bytes() != content:
+                raise InputError(
+                    f"{path} exists with other content, and segviz replaces no figure. "
+                    "Move the folder, or choose another --out."
+                )
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, content in paths.items():
+            path.write_bytes(content)
+            print(path)
+    except OSError as error:
+        raise InputError(f"{folder} cannot be written: {error.strerror}.") from None
 
 
 def _is_untouched_report(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+import re
 
 from segviz.core.grid import Grid
 
@@ -26,8 +27,15 @@ def format_percent(share: float) -> str:
 
 
 def format_count(count: int, noun: str) -> str:
-    ending = "es" if noun.endswith("ch") else "s"
-    return f"{count:,} {noun}{'' if count == 1 else ending}"
+    return f"{count:,} {noun if count == 1 else pluralise(noun)}"
+
+
+def pluralise(noun: str) -> str:
+    if noun.endswith(("ch", "sh", "ss", "x")):
+        return f"{noun}es"
+    if re.search("[^aeiou]y$", noun):
+        return f"{noun[:-1]}ies"
+    return noun if noun.endswith("s") else f"{noun}s"
 
 
 def format_size(voxels: int, grid: Grid) -> str:

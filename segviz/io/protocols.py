@@ -32,6 +32,7 @@ class Protocol:
     parameters: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     tau: str | None = None
     cropped: Sequence[int] = ()
+    publication: str = ""  # the paper that ``source`` cites, as a bibliography lists it
 
     @property
     def numberings(self) -> dict[str, Numbering]:
@@ -120,6 +121,8 @@ PROTOCOLS = {
         _CITYSCAPES_VOID,
         dict.fromkeys(range(34))
         | {label_id: number for number, (label_id, _) in enumerate(_CITYSCAPES.values())},
+        publication="Cordts M, Omran M, Ramos S, et al. The Cityscapes dataset for semantic urban "
+        "scene understanding. CVPR, 2016.",
     ),
     "voc": Protocol(
         "PASCAL VOC",
@@ -128,6 +131,8 @@ PROTOCOLS = {
         _split_names(_VOC),
         list(map(_make_voc_colour, range(21))),
         [_make_voc_colour(255)],
+        publication="Everingham M, Van Gool L, Williams CKI, Winn J, Zisserman A. The PASCAL "
+        "Visual Object Classes (VOC) challenge. IJCV 88(2):303–338, 2010.",
     ),
     # It has no colours here, because its usual palette gives two classes the same one.
     "ade20k": Protocol(
@@ -136,8 +141,17 @@ PROTOCOLS = {
         "pooled",
         _split_names(_ADE20K),
         label_ids={0: None} | {number + 1: number for number in range(150)},
+        publication="Zhou B, Zhao H, Puig X, et al. Scene parsing through ADE20K dataset. CVPR, "
+        "2017.",
     ),
-    "nnunet": Protocol("nnU-Net", "Isensee et al. 2021; its foreground_mean", "labels"),
+    "nnunet": Protocol(
+        "nnU-Net",
+        "Isensee et al. 2021; its foreground_mean",
+        "labels",
+        publication="Isensee F, Jaeger PF, Kohl SAA, Petersen J, Maier-Hein KH. nnU-Net: a "
+        "self-configuring method for deep learning-based biomedical image segmentation. Nature "
+        "Methods 18(2):203–211, 2021.",
+    ),
     "brats23": _make_brats23("", 3, 50),  # glioma, sub-Saharan Africa and paediatrics
     "brats23-men": _make_brats23("(meningioma)", 1, 50),
     "brats23-met": _make_brats23("(metastases)", 1, 2),

@@ -134,6 +134,8 @@ class Metric(ABC):
         The metric's column. By default it is the name of the class, in lower case.
     title : str
         What pages and reports call the metric. By default it is ``name``.
+    full_name : str
+        What a paper calls the metric the first time, such as ``Hausdorff distance``.
     best, worst : float
         The two ends of the scale. A label that only one mask has gets ``worst``.
     is_length : bool
@@ -161,6 +163,7 @@ class Metric(ABC):
 
     name: str
     title: str
+    full_name: str = ""
     formula: str = ""
     pitfall: str = ""
     citation: Citation | None = None
@@ -187,6 +190,8 @@ class Metric(ABC):
             cls.name = re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
         if "title" not in vars(cls):
             cls.title = cast(str, lazy(title))
+        if "full_name" not in vars(cls):
+            cls.full_name = ""
 
     def __call__(self, pair: RegionPair) -> Score:
         if self.uses_tau:

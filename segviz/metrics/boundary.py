@@ -22,6 +22,7 @@ from segviz.metrics.base import (
     penalty_parameter,
     require_number,
 )
+from segviz.metrics.citations import HEIMANN
 
 _NIKOLOV = Citation(
     "Nikolov et al., 2018",
@@ -30,14 +31,9 @@ _NIKOLOV = Citation(
     "2018.",
 )
 CONVENTIONS = {
-    "deepmind": (
-        "surface elements weighted by area, with percentiles taken per direction and the larger "
-        f"reported ({_NIKOLOV.short})"
-    ),
-    "monai": (
-        "unweighted boundary voxels, with the larger of the two directed percentiles, as in MONAI"
-    ),
-    "medpy": "unweighted boundary voxels, with both directions pooled, as in MedPy",
+    "deepmind": f"surface elements weighted by their size ({_NIKOLOV.short})",
+    "monai": "unweighted boundary voxels, as in MONAI",
+    "medpy": "unweighted boundary voxels, as in MedPy",
 }
 
 
@@ -108,6 +104,7 @@ class SurfaceDice(Agreement, Boundary):
 
     name = "surface_dice"
     title = "Surface Dice"
+    full_name = "surface Dice coefficient"
     formula = "(area of each surface within tau of the other) / (area of both)"
     pitfall = "An error just beyond tau costs as much as an error 100 mm away."
     citation = _NIKOLOV
@@ -158,6 +155,12 @@ class Distance(Boundary):
         return "The picture splits both boundaries at this distance.", ""
 
 
+def _describe_percentile(convention: str) -> Statement:
+    if convention == "medpy":
+        return Statement("As in MedPy, both directions were pooled before a percentile was taken.")
+    return Statement("Percentiles of distance were taken per direction, and the larger reported.")
+
+
 @dataclass(frozen=True)
 class HD(Distance):
     """The Hausdorff distance (HD): how far either surface strays from the other.
@@ -185,6 +188,7 @@ class HD(Distance):
 
     name = "hd"
     title = "HD"
+    full_name = "Hausdorff distance"
     formula = "the larger of the two directed, area-weighted percentiles of surface distance"
     pitfall = "One stray voxel sets it."
     citation = Citation(
@@ -208,6 +212,11 @@ class HD(Distance):
         if self.convention == "medpy":
             directions = [np.concatenate(directions)]
         return max(float(np.percentile(each, self.percentile)) for each in directions)
+
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        yield from super().describe_method(dimensions, unit)
+        if self.percentile < 100:
+            yield _describe_percentile(self.convention)
 
 
 @dataclass(frozen=True)
@@ -239,6 +248,8 @@ class HD95(Distance):
 
     name = "hd95"
     title = "HD95"
+    full_name = "95th-percentile Hausdorff distance"
+    citation = HD.citation
     formula = "hd with percentile=95"
     pitfall = "It jumps when a stray passes 5% of a surface, and libraries define it differently."
 
@@ -248,6 +259,9 @@ class HD95(Distance):
 
     def measure(self, pair: RegionPair) -> float:
         return HD(95, convention=self.convention).measure(pair)
+
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        return HD(95, convention=self.convention).describe_method(dimensions, unit)
 
 
 @dataclass(frozen=True)
@@ -273,6 +287,8 @@ class ASSD(Distance):
 
     name = "assd"
     title = "ASSD"
+    full_name = "average symmetric surface distance"
+    citation = HEIMANN
     formula = "the area-weighted mean distance over both surfaces"
     pitfall = "A long, well-drawn boundary dilutes a serious local error."
 

@@ -41,6 +41,7 @@ class Declaration:
     uses_tau: bool = False
     tau: float | None = None
     evidence: Evidence | None = None
+    full_name: str = ""
 
     @classmethod
     def of(cls, metric: Metric) -> "Declaration":

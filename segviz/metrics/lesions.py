@@ -82,7 +82,8 @@ class LesionWise(Metric):
         )
         if self.dilation:
             yield Statement(
-                f"Lesions were joined, and touched, within {self.dilation:g} dilations."
+                "To decide which lesions were one and what touched them, each was grown by "
+                f"{format_count(self.dilation, 'dilation')}."
             )
         if self.min_size:
             power = "³" if 3 in dimensions else "²"
@@ -122,6 +123,7 @@ class LesionDice(LesionWise):
 
     name = "lesion_dice"
     title = "Lesion-wise Dice"
+    full_name = "lesion-wise Dice coefficient"
     formula = "(summed Dice of the lesions) / (lesions + spurious objects)"
     pitfall = "One spurious voxel costs as much as a missed tumour."
     best, worst = 1.0, 0.0
@@ -155,6 +157,7 @@ class LesionHD95(LesionWise):
 
     name = "lesion_hd95"
     title = "Lesion-wise HD95"
+    full_name = "lesion-wise 95th-percentile Hausdorff distance"
     formula = "(summed HD95 of the lesions, and a penalty per error) / (lesions + spurious objects)"
     pitfall = "The penalty outweighs every real distance, so it mostly counts the errors."
     best, worst = 0.0, math.inf

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from segviz.core.errors import RefusalError
 from segviz.core.pair import RegionPair
-from segviz.metrics.base import Evidence, Metric, Statement
+from segviz.metrics.base import Citation, Evidence, Metric, Statement
 from segviz.metrics.soft import OfMap
 
 
@@ -13,7 +13,7 @@ class _HitRate(Metric):
     companions = ("predicted_area",)
 
     def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
-        yield Statement("Hit rates are over the cases whose reference is not empty.")
+        yield Statement("Hit rates were taken over the cases whose reference is not empty.")
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Hit(_HitRate):
 
     name = "hit"
     title = "Hit"
+    full_name = "hit rate"
     formula = "1 if TP > 0, else 0"
     pitfall = "Marking everything always hits, so predicted_area comes with it."
     best = 1.0
@@ -43,6 +44,10 @@ class Hit(_HitRate):
     def measure(self, pair: RegionPair) -> float:
         _require_target(pair)
         return float(pair.counts.tp > 0)
+
+    def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
+        yield Statement("A prediction was a hit if it overlapped the reference at all.")
+        yield from super().describe_method(dimensions, unit)
 
     measure_empty = measure
 
@@ -65,6 +70,12 @@ class PeakHit(_HitRate, OfMap):
 
     name = "peak_hit"
     title = "Peak hit"
+    full_name = "peak hit rate of the pointing game"
+    citation = Citation(
+        "Zhang et al., 2018",
+        "Zhang J, Bargal SA, Lin Z, et al. Top-down neural attention by excitation backprop. "
+        "International Journal of Computer Vision 126(10):1084–1102, 2018.",
+    )
     formula = "1 if the maximum lies in the reference; of tied maxima, the share that does"
     pitfall = "One voxel decides it, and a large reference is easy to hit."
 
@@ -91,6 +102,7 @@ class PredictedArea(Metric):
 
     name = "predicted_area"
     title = "Predicted area"
+    full_name = "predicted area as a share of the image"
     formula = "(TP + FP) / all counted voxels"
     pitfall = "It is no measure of quality: it says how cheaply a hit was bought."
     best = 0.0

@@ -19,6 +19,7 @@ from segviz.metrics.base import (
     parameter,
     require_number,
 )
+from segviz.metrics.citations import METRICS_RELOADED
 
 USUAL_IOU = 0.5
 _KIRILLOV = Citation(
@@ -144,6 +145,8 @@ class ObjectF1(Detection):
 
     name = "object_f1"
     title = "Object F1"
+    full_name = "object F1 score"
+    citation = _CAICEDO
     formula = "2·found / (2·found + missed + spurious)"
     pitfall = "A speck counts as much as an organ, and among components one shared voxel matches."
 
@@ -173,6 +176,8 @@ class ObjectPrecision(Detection):
 
     name = "object_precision"
     title = "Object precision"
+    full_name = "object precision"
+    citation = METRICS_RELOADED
     formula = "found / (found + spurious)"
     pitfall = "A model that marks only the easiest object scores 1."
 
@@ -198,6 +203,8 @@ class ObjectRecall(Detection):
 
     name = "object_recall"
     title = "Object recall"
+    full_name = "object recall"
+    citation = METRICS_RELOADED
     formula = "found / (found + missed)"
     pitfall = "Spurious objects cost nothing."
 
@@ -223,6 +230,12 @@ class ObjectJaccard(Detection):
 
     name = "object_jaccard"
     title = "Object Jaccard"
+    full_name = "object Jaccard index"
+    citation = Citation(
+        "Schmidt et al., 2018",
+        "Schmidt U, Weigert M, Broaddus C, Myers G. Cell detection with star-convex polygons. "
+        "MICCAI, 2018.",
+    )
     formula = "found / (found + missed + spurious)"
     pitfall = "It is often called average precision, but it is not the average precision of COCO."
 
@@ -262,6 +275,7 @@ class PQ(Panoptic):
 
     name = "pq"
     title = "PQ"
+    full_name = "panoptic quality"
     formula = "(summed IoU of the matches) / (found + missed/2 + spurious/2)"
     pitfall = "It mixes finding and outlining, and for small objects one pixel moves it a lot."
 
@@ -288,6 +302,7 @@ class SQ(Panoptic):
 
     name = "sq"
     title = "SQ"
+    full_name = "segmentation quality"
     formula = "(summed IoU of the matches) / found"
     pitfall = "It sees only the matches, so missing a hard object raises it."
 
@@ -328,6 +343,7 @@ class ObjectsFound(Count, Matched):
 
     name = "objects_found"
     title = "Objects found"
+    full_name = "number of objects found"
     formula = "the reference's objects that have a match"
     pitfall = "It says nothing without the missed and the spurious ones."
     best, worst = math.inf, 0.0
@@ -354,6 +370,7 @@ class ObjectsMissed(Count, Matched):
 
     name = "objects_missed"
     title = "Objects missed"
+    full_name = "number of objects missed"
     formula = "the reference's objects that have no match"
     pitfall = "A poorly outlined object counts here, and again as spurious."
 
@@ -379,6 +396,7 @@ class ObjectsSpurious(Count, Matched):
 
     name = "objects_spurious"
     title = "Objects spurious"
+    full_name = "number of spurious objects"
     formula = "the predicted objects that have no match"
     pitfall = "An empty prediction has none."
 
@@ -420,6 +438,7 @@ class Splits(Linked):
 
     name = "splits"
     title = "Splits"
+    full_name = "number of splits"
     formula = f"reference objects with an IoU above {LINK_IOU} with several predicted ones"
     pitfall = "An object that falls into more than ten equal pieces is not counted."
 
@@ -440,6 +459,7 @@ class Merges(Linked):
 
     name = "merges"
     title = "Merges"
+    full_name = "number of merges"
     formula = f"predicted objects with an IoU above {LINK_IOU} with several of the reference"
     pitfall = "A clump of more than ten equal objects is not counted."
 

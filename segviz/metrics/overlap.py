@@ -20,6 +20,13 @@ from segviz.metrics.base import (
     parameter,
     require_number,
 )
+from segviz.metrics.citations import HEIMANN
+
+_TAHA = Citation(
+    "Taha and Hanbury, 2015",
+    "Taha AA, Hanbury A. Metrics for evaluating 3D medical image segmentation: analysis, "
+    "selection, and tool. BMC Medical Imaging 15:29, 2015.",
+)
 
 
 @dataclass(frozen=True)
@@ -67,6 +74,7 @@ class Dice(Overlap):
 
     name = "dice"
     title = "Dice"
+    full_name = "Dice similarity coefficient"
     formula = "2·TP / (2·TP + FP + FN)"
     pitfall = "Bulk decides it: thin branches, small objects and far strays barely count."
     citation = Citation(
@@ -111,6 +119,7 @@ class IoU(Overlap):
 
     name = "iou"
     title = "IoU"
+    full_name = "intersection over union"
     formula = "TP / (TP + FP + FN)"
     pitfall = "It is Dice / (2 − Dice), so beside Dice it says nothing new about one case."
     citation = Citation(
@@ -150,6 +159,8 @@ class Precision(Overlap):
 
     name = "precision"
     title = "Precision"
+    full_name = "precision"
+    citation = _TAHA
     formula = "TP / (TP + FP)"
     pitfall = "One correct voxel and nothing else scores 1."
 
@@ -178,6 +189,8 @@ class Recall(Overlap):
 
     name = "recall"
     title = "Recall"
+    full_name = "recall"
+    citation = _TAHA
     formula = "TP / (TP + FN)"
     pitfall = "Marking everything scores 1."
 
@@ -206,6 +219,7 @@ class MCC(Overlap):
 
     name = "mcc"
     title = "MCC"
+    full_name = "Matthews correlation coefficient"
     formula = "(TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))"
     pitfall = "It counts the background, so it changes with the field of view."
     citation = Citation(
@@ -247,6 +261,7 @@ class Tversky(Overlap):
 
     name = "tversky"
     title = "Tversky"
+    full_name = "Tversky index"
     formula = "TP / (TP + alpha·FN + (1 − alpha)·FP)"
     pitfall = "Libraries differ on which error alpha weighs. Here it is the false negatives."
     citation = Citation(
@@ -261,7 +276,10 @@ class Tversky(Overlap):
         require_number("alpha", self.alpha, 0, 1)
 
     def describe_method(self, dimensions: Collection[int], unit: str) -> Iterator[Statement]:
-        yield Statement("In the Tversky index, alpha weighs false negatives.")
+        yield Statement(
+            f"In the Tversky index, false negatives weighed {self.alpha:g} and false positives "
+            f"{1 - self.alpha:g}."
+        )
 
     def _compute_ratio(self, counts: Counts) -> float:
         errors = self.alpha * counts.fn + (1 - self.alpha) * counts.fp
@@ -286,6 +304,8 @@ class VolumeError(Metric):
 
     name = "volume_error"
     title = "Volume error"
+    full_name = "relative volume error"
+    citation = HEIMANN
     formula = "(prediction − reference) / reference"
     pitfall = "A mask of the right size in the wrong place scores 0, and signs cancel in a mean."
     best = 0.0

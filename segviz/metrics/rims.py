@@ -43,6 +43,7 @@ class BoundaryIoU(Agreement):
 
     name = "boundary_iou"
     title = "Boundary IoU"
+    full_name = "boundary intersection over union"
     formula = "the IoU of the two masks' inner rims"
     pitfall = "It ignores what lies deeper than the rim, and a thin mask is all rim, so it is IoU."
     citation = Citation(

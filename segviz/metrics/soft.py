@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from segviz.core.errors import RefusalError
 from segviz.core.pair import RegionPair
 from segviz.formatting.numbers import format_amount
-from segviz.metrics.base import Agreement, Evidence, Metric
+from segviz.metrics.base import Agreement, Citation, Evidence, Metric
+from segviz.metrics.citations import METRICS_RELOADED
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,12 @@ class SoftDice(OfMap, Agreement):
 
     name = "soft_dice"
     title = "Soft Dice"
+    full_name = "soft Dice coefficient"
+    citation = Citation(
+        "Drozdzal et al., 2016",
+        "Drozdzal M, Vorontsov E, Chartrand G, Kadoury S, Pal C. The importance of skip "
+        "connections in biomedical image segmentation. arXiv:1608.04117, 2016.",
+    )
     formula = "2·Σ p·r / (Σ p + Σ r)"
     pitfall = "It reads higher or lower than Dice: a faint haze over the background lowers it."
 
@@ -87,6 +94,12 @@ class SoftIoU(OfMap, Agreement):
 
     name = "soft_iou"
     title = "Soft IoU"
+    full_name = "soft intersection over union"
+    citation = Citation(
+        "Rahman and Wang, 2016",
+        "Rahman MA, Wang Y. Optimizing intersection-over-union in deep neural networks for image "
+        "segmentation. International Symposium on Visual Computing, 2016.",
+    )
     formula = "Σ p·r / (Σ p + Σ r − Σ p·r)"
     pitfall = "It is soft Dice / (2 − soft Dice), and no more comparable with IoU."
 
@@ -114,6 +127,12 @@ class AUC(OfMap):
 
     name = "auc"
     title = "AUC"
+    full_name = "area under the receiver operating characteristic curve"
+    citation = Citation(
+        "Hanley and McNeil, 1982",
+        "Hanley JA, McNeil BJ. The meaning and use of the area under a receiver operating "
+        "characteristic (ROC) curve. Radiology 143(1):29–36, 1982.",
+    )
     formula = "the chance that a voxel of the reference outranks one outside; a tie counts half"
     pitfall = "A wide, easy background puts it near 1 for almost any model."
 
@@ -141,6 +160,8 @@ class AveragePrecision(OfMap):
 
     name = "average_precision"
     title = "Average precision"
+    full_name = "average precision"
+    citation = METRICS_RELOADED
     formula = "the sum over thresholds of precision times the gain in recall"
     pitfall = "Chance level is the structure's share of the picture, so it differs between cases."
 

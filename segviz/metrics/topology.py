@@ -47,6 +47,7 @@ class ClDice(Agreement):
 
     name = "cldice"
     title = "clDice"
+    full_name = "centreline Dice coefficient"
     formula = "2·P·S / (P + S), with P and S the covered shares of the two skeletons"
     pitfall = "It is made for tubes. On blobs the skeleton is short and the score erratic."
     citation = Citation(
@@ -164,6 +165,12 @@ class BettiError(Metric):
 
     name = "betti_error"
     title = "Betti error"
+    full_name = "Betti number error"
+    citation = Citation(
+        "Hu et al., 2019",
+        "Hu X, Li F, Samaras D, Chen C. Topology-preserving deep image segmentation. NeurIPS, "
+        "2019.",
+    )
     formula = "the sum of the absolute differences between the Betti numbers"
     pitfall = "It counts and does not match: a cut here cancels a merge there."
     best = 0.0

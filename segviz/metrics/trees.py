@@ -98,6 +98,7 @@ class TreeLength(_TreeMetric):
 
     name = "tree_length"
     title = "Tree length"
+    full_name = "share of tree length detected"
     formula = "(length of the reference's skeleton inside the prediction) / (its whole length)"
     pitfall = "Marking everything scores 1, and a piece beyond a break counts as found."
     citation = _EXACT09
@@ -168,6 +169,7 @@ class BranchRecall(_TreeMetric):
 
     name = "branch_recall"
     title = "Branch recall"
+    full_name = "branch recall"
     formula = f"(branches of the reference that are at least {FOUND_SHARE:.0%} covered) / (all)"
     pitfall = "A twig counts as much as the trunk, and marking everything scores 1."
     citation = _ATM22

@@ -1,7 +1,9 @@
-"""Results for other people: one HTML file, the paper's table, and a methods paragraph."""
+"""Results for other people: one HTML file, and a paper's table, figures and methods."""
 
+from segviz.report.figure_files import figures
+from segviz.report.latex_table import latex
 from segviz.report.methods_text import methods
 from segviz.report.page import html
-from segviz.report.paper import csv, latex, markdown
+from segviz.report.paper import csv, markdown
 
-__all__ = ["csv", "html", "latex", "markdown", "methods"]
+__all__ = ["csv", "figures", "html", "latex", "markdown", "methods"]

@@ -11,7 +11,16 @@ from segviz.report.subject import Subject
 from segviz.scoring.average import Average
 
 # The sentences of a caption state these settings, or the table's own heads and lines do.
-_STATED = ("metrics", "tau", "average", "names", "include_background", "instances")
+_STATED = (
+    "metrics",
+    "tau",
+    "average",
+    "names",
+    "include_background",
+    "instances",
+    "labels",
+    "regions",
+)
 _AVERAGES = {
     Average.ROWS: "averaged over all structures of all cases",
     Average.CASES: "averaged over each case's labels, and then over cases",
@@ -91,7 +100,7 @@ def describe_undefined(subject: Subject) -> list[str]:
 
 def complete(subject: Subject, sentences: Sequence[str], columns: Sequence[str]) -> str:
     """Add what every caption says: the tolerance, the cases left out, and the inputs."""
-    settings = "; ".join(subject.info.provenance.list_settings(without=_STATED, as_chosen=True))
+    settings = subject.list_other_settings(_STATED)
     unscored = subject.info.listed_cases - subject.table["case"].nunique()
     everything = [
         subject.describe_changes(),

@@ -1,8 +1,10 @@
 """The paper's two figures with their captions, as files."""
 
+import io
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.util import find_spec
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from segviz.core.errors import InputError
 from segviz.core.progress import Progress, ignore_progress
@@ -10,7 +12,6 @@ from segviz.formatting.text import escape_controls
 from segviz.report.latex_text import write_latex_caption
 from segviz.report.subject import Subject
 from segviz.results import Results
-from segviz.stats.summary import select_scored
 
 
 def figures(
@@ -53,10 +54,21 @@ def figures(
     """
     if format not in ("pdf", "svg"):
         raise InputError(f"The format of a figure must be pdf or svg, not {format!r}.")
-    subject = replace(
-        Subject.of(results, group, models, metric), with_images=with_images, progress=progress
-    )
+    subject = Subject.of(results, group, models, metric)
+    return _draw_files(replace(subject, with_images=with_images, progress=progress), format)
+
+
+def zip_figures(subject: Subject, format: str) -> bytes:
+    stream = io.BytesIO()
+    with ZipFile(stream, "w", ZIP_DEFLATED) as archive:
+        for name, content in _draw_files(subject, format).items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def _draw_files(subject: Subject, format: str) -> dict[str, bytes]:
     check_figures(subject)
+    # These import Matplotlib, which is an extra.
     from segviz.report import case_figure, figure_style, score_figure
 
     files, captions, floats = {}, [], ["% Needs \\usepackage{graphicx}\n"]
@@ -82,6 +94,6 @@ def figures(
 def check_figures(subject: Subject) -> None:
     if not find_spec("matplotlib"):
         raise InputError('Figures need an extra. In the segviz folder: pip install ".[figures]"')
-    if select_scored(subject.shared_rows)[subject.metric].isna().all():
+    if subject.scored_rows[subject.metric].isna().all():
         title = subject.info.name_metric(subject.metric, with_unit=False)
         raise InputError(f"No case that the models share has a score for {title} to draw.")

@@ -37,7 +37,9 @@ class _Column:
 
     @property
     def head(self) -> list[str]:
-        return wrap_text(self.model or self.title, max(_WIDEST_HEAD, *map(measure_text, self.cells)))
+        return wrap_text(
+            self.model or self.title, max(_WIDEST_HEAD, *map(measure_text, self.cells))
+        )
 
     @property
     def width(self) -> float:

@@ -2,26 +2,27 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from segviz.core.connectivity import Connectivity
 from segviz.core.notes import NoteCode
 from segviz.core.probability import HALF, format_threshold
 from segviz.core.segmentation import BACKGROUND
+from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, join_with_and
 from segviz.io.options import ReadOptions
 from segviz.metrics.base import Citation, Metric, Statement
 from segviz.metrics.registry import is_built_in
-from segviz.metrics.tolerance import Tolerances
-from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
+from segviz.report import captions
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.results.info import RunInfo
-from segviz.results.provenance import format_option
 from segviz.stats.bootstrap import RESAMPLES
 from segviz.stats.signed_rank import MOST_EXACT
-from segviz.stats.summary import has_class_zero, select_scored
+from segviz.stats.summary import has_class_zero
 
 _HESTERBERG = Citation(
     "Hesterberg, 2014",
@@ -37,6 +38,12 @@ _WILCOXON = Citation(
     "Wilcoxon, 1945",
     "Wilcoxon F. Individual comparisons by ranking methods. Biometrics Bulletin 1(6):80–83, 1945.",
 )
+# The paragraph has sentences for these settings. Any other is listed at its end.
+_STATED = (
+    "metrics", "tau", "smooth", "include_background", "average", "missing", "names", "regions",
+    "labels", "protocol", "instances", "drop_edge_objects", "largest_component", "fill_holes",
+    "connectivity", "spacing", "roi", "ignore", "map", "map_reference", "threshold", "resample",
+)  # fmt: skip
 _MASKS = {"reference": "the reference", "prediction": "the prediction", "both": "both masks"}
 
 
@@ -81,14 +88,16 @@ def methods(
 
 
 def write_methods(subject: Subject) -> Methods:
+    others = subject.list_other_settings(_STATED)
     statements = dict.fromkeys(
         [
             *_describe_metrics(subject),
+            *_describe_protocol(subject.results),
             *map(Statement, _describe_reading(subject.results)),
             *map(Statement, _describe_components(subject.results)),
             *map(Statement, _describe_means(subject)),
             *_describe_statistics(subject),
-            Statement(f"The settings were: {subject.settings}."),
+            Statement(f"Further settings were: {others}." if others else ""),
             Statement(subject.describe_changes()),
         ]
     )
@@ -97,15 +106,11 @@ def write_methods(subject: Subject) -> Methods:
     return Methods(escape_controls(paragraph), sorted(cited))
 
 
-def _cite_metrics(metrics: Mapping[str, Metric]) -> Iterator[str]:
+def _cite_metrics(subject: Subject) -> Iterator[str]:
     """Neighbours with one source cite it once, after the last of them."""
-    sources = [metric.citation.short if metric.citation else "" for metric in metrics.values()]
-    for (column, metric), source, following in zip(
-        metrics.items(), sources, [*sources[1:], ""], strict=True
-    ):
-        parameters = column.partition(":")[2].replace(",", ", ")
-        details = "; ".join(filter(None, [parameters, "" if source == following else source]))
-        yield f"{metric.title} ({details})" if details else metric.title
+    sources = [each.citation.short if each.citation else "" for each in subject.metrics.values()]
+    for column, source, following in zip(subject.metrics, sources, [*sources[1:], ""], strict=True):
+        yield subject.spell_metric(column, "" if source == following else source)
 
 
 def _group_titles(info: RunInfo, describe: Callable[[Metric], str]) -> dict[str, str]:
@@ -133,12 +138,15 @@ def _describe_matching(info: RunInfo) -> Iterator[str]:
 
 def _describe_empty_masks(info: RunInfo, smooth: float) -> Iterator[str]:
     penalties = _group_titles(info, lambda x: "" if x.penalty is None else f"{x.penalty:g}")
-    lengths = [metric for metric in info.metrics.values() if metric.is_length]
-    overlap = "its smoothed overlap" if smooth else "an overlap of 0"
-    text = f"A structure present in only one mask scored {overlap}"
-    if any(metric.penalty is None for metric in lengths) or not (penalties or info.has_objects):
-        text += " and an infinite distance; where that occurred, distances are given as medians"
-    yield f"{text}."
+    outcomes = []
+    if any(metric.worst == 0 for metric in info.metrics.values()):
+        outcomes.append("its smoothed overlap" if smooth else "an overlap of 0")
+    if any(
+        x.is_length and x.worst == math.inf and x.penalty is None for x in info.metrics.values()
+    ):
+        outcomes.append("an infinite distance")
+    if outcomes:
+        yield f"A structure present in only one mask scored {join_with_and(outcomes)}."
     for penalty, titles in penalties.items():
         yield f"In {titles}, a missed or spurious structure counted as {penalty} {info.unit}."
     scores = _group_titles(info, lambda x: "" if x.absent is None else f"{x.absent:g}")
@@ -153,19 +161,16 @@ def _describe_empty_masks(info: RunInfo, smooth: float) -> Iterator[str]:
 
 def _describe_metrics(subject: Subject) -> Iterator[Statement]:
     results, info = subject.results, subject.info
-    coverage = [
-        f"{subject.shorten(model)} on {subject.count_scored(model)} cases"
-        for model in subject.models
-    ]
     yield Statement(
-        f"We evaluated {join_with_and(coverage)} against the reference ({subject.reference}) with "
-        f"segviz {results.versions['segviz']}."
+        f"We evaluated {_describe_cohort(subject)} against the reference ({subject.reference}) "
+        f"with segviz {results.versions['segviz']}."
     )
-    cited = join_with_and(list(_cite_metrics(subject.metrics)))
+    cited = join_with_and(list(_cite_metrics(subject)))
     dimensions = " or ".join(f"{each}D" for each in info.dimensions)
     masks = f"{dimensions} masks".strip()
+    scope = "For each case and label" if subject.table["label"].nunique() > 1 else "For each case"
     yield Statement(
-        f"For each case and label we computed {cited} on the whole {masks}.",
+        f"{scope}, we used the whole {masks} to compute {cited}.",
         tuple(metric.citation for metric in info.metrics.values() if metric.citation),
     )
     yield from map(Statement, _describe_matching(info))
@@ -174,29 +179,32 @@ def _describe_metrics(subject: Subject) -> Iterator[Statement]:
         unit = "pixels" if info.dimensions == [2] else "voxels"
     for metric in subject.metrics.values():
         yield from metric.describe_method(info.dimensions, unit)
-    if tolerant := [
-        each.title for each in info.metrics.values() if each.uses_tau and each.tau is None
-    ]:
-        titles = join_with_and(list(dict.fromkeys(tolerant)))
-        yield Statement(
-            f"For {titles}, the tolerance was {_describe_tolerances(results, info.unit)}."
-        )
+    yield Statement(captions.describe_tolerances(subject, list(subject.metrics)))
 
 
-def _describe_tolerances(results: Results, unit: str) -> str:
-    tolerances = Tolerances.of(results.settings["tau"])
-    if tolerances.is_shared:
-        return f"{tolerances} {unit}"
-    rows = results.table.dropna(subset="tau").drop_duplicates("label")
-    taus = [
-        f"{tau:.4g} {unit} for {name or f'label {label}'}"
-        for tau, name, label in zip(rows["tau"], rows["name"], rows["label"], strict=True)
+def _describe_cohort(subject: Subject) -> str:
+    info, names = subject.info, list(map(subject.shorten, subject.models))
+    if all(info.scored_cases[model] == info.listed_cases for model in subject.models):
+        return f"{join_with_and(names)} on {subject.count_cases(subject.table)}"
+    counts = [
+        f"{x} on {info.scored_cases[y]:,}" for x, y in zip(names, subject.models, strict=True)
     ]
-    text = join_with_and(taus or ["not given"])
-    return (
-        f"{text}, following {TOLERANCE_TABLES[tolerances.table].title}"
-        if tolerances.table
-        else text
+    units = format_count(subject.table["group"].nunique(), subject.unit)
+    origin = "" if subject.unit == "case" else f" (from {units})"
+    return f"{join_with_and(counts)} of {format_count(info.listed_cases, 'case')}{origin}"
+
+
+def _describe_protocol(results: Results) -> Iterator[Statement]:
+    """The sentences on each metric state the parameters that the protocol supplied."""
+    if protocol := ReadOptions(protocol=results.settings.get("protocol")).get_protocol():
+        subject = "The evaluation followed" if protocol.metrics else "The averaging followed"
+        if protocol.names:
+            subject = "The classes, and which pixels were left out as unlabelled, followed"
+        unless = ", with the settings stated here" if protocol.metrics else ""
+        cited = (Citation(protocol.source, protocol.publication),) if protocol.publication else ()
+        yield Statement(f"{subject} {protocol.title} ({protocol.source}){unless}.", cited)
+    yield from (
+        Statement(x.word()) for x in results.info.notes if x.code is NoteCode.CROPPED_LABELS
     )
 
 
@@ -221,23 +229,38 @@ def _describe_reading(results: Results) -> Iterator[str]:
     if "ignore" not in settings and "names" in settings:
         ignored = settings["names"]["ignored"]
     ignored += [float(note.facts["value"]) for note in info.notes if note.code is NoteCode.VOID]
+    element = "pixel" if info.dimensions == [2] else "voxel"
     if ignored:
-        values = ", ".join(dict.fromkeys(f"{value:g}" for value in ignored))
-        yield f"Reference voxels of value {values} were excluded."
+        values = join_with_and(list(dict.fromkeys(f"{value:g}" for value in ignored)))
+        yield f"Reference {element}s of value {values} were excluded."
     if info.has_roi:
-        yield "Only voxels inside a region of interest were counted."
-    if "map" in settings:
-        yield f"Predicted labels were renumbered ({format_option(settings['map'])})."
-    if "map_reference" in settings:
-        yield f"Reference labels were renumbered ({format_option(settings['map_reference'])})."
-    if protocol := ReadOptions(protocol=settings.get("protocol")).get_protocol():
-        subject = "The evaluation follows" if protocol.metrics else "Classes and void follow"
-        unless = ", except where the settings below differ" if protocol.metrics else ""
-        yield f"{subject} {protocol.title} ({protocol.source}){unless}."
-    of_protocol = NoteCode.PROTOCOL_PARAMETERS, NoteCode.CROPPED_LABELS
-    yield from (note.word() for note in info.notes if note.code in of_protocol)
-    if "labels" in settings:
-        yield f"The labels scored were {format_option(settings['labels'])}."
+        roi = info.provenance.name_inputs("roi", info.models)
+        yield f"Only {element}s inside a region of interest ({roi}) were counted."
+    if spacing := ReadOptions(spacing=settings.get("spacing")).parse_spacing():
+        steps = " × ".join(f"{step:g}" for step in spacing[0])
+        yield f"The {element} spacing was set to {steps} {spacing[1]}."
+    for option, whose in (("map", "Predicted"), ("map_reference", "Reference")):
+        if moves := ReadOptions.parse_map(settings.get(option)):
+            listed = join_with_and([f"{old} to {new}" for old, new in moves.items()])
+            yield f"{whose} labels were changed from {listed}."
+    if "labels" in settings or settings.get("names", {}).get("unions"):
+        yield from _describe_labels(results)
+
+
+def _describe_labels(results: Results) -> Iterator[str]:
+    names, listed = results.table.groupby("label")["name"].max(), []
+    for name, members in results.info.provenance.plan.read_options.parse_labels() or ():
+        if len(members) > 1:
+            union = f"the union of labels {join_with_and(list(map(str, members)))}"
+            listed.append(f"{name} ({union})" if name else union)
+        elif isinstance(label := members[0], str):
+            listed.append(name or label)
+        else:
+            listed.append(
+                f"{name} (label {label})" if name else names.get(label) or f"label {label}"
+            )
+    if listed:
+        yield f"We scored {join_with_and(listed)}."
 
 
 def _describe_components(results: Results) -> Iterator[str]:
@@ -266,25 +289,23 @@ def _describe_means(subject: Subject) -> Iterator[str]:
     elif any("smooth" in metric.parameters for metric in results.info.metrics.values()):
         smoothing += " unless stated"
     if has_class_zero(results.table):
-        yield f"{smoothing}, and 0 was scored as a class."
+        yield f"{smoothing}, and no class was treated as background."
     else:
         is_listed = results.table["label"].eq(BACKGROUND).any()
         background = "is reported separately" if is_listed else "was excluded"
         yield f"{smoothing}, and the background {background}."
-    yield subject.shorten(subject.averager.describe())
+    yield captions.describe_average(subject)
+    yield subject.shorten(subject.averager.coverage.describe())
     yield from _describe_empty_masks(subject.info, settings["smooth"])
-    scored = select_scored(subject.shared_rows)
+    if np.isinf(subject.scored_rows[list(subject.metrics)].to_numpy(float)).any():
+        yield "Where a score was infinite, medians are given in place of means."
     for column, metric in results.info.metrics.items():
         title = results.info.name_metric(column, with_unit=False)
         if not is_built_in(metric) and math.isnan(metric.worst):
             yield f"{title} was computed on a structure in only one mask as on any other."
         elif not is_built_in(metric):
             yield f"For {title}, a structure in only one mask scored {metric.worst:g}."
-        if undefined := int(scored[column].isna().sum()):
-            yield (
-                f"{title} was undefined in {undefined:,} of {len(scored):,} rows, which were "
-                "left out."
-            )
+    yield from captions.describe_undefined(subject)
     unpaired = results.unpaired
     if (unpaired["model"].isin(subject.models) & (unpaired["lacks"] == "prediction")).any():
         fate = "counted as misses" if settings["missing"] == "empty" else "left out"
@@ -292,20 +313,24 @@ def _describe_means(subject: Subject) -> Iterator[str]:
 
 
 def _describe_statistics(subject: Subject) -> Iterator[Statement]:
-    group = subject.group
-    resampled = f"by {group}" if group else "of cases"
+    """One case, or one patient, gives neither an interval nor a test."""
+    if subject.scored_rows["group"].nunique() < 2:
+        return
     yield Statement(
         f"Intervals are 95% expanded percentile intervals ({_HESTERBERG.short}) from "
-        f"{RESAMPLES:,} bootstrap resamples {resampled}.",
+        f"{RESAMPLES:,} bootstrap resamples of whole {subject.units}.",
         (_HESTERBERG,),
     )
     if len(subject.models) > 1 and subject.info.is_comparable:
-        family = subject.results.comparison(*subject.models, group=group).family
-        averaged = f", averaged per {group}," if group else ""
+        family = subject.results.comparison(*subject.models, group=subject.group).family
+        averaged = "" if subject.unit == "case" else f", averaged per {subject.unit},"
+        distribution = "the exact distribution"
+        if subject.table["group"].nunique() > MOST_EXACT:
+            distribution += f" for up to {MOST_EXACT} differences, or else its normal approximation"
         yield Statement(
-            f"Paired differences on the shared cases{averaged} were tested with the two-sided "
-            f"signed-rank test ({_WILCOXON.short}), without zero differences, and "
-            f"exactly for up to {MOST_EXACT} others. Holm's correction ({_HOLM.short}) spanned "
-            f"{family}.",
+            f"Paired differences between models{averaged} were tested with the two-sided "
+            f"signed-rank test ({_WILCOXON.short}), leaving out differences of zero and using "
+            f"{distribution}. Holm's correction ({_HOLM.short}) spanned {family}. A p-value over "
+            "all labels, and any other that is marked so, is uncorrected.",
             (_WILCOXON, _HOLM),
         )

@@ -9,6 +9,7 @@ from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting.numbers import format_score, format_signed
 from segviz.formatting.seal import add_seal
 from segviz.report.comparison_section import build_comparison_section
+from segviz.report.diagnosis_section import build_diagnosis_section
 from segviz.report.methods_text import write_methods
 from segviz.report.object_section import build_object_section
 from segviz.report.review_sections import (
@@ -17,6 +18,7 @@ from segviz.report.review_sections import (
     build_verdict_section,
     build_worst_section,
 )
+from segviz.report.robustness_section import build_robustness_section
 from segviz.report.subject import Subject
 from segviz.report.summary_section import build_summary_section
 from segviz.results import Results
@@ -25,6 +27,8 @@ from segviz.stats.paired import SIGNIFICANT
 SECTIONS: list[tuple[str, Callable[[Subject], object]]] = [
     ("summary.html", build_summary_section),
     ("comparison.html", build_comparison_section),
+    ("robustness.html", build_robustness_section),
+    ("diagnosis.html", build_diagnosis_section),
     ("objects.html", build_object_section),
     ("findings.html", build_finding_section),
     ("worst.html", build_worst_section),
@@ -43,6 +47,7 @@ def html(
     metric: str | None = None,
     with_images: bool = False,
     with_notes: bool = True,
+    with_robustness: bool = True,
     progress: Progress = ignore_progress,
 ) -> str:
     """Write a report as one HTML page, which opens offline and names no input by its path.
@@ -61,13 +66,15 @@ def html(
         Whether to draw the scans under the masks. They are often patient data.
     with_notes : bool
         Whether to print the reviewers' notes. They appear exactly as they were typed.
+    with_robustness : bool
+        Whether to compare the first two models under other choices, which reads their masks again.
     progress : callable, optional
         As in :func:`segviz.evaluate`.
 
     Returns
     -------
     str
-        The page: summary, comparison, objects, findings, worst cases, verdicts and methods.
+        The page, with each section that the run has something for.
 
     Examples
     --------
@@ -80,6 +87,7 @@ def html(
         Subject.of(results, group, models, metric),
         with_images=with_images,
         with_notes=with_notes,
+        with_robustness=with_robustness,
         progress=progress,
     )
     environment = Environment(

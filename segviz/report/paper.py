@@ -3,9 +3,8 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from segviz.core.arrays import Array
 from segviz.core.pair import Status
 from segviz.formatting.tables import to_csv
 from segviz.formatting.text import escape_controls
+from segviz.report import captions
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.scoring.average import Average
@@ -21,22 +21,6 @@ from segviz.stats.bootstrap import Estimate, estimate_centre
 from segviz.stats.summary import select_foreground, select_scored
 
 MEDIAN_MARK = "†"
-_LATEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*`"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "–": "--",
-    "−": "$-$",
-    "“": "``",
-    "”": "''",
-    "∞": r"$\infty$",
-    MEDIAN_MARK: r"$^\dagger$",
-}
 
 
 @dataclass(frozen=True)
@@ -67,6 +51,10 @@ class Cell:
 
 @dataclass(frozen=True)
 class Line:
+    """``label`` is None for all labels together. ``structure`` and ``model`` are as printed."""
+
+    label: int | None
+    full_model: str
     structure: str
     model: str
     counts: dict[str, int]
@@ -80,19 +68,23 @@ class Line:
         ]
 
 
-def build_lines(subject: Subject) -> list[Line]:
+def build_lines(subject: Subject, columns: Sequence[str] | None = None) -> list[Line]:
+    """Give a line per label and model, with a cell for each of the ``columns``, or for all."""
     rows, averager = subject.shared_rows, subject.averager
-    parts = [(own["name"].max() or f"Label {label}", own) for label, own in rows.groupby("label")]
+    parts = [
+        (own["label"].tolist()[0], own["name"].max() or f"Label {label}", own)
+        for label, own in rows.groupby("label")
+    ]
     foreground = select_foreground(rows, subject.results.table)
     if foreground["label"].nunique() > 1:
-        parts.append(("All labels", foreground))
+        parts.append((None, "All labels", foreground))
     digits = {
         column: _choose_digits(rows[column].to_numpy()) if metric.is_length else 3
         for column, metric in subject.metrics.items()
     }
 
     def build_cells(own: pd.DataFrame, everyone: pd.DataFrame) -> Iterator[Cell]:
-        for column in subject.metrics:
+        for column in columns or subject.metrics:
             # All models get the same statistic, or a miss would buy the kinder one.
             by_median = bool(np.isinf(everyone[column]).any())
             scored = select_scored(own).dropna(subset=column)
@@ -105,6 +97,8 @@ def build_lines(subject: Subject) -> list[Line]:
 
     return [
         Line(
+            label,
+            str(model),
             escape_controls(structure),
             escape_controls(subject.shorten(str(model))),
             {"n": len(select_scored(own))}
@@ -114,105 +108,30 @@ def build_lines(subject: Subject) -> list[Line]:
             },
             list(build_cells(own, everyone)),
         )
-        for structure, everyone in parts
+        for label, structure, everyone in parts
         for model, own in everyone.groupby("model", sort=False)
     ]
 
 
-def write_caption(subject: Subject, found: Sequence[Line]) -> str:
-    info = subject.info
-    sentences = [
-        subject.describe_changes(),
-        "Means with 95% bootstrap intervals. Missed and spurious structures are included.",
-        subject.shorten(subject.averager.describe()),
-    ]
-    if any(cell.by_median for line in found for cell in line.cells):
+def write_caption(subject: Subject, lines: Sequence[Line]) -> str:
+    columns, cells = list(subject.metrics), [cell for line in lines for cell in line.cells]
+    sentences = [captions.introduce(subject, columns), captions.describe_average(subject)]
+    if any(cell.interval for cell in cells):
+        sentences.append(f"Brackets give the {captions.name_interval(subject)}.")
+    if cells:
+        sentences.append("The count n is the number of structures scored.")
+    if any(line.counts["missed"] or line.counts["spurious"] for line in lines):
         sentences.append(
-            f"{MEDIAN_MARK}Median of the rows, as a miss makes a mean infinite; a model without "
-            "one also has its mean in parentheses."
+            "It includes those that were missed (in the reference only) or spurious (in the "
+            "prediction only)."
         )
-    scored = select_scored(subject.shared_rows)
-    for column in subject.metrics:
-        if undefined := int(scored[column].isna().sum()):
-            sentences.append(
-                f"{info.name_metric(column, with_unit=False)} is undefined in {undefined:,} of "
-                f"{len(scored):,} rows, which its means leave out."
-            )
-    if any(metric.uses_tau and metric.tau is None for metric in info.metrics.values()):
-        sentences.append(f"Tolerance ({info.unit}): {subject.results.settings['tau']}.")
-    counts = (f"{subject.shorten(model)} {subject.count_scored(model)}" for model in subject.models)
-    sentences += [f"Cases scored: {'; '.join(counts)}.", subject.describe_inputs()]
-    return escape_controls(" ".join(filter(None, sentences)))
-
-
-def latex(
-    results: Results,
-    group: str | None = None,
-    *,
-    models: Sequence[str] | None = None,
-    metric: str | None = None,
-) -> str:
-    r"""Write the paper's table, with intervals and counts of misses, for LaTeX.
-
-    Parameters
-    ----------
-    results : Results
-        The run to describe.
-    group : str, optional
-        A column of the manifest, such as the patient, whose cases are resampled together.
-    models, metric : optional
-        As in :func:`html`.
-
-    Returns
-    -------
-    str
-        A table that needs the package ``booktabs``.
-
-    Examples
-    --------
-    >>> import segviz as sv
-    >>> results = sv.score([[1, 1], [1, 0]], [[1, 0], [0, 0]], "dice")
-    >>> print(sv.report.latex(results).splitlines()[0])
-    % Needs \usepackage{booktabs}
-    """
-    subject = Subject.of(results, group, models, metric)
-    found = build_lines(subject)
-
-    def write_rows(leading: list[str], tops: Iterable[str], bottoms: Iterable[str]) -> list[str]:
-        small = [rf"\scriptsize {_escape_latex(each)}" for each in bottoms]
-        return [
-            " & ".join([*leading, *map(_escape_latex, tops)]) + r" \\[-2pt]",
-            " & ".join([*[""] * len(leading), *small]) + r" \\",
-        ]
-
-    info = subject.info
-    titles = [info.name_metric(column, with_unit=False) for column in subject.metrics]
-    units = [f"({info.unit})" if each.is_length else "" for each in subject.metrics.values()]
-    head = write_rows(["Model", "$n$"], ["Missed", *titles], ["/ spurious", *units])
-    body = []
-    for structure, own in groupby(found, lambda line: line.structure):
-        name = rf"\textit{{{_escape_latex(structure)}}}"
-        body += [r"\midrule", rf"\multicolumn{{{len(titles) + 3}}}{{l}}{{{name}}} \\"]
-        for line in own:
-            counts = str(line.counts["n"]), "{missed} / {spurious}".format(**line.counts)
-            centres = [cell.centre for cell in line.cells]
-            body += write_rows([_escape_latex(line.model), *counts], centres, line.list_details())
-    return "\n".join(
-        [
-            r"% Needs \usepackage{booktabs}",
-            r"\begin{table*}",
-            r"\centering\small\setlength{\tabcolsep}{2.5pt}",
-            rf"\caption{{{_escape_latex(write_caption(subject, found))}}}\smallskip",
-            r"\makebox[\linewidth]{%",
-            rf"\begin{{tabular}}{{lrc{'c' * len(titles)}}}",
-            r"\toprule",
-            *head,
-            *body,
-            r"\bottomrule",
-            r"\end{tabular}}",
-            "\\end{table*}\n",
-        ]
-    )
+    elif cells:
+        sentences.append("No label was wholly missed or spurious in any case.")
+    if medians := [cell for cell in cells if cell.by_median]:
+        has_means = any(math.isfinite(cell.mean) for cell in medians)
+        means = "; a finite mean follows in parentheses" if has_means else ""
+        sentences.append(f"{MEDIAN_MARK}Median, as some scores are infinite{means}.")
+    return captions.complete(subject, [*sentences, *captions.describe_undefined(subject)], columns)
 
 
 def markdown(
@@ -346,12 +265,6 @@ def _choose_digits(distances: Array) -> int:
     """Choose two decimals, or three digits of a typical distance."""
     typical = distances[np.isfinite(distances) & (distances > 0)]
     return max(2, 2 - math.floor(math.log10(np.median(typical)))) if len(typical) else 2
-
-
-def _escape_latex(text: str) -> str:
-    return "".join(_LATEX.get(sign, sign) for sign in re.sub("-(?=-)", "-\0", text)).replace(
-        "\0", "{}"
-    )
 
 
 def _escape_markdown(text: str) -> str:

@@ -29,7 +29,7 @@ from segviz.report.figure_style import (
 )
 from segviz.report.paper import Line, build_lines
 from segviz.report.subject import Subject
-from segviz.stats.summary import IN_ONE_MASK, select_scored
+from segviz.stats.summary import IN_ONE_MASK
 from segviz.viz.palette import MISSED, MODEL_COLOURS, SPURIOUS, get_model_colour
 
 _TALLEST = 5.6  # of the strips on one page, which leaves room for the legend and the caption
@@ -76,7 +76,7 @@ class _Scale:
 
 def draw_scores(subject: Subject) -> Iterator[Drawing]:
     column, metric = subject.metric, subject.metrics[subject.metric]
-    rows = select_scored(subject.shared_rows)
+    rows = subject.scored_rows
     lines = [x for x in build_lines(subject, [column]) if x.label is not None]
     bands = [list(own) for _, own in groupby(lines, attrgetter("label"))]
     bands = [band for band in bands if any(line.counts["n"] for line in band)]

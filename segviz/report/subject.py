@@ -1,6 +1,6 @@
 """What a report is about. Every format takes its rows and its statements from here."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -8,13 +8,16 @@ import pandas as pd
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
 from segviz.core.progress import Progress, ignore_progress
+from segviz.formatting.numbers import format_count, pluralise
 from segviz.metrics.base import Metric
 from segviz.results import Results
 from segviz.results.info import RunInfo
 from segviz.stats.averaging import Averager
-from segviz.stats.paired import assign_groups
+from segviz.stats.paired import assign_groups, name_unit
 from segviz.stats.staleness import describe_changes
-from segviz.stats.summary import select_models
+from segviz.stats.summary import select_models, select_scored
+
+_USUAL = {"smooth": 0, "missing": "skip"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,7 @@ class Subject:
     table: pd.DataFrame  # these models' scored rows, each with its group
     with_images: bool = False
     with_notes: bool = True
+    with_robustness: bool = True
     progress: Progress = ignore_progress
 
     @classmethod
@@ -57,6 +61,19 @@ class Subject:
     @lazy
     def shared_rows(self) -> pd.DataFrame:
         return self.averager.coverage.select(self.table)
+
+    @lazy
+    def scored_rows(self) -> pd.DataFrame:
+        return select_scored(self.shared_rows)
+
+    @property
+    def unit(self) -> str:
+        """What is resampled and counted once: a case, or such as a patient."""
+        return name_unit(self.group)
+
+    @property
+    def units(self) -> str:
+        return pluralise(self.unit)
 
     @lazy
     def findings(self) -> pd.DataFrame | None:
@@ -89,6 +106,27 @@ class Subject:
 
     def count_scored(self, model: str) -> str:
         return f"{self.info.scored_cases[model]:,} of {self.info.listed_cases:,}"
+
+    def count_cases(self, rows: pd.DataFrame) -> str:
+        """Such as ``24 cases from 12 patients``."""
+        cases = format_count(rows["case"].nunique(), "case")
+        if self.unit == "case":
+            return cases
+        return f"{cases} from {format_count(rows['group'].nunique(), self.unit)}"
+
+    def spell_metric(self, column: str, source: str = "") -> str:
+        """Spell out a metric, with its column's head and its source in parentheses."""
+        metric, head = self.metrics[column], self.info.name_metric(column, with_unit=False)
+        name = f"the {metric.full_name}" if metric.full_name else head
+        # “Objects spurious” abbreviates nothing in “the number of spurious objects”.
+        is_plain = set(head.lower().split()) <= set(name.lower().split())
+        details = "; ".join(filter(None, ["" if is_plain else head, source]))
+        return f"{name} ({details})" if details else name
+
+    def list_other_settings(self, stated: Collection[str]) -> str:
+        """List the settings that a text has not ``stated``, without the usual ones."""
+        usual = [name for name, value in _USUAL.items() if self.results.settings.get(name) == value]
+        return "; ".join(self.info.provenance.list_settings(without=[*stated, *usual]))
 
     def describe_inputs(self) -> str:
         return f"Reference: {self.reference}. Settings: {self.settings}."

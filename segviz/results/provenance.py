@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
@@ -46,7 +46,7 @@ class Provenance:
                 return ends
         return {}
 
-    def list_settings(self) -> Iterator[str]:
+    def list_settings(self, without: Collection[str] = ()) -> Iterator[str]:
         settings = {**self.plan.settings, "average": self.plan.score_settings.average}
         threshold = settings.pop("threshold")
         settings.pop("custom_metrics", None)
@@ -62,7 +62,7 @@ class Provenance:
             if table.unions:
                 settings["regions"] = {name: list(each) for name, each in table.unions.items()}
         for name, value in settings.items():
-            if value is not None:
+            if value is not None and name not in without:
                 yield f"{name.replace('_', ' ')} {format_option(value)}"
 
     def word_errors(self, models: Sequence[str]) -> Iterator[tuple[str, str, str]]:

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
-from segviz.formatting.numbers import format_count, format_p_value, format_signed
+from segviz.formatting.numbers import format_count, format_p_value, format_percent, format_signed
+from segviz.formatting.text import join_with_and
 from segviz.metrics.base import Metric
 from segviz.stats.bootstrap import draw_resamples
 from segviz.stats.coverage import Coverage
@@ -20,6 +22,7 @@ from segviz.stats.paired import (
     compare_pairs,
     compute_p_by_label,
     fill_gaps,
+    name_unit,
     pair_scores,
     subtract_models,
 )
@@ -178,9 +181,9 @@ class Comparison:
         value, low, high = map(format_signed, vars(test.difference).values())
         return (
             f"{title} over all labels: the {test.statistic} of {second} minus {first} is {value} "
-            f"(95% interval {low} to {high}, p {format_p_value(test.p)}). "
+            f"(95% interval {low} to {high}, uncorrected p {format_p_value(test.p)}). "
             f"{second} wins {test.wins}, ties {test.ties} and loses {test.losses} of "
-            f"{format_count(test.n, self.group or 'case')}: {ending}."
+            f"{format_count(test.n, name_unit(self.group))}: {ending}."
         )
 
     def count_lacking(self, model: str) -> int:
@@ -210,6 +213,31 @@ class Comparison:
         Models rank by fewest infinite scores, and then by their mean. Where a model lacks a case
         that another has, it gets the worst score.
         """
+        ranks, _ = self._resample_ranks(column)
+        shares = {
+            f"rank {rank + 1}": (ranks == rank).mean(axis=0) for rank in range(len(self.models))
+        }
+        order = np.argsort(ranks.mean(axis=0), kind="stable")
+        return pd.DataFrame({"model": self.models, **shares}).iloc[order].reset_index(drop=True)
+
+    def describe_ranking(self, column: str, title: str) -> str:
+        """Say who most often ranks first. A shared first place is called a tie."""
+        ranks, count = self._resample_ranks(column)
+        is_first = ranks == 0
+        leader = int(is_first.sum(axis=0).argmax())
+        equals = [x for i, x in enumerate(self.models) if (ranks[:, i] == ranks[:, leader]).all()]
+        claim = f"{join_with_and(equals)} {'tie for' if len(equals) > 1 else 'ranks'} first"
+        if count < 2:
+            return f"{claim} by {title}. One {name_unit(self.group)} gives nothing to resample."
+        is_shared = is_first.sum(axis=1) > len(equals)
+        alone, tied = ((is_first[:, leader] & x).mean() for x in (~is_shared, is_shared))
+        text = f"{claim} by {title} in {format_percent(alone)} of resamples"
+        if not tied:
+            return f"{text}."
+        return f"{text}. In a further {format_percent(tied)}, another model shares that place."
+
+    def _resample_ranks(self, column: str) -> tuple[Array, int]:
+        """Give each model's rank, from 0, in each resample, and the number of groups."""
         metric = self.metrics[column]
         foreground = select_foreground(self.rows, self.rows)
         wide = fill_gaps(foreground, self.models, column, metric).dropna()
@@ -223,9 +251,4 @@ class Comparison:
             for each in (is_miss, badness.mask(is_miss, 0))
         )
         is_behind = (misses > misses.mT) | ((misses == misses.mT) & (rest > rest.mT))
-        ranks = is_behind.sum(axis=2)
-        shares = {
-            f"rank {rank + 1}": (ranks == rank).mean(axis=0) for rank in range(len(self.models))
-        }
-        order = np.argsort(ranks.mean(axis=0), kind="stable")
-        return pd.DataFrame({"model": self.models, **shares}).iloc[order].reset_index(drop=True)
+        return is_behind.sum(axis=2), weights.shape[1]

@@ -1,6 +1,7 @@
 """Two models' scores, row against row."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -74,7 +75,8 @@ class PairedTest:
             yield "The scores are identical."
         if any(self.misses):
             first, second = self.misses
-            yield f"Median, as the first model has {first} infinite scores and the second {second}."
+            infinite = format_count(first, "infinite score")
+            yield f"Median, as the first model has {infinite} and the second {second}."
         if self.metric.is_signed:
             yield "Of the absolute error."
         if not self.metric.has_direction:
@@ -102,6 +104,12 @@ def assign_groups(table: pd.DataFrame, group: str | None) -> pd.DataFrame:
     if len(odd):
         raise InputError(f"The case {odd.iloc[0]} needs exactly one {group} in the manifest.")
     return rows.assign(group=rows["case"].map(known["first"]))
+
+
+def name_unit(group: str | None) -> str:
+    """Name what counts once in a test. For the column ``Patient_ID`` it is ``patient``."""
+    words = re.sub("(?<=[a-z])(?=[A-Z])|_", " ", group or "case").lower()
+    return re.sub(" (id|uid|no|number)$", "", words)
 
 
 def name_clashing_column(name: str) -> str:

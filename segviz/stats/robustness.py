@@ -166,6 +166,15 @@ def _test_pooled(comparison: Comparison, rows: pd.DataFrame) -> dict[str, Any]:
     return row | {"clear": low > 0 or high < 0, "statistic": "pooled"}
 
 
+def _count_clear_leads(table: pd.DataFrame) -> str:
+    counts = table.loc[table["clear"], "ahead"].value_counts()
+    if counts.empty:
+        return f"No lead is clear under any of the {len(table)} choices."
+    (leader, count), *others = counts.items()
+    reverse = "".join(f", and that of {model} under {count}" for model, count in others)
+    return f"The lead of {leader} is clear under {count} of the {len(table)} choices{reverse}."
+
+
 def conclude(table: pd.DataFrame) -> str:
     """Say in a sentence where the model that is ahead changes."""
 
@@ -176,8 +185,7 @@ def conclude(table: pd.DataFrame) -> str:
         by_metric = rows.groupby("metric", sort=False)["choice"]
         return " and ".join(f"{metric} ({'; '.join(choices)})" for metric, choices in by_metric)
 
-    usual, clear = table["ahead"].iloc[0], int(table["clear"].sum())
-    evidence = f"The difference is clear under {clear} of the {len(table)}."
+    usual, evidence = table["ahead"].iloc[0], _count_clear_leads(table)
     if (table["ahead"] == usual).all():
         subject = "Neither model" if usual == NEITHER else usual
         return f"{subject} is ahead under all of these choices. {evidence}"

@@ -33,6 +33,21 @@ def paint_all(pair: RegionPair, matcher: Metric, image: Image | None, side: int)
     return _paint(section, matching, codes, _hide_matches(codes), image, side, 1)
 
 
+def paint_models(
+    sections: Sequence[Section], matcher: Metric, image: Image | None, side: int
+) -> list[Array]:
+    """The reference's objects alone, and then each section as :func:`paint_all` draws it."""
+    pictures: list[Array] = []
+    for section in sections:
+        matching = matcher.select_objects(section.pair)
+        codes = _encode(matching)
+        if not pictures:
+            plain = Both(np.full_like(codes.reference, Code.REFERENCE), 0 * codes.prediction)
+            pictures.append(_paint(section, matching, plain, _hide_matches(plain), image, side, 2))
+        pictures.append(_paint(section, matching, codes, _hide_matches(codes), image, side, 2))
+    return pictures
+
+
 def paint_changes(
     first: RegionPair, second: RegionPair, matcher: Metric, image: Image | None, side: int
 ) -> Array:

@@ -1,5 +1,7 @@
 """A shaded picture of a whole volume of category codes, drawn with a depth buffer."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import PIL.Image
 import PIL.ImageDraw
@@ -25,25 +27,35 @@ _NEIGHBOURS = np.indices((5, 5, 5)).reshape(3, -1).T - 2
 
 def draw_projection(codes: Array, grid: Grid, side: int) -> Array:
     """Draw codes that are not all 0 as an RGB picture whose longer side is ``side``."""
-    codes = np.pad(codes, 2)
-    voxels, world_steps = _list_outer_voxels(codes), find_world_steps(grid)
-    letters = _choose_view(voxels, world_steps)
-    steps = _VIEWS[letters] @ world_steps
-    places, extent = voxels @ steps.T, np.abs(steps).sum(axis=1)
-    places -= places.min(axis=0)
-    sizes = places.max(axis=0) + extent
-    scale = (side - 2 * _MARGIN) / sizes[:2].max()
-    nearest = _find_nearest(places[:, :2] * scale, extent[:2] * scale, places[:, 2])
+    (rgb,), letters = draw_projections([codes], grid, side)
+    return _write_letters(rgb, letters) if grid.orientation else rgb
 
-    is_drawn = nearest >= 0
-    seen, by_pixel = np.unique(nearest[is_drawn], return_inverse=True)
+
+def draw_projections(volumes: Sequence[Array], grid: Grid, side: int) -> tuple[list[Array], str]:
+    """Draw volumes of one shape in one view and at one scale, and give the view's letters."""
+    volumes, world_steps = [np.pad(codes, 2) for codes in volumes], find_world_steps(grid)
+    outer = list(map(_list_outer_voxels, volumes))
+    letters = _choose_view(np.concatenate(outer), world_steps)
+    steps = _VIEWS[letters] @ world_steps
+    everywhere, extent = np.concatenate(outer) @ steps.T, np.abs(steps).sum(axis=1)
+    sizes = np.ptp(everywhere, axis=0) + extent
+    scale = (side - 2 * _MARGIN) / sizes[:2].max()
+    shape = np.maximum(1, np.ceil(sizes[:2] * scale - 1e-6)).astype(int) + 2 * _MARGIN
     colours = np.zeros((len(Code), 3))
     colours[list(CATEGORIES)] = [category.rgb for category in CATEGORIES.values()]
-    light = _shade(codes, voxels[seen], steps) * (1 - 0.2 * places[seen, 2] / sizes.max())
-    rgb = np.full((*np.add(nearest.shape, 2 * _MARGIN), 3), parse_colour(BACKDROP), np.uint8)
-    shaded = colours[codes[tuple(voxels[seen].T)]] * light[:, None]
-    rgb[_MARGIN:-_MARGIN, _MARGIN:-_MARGIN][is_drawn] = np.rint(shaded)[by_pixel]
-    return _write_letters(rgb, letters) if grid.orientation else rgb
+
+    def draw(codes: Array, voxels: Array) -> Array:
+        places = voxels @ steps.T - everywhere.min(axis=0)
+        nearest = _find_nearest(places[:, :2] * scale, extent[:2] * scale, places[:, 2])
+        rows, columns = np.nonzero(nearest >= 0)
+        seen, by_pixel = np.unique(nearest[rows, columns], return_inverse=True)
+        light = _shade(codes, voxels[seen], steps) * (1 - 0.2 * places[seen, 2] / sizes.max())
+        rgb = np.full((*shape, 3), parse_colour(BACKDROP), np.uint8)
+        shaded = colours[codes[tuple(voxels[seen].T)]] * light[:, None]
+        rgb[rows + _MARGIN, columns + _MARGIN] = np.rint(shaded)[by_pixel]
+        return rgb
+
+    return list(map(draw, volumes, outer)), letters
 
 
 def _list_outer_voxels(codes: Array) -> Array:

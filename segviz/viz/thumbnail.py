@@ -34,10 +34,10 @@ def draw_thumbnail(
     """
     if matcher and pair.has_instances:
         return encode_png(object_pictures.paint_all(pair, matcher, image, side))
-    if _is_drawn_whole(pair):
+    if is_drawn_whole(pair):
         return encode_png(draw_projection(encode_overlap(pair, pair.box), pair.grid, side))
     section = Section.of(pair, list_planes(pair.grid)[0])
-    return _draw_slice(section, section.cut_overlap(), image, side)
+    return encode_png(paint_slice(section, section.cut_overlap(), image, side))
 
 
 def draw_change_thumbnail(
@@ -60,7 +60,7 @@ def draw_change_thumbnail(
     before, after = (encode_overlap(pair, both.box) for pair in (first, second))
     codes = encode_change(before, after)
     codes[(before == after) & (after == np.uint8(Code.AGREED))] = Code.AGREED
-    if _is_drawn_whole(second if second.reference.size else both):
+    if is_drawn_whole(second if second.reference.size else both):
         return encode_png(draw_projection(codes, second.grid, side))
     # The worst slice is the one with most missed voxels, so the changes stand in for those.
     changes = np.where(before != after, np.uint8(Code.MISSED), np.uint8(Code.NOTHING))
@@ -69,7 +69,7 @@ def draw_change_thumbnail(
     here = encode_change(*(np.select(list(cut.values()), list(cut)) for cut in cuts))
     layers = {code: here == code for code in CHANGE_CODES}
     layers[Code.AGREED] = cuts[0][Code.AGREED] & cuts[1][Code.AGREED]
-    return _draw_slice(section, layers, image, side)
+    return encode_png(paint_slice(section, layers, image, side))
 
 
 def draw_object_thumbnail(
@@ -79,16 +79,16 @@ def draw_object_thumbnail(
     return encode_png(object_pictures.paint_one(pairs, matcher, key, image, side))
 
 
-def _is_drawn_whole(pair: RegionPair) -> bool:
+def is_drawn_whole(pair: RegionPair) -> bool:
     return pair.grid.ndim == 3 and pair.is_elongated
 
 
-def _draw_slice(section: Section, cut: dict[Code, Mask], image: Image | None, side: int) -> bytes:
+def paint_slice(section: Section, cut: dict[Code, Mask], image: Image | None, side: int) -> Array:
     pixels, layers = section.sample(side), {}
     for code, layer in cut.items():
         sampled = layer[pixels]
         layers[code] = _restore_strays(layer, sampled) if code in _MUST_SHOW else sampled
-    return encode_png(section.orient(paint_layers(section.paint_backdrop(image)[pixels], layers)))
+    return section.orient(paint_layers(section.paint_backdrop(image)[pixels], layers))
 
 
 def encode_png(rgb: Array) -> bytes:

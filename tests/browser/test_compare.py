@@ -33,7 +33,7 @@ def test_a_regression_opens_with_both_models_and_the_report_opens_offline(visit,
         app.expect_text("1 of 2")
         app.press("All cases", exact=False)
     app.page.get_by_role("tab", name="Does it survive?").click()
-    app.expect_text("The difference is clear under 0 of")
+    app.expect_text("No lead is clear under any of")
 
     app.press("Publish", exact=False)
     report = app.download("Download the report").rename(tmp_path / "report.html")

@@ -56,6 +56,7 @@ class Form:
 class Publishing:
     with_images: bool = False
     with_notes: bool = True
+    with_robustness: bool = True
 
 
 @dataclass

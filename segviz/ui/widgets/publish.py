@@ -1,12 +1,15 @@
 """The downloads that take a cohort to other people."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
 from segviz import report
 from segviz.core.errors import InputError
+from segviz.report.figure_files import check_figures, zip_figures
+from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.ui.state.binding import bind
 from segviz.ui.state.tab import get_tab
@@ -29,13 +32,13 @@ def offer_report(
 ) -> None:
     with st.popover("Publish", icon=":material/description:"):
         try:
-            results.info.choose_unit(results.info.choose_models(models))
+            subject = Subject.of(results, group, models, metric)
         except InputError as error:
             text.show_problem(error, "publish")
             return
         chosen = get_tab().publishing
         with_images = st.checkbox(
-            "Draw the scans in the report",
+            "Draw the scans in the report and the figures",
             help="Reports get mailed, and scans are patient data.",
             **bind(chosen, "with_images"),
         )
@@ -43,6 +46,11 @@ def offer_report(
             "Print the reviewers' notes in the report",
             help="They appear exactly as typed.",
             **bind(chosen, "with_notes"),
+        )
+        with_robustness = len(subject.models) > 1 and st.checkbox(
+            "Test robustness in the report",
+            help="It compares the first two models under other choices, and reads all their masks.",
+            **bind(chosen, "with_robustness"),
         )
         page = partial(
             report.html,
@@ -52,6 +60,7 @@ def offer_report(
             metric=metric,
             with_images=with_images,
             with_notes=with_notes,
+            with_robustness=with_robustness,
         )
         st.download_button(
             "Download the report",
@@ -65,3 +74,21 @@ def offer_report(
             for label, (write, name) in _TEXTS.items():
                 make = partial(write, results, group, models=models, metric=metric)
                 st.download_button(label, make, name, "text/plain", on_click="ignore")
+        _offer_figures(replace(subject, with_images=with_images))
+
+
+def _offer_figures(subject: Subject) -> None:
+    try:
+        check_figures(subject)
+    except InputError as error:
+        text.show_quiet(str(error), "figures")
+        return
+    with st.container(horizontal=True):
+        for format in ("pdf", "svg"):
+            st.download_button(
+                f"Figures as {format.upper()}",
+                partial(zip_figures, subject, format),
+                f"segviz-figures-{format}.zip",
+                "application/zip",
+                on_click="ignore",
+            )

@@ -90,15 +90,12 @@ def _show_changes(choices: Choices, *, are_gains: bool) -> None:
 
 
 def _show_ranking(choices: Choices) -> None:
-    shares = choices.results.comparison(group=choices.group).ranking(choices.metric)
+    everyone = choices.results.comparison(group=choices.group)
     left, right = st.columns([6, 5])
     with left:
-        show_chart(comparison_charts.draw_ranks(shares))
+        show_chart(comparison_charts.draw_ranks(everyone.ranking(choices.metric)))
     with right:
-        st.text(
-            f"{shares['model'][0]} ranks first by {choices.title} in {shares['rank 1'][0]:.0%} of "
-            "resamples."
-        )
+        st.text(everyone.describe_ranking(choices.metric, choices.title))
         text.show_quiet(
             "A model gets the worst score on a case that it lacks. Equal models share the better "
             "rank.",
