@@ -67,9 +67,9 @@ class Boundary(Metric):
         method = CONVENTIONS[self.convention]
         if self.counts_voxels:
             marked = f"marked convention={self.convention}"
-            yield Statement(f"Boundary metrics {marked}, in {unit}, used {method}.")
+            yield Statement(f"Surface metrics {marked}, in {unit}, used {method}.")
         else:
-            yield Statement(f"Boundary metrics, in {unit}, used {method}.", (_NIKOLOV,))
+            yield Statement(f"Surface metrics, in {unit}, used {method}.", (_NIKOLOV,))
 
 
 @dataclass(frozen=True)

@@ -145,8 +145,8 @@ def _write_caption(subject: Subject, examples: list[Example], rows: list[_Row], 
     if any(row.view and row.view.is_slice for row in rows):
         summed = ", summed over the models" if models > 1 else ""
         sentences.append(
-            f"A slice is the one with the most wrong voxels{summed}, counted from 0. Scores are "
-            "those of the whole volume."
+            f"A slice is the one with the most wrong voxels{summed}; slices are numbered from 0. "
+            "Scores are those of the whole volume."
         )
-    sentences.append("Each row is cropped to its structure.")
+    sentences.append("Pictures are cropped to the structure.")
     return captions.complete(subject, sentences, [column])

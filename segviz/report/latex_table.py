@@ -19,9 +19,10 @@ from segviz.report.subject import Subject
 from segviz.results import Results
 
 # In points. The article and LNCS classes have about 345 by 550, and two-column classes have more.
-_PAGE_WIDTH, _PAGE_HEIGHT = 342, 540
-_LINE, _RULES, _GAP = 9.5, 30, 7
+_PAGE_WIDTH, _PAGE_HEIGHT = 344, 540
+_LINE, _RULES, _GAP = 9.5, 30, 5
 _CAPTION_LINE, _CAPTION_CHARACTERS = 14.5, 68  # in a class of 12 points
+_SPARE = 5  # between two columns, as far as the page has room
 _WIDEST_NAME, _WIDEST_HEAD = 135, 64
 _FEWEST_LINES = 5  # of a block that is broken over two pages
 _MOST_FLOATS = 16  # LaTeX holds back only so many
@@ -96,7 +97,7 @@ def latex(
         text += [
             r"\begin{table*}[tp]",
             continued if number else write_latex_caption(caption),
-            r"\centering\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{3.5pt}",
+            r"\centering\fontsize{8}{9.5}\selectfont\setlength{\tabcolsep}{2.5pt}",
             *page,
             r"\end{table*}",
         ]
@@ -110,13 +111,15 @@ def _build_blocks(subject: Subject, lines: Sequence[Line]) -> Iterator[tuple[_Ro
         return
     names = [wrap_text(name, _WIDEST_NAME) for name in structures.values()]
     name_width = max(measure_text(each) for name in [["Structure"], *names] for each in name)
-    for columns in _pack_columns(_list_columns(subject, lines), _PAGE_WIDTH - name_width):
+    blocks = list(_pack_columns(_list_columns(subject, lines), _PAGE_WIDTH - name_width))
+    widest = name_width + max(_measure(columns) + _SPARE * len(columns) for columns in blocks)
+    for columns in blocks:
         body = []
         for index, (label, name) in enumerate(zip(structures, names, strict=True)):
             cells = [_stack(name, "t", "l"), *(escape_latex(x.cells[index]) for x in columns)]
             rule = "\\midrule\n" if label is None else ""
             body.append(_Row(rule + _join_cells(cells), _LINE * len(name)))
-        yield _write_head(columns), body
+        yield _write_head(columns, min(math.ceil(widest), _PAGE_WIDTH)), body
 
 
 def _list_columns(subject: Subject, lines: Sequence[Line]) -> Iterator[list[_Column]]:
@@ -163,7 +166,7 @@ def _measure(columns: Sequence[_Column]) -> float:
     return sum(column.width + _GAP for column in columns)
 
 
-def _write_head(columns: Sequence[_Column]) -> _Row:
+def _write_head(columns: Sequence[_Column], width: int) -> _Row:
     titles, rules, start, height = [""], "", 2, 0
     for title, neighbours in groupby(columns, attrgetter("title")):
         span = list(neighbours)
@@ -173,7 +176,8 @@ def _write_head(columns: Sequence[_Column]) -> _Row:
             rules += rf"\cmidrule(lr){{{start}-{start + len(span) - 1}}}"
         start, height = start + len(span), max(height, len(wrapped))
     text = [
-        rf"\par\medskip\begin{{tabular}}{{@{{}}l{'c' * len(columns)}@{{}}}}",
+        rf"\par\medskip\begin{{tabular*}}{{{width}pt}}"
+        rf"{{@{{\extracolsep{{\fill}}}}l{'c' * len(columns)}@{{}}}}",
         r"\toprule",
         *([_join_cells(titles), rules] if rules else []),
         _join_cells(["Structure", *(_stack(column.head, "b", "c") for column in columns)]),
@@ -190,13 +194,15 @@ def _fill_pages(blocks: Sequence[tuple[_Row, list[_Row]]], taken: float) -> Iter
         while body:
             heights = accumulate(row.height for row in body)
             count = sum(taken + head.height + height <= _PAGE_HEIGHT for height in heights)
+            if count < len(body):
+                count = min(count, len(body) - _FEWEST_LINES)
             is_short = head.height + sum(row.height for row in body) < _PAGE_HEIGHT / 2
             if page and count < len(body) and (is_short or count < _FEWEST_LINES):
                 yield page
                 page, taken = [], 2 * _CAPTION_LINE
                 continue
             rows, body = body[: max(count, 1)], body[max(count, 1) :]
-            page += [head.latex, *(row.latex for row in rows), r"\bottomrule", r"\end{tabular}"]
+            page += [head.latex, *(row.latex for row in rows), r"\bottomrule", r"\end{tabular*}"]
             taken += head.height + sum(row.height for row in rows)
     yield page
 

@@ -22,8 +22,8 @@ _ESCAPES = {
 # Points, rounded up, in Computer Modern at 8 points. Times and most other text fonts are narrower.
 _WIDTHS = {
     **dict.fromkeys("ABCDEFGHIJKLNOPQRSTUVXYZ−+=<>&w", 6.7),
-    **dict.fromkeys("bdhknpquvxy", 4.8),
-    **dict.fromkeys("0123456789acegoz/*$_–†", 4.3),
+    **dict.fromkeys("bdhknpquvxy†", 4.8),
+    **dict.fromkeys("0123456789acegoz/*$_–", 4.26),
     **dict.fromkeys("frst()", 3.4),
     **dict.fromkeys(" -j", 2.9),
     **dict.fromkeys(".,:;'[]il", 2.4),

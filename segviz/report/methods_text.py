@@ -167,10 +167,10 @@ def _describe_metrics(subject: Subject) -> Iterator[Statement]:
     )
     cited = join_with_and(list(_cite_metrics(subject)))
     dimensions = " or ".join(f"{each}D" for each in info.dimensions)
-    masks = f"{dimensions} masks".strip()
+    space = f", in {dimensions}" if dimensions else ""
     scope = "For each case and label" if subject.table["label"].nunique() > 1 else "For each case"
     yield Statement(
-        f"{scope}, we used the whole {masks} to compute {cited}.",
+        f"{scope}, we computed {cited}{space}.",
         tuple(metric.citation for metric in info.metrics.values() if metric.citation),
     )
     yield from map(Statement, _describe_matching(info))
@@ -330,7 +330,7 @@ def _describe_statistics(subject: Subject) -> Iterator[Statement]:
         yield Statement(
             f"Paired differences between models{averaged} were tested with the two-sided "
             f"signed-rank test ({_WILCOXON.short}), leaving out differences of zero and using "
-            f"{distribution}. Holm's correction ({_HOLM.short}) spanned {family}. A p-value over "
-            "all labels, and any other that is marked so, is uncorrected.",
+            f"{distribution}. Holm's correction ({_HOLM.short}) spanned {family}. Any other "
+            "p-value, such as one over all labels, is uncorrected.",
             (_WILCOXON, _HOLM),
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from segviz.core.pair import Status
 from segviz.metrics.base import Metric
 from segviz.stats.paired import pivot_models
 from segviz.stats.summary import IN_ONE_MASK, select_foreground
@@ -28,6 +29,9 @@ def choose_examples(rows: pd.DataFrame, column: str, metric: Metric) -> list[Exa
     A quartile that falls between two ranks takes the worse one.
     """
     rows = select_foreground(rows, rows)
+    # A label in no mask may have a score, but it has no picture.
+    is_present = rows["status"].isin([Status.OK, *IN_ONE_MASK])
+    rows = rows[is_present.groupby([rows["case"], rows["label"]]).transform("any").astype(bool)]
     if rows.empty:
         return []
     scores = pivot_models(rows, column, metric).droplevel("group")

@@ -42,7 +42,9 @@ def paint_models(
         matching = matcher.select_objects(section.pair)
         codes = _encode(matching)
         if not pictures:
-            plain = Both(np.full_like(codes.reference, Code.REFERENCE), 0 * codes.prediction)
+            # Among objects, the reference's own colour means a split, so these are pale.
+            pale = np.full_like(codes.reference, Code.PREDICTION_COVERED)
+            plain = Both(pale, np.zeros_like(codes.prediction))
             pictures.append(_paint(section, matching, plain, _hide_matches(plain), image, side, 2))
         pictures.append(_paint(section, matching, codes, _hide_matches(codes), image, side, 2))
     return pictures

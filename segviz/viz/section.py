@@ -156,11 +156,12 @@ class Section:
         return np.asarray(array.transpose(plane.normal, plane.down, plane.right)[0])
 
 
-def paint_layers(under: Array, layers: dict[Code, Mask]) -> Array:
+def paint_layers(under: Array, layers: dict[Code, Mask], least_opacity: float = 0) -> Array:
     rgb = under.astype(np.float32)
     for code in sorted(layers):
         category = CATEGORIES[code]
-        rgb[layers[code]] += category.opacity * (category.rgb - rgb[layers[code]])
+        opacity = max(category.opacity, least_opacity)
+        rgb[layers[code]] += opacity * (category.rgb - rgb[layers[code]])
     return np.asarray(np.rint(rgb), np.uint8)
 
 

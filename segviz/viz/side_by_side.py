@@ -18,6 +18,7 @@ from segviz.viz.projection import draw_projections
 from segviz.viz.section import Section
 from segviz.viz.thumbnail import is_drawn_whole, paint_slice
 
+_REFERENCE_OPACITY = 0.75  # alone, it need not let another mask show through
 _SIDES = {"SLIR": "from the front", "ALPR": "from the feet", "SPIA": "from the left"}
 
 
@@ -55,8 +56,8 @@ def paint_side_by_side(
     if first.has_instances:
         pictures = object_pictures.paint_models(sections, matcher, image, side)
         return SideBySide(pictures, place, index is not None)
-    cuts = [section.cut_overlap() for section in sections]
-    cuts.insert(0, {Code.REFERENCE: shared.cut_masks()[Code.REFERENCE]})
-    pictures = [paint_slice(sections[0], cut, image, side) for cut in cuts]
+    alone = {Code.REFERENCE: shared.cut_masks()[Code.REFERENCE]}
+    pictures = [paint_slice(sections[0], alone, image, side, _REFERENCE_OPACITY)]
+    pictures += [paint_slice(each, each.cut_overlap(), image, side) for each in sections]
     has_ignored = bool(first.ignored.mask(shared.box).any())
     return SideBySide(pictures, place, index is not None, has_ignored)

@@ -83,12 +83,20 @@ def is_drawn_whole(pair: RegionPair) -> bool:
     return pair.grid.ndim == 3 and pair.is_elongated
 
 
-def paint_slice(section: Section, cut: dict[Code, Mask], image: Image | None, side: int) -> Array:
+def paint_slice(
+    section: Section,
+    cut: dict[Code, Mask],
+    image: Image | None,
+    side: int,
+    least_opacity: float = 0,
+) -> Array:
     pixels, layers = section.sample(side), {}
     for code, layer in cut.items():
         sampled = layer[pixels]
         layers[code] = _restore_strays(layer, sampled) if code in _MUST_SHOW else sampled
-    return section.orient(paint_layers(section.paint_backdrop(image)[pixels], layers))
+    return section.orient(
+        paint_layers(section.paint_backdrop(image)[pixels], layers, least_opacity)
+    )
 
 
 def encode_png(rgb: Array) -> bytes:

@@ -184,9 +184,9 @@ def test_a_division_by_zero_costs_one_score_and_hides_no_miss(tmp_path):
     assert list(results.table["status"]) == ["ok", "missed"]
     assert "ZeroDivisionError" in results.table["notes"][1]
     assert results.summary()["dice"][0] == pytest.approx(200 / 225 / 2)
-    assert "share\\_right is undefined in 1 of 2 rows" in sv.report.markdown(results)
+    assert "share\\_right was undefined for 1 of 2 structures" in sv.report.markdown(results)
     assert "share_right n" in sv.report.csv(results)
-    assert "share_right was undefined in 1 of 2 rows" in sv.report.methods(results)
+    assert "share_right was undefined for 1 of 2 structures" in sv.report.methods(results)
 
 
 def test_what_a_function_cannot_score_is_not_called_equal_or_free():

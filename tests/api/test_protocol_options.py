@@ -39,7 +39,10 @@ def test_it_supplies_options_metrics_parameters_tau_and_the_average():
     assert list(results.info.metrics) == ["tversky", "precision", "surface_dice"]
     assert [scores[x] for x in ("name", "tau", "tversky", "precision")] == ["whole", 2, 0.5, 1]
     assert results.summary()["average"].tolist() == ["labels"]
-    assert "Under the protocol of Made-up, tversky is tversky:alpha=1." in results.notes
+    assert (
+        "Under the protocol of Made-up, false negatives weighed 1 and false positives 0."
+        in results.notes
+    )
 
 
 def test_the_users_own_options_win():
@@ -59,7 +62,7 @@ def test_a_reopened_run_has_the_same_metrics(tmp_path):
     assert results.info.metrics == {"tversky": sv.Tversky(alpha=1)}
     assert results.sweep("tversky").set_index("threshold")["tversky"][0.5] == 0.5
     text = sv.report.methods(results)
-    assert "The evaluation follows Made-up (these tests)" in text
+    assert "The evaluation followed Made-up (these tests)" in text
     assert "tversky is tversky:alpha=1" in text
 
 

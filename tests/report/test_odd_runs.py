@@ -75,6 +75,15 @@ def test_every_report_is_written(odd, command, chosen):
         assert not re.search(r"\bnan\b|<NA>", text)
 
 
+def test_figures_are_drawn_or_refused(odd, command, tmp_path):
+    status, _, said = command("report", odd[1], "--format", "svg", "-m", "hd95", "--out", tmp_path)
+    if status:
+        assert "No case that the models share has a score for HD95" in " ".join(said.split())
+    else:
+        for name in ("scores.svg", "cases.svg", "captions.txt"):
+            assert not re.search(r">-?(nan|inf)<| nan\b", (tmp_path / name).read_text("utf-8"))
+
+
 @pytest.mark.parametrize("kind", ["table", "csv", "json"])
 def test_every_command_ends_without_a_traceback(odd, command, kind):
     paths, run = odd

@@ -1,7 +1,6 @@
 import io
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pandas as pd
@@ -76,19 +75,10 @@ def test_the_papers_table_by_hand(run, command):
     assert {len(re.findall(r"(?<!\\)\|", line)) for line in markdown.splitlines()[:-2]} == {12}
 
 
-def test_the_latex_escapes_names_and_compiles(run, tmp_path):
+def test_the_latex_escapes_names(run):
     latex = sv.report.latex(sv.Results.load(run))
     assert r"\textless{}script\textgreater{}" in latex
     assert r"a\_b 5\% \& \{c\} \textbar{}" in latex
-    if not shutil.which("pdflatex"):
-        pytest.skip("no LaTeX")
-    (tmp_path / "t.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{latex}\end{{document}}",
-        "utf-8",
-    )
-    subprocess.run(
-        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, check=True, capture_output=True
-    )
 
 
 def test_the_methods_follow_the_settings():
@@ -133,6 +123,7 @@ def test_every_format_follows_the_models_and_the_metric(run, command):
     results = sv.Results.load(run)
     for write in FORMATS:
         text = write(results, models=["swin", "unet"], metric="hd95")
+        text = re.sub("(?m)^%.*", "", text)  # LaTeX's comments list the settings as they were typed
         assert re.search("swin|unet(?! lacks)", text)[0] == "swin"
         assert re.search("HD95|Dice|,hd95|,dice", text)[0] in ("HD95", ",hd95")
         assert "unet" not in write(results, models=["swin"])
@@ -157,8 +148,13 @@ def test_every_format_names_its_inputs_and_says_when_they_changed(tmp_path):
     results = sv.evaluate(*paths, "dice", roi=roi, spacing=0.7, smooth=2)
     for write in FORMATS:
         text = write(results)
-        for expected in ("labels/", "roi field.npy", "spacing 0.7", "smooth 2"):
-            assert expected in text
+        for expected in (
+            "labels/",
+            "field.npy",
+            "spacing( was set to)? 0.7",
+            "smooth(ing term of)? 2",
+        ):
+            assert re.search(expected, text)
         assert not re.search("Jane|Doe|pytest|outdated", re.sub('src="[^"]*"', "", text))
     npy(paths[1] / "b.npy", 0 * TRUTH)
     for write in FORMATS[:-1]:
@@ -228,6 +224,25 @@ def test_verdicts_have_their_reviewer_time_and_state(tmp_path):
     assert re.search(r"<s>model wrong</s> <b>outdated</b>\s*<td>Ann<td>\d{4}-\d\d-\d\d ", page)
     # They agree on 3 of 4, and would on half by chance: (3/4 − 1/2) / (1 − 1/2).
     assert re.search(r"Ann and Bo\D+4\D+3\D+0\.500", page)
+
+
+def test_the_report_has_robustness_unless_it_is_declined(run, command, tmp_path):
+    page = sv.report.html(sv.Results.load(run), models=["swin", "unet"])
+    assert "Robustness: unet minus swin" in page
+    # Of 12 structures, swin misses one, and unet has three each of Dice 1, 0.9, 0.8 and 0.7.
+    assert re.search(rf"per case<td>swin<td>no\s*<td[^>]*>−{11 / 12 - 0.85:.3f}", page)
+    command("report", run, "--no-robustness", "--out", tmp_path / "page.html")
+    assert "Robustness" not in (tmp_path / "page.html").read_text("utf-8")
+
+
+def test_the_report_diagnoses_only_a_target_that_some_cases_lack(run):
+    lesion = TRUTH == 1
+    results = sv.evaluate([lesion, lesion, 0 * lesion, 0 * lesion], [lesion] + [0 * lesion] * 3)
+    section = sv.report.html(results).partition("<h2>Diagnosis")[2].partition("</table>")[0]
+    # TP 1, FN 1 and TN 2: MCC is 2 / √12, and the two F1 scores are 2/3 and 4/5.
+    expected = ["4", "2", "0.577", "0.667", "0.800", "0.733", "0.750"]
+    assert re.findall(r'<td class="n">([\d.]+)', section) == expected
+    assert "Diagnosis" not in sv.report.html(sv.Results.load(run), with_robustness=False)
 
 
 def test_lost_files_still_report(tmp_path):

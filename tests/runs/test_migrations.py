@@ -122,7 +122,7 @@ def test_the_notes_of_format_1_still_write_the_methods(tmp_path):
     for sentence in [
         "each voxel took its likeliest class",
         "resampled to the reference's by nearest neighbour",
-        "Reference voxels of value 255 were excluded",
+        "Reference pixels of value 255 were excluded",
     ]:
         assert sentence in methods
     assert "void: The reference has 8 pixels of 255, which were left out as void." in results.notes

@@ -51,8 +51,14 @@ def test_every_output_gives_and_names_the_average(tmp_path, command, average, di
     line = pd.read_csv(io.StringIO(sv.report.csv(results))).iloc[-1]
     assert line["dice low"] < line["dice"] == pytest.approx(dice)
     assert line["dice"] < line["dice high"]
+    wording = {
+        "rows": "over all structures of all cases",
+        "cases": "and then over cases",
+        "labels": "cases, and then over labels",
+        "pooled": "counts added over all cases",
+    }
     for write in (sv.report.methods, sv.report.markdown, sv.report.html):
-        assert f"“{average}”" in write(results)
+        assert wording[average] in write(results)
     assert f"“{average}”" in out
 
 
