@@ -100,7 +100,7 @@ def describe_undefined(subject: Subject) -> list[str]:
 
 def complete(subject: Subject, sentences: Sequence[str], columns: Sequence[str]) -> str:
     """Add what every caption says: the tolerance, the cases left out, and the inputs."""
-    settings = subject.list_other_settings(_STATED)
+    inputs = "; ".join(filter(None, [subject.reference, subject.list_other_settings(_STATED)]))
     unscored = subject.info.listed_cases - subject.table["case"].nunique()
     everything = [
         subject.describe_changes(),
@@ -108,6 +108,6 @@ def complete(subject: Subject, sentences: Sequence[str], columns: Sequence[str])
         describe_tolerances(subject, columns),
         subject.shorten(subject.averager.coverage.describe()),
         f"{format_count(unscored, 'further case')} had no score." if unscored else "",
-        f"Scored with segviz against {subject.reference}{f' ({settings})' if settings else ''}.",
+        f"Scored with segviz against the reference ({inputs}).",
     ]
     return escape_controls(" ".join(filter(None, everything)))

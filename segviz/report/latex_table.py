@@ -144,10 +144,14 @@ def _list_columns(subject: Subject, lines: Sequence[Line]) -> Iterator[list[_Col
     sizes = span("n", lambda line: str(line.counts["n"]))
     is_shared = all(column.cells == sizes[0].cells for column in sizes)
     yield [_Column("n", "", sizes[0].cells)] if is_shared else sizes
+    leading, *others = (
+        span(subject.info.name_metric(column), partial(write_score, index))
+        for index, column in enumerate(subject.metrics)
+    )
+    yield leading
     if any(line.counts["missed"] or line.counts["spurious"] for line in lines):
         yield span("Missed / spurious", lambda line: "{missed} / {spurious}".format(**line.counts))
-    for index, column in enumerate(subject.metrics):
-        yield span(subject.info.name_metric(column), partial(write_score, index))
+    yield from others
 
 
 def _pack_columns(spans: Iterator[list[_Column]], room: float) -> Iterator[list[_Column]]:

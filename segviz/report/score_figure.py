@@ -162,10 +162,11 @@ def _draw_strip(
     spread = np.random.default_rng(0).permutation(np.linspace(-0.4, 0.4, len(rows) + 2)[1:-1])
     y, is_usual = middle + height * spread, ~np.isin(status, IN_ONE_MASK)
     if line.cells[0].n > 1:
-        found = line.cells[0].found
-        axes.plot(scale.place([found.low, found.high]), [middle] * 2, "k", lw=0.7, zorder=3)
+        # A few points are drawn over the lines. Many would hide them.
+        found, layer = line.cells[0].found, 3 if len(rows) > 8 else 1.8
+        axes.plot(scale.place([found.low, found.high]), [middle] * 2, "k", lw=0.7, zorder=layer)
         tick = middle + height * np.array([-0.36, 0.36])
-        axes.plot(scale.place([found.value] * 2), tick, "k", lw=1, zorder=3)
+        axes.plot(scale.place([found.value] * 2), tick, "k", lw=1, zorder=layer)
     style = _mark_model(subject, line.full_model)
     if len(rows) > 40:
         style |= {"markersize": 1.8, "alpha": 0.6}

@@ -57,6 +57,7 @@ def test_every_case_is_a_point_and_a_miss_stands_apart():
     results = evaluate({"unet": [1, 2, 2, 7], "swin": [3, None, None, 4]})
     with figure_style.use_style():
         (drawing,) = score_figure.draw_scores(Subject.of(results, None, ["swin", "unet"], "hd"))
+        svg = drawing.save("svg", "")
     axes = drawing.figure.axes[0]
     points = [line for line in axes.lines if line.get_marker() == "o"]
     assert {line.get_color(): sorted(line.get_xdata()) for line in points} == {
@@ -67,7 +68,7 @@ def test_every_case_is_a_point_and_a_miss_stands_apart():
     misses = [x for line in axes.lines if line.get_marker() == "X" for x in line.get_xdata()]
     assert misses == [ticks["∞"]] * 2
     assert 7 < ticks["∞"] < axes.get_xlim()[1]
-    assert "2 / 0" in list_texts(drawing.save("svg", ""))
+    assert "2 / 0" in list_texts(svg)
 
 
 def choose(results, column, models=None):
