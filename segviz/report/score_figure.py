@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import compress, groupby
 from operator import attrgetter
 from typing import Any
 
@@ -101,7 +101,7 @@ def _fill_pages(bands: Sequence[list[Line]], strip: float) -> list[list[list[Lin
     bottoms = np.cumsum([_measure_band(band, strip) for band in bands])
     count = math.ceil(bottoms[-1] / _TALLEST)
     pages = np.ceil(bottoms / bottoms[-1] * count)
-    return [[bands[i] for i in np.flatnonzero(pages == page)] for page in np.unique(pages)]
+    return [list(compress(bands, pages == page)) for page in np.unique(pages)]
 
 
 def _draw_page(
@@ -194,7 +194,7 @@ def _mark_empty(status: str) -> dict[str, Any]:
 
 
 def _list_legend(subject: Subject, rows: pd.DataFrame) -> list[tuple[str, Artist]]:
-    styles = [
+    styles: list[tuple[str, dict[str, Any]]] = [
         (subject.shorten(model), _mark_model(subject, model) | {"markersize": 4.5})
         for model in rows["model"].unique()
     ]

@@ -36,7 +36,8 @@ def choose_examples(rows: pd.DataFrame, column: str, metric: Metric) -> list[Exa
         return []
     scores = pivot_models(rows, column, metric).droplevel("group")
     badness = -scores if metric.is_higher_better else scores
-    has_failed = rows["status"].isin(IN_ONE_MASK) | (metric.to_badness(rows[column]) == np.inf)
+    is_infinite = metric.to_badness(rows[column].to_numpy()) == np.inf
+    has_failed = rows["status"].isin(IN_ONE_MASK) | is_infinite
     failures = has_failed.groupby([rows["case"], rows["label"]]).sum().reindex(scores.index)
     means = badness.mask(np.isinf(badness)).mean(axis=1).round(10)
     keys = pd.DataFrame({"failures": failures, "mean": means})[means.notna() | (failures > 0)]

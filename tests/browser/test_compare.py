@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -36,9 +38,13 @@ def test_a_regression_opens_with_both_models_and_the_report_opens_offline(visit,
     app.expect_text("No lead is clear under any of")
 
     app.press("Publish", exact=False)
+    with ZipFile(app.download("Figures as PDF")) as archive:
+        assert archive.read("cases.pdf").startswith(b"%PDF")
     report = app.download("Download the report").rename(tmp_path / "report.html")
     app.page.goto(report.as_uri())
     expect(app.page.locator("figure img").first).to_have_js_property("naturalWidth", 300)
+    app.page.set_viewport_size({"width": 390, "height": 800})
+    assert app.page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_a_model_keeps_its_colour_on_every_page(visit, serve, tmp_path):
