@@ -40,7 +40,7 @@ def test_it_supplies_options_metrics_parameters_tau_and_the_average():
     assert [scores[x] for x in ("name", "tau", "tversky", "precision")] == ["whole", 2, 0.5, 1]
     assert results.summary()["average"].tolist() == ["labels"]
     assert (
-        "Under the protocol of Made-up, false negatives weighed 1 and false positives 0."
+        "Under the protocol of Made-up, tversky is tversky:alpha=1."
         in results.notes
     )
 
@@ -63,7 +63,7 @@ def test_a_reopened_run_has_the_same_metrics(tmp_path):
     assert results.sweep("tversky").set_index("threshold")["tversky"][0.5] == 0.5
     text = sv.report.methods(results)
     assert "The evaluation followed Made-up (these tests)" in text
-    assert "tversky is tversky:alpha=1" in text
+    assert "false negatives weighed 1 and false positives 0" in text
 
 
 def test_a_pair_takes_its_protocol_along():
