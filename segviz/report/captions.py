@@ -106,6 +106,7 @@ def complete(subject: Subject, sentences: Sequence[str], columns: Sequence[str])
         subject.describe_changes(),
         *sentences,
         describe_tolerances(subject, columns),
+        subject.describe_tuning(),
         subject.shorten(subject.averager.coverage.describe()),
         f"{format_count(unscored, 'further case')} had no score." if unscored else "",
         f"Scored with segviz against the reference ({inputs}).",

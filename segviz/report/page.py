@@ -10,6 +10,7 @@ from segviz.formatting.numbers import format_score, format_signed
 from segviz.formatting.seal import add_seal
 from segviz.report.comparison_section import build_comparison_section
 from segviz.report.diagnosis_section import build_diagnosis_section
+from segviz.report.map_section import build_map_section
 from segviz.report.methods_text import write_methods
 from segviz.report.object_section import build_object_section
 from segviz.report.review_sections import (
@@ -28,6 +29,7 @@ SECTIONS: list[tuple[str, Callable[[Subject], object]]] = [
     ("summary.html", build_summary_section),
     ("comparison.html", build_comparison_section),
     ("robustness.html", build_robustness_section),
+    ("maps.html", build_map_section),
     ("diagnosis.html", build_diagnosis_section),
     ("objects.html", build_object_section),
     ("findings.html", build_finding_section),

@@ -16,6 +16,7 @@ from segviz.stats.averaging import Averager
 from segviz.stats.paired import assign_groups, name_unit
 from segviz.stats.staleness import describe_changes
 from segviz.stats.summary import select_models, select_scored
+from segviz.stats.tuning import describe_tuning
 
 _USUAL = {"smooth": 0, "missing": "skip"}
 
@@ -130,6 +131,9 @@ class Subject:
 
     def describe_inputs(self) -> str:
         return f"Reference: {self.reference}. Settings: {self.settings}."
+
+    def describe_tuning(self) -> str:
+        return self.shorten(describe_tuning(self.info.notes, self.models))
 
     def describe_changes(self) -> str:
         return self.shorten(describe_changes(self.changed))

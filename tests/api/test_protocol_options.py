@@ -39,10 +39,7 @@ def test_it_supplies_options_metrics_parameters_tau_and_the_average():
     assert list(results.info.metrics) == ["tversky", "precision", "surface_dice"]
     assert [scores[x] for x in ("name", "tau", "tversky", "precision")] == ["whole", 2, 0.5, 1]
     assert results.summary()["average"].tolist() == ["labels"]
-    assert (
-        "Under the protocol of Made-up, tversky is tversky:alpha=1."
-        in results.notes
-    )
+    assert "Under the protocol of Made-up, tversky is tversky:alpha=1." in results.notes
 
 
 def test_the_users_own_options_win():
