@@ -118,10 +118,10 @@ class Subject:
     def spell_metric(self, column: str, source: str = "") -> str:
         """Spell out a metric, with its column's head and its source in parentheses."""
         metric, head = self.metrics[column], self.info.name_metric(column, with_unit=False)
-        name = f"the {metric.full_name}" if metric.full_name else head
+        name = f"the {metric.full_name}" if metric.full_name else metric.title
         # “Objects spurious” abbreviates nothing in “the number of spurious objects”.
-        is_plain = set(head.lower().split()) <= set(name.lower().split())
-        details = "; ".join(filter(None, ["" if is_plain else head, source]))
+        is_plain = set(metric.title.lower().split()) <= set(name.lower().split())
+        details = "; ".join(filter(None, [column.partition(":")[2] if is_plain else head, source]))
         return f"{name} ({details})" if details else name
 
     def list_other_settings(self, stated: Collection[str]) -> str:

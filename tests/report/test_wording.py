@@ -29,6 +29,12 @@ def test_the_text_describes_only_what_was_computed():
     assert "distance" not in sv.report.methods(sv.score(SQUARE, MOVED, "dice"))
 
 
+def test_a_parameter_follows_the_name():
+    text = sv.report.methods(sv.score(SQUARE, MOVED, ["tversky:alpha=0.7", "hd:percentile=90"]))
+    assert "the Tversky index (alpha=0.7; Tversky, 1977)" in text
+    assert "the Hausdorff distance (HD percentile=90; Huttenlocher et al., 1993)" in text
+
+
 def test_tolerances_and_unions_are_given_by_name():
     options = {"names": {1: "liver", 2: "cyst"}, "labels": "1,2,both=1+2"}
     results = sv.score(TWO, TWO, "surface_dice", tau="2,1=2.8", **options)
