@@ -59,8 +59,8 @@ def test_a_reopened_run_has_the_same_metrics(tmp_path):
     assert results.info.metrics == {"tversky": sv.Tversky(alpha=1)}
     assert results.sweep("tversky").set_index("threshold")["tversky"][0.5] == 0.5
     text = sv.report.methods(results)
-    assert "The evaluation follows Made-up (these tests)" in text
-    assert "tversky is tversky:alpha=1" in text
+    assert "The evaluation followed Made-up (these tests)" in text
+    assert "false negatives weighed 1 and false positives 0" in text
 
 
 def test_a_pair_takes_its_protocol_along():
