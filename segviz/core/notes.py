@@ -32,6 +32,7 @@ class NoteCode(StrEnum):
     NNUNET_REGIONS = auto()
     SKIPPED_IMAGE = auto()
     BINARY_INSTANCES = auto()
+    SCATTERED_INSTANCES = auto()
     # Two masks
     REORIENTED = auto()
     AXES_BY_NAME = auto()
@@ -68,10 +69,10 @@ class NoteCode(StrEnum):
     UNUSED_TAU = auto()
     PUBLISHED_TAU = auto()
     NO_PUBLISHED_TAU = auto()
-    TAU_BELOW_SPACING = auto()
-    TAU_BELOW_ONE_AXIS = auto()
     TAU_ONLY = auto()
     CROPPED_LABELS = auto()
+    TAU_BELOW_SPACING = auto()
+    TAU_BELOW_ONE_AXIS = auto()
     PROTOCOL_PARAMETERS = auto()
     UNDEFINED_SCORE = auto()
     METRIC_REMARK = auto()
@@ -110,6 +111,10 @@ WORDING = {
     NoteCode.SKIPPED_IMAGE: "{mask} has {file}, which is an image and was skipped.",
     NoteCode.BINARY_INSTANCES: (
         "{mask} has only one number, so each of its connected components is an object."
+    ),
+    NoteCode.SCATTERED_INSTANCES: (
+        "{mask} has separate pieces under {count:,} of its numbers or colours. Each number was "
+        "scored as one object, though colour maps and 8-bit files may reuse one for several."
     ),
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
     NoteCode.AXES_BY_NAME: (

@@ -91,6 +91,7 @@ class ECE(OfCalibration):
 
     name = "ece"
     title = "ECE"
+    full_name = "expected calibration error"
     formula = "Σ over 15 bins of the bin's share of voxels × |mean p − share in the reference|"
     pitfall = "A wide, easy background puts it near 0. Read it beside ece:near=5."
     citation = _GUO
@@ -132,6 +133,7 @@ class Brier(OfCalibration):
 
     name = "brier"
     title = "Brier score"
+    full_name = "Brier score"
     formula = "the mean of (p − r)²"
     pitfall = "A wide, easy background puts it near 0. Read it beside brier:near=5."
     citation = _BRIER

@@ -97,9 +97,7 @@ def test_observers_change_no_figure_of_the_models(folders):
     assert set(results.comparison().ranking("dice")["model"]) == {"unet", "swin"}
     assert results.summary("r3")["n"].tolist() == [2]
     assert results.compare("unet", "r2")["n"].tolist() == [3]
-    assert "We evaluated unet on 3 of 3 cases and swin on 3 of 3 cases " in sv.report.methods(
-        results
-    )
+    assert "We evaluated unet and swin on 3 cases against" in sv.report.methods(results)
 
 
 def test_the_range_is_that_of_the_pairs(folders):
@@ -253,6 +251,7 @@ def test_the_report_sets_the_observers_apart(folders, names):
     page = sv.report.html(results)
     assert ("Agreement between observers" in page, "Warfield" in page) == (True, True)
     assert ("We evaluated r2" in page, "minus r2" in page) == (False, False)
+    assert "against the consensus of the observers" in sv.report.markdown(results)
 
 
 def test_lidc_agrees_with_pylidc_and_simpleitk(real_data):
