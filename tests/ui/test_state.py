@@ -57,7 +57,6 @@ def test_an_address_gives_its_view_back(seed):
             seed + 1,
             first=pick(),
             second=pick(""),
-            observer=pick("", None),
             change=pick(),
         ),
         ReviewView(case=pick(), models=rng.sample(ODD, seed % 4), labels=[seed], page=seed + 1),
