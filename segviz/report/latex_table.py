@@ -75,8 +75,8 @@ def latex(
     Returns
     -------
     str
-        A table with one line per label, which needs the package ``booktabs``. A large table
-        continues in further floats under the same number.
+        A table with one line per label, or per metric if there is one label. It needs the package
+        ``booktabs``. A large table continues in further floats under the same number.
 
     Examples
     --------
@@ -109,17 +109,28 @@ def _build_blocks(subject: Subject, lines: Sequence[Line]) -> Iterator[tuple[_Ro
     structures = {line.label: line.structure for line in lines}
     if not structures:
         return
-    names = [wrap_text(name, _WIDEST_NAME) for name in structures.values()]
-    name_width = max(measure_text(each) for name in [["Structure"], *names] for each in name)
-    blocks = list(_pack_columns(_list_columns(subject, lines), _PAGE_WIDTH - name_width))
+    corner, titles, spans = "Structure", [*structures.values()], [*_list_columns(subject, lines)]
+    if len(structures) == 1:  # blocks of a single line would each repeat the head
+        corner, titles, spans = titles[0], [span[0].title for span in spans], _turn(spans, lines)
+    head, *names = (wrap_text(name, _WIDEST_NAME) for name in [corner, *titles])
+    name_width = max(measure_text(each) for name in [head, *names] for each in name)
+    blocks = list(_pack_columns(spans, _PAGE_WIDTH - name_width))
     widest = name_width + max(_measure(columns) + _SPARE * len(columns) for columns in blocks)
     for columns in blocks:
         body = []
-        for index, (label, name) in enumerate(zip(structures, names, strict=True)):
+        for index, name in enumerate(names):
             cells = [_stack(name, "t", "l"), *(escape_latex(x.cells[index]) for x in columns)]
-            rule = "\\midrule\n" if label is None else ""
+            rule = "\\midrule\n" if None in structures and index == len(names) - 1 else ""
             body.append(_Row(rule + _join_cells(cells), _LINE * len(name)))
-        yield _write_head(columns, min(math.ceil(widest), _PAGE_WIDTH)), body
+        yield _write_head(head, columns, min(math.ceil(widest), _PAGE_WIDTH)), body
+
+
+def _turn(spans: Sequence[list[_Column]], lines: Sequence[Line]) -> list[list[_Column]]:
+    """Give one label a column per model. A span of one column holds for every model."""
+    return [
+        [_Column(line.model, "", [span[place % len(span)].cells[0] for span in spans])]
+        for place, line in enumerate(lines)
+    ]
 
 
 def _list_columns(subject: Subject, lines: Sequence[Line]) -> Iterator[list[_Column]]:
@@ -154,7 +165,7 @@ def _list_columns(subject: Subject, lines: Sequence[Line]) -> Iterator[list[_Col
     yield from others
 
 
-def _pack_columns(spans: Iterator[list[_Column]], room: float) -> Iterator[list[_Column]]:
+def _pack_columns(spans: Sequence[list[_Column]], room: float) -> Iterator[list[_Column]]:
     """The models of one metric stay side by side wherever a block can hold them."""
     block: list[_Column] = []
     for span in spans:
@@ -170,7 +181,7 @@ def _measure(columns: Sequence[_Column]) -> float:
     return sum(column.width + _GAP for column in columns)
 
 
-def _write_head(columns: Sequence[_Column], width: int) -> _Row:
+def _write_head(corner: Sequence[str], columns: Sequence[_Column], width: int) -> _Row:
     titles, rules, start, height = [""], "", 2, 0
     for title, neighbours in groupby(columns, attrgetter("title")):
         span = list(neighbours)
@@ -184,10 +195,10 @@ def _write_head(columns: Sequence[_Column], width: int) -> _Row:
         rf"{{@{{\extracolsep{{\fill}}}}l{'c' * len(columns)}@{{}}}}",
         r"\toprule",
         *([_join_cells(titles), rules] if rules else []),
-        _join_cells(["Structure", *(_stack(column.head, "b", "c") for column in columns)]),
+        _join_cells([_stack(corner, "b", "l"), *(_stack(x.head, "b", "c") for x in columns)]),
         r"\midrule",
     ]
-    height += max(len(column.head) for column in columns)
+    height += max(len(corner), *(len(column.head) for column in columns))
     return _Row("\n".join(text), _RULES + _LINE * height)
 
 
