@@ -96,11 +96,20 @@ def _is_flat(array: Array) -> bool:
         steps += len(low)
         gentle += int(np.count_nonzero(high - low <= _GENTLE_STEP))
         from_background += int(np.count_nonzero((low == 0) & (high > _GENTLE_STEP)))
-    here = here.astype(np.float32) if here.itemsize < 4 else here  # which NumPy sorts far faster
-    values, sizes = np.unique(here, return_counts=True)
-    flat_shares = np.diff(np.sort(here[repeats]).searchsorted(values, "right"), prepend=0) / sizes
-    is_patchy = np.median(flat_shares) >= 0.2 and gentle < 0.9 * steps
+    is_patchy = np.median(_measure_shares(here, repeats)) >= 0.2 and gentle < 0.9 * steps
     return bool(is_patchy or from_background > 0.6 * steps)
+
+
+def _measure_shares(array: Array, chosen: Array) -> Array:
+    """For each value that occurs, give the share of its voxels that are chosen."""
+    if array.dtype.kind == "u" and array.itemsize <= 2:  # counting is far faster than sorting
+        sizes = np.bincount(array.ravel())
+        others = np.bincount(array[~chosen], minlength=len(sizes))
+        return np.asarray((sizes - others)[sizes > 0] / sizes[sizes > 0])
+    array = array.astype(np.float32) if array.itemsize < 4 else array  # which NumPy sorts faster
+    values, sizes = np.unique(array, return_counts=True)
+    others = np.diff(np.sort(array[~chosen]).searchsorted(values, "right"), prepend=0)
+    return np.asarray((sizes - others) / sizes)
 
 
 def _is_soft_mask(array: Array, white: float, has_many_values: bool, share: float) -> bool:
