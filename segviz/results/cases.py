@@ -16,11 +16,11 @@ _DECIMAL_COMMA = rf"{_WHOLE}(?:,\d+)?"
 _THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})?|0"
 
 
-def tabulate_cases(plan: RunPlan) -> pd.DataFrame:
+def tabulate_cases(plan: RunPlan, *, with_files: bool = True) -> pd.DataFrame:
     """A column whose value differs between the models of a case is given once per model."""
     cells: dict[str, dict[tuple[str, str], str]] = defaultdict(dict, {role: {} for role in _ROLES})
     for each in plan.inputs:
-        for role, source in each.sources.items():
+        for role, source in each.sources.items() if with_files else ():
             cells[role][each.key] = source.name
         for name, cell in each.columns.items():
             cells[name][each.key] = cell
@@ -31,7 +31,7 @@ def tabulate_cases(plan: RunPlan) -> pd.DataFrame:
         by_case = {case: value for (_, case), value in values.items()}
         columns = {name: by_case} if values else {}
         differs = any(by_case[case] != value for (_, case), value in values.items())
-        if differs or (name == "prediction" and len(models) > 1):
+        if differs or (name == "prediction" and with_files and len(models) > 1):
             columns = {
                 f"{model} {name}": {case: values.get((model, case), "") for case in cases}
                 for model in models

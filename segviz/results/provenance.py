@@ -30,6 +30,7 @@ class Provenance:
 
     plan: RunPlan
     results: Sequence[CaseResult]
+    conditions: Sequence[str] = ()  # of Results.filter
 
     def name_inputs(self, role: str, models: Sequence[str]) -> str:
         """Name the file or the folder that holds these models' sources in one role."""
@@ -64,6 +65,8 @@ class Provenance:
         for name, value in settings.items():
             if value is not None:
                 yield f"{name.replace('_', ' ')} {format_option(value)}"
+        if self.conditions:
+            yield f"only the rows with {' and '.join(self.conditions)}"
 
     def word_errors(self, models: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         """Give the model, the case and the reason of each failure."""

@@ -18,8 +18,9 @@ from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
 from segviz.results import tabulation
 from segviz.results.cases import tabulate_cases
-from segviz.results.object_scores import ObjectScores
+from segviz.results.confusion_scores import ConfusionScores
 from segviz.results.run_notes import list_run_notes
+from segviz.results.subgroup_scores import SubgroupScores
 from segviz.runs.case_scoring import explain_labels
 from segviz.runs.consensus import number_structures
 from segviz.runs.open_case import OpenCase
@@ -33,10 +34,11 @@ from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
 from segviz.stats.staleness import describe_changes, mark_comparison
+from segviz.stats.subgroup_comparison import compare_in_subgroups
 from segviz.stats.summary import has_class_zero, select_models, summarise
 
 
-class Results(ObjectScores):
+class Results(SubgroupScores, ConfusionScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -47,6 +49,11 @@ class Results(ObjectScores):
         One row per case, with the files that were paired and the columns of the manifest. A
         column of numbers has a numeric type. A column that differs between models, as the
         prediction does, stands once per model.
+    traits : pandas.DataFrame
+        What subgroups are made of, for each row of ``table``: the typed columns of the manifest,
+        ``structure_size``, ``relative_size``, ``slice_thickness`` and ``pixel_spacing``.
+    patient_column : str or None
+        The manifest's column that is named patient, subject or participant, if no cell is blank.
     counts : pandas.DataFrame
         The voxel counts ``tp``, ``fp`` and ``fn`` of each row and of each case's background, with
         the ``size`` of the reference.
@@ -100,14 +107,19 @@ class Results(ObjectScores):
     @property
     def notes(self) -> tuple[str, ...]:
         store = self._verdicts.store
-        return *(store.notices if store else ()), *self._notes_on_scores
+        return *(store.notices if store else ()), *self._describe_filter(), *self._notes_on_scores
 
     @property
     def settings(self) -> dict[str, Any]:
         return copy.deepcopy(self._plan.settings)
 
     def summary(
-        self, *models: str, average: str | None = None, by_label: bool = False
+        self,
+        *models: str,
+        average: str | None = None,
+        by_label: bool = False,
+        by: str | None = None,
+        group: str | None = None,
     ) -> pd.DataFrame:
         """Average the rows of each model, and count those that were missed, spurious or absent.
 
@@ -124,6 +136,11 @@ class Results(ObjectScores):
             then gets ``"labels"``. The default is the run's own, and a column names the average.
         by_label : bool
             Whether to give each label its own means.
+        by : str, optional
+            As in :meth:`assign_subgroups`. Each ``subgroup`` gets its own means, and each mean the
+            ``low`` and ``high`` end of its 95% interval.
+        group : str, optional
+            As in :meth:`compare`, for the intervals of subgroups.
 
         Examples
         --------
@@ -135,7 +152,11 @@ class Results(ObjectScores):
         chosen, averager = self.info.choose_models(models), self.info.averager
         if average is not None:
             averager = replace(averager, average=Average.of(average))
-        summary = summarise(select_models(self.table, chosen), averager, by_label=by_label)
+        rows = select_models(self.table, chosen)
+        if by is not None:
+            self.info.choose_unit(chosen)
+            return self._summarise_by(by, rows, averager, group, by_label=by_label)
+        summary = summarise(rows, averager, by_label=by_label)
         if len(summary) and not by_label and len({each.case for each in self._plan.inputs}) > 1:
             summary.insert(
                 1, "cases", [self.info.describe_coverage(x, chosen) for x in summary["model"]]
@@ -195,7 +216,9 @@ class Results(ObjectScores):
         rows = self._coverage.select(self.table)
         return review.tabulate_costs(rows, self.findings, metric, self.info.get_metric(metric))
 
-    def compare(self, *models: str, group: str | None = None, seed: int = 0) -> pd.DataFrame:
+    def compare(
+        self, *models: str, group: str | None = None, seed: int = 0, by: str | None = None
+    ) -> pd.DataFrame:
         """Give the second model minus the first, per label and metric, with an interval and a test.
 
         Parameters
@@ -206,6 +229,8 @@ class Results(ObjectScores):
             A column of the manifest, such as the patient, whose cases count as one.
         seed : int
             The seed of the resampling behind the intervals.
+        by : str, optional
+            As in :meth:`assign_subgroups`. Each ``subgroup`` gets its own rows, over all labels.
 
         Examples
         --------
@@ -217,7 +242,13 @@ class Results(ObjectScores):
           metric  n  difference        p  wins
         0   dice  6         0.5  0.03125     6
         """
-        table = self.comparison(*models, group=group, seed=seed).tabulate()
+        comparison = self.comparison(*models, group=group, seed=seed)
+        if by is None:
+            table = comparison.tabulate()
+        else:
+            table = compare_in_subgroups(comparison, self.assign_subgroups(by))
+        if warning := self.check_group(group):
+            table["note"] = (f"{warning} " + table["note"]).str.strip()
         return mark_comparison(table, self.changed())
 
     def comparison(self, *models: str, group: str | None = None, seed: int = 0) -> Comparison:
@@ -434,7 +465,8 @@ class Results(ObjectScores):
         ----------
         run : path
             A new folder, or a saved run with the same settings, whose verdicts and other models
-            stay. Masks that came as arrays are written into it.
+            stay. Masks that came as arrays are written into it. Filtered results save their
+            whole run.
 
         Examples
         --------
@@ -443,6 +475,9 @@ class Results(ObjectScores):
         >>> sv.Results.load("saved").table["dice"].tolist()
         [0.5]
         """
+        if self._whole:
+            self._whole.save(run)
+            return
         plan, store = self._plan, Store(run)
         if plan.score_settings.custom_metrics or plan.has_arrays:
             # A reopened run may lack what it takes to make the findings.
@@ -558,7 +593,7 @@ class Results(ObjectScores):
         """Add the findings to the results that lack them. No score is taken again."""
         lacking = [each for each in self._scored.values() if not each.is_explained]
         explain = partial(explain_labels, self._plan.score_settings)
-        for key, found in self._measure_again(explain, lacking, ignore_progress).items():
+        for key, found in self._run._measure_again(explain, lacking, ignore_progress).items():
             rows = [
                 replace(row, findings=found.get(row.label, ())) for row in self._scored[key].labels
             ]
