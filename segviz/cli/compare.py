@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from segviz import api, formatting, stats
-from segviz.cli import options, terminal
+from segviz.cli import options, subgroups, terminal
 from segviz.cli.options import Format
 from segviz.core.messages import FrontEnd
 from segviz.metrics.tolerance import Tolerances
@@ -22,6 +22,7 @@ def compare(
         list[str] | None, typer.Argument(metavar="[MODEL]...", help="Default: all.")
     ] = None,
     *,
+    by: options.By = None,
     group: options.Group = None,
     observer: options.Observer = None,
     robustness: Annotated[
@@ -32,18 +33,22 @@ def compare(
     """Compare the models of a saved run, on the cases that they share."""
     results, is_aside = api.open_run(Store(run), FrontEnd.TERMINAL), format is not Format.TABLE
     tell_changes(results)
+    subgroups.tell_group(results, group)
     if observer:
         tell_tau(results, observer)
         if len(results.info.models) == 1:
             return
     if is_aside:
-        table = results.compare(*models or (), group=group)
+        table = results.compare(*models or (), group=group, by=by)
         print(
             formatting.to_csv(table) if format is Format.CSV else f"{formatting.to_json(table)}\n",
             end="",
         )
     else:
         show_comparison(results, models or [], group)
+        if by:
+            subgroups.show_subgroup_means(results, models or [], by, group, is_aside=False)
+            subgroups.show_subgroup_tests(results, models or [], by, group, is_aside=False)
     for two in combinations(models or results.info.models, 2) if robustness else ():
         with terminal.show_progress() as progress:
             table = results.robustness(*two, group=group, progress=progress)

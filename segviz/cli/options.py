@@ -127,6 +127,14 @@ Group = Annotated[
         metavar="COLUMN", help="Resample and test by this manifest column, such as the patient."
     ),
 ]
+By = Annotated[
+    str | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="Give each subgroup its own scores: by a manifest column, structure_size or "
+        "slice_thickness. age:40,60 sets the ranges.",
+    ),
+]
 Observer = Annotated[
     str | None,
     typer.Option(

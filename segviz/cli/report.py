@@ -10,7 +10,7 @@ import typer
 
 import segviz
 from segviz import api
-from segviz.cli import options, terminal
+from segviz.cli import options, subgroups, terminal
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd
 from segviz.formatting.seal import is_sealed
@@ -61,10 +61,12 @@ def report(
     with_images: Annotated[
         bool, typer.Option("--with-images", help="Draw the scans under the masks.")
     ] = False,
+    by: options.By = None,
     group: options.Group = None,
 ) -> None:
     """Write a saved run as one HTML file to send, or as a table for a paper."""
     results, store = api.open_run(Store(run), FrontEnd.TERMINAL), Store(run)
+    subgroups.tell_group(results, group)
     if format is Format.HTML:
         out = out or store.folder / "report.html"
     if out and out.exists() and not (format is Format.HTML and _is_untouched_report(out)):
@@ -72,12 +74,16 @@ def report(
             f"{out} exists, and segviz replaces only its own unedited HTML reports. "
             "Move the file, or choose another --out."
         )
-    write = partial(getattr(segviz.report, format), results, group, models=models, metric=metric)
+    write = partial(getattr(segviz.report, format), group=group, models=models, metric=metric)
     if format is Format.HTML:
         with terminal.show_progress() as progress:
-            text = write(with_images=with_images, with_notes=not no_notes, progress=progress)
+            text = write(
+                results, by=by, with_images=with_images, with_notes=not no_notes, progress=progress
+            )
+    elif by:
+        text = subgroups.write_each_subgroup(results, by, format, write)
     else:
-        text = write()
+        text = write(results)
     if out is None:
         print(text, end="")
         return

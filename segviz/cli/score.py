@@ -8,7 +8,7 @@ import typer
 
 from segviz import formatting, stats, viz
 from segviz.api import name_like_run, open_run, plan_run, run_pipeline
-from segviz.cli import options, terminal
+from segviz.cli import options, subgroups, terminal
 from segviz.cli.compare import show_comparison, tell_changes, tell_tau
 from segviz.cli.options import Format
 from segviz.core.errors import InputError
@@ -67,6 +67,7 @@ def score(
     objects: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Also write a row per object to a new file.")
     ] = None,
+    by: options.By = None,
     group: options.Group = None,
     observer: options.Observer = None,
     out: options.Out = None,
@@ -123,8 +124,13 @@ def score(
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")
     is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
     can_compare = results.info.is_comparable and results.info.has_one_unit
-    if group or (is_table and can_compare and len(results.cases) > 1):
+    subgroups.tell_group(results, group)
+    if by:
+        subgroups.show_subgroup_means(results, [], by, group, is_aside=not is_table)
+    if (group and not by) or (is_table and can_compare and len(results.cases) > 1):
         show_comparison(results, [], group, is_aside=not is_table)
+    if by and can_compare:
+        subgroups.show_subgroup_tests(results, [], by, group, is_aside=not is_table)
     if observer:
         tell_tau(results, observer)
     if sweep and settings.find_object_metric():

@@ -25,15 +25,18 @@ def find_stand_ins(
     found = {}
     for label in labels:
         truth = reference.region(label)
-        if _has_dice_above(truth, prediction.region(label), 0.1):
+        if not is_lost(reference, prediction, label):
             continue
         for other in prediction.find_labels_near(truth.box):
             guess = prediction.region(other)
-            if _has_dice_above(truth, guess, 0.5) and not _has_dice_above(
-                reference.region(other), guess, 0.1
-            ):
+            if _has_dice_above(truth, guess, 0.5) and is_lost(reference, prediction, other):
                 found[label] = other
     return found
+
+
+def is_lost(reference: Segmentation, prediction: Segmentation, label: int) -> bool:
+    """Whether the two masks all but disagree on where a label is."""
+    return not _has_dice_above(reference.region(label), prediction.region(label), 0.1)
 
 
 def _has_dice_above(first: Region, second: Region, dice: float) -> bool:

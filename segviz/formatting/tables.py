@@ -1,8 +1,9 @@
 """Tables as text, for programs and for people."""
 
+import io
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -14,13 +15,23 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def to_csv(table: pd.DataFrame) -> str:
-    def defuse(cell: Any) -> Any:
-        # A spreadsheet would run such a cell; the apostrophe is its own sign for text.
-        is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
-        return f"'{cell}" if is_formula else cell
+    texts = {str(name): table[name].map(_defuse) for name in table.select_dtypes(exclude="number")}
+    return table.assign(**texts).rename(columns=_defuse).to_csv(index=False, lineterminator="\n")
 
-    texts = {str(name): table[name].map(defuse) for name in table.select_dtypes(exclude="number")}
-    return table.assign(**texts).rename(columns=defuse).to_csv(index=False, lineterminator="\n")
+
+def join_csv(texts: Mapping[str, str], heading: str) -> str:
+    """Make one table of several. A new first column, ``heading``, has the name of each."""
+    tables = {
+        _defuse(name): pd.read_csv(io.StringIO(text), dtype=str, na_filter=False)
+        for name, text in texts.items()
+    }
+    return pd.concat(tables, names=[heading]).droplevel(1).to_csv(lineterminator="\n")
+
+
+def _defuse(cell: Any) -> Any:
+    """A spreadsheet would run such a cell; the apostrophe is its own sign for text."""
+    is_formula = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{cell}" if is_formula else cell
 
 
 def to_json(table: pd.DataFrame) -> str:

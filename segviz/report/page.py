@@ -17,6 +17,7 @@ from segviz.formatting.seal import add_seal
 from segviz.report import paper
 from segviz.report.methods_text import write_methods
 from segviz.report.object_section import build_object_section
+from segviz.report.subgroup_section import build_subgroup_section
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.stats.paired import SIGNIFICANT
@@ -35,6 +36,7 @@ def html(
     *,
     models: Sequence[str] | None = None,
     metric: str | None = None,
+    by: str | None = None,
     with_images: bool = False,
     with_notes: bool = True,
     progress: Progress = ignore_progress,
@@ -51,6 +53,8 @@ def html(
         The models to show, in this order. By default, all. Means cover the cases that they share.
     metric : str, optional
         The column that stands first, and by which models and cases are judged.
+    by : str, optional
+        A trait by which to give that metric, as in :meth:`segviz.Results.summary`.
     with_images : bool
         Whether to draw the scans under the masks. They are often patient data.
     with_notes : bool
@@ -100,6 +104,7 @@ def html(
         strips=list(_build_strips(subject)),
         comparisons=list(_build_comparisons(subject)),
         objects=build_object_section(subject),
+        subgroups=build_subgroup_section(subject, by),
         significant=SIGNIFICANT,
         costs=None if costs is None else costs.to_dict("records"),
         worst=list(_build_worst_cards(subject, findings, with_images, progress)),

@@ -11,6 +11,7 @@ from segviz.formatting.tables import make_typed_table
 from segviz.io.datasets.inputs import CaseKey
 from segviz.io.match.correspondence import Confusion, count_confusion
 from segviz.results.filtered_scores import FilteredScores
+from segviz.results.tabulation import tabulate_counts
 from segviz.stats.review import select_rows
 
 _COLUMNS: dict[str, type] = {
@@ -96,15 +97,14 @@ class ConfusionScores(FilteredScores):
         0    a       1    0.5
         """
         cells = self._list_cells(model, rows, ignore_progress)
-        sizes = cells[["model", "case", "reference"]].merge(
-            self._run.counts.rename(columns={"label": "reference"}), "left"
-        )
+        counts = tabulate_counts(self._run._completed).rename(columns={"label": "reference"})
+        sizes = cells[["model", "case", "reference"]].merge(counts, "left")
         cells["share"] = cells["voxels"] / (sizes["tp"] + sizes["fn"])
         if reference is None or prediction is None:
             cells = cells[cells["reference"] != cells["prediction"]]
         for side, label in {"reference": reference, "prediction": prediction}.items():
             if label is not None:
-                if label != BACKGROUND and label not in self._run.counts["label"].tolist():
+                if label != BACKGROUND and label not in counts["reference"].tolist():
                     raise InputError(f"{label!r} is not the number of a label of this run.")
                 cells = cells[cells[side] == label]
         return cells.sort_values("voxels", ascending=False, kind="stable", ignore_index=True)

@@ -152,7 +152,8 @@ class FilteredScores(ObjectScores):
         """A filter on the size of structures may keep only some labels of a case."""
         if not self._whole:
             return super()._measure_again(measure, results, progress)
-        batches, found = defaultdict(list), {}
+        batches = defaultdict(list)
+        found: dict[CaseKey, T] = {}
         for each in results:
             kept = {row.label for row in each.labels}
             batches[frozenset(self._review.cases[each.key].rows.keys() - kept)].append(each)

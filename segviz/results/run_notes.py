@@ -1,6 +1,7 @@
 """What can be said only of a whole run. That one case lacks a label is ordinary."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from segviz.core.label_names import make_structure_key
 from segviz.core.messages import Option
@@ -22,6 +23,32 @@ def list_run_notes(plan: RunPlan, results: Sequence[CaseResult]) -> Iterator[Not
     if scored and all(result.interpretation.renumberings for result in scored):
         yield from _note_unused_map(plan.read_options, scored)
         yield from _note_unused_names(plan.read_options, scored)
+
+
+def drop_refuted_hints(results: Sequence[CaseResult]) -> Iterator[CaseResult]:
+    """Drop the hint that two labels are one class, if both sides use both labels in other cases.
+
+    Where the case's own reference has both labels, the numbering may be shifted, so the hint stays.
+    """
+    marked, predicted = set(), set()
+    for result in results:
+        for row in result.labels:
+            if row.counts.tp + row.counts.fn:
+                marked.add((result.model, row.label))
+            if row.counts.tp + row.counts.fp:
+                predicted.add((result.model, row.label))
+
+    def is_refuted(note: Note, result: CaseResult) -> bool:
+        if note.code is not NoteCode.LABEL_IN_OTHERS_PLACE:
+            return False
+        label, other = note.labels
+        is_shifted = any(x.label == other and x.counts.tp + x.counts.fn for x in result.labels)
+        are_used = (result.model, other) in marked and (result.model, label) in predicted
+        return are_used and not is_shifted
+
+    for result in results:
+        kept = tuple(note for note in result.notes if not is_refuted(note, result))
+        yield result if len(kept) == len(result.notes) else replace(result, notes=kept)
 
 
 def _note_unused_map(options: ReadOptions, results: Sequence[CaseResult]) -> Iterator[Note]:

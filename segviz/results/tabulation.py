@@ -15,6 +15,7 @@ from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.text import list_first
+from segviz.results.run_notes import drop_refuted_hints
 from segviz.runs.case_scoring import score_label
 from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult, LabelResult
@@ -64,7 +65,7 @@ def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> 
             rows.sort(key=lambda row: row.label)
         return replace(result, labels=tuple(rows))
 
-    return list(map(complete, results))
+    return list(map(complete, drop_refuted_hints(results)))
 
 
 def name_manifest_columns(plan: RunPlan) -> dict[str, str]:

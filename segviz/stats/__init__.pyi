@@ -3,5 +3,7 @@ from .requirements import find_shortfalls as find_shortfalls
 from .robustness import conclude as conclude
 from .staleness import describe_changes as describe_changes
 from .staleness import mark_comparison as mark_comparison
+from .subgroup_comparison import compare_in_subgroups as compare_in_subgroups
+from .subgroup_comparison import describe_subgroup_tests as describe_subgroup_tests
 from .sweeps import TUNING_CAVEAT as TUNING_CAVEAT
 from .sweeps import tabulate_curves as tabulate_curves

@@ -93,7 +93,7 @@ def compute_adjusted_p(ranks: Floats, groups: Array, members: Array, seed: int) 
     between = np.sqrt(weights)[:, None] * (shares - np.average(shares, 0, weights))
     between -= between.mean(axis=0)
     within = np.column_stack([np.bincount(groups, each * remainders) for each in members.T])
-    within /= 1 - shared
+    within = within / (1 - shared)
     spread = np.sqrt(levels.var() * (between**2).sum(axis=0) + (within**2).sum(axis=0))
     spread[spread < 1e-9] = np.inf  # nothing varies, so nothing stands out
     observed = (levels @ between + within.sum(axis=0)) / spread

@@ -38,7 +38,7 @@ def divide(values: pd.Series, cases: pd.Series, edges: Sequence[float] = ()) -> 
         names, named = list(spelled.values()), values.astype(object).map(spelled)
     order = pd.CategoricalDtype(list(dict.fromkeys([*names, NO_VALUE])), ordered=True)
     filled = named.astype(object).where(named.notna(), NO_VALUE)
-    return filled.astype(order).cat.remove_unused_categories().rename(values.name)
+    return pd.Series(filled.astype(order).cat.remove_unused_categories(), name=values.name)
 
 
 def parse_edges(text: str) -> list[float]:

@@ -168,6 +168,30 @@ def draw_confusion_matrix(counts: pd.DataFrame, names: Sequence[str]) -> go.Figu
     )
 
 
+def make_cells_clickable(chart: go.Figure, counts: pd.DataFrame, chosen: tuple[int, int]) -> None:
+    """Lay unseen points over a confusion matrix, as Streamlit hears of no click on a heatmap."""
+    rows, columns = np.nonzero(counts.to_numpy() * ~np.eye(len(counts), dtype=bool))
+    names, ends = chart.layout.xaxis.ticktext, [-0.5, len(counts) - 0.5]
+    chart.update_traces(hoverinfo="skip", hovertemplate=None)
+    chart.add_scatter(
+        x=columns.tolist(),
+        y=rows.tolist(),
+        mode="markers",
+        marker={"symbol": "square", "size": min(90, 360 / len(counts)), "opacity": 0},
+        hovertext=[
+            f"{names[row]} predicted as {names[column]}: {counts.to_numpy()[row, column]:,}"
+            for row, column in zip(rows, columns, strict=True)
+        ],
+        hoverinfo="text",
+        showlegend=False,
+    )
+    chart.update_xaxes(range=ends).update_yaxes(range=ends[::-1], autorange=False)
+    y, x = counts.index.get_indexer(pd.Index(chosen))
+    if min(x, y) >= 0:
+        frame = {"x0": x - 0.5, "x1": x + 0.5, "y0": y - 0.5, "y1": y + 0.5}
+        chart.add_shape(type="rect", line={"color": INK, "width": 3}, **frame)
+
+
 def clip_infinite(values: Array, chart: go.Figure, axis: str) -> Array:
     """Infinite values go on a marked line past the rest, so that no miss drops out of sight."""
     if not np.isinf(values).any():

@@ -29,6 +29,7 @@ _WORDS = (
     "status",
     "unit",
     "labels",
+    "subgroup",
     "metric",
     "source",
     "note",

@@ -11,6 +11,7 @@ from segviz.core.both import Both
 from segviz.core.case import Case
 from segviz.core.errors import InputError, UnknownNameError
 from segviz.core.label_names import LabelKey, make_structure_key
+from segviz.core.label_overlap import is_lost
 from segviz.core.messages import Option
 from segviz.core.notes import Fact, Note, NoteCode
 from segviz.core.probability import ProbabilityMap
@@ -258,6 +259,8 @@ def note_mix_ups(
         yield Note(NoteCode.INVERTED, {}, remedy, case.labels)
     for label, other in case.stand_ins.items():
         if case.stand_ins.get(other) != label:
+            if _loses_other_classes(case, label):
+                continue
             code, changes = NoteCode.LABEL_IN_OTHERS_PLACE, {other: label}
         elif label < other:
             code, changes = NoteCode.LABELS_SWAPPED, {label: other, other: label}
@@ -265,6 +268,19 @@ def note_mix_ups(
             continue
         remedy = _make_map_option(changes, origins)
         yield Note(code, {"label": label, "other": other}, remedy, (label, other))
+
+
+def _loses_other_classes(case: Case, label: int) -> bool:
+    """Whether a sizeable class is lost in a way that no renumbering would mend.
+
+    A prediction that does so mistakes classes, and has most likely mistaken this one too.
+    """
+    least = case.reference.region(label).size / 10
+    others = (x for x in case.classes if x not in case.stand_ins)
+    return any(
+        case.reference.region(x).size > least and is_lost(case.reference, case.prediction, x)
+        for x in others
+    )
 
 
 def _trace_labels(

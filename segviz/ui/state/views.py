@@ -75,6 +75,9 @@ class RowView:
     object: str = ""
     finds_objects: bool = False  # in a run that has not kept them, by reading its masks again
     object_page: Annotated[int, Meta(ge=1)] = 1
+    by: str = ""
+    subgroup: str = ""
+    group: str = ""
 
     def go_to(self, place: Place | None, object: str = "") -> None:
         self.model, self.case, self.label = place or (None, None, None)
@@ -93,6 +96,8 @@ class ReviewView(RowView):
     page: Annotated[int, Meta(ge=1)] = 1
     faults: list[str] = field(default_factory=list)
     against: str = ""
+    confused_model: str = ""
+    cell: list[int] = field(default_factory=list)  # of the confusion matrix
     channel: str = ""
     sweeps_all: bool = False
 
@@ -107,7 +112,6 @@ class ReviewView(RowView):
 class CompareView(RowView):
     first: str = ""
     second: str = ""
-    group: str = ""
     observer: str | None = None
     estimates_tau: bool = False
     change: str = ""

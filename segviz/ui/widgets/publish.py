@@ -9,6 +9,7 @@ from segviz import report
 from segviz.core.errors import InputError
 from segviz.results import Results
 from segviz.ui.state.binding import bind
+from segviz.ui.state.open_row import get_row_view
 from segviz.ui.state.tab import get_tab
 from segviz.ui.widgets import text
 
@@ -28,7 +29,10 @@ def offer_report(
     metric: str | None = None,
 ) -> None:
     with st.popover("Publish", icon=":material/description:"):
+        by = get_row_view().by or None
         try:
+            if by:
+                results.assign_subgroups(by)  # which refuses a trait that the run lacks
             results.info.choose_unit(results.info.choose_models(models))
         except InputError as error:
             text.show_problem(error, "publish")
@@ -50,6 +54,7 @@ def offer_report(
             group,
             models=models,
             metric=metric,
+            by=by,
             with_images=with_images,
             with_notes=with_notes,
         )

@@ -65,6 +65,8 @@ def show() -> None:
         text.show_note(
             f"{comparison.describe_coverage(choices.models)} {sentence}", (), "conclusion", None
         )
+        if warning := results.check_group(choices.group):
+            text.show_note(warning, (), "group", None)
         show_lazy_tabs(view, tabs.VIEWS, choices)
     except InputError as error:
         text.show_problem(error, "compare")

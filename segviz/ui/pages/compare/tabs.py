@@ -14,6 +14,7 @@ from segviz.stats.staleness import mark_comparison
 from segviz.stats.summary import select_scored
 from segviz.ui.pages.compare.choices import Choices
 from segviz.ui.pages.compare.objects import show_objects
+from segviz.ui.pages.compare.subgroups import show_subgroups
 from segviz.ui.state import cohort_choice
 from segviz.ui.state.binding import bind
 from segviz.ui.state.cohorts import Cohort
@@ -189,6 +190,7 @@ VIEWS: dict[str, Callable[[Choices], None]] = {
     "Largest regressions": partial(_show_changes, are_gains=False),
     GAINS: partial(_show_changes, are_gains=True),
     "Objects": show_objects,
+    "Subgroups": show_subgroups,
     "Ranking": _show_ranking,
     "Does it survive?": _show_robustness,
     "Second observer": _show_observer,

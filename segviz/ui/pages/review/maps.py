@@ -85,6 +85,7 @@ def show_diagnosis(selection: Selection, results: Results, cohort: Cohort) -> No
     except InputError as error:
         text.show_problem(error, "diagnosis")
         return
+    table = table[table["model"].isin(selection.view.models or results.info.models)]
     is_listed = (table["source"] == "manifest").all()
     hidden = ["source", "note", "ranked_scores"]
     basis = "whether its masks are empty, and by its map's peak"
@@ -95,7 +96,7 @@ def show_diagnosis(selection: Selection, results: Results, cohort: Cohort) -> No
     show_figures(table.drop(columns=hidden))
     for index, note in enumerate(filter(None, dict.fromkeys(table["note"]))):
         text.show_quiet(note, f"diagnosis-{index}")
-    has_labels = len(table) > len(results.info.models)
+    has_labels = len(table) > table["model"].nunique()
     drawn = table if is_listed else table[table["label"].isin(selection.rows["label"])]
     lines, colours = {}, {}
     for row in drawn.to_dict("records"):

@@ -10,9 +10,11 @@ from segviz.results import Results
 from segviz.stats import review
 from segviz.stats.summary import add_up_counts, select_scored, summarise
 from segviz.ui.pages.review import maps
+from segviz.ui.pages.review.confusion import show_confusion
 from segviz.ui.pages.review.filters import Selection, offer_filters, select_rows
 from segviz.ui.pages.review.objects import show_objects
 from segviz.ui.pages.review.reviewers import get_reviewer, show_reviewers
+from segviz.ui.pages.review.subgroups import show_subgroups
 from segviz.ui.state.binding import link
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.screen import get_screen
@@ -38,6 +40,10 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
         "What to fix first": _show_priorities,
     }
     is_whole = not get_screen().is_partial
+    if is_whole:
+        views["Subgroups"] = show_subgroups
+    if is_whole and results.table["label"].nunique() > 1:
+        views["Confusion"] = show_confusion
     if results.info.has_maps and is_whole:
         views["Threshold"] = maps.show_thresholds
     has_negatives = results.table["status"].isin(["absent", "both empty", "spurious"]).any()
