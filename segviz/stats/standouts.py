@@ -56,8 +56,8 @@ def conclude_scan(scan: pd.DataFrame, title: str, group: str | None) -> str:
     unit = group or "case"
     if scan.empty:
         return (
-            f"No subgroup was tested. A test needs {format_count(LEAST_GROUPS, unit)} in the "
-            "subgroup, and as many outside it."
+            f"No subgroup was tested. Each {unit} counts once, and a test needs {LEAST_GROUPS} "
+            "in the subgroup and as many outside it."
         )
     tried = scan[["by", "subgroup"]].drop_duplicates()
     count = len(scan.loc[scan["stands_out"], ["by", "subgroup"]].drop_duplicates())

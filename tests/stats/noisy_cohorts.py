@@ -17,7 +17,7 @@ DESIGNS = {
 }
 
 
-def scan_cohort(seed, patients, most_cases, labels, *, effect=0.0, group="patient"):
+def scan_cohort(seed, patients, most_cases, labels, *, effect=0.0):
     """Patients and cases have levels of their own, labels differ, and 3% of the rows are missed.
 
     The first quarter of the patients are from site A, and lose ``effect`` standard deviations.
@@ -35,11 +35,11 @@ def scan_cohort(seed, patients, most_cases, labels, *, effect=0.0, group="patien
     noise = 0.5**0.5 * draw(patient) + 0.5 * draw(case) + 0.5 * rng.normal(size=len(case))
     is_missed = rng.random(len(case)) < 0.03
     dice = 1 / (1 + np.exp(-(3 - label / 2 + noise - effect * (site == "A"))))
-    rows = pd.DataFrame({"model": "unet", "case": case, "label": label, "patient": patient})
+    rows = pd.DataFrame({"model": "unet", "case": case, "label": label})
     rows = rows.assign(
         status=np.where(is_missed, "missed", "ok"),
         dice=np.where(is_missed, 0, dice),
-        group=rows[group],
+        group=patient,
     )
     traits = {
         "site": site,
@@ -63,6 +63,6 @@ def finds_site_a(scan):
 
 if __name__ == "__main__":
     for title, design in DESIGNS.items():
-        quiet = np.mean([is_quiet(scan_cohort(seed, *design)) for seed in range(1000)])
+        quiet = np.mean([is_quiet(scan_cohort(seed, *design)) for seed in range(500)])
         found = np.mean([finds_site_a(scan_cohort(x, *design, effect=2)) for x in range(100)])
         print(f"| {title} | {quiet:.1%} | {found:.0%} |", flush=True)

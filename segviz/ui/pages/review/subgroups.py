@@ -31,7 +31,7 @@ def show_subgroups(selection: Selection, results: Results, cohort: Cohort) -> No
         if warning := results.check_group(group):
             text.show_note(warning, (), "group", None)
         with findings:
-            leading = _show_standouts(selection, results, group)
+            leading = _show_standouts(selection, results, cohort, group)
         with place:
             by = choose_by(results, view, leading[0] if leading else None)
         if by is None or (subgroups := assign_subgroups(results, by)) is None:
@@ -61,7 +61,9 @@ def _choose_group(results: Results, view: ReviewView) -> str:
     return group
 
 
-def _show_standouts(selection: Selection, results: Results, group: str) -> tuple[str, str] | None:
+def _show_standouts(
+    selection: Selection, results: Results, cohort: Cohort, group: str
+) -> tuple[str, str] | None:
     """Give the trait and the subgroup that stand out most."""
     view, metric = selection.view, results.info.get_metric(selection.metric)
     if not (metric.is_quality and metric.has_direction):
@@ -71,7 +73,10 @@ def _show_standouts(selection: Selection, results: Results, group: str) -> tuple
         view.by, view.subgroup, view.page = by, subgroup, 1
 
     with st.spinner("Testing the subgroups"):
-        scan = results.scan_subgroups(selection.metric, group=group, rows=selection.rows)
+        scan = cohort.remember(
+            ("standouts", selection.metric, group, hash(tuple(selection.rows.index))),
+            lambda: results.scan_subgroups(selection.metric, group=group, rows=selection.rows),
+        )
     title, found = results.info.name_metric(selection.metric), scan[scan["stands_out"]]
     st.text(conclude_scan(scan, title, group))
     places = list(zip(found["by"], found["subgroup"], strict=True))
