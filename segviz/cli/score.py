@@ -9,13 +9,15 @@ import typer
 from segviz import formatting, stats, viz
 from segviz.api import name_like_run, open_run, plan_run, run_pipeline
 from segviz.cli import options, subgroups, terminal
-from segviz.cli.compare import show_comparison, tell_changes, tell_tau
+from segviz.cli.compare import show_comparison, tell_changes
+from segviz.cli.observers import show_observers
 from segviz.cli.options import Format
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, format_label, list_first
 from segviz.io.datasets.listing import is_cohort
+from segviz.io.datasets.roles import add_observer_paths, name_observers
 from segviz.io.options import ReadOptions
 from segviz.io.protocols import Protocol
 from segviz.runs.pipeline import Pipeline
@@ -48,6 +50,9 @@ def score(
             "--sweep", help="Also find the maps' best threshold, or score objects at each IoU."
         ),
     ] = False,
+    calibration: Annotated[
+        bool, typer.Option("--calibration", help="Also give the maps' pooled ECE and Brier score.")
+    ] = False,
     diagnosis: Annotated[
         bool, typer.Option("--diagnosis", help="Also score whether each target is present at all.")
     ] = False,
@@ -69,7 +74,8 @@ def score(
     ] = None,
     by: options.By = None,
     group: options.Group = None,
-    observer: options.Observer = None,
+    observers: options.Observers = None,
+    consensus: options.ConsensusName = None,
     out: options.Out = None,
     manifest: options.Manifest = None,
     missing: options.Missing = "skip",
@@ -92,14 +98,18 @@ def score(
     )
     if error_maps:
         viz.require_empty_folder(error_maps)  # before the cohort is scored in vain
-        if out and out.resolve().is_relative_to(error_maps.resolve()):
+        if out and Path(out).resolve().is_relative_to(error_maps.resolve()):
             raise InputError("The run of --out cannot lie in the folder of --error-maps.")
     if objects and (objects.exists() or not objects.parent.is_dir()):
         raise InputError(f"{objects} must be a new file in a folder that exists.")
     reference, *predictions = paths or [""]
+    if reference:
+        predictions = add_observer_paths(predictions, observers or ())
     plan = plan_run(
         reference or None, predictions, settings, read_options, image, manifest, missing
-    )
+    ).with_observers(name_observers(predictions, observers or ()), consensus)
+    if requirements and len(plan.observers) == len(plan.by_model):
+        raise InputError("A requirement is for models, and every prediction is an observer's.")
     workers, store = Workers(jobs, scheduler), Store(out) if out else None
     if store:
         plan = name_like_run(plan, store, predictions)
@@ -131,14 +141,18 @@ def score(
         show_comparison(results, [], group, is_aside=not is_table)
     if by and can_compare:
         subgroups.show_subgroup_tests(results, [], by, group, is_aside=not is_table)
-    if observer:
-        tell_tau(results, observer)
+    if observers:
+        show_observers(results, is_aside=not is_table)
     if sweep and settings.find_object_metric():
         curve = results.object_curve()
         terminal.show_table(curve, is_aside=not is_table, title="Pooled over the cases, by IoU:")
     if sweep and (results.info.has_maps or not settings.find_object_metric()):
         terminal.show_table(
             results.best_thresholds(), is_aside=not is_table, title=stats.TUNING_CAVEAT
+        )
+    if calibration:
+        terminal.show_table(
+            results.calibration(), is_aside=not is_table, title=stats.CALIBRATION_CAVEAT
         )
     if diagnosis:
         terminal.show_table(
@@ -153,12 +167,12 @@ def score(
     if objects:
         _write_objects(results, objects)
     if requirements:
-        info, unpaired = results.info, len(results.unpaired)
+        info, table = results.info, results.table
+        unpaired = int(results.unpaired["model"].isin(info.models).sum())
+        table = table[table["model"].isin(info.models)]
         gaps = whole.info.averager.coverage.describe_gaps(info.models)
         problems = list(
-            stats.find_shortfalls(
-                results.table, info.averager, info.models, unpaired, gaps, requirements
-            )
+            stats.find_shortfalls(table, info.averager, info.models, unpaired, gaps, requirements)
         )
         for problem in problems:
             terminal.say(f"requirement not met: {problem}")
@@ -195,10 +209,13 @@ def _show_scores(results: "Results") -> None:
     for summary, title in zip(summaries, titles, strict=False):
         shown = summary.drop(columns=[*constant, "average"], errors="ignore")
         terminal.show_table(shown, title=title)
+    if summaries and results.info.models and results.info.observers:
+        shown = results.summary(*results.info.observers).drop(columns="average", errors="ignore")
+        terminal.show_table(shown.rename(columns={"model": "observer"}), title="The observers:")
 
 
 def _write_objects(results: "Results", path: Path) -> None:
-    path.write_text(formatting.to_csv(results.objects), "utf-8")
+    path.write_text(formatting.to_csv(results.find_objects()), "utf-8")
     terminal.say(f"Wrote {format_count(len(results.objects), 'object')} to {path}.")
 
 

@@ -32,6 +32,7 @@ class NoteCode(StrEnum):
     NNUNET_REGIONS = auto()
     SKIPPED_IMAGE = auto()
     BINARY_INSTANCES = auto()
+    SCATTERED_INSTANCES = auto()
     # Two masks
     REORIENTED = auto()
     AXES_BY_NAME = auto()
@@ -53,6 +54,10 @@ class NoteCode(StrEnum):
     KEPT_EQUAL_LARGEST = auto()
     FILLED_HOLES = auto()
     EDGES_IN_2D = auto()
+    # Several observers
+    CONSENSUS = auto()
+    NO_OTHER_OBSERVER = auto()
+    VOTE_AGAINST = auto()
     # The image
     RESAMPLED_IMAGE = auto()
     IMAGE_CHANNELS = auto()
@@ -60,13 +65,14 @@ class NoteCode(StrEnum):
     THRESHOLD = auto()
     SCALED_THRESHOLD = auto()
     UNUSED_THRESHOLD = auto()
+    TUNED_THRESHOLD = auto()
     UNUSED_TAU = auto()
     PUBLISHED_TAU = auto()
     NO_PUBLISHED_TAU = auto()
-    TAU_BELOW_SPACING = auto()
-    TAU_BELOW_ONE_AXIS = auto()
     TAU_ONLY = auto()
     CROPPED_LABELS = auto()
+    TAU_BELOW_SPACING = auto()
+    TAU_BELOW_ONE_AXIS = auto()
     PROTOCOL_PARAMETERS = auto()
     UNDEFINED_SCORE = auto()
     METRIC_REMARK = auto()
@@ -105,6 +111,10 @@ WORDING = {
     NoteCode.SKIPPED_IMAGE: "{mask} has {file}, which is an image and was skipped.",
     NoteCode.BINARY_INSTANCES: (
         "{mask} has only one number, so each of its connected components is an object."
+    ),
+    NoteCode.SCATTERED_INSTANCES: (
+        "{mask} has separate pieces under {count:,} of its numbers or colours. Each number was "
+        "scored as one object, though colour maps and 8-bit files may reuse one for several."
     ),
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
     NoteCode.AXES_BY_NAME: (
@@ -153,6 +163,11 @@ WORDING = {
         "Pixels count as one slice of voxels, so edges join diagonal neighbours too. "
         "For 4 neighbours, give {option}."
     ),
+    NoteCode.CONSENSUS: "The reference is the {method} of {observers}.",
+    NoteCode.NO_OTHER_OBSERVER: "No other observer has this case, so the reference stands alone.",
+    NoteCode.VOTE_AGAINST: (
+        "Label {label} was not drawn by {observers}, which counts as a vote against it."
+    ),
     NoteCode.RESAMPLED_IMAGE: "The image was resampled from {grid} to be drawn.",
     NoteCode.IMAGE_CHANNELS: "The image has {count} channels; the first is drawn.",
     NoteCode.THRESHOLD: "The mask is the map above the threshold {threshold}.",
@@ -160,6 +175,10 @@ WORDING = {
         "The mask is the map, scaled to span 0 to 1, above the threshold {threshold}."
     ),
     NoteCode.UNUSED_THRESHOLD: "{mask} holds labels, so the threshold has no effect.",
+    NoteCode.TUNED_THRESHOLD: (
+        "The threshold of {model}, {threshold}, is at or near the best for {goal} on these very "
+        "cases. Unless it was chosen on other cases, it is tuned, and flatters the scores."
+    ),
     NoteCode.UNUSED_TAU: "tau is given for {names}, but no label has that name or number.",
     NoteCode.PUBLISHED_TAU: "Tolerances of {protocol} ({source}): {tolerances}.",
     NoteCode.NO_PUBLISHED_TAU: (

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
-from segviz.core.arrays import Array
+from segviz.core.arrays import Array, Floats
 from segviz.core.both import Both
 from segviz.core.branches import BranchCoverage
 from segviz.core.errors import InputError, RefusalError
@@ -134,6 +134,8 @@ class Metric(ABC):
         The metric's column. By default it is the name of the class, in lower case.
     title : str
         What pages and reports call the metric. By default it is ``name``.
+    full_name : str
+        What a paper calls the metric the first time, such as ``Hausdorff distance``.
     best, worst : float
         The two ends of the scale. A label that only one mask has gets ``worst``.
     is_length : bool
@@ -161,6 +163,7 @@ class Metric(ABC):
 
     name: str
     title: str
+    full_name: str = ""
     formula: str = ""
     pitfall: str = ""
     citation: Citation | None = None
@@ -187,6 +190,8 @@ class Metric(ABC):
             cls.name = re.sub("(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).lower()
         if "title" not in vars(cls):
             cls.title = cast(str, lazy(title))
+        if "full_name" not in vars(cls):
+            cls.full_name = ""
 
     def __call__(self, pair: RegionPair) -> Score:
         if self.uses_tau:
@@ -231,11 +236,20 @@ class Metric(ABC):
 
     @property
     def is_fraction(self) -> bool:
-        """Whether :meth:`measure_fraction` gives the score, in two parts that add up over cases."""
+        """Whether :meth:`measure_fraction` gives the score, in parts that add up over cases."""
         return False
 
-    def measure_fraction(self, pair: RegionPair) -> tuple[float, float]:
+    def measure_fraction(self, pair: RegionPair) -> tuple[float, ...]:
+        """Give the parts of the numerator, and last the denominator."""
         raise NotImplementedError(f"{self.name} is no fraction")
+
+    def pool_numerator(self, sums: Floats) -> Floats:
+        """Make a numerator of its parts, which run along the first axis, each summed over cases."""
+        return np.asarray(sums.sum(axis=0))
+
+    def pools_absent(self, pair: RegionPair) -> bool:
+        """Whether a pair adds its fraction to the pool even if the label is in neither mask."""
+        return False
 
     @property
     def can_be_pooled(self) -> bool:

@@ -26,9 +26,9 @@ class SubgroupSection:
     breakdowns: list[Breakdown]
 
 
-def build_subgroup_section(subject: Subject, by: str | None) -> SubgroupSection | None:
+def build_subgroup_section(subject: Subject) -> SubgroupSection | None:
     """Break the scores down by the trait that was asked for, and by each that stands out."""
-    results, metric = subject.results, subject.metrics[subject.metric]
+    results, by, metric = subject.results, subject.by, subject.metrics[subject.metric]
     if subject.shared_rows.empty:
         return None
     group = subject.group or results.patient_column

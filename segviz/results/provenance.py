@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
@@ -12,6 +12,7 @@ from segviz.core.probability import HALF, format_threshold
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.options import MODEL_THRESHOLDS
 from segviz.io.sources import MaskSource
 from segviz.results.run_notes import list_run_notes
 from segviz.results.tabulation import word_notes
@@ -47,24 +48,30 @@ class Provenance:
                 return ends
         return {}
 
-    def list_settings(self) -> Iterator[str]:
+    def list_settings(self, without: Collection[str] = ()) -> Iterator[str]:
         settings = {**self.plan.settings, "average": self.plan.score_settings.average}
-        threshold = settings.pop("threshold")
+        threshold, own = settings.pop("threshold"), settings.pop(MODEL_THRESHOLDS, {})
         settings.pop("custom_metrics", None)
         if threshold != HALF or any(row.map for each in self.results for row in each.labels):
             settings["threshold"] = format_threshold(threshold)
+        short = self.shorten_models()
+        settings |= {f"threshold of {short.get(x, x)}": format_threshold(own[x]) for x in own}
         if roi := self.name_inputs("roi", [each.model for each in self.plan.inputs]):
             settings["roi"] = roi
         else:
             settings.pop("roi", None)
+        if observers := self.plan.observers:
+            short = self.shorten_models()
+            settings["observers"] = [short.get(name, name) for name in observers]
         if "names" in settings:
             table = self.plan.read_options.label_table
             settings["names"] = f"for {format_count(len(table.names), 'label')}"
             if table.unions:
                 settings["regions"] = {name: list(each) for name, each in table.unions.items()}
         for name, value in settings.items():
-            if value is not None:
-                yield f"{name.replace('_', ' ')} {format_option(value)}"
+            if value is not None and name not in without:
+                title = name if " " in name else name.replace("_", " ")  # a model's name stays
+                yield f"{title} {format_option(value)}"
         if self.conditions:
             yield f"only the rows with {' and '.join(self.conditions)}"
 
@@ -132,7 +139,7 @@ def _name_source(source: MaskSource) -> str:
 def _shorten_subject(start: str, inputs: CaseInputs) -> str:
     """An error about one file begins with its path as it was, and the run may since have moved."""
     is_one_path = _PATH_START.match(start) and len(_PATH_START.findall(start)) == 1
-    for name in map(_name_source, inputs.sources.values()):
+    for name in map(_name_source, (inputs.sources | inputs.voter_sources).values()):
         if is_one_path and start.endswith((f"/{name} ", f"\\{name} ")):
             return f"{name} "
     return start
@@ -143,12 +150,13 @@ def _hide_paths(message: str, inputs: CaseInputs) -> str:
 
     Where a path that the run does not know ends, nobody can tell. So the message ends before it.
     """
-    for role, source in inputs.sources.items():  # the two masks often have the same last name
+    sources = inputs.sources | inputs.voter_sources
+    for role, source in sources.items():  # the two masks often have the same last name
         if _PATH_START.match(source.name):
             message = message.replace(f" {source.name} ", f" the {role} {_name_source(source)} ")
     folders = {
         f"{path.parent}{os.sep}"
-        for source in inputs.sources.values()
+        for source in sources.values()
         if source.path
         for path in (source.path, source.path.resolve(), PurePath(source.name))
     }

@@ -21,7 +21,9 @@ from segviz.runs.plan import RunPlan, get_versions
 from segviz.runs.records import CaseResult
 from segviz.runs.review import Review
 from segviz.runs.verdicts import Verdicts
+from segviz.scoring.settings import MetricsLike, ScoreSettings
 from segviz.stats.coverage import Coverage
+from segviz.stats.tuning import note_tuning
 
 T = TypeVar("T")
 
@@ -81,7 +83,8 @@ class Scores:
 
     @lazy
     def _completed(self) -> list[CaseResult]:
-        return tabulation.complete_results(list(self._scored.values()), self._plan.score_settings)
+        scored, plan = list(self._scored.values()), self._plan
+        return note_tuning(plan, tabulation.complete_results(scored, plan.score_settings))
 
     @lazy
     def _review(self) -> Review:
@@ -97,6 +100,20 @@ class Scores:
 
     def _select_scored(self, *models: str) -> list[CaseResult]:
         return [each for each in self._completed if each.model in models and not each.error]
+
+    @property
+    def _of_models(self) -> list[CaseResult]:
+        """What an observer lacks must not take cases out of the models' means."""
+        models = self.info.choose_models(None)
+        return [each for each in self._completed if each.model in models]
+
+    def _with_metrics(self, metrics: MetricsLike) -> ScoreSettings:
+        """A column of this run stands for its metric, which may be a user's own."""
+        own = self._plan.score_settings
+        listed = [metrics] if isinstance(metrics, str) else metrics
+        if isinstance(listed, list | tuple):
+            metrics = [own.custom_metrics.get(x, x) if isinstance(x, str) else x for x in listed]
+        return ScoreSettings.of(metrics, own.tolerances, own.smooth, protocol=own.protocol)
 
     def _find_result(self, case: str, model: str | None) -> CaseResult:
         models = self._review.models
@@ -135,9 +152,9 @@ class Scores:
         return measure_again(self._plan, results, measure, progress)
 
     def _require_comparable(self, models: Sequence[str]) -> None:
-        if len(set(models)) < max(2, len(models)) or not set(models) <= set(self.info.models):
+        if len(set(models)) < max(2, len(models)) or not set(models) <= set(self.info.segmenters):
+            names = [*self.info.models, *(f"the observer {x}" for x in self.info.observers)]
             raise InputError(
-                "A comparison takes two or more different models. This run has "
-                f"{', '.join(self.info.models)}."
+                f"A comparison takes two or more different models. This run has {', '.join(names)}."
             )
         self.info.choose_unit(models)

@@ -18,11 +18,12 @@ from segviz.io.datasets.inputs import CaseInputs, pair_masks
 from segviz.io.match.images import place_image, read_image
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskLike, MaskSource
+from segviz.io.sources import MaskLike, MaskSource, make_optional_source
 from segviz.metrics.base import Metric
 from segviz.runs.case_scoring import score_case
-from segviz.runs.pipeline import make_reader
+from segviz.runs.panels import PanelSources
 from segviz.runs.records import CaseResult
+from segviz.runs.row_reading import make_reader, read_row
 from segviz.scoring.pair import Pair
 from segviz.scoring.settings import ScoreSettings
 from segviz.scoring.thresholds import Curves, sweep_pair
@@ -33,6 +34,7 @@ class OpenCase:
     """A case that has been read. Whatever is measured on its labels is kept.
 
     An image that does not fit costs the backdrop and not the scores. ``image_error`` says why.
+    ``panel`` has the observers of a cohort's case, who are read only when they are looked at.
     """
 
     case: Case
@@ -40,6 +42,7 @@ class OpenCase:
     read_options: ReadOptions
     image: Image | None = None
     image_error: Message = ()
+    panel: PanelSources | None = None
     edition: str = field(default_factory=lambda: secrets.token_hex(4))
     _curves: dict[tuple[int, str], dict[float, float]] = field(default_factory=dict)
     _explanation: Explanation | None = None
@@ -50,21 +53,30 @@ class OpenCase:
         cls, reference: MaskLike, prediction: MaskLike, image: MaskLike | None, options: ReadOptions
     ) -> "OpenCase":
         (inputs,) = pair_masks(reference, prediction, image, options.roi)
+        options.parse_thresholds().require_models([inputs.model])
         return cls.read(inputs, add_dataset_names([inputs], options))
 
     @classmethod
     def read(
         cls, inputs: CaseInputs, options: ReadOptions, settled: Interpretation | None = None
     ) -> "OpenCase":
+        options = options.for_model(inputs.model)
         with ThreadPoolExecutor(1) as pool:
             raster = pool.submit(read_image, inputs.image) if inputs.image else None
-            case = make_reader(inputs, options).read(inputs.prediction, settled)
+            case = read_row(make_reader(inputs, options), inputs, settled)
         opened = cls(case, inputs, options)
         try:
             opened.image = place_image(raster.result(), case, options) if raster else None
         except InputError as error:
             opened.image_error = "The image is not shown. ", *error.message
         return opened
+
+    @classmethod
+    def read_alone(cls, inputs: CaseInputs, options: ReadOptions) -> "OpenCase":
+        """Read a cohort's row and its observers under other options than the cohort's."""
+        inputs = replace(inputs, roi=make_optional_source(options.roi, "the roi"))
+        panel = PanelSources(inputs, {}, options)
+        return replace(cls.read(inputs, options), panel=panel)
 
     @property
     def name(self) -> str:
@@ -95,7 +107,13 @@ class OpenCase:
         """Return the case at another threshold of its maps. The curves do not depend on that."""
         case, options = self.case.cut(threshold), replace(self.read_options, threshold=threshold)
         cut = OpenCase(
-            case, self.inputs, options, self.image, self.image_error, _curves=self._curves
+            case,
+            self.inputs,
+            options,
+            self.image,
+            self.image_error,
+            self.panel,
+            _curves=self._curves,
         )
         for label, pair in self._pairs.items():
             if pair.has_threshold:

@@ -7,8 +7,10 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
+from segviz.io.datasets import roles
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.file import File, Folder
 from segviz.io.label_table import LabelTable
@@ -18,6 +20,7 @@ from segviz.metrics.custom import Declaration, SavedMetric
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.migrations import hash_settings
+from segviz.runs.model_settings import read_thresholds, write_thresholds
 from segviz.runs.origins import Origin, find_edited, list_again, stamp_origins
 from segviz.runs.serialisation import from_plain, to_plain
 from segviz.scoring.average import Average
@@ -60,6 +63,7 @@ class RunPlan:
         missing: str = "skip",
     ) -> "RunPlan":
         """Make a plan whose options hold no array, and whose table of names has been read."""
+        options.parse_thresholds().require_models(group_by_model(inputs))
         names = None if options.names is None else options.label_table
         return cls(
             inputs, settings, replace(options, roi=_name_roi(options.roi), names=names), missing
@@ -71,12 +75,33 @@ class RunPlan:
         return {
             each.key: each
             for each in self.inputs
-            if each.reference and (each.prediction or self.missing == "empty")
+            if each.reference
+            and (each.prediction or (self.missing == "empty" and not each.is_observer))
         }
 
     @lazy
     def by_model(self) -> dict[str, list[CaseInputs]]:
         return group_by_model(self.inputs)
+
+    @lazy
+    def observers(self) -> list[str]:
+        return roles.list_observers(self.inputs)
+
+    @property
+    def consensus(self) -> Consensus | None:
+        return self.inputs[0].consensus if self.inputs else None
+
+    def with_observers(
+        self, observers: str | Iterable[str] | None, consensus: str | None
+    ) -> "RunPlan":
+        """Mark these predictions as people's, and score against their ``consensus``, if any."""
+        names = [observers] if isinstance(observers, str) else list(map(str, observers or ()))
+        roles.check_observers(list(self.by_model), names)
+        if method := None if consensus is None else Consensus.of(consensus):
+            roles.check_consensus(names, has_instances=self.read_options.instances)
+        return (
+            replace(self, inputs=roles.assign_roles(self.inputs, names, method)) if names else self
+        )
 
     def relist(self) -> "RunPlan":
         """List the folders or the manifest again. A model without an origin keeps its cases."""
@@ -122,7 +147,18 @@ class RunPlan:
 
     def rename(self, names: Mapping[str, str]) -> "RunPlan":
         inputs = [replace(x, model=names.get(x.model, x.model)) for x in self.inputs]
-        return self.with_inputs(inputs, {names.get(x, x): self.origins[x] for x in self.origins})
+        inputs = roles.share_observers(inputs)
+        plan = self.with_inputs(inputs, {names.get(x, x): self.origins[x] for x in self.origins})
+        own = read_thresholds(self.settings).by_model
+        return plan.with_thresholds({names.get(x, x): own[x] for x in own}) if own else plan
+
+    def with_thresholds(self, by_model: Mapping[str, float]) -> "RunPlan":
+        """Replace the thresholds that single models have. All other settings stay as written."""
+        settings = write_thresholds(self.settings, by_model)
+        options = replace(self.read_options, threshold=read_thresholds(settings).to_option())
+        plan = replace(self, read_options=options)
+        vars(plan)["settings"] = settings
+        return plan
 
     @property
     def has_code(self) -> bool:
@@ -148,7 +184,7 @@ class RunPlan:
             replace(each, **{role: detach(source) for role, source in each.sources.items()})
             for each in self.inputs
         ]
-        return replace(self, inputs=inputs)
+        return replace(self, inputs=roles.share_observers(inputs))
 
     @lazy
     def settings_key(self) -> str:
@@ -167,6 +203,8 @@ class RunPlan:
             **self.read_options.to_settings(),
             "missing": self.missing,
         }
+        if self.consensus:
+            settings["consensus"] = self.consensus
         if custom := scoring.custom_metrics:
             settings["custom_metrics"] = {name: Declaration.of(custom[name]) for name in custom}
         plain: dict[str, Any] = to_plain(settings)
@@ -179,7 +217,9 @@ class RunPlan:
         settings: Mapping[str, Any],
         origins: Mapping[str, Origin],
     ) -> "RunPlan":
-        rest = dict(settings)
+        rest = write_thresholds(settings, {})
+        rest["threshold"] = read_thresholds(settings).to_option()
+        rest.pop("consensus", None)  # which the inputs have
         custom = from_plain(rest.pop("custom_metrics", {}), dict[str, Declaration])
         smooth, missing = rest.pop("smooth"), rest.pop("missing")
         protocol = ReadOptions(protocol=rest.get("protocol")).get_protocol()

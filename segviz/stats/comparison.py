@@ -1,16 +1,19 @@
 """The comparison of a table's models."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from segviz.core.arrays import Array
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
-from segviz.formatting.numbers import format_count, format_p_value, format_signed
+from segviz.core.notes import Note
+from segviz.formatting.numbers import format_count, format_p_value, format_percent, format_signed
+from segviz.formatting.text import join_with_and
 from segviz.metrics.base import Metric
 from segviz.stats.bootstrap import draw_resamples
 from segviz.stats.coverage import Coverage
@@ -20,6 +23,7 @@ from segviz.stats.paired import (
     compare_pairs,
     compute_p_by_label,
     fill_gaps,
+    name_unit,
     pair_scores,
     subtract_models,
 )
@@ -51,6 +55,7 @@ class Comparison:
     cases: frozenset[str]  # all that have a reference
     group: str | None = None
     seed: int = 0
+    tuned: Mapping[str, Note] = field(default_factory=dict)  # by model, on its threshold
 
     @lazy
     def rows(self) -> pd.DataFrame:
@@ -106,6 +111,7 @@ class Comparison:
 
     def _test_labels(self, models: tuple[str, str]) -> Iterator[dict[str, Any]]:
         left_out = len(self.cases) - self._count_shared(models)
+        caveats = [f"The threshold of {x} may be tuned here." for x in models if x in self.tuned]
         pairs = {
             column: pair_scores(self.rows, models, column, metric)
             for column, metric in self.metrics.items()
@@ -130,7 +136,7 @@ class Comparison:
                     "first": models[0],
                     "second": models[1],
                     "left_out": left_out,
-                    "note": test.note,
+                    "note": " ".join(filter(None, [test.note, *caveats])),
                     "holm_family": self.family,
                 }
 
@@ -161,6 +167,10 @@ class Comparison:
 
     def conclude(self, column: str, title: str) -> str:
         """Say how the first two models compare, on each group's mean over its labels."""
+        caveats = [self.tuned[model].word() for model in self.models[:2] if model in self.tuned]
+        return " ".join([self._word_test(column, title), *caveats])
+
+    def _word_test(self, column: str, title: str) -> str:
         pairs, metric = self._pair_first_two(column), self.metrics[column]
         test = compare_pairs(select_foreground(pairs, self.rows), metric, self.seed)
         if test.n < 2 or test.is_identical:
@@ -178,9 +188,9 @@ class Comparison:
         value, low, high = map(format_signed, vars(test.difference).values())
         return (
             f"{title} over all labels: the {test.statistic} of {second} minus {first} is {value} "
-            f"(95% interval {low} to {high}, p {format_p_value(test.p)}). "
+            f"(95% interval {low} to {high}, uncorrected p {format_p_value(test.p)}). "
             f"{second} wins {test.wins}, ties {test.ties} and loses {test.losses} of "
-            f"{format_count(test.n, self.group or 'case')}: {ending}."
+            f"{format_count(test.n, name_unit(self.group))}: {ending}."
         )
 
     def count_lacking(self, model: str) -> int:
@@ -210,6 +220,31 @@ class Comparison:
         Models rank by fewest infinite scores, and then by their mean. Where a model lacks a case
         that another has, it gets the worst score.
         """
+        ranks, _ = self._resample_ranks(column)
+        shares = {
+            f"rank {rank + 1}": (ranks == rank).mean(axis=0) for rank in range(len(self.models))
+        }
+        order = np.argsort(ranks.mean(axis=0), kind="stable")
+        return pd.DataFrame({"model": self.models, **shares}).iloc[order].reset_index(drop=True)
+
+    def describe_ranking(self, column: str, title: str) -> str:
+        """Say who most often ranks first. A shared first place is called a tie."""
+        ranks, count = self._resample_ranks(column)
+        is_first = ranks == 0
+        leader = int(is_first.sum(axis=0).argmax())
+        equals = [x for i, x in enumerate(self.models) if (ranks[:, i] == ranks[:, leader]).all()]
+        claim = f"{join_with_and(equals)} {'tie for' if len(equals) > 1 else 'ranks'} first"
+        if count < 2:
+            return f"{claim} by {title}. One {name_unit(self.group)} gives nothing to resample."
+        is_shared = is_first.sum(axis=1) > len(equals)
+        alone, tied = ((is_first[:, leader] & x).mean() for x in (~is_shared, is_shared))
+        text = f"{claim} by {title} in {format_percent(alone)} of resamples"
+        if not tied:
+            return f"{text}."
+        return f"{text}. In a further {format_percent(tied)}, another model shares that place."
+
+    def _resample_ranks(self, column: str) -> tuple[Array, int]:
+        """Give each model's rank, from 0, in each resample, and the number of groups."""
         metric = self.metrics[column]
         foreground = select_foreground(self.rows, self.rows)
         wide = fill_gaps(foreground, self.models, column, metric).dropna()
@@ -223,9 +258,4 @@ class Comparison:
             for each in (is_miss, badness.mask(is_miss, 0))
         )
         is_behind = (misses > misses.mT) | ((misses == misses.mT) & (rest > rest.mT))
-        ranks = is_behind.sum(axis=2)
-        shares = {
-            f"rank {rank + 1}": (ranks == rank).mean(axis=0) for rank in range(len(self.models))
-        }
-        order = np.argsort(ranks.mean(axis=0), kind="stable")
-        return pd.DataFrame({"model": self.models, **shares}).iloc[order].reset_index(drop=True)
+        return is_behind.sum(axis=2), weights.shape[1]

@@ -1,3 +1,5 @@
+from zipfile import ZipFile
+
 import numpy as np
 from playwright.sync_api import expect
 
@@ -33,12 +35,16 @@ def test_a_regression_opens_with_both_models_and_the_report_opens_offline(visit,
         app.expect_text("1 of 2")
         app.press("All cases", exact=False)
     app.page.get_by_role("tab", name="Does it survive?").click()
-    app.expect_text("The difference is clear under 0 of")
+    app.expect_text("No lead is clear under any of")
 
     app.press("Publish", exact=False)
+    with ZipFile(app.download("Figures as PDF")) as archive:
+        assert archive.read("cases.pdf").startswith(b"%PDF")
     report = app.download("Download the report").rename(tmp_path / "report.html")
     app.page.goto(report.as_uri())
     expect(app.page.locator("figure img").first).to_have_js_property("naturalWidth", 300)
+    app.page.set_viewport_size({"width": 390, "height": 800})
+    assert app.page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_a_model_keeps_its_colour_on_every_page(visit, serve, tmp_path):
@@ -60,7 +66,18 @@ def test_a_model_keeps_its_colour_on_every_page(visit, serve, tmp_path):
     app.page.keyboard.press("Escape")
     app.go_to("Compare")
     expect_colours(INK, INK, INK)
-    app.choose("First model", "swin")
-    app.choose("Second observer", "swin")
-    app.page.get_by_role("tab", name="Second observer").click()
-    expect_colours(unet, unet, swin, swin)
+
+
+def test_observers_stand_apart_and_their_votes_are_drawn(visit, serve, tmp_path):
+    paths = folders(tmp_path, {"a": (CUBE, FIRST, SECOND)})
+    app = visit(serve(*paths, "--observer", "swin", "--consensus", "majority", "-m", "dice").link)
+    app.expect_text("swin (observer): 1 of 1 cases")
+    app.go_to("Compare")
+    app.expect_text("Mean Dice of each pair of observers")
+    app.go_to("Inspect")
+    app.expect_text("The reference is the majority vote of the given reference and swin.")
+    app.press("Observers")
+    both, one = (int(((CUBE > 0).astype(int) + (SECOND > 0) == x).sum()) for x in (2, 1))
+    for votes, total in ((2, both), (1, one)):
+        row = app.page.locator(".sv-legend tr", has_text=f"{votes} of 2 observers")
+        expect(row.locator("td").last).to_have_text(f"{total:,}")

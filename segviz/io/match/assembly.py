@@ -20,6 +20,7 @@ from segviz.io.decode.masks import (
     flatten_single_slice,
 )
 from segviz.io.match import geometry, label_selection
+from segviz.io.match.correspondence import is_crowded, require_correspondence_alone
 from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
 from segviz.io.match.value_summary import MISSING
 from segviz.io.options import ROLES, ReadOptions
@@ -31,7 +32,17 @@ def assemble_case(
     interpretation: Interpretation,
     roi: Content | None,
     options: ReadOptions,
+    *,
+    may_ask: bool = False,
+    keeps_void: bool = False,
 ) -> Case:
+    """The case is not yet cleaned. A prediction that ``keeps_void`` is an observer's.
+
+    If it ``may_ask``, it asks at once whether hundreds of numbers that disagree are objects.
+    """
+    if keeps_void and (void := interpretation.renumberings[1].void):
+        region = Region.union([masks.prediction.region(label) for label in void])
+        masks = masks._replace(prediction=masks.prediction.ignore(region))
     if masks.prediction.maps and options.resample and options.get_map("prediction"):
         # Classes compete for each voxel before any are merged.
         masks = masks._replace(
@@ -42,7 +53,7 @@ def assemble_case(
     reference, prediction = label_selection.renumber_labels(masks, interpretation, options)
     reference, prediction = _put_on_one_grid(replace(reference, maps={}), prediction, options)
     prediction = _apply_threshold(prediction, options)
-    if prediction.ignored:
+    if prediction.ignored and not keeps_void:
         prediction = replace(prediction, ignored=None)
         if not reference.ignored or masks.prediction.ignored:
             prediction = prediction.add_note(NoteCode.IGNORED_IN_PREDICTION)
@@ -63,14 +74,14 @@ def assemble_case(
     if interpretation.zero == "unsure":
         case = replace(case, labels=(BACKGROUND, *case.classes), background_name=UNSURE_BACKGROUND)
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
+    if may_ask and is_crowded(interpretation.summaries[0]):
+        require_correspondence_alone(case, interpretation.summaries, options)
     moves = interpretation.renumberings[1].labels
     notes += label_selection.note_mix_ups(case, masks.prediction, moves, options)
-    return _clean(
-        replace(case, grid=apply_spacing(reference, options), notes=tuple(notes)), options
-    )
+    return replace(case, grid=apply_spacing(reference, options), notes=tuple(notes))
 
 
-def _clean(case: Case, options: ReadOptions) -> Case:
+def clean_case(case: Case, options: ReadOptions) -> Case:
     """This comes last, so that a union of labels is cleaned as a whole."""
     connectivity, notes = options.parse_connectivity(), case.notes
     if connectivity is Connectivity.EDGES and case.grid.ndim == 2:

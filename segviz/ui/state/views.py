@@ -112,7 +112,6 @@ class ReviewView(RowView):
 class CompareView(RowView):
     first: str = ""
     second: str = ""
-    observer: str | None = None
     estimates_tau: bool = False
     change: str = ""
 

@@ -3,9 +3,14 @@
 /** @import {Camera} from "./camera.js" */
 /** @import {Overlay} from "./overlay.js" */
 /** @import {Viewer} from "./viewer.js" */
-/** @import {Overlap} from "./types.js" */
+/** @import {Headline, Overlap} from "./types.js" */
 import { parseColour, packColour } from "./overlay.js";
 import { cut, makePatch } from "./slicing.js";
+
+/** For a panel that has no score. @param {string} title @param {string} fraction @returns {Headline} */
+export function makeHeadline(title, fraction) {
+  return { title, value: "", fraction, detail: "", warning: "" };
+}
 
 /** @param {CanvasRenderingContext2D} context @param {Overlay} overlay @param {Viewer} viewer @param {Camera} camera @param {Overlap} overlap @param {number} side */
 export function drawMask(context, overlay, viewer, camera, overlap, side) {

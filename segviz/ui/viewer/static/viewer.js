@@ -113,10 +113,8 @@ export class Viewer {
     const isCutAnew = scene.map && scene.map.threshold !== before.map?.threshold;
     if (scene.map && isCutAnew && !this.thresholdControls.slider.matches(":active"))
       this.state.threshold = scene.map.threshold;
-    if (scene.label !== before.label) {
-      this.#takeShape(scene);
-      this.reveal();
-    }
+    if (scene.label !== before.label) this.#takeShape(scene);
+    if (nameSubject(scene) !== nameSubject(before)) this.reveal();
     const opensAll = scene.mode === "labels";
     if (opensAll !== (before.mode === "labels") && opensAll !== (this.state.mode === "labels"))
       this.#enterMode(opensAll ? "labels" : "metrics");
@@ -130,8 +128,8 @@ export class Viewer {
   /** The views that this case has. */
   get modes() {
     const names = /** @type {(keyof typeof MODES)[]} */ (Object.keys(MODES));
-    const { sides, map, labels, lesson } = this.scene;
-    const offered = { sides, map, labels: labels && !lesson, metrics: true, plain: true };
+    const { sides, map, labels, lesson, votesUrl: votes } = this.scene;
+    const offered = { sides, map, votes, labels: labels && !lesson, metrics: true, plain: true };
     return names.filter((name) => offered[name]);
   }
 
@@ -248,7 +246,9 @@ export class Viewer {
   /** @param {Partial<Viewer["state"]>} changes */
   change(changes) {
     Object.assign(this.state, changes);
-    if (Object.keys(changes).join() !== "tau") this.edition++;
+    // A slider redraws only the panels that follow it.
+    const changed = Object.keys(changes).join();
+    if (changed !== "tau" && (changed !== "iou" || this.isIn3d)) this.edition++;
     this.root.ariaBusy = "true";
     if (this.#isScheduled) return;
     this.#isScheduled = true;

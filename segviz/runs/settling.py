@@ -7,11 +7,12 @@ settled by itself, so that one model's files never change another's scores.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from segviz.core.errors import AmbiguityError
 from segviz.core.messages import Option
-from segviz.io.datasets.inputs import CaseKey
+from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.match.correspondence import Confusion, require_correspondence
 from segviz.io.match.label_encoding import Interpretation, number_names, renumber_cases
 from segviz.io.match.map_sources import choose_meanings
@@ -19,7 +20,8 @@ from segviz.io.options import ReadOptions
 from segviz.runs.records import CaseResult
 
 Correction = tuple[CaseKey, Interpretation]
-_FIRST_CASES = 3
+_FIRST_CASES = 2
+_OF_INSTANCES = Option("background", "0"), Option("ignore", "none")
 
 
 def settle_values(results: Iterable[CaseResult], options: ReadOptions) -> Iterator[Correction]:
@@ -45,6 +47,16 @@ def settle_numbers(
     for own in _group_by_model(results):
         settled = renumber_cases([result.interpretation for result in own], options, numbers)
         yield from zip((result.key for result in own), settled, strict=True)
+
+
+def settle_voters(
+    read: Interpretation, inputs: CaseInputs, settled: Mapping[CaseKey, Interpretation]
+) -> Interpretation:
+    """An observer's mask is read for a consensus just as it is for the observer's own row."""
+    known = {
+        name: settled.get((name, inputs.case), read.voters.get(name)) for name in inputs.voters
+    }
+    return replace(read, voters={name: replace(x, voters={}) for name, x in known.items() if x})
 
 
 def check_numbers(
@@ -77,10 +89,12 @@ def list_first_keys(keys: Collection[CaseKey]) -> list[CaseKey]:
     return [key for key in keys if key[1] in first]
 
 
-def check_first_cases(results: Sequence[CaseResult | None]) -> None:
-    """Ask without reading the rest, once the first cases all ask whether they hold objects."""
+def check_first_cases(results: Sequence[CaseResult | None], options: ReadOptions) -> None:
+    """Ask without reading the rest, once the first cases all ask what is an object."""
+    answers = _OF_INSTANCES if options.instances else (Option("instances", True),)
     questions = [result.error for result in results if result and result.error]
-    if len(questions) == len(results) and all(Option("instances", True) in x for x in questions):
+    is_shared = any(all(answer in each for each in questions) for answer in answers)
+    if len(questions) == len(results) and is_shared:
         raise AmbiguityError(*questions[0])
 
 
