@@ -25,7 +25,8 @@ def join_csv(texts: Mapping[str, str], heading: str) -> str:
         _defuse(name): pd.read_csv(io.StringIO(text), dtype=str, na_filter=False)
         for name, text in texts.items()
     }
-    return pd.concat(tables, names=[heading]).droplevel(1).to_csv(lineterminator="\n")
+    joined: pd.DataFrame = pd.concat(tables, names=[heading])
+    return joined.droplevel(1).to_csv(lineterminator="\n")
 
 
 def _defuse(cell: Any) -> Any:

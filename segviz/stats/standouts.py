@@ -92,8 +92,8 @@ def compute_adjusted_p(ranks: Floats, groups: Array, members: Array, seed: int) 
     shares = np.column_stack([np.bincount(groups, each) / sizes for each in members.T])
     between = np.sqrt(weights)[:, None] * (shares - np.average(shares, 0, weights))
     between -= between.mean(axis=0)
-    within = np.column_stack([np.bincount(groups, each * remainders) for each in members.T])
-    within = within / (1 - shared)
+    sums = np.column_stack([np.bincount(groups, each * remainders) for each in members.T])
+    within = sums / (1 - shared)
     spread = np.sqrt(levels.var() * (between**2).sum(axis=0) + (within**2).sum(axis=0))
     spread[spread < 1e-9] = np.inf  # nothing varies, so nothing stands out
     observed = (levels @ between + within.sum(axis=0)) / spread
