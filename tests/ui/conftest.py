@@ -39,11 +39,11 @@ def components(monkeypatch):
 def open_page(launch, components):
     """Show a page to the owner, in a new tab unless one is given."""
 
-    def show(page, tab=None, **query):
+    def show(page, tab=None, opens=None, **query):
         script = f"from segviz.ui.widgets import navigation; navigation.run({page!r})"
         app = AppTest.from_string(script, default_timeout=60)
         app.session_state["tab"] = tab or Tab(is_owner=True)
-        app.query_params.update(query)
+        app.query_params.update(query | ({"tab": opens} if opens else {}))
         assert not app.run().exception
         return app
 
