@@ -62,3 +62,14 @@ def test_bad_input_is_one_line_and_status_two(command, verb, arguments, complain
     status, out, err = command(verb, *arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert complaint in err
+
+
+def test_by_gives_subgroups_and_a_group_that_was_meant_so_is_warned_of(command, tmp_path):
+    manifest, run = SAMPLES / "cohort/manifest.csv", tmp_path / "run"
+    options = "-m", "dice", "--jobs", 1, "--by", "site"
+    _, out, _ = command("score", "--manifest", manifest, *options, "--out", run)
+    means = sv.Results.load(run).table.groupby(["site", "model"])["dice"].mean()
+    assert all(f"{mean:.3f}" in out[out.index("By site") :] for mean in means)
+    assert "use --by site" in command("compare", run, "--group", "site")[2]
+    _, out, _ = command("report", run, "--by", "site", "--format", "csv")
+    assert pd.read_csv(io.StringIO(out))["subgroup"].unique().tolist() == ["A", "B"]

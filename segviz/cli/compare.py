@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from segviz import api, formatting, stats
-from segviz.cli import options, terminal
+from segviz.cli import options, subgroups, terminal
 from segviz.cli.observers import show_observers
 from segviz.cli.options import Format
 from segviz.core.messages import FrontEnd
@@ -22,6 +22,7 @@ def compare(
         list[str] | None, typer.Argument(metavar="[MODEL]...", help="Default: all.")
     ] = None,
     *,
+    by: options.By = None,
     group: options.Group = None,
     observers: options.Observers = None,
     robustness: Annotated[
@@ -32,6 +33,7 @@ def compare(
     """Compare the models of a saved run, on the cases that they share."""
     results, is_aside = api.open_run(Store(run), FrontEnd.TERMINAL), format is not Format.TABLE
     tell_changes(results)
+    subgroups.tell_group(results, group)
     marked = api.mark_observers(results, observers or ())
     if marked.info.observers:
         show_observers(marked, is_aside=is_aside)
@@ -40,13 +42,16 @@ def compare(
     if len(marked.info.models) > 1:  # otherwise the one model is compared with the observers
         results = marked
     if is_aside:
-        table = results.compare(*models or (), group=group)
+        table = results.compare(*models or (), group=group, by=by)
         print(
             formatting.to_csv(table) if format is Format.CSV else f"{formatting.to_json(table)}\n",
             end="",
         )
     else:
         show_comparison(results, models or [], group)
+        if by:
+            subgroups.show_subgroup_means(results, models or [], by, group, is_aside=False)
+            subgroups.show_subgroup_tests(results, models or [], by, group, is_aside=False)
     for two in combinations(models or results.info.models, 2) if robustness else ():
         with terminal.show_progress() as progress:
             table = results.robustness(*two, group=group, progress=progress)

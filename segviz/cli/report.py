@@ -11,7 +11,7 @@ import typer
 
 import segviz
 from segviz import api
-from segviz.cli import options, terminal
+from segviz.cli import options, subgroups, terminal
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd
 from segviz.formatting.seal import is_sealed
@@ -70,11 +70,15 @@ def report(
     with_images: Annotated[
         bool, typer.Option("--with-images", help="Draw the scans under the masks.")
     ] = False,
+    by: options.By = None,
     group: options.Group = None,
 ) -> None:
     """Write a saved run as one HTML file to send, or as a table or figures for a paper."""
     results, store = api.open_run(Store(run), FrontEnd.TERMINAL), Store(run)
+    subgroups.tell_group(results, group)
     if format in (Format.SVG, Format.PDF):
+        if by:
+            raise InputError("--by is for the formats html, latex, markdown and csv.")
         if out and out.suffix.lower() in (".svg", ".pdf"):
             raise InputError(f"There are several figures, so --out must be a folder, not {out}.")
         with terminal.show_progress() as progress:
@@ -96,17 +100,21 @@ def report(
             f"{out} exists, and segviz replaces only its own unedited HTML reports. "
             "Move the file, or choose another --out."
         )
-    write = partial(getattr(segviz.report, format), results, group, models=models, metric=metric)
+    write = partial(getattr(segviz.report, format), group=group, models=models, metric=metric)
     if format is Format.HTML:
         with terminal.show_progress() as progress:
             text = write(
+                results,
+                by=by,
                 with_images=with_images,
                 with_notes=not no_notes,
                 with_robustness=not no_robustness,
                 progress=progress,
             )
+    elif by:
+        text = subgroups.write_each_subgroup(results, by, format, write)
     else:
-        text = write()
+        text = write(results)
     if out is None:
         print(text, end="")
         return

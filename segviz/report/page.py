@@ -21,6 +21,7 @@ from segviz.report.review_sections import (
     build_worst_section,
 )
 from segviz.report.robustness_section import build_robustness_section
+from segviz.report.subgroup_section import build_subgroup_section
 from segviz.report.subject import Subject
 from segviz.report.summary_section import build_summary_section
 from segviz.results import Results
@@ -30,6 +31,7 @@ SECTIONS: list[tuple[str, Callable[[Subject], object]]] = [
     ("summary.html", build_summary_section),
     ("comparison.html", build_comparison_section),
     ("robustness.html", build_robustness_section),
+    ("subgroups.html", build_subgroup_section),
     ("observers.html", build_observer_section),
     ("maps.html", build_map_section),
     ("diagnosis.html", build_diagnosis_section),
@@ -49,6 +51,7 @@ def html(
     *,
     models: Sequence[str] | None = None,
     metric: str | None = None,
+    by: str | None = None,
     with_images: bool = False,
     with_notes: bool = True,
     with_robustness: bool = True,
@@ -66,6 +69,8 @@ def html(
         The models to show, in this order. By default, all. Means cover the cases that they share.
     metric : str, optional
         The column that stands first, and by which models and cases are judged.
+    by : str, optional
+        A trait by which to give that metric, as in :meth:`segviz.Results.summary`.
     with_images : bool
         Whether to draw the scans under the masks. They are often patient data.
     with_notes : bool
@@ -89,6 +94,7 @@ def html(
     """
     subject = replace(
         Subject.of(results, group, models, metric),
+        by=by,
         with_images=with_images,
         with_notes=with_notes,
         with_robustness=with_robustness,

@@ -30,6 +30,7 @@ class Subject:
     models: list[str]
     metric: str
     table: pd.DataFrame  # these models' scored rows, each with its group
+    by: str | None = None  # the trait whose subgroups are shown
     with_images: bool = False
     with_notes: bool = True
     with_robustness: bool = True

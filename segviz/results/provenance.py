@@ -31,6 +31,7 @@ class Provenance:
 
     plan: RunPlan
     results: Sequence[CaseResult]
+    conditions: Sequence[str] = ()  # of Results.filter
 
     def name_inputs(self, role: str, models: Sequence[str]) -> str:
         """Name the file or the folder that holds these models' sources in one role."""
@@ -71,6 +72,8 @@ class Provenance:
             if value is not None and name not in without:
                 title = name if " " in name else name.replace("_", " ")  # a model's name stays
                 yield f"{title} {format_option(value)}"
+        if self.conditions:
+            yield f"only the rows with {' and '.join(self.conditions)}"
 
     def word_errors(self, models: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         """Give the model, the case and the reason of each failure."""

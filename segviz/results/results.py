@@ -20,8 +20,10 @@ from segviz.io.datasets.roles import assign_roles, check_observers
 from segviz.results import tabulation
 from segviz.results.calibration_scores import CalibrationScores
 from segviz.results.cases import tabulate_cases
+from segviz.results.confusion_scores import ConfusionScores
 from segviz.results.observer_scores import ObserverScores
 from segviz.results.run_notes import list_run_notes
+from segviz.results.subgroup_scores import SubgroupScores
 from segviz.runs.case_scoring import explain_labels
 from segviz.runs.open_case import OpenCase
 from segviz.runs.panels import list_panels
@@ -35,11 +37,12 @@ from segviz.scoring.settings import MetricsLike
 from segviz.stats import diagnosis, pooling, review, robustness, sweeps
 from segviz.stats.comparison import Comparison
 from segviz.stats.staleness import describe_changes, mark_comparison
+from segviz.stats.subgroup_comparison import compare_in_subgroups
 from segviz.stats.summary import has_class_zero, select_models, summarise
 from segviz.stats.tuning import find_tuned
 
 
-class Results(CalibrationScores, ObserverScores):
+class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -50,6 +53,11 @@ class Results(CalibrationScores, ObserverScores):
         One row per case, with the files that were paired and the columns of the manifest. A
         column of numbers has a numeric type. A column that differs between models, as the
         prediction does, stands once per model.
+    traits : pandas.DataFrame
+        What subgroups are made of, for each row of ``table``: the typed columns of the manifest,
+        ``structure_size``, ``relative_size``, ``slice_thickness`` and ``pixel_spacing``.
+    patient_column : str or None
+        The manifest's column that is named patient, subject or participant, if no cell is blank.
     counts : pandas.DataFrame
         The voxel counts ``tp``, ``fp`` and ``fn`` of each row and of each case's background, with
         the ``size`` of the reference.
@@ -103,14 +111,19 @@ class Results(CalibrationScores, ObserverScores):
     @property
     def notes(self) -> tuple[str, ...]:
         store = self._verdicts.store
-        return *(store.notices if store else ()), *self._notes_on_scores
+        return *(store.notices if store else ()), *self._describe_filter(), *self._notes_on_scores
 
     @property
     def settings(self) -> dict[str, Any]:
         return copy.deepcopy(self._plan.settings)
 
     def summary(
-        self, *models: str, average: str | None = None, by_label: bool = False
+        self,
+        *models: str,
+        average: str | None = None,
+        by_label: bool = False,
+        by: str | None = None,
+        group: str | None = None,
     ) -> pd.DataFrame:
         """Average the rows of each model, and count those that were missed, spurious or absent.
 
@@ -128,6 +141,11 @@ class Results(CalibrationScores, ObserverScores):
             then gets ``"labels"``. The default is the run's own, and a column names the average.
         by_label : bool
             Whether to give each label its own means.
+        by : str, optional
+            As in :meth:`assign_subgroups`. Each ``subgroup`` gets its own means, and each mean the
+            ``low`` and ``high`` end of its 95% interval.
+        group : str, optional
+            As in :meth:`compare`, for the intervals of subgroups.
 
         Examples
         --------
@@ -139,7 +157,11 @@ class Results(CalibrationScores, ObserverScores):
         chosen, averager = self.info.choose_models(models), self.info.averager
         if average is not None:
             averager = replace(averager, average=Average.of(average))
-        summary = summarise(select_models(self.table, chosen), averager, by_label=by_label)
+        rows = select_models(self.table, chosen)
+        if by is not None:
+            self.info.choose_unit(chosen)
+            return self._summarise_by(by, rows, averager, group, by_label=by_label)
+        summary = summarise(rows, averager, by_label=by_label)
         if len(summary) and not by_label and len({each.case for each in self._plan.inputs}) > 1:
             summary.insert(
                 1, "cases", [self.info.describe_coverage(x, chosen) for x in summary["model"]]
@@ -200,7 +222,9 @@ class Results(CalibrationScores, ObserverScores):
         rows = self._coverage.select(self.table)
         return review.tabulate_costs(rows, self.findings, metric, self.info.get_metric(metric))
 
-    def compare(self, *models: str, group: str | None = None, seed: int = 0) -> pd.DataFrame:
+    def compare(
+        self, *models: str, group: str | None = None, seed: int = 0, by: str | None = None
+    ) -> pd.DataFrame:
         """Give the second model minus the first, per label and metric, with an interval and a test.
 
         Parameters
@@ -211,6 +235,8 @@ class Results(CalibrationScores, ObserverScores):
             A column of the manifest, such as the patient, whose cases count as one.
         seed : int
             The seed of the resampling behind the intervals.
+        by : str, optional
+            As in :meth:`assign_subgroups`. Each ``subgroup`` gets its own rows, over all labels.
 
         Examples
         --------
@@ -222,7 +248,13 @@ class Results(CalibrationScores, ObserverScores):
           metric  n  difference        p  wins
         0   dice  6         0.5  0.03125     6
         """
-        table = self.comparison(*models, group=group, seed=seed).tabulate()
+        comparison = self.comparison(*models, group=group, seed=seed)
+        if by is None:
+            table = comparison.tabulate()
+        else:
+            table = compare_in_subgroups(comparison, self.assign_subgroups(by))
+        if warning := self.check_group(group):
+            table["note"] = (f"{warning} " + table["note"]).str.strip()
         return mark_comparison(table, self.changed())
 
     def comparison(self, *models: str, group: str | None = None, seed: int = 0) -> Comparison:
@@ -421,7 +453,8 @@ class Results(CalibrationScores, ObserverScores):
         ----------
         run : path
             A new folder, or a saved run with the same settings, whose verdicts and other models
-            stay. Masks that came as arrays are written into it.
+            stay. Masks that came as arrays are written into it. Filtered results save their
+            whole run.
 
         Examples
         --------
@@ -430,6 +463,9 @@ class Results(CalibrationScores, ObserverScores):
         >>> sv.Results.load("saved").table["dice"].tolist()
         [0.5]
         """
+        if self._whole:
+            self._whole.save(run)
+            return
         plan, store = self._plan, Store(run)
         if plan.score_settings.custom_metrics or plan.has_arrays:
             # A reopened run may lack what it takes to make the findings.
@@ -552,7 +588,7 @@ class Results(CalibrationScores, ObserverScores):
         """Add the findings to the results that lack them. No score is taken again."""
         lacking = [each for each in self._scored.values() if not each.is_explained]
         explain = partial(explain_labels, self._plan.score_settings)
-        for key, found in self._measure_again(explain, lacking, ignore_progress).items():
+        for key, found in self._run._measure_again(explain, lacking, ignore_progress).items():
             rows = [
                 replace(row, findings=found.get(row.label, ())) for row in self._scored[key].labels
             ]

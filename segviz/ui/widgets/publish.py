@@ -12,6 +12,7 @@ from segviz.report.figure_files import check_figures, zip_figures
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.ui.state.binding import bind
+from segviz.ui.state.open_row import get_row_view
 from segviz.ui.state.tab import get_tab
 from segviz.ui.widgets import text
 
@@ -31,7 +32,10 @@ def offer_report(
     metric: str | None = None,
 ) -> None:
     with st.popover("Publish", icon=":material/description:"):
+        by = get_row_view().by or None
         try:
+            if by:
+                results.assign_subgroups(by)  # which refuses a trait that the run lacks
             subject = Subject.of(results, group, models, metric)
         except InputError as error:
             text.show_problem(error, "publish")
@@ -58,6 +62,7 @@ def offer_report(
             group,
             models=models,
             metric=metric,
+            by=by,
             with_images=with_images,
             with_notes=with_notes,
             with_robustness=with_robustness,

@@ -12,6 +12,7 @@ from segviz.stats.staleness import mark_comparison
 from segviz.ui.pages.compare.choices import Choices
 from segviz.ui.pages.compare.objects import show_objects
 from segviz.ui.pages.compare.observers import show_observers
+from segviz.ui.pages.compare.subgroups import show_subgroups
 from segviz.ui.widgets import cohort_rows, text
 from segviz.ui.widgets.progress import show_progress
 from segviz.ui.widgets.tables import show_chart, show_figures
@@ -121,6 +122,7 @@ VIEWS: dict[str, Callable[[Choices], None]] = {
     "Largest regressions": partial(_show_changes, are_gains=False),
     GAINS: partial(_show_changes, are_gains=True),
     "Objects": show_objects,
+    "Subgroups": show_subgroups,
     "Ranking": _show_ranking,
     "Does it survive?": _show_robustness,
     "Observers": lambda choices: show_observers(choices.cohort, choices.results, choices.metric),
