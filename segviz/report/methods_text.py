@@ -100,6 +100,7 @@ def write_methods(subject: Subject) -> Methods:
             *map(Statement, _describe_components(subject.results)),
             *map(Statement, _describe_means(subject)),
             *_describe_statistics(subject),
+            Statement(subject.describe_few_groups()),
             Statement(f"Further settings were: {others}." if others else ""),
             Statement(subject.describe_changes()),
         ]

@@ -70,7 +70,8 @@ def html(
     metric : str, optional
         The column that stands first, and by which models and cases are judged.
     by : str, optional
-        A trait by which to give that metric, as in :meth:`segviz.Results.summary`.
+        A trait by which to give that metric, as in :meth:`segviz.Results.summary`. No other
+        column of the manifest has its values printed.
     with_images : bool
         Whether to draw the scans under the masks. They are often patient data.
     with_notes : bool

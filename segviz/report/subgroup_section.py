@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from segviz.formatting.text import join_with_and
 from segviz.report.subject import Subject
+from segviz.results.traits import OWN_TRAITS
 from segviz.stats.standouts import conclude_scan, describe_standouts
 from segviz.stats.subgroup_comparison import compare_in_subgroups, describe_subgroup_tests
 
@@ -27,7 +29,7 @@ class SubgroupSection:
 
 
 def build_subgroup_section(subject: Subject) -> SubgroupSection | None:
-    """Break the scores down by the trait that was asked for, and by each that stands out."""
+    """Break the scores down by the trait that was asked for, and by our own that stand out."""
     results, by, metric = subject.results, subject.by, subject.metrics[subject.metric]
     if subject.shared_rows.empty:
         return None
@@ -36,13 +38,30 @@ def build_subgroup_section(subject: Subject) -> SubgroupSection | None:
     if metric.is_quality and metric.has_direction:
         scan = results.scan_subgroups(subject.metric, group=group, rows=subject.table)
         title = subject.info.name_metric(subject.metric)
-        if len(scan):
-            conclusion, lines = conclude_scan(scan, title, group), describe_standouts(scan, title)
-        traits += scan.loc[scan["stands_out"], "by"].tolist()
+        # All traits are tested, so that each p is the same as in the app.
+        found = scan[scan["stands_out"]]
+        is_shown = found["by"].isin(_list_shown_traits(subject))
+        conclusion = conclude_scan(scan, title, group) if len(scan) else ""
+        lines = describe_standouts(found[is_shown], title)
+        if withheld := found.loc[~is_shown, "by"].unique().tolist():
+            lines.append(
+                f"Some values of the manifest's {join_with_and(withheld)} stand out. A report "
+                "prints a column's values only if it is made by that column (--by)."
+            )
+        traits += found.loc[
+            is_shown & (found["by"].str.lower() != (by or "").lower()), "by"
+        ].tolist()
     if not (conclusion or traits):
         return None
     breakdowns = [_build_breakdown(subject, each) for each in dict.fromkeys(traits)]
     return SubgroupSection(subject.group or "case", conclusion, lines, breakdowns)
+
+
+def _list_shown_traits(subject: Subject) -> list[str]:
+    """Reports get mailed, and a manifest may hold patient data that nobody chose to share."""
+    listed = {name.casefold() for name in subject.info.manifest_columns}
+    asked = [str(subject.results.assign_subgroups(subject.by).name)] if subject.by else []
+    return [*asked, *(name for name in OWN_TRAITS if name not in listed)]
 
 
 def _build_breakdown(subject: Subject, by: str) -> Breakdown:

@@ -13,7 +13,7 @@ from segviz.metrics.base import Metric
 from segviz.results import Results
 from segviz.results.info import RunInfo
 from segviz.stats.averaging import Averager
-from segviz.stats.paired import assign_groups, name_unit
+from segviz.stats.paired import FEWEST_GROUPS, assign_groups, name_unit
 from segviz.stats.staleness import describe_changes
 from segviz.stats.summary import select_models, select_scored
 from segviz.stats.tuning import describe_tuning
@@ -133,6 +133,16 @@ class Subject:
     def describe_inputs(self) -> str:
         voted = ", in a consensus with the observers" if self.info.consensus else ""
         return f"Reference: {self.reference}{voted}. Settings: {self.settings}."
+
+    def describe_few_groups(self) -> str:
+        groups, cases = self.scored_rows[["group", "case"]].nunique()
+        if groups >= FEWEST_GROUPS or groups == cases:
+            return ""
+        counted = f"Each {self.unit} counted once, so {cases:,} cases gave only n = {groups}"
+        if groups == 1:
+            return f"{counted}, which allows neither an interval nor a test."
+        tests = ", and no test can reach p < 0.05" if len(self.models) > 1 else ""
+        return f"{counted}: the intervals are unreliable{tests}."
 
     def describe_tuning(self) -> str:
         return self.shorten(describe_tuning(self.info.notes, self.models))

@@ -17,7 +17,10 @@ _THOUSANDS = r"[-+]?[1-9]\d{0,2}(?:,\d{3})?|0"
 
 
 def tabulate_cases(plan: RunPlan, *, with_files: bool = True) -> pd.DataFrame:
-    """A column whose value differs between the models of a case is given once per model."""
+    """A column whose value differs between the models of a case is given once per model.
+
+    Without the files, the table describes the cases alone, and a blank cell is no difference.
+    """
     cells: dict[str, dict[tuple[str, str], str]] = defaultdict(dict, {role: {} for role in _ROLES})
     for each in plan.inputs:
         for role, source in each.sources.items() if with_files else ():
@@ -28,9 +31,11 @@ def tabulate_cases(plan: RunPlan, *, with_files: bool = True) -> pd.DataFrame:
     models = list(dict.fromkeys(each.model for each in plan.inputs))
     table = pd.DataFrame({"case": pd.array(cases, "str")})
     for name, values in cells.items():
-        by_case = {case: value for (_, case), value in values.items()}
+        # People often state a case's site or age in only one of its rows.
+        stated = {key: x for key, x in values.items() if with_files or x.lower() not in BLANKS}
+        by_case = {case: value for (_, case), value in (*values.items(), *stated.items())}
         columns = {name: by_case} if values else {}
-        differs = any(by_case[case] != value for (_, case), value in values.items())
+        differs = any(by_case[case] != value for (_, case), value in stated.items())
         if differs or (name == "prediction" and with_files and len(models) > 1):
             columns = {
                 f"{model} {name}": {case: values.get((model, case), "") for case in cases}

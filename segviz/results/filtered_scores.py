@@ -122,6 +122,15 @@ class FilteredScores(ObjectScores):
             # Completing a part would add the rows that were left out, as absent.
             vars(self).update(_completed=list(self._scored.values()), _review=self._whole._review)
 
+    @lazy
+    def _left_out(self) -> set[tuple[str, int]]:
+        """The cases and labels that only the whole run has."""
+        whole, own = (
+            {(each.case, row.label) for each in results._completed for row in each.labels}
+            for results in (self._run, self)
+        )
+        return whole - own
+
     def _describe_filter(self) -> list[str]:
         if not (self._whole and self._conditions):
             return []

@@ -13,7 +13,7 @@ from segviz.core.progress import Progress, ignore_progress
 from segviz.io.datasets.roles import check_observers
 from segviz.io.match.panel import Panel
 from segviz.io.options import ReadOptions
-from segviz.results.object_scores import ObjectScores
+from segviz.results.filtered_scores import FilteredScores
 from segviz.results.tabulation import Row, make_table
 from segviz.runs import panels
 from segviz.scoring.observers import estimate_tolerances
@@ -26,7 +26,7 @@ T = TypeVar("T")
 _PLACE = {"case": "str", "label": "Int64", "name": "str"}
 
 
-class ObserverScores(ObjectScores):
+class ObserverScores(FilteredScores):
     def agreement(
         self, metrics: MetricsLike = "dice", *, progress: Progress = ignore_progress
     ) -> pd.DataFrame:
@@ -59,7 +59,7 @@ class ObserverScores(ObjectScores):
         if key not in self._agreements or settings.custom_metrics:
             found = self._measure_panels(partial(panels.score_pairs, settings), progress)
             texts = dict.fromkeys(["first", "second", "status", "unit"], "str")
-            table = _tabulate(found, texts | dict.fromkeys(settings.metrics, "float64"))
+            table = self._tabulate(found, texts | dict.fromkeys(settings.metrics, "float64"))
             self._agreements[key] = table
         return self._agreements[key].copy()
 
@@ -123,7 +123,7 @@ class ObserverScores(ObjectScores):
         2         r3          0.5
         """
         types = {"observer": "str", "sensitivity": "float64", "specificity": "float64"}
-        return _tabulate(self._measure_panels(panels.rate_observers, progress), types)
+        return self._tabulate(self._measure_panels(panels.rate_observers, progress), types)
 
     def estimate_tau(
         self, observer: str | None = None, progress: Progress = ignore_progress
@@ -149,7 +149,11 @@ class ObserverScores(ObjectScores):
         check_observers(self.info.segmenters, chosen)
         self.info.choose_unit(chosen or self.info.observers)
         found = self._measure_panels(panels.measure_spreads, progress, chosen)
-        return estimate_tolerances(pair for pairs in found.values() for pair in pairs)
+        return estimate_tolerances(
+            {label: x for label, x in pair.items() if (case, label) not in self._left_out}
+            for case, pairs in found.items()
+            for pair in pairs
+        )
 
     @lazy
     def _agreements(self) -> dict[str, pd.DataFrame]:
@@ -175,11 +179,11 @@ class ObserverScores(ObjectScores):
         self._require_unchanged(scored)
         return panels.measure_panels(panels.list_panels(self._plan, scored), measure, progress)
 
-
-def _tabulate(by_case: Mapping[str, list[Row]], types: Mapping[str, str]) -> pd.DataFrame:
-    rows = (
-        {"case": case, **row}
-        for case, own in by_case.items()
-        for row in sorted(own, key=lambda row: row["label"])
-    )
-    return make_table(rows, {**_PLACE, **types})
+    def _tabulate(self, by_case: Mapping[str, list[Row]], types: Mapping[str, str]) -> pd.DataFrame:
+        rows = (
+            {"case": case, **row}
+            for case, own in by_case.items()
+            for row in sorted(own, key=lambda row: row["label"])
+            if (case, row["label"]) not in self._left_out
+        )
+        return make_table(rows, {**_PLACE, **types})

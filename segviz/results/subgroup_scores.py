@@ -11,13 +11,11 @@ from segviz.results.filtered_scores import FilteredScores
 from segviz.results.traits import RELATIVE_SIZE, STRUCTURE_SIZE, find_patient_column, find_trait
 from segviz.stats import standouts
 from segviz.stats.averaging import Averager
-from segviz.stats.paired import assign_groups
+from segviz.stats.paired import FEWEST_GROUPS, assign_groups
 from segviz.stats.review import ROW
 from segviz.stats.staleness import mark_models
 from segviz.stats.subgroups import NO_VALUE, divide, parse_edges
 from segviz.stats.summary import select_foreground, summarise
-
-_FEWEST_GROUPS = 6  # with fewer, the signed-rank test cannot reach p < 0.05
 
 
 class SubgroupScores(FilteredScores):
@@ -164,13 +162,13 @@ class SubgroupScores(FilteredScores):
             return ""
         fractional = self.traits.select_dtypes("float").columns
         is_measured = group.casefold() in fractional.map(str.casefold)
-        if groups >= _FEWEST_GROUPS and not is_measured:
+        if groups >= FEWEST_GROUPS and not is_measured:
             return ""
         text = (
             f"Counting each {group} once makes {format_count(groups, 'group')} of {cases:,} cases, "
             f"so every test and interval has n = {groups:,} at most"
         )
-        if groups < _FEWEST_GROUPS:
+        if groups < FEWEST_GROUPS:
             text += ", and no comparison can reach p < 0.05"
         advice = f"{text}. For the scores of each {group}, use ", Option("by", group), "."
         return word_message(advice, self._front_end)

@@ -2,18 +2,22 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from statistics import fmean
 
 import pandas as pd
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.io.datasets.manifest import BLANKS
 from segviz.results.cases import tabulate_cases
 from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult
 
 STRUCTURE_SIZE, RELATIVE_SIZE = "structure_size", "relative_size"
 SLICE_THICKNESS, PIXEL_SPACING = "slice_thickness", "pixel_spacing"
+OWN_TRAITS = STRUCTURE_SIZE, RELATIVE_SIZE, SLICE_THICKNESS, PIXEL_SPACING
 _PATIENT = re.compile(r"(?i)(patient|subject|participant)[ _-]?(id)?")
 
 
@@ -30,7 +34,9 @@ def tabulate_traits(
     scored = [result for result in results if not result.error]
     scored = [result for result in scored if result.unit != "px"] or scored
     scored = [result for result in scored if result.unit == scored[0].unit]
-    known = _tabulate_sizes(places, scored) | _tabulate_spacings(places, scored)
+    # Under a consensus, each observer has a reference of their own, which no model was held to.
+    of_models = [x for x in scored if not (plan.consensus and x.model in plan.observers)]
+    known = _tabulate_sizes(places, of_models or scored) | _tabulate_spacings(places, scored)
     taken = {str(name).casefold() for name in traits}
     return traits.assign(**{x: own for x, own in known.items() if x not in taken and own.count()})
 
@@ -49,19 +55,20 @@ def find_trait(traits: pd.DataFrame, name: str) -> pd.Series:
 
 def find_patient_column(traits: pd.DataFrame) -> str | None:
     """Find a column that is named for the patient, and that is filled for every case."""
-    return next(
-        (x for x in traits.columns if _PATIENT.fullmatch(x) and traits[x].notna().all()), None
-    )
+    for name in filter(_PATIENT.fullmatch, traits.columns):
+        if not traits[name].astype("str").fillna("").str.lower().isin(BLANKS).any():
+            return name
+    return None
 
 
 def _tabulate_sizes(places: pd.DataFrame, scored: Sequence[CaseResult]) -> dict[str, pd.Series]:
-    """A structure that the reference lacks has no size."""
-    known = {
-        (result.case, row.label): _round(voxels * math.prod(result.spacing), 7)
-        for result in scored
-        for row in result.labels
-        if (voxels := row.counts.tp + row.counts.fn) and not row.is_background
-    }
+    """A structure that the reference lacks has no size. Several references give their mean."""
+    measured = defaultdict(list)
+    for result in scored:
+        for row in result.labels:
+            if (voxels := row.counts.tp + row.counts.fn) and not row.is_background:
+                measured[result.case, row.label].append(voxels * math.prod(result.spacing))
+    known = {key: _round(fmean(own), 7) for key, own in measured.items()}
     keys = zip(places["case"].tolist(), places["label"].tolist(), strict=True)
     sizes = pd.Series([known.get(key, math.nan) for key in keys], places.index, float)
     medians = (

@@ -109,9 +109,13 @@ class Comparison:
             raise InputError("No case was scored, so there is nothing to compare.")
         return table
 
+    def list_caveats(self, models: tuple[str, str]) -> list[str]:
+        """List what holds for every test between these two."""
+        return [f"The threshold of {x} may be tuned here." for x in models if x in self.tuned]
+
     def _test_labels(self, models: tuple[str, str]) -> Iterator[dict[str, Any]]:
         left_out = len(self.cases) - self._count_shared(models)
-        caveats = [f"The threshold of {x} may be tuned here." for x in models if x in self.tuned]
+        caveats = self.list_caveats(models)
         pairs = {
             column: pair_scores(self.rows, models, column, metric)
             for column, metric in self.metrics.items()

@@ -19,6 +19,7 @@ from segviz.stats.bootstrap import Estimate, estimate_centre
 from segviz.stats.signed_rank import compute_signed_rank_p
 
 SIGNIFICANT = 0.05
+FEWEST_GROUPS = 6  # with fewer, the signed-rank test cannot reach p < 0.05
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,8 @@ def compare_in_subgroups(comparison: Comparison, subgroups: pd.Series) -> pd.Dat
                 metric = comparison.metrics[column]
                 test = compare_pairs(own[own["subgroup"] == name], metric, comparison.seed)
                 if test.n:
-                    found.append({"subgroup": name, "metric": column, **_list_cells(test, two)})
+                    cells = _list_cells(test, two, comparison.list_caveats(two))
+                    found.append({"subgroup": name, "metric": column, **cells})
     table = pd.DataFrame(found)
     is_wanted = np.array([(row["first"], row["second"]) in wanted for row in found])
     if not is_wanted.any():
@@ -58,7 +59,7 @@ def describe_subgroup_tests(table: pd.DataFrame) -> str:
     return f"Holm's correction spans {table['holm_family'].iloc[0]}. {SUBGROUP_CAVEAT}"
 
 
-def _list_cells(test: PairedTest, models: tuple[str, str]) -> dict[str, Any]:
+def _list_cells(test: PairedTest, models: tuple[str, str], caveats: list[str]) -> dict[str, Any]:
     return {
         "n": test.n,
         "difference": test.difference.value,
@@ -71,5 +72,5 @@ def _list_cells(test: PairedTest, models: tuple[str, str]) -> dict[str, Any]:
         "statistic": test.statistic,
         "first": models[0],
         "second": models[1],
-        "note": test.note,
+        "note": " ".join([test.note, *caveats]).strip(),
     }

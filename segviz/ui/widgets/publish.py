@@ -56,6 +56,8 @@ def offer_report(
             help="It compares the first two models under other choices, and reads all their masks.",
             **bind(chosen, "with_robustness"),
         )
+        if by:
+            text.show_quiet(f"The report prints the values of {by}, as chosen under By.", "by")
         page = partial(
             report.html,
             results,
