@@ -64,6 +64,14 @@ def test_bad_input_is_one_line_and_status_two(command, verb, arguments, complain
     assert complaint in err
 
 
+def test_compare_gives_the_subgroups_of_a_lone_model_beside_its_observers(command, tmp_path):
+    manifest, run = SAMPLES / "cohort/manifest.csv", tmp_path / "run"
+    results = sv.evaluate(manifest=manifest, metrics="dice", observers="swin", out=run, jobs=1)
+    means = results.table.query("model == 'unet'").groupby("site")["dice"].mean()
+    _, out, _ = command("compare", run, "--by", "site")
+    assert all(f"{mean:.3f}" in out[out.index("By site") :] for mean in means)
+
+
 def test_by_gives_subgroups_and_a_group_that_was_meant_so_is_warned_of(command, tmp_path):
     manifest, run = SAMPLES / "cohort/manifest.csv", tmp_path / "run"
     options = "-m", "dice", "--jobs", 1, "--by", "site"

@@ -38,6 +38,8 @@ def compare(
     if marked.info.observers:
         show_observers(marked, is_aside=is_aside)
         if len(results.info.models) < 2 and not models:
+            if by:
+                subgroups.show_subgroup_means(results, [], by, group, is_aside=is_aside)
             return
     if len(marked.info.models) > 1:  # otherwise the one model is compared with the observers
         results = marked

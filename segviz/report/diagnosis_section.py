@@ -9,13 +9,13 @@ from segviz.report.subject import Subject
 def build_diagnosis_section(subject: Subject) -> dict[str, Any] | None:
     """A target that every case has, or none, gives nothing to diagnose."""
     try:
-        table = subject.results.diagnosis()
+        table = subject.results.diagnosis(models=subject.models)
     except InputError:  # the manifest's columns of these names mean something else
         return None
     if table.empty:
         return None
     is_mixed = (table["present"] > 0) & (table["present"] < table["cases"])
-    table = table[is_mixed & table["model"].isin(subject.models)]
+    table = table[is_mixed]
     if table.empty:
         return None
     table = table.assign(order=table["model"].map(subject.models.index))

@@ -410,6 +410,7 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         score: str = "score",
         threshold: float = 0.5,
         *,
+        models: Sequence[str] | None = None,
         with_scores: bool = False,
     ) -> pd.DataFrame:
         """Count each case as one yes or no: is the target present at all?
@@ -421,6 +422,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
             target is present where its mask is not empty, and its score is the peak of its map.
         threshold : float
             A case is called present if its ``score`` column is above this.
+        models : sequence of str, optional
+            The models to judge, on the cases that they share. By default, all.
         with_scores : bool
             Whether to add the column ``ranked_scores``, from which ROC curves are drawn. Each cell
             has the sorted scores of the cases that are ``present`` and ``absent``.
@@ -434,13 +437,14 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
            cases  present  accuracy
         0      4        2      0.75
         """
-        inputs = [x for x in self._plan.inputs if not (x.is_observer and self.info.models)]
+        chosen = self.info.choose_models(models)
+        inputs = [each for each in self._plan.inputs if each.model in chosen]
         found = list(diagnosis.diagnose_by_columns(inputs, label, score, threshold))
         if not found and (label, score) != ("label", "score"):
             raise InputError(f"The manifest has no columns {label!r} and {score!r} with values.")
         if not found and threshold != 0.5:
             raise InputError("That threshold is for a score column. Masks follow the run's own.")
-        found = found or diagnosis.diagnose_by_masks(self._of_models)
+        found = found or diagnosis.diagnose_by_masks(self._select_scored(*chosen))
         table = pd.DataFrame(each.summarise() for each in found)
         if with_scores:
             table["ranked_scores"] = pd.Series([each.ranked_scores for each in found], dtype=object)

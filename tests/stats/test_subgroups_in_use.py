@@ -100,3 +100,14 @@ def test_the_report_and_the_methods_warn_of_few_groups(clinic):
     assert warning in sv.report.methods(clinic, "site")
     assert warning in sv.report.html(clinic, "site", with_robustness=False).split("<section>")[0]
     assert "gave only" not in sv.report.methods(clinic)
+
+
+def test_diagnosis_of_one_model_covers_all_its_cases():
+    references = {"a": bar(4), "b": bar(0), "c": bar(4)}
+    masks = {"unet": {"a": bar(4), "b": bar(0), "c": bar(0)}, "swin": {"a": bar(4), "b": bar(0)}}
+    results = sv.evaluate(references, masks | {"r2": references}, "dice", observers="r2", jobs=1)
+    assert results.diagnosis()["accuracy"].tolist() == [1, 1]
+    assert results.diagnosis(models=["unet"])["accuracy"].tolist() == pytest.approx([2 / 3])
+    assert results.diagnosis(models=["r2"])["cases"].tolist() == [3]
+    page = sv.report.html(results, models=["unet"])
+    assert "0.667" in page[page.index("<h2>Diagnosis") :].split("</section>")[0]

@@ -121,12 +121,10 @@ def show_reliability(selection: Selection, results: Results, cohort: Cohort) -> 
 
 def show_diagnosis(selection: Selection, results: Results, cohort: Cohort) -> None:
     try:
-        table = results.diagnosis(with_scores=True)
+        table = results.diagnosis(models=selection.view.models, with_scores=True)
     except InputError as error:
         text.show_problem(error, "diagnosis")
         return
-    if selection.view.models:
-        table = table[table["model"].isin(selection.view.models)]
     is_listed = (table["source"] == "manifest").all()
     hidden = ["source", "note", "ranked_scores"]
     basis = "whether its masks are empty, and by its map's peak"
