@@ -45,8 +45,8 @@ def build_subgroup_section(subject: Subject) -> SubgroupSection | None:
         lines = describe_standouts(found[is_shown], title)
         if withheld := found.loc[~is_shown, "by"].unique().tolist():
             lines.append(
-                f"Some values of the manifest's {join_with_and(withheld)} stand out. A report "
-                "prints a column's values only if it is made by that column (--by)."
+                f"Subgroups of {join_with_and(withheld)} stand out. The manifest's values are "
+                "left out of this report, unless --by names their column."
             )
         traits += found.loc[
             is_shown & (found["by"].str.lower() != (by or "").lower()), "by"

@@ -32,9 +32,14 @@ _NO_VERDICT: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Selection:
-    """``rows`` have the table's index, and also each row's size, kinds of finding and verdict."""
+    """``rows`` have the table's index, and also each row's size, kinds of finding and verdict.
+
+    Means that stand side by side are taken from ``compared``. It has an observer's rows only if
+    the filter names the observer, who would otherwise take cases out of the models' means.
+    """
 
     rows: pd.DataFrame
+    compared: pd.DataFrame
     metric: str
     findings: pd.DataFrame  # of the whole cohort
     view: ReviewView
@@ -57,7 +62,9 @@ def select_rows(
         rows = rows.loc[[not set(view.findings).isdisjoint(own) for own in rows["findings"]]]
     if view.verdicts:
         rows = rows[_match_verdicts(rows, results.verdicts, view.verdicts, reviewer)]
-    return Selection(rows, _choose_metric(results, view), findings, view)
+    of_models = rows[rows["model"].isin(results.info.models)]
+    compared = rows if view.models or of_models.empty else of_models
+    return Selection(rows, compared, _choose_metric(results, view), findings, view)
 
 
 def _match_verdicts(

@@ -45,7 +45,7 @@ def show_objects(selection: Selection, results: Results, cohort: Cohort) -> None
         st.info("No object of these rows has such a fault.")
     else:
         _show_gallery(faults, view, results, cohort, size_unit)
-    _show_charts(rows, results, size_unit)
+    _show_charts(selection.compared, results, size_unit)
 
 
 def _choose_faults(faults: pd.DataFrame, view: ReviewView) -> pd.DataFrame:

@@ -83,7 +83,7 @@ def _show_worst_first(selection: Selection, results: Results, cohort: Cohort) ->
 
 
 def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> None:
-    rows, metric = selection.rows, selection.metric
+    rows, metric = selection.compared, selection.metric
     scored = selection.sort(results)
     cohort_rows.show_point_chart(
         charts.draw_strips(
@@ -98,6 +98,9 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
     )
     st.subheader("Mean per label", anchor=False)
     show_figures(summarise(rows, results.info.averager, by_label=True), results)
+    if len(of_observers := selection.rows.drop(rows.index)):
+        means = summarise(of_observers, results.info.averager, by_label=True)
+        show_figures(means.rename(columns={"model": "observer"}), results)
     totals = add_up_counts(rows, results.info.averager)
     if len(totals.columns):
         st.subheader("Counts in all", anchor=False)

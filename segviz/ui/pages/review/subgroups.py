@@ -36,7 +36,7 @@ def show_subgroups(selection: Selection, results: Results, cohort: Cohort) -> No
             by = choose_by(results, view, leading[0] if leading else None)
         if by is None or (subgroups := assign_subgroups(results, by)) is None:
             return
-        scores = results.subgroups(by, selection.metric, group=group, rows=selection.rows)
+        scores = results.subgroups(by, selection.metric, group=group, rows=selection.compared)
     except InputError as error:
         text.show_problem(error, "subgroups")
         return
@@ -74,8 +74,8 @@ def _show_standouts(
 
     with st.spinner("Testing the subgroups"):
         scan = cohort.remember(
-            ("standouts", selection.metric, group, hash(tuple(selection.rows.index))),
-            lambda: results.scan_subgroups(selection.metric, group=group, rows=selection.rows),
+            ("standouts", selection.metric, group, hash(tuple(selection.compared.index))),
+            lambda: results.scan_subgroups(selection.metric, group=group, rows=selection.compared),
         )
     title, found = results.info.name_metric(selection.metric), scan[scan["stands_out"]]
     st.text(conclude_scan(scan, title, group))
