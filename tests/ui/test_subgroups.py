@@ -7,7 +7,7 @@ from tests.ui.support import find, read_text
 
 
 def test_by_is_read_from_the_address(open_page):
-    for page in ("review", "compare"):
+    for page in ("compare", "review"):  # Compare waits for the last score, and Review does not
         app = open_page(page, cohort="cardiac", opens="Subgroups", by="relative_size:1")
         assert find(app.selectbox, "By").value == "relative_size"
         assert set(app.dataframe[0].value["subgroup"]) == {"<1", ">=1"}
@@ -25,6 +25,7 @@ def test_an_observer_with_fewer_cases_takes_none_from_a_models_means(open_page, 
     launch.cohorts[cohort.id] = cohort
     cohort.start().result()
     for tab, column in (("Subgroups", "mean"), ("Summary", "dice")):
-        table = open_page("review", cohort=cohort.id, opens=tab).dataframe[0].value
+        app = open_page("review", cohort=cohort.id, opens=tab)
+        table = next(each.value for each in app.dataframe if column in each.value)
         assert table["model"].tolist() == ["unet"]
         assert float(table[column][0]) == 0.75
