@@ -35,6 +35,7 @@ def normalise_name(name: str) -> str:
 def make_structure_key(name: str) -> str:
     """Make the key by which names match. Only between numbers does a gap between words count."""
     joined = re.sub(r"(?<!\d) | (?!\d)", "", normalise_name(name.translate(_SIGNS)))
+    joined = joined.replace("oesophag", "esophag").replace("tumour", "tumor")
     return re.sub(r"^(left|right)(.+)", r"\2\1", joined)
 
 

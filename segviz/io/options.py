@@ -14,7 +14,7 @@ import numpy as np
 from segviz.core.cleaning import Cleaning
 from segviz.core.connectivity import Connectivity
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, parse_label, refuse_repeated_keys
+from segviz.core.label_names import LabelKey, make_structure_key, parse_label, refuse_repeated_keys
 from segviz.core.lazy import lazy
 from segviz.core.messages import Option
 from segviz.core.model_thresholds import ModelThresholds
@@ -488,8 +488,21 @@ class ReadOptions:
                 )
             if keys[0] in unions and len(keys) == 1:
                 name, keys = name or str(keys[0]), unions[str(keys[0])]
-            chosen.append((str(name).strip(), keys))
+            chosen.append(self._find_protocol_region(str(name).strip(), keys))
         return chosen
+
+    def _find_protocol_region(
+        self, name: str, keys: tuple[LabelKey, ...]
+    ) -> tuple[str, tuple[LabelKey, ...]]:
+        """A region that is chosen by itself keeps the protocol's name, and so its tolerance."""
+        protocol = self.get_protocol()
+        if name or self.labels is None or not (protocol and protocol.structures):
+            return name, keys
+        wanted = {make_structure_key(x) if isinstance(x, str) else x for x in keys}
+        for title, members in ReadOptions(protocol=self.protocol).parse_labels() or ():
+            if title and wanted in (set(members), {make_structure_key(title)}):
+                return title, members
+        return name, keys
 
 
 READ_OPTIONS: tuple[OptionDeclaration, ...] = tuple(

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from segviz.core.label_names import make_structure_key
+
 Numbering = Mapping[int, int | None]
 """The class of each value that a file may store. ``None`` is void."""
 
@@ -15,6 +17,7 @@ class Protocol:
     ``ignore``, ``map``, ``map_reference``, ``largest_component``, ``fill_holes`` and
     ``connectivity``. ``metrics`` are the default columns, and ``parameters`` the defaults of a
     metric, by its name. The ``cropped`` labels count only on the slices that their reference spans.
+    ``structures`` has the spellings of what each number stands for, to check a file's names by.
 
     Classes are numbered by their place in ``names``, as training code numbers them.
     ``label_ids`` is the benchmark's own numbering, where it has another.
@@ -32,6 +35,7 @@ class Protocol:
     parameters: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
     tau: str | None = None
     cropped: Sequence[int] = ()
+    structures: Mapping[int, Sequence[str]] = field(default_factory=dict)
     publication: str = ""  # the paper that ``source`` cites, as a bibliography lists it
 
     @property
@@ -40,6 +44,13 @@ class Protocol:
             return {}
         train_ids: Numbering = {**{each: each for each in range(len(self.names))}, 255: None}
         return {"train_ids": train_ids} | ({"label_ids": self.label_ids} if self.label_ids else {})
+
+    def find_structure(self, name: str) -> int | None:
+        key = make_structure_key(name)
+        for number, spellings in self.structures.items():
+            if key in map(make_structure_key, spellings):
+                return number
+        return None
 
     def get_numbering(self, name: str) -> Numbering:
         if name != "colours":
@@ -79,8 +90,19 @@ tank, trade, microwave, pot, animal, bicycle, lake, dishwasher, screen, blanket,
 sconce, vase, traffic, tray, ashcan, fan, pier, crt, plate, monitor, bulletin, shower, radiator,
 glass, clock, flag"""
 
-_FLARE22 = """liver, right kidney, spleen, pancreas, aorta, inferior vena cava, right adrenal gland,
-left adrenal gland, gallbladder, oesophagus, stomach, duodenum, left kidney"""
+_FLARE22 = {
+    1: ("liver",), 2: ("right kidney", "RK"), 3: ("spleen",), 4: ("pancreas",), 5: ("aorta",),
+    6: ("inferior vena cava", "IVC", "postcava"),
+    7: ("right adrenal gland", "right adrenal", "RAG"),
+    8: ("left adrenal gland", "left adrenal", "LAG"),
+    9: ("gallbladder",), 10: ("oesophagus",), 11: ("stomach",), 12: ("duodenum",),
+    13: ("left kidney", "LK"),
+}  # fmt: skip
+_KITS23 = {
+    1: ("kidney", "left kidney", "right kidney"),
+    2: ("tumour", "kidney tumour"),
+    3: ("cyst", "kidney cyst"),
+}
 _ABSENT_IS_PERFECT = {"dice": {"absent": 1}, "surface_dice": {"absent": 1}}
 
 
@@ -174,18 +196,20 @@ PROTOCOLS = {
         metrics=("dice", "surface_dice"),
         parameters=_ABSENT_IS_PERFECT,
         tau="kits23",
+        structures=_KITS23,
     ),
     "flare22": Protocol(
         "FLARE22",
         "JunMa11/FLARE, FLARE22/Evaluation",
         "labels",
         options={
-            "labels": ",".join(map(str, range(1, 14))),
-            "names": ",".join(f"{x}={name}" for x, name in enumerate(_split_names(_FLARE22), 1)),
+            "labels": ",".join(map(str, _FLARE22)),
+            "names": ",".join(f"{x}={names[0]}" for x, names in _FLARE22.items()),
         },
         metrics=("dice", "surface_dice"),
         parameters=_ABSENT_IS_PERFECT,
         tau="flare22",
         cropped=(5, 6, 10),  # the aorta, the inferior vena cava and the oesophagus
+        structures=_FLARE22,
     ),
 }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, join_with_and
+from segviz.metrics.base import Evidence
 from segviz.metrics.tolerance import Tolerances
 from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
 from segviz.report.subject import Subject
@@ -95,21 +96,50 @@ def describe_undefined(subject: Subject) -> list[str]:
         f"{format_count(len(scored), 'structure')}, which its means leave out."
         for column in subject.metrics
         if (undefined := int(scored[column].isna().sum()))
+        and not subject.averager.pools_maps(column)
     ]
+
+
+def describe_masks_as_maps(subject: Subject, columns: Sequence[str]) -> str:
+    """Without this, a mask's calibration would pass for that of its model's probabilities."""
+    info, mapped = subject.info, subject.info.provenance.find_mapped_models()
+    titles = [
+        info.name_metric(column, with_unit=False)
+        for column in columns
+        if subject.metrics[column].evidence == Evidence.MAP
+    ]
+    models = [subject.shorten(x) for x in subject.models if x not in mapped]
+    if not (titles and models):
+        return ""
+    return (
+        f"For {join_with_and(titles)}, the masks of {join_with_and(models)} counted as maps of 0 "
+        "and 1, as no probabilities were given."
+    )
+
+
+def _name_standard(subject: Subject) -> str:
+    if not subject.info.consensus:
+        return "the reference"
+    shown = [subject.shorten(x) for x in subject.models if x in subject.info.observers]
+    if not shown:
+        return "the consensus of the observers"
+    return (
+        f"the consensus of the observers, which for {join_with_and(shown)} left out their own mask"
+    )
 
 
 def complete(subject: Subject, sentences: Sequence[str], columns: Sequence[str]) -> str:
     """Add what every caption says: the tolerance, the cases left out, and the inputs."""
     inputs = "; ".join(filter(None, [subject.reference, subject.list_other_settings(_STATED)]))
-    standard = "the consensus of the observers" if subject.info.consensus else "the reference"
     unscored = subject.info.listed_cases - subject.table["case"].nunique()
     everything = [
         subject.describe_changes(),
         *sentences,
         describe_tolerances(subject, columns),
+        describe_masks_as_maps(subject, columns),
         subject.describe_tuning(),
         subject.shorten(subject.averager.coverage.describe()),
         f"{format_count(unscored, 'further case')} had no score." if unscored else "",
-        f"Scored with segviz against {standard} ({inputs}).",
+        f"Scored with segviz against {_name_standard(subject)} ({inputs}).",
     ]
     return escape_controls(" ".join(filter(None, everything)))

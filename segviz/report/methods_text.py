@@ -9,11 +9,13 @@ import numpy as np
 
 from segviz.core.connectivity import Connectivity
 from segviz.core.notes import NoteCode
+from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, join_with_and
 from segviz.io.options import ReadOptions
-from segviz.metrics.base import Citation, Metric, Statement
+from segviz.metrics.base import Citation, Evidence, Metric, Statement
+from segviz.metrics.calibration import OfCalibration
 from segviz.metrics.registry import is_built_in
 from segviz.report import captions
 from segviz.report.map_section import describe_thresholds
@@ -21,6 +23,7 @@ from segviz.report.observer_section import describe_observers, name_standard
 from segviz.report.subject import Subject
 from segviz.results import Results
 from segviz.results.info import RunInfo
+from segviz.scoring.average import Average
 from segviz.stats.bootstrap import RESAMPLES
 from segviz.stats.signed_rank import MOST_EXACT
 from segviz.stats.summary import has_class_zero
@@ -142,7 +145,7 @@ def _describe_matching(info: RunInfo) -> Iterator[str]:
 def _describe_empty_masks(info: RunInfo, smooth: float) -> Iterator[str]:
     penalties = _group_titles(info, lambda x: "" if x.penalty is None else f"{x.penalty:g}")
     outcomes = []
-    if any(metric.worst == 0 for metric in info.metrics.values()):
+    if any(x.worst == 0 and x.evidence != Evidence.MAP for x in info.metrics.values()):
         outcomes.append("its smoothed overlap" if smooth else "an overlap of 0")
     if any(
         x.is_length and x.worst == math.inf and x.penalty is None for x in info.metrics.values()
@@ -150,16 +153,30 @@ def _describe_empty_masks(info: RunInfo, smooth: float) -> Iterator[str]:
         outcomes.append("an infinite distance")
     if outcomes:
         yield f"A structure present in only one mask scored {join_with_and(outcomes)}."
+    of_maps = _group_titles(info, lambda x: "the map" if x.evidence == Evidence.MAP else "")
+    for source, titles in of_maps.items() if info.has_maps else ():
+        yield f"For {titles}, {source} was scored even where its mask missed the structure."
     for penalty, titles in penalties.items():
         yield f"In {titles}, a missed or spurious structure counted as {penalty} {info.unit}."
-    scores = _group_titles(info, lambda x: "" if x.absent is None else f"{x.absent:g}")
+    yield _describe_absent_structures(info)
+
+
+def _describe_absent_structures(info: RunInfo) -> str:
+    def describe_score(metric: Metric) -> str:
+        if info.averager.average.adapt_to(metric) is Average.POOLED:
+            is_whole = isinstance(metric, OfCalibration) and metric.near is None
+            return "its map" if is_whole and info.has_maps else ""
+        if metric.is_count:
+            return "0"
+        return "" if metric.absent is None else f"{metric.absent:g}"
+
+    scores = _group_titles(info, describe_score)
     if not scores:
-        yield "A structure in neither mask was left out."
-        return
+        return "A structure in neither mask was left out."
     listed = ", and ".join(f"{score} for {titles}" for score, titles in scores.items())
-    has_others = any(metric.absent is None for metric in info.metrics.values())
+    has_others = not all(map(describe_score, info.metrics.values()))
     rest = ", and was left out of the other metrics" if has_others else ""
-    yield f"A structure in neither mask counted in the means, with {listed}{rest}."
+    return f"A structure in neither mask counted in the means, with {listed}{rest}."
 
 
 def _describe_metrics(subject: Subject) -> Iterator[Statement]:
@@ -184,6 +201,7 @@ def _describe_metrics(subject: Subject) -> Iterator[Statement]:
     for metric in subject.metrics.values():
         yield from metric.describe_method(info.dimensions, unit)
     yield Statement(captions.describe_tolerances(subject, list(subject.metrics)))
+    yield Statement(captions.describe_masks_as_maps(subject, list(subject.metrics)))
 
 
 def _describe_cohort(subject: Subject) -> str:
@@ -306,6 +324,13 @@ def _describe_means(subject: Subject) -> Iterator[str]:
     if (unpaired["model"].isin(subject.models) & (unpaired["lacks"] == "prediction")).any():
         fate = "counted as misses" if settings["missing"] == "empty" else "left out"
         yield f"Cases without a prediction were {fate}."
+    table = results.table
+    failed = table[table["status"].eq(Status.FAILED) & table["model"].isin(subject.models)]
+    if counts := [
+        f"{format_count(own['case'].nunique(), 'case')} of {subject.shorten(str(model))}"
+        for model, own in failed.groupby("model", sort=False)
+    ]:
+        yield f"We left out {join_with_and(counts)} that could not be scored."
 
 
 def _describe_statistics(subject: Subject) -> Iterator[Statement]:

@@ -93,7 +93,8 @@ def build_lines(subject: Subject, columns: Sequence[str] | None = None) -> list[
                 found = estimate_centre(values, groups, by_median=True)
             else:
                 found = averager.estimate(own, column)
-            yield Cell(found, by_median, averager.compute(own, column), digits[column], len(scored))
+            n = averager.count_pooled(own, column) if averager.pools_maps(column) else len(scored)
+            yield Cell(found, by_median, averager.compute(own, column), digits[column], n)
 
     return [
         Line(
@@ -229,7 +230,11 @@ def csv(
     """
     subject = Subject.of(results, group, models, metric)
     scored = select_scored(subject.shared_rows)
-    incomplete = {name for name in subject.metrics if scored[name].isna().any()}
+    incomplete = {
+        name
+        for name in subject.metrics
+        if scored[name].isna().any() or subject.averager.pools_maps(name)
+    }
 
     def name_mean(column: str) -> str:
         average = results.info.averager.average.adapt_to(results.info.metrics[column])

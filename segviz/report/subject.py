@@ -128,7 +128,7 @@ class Subject:
     def list_other_settings(self, stated: Collection[str]) -> str:
         """List the settings that a text has not ``stated``, without the usual ones."""
         usual = [name for name, value in _USUAL.items() if self.results.settings.get(name) == value]
-        return "; ".join(self.info.provenance.list_settings(without=[*stated, *usual]))
+        return "; ".join(self.info.provenance.list_settings([*stated, *usual], self.models))
 
     def describe_inputs(self) -> str:
         voted = ", in a consensus with the observers" if self.info.consensus else ""

@@ -48,11 +48,19 @@ class Provenance:
                 return ends
         return {}
 
-    def list_settings(self, without: Collection[str] = ()) -> Iterator[str]:
+    def list_settings(
+        self, without: Collection[str] = (), models: Collection[str] | None = None
+    ) -> Iterator[str]:
+        """With ``models``, list only the thresholds at which their maps were cut."""
         settings = {**self.plan.settings, "average": self.plan.score_settings.average}
         threshold, own = settings.pop("threshold"), settings.pop(MODEL_THRESHOLDS, {})
         settings.pop("custom_metrics", None)
-        if threshold != HALF or any(row.map for each in self.results for row in each.labels):
+        mapped = self.find_mapped_models()
+        is_shared = threshold != HALF or bool(mapped)
+        if models is not None:
+            cut = [x for x in models if x in mapped and "threshold" not in without]
+            is_shared, own = any(x not in own for x in cut), {x: own[x] for x in cut if x in own}
+        if is_shared:
             settings["threshold"] = format_threshold(threshold)
         short = self.shorten_models()
         settings |= {f"threshold of {short.get(x, x)}": format_threshold(own[x]) for x in own}
@@ -74,6 +82,9 @@ class Provenance:
                 yield f"{title} {format_option(value)}"
         if self.conditions:
             yield f"only the rows with {' and '.join(self.conditions)}"
+
+    def find_mapped_models(self) -> set[str]:
+        return {each.model for each in self.results if any(row.map for row in each.labels)}
 
     def word_errors(self, models: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         """Give the model, the case and the reason of each failure."""

@@ -59,14 +59,16 @@ def sweep_pair(
         progress(done / len(coarse), f"Scoring the mask above {format_threshold(stop)}")
         cut = pair.cut(stop)
         for column, metric in slow.items():
-            is_absent = cut.status is Status.ABSENT
-            found[column][stop] = np.nan if is_absent else settings.score(metric, cut).value
+            is_left_out = cut.status is Status.ABSENT and metric.absent is None
+            found[column][stop] = np.nan if is_left_out else settings.score(metric, cut).value
     return found
 
 
 def score_counts(metric: Metric, counts: Counts) -> float:
-    """As in a summary, an absent label stays out even when smoothed."""
-    return np.nan if counts.status is Status.ABSENT else metric.score_counts(counts)
+    """As in a summary, an absent label stays out even when smoothed, unless it has a score."""
+    if counts.status is Status.ABSENT:
+        return np.nan if metric.absent is None else metric.absent
+    return metric.score_counts(counts)
 
 
 def find_best_threshold(curve: Mapping[float, float], metric: Metric) -> tuple[float, float] | None:

@@ -11,7 +11,7 @@ from segviz.core.arrays import Array, Floats
 from segviz.core.lazy import lazy
 from segviz.core.pair import Counts, Status
 from segviz.formatting.text import join_with_and
-from segviz.metrics.base import Metric
+from segviz.metrics.base import Evidence, Metric
 from segviz.scoring.average import Average
 from segviz.stats.bootstrap import Estimate, compute_interval, draw_resamples
 from segviz.stats.coverage import Coverage
@@ -70,6 +70,15 @@ class Averager:
         if not len(defined):
             return Estimate()
         return Estimate(self.compute(rows, column), *compute_interval(defined, len(groups)))
+
+    def pools_maps(self, column: str) -> bool:
+        """Whether the column adds up maps, which count even where both masks are empty."""
+        metric = self.metrics[column]
+        return self.average.adapt_to(metric) is Average.POOLED and metric.evidence == Evidence.MAP
+
+    def count_pooled(self, rows: pd.DataFrame, column: str) -> int:
+        counts = rows[["model", "case", "label"]].merge(self._counts)
+        return sum(column in each for each in counts["fractions"])
 
     @lazy
     def _counts(self) -> pd.DataFrame:

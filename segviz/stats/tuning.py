@@ -59,7 +59,7 @@ def find_tuned(notes: Iterable[Note]) -> dict[str, Note]:
     return {str(x.facts["model"]): x for x in notes if x.code is NoteCode.TUNED_THRESHOLD}
 
 
-def _find_goals(rows: _Rows, threshold: float, metrics: Iterable[Metric]) -> Iterator[str]:
+def _find_goals(rows: _Rows, threshold: float, metrics: Collection[Metric]) -> Iterator[str]:
     """Name what the threshold is best for.
 
     Among many labels and metrics one is often near its best by chance, so those must be at it.
@@ -67,6 +67,8 @@ def _find_goals(rows: _Rows, threshold: float, metrics: Iterable[Metric]) -> Ite
     if not any(row.map for row in rows):
         return
     dice = np.array(list(map(_sweep_dice, rows)))
+    if (absent := next((x.absent for x in metrics if isinstance(x, Dice)), None)) is not None:
+        dice = np.nan_to_num(dice, nan=absent)
     if _reaches_peak(dice, _NEAR_BEST):
         yield Dice.title
     by_label = defaultdict(list)

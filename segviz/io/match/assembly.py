@@ -22,6 +22,7 @@ from segviz.io.decode.masks import (
 from segviz.io.match import geometry, label_selection
 from segviz.io.match.correspondence import is_crowded, require_correspondence_alone
 from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
+from segviz.io.match.protocol_structures import find_cropped_labels, require_protocol_numbers
 from segviz.io.match.value_summary import MISSING
 from segviz.io.options import ROLES, ReadOptions
 from segviz.io.raster import check_size
@@ -70,6 +71,7 @@ def assemble_case(
         reference, prediction = map(label_selection.place_class_zero, (reference, prediction))
     elif interpretation.zero == "unsure" and prediction.storage.form == MISSING:
         prediction = label_selection.place_class_zero(prediction)  # which may be missed too
+    require_protocol_numbers(reference, options)
     case = label_selection.select_labels(reference, prediction, options)
     if interpretation.zero == "unsure":
         case = replace(case, labels=(BACKGROUND, *case.classes), background_name=UNSURE_BACKGROUND)
@@ -91,7 +93,7 @@ def clean_case(case: Case, options: ReadOptions) -> Case:
         reference=case.reference.clean(options.get_cleaning("reference")),
         prediction=case.prediction.clean(options.get_cleaning("prediction")),
         connectivity=connectivity,
-        cropped=tuple(protocol.cropped) if (protocol := options.get_protocol()) else (),
+        cropped=find_cropped_labels(case.reference, options),
         object_rules=ObjectRules(options.instances, options.drop_edge_objects),
         notes=notes,
     )
