@@ -125,6 +125,12 @@ def _score_dice(
 
 def _test(comparison: Comparison, variant: Variant, scored: pd.DataFrame) -> dict[str, Any]:
     (first, second, *_), metric = comparison.models, variant[0]
+    # Where the run scores a label in neither mask, the usual form must equal the run's own test.
+    own = next((x for x in comparison.metrics.values() if x.name == metric.name), metric)
+    if own.absent is not None:
+        scored = scored.copy()
+        is_absent = scored["status"] == Status.ABSENT
+        scored.loc[is_absent, ["score", "status"]] = own.absent, str(Status.OK)
     test = compare_pairs(
         pair_scores(scored, (first, second), "score", metric), metric, comparison.seed
     )

@@ -92,3 +92,59 @@ def test_the_kits23_table_knows_the_regions_of_nnunet(tmp_path):
     table = sv.score(*paths, tau="kits23", names=tmp_path / "dataset.json").table
     taus = dict(zip(table["name"], table["tau"].round(3), strict=True))
     assert taus == {"kidney": 1.033, "masses": 1.133, "tumor": 1.150}
+
+
+def make_long_organs():
+    """Labels 5 and 7 span the slices 2 to 5, and their predictions the slices 0 to 7."""
+    reference, prediction = np.zeros((2, 6, 6, 8), np.uint8)
+    for row, label in ((1, 5), (4, 7)):
+        reference[row, 1:5, 2:6], prediction[row, 1:5] = label, label
+    return reference, prediction
+
+
+@pytest.mark.parametrize("protocol", ["flare22", "kits23"])
+def test_a_protocol_refuses_names_that_contradict_its_numbers(tmp_path, protocol):
+    paths = save(tmp_path, make_masks(0, (1, 2)))
+    with pytest.raises(sv.InputError, match="does not number its labels as"):
+        sv.score(*paths, protocol=protocol, names="1=spleen,2=kidney_right")
+
+
+def test_flare22_crops_by_name_under_another_numbering(tmp_path):
+    paths, names = save(tmp_path, make_long_organs()), "5=liver,7=aorta"
+    results = sv.score(*paths, "dice", protocol="flare22", names=names, labels="liver,aorta")
+    assert results.table["dice"].tolist() == pytest.approx([2 * 4 / (4 + 8), 1])
+
+
+def test_flare22_crops_by_number_under_names_that_it_does_not_know(tmp_path):
+    paths, names = save(tmp_path, make_long_organs()), "5=Hauptschlagader,7=Nebenniere"
+    table = sv.score(*paths, "dice", protocol="flare22", names=names).table.set_index("label")
+    assert table["dice"][[5, 7]].tolist() == pytest.approx([1, 2 * 4 / (4 + 8)])
+
+
+@pytest.mark.parametrize(
+    ("labels", "members", "tau"),
+    [("2", [2], 1.14981984), ("tumor", [2], 1.14981984), ("masses", [2, 3], 1.13287965)],
+)
+def test_one_region_of_kits23_keeps_its_tolerance(tmp_path, labels, members, tau):
+    masks = make_masks(0, (1, 2, 3))
+    table = sv.score(*save(tmp_path, masks), protocol="kits23", labels=labels).table
+    expected = score_by_the_rules(*np.isin(masks, members), tau)
+    assert table[["dice", "surface_dice"]].to_numpy()[0] == pytest.approx(expected)
+
+
+def test_the_sweep_counts_an_absent_label_as_the_summary_does():
+    references = {"a": [[1, 1, 0, 0]] * 2, "b": [[0, 0, 0, 0]] * 2}
+    maps = {"a": [[0.9, 0.4, 0.1, 0.1]] * 2, "b": [[0.2, 0.1, 0.1, 0.1]] * 2}
+    results = sv.evaluate(references, {"unet": maps}, "dice:absent=1")
+    for spec in ("dice:absent=1", "surface_dice:tau=0.1,absent=1"):
+        assert results.sweep(spec).set_index("threshold")[spec][0.3] == 1
+    curve = results.sweep("dice:absent=1").set_index("threshold")["dice:absent=1"]
+    assert curve[[0.15, 0.5]].tolist() == pytest.approx([(1 + 0) / 2, (2 / 3 + 1) / 2])
+
+
+def test_robustness_counts_an_absent_label_as_the_comparison_does():
+    empty, left, whole = [[0, 0]] * 2, [[1, 0]] * 2, [[1, 1]] * 2
+    models = {"unet": {"a": left, "b": empty}, "swin": {"a": whole, "b": empty}}
+    results = sv.evaluate({"a": whole, "b": empty}, models, "dice:absent=1")
+    usual = results.robustness("unet", "swin").iloc[0]
+    assert usual["difference"] == pytest.approx((1 + 1) / 2 - (2 / 3 + 1) / 2)
