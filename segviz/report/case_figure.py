@@ -130,6 +130,8 @@ def _write_caption(subject: Subject, examples: list[Example], rows: list[_Row], 
         ranked = f"{total:,} cases"
         if subject.shared_rows["label"].nunique() > 1:
             ranked = f"{total:,} structures of all cases"
+        if (subject.shared_rows["status"] == Status.BOTH_EMPTY).any():
+            ranked += " with something to draw"
         by = f"the mean {title} of the {models} models" if models > 1 else title
         if subject.metrics[column].is_signed:
             by += ", without its sign"
