@@ -44,7 +44,8 @@ def test_each_panel_can_show_any_metric_with_its_own_evidence(show_panels):
     app.expect_text("70 / 255 pixels")
     counts = [[row[-1].strip() for row in read_legend(app, panel)] for panel in range(2)]
     assert counts == [["1", "1", "1"], ["70", "130", "55"]]
-    assert list_drawn_codes(app, 0) == {Code.AGREED, Code.MISSED, Code.SPURIOUS}
+    outlines = {Code.REFERENCE_WITHIN, Code.REFERENCE_BEYOND, Code.PREDICTION_BEYOND}
+    assert list_drawn_codes(app, 0) == outlines  # of a found, a missed and a spurious object
     assert list_drawn_codes(app, 2) == {Code.REFERENCE_WITHIN, Code.PREDICTION_WITHIN}
     assert app.picture(0) != app.picture(1)
     expect(app.page.get_by_label("tau slider")).to_have_count(0)
