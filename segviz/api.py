@@ -106,16 +106,7 @@ def score(
     0      1   mm   0.5  1.0
     """
     read_options = ReadOptions(**options)
-    protocol = read_options.get_protocol()
-    settings = ScoreSettings.of(
-        metrics,
-        tau,
-        smooth,
-        include_background,
-        average,
-        protocol,
-        instances=read_options.instances,
-    )
+    settings = _choose_settings(read_options, metrics, tau, smooth, include_background, average)
     listed = list_one_case(reference, prediction, None, read_options)
     inputs, read_options = apply_dataset(listed, read_options)
     plan = RunPlan.of(inputs, settings, read_options).with_observers(observers, consensus)
@@ -194,16 +185,7 @@ def evaluate(
     1  unet  large   0.5
     """
     read_options = ReadOptions(**options)
-    protocol = read_options.get_protocol()
-    settings = ScoreSettings.of(
-        metrics,
-        tau,
-        smooth,
-        include_background,
-        average,
-        protocol,
-        instances=read_options.instances,
-    )
+    settings = _choose_settings(read_options, metrics, tau, smooth, include_background, average)
     plan = plan_run(reference, predictions, settings, read_options, image, manifest, missing)
     plan = plan.with_observers(observers, consensus)
     workers, store = Workers(jobs, scheduler), None if out is None else Store(out)
@@ -350,6 +332,21 @@ def confusion(reference: MaskLike, prediction: MaskLike, **options: Any) -> "pd.
 
 
 # The steps of the functions above, for the command line and the app.
+
+
+def _choose_settings(
+    options: ReadOptions,
+    metrics: MetricsLike,
+    tau: TauLike,
+    smooth: float,
+    include_background: bool,
+    average: str | None,
+) -> ScoreSettings:
+    """A protocol and instances each bring defaults of their own."""
+    protocol = options.get_protocol()
+    return ScoreSettings.of(
+        metrics, tau, smooth, include_background, average, protocol, instances=options.instances
+    )
 
 
 def plan_run(

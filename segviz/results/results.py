@@ -278,8 +278,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         cases = frozenset(each.case for each in self._plan.inputs if each.reference)
         # Observers join Holm's family only in a comparison that names them.
         scores = self.table[self.table["model"].isin([*self.info.models, *chosen])]
-        tuned = find_tuned(self.info.notes)
-        return Comparison(scores, self.info.quality_metrics, chosen, cases, group, seed, tuned)
+        metrics, tuned = self.info.quality_metrics, find_tuned(self.info.notes)
+        return Comparison(scores, metrics, chosen, cases, group, seed, tuned, self.info.observers)
 
     def robustness(
         self,

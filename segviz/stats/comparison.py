@@ -56,6 +56,7 @@ class Comparison:
     group: str | None = None
     seed: int = 0
     tuned: Mapping[str, Note] = field(default_factory=dict)  # by model, on its threshold
+    observers: Sequence[str] = ()
 
     @lazy
     def rows(self) -> pd.DataFrame:
@@ -94,7 +95,10 @@ class Comparison:
         models = {model for two, _, _ in self._corrected for model in two}
         tests = format_count(len(self._corrected), "test")
         if len(models) > 2:
-            return f"the run's {tests} (every label, metric and pair of its {len(models)} models)"
+            people = models.intersection(self.observers)
+            counts = {"model": len(models - people), "observer": len(people)}
+            whom = " and ".join(format_count(n, noun) for noun, n in counts.items() if n)
+            return f"the run's {tests} (every label, metric and pair of its {whom})"
         return f"the run's {tests} (every label and metric)"
 
     def describe_family(self) -> str:

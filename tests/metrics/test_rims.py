@@ -23,6 +23,15 @@ def test_it_is_the_iou_of_what_repeated_erosion_removes(seed):
     assert sv.BoundaryIoU(width=width)(sv.Pair(*masks)).value == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_the_order_and_direction_of_the_axes_do_not_matter(seed):
+    random = np.random.default_rng(seed)
+    masks = [ndimage.gaussian_filter(random.normal(size=(14, 16, 12)), 3) > 0 for _ in range(2)]
+    order = random.permutation(3)
+    turned = [mask[::-1].transpose(order) for mask in masks]
+    assert sv.BoundaryIoU()(sv.Pair(*turned)) == sv.BoundaryIoU()(sv.Pair(*masks))
+
+
 def test_the_default_width_is_two_percent_of_the_diagonal():
     # The diagonal is 150, so the rims are 3 deep: 400 − 196 pixels, and 380 − 182.
     reference, prediction = np.zeros((2, 90, 120), bool)

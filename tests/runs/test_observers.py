@@ -269,3 +269,10 @@ def test_lidc_agrees_with_pylidc_and_simpleitk(real_data):
     assert dice.mean() == pytest.approx(0.740803, abs=1e-6)
     theirs = expected.filter(like="staple_sensitivity").to_numpy().ravel()
     assert results.staple()["sensitivity"].to_numpy() == pytest.approx(theirs, abs=1e-5)
+
+
+def test_holms_family_does_not_call_an_observer_a_model():
+    masks = [[np.tri(4, k=k)] for k in range(-1, 3)]
+    predictions = dict(zip(("unet", "swin", "r2"), masks[1:], strict=True))
+    results = sv.evaluate(masks[0], predictions, "dice", observers=["r2"], jobs=1)
+    assert "pair of its 2 models and 1 observer" in results.comparison("unet", "r2").family

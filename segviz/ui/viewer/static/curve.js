@@ -96,6 +96,7 @@ export class Curve {
       text ?? `${this.viewer.tauControls.curveTitle}: click to choose`,
       MARGIN.left,
       MARGIN.top / 2,
+      width - 2 * MARGIN.left,
     );
     if (!marked) return;
     context.beginPath();
