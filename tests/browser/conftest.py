@@ -1,47 +1,36 @@
 import shutil
-import subprocess
-import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
 import pytest
 
-from tests.browser.driver import App, Server
+from tests.browser.driver import App
+from tests.browser.servers import running
 from tests.support import need
 
-
-@contextmanager
-def running(*arguments, program=("segviz",), port=0):
-    words = [
-        sys.executable,
-        "-m",
-        *program,
-        "view",
-        *map(str, arguments),
-        "--no-browser",
-        f"--port={port}",
-    ]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            yield Server(process, process.stdout.readline().strip())
-        finally:
-            process.kill()
+# The headless shell is the same engine without the browser's own windows, and so is cheaper.
+BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
+FLAGS = [
+    # Unlike a route of Playwright's, this leaves the cache on and holds up no request.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    # A test's page is closed before optimising its scripts or collecting its garbage can pay.
+    "--js-flags=--max-optimized-bytecode-size=0 --no-maglev"
+    " --min-semi-space-size=64 --initial-old-space-size=512",
+]
 
 
 @pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import sync_playwright
 
-    path = next(
-        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-    )
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     need(path, "no chromium on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture(scope="session")
 def sample_server(browser):
-    with running() as server:
+    with running(is_cold=True) as server:
         yield server
 
 

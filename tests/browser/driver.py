@@ -4,6 +4,7 @@ import re
 import subprocess
 from dataclasses import dataclass
 
+import psutil
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
@@ -21,7 +22,7 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
 
 @dataclass
 class Server:
-    process: subprocess.Popen
+    process: subprocess.Popen | psutil.Process
     link: str
 
     @property
@@ -34,12 +35,14 @@ class App:
         self.page, self.problems = page, []
         page.set_default_timeout(20_000)
         page.on("pageerror", lambda error: self.problems.append(str(error)))
-        page.route(
-            ELSEWHERE, lambda route: (self.problems.append(route.request.url), route.abort())
-        )
+        page.on("request", self._check_request)
         page.add_init_script(RECORD_DRAWN_TEXT)
         page.goto(link)
         self.wait_for_page()
+
+    def _check_request(self, request):
+        if ELSEWHERE.match(request.url):
+            self.problems.append(request.url)
 
     def wait_for_page(self):
         self.page.locator(".st-key-address").wait_for(state="attached")

@@ -97,7 +97,7 @@ def test_a_click_on_a_region_flies_there(app, tmp_path):
 
 
 def test_the_workers_end_with_the_server(visit, serve, tmp_path):
-    server = serve(*folders(tmp_path, CASES), "--jobs", 2)
+    server = serve(*folders(tmp_path, CASES), "--jobs", 2, is_cold=True)
     visit(server.link).expect_text("unet: 3 of 3 cases")
     workers = psutil.Process(server.process.pid).children()
     assert len(workers) >= 2
