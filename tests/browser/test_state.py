@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 
 import numpy as np
 import pandas as pd
@@ -217,13 +218,21 @@ def test_an_address_reopens_a_filtered_queue_and_q_returns_to_its_place(app):
 
 
 def test_back_from_another_page_restores_its_cohort(visit, serve, tmp_path):
-    app = visit(serve(*folders(tmp_path, {"a": make_maps(0)}), "--tau", 1).link)
+    paths = folders(tmp_path, {"a": make_maps(0)})
+    app = visit(serve(*paths, "--tau", 1, program=("tests.browser.serve_late",)).link)
     address = app.page.url
-    for tau in ("7", "8", "9"):
+    for has_row_between in (False, True):
+        if has_row_between:
+            app.page.locator(".sv-card").first.click()
+            expect(app.page).to_have_url(re.compile("case=a"))
         app.go_to("Compare")
         app.choose("Cohort", "Sample: two")
-        app.fill("tau of the cohort", tau)
+        if has_row_between:
+            app.page.go_back()
+            app.page.wait_for_timeout(200)  # Back once more, before Python has taken the first
+        else:
+            app.fill("tau of the cohort", 7)
         app.page.go_back()
         app.settle()
         app.expect_text("unet: 1 of 1 cases")
-        assert app.page.url == address
+        expect(app.page).to_have_url(address)

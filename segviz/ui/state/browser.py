@@ -35,6 +35,8 @@ def connect(page: str) -> bool:
     launch = access.get_owners_launch() if tab else None
     facts = {
         "session": screen.routes.token,
+        "page": page,
+        "lastJump": screen.last_jump,
         "isGreeted": screen.is_greeted,
         "tab": tab.secret if tab else None,
         "key": launch.key if launch else None,
@@ -44,7 +46,7 @@ def connect(page: str) -> bool:
         key="greeting",
         data=encode_json(facts),
         on_hello_change=_take_hello,
-        on_address_change=_take_address,
+        on_jump_change=_take_jump,
         on_woke_change=lambda: None,  # the page then looks whether files have changed
     )
     return tab is not None
@@ -64,7 +66,7 @@ def show_address(address: Address, path: str) -> None:
 
 def _take_hello() -> None:
     screen = get_screen()
-    match st.session_state["greeting"].get("hello"):
+    match _get_report("hello"):
         case {
             "session": screen.routes.token,
             "tab": str(secret),
@@ -88,6 +90,13 @@ def _take_hello() -> None:
             screen.is_greeted, screen.workbench = True, None
 
 
-def _take_address() -> None:
-    if isinstance(query := st.session_state["greeting"].get("address"), str):
-        get_screen().query = parse_query(query)
+def _take_jump() -> None:
+    screen = get_screen()
+    match _get_report("jump"):
+        case {"serial": int(serial), "query": str(query)} if serial > screen.last_jump:
+            screen.query, screen.last_jump = parse_query(query), serial
+
+
+def _get_report(name: str) -> object:
+    """While the page changes, Streamlit calls back for a component that it has forgotten."""
+    return st.session_state.get("greeting", {}).get(name)

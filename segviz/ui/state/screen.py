@@ -43,6 +43,7 @@ class Screen:
     last_step: int = 0  # the last move through a queue that has been taken
     last_place: Place | None = None  # the last row of a queue that was open
     last_stroke: int = 0
+    last_jump: int = 0  # the last press of Back or Forward that has been taken
     is_partial: bool = False  # whether the cohort on show was still being scored
     unsaved: "tuple[Results, Results] | None" = None  # as scored, and with this tab's verdicts
     workbench: "Workbench | None" = None

@@ -1,10 +1,19 @@
 /** Tells a new session which tab this is, and keeps the key out of the address. */
 
+import { insist } from "./insist.js";
 import { outbox } from "./outbox.js";
 import { decodeJson } from "./wire.js";
 
 /**
- * @typedef {{session: string, isGreeted: boolean, tab: ?string, key: ?string, reviewer: string}} Facts
+ * @typedef {object} Facts
+ * @property {string} session
+ * @property {string} page unread, but it makes each page mount this anew
+ * @property {number} lastJump
+ * @property {boolean} isGreeted
+ * @property {?string} tab
+ * @property {?string} key
+ * @property {string} reviewer
+ *
  * @typedef {(name: string, value: unknown) => void} Report
  */
 
@@ -15,6 +24,8 @@ const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (
 
 let session = "";
 let isAnswerDue = false;
+let path = location.pathname;
+let [jumps, takenJump] = [0, 0];
 /** @type {Report} */
 let trigger = () => {};
 
@@ -22,7 +33,7 @@ let trigger = () => {};
 export function mount({ data, setStateValue, setTriggerValue }) {
   /** @type {Facts} */
   const facts = decodeJson(data);
-  trigger = setTriggerValue;
+  [trigger, path, takenJump] = [setTriggerValue, location.pathname, facts.lastJump];
   if (facts.key) localStorage.setItem(KEY, facts.key);
   if (session !== facts.session) {
     const hello = {
@@ -52,7 +63,19 @@ function removeKey() {
   return url.search;
 }
 
-addEventListener("popstate", () => trigger("address", location.search));
+/** After Back or Forward. Streamlit itself brings the address of another page, with every run. */
+function reportJump() {
+  const jump = { serial: ++jumps, query: location.search };
+  const isSamePage = path === location.pathname;
+  const jumpedTo = (path = location.pathname);
+  if (!isSamePage) return;
+  insist(
+    () => trigger("jump", jump),
+    () => takenJump >= jump.serial || jumps > jump.serial || location.pathname !== jumpedTo,
+  );
+}
+
+addEventListener("popstate", reportJump);
 // Someone who comes back from another window may have changed the files there.
 addEventListener("focus", () => trigger("woke", Date.now()));
 addEventListener("pagehide", () =>
