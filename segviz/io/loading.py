@@ -19,6 +19,7 @@ from segviz.io.arrays import Content
 from segviz.io.decode.axes import infer_both_axes
 from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_mask
+from segviz.io.decode.object_planes import confirm_volume
 from segviz.io.match.assembly import apply_spacing, assemble_case, clean_case
 from segviz.io.match.correspondence import require_correspondence_alone
 from segviz.io.match.instances import group_instances
@@ -186,6 +187,7 @@ class CaseReader:
                 "Give one letter per axis. For a file that names its own, write prediction=xyz."
             )
         reference, prediction = infer_both_axes(reference, prediction)
+        confirm_volume(reference, options)
         archive = Archive.find(source, prediction)
         truth, mask = run_for_both(
             lambda: self._decode_reference(reference, options),
