@@ -14,11 +14,12 @@ from segviz.core.threads import run_for_both
 from segviz.findings.explanation import Explanation, list_repair_specs
 from segviz.io.datasets.collections import is_path
 from segviz.io.datasets.dataset_json import apply_dataset
+from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.datasets.listing import list_inputs, list_one_case
 from segviz.io.loading import read_mask
 from segviz.io.option_help import show_read_options
 from segviz.io.options import READ_OPTIONS, ReadOptions
-from segviz.io.sources import MaskLike, make_source
+from segviz.io.sources import MaskLike, make_optional_source, make_source
 from segviz.metrics.tolerance import TauLike
 from segviz.runs.open_case import OpenCase
 from segviz.runs.origins import find_origins
@@ -53,6 +54,7 @@ def score(
     average: str | None = None,
     observers: str | Sequence[str] | None = None,
     consensus: str | None = None,
+    image: MaskLike | None = None,
     **options: Any,
 ) -> "Results":
     """Score every label of a prediction against a reference.
@@ -83,6 +85,8 @@ def score(
     consensus : {"majority", "staple"}, optional
         Score against the consensus of the reference and the observers. An observer is scored
         against the consensus of the others.
+    image : path or array, optional
+        The scan or picture, which may be a folder of DICOM slices. Contours take its grid.
     **options
 
     Returns
@@ -107,7 +111,7 @@ def score(
     """
     read_options = ReadOptions(**options)
     settings = _choose_settings(read_options, metrics, tau, smooth, include_background, average)
-    listed = list_one_case(reference, prediction, None, read_options)
+    listed = list_one_case(reference, prediction, image, read_options)
     inputs, read_options = apply_dataset(listed, read_options)
     plan = RunPlan.of(inputs, settings, read_options).with_observers(observers, consensus)
     return run_pipeline(Pipeline(plan, is_strict=True))
@@ -150,7 +154,8 @@ def evaluate(
     metrics, tau, smooth, include_background, average, observers, consensus
         As in :func:`score`.
     image : path, array, folder, dict or list, optional
-        The scans or photographs to draw behind the masks: one for all, or one per case.
+        The scans or photographs to draw behind the masks: one for all, or one per case. Contours
+        take their grid.
     manifest : path, optional
         A CSV or xlsx table that lists the cases, or that adds columns to them.
     missing : {"skip", "empty"}
@@ -196,7 +201,7 @@ def evaluate(
 
 
 @show_read_options([each for each in READ_OPTIONS if not each.needs_pair])
-def load(source: MaskLike, **options: Any) -> Segmentation:
+def load(source: MaskLike, *, image: MaskLike | None = None, **options: Any) -> Segmentation:
     """Read one mask. Wherever segviz takes a mask, it takes the result too.
 
     Parameters
@@ -204,6 +209,8 @@ def load(source: MaskLike, **options: Any) -> Segmentation:
     source : path, array, tensor or image
         The mask. For a probability map give ``values="probability"``. Its mask is cut at half
         here, and at ``threshold`` when it is scored.
+    image : path or array, optional
+        The scan or picture whose grid contours take.
     **options
 
     Returns
@@ -222,7 +229,9 @@ def load(source: MaskLike, **options: Any) -> Segmentation:
     for name in ("values", "axes"):  # with one mask, there is no other side to speak of
         if isinstance(options.get(name), str) and "=" not in options[name]:
             options[name] = {"reference": options[name]}
-    return read_mask(make_source(source, "the array").copy(), ReadOptions(**options))
+    mask, scan = make_source(source, "the array").copy(), make_optional_source(image, "the image")
+    inputs = CaseInputs("", "", mask, None, scan).with_own_image()
+    return read_mask(mask, inputs.image, ReadOptions(**options))
 
 
 def explain(
@@ -305,13 +314,17 @@ def sweep(
 
 
 @show_read_options()
-def confusion(reference: MaskLike, prediction: MaskLike, **options: Any) -> "pd.DataFrame":
+def confusion(
+    reference: MaskLike, prediction: MaskLike, *, image: MaskLike | None = None, **options: Any
+) -> "pd.DataFrame":
     """Count the voxels of each reference label by the label that was predicted there.
 
     Parameters
     ----------
     reference, prediction : path, array, tensor, image or Segmentation
         The two masks. Where labels overlap, a voxel counts for each of them.
+    image : path or array, optional
+        The scan or picture whose grid contours take.
     **options
 
     Returns
@@ -327,7 +340,7 @@ def confusion(reference: MaskLike, prediction: MaskLike, **options: Any) -> "pd.
            [0, 1, 1],
            [0, 0, 1]])
     """
-    opened = OpenCase.open(reference, prediction, None, ReadOptions(**options))
+    opened = OpenCase.open(reference, prediction, image, ReadOptions(**options))
     return scoring.tabulate_confusion(opened.case)
 
 

@@ -6,6 +6,7 @@ from itertools import permutations
 
 import numpy as np
 
+from segviz.core import boxes
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import GridError
 
@@ -119,6 +120,12 @@ class Grid:
         spacing = tuple(self.spacing[axis] for axis in order)
         axes = self.axes and "".join(self.axes[axis] for axis in order)
         return Grid(shape, spacing, self.unit, affine, axes)
+
+    def extend_to(self, box: boxes.Box) -> "Grid":
+        """Another part of the same lattice. ``box`` is in this grid's indices."""
+        affine = np.array(self.affine)
+        affine[:3, 3] += affine[:3, : self.ndim] @ boxes.origin(box)
+        return replace(self, shape=boxes.shape(box), affine=affine, other_affine=None)
 
     def flatten(self) -> "Grid":
         """A volume one slice thick as a 2D grid; any other grid as it is."""

@@ -33,6 +33,10 @@ class NoteCode(StrEnum):
     SKIPPED_IMAGE = auto()
     BINARY_INSTANCES = auto()
     SCATTERED_INSTANCES = auto()
+    OPEN_CONTOURS = auto()
+    CUT_CONTOURS = auto()
+    RESAMPLED_CONTOURS = auto()
+    SKIPPED_SLICES = auto()
     # Two masks
     REORIENTED = auto()
     AXES_BY_NAME = auto()
@@ -115,6 +119,15 @@ WORDING = {
     NoteCode.SCATTERED_INSTANCES: (
         "{mask} has separate pieces under {count:,} of its numbers or colours. Each number was "
         "scored as one object, though colour maps and 8-bit files may reuse one for several."
+    ),
+    NoteCode.OPEN_CONTOURS: "{mask} has points or lines, which were left out: {names}.",
+    NoteCode.CUT_CONTOURS: "{mask} has {percent}% of {name} beyond the scan. That was cut off.",
+    NoteCode.RESAMPLED_CONTOURS: (
+        "{mask} has {name} on other slices. Each slice was filled from the nearest contours."
+    ),
+    NoteCode.SKIPPED_SLICES: (
+        "{mask} has no contours on neighbouring slices. {name} was scored with its gaps; {option} "
+        "fills them from the nearest contours."
     ),
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
     NoteCode.AXES_BY_NAME: (

@@ -4,20 +4,23 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Mask
+from segviz.core.arrays import Array, Floats, Mask
 from segviz.core.boxes import Box
 from segviz.core.cleaning import Cleaning, CleaningCounts
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
-from segviz.core.messages import Option
+from segviz.core.messages import Message, Option
 from segviz.core.notes import Fact, Note, NoteCode
 from segviz.core.objects import Instances, merge_instances
 from segviz.core.probability import HALF, ProbabilityMap
 from segviz.core.region import Region
+
+T = TypeVar("T")
 
 BACKGROUND = 0
 BACKGROUND_NAMES = SURE_BACKGROUND, UNSURE_BACKGROUND = "background", "background or class"
@@ -38,6 +41,13 @@ class Coding(StrEnum):
     PROBABILITY = "probability"
 
 
+class DicomOrigin(NamedTuple):
+    """The identifiers of a grid's frame of reference and of its series, where they are known."""
+
+    frame: str = ""
+    series: str = ""
+
+
 @dataclass(frozen=True)
 class Storage:
     """What is remembered of a file in order to pair it with another.
@@ -56,6 +66,8 @@ class Storage:
     regions: tuple[tuple[int, ...], ...] = ()  # the labels in each channel of nnU-Net's regions
     grid: Grid | None = None
     nifti_geometry: NiftiGeometry = ()
+    dicom: DicomOrigin = field(default_factory=DicomOrigin)
+    is_structure_set: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,6 +111,9 @@ class Segmentation:
     cleaning_counts: Mapping[int, CleaningCounts] = field(default_factory=dict)
     # By label. They keep their ignored voxels, which show whether one lies mostly in void.
     instances: Mapping[int, Instances] = field(default_factory=dict)
+    # By label, for contours: their polygons in the grid's indices, and what to ask before scoring.
+    outlines: Mapping[int, tuple[Floats, ...]] = field(default_factory=dict)
+    questions: Mapping[int, Message] = field(default_factory=dict)
 
     @property
     def labels(self) -> tuple[int, ...]:
@@ -197,7 +212,7 @@ class Segmentation:
             for new in (parts if self.maps else ())
         }
 
-        def carry(facts: Mapping[int, str]) -> dict[int, str]:
+        def carry(facts: Mapping[int, T]) -> dict[int, T]:
             kept = {label: fact for label, fact in facts.items() if label not in new_labels}
             return {
                 new: facts[old] for old, new in new_labels.items() if new and old in facts
@@ -212,11 +227,23 @@ class Segmentation:
             },
             names=carry(self.names),
             colours=carry(self.colours),
+            questions=carry(self.questions),
+            outlines={
+                new: self.unite_outlines(x for x in self.outlines if new_labels.get(x, x) == new)
+                for new in (parts if self.outlines else ())
+            },
+            reading_notes=tuple(
+                replace(note, labels=tuple(new_labels.get(x, x) for x in note.labels))
+                for note in self.reading_notes
+            ),
             maps={label: ProbabilityMap.union(merged) for label, merged in maps.items() if merged},
         )
 
     def unite_instances(self, labels: Iterable[int]) -> Instances:
         return merge_instances([self.instances[x] for x in labels if x in self.instances])
+
+    def unite_outlines(self, labels: Iterable[int]) -> tuple[Floats, ...]:
+        return tuple(ring for label in labels for ring in self.outlines.get(label, ()))
 
     def ignore(self, region: Region) -> "Segmentation":
         """Take a region out of every label and out of the background."""
@@ -231,10 +258,12 @@ class Segmentation:
     def reorient(self, order: tuple[int, ...], flipped: tuple[int, ...] = ()) -> "Segmentation":
         """The same labels with their axes transposed, then flipped."""
         grid = self.grid.reorient(order, flipped)
+        is_flipped, last = np.isin(range(grid.ndim), flipped), np.subtract(grid.shape, 1)
         return self.move_to(
             grid,
             lambda region: region.reorient(order, flipped, grid.shape),
             lambda values: np.flip(values.transpose(order), flipped),
+            lambda points: np.where(is_flipped, last - points[:, order], points[:, order]),
         )
 
     def move_to(
@@ -242,8 +271,9 @@ class Segmentation:
         grid: Grid,
         move: Callable[[Region], Region],
         move_values: Callable[[Array], Array] | None = None,
+        move_points: Callable[[Floats], Floats] | None = None,
     ) -> "Segmentation":
-        """The labels on another grid. Maps come along if ``move_values`` says how."""
+        """The labels on another grid. Maps and outlines come along if a function says how."""
         return replace(
             self,
             grid=grid,
@@ -257,6 +287,11 @@ class Segmentation:
                 label: each.move_to(move_values, move)
                 for label, each in self.maps.items()
                 if move_values
+            },
+            outlines={
+                label: tuple(map(move_points, rings))
+                for label, rings in self.outlines.items()
+                if move_points
             },
         )
 

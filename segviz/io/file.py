@@ -4,7 +4,7 @@ import io
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -121,6 +121,12 @@ class Folder:
     @property
     def stem(self) -> str:
         return Path(os.path.abspath(self.name)).name  # noqa: PTH100
+
+    def walk(self, depth: int) -> Iterator[File]:
+        """List the files, and then those of the subfolders, down to ``depth``."""
+        yield from self.files
+        for subfolder in self.list_subfolders() if depth else ():
+            yield from subfolder.walk(depth - 1)
 
     def list_subfolders(self) -> tuple["Folder", ...]:
         if self.path is None:

@@ -11,6 +11,7 @@ from segviz.core.errors import InputError
 from segviz.io import formats
 from segviz.io.arrays import Content, encode_header
 from segviz.io.file import File, Folder
+from segviz.io.formats import dicom_folders
 from segviz.io.raster import Raster
 
 MISSING = "missing"
@@ -26,6 +27,8 @@ def hash_files(source: File | Folder, known: KnownFiles) -> str:
     The parts stand apart because a verdict concerns the masks alone, and format 1 hashed no more.
     """
     try:
+        if isinstance(source, Folder) and (sets := dicom_folders.list_structure_sets(source)):
+            return _join(sorted(_hash_file(file, known) for file in sets))
         if isinstance(source, Folder):
             files = [file for file in source.files if file.suffix in formats.SUFFIXES]
             hashed = _join([f"{file.stem} {_hash_mask(file, known)}" for file in files])
@@ -37,6 +40,14 @@ def hash_files(source: File | Folder, known: KnownFiles) -> str:
     if sidecars:
         hashed += f"+{_join(sidecars)}"
     return f"{hashed}:{source.member}" if isinstance(source, File) and source.member else hashed
+
+
+def hash_series(folder: Folder, known: KnownFiles) -> str:
+    """Hash a scan's slices, and not the plans and structure sets that lie among them."""
+    try:
+        return _join(sorted(_hash_file(x, known) for x in dicom_folders.list_slices(folder)))
+    except (OSError, InputError):
+        return MISSING
 
 
 def drop_sidecars(fingerprint: str) -> str:

@@ -16,10 +16,18 @@ from segviz.core.segmentation import Segmentation
 from segviz.core.skeleton import SkeletonCache
 from segviz.core.threads import run_for_both
 from segviz.io.arrays import Content
+from segviz.io.contours import Canvas, Contours
 from segviz.io.decode.axes import infer_both_axes
 from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_mask
 from segviz.io.match.assembly import apply_spacing, assemble_case, clean_case
+from segviz.io.match.canvas import (
+    ask_for_image,
+    make_canvas,
+    rasterise,
+    read_canvas,
+    require_placed,
+)
 from segviz.io.match.correspondence import require_correspondence_alone
 from segviz.io.match.instances import group_instances
 from segviz.io.match.label_encoding import Interpretation, renumber_cases
@@ -37,9 +45,13 @@ _MANY_VOXELS = 4_000_000
 Shape = tuple[int, ...]
 
 
-def read_mask(source: MaskSource, options: ReadOptions) -> Segmentation:
+def read_mask(source: MaskSource, image: MaskSource | None, options: ReadOptions) -> Segmentation:
     """Read one mask by itself, as a reference is read."""
-    content = apply_axes_option(_read_content(source, "reference", options), "reference", options)
+    content = _read_content(source, "reference", options)
+    if isinstance(content, Contours):
+        content = rasterise(content, read_canvas(image) if image else None, options)
+        require_placed(content)
+    content = apply_axes_option(content, "reference", options)
     mask = _name_labels(decode_mask(content, "reference", options), "reference", options)
     return replace(mask, grid=apply_spacing(mask, options), storage=replace(mask.storage, doubt=""))
 
@@ -47,9 +59,15 @@ def read_mask(source: MaskSource, options: ReadOptions) -> Segmentation:
 class CaseReader:
     """Reads predictions against one reference, which is read and thinned only once for them all."""
 
-    def __init__(self, reference: MaskSource, roi: MaskSource | None, options: ReadOptions) -> None:
-        self._reference, self._roi, self._options = reference, roi, options
-        self._references: dict[tuple[str | None, str], Segmentation] = {}
+    def __init__(
+        self,
+        reference: MaskSource,
+        roi: MaskSource | None,
+        options: ReadOptions,
+        image: MaskSource | None = None,
+    ) -> None:
+        self._reference, self._roi, self._options, self._image = reference, roi, options, image
+        self._references: dict[tuple[str | None, object], Segmentation] = {}
         self._skeletons = SkeletonCache()
         self._observers: dict[MaskSource, tuple[Case, Interpretation]] = {}
 
@@ -90,7 +108,7 @@ class CaseReader:
         if kept is None or (settled and settled != kept[1]):
             masks, read = self.read_settled(source, settled)
             options = replace(self._options.with_values(read.values), threshold=None)
-            case = assemble_case(masks, read, self._roi_content, options, keeps_void=True)
+            case = assemble_case(masks, read, self._place_roi(masks), options, keeps_void=True)
             kept = self._observers[source] = case, read
         return kept
 
@@ -127,7 +145,8 @@ class CaseReader:
         self, masks: Both[Segmentation], interpretation: Interpretation, *, may_ask: bool = False
     ) -> Case:
         options = self._options.with_values(interpretation.values)
-        case = assemble_case(masks, interpretation, self._roi_content, options, may_ask=may_ask)
+        roi = self._place_roi(masks)
+        case = assemble_case(masks, interpretation, roi, options, may_ask=may_ask)
         return clean_case(replace(case, reference_skeletons=self._skeletons), options)
 
     def assemble_with_consensus(
@@ -139,27 +158,59 @@ class CaseReader:
     ) -> Case:
         """The consensus is cleaned as a reference is, and the votes are not."""
         options = self._options.with_values(interpretation.values)
-        case = assemble_case(masks, interpretation, self._roi_content, options)
+        case = assemble_case(masks, interpretation, self._place_roi(masks), options)
         case = Panel.around(case, voters).apply_consensus(consensus)
         return clean_case(replace(case, reference_skeletons=self._skeletons), options)
 
     @lazy
-    def _reference_content(self) -> Content:
-        return _read_content(self._reference, "reference", self._options)
+    def _reference_content(self) -> Content | Contours:
+        """Contours remain only if they have to take the grid of each prediction."""
+        content = _read_content(self._reference, "reference", self._options)
+        if isinstance(content, Contours) and content.grid:
+            return rasterise(content, None, self._options)
+        if isinstance(content, Contours) and self._image:
+            return rasterise(content, read_canvas(self._image), self._options)
+        return content
 
     @lazy
-    def _roi_content(self) -> Content | None:
-        return apply_axes_to_roi(self._roi.read(), self._options) if self._roi else None
+    def _roi_content(self) -> Content | Contours | None:
+        return self._roi.read() if self._roi else None
+
+    def _place_roi(self, masks: Both[Segmentation]) -> Content | None:
+        roi = self._roi_content
+        if isinstance(roi, Contours):
+            return rasterise(roi, make_canvas(masks.reference), self._options)
+        return roi and apply_axes_to_roi(roi, self._options)
+
+    def _place_contours(
+        self, reference: Content | Contours, prediction: Content | Contours
+    ) -> tuple[Content, Content]:
+        def find_canvas(other: Content | Contours, role: Role) -> Canvas | None:
+            if isinstance(other, Contours):
+                return Canvas(other.grid, other.source) if other.grid else None
+            return make_canvas(apply_axes_option(other, role, self._options))
+
+        if isinstance(reference, Contours):
+            reference = rasterise(reference, find_canvas(prediction, "prediction"), self._options)
+        if isinstance(prediction, Contours):
+            prediction = rasterise(prediction, find_canvas(reference, "reference"), self._options)
+        return reference, prediction
 
     def _decode_reference(self, content: Content, options: ReadOptions) -> Segmentation:
-        key = options.get_values("reference"), content.axes if isinstance(content, Raster) else ""
+        key = (
+            options.get_values("reference"),
+            content.axes if isinstance(content, Raster) else content,
+        )
         if key not in self._references:
             mask = decode_mask(content, "reference", options)
             self._references[key] = _name_labels(mask, "reference", options)
         return self._references[key]
 
     def _read_alone(self, options: ReadOptions) -> Both[Segmentation]:
-        content = apply_axes_option(self._reference_content, "reference", options)
+        content = self._reference_content
+        if isinstance(content, Contours):
+            raise InputError(*ask_for_image(content.source))
+        content = apply_axes_option(content, "reference", options)
         reference = self._decode_reference(content, options)
         storage = replace(reference.storage, white=None, form=MISSING)
         empty = Segmentation({}, reference.grid, names=reference.names, storage=storage)
@@ -167,11 +218,12 @@ class CaseReader:
 
     def _read_pair(self, source: MaskSource, options: ReadOptions) -> Both[Segmentation]:
         """Read each mask by itself. The other only helps to tell channels from space."""
-        stored = run_for_both(
+        contents = run_for_both(
             lambda: self._reference_content,
             lambda: _read_content(source, "prediction", options),
             is_large=isinstance(source, FileSource),
         )
+        stored = self._place_contours(*contents)
         reference, prediction = (
             apply_axes_option(content, role, options)
             for content, role in zip(stored, ROLES, strict=True)
@@ -207,13 +259,13 @@ def _name_labels(mask: Segmentation, role: Role, options: ReadOptions) -> Segmen
     return apply_names(group_instances(mask, role, options), options)
 
 
-def _read_content(source: MaskSource, role: Role, options: ReadOptions) -> Content:
-    if options.structures and (folder := get_folder(source)):
+def _read_content(source: MaskSource, role: Role, options: ReadOptions) -> Content | Contours:
+    if options.structures and (folder := get_folder(source)) and not source.needs_grid:
         return read_structures(folder, role, options)
     return source.read()
 
 
-def _has_pages(content: Content | None) -> bool:
+def _has_pages(content: Content | Contours | None) -> bool:
     return isinstance(content, Raster) and content.medium is Medium.PICTURE and "z" in content.axes
 
 

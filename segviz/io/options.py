@@ -167,10 +167,16 @@ class ReadOptions:
     )
     resample: bool = _declare(
         "Put the prediction on the reference's grid, a mask by nearest neighbour. Without headers, "
-        "both are taken to span the same view.",
+        "both are taken to span the same view. Contours between slices go to the nearest.",
         "",
         "bool",
         needs_pair=True,
+    )
+    same_frame: bool = _declare(
+        "Trust the positions of contours, though the DICOM files name different frames of "
+        "reference.",
+        "",
+        "bool",
     )
     labels: Any = _declare(
         "Which labels to score, by number or name. A union is written with plus signs, and unions "

@@ -6,13 +6,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
+import numpy as np
+
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.io import arrays, fingerprints, formats
 from segviz.io.arrays import Content
 from segviz.io.compression import CompressedContent
+from segviz.io.contours import Contours
 from segviz.io.file import File, Folder, locate
 from segviz.io.fingerprints import KnownFiles
+from segviz.io.formats.dicom_folders import holds_slices
 from segviz.io.raster import Raster, check_size
 from segviz.io.read_errors import report_unreadable
 
@@ -54,8 +58,17 @@ class MaskSource(ABC):
         """The size of the caller's array, which :meth:`detach` has to copy."""
         return 0
 
+    @property
+    def needs_grid(self) -> bool:
+        """Whether it holds contours that take their grid from the image or the other mask."""
+        return False
+
+    def as_grid(self) -> "MaskSource":
+        """Return what the scores depend on, if this is the image that gives contours their grid."""
+        return self
+
     @abstractmethod
-    def read(self) -> Content: ...
+    def read(self) -> Content | Contours: ...
 
     @abstractmethod
     def compute_fingerprint(self, known: KnownFiles) -> str:
@@ -97,8 +110,21 @@ class FileSource(MaskSource):
     def path(self) -> Path | None:
         return self.file.path
 
-    def read(self) -> Content:
+    @property
+    def needs_grid(self) -> bool:
+        return formats.needs_grid(self.file)
+
+    def as_grid(self) -> MaskSource:
+        return SeriesSource(self.file)
+
+    def read(self) -> Content | Contours:
         if isinstance(self.file, Folder):
+            if structure_set := formats.read_patient(self.file):
+                return structure_set
+            if holds_slices(self.file):
+                raise InputError(
+                    f"{self.name} holds a DICOM scan, but no structure set (RTSTRUCT)."
+                )
             raise InputError(
                 f"{self.name} is a folder. Give one file, or ",
                 Option("structures", True),
@@ -108,6 +134,15 @@ class FileSource(MaskSource):
 
     def compute_fingerprint(self, known: KnownFiles) -> str:
         return fingerprints.hash_files(self.file, known)
+
+
+class SeriesSource(FileSource):
+    """An image. Its folder may be the one that holds the contours too."""
+
+    def compute_fingerprint(self, known: KnownFiles) -> str:
+        if isinstance(self.file, Folder):
+            return fingerprints.hash_series(self.file, known)
+        return super().compute_fingerprint(known)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,6 +157,27 @@ class _NamedArray(MaskSource):
     @property
     def stem(self) -> str:
         return self.file_stem
+
+    def as_grid(self) -> MaskSource:
+        return BlankSource(self.name, self.stem, self) if self.is_in_memory else self
+
+
+@dataclass(frozen=True, eq=False)
+class BlankSource(_NamedArray):
+    """An image in memory without its values, which must not go into a saved run."""
+
+    is_in_memory = True
+
+    image: MaskSource
+
+    def read(self) -> Content:
+        raster = self.image.read()
+        if not isinstance(raster, Raster):
+            raise InputError(f"{self.name} holds no image values. Give the scan or photograph.")
+        return replace(raster, array=np.zeros(raster.array.shape, np.uint8))
+
+    def compute_fingerprint(self, known: KnownFiles) -> str:
+        return fingerprints.hash_content(self.read())
 
 
 @dataclass(frozen=True, eq=False)

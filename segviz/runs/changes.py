@@ -14,6 +14,8 @@ def find_changed_roles(inputs: CaseInputs, result: CaseResult, known: KnownFiles
     if not result.fingerprints:
         return []
     sources, changed = inputs.scored_sources, []
+    if inputs.image and "image" in result.fingerprints:  # also once the contours are gone
+        sources["image"] = inputs.image.as_grid()
     for role in {**sources, **result.fingerprints}:
         source = sources.get(role)
         if source is None or (
@@ -49,8 +51,9 @@ def _get_member(source: MaskSource) -> str:
 
 def refresh_source(source: MaskSource) -> MaskSource:
     """A folder of structures may have gained or lost files since it was listed."""
-    if (folder := get_folder(source)) and folder.path and folder.path.is_dir():
-        return FileSource(locate(folder.path))
+    folder = get_folder(source)
+    if isinstance(source, FileSource) and folder and folder.path and folder.path.is_dir():
+        return type(source)(locate(folder.path))
     return source
 
 

@@ -286,7 +286,9 @@ def _group_by_case(plan: RunPlan, wanted: _Wanted) -> list[_Task]:
     for key, interpretation in wanted:
         inputs = plan.due[key]
         # A manifest may give each model of a case another reference.
-        tasks[inputs.case, inputs.reference, inputs.roi].append((inputs, interpretation))
+        tasks[inputs.case, inputs.reference, inputs.roi, inputs.image].append(
+            (inputs, interpretation)
+        )
     return list(tasks.values())
 
 

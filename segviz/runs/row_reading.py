@@ -15,7 +15,7 @@ from segviz.io.options import ReadOptions
 def make_reader(inputs: CaseInputs, options: ReadOptions) -> CaseReader:
     if inputs.reference is None:
         raise InputError(f"The case {inputs.case} has no reference.")
-    return CaseReader(inputs.reference, inputs.roi, options.for_model(inputs.model))
+    return CaseReader(inputs.reference, inputs.roi, options.for_model(inputs.model), inputs.image)
 
 
 def read_row(reader: CaseReader, inputs: CaseInputs, settled: Interpretation | None) -> Case:

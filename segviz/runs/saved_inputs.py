@@ -41,10 +41,11 @@ class SavedInputs:
 
 def save_inputs(inputs: CaseInputs, run: Path) -> SavedInputs:
     """A mask in memory is written into the run. An image is not, since runs get passed around."""
+    scored = inputs.scored_sources
     sources = {
-        role: save_source(source, run)
+        role: save_source(scored.get(role, source), run)
         for role, source in inputs.sources.items()
-        if role in inputs.scored_sources or source.path
+        if role in scored or source.path
     }
     return SavedInputs(
         inputs.model,

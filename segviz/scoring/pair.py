@@ -13,7 +13,7 @@ from segviz.io.loading import CaseReader
 from segviz.io.match.label_selection import find_label
 from segviz.io.option_help import show_read_options
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskLike, make_optional_source, make_source
+from segviz.io.sources import MaskLike, make_source
 from segviz.metrics.base import Metric
 from segviz.metrics.custom import MetricLike
 from segviz.metrics.registry import make_metric
@@ -57,6 +57,8 @@ class Pair(RegionPair):
         reference: MaskLike,
         prediction: MaskLike,
         label: LabelKey | None = None,
+        *,
+        image: MaskLike | None = None,
         **options: Any,
     ) -> None:
         """Read both masks.
@@ -67,15 +69,17 @@ class Pair(RegionPair):
             The two masks.
         label : int or str, optional
             The label's number or name; 0 is the background. Leave it out if there is only one.
+        image : path or array, optional
+            The scan or picture whose grid contours take.
         **options
         """
         read_options = ReadOptions(**options)
         read_options.parse_threshold()  # a pair has no model that a threshold could name
         truth = make_source(reference, "the reference").copy()
         predicted = make_source(prediction, "the prediction").copy()
-        read_options = add_dataset_names(pair_masks(truth, predicted), read_options)
-        roi = make_optional_source(read_options.roi, "the roi")
-        case = CaseReader(truth, roi, read_options).read(predicted)
+        (inputs,) = pair_masks(truth, predicted, image, read_options.roi)
+        read_options = add_dataset_names([inputs], read_options)
+        case = CaseReader(truth, inputs.roi, read_options, inputs.image).read(predicted)
         vars(self).update(vars(self.of(case, label, read_options)))
 
     def choose_metric(self, given: MetricLike) -> Metric:

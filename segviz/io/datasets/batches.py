@@ -56,7 +56,8 @@ def _holds_batches(inputs: CaseInputs, options: ReadOptions) -> bool:
     with suppress(InputError):  # Scoring reports it, as the failure of this one case.
         counts = _count_bare_axes(inputs.reference), _count_bare_axes(inputs.prediction)
         if min(counts) > 2 and max(counts) > 3:
-            return is_batch(inputs.reference.read(), inputs.prediction.read())
+            truth, mask = inputs.reference.read(), inputs.prediction.read()
+            return isinstance(truth, Raster) and isinstance(mask, Raster) and is_batch(truth, mask)
     return False
 
 

@@ -10,20 +10,24 @@ from segviz.io import formats
 from segviz.io.datasets.filenames import USE_A_MANIFEST
 from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.file import File, Folder
+from segviz.io.formats.dicom_folders import holds_slices, holds_structure_set, is_one_patient
 from segviz.io.options import ReadOptions
 from segviz.io.sources import FileSource, MaskSource
 
 
 def holds_cases(folder: Folder, options: ReadOptions) -> bool:
-    """With ``structures``, a folder of masks is one case."""
-    return not (options.structures and _list_masks(folder))
+    """A patient's export is one case, and with ``structures`` so is a folder of masks."""
+    return not ((options.structures and _list_masks(folder)) or is_one_patient(folder))
 
 
 def list_folder_cases(folder: Folder, options: ReadOptions) -> dict[str, File | Folder]:
     masks = _list_masks(folder)
     if masks:
         return {stem: _choose_file(files, options) for stem, files in masks.items()}
-    subfolders = [each for each in folder.list_subfolders() if _list_masks(each)]
+    subfolders = list(folder.list_subfolders())
+    if any(map(holds_structure_set, subfolders)):  # A patient who lacks one must not vanish.
+        return {x.stem: x for x in subfolders if holds_structure_set(x) or _holds_images(x)}
+    subfolders = [each for each in subfolders if _list_masks(each)]
     if not subfolders:
         raise InputError(f"{folder.name} holds no mask files.")
     if not options.structures:
@@ -58,6 +62,10 @@ def list_channels(inputs: CaseInputs) -> dict[str, MaskSource]:
         for stem, files in _list_masks(Folder.at(image.path.parent)).items()
         if (found := re.fullmatch(rf"{re.escape(name)}_(\d{{4}})", stem))
     }
+
+
+def _holds_images(folder: Folder) -> bool:
+    return bool(_list_masks(folder)) or holds_slices(folder)
 
 
 def _list_masks(folder: Folder) -> dict[str, list[File]]:

@@ -1,11 +1,12 @@
 """What one model was given on one case."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from segviz.core.consensus import Consensus
 from segviz.core.notes import Note
-from segviz.io.sources import MaskLike, MaskSource, make_optional_source, make_source
+from segviz.io.formats.dicom_folders import holds_slices
+from segviz.io.sources import MaskLike, MaskSource, get_folder, make_optional_source, make_source
 
 DEFAULT_MODEL = "prediction"
 VOTER = "observer"
@@ -56,9 +57,19 @@ class CaseInputs:
 
     @property
     def scored_sources(self) -> dict[str, MaskSource]:
-        """Those on which a score depends. The image is only a backdrop."""
+        """Those on which a score depends. The image is only a backdrop, except for contours."""
         own = {name: source for name, source in self.sources.items() if name != "image"}
+        if self.image and self.reference and self.reference.needs_grid:
+            own["image"] = self.image.as_grid()
         return own | self.voter_sources
+
+    def with_own_image(self) -> "CaseInputs":
+        """Take the scan from a patient's folder, unless an image was given."""
+        for mask in filter(None, () if self.image else (self.reference, self.prediction)):
+            folder = get_folder(mask)
+            if folder and mask.needs_grid and holds_slices(folder):
+                return replace(self, image=mask)
+        return self
 
 
 def pair_masks(
@@ -83,6 +94,6 @@ def pair_masks(
                 prediction, f"the prediction of {model}" if has_models else "the prediction"
             ),
             *companions,
-        )
+        ).with_own_image()
         for model, prediction in predictions.items()
     ]

@@ -20,6 +20,7 @@ from segviz.io.datasets.collections import (
 from segviz.io.datasets.filenames import USE_A_MANIFEST
 from segviz.io.datasets.inputs import DEFAULT_MODEL, CaseInputs, pair_masks
 from segviz.io.datasets.manifest import add_manifest_columns, read_manifest
+from segviz.io.match.canvas import ask_for_image
 from segviz.io.options import ReadOptions
 from segviz.io.sources import MaskLike, make_source
 
@@ -68,9 +69,10 @@ def list_inputs(
     inputs = [
         replace(
             each, image=each.image or images.get(each.case), roi=each.roi or rois.get(each.case)
-        )
+        ).with_own_image()
         for each in inputs
     ]
+    _require_grids(inputs)
     for each in inputs:
         if options.roi is not None and each.reference and not each.roi:
             raise InputError(
@@ -80,6 +82,13 @@ def list_inputs(
     if bare and image is not None and not is_list_of_masks(image):
         image_notes += (Note(NoteCode.UNPAIRED_IMAGES, {"cases": list_first(bare)}),)
     return [replace(each, notes=each.notes + roi_notes + image_notes) for each in inputs]
+
+
+def _require_grids(inputs: list[CaseInputs]) -> None:
+    """Ask once, where every case would fail for want of an image."""
+    pairs = [(x.reference, x.prediction, x.image) for x in inputs if x.reference and x.prediction]
+    if pairs and all(not image and x.needs_grid and y.needs_grid for x, y, image in pairs):
+        raise InputError(*ask_for_image(pairs[0][0].name))
 
 
 def _name_models(

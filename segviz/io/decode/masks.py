@@ -67,6 +67,7 @@ def flatten_single_slice(mask: Segmentation) -> Segmentation:
 
     kept_axes = tuple(axis != thin for axis in range(3))
     storage = replace(mask.storage, kept_axes=kept_axes, grid=mask.grid)
-    return replace(
-        mask.move_to(grid, flatten, lambda values: values.squeeze(thin)), storage=storage
+    flat = mask.move_to(
+        grid, flatten, lambda values: values.squeeze(thin), lambda points: points[:, kept_axes]
     )
+    return replace(flat, storage=storage)

@@ -6,7 +6,9 @@ from types import ModuleType
 
 from segviz.core.errors import InputError
 from segviz.core.segmentation import Segmentation
+from segviz.io.contours import Canvas, Contours
 from segviz.io.file import File, Folder
+from segviz.io.formats import dicom_folders
 from segviz.io.raster import Raster
 from segviz.io.read_errors import report_unreadable
 
@@ -26,15 +28,15 @@ _READERS = {
 SUFFIXES = {suffix: reader for reader, (_, suffixes) in _READERS.items() for suffix in suffixes}
 
 
-def read(file: File) -> Raster | Segmentation:
+def read(file: File) -> Raster | Segmentation | Contours:
     """Read what a file holds. Whatever goes wrong is an :class:`InputError` that names it."""
-    reader = SUFFIXES.get(file.suffix)
+    reader = SUFFIXES.get(file.suffix) or ("dicom" if dicom_folders.is_structure_set(file) else "")
     with report_unreadable(file.name, _READERS[reader][0] if reader else "a file"):
         if not file.size:
             raise InputError("is empty (0 bytes). Copy or export it again.")
-        if reader is None:
+        if not reader:
             raise InputError(f"is not a kind of file that segviz reads: {', '.join(SUFFIXES)}.")
-        content: Raster | Segmentation = _load_reader(reader).read(file)
+        content: Raster | Segmentation | Contours = _load_reader(reader).read(file)
         return replace(content, source=file.name)
 
 
@@ -46,8 +48,27 @@ def convert_nibabel(image: object) -> Raster:
 def read_series(folder: Folder) -> Raster:
     """Read a folder of DICOM slices as one image."""
     with report_unreadable(folder.name, "a DICOM series"):
-        raster: Raster = _load_reader("dicom").read_series(folder)
+        raster: Raster = _load_reader("dicom").read_series(dicom_folders.list_slices(folder))
         return replace(raster, source=folder.name)
+
+
+def read_series_canvas(folder: Folder) -> Canvas:
+    with report_unreadable(folder.name, "a DICOM series"):
+        canvas: Canvas = _load_reader("dicom").read_series_canvas(dicom_folders.list_slices(folder))
+        return replace(canvas, source=folder.name)
+
+
+def read_patient(folder: Folder) -> Raster | Segmentation | Contours | None:
+    """Read a folder's structure set under the folder's name, since its own may be the patient's."""
+    file = dicom_folders.find_structure_set(folder)
+    return read(replace(file, name=f"{folder.name}/RTSTRUCT.dcm")) if file else None
+
+
+def needs_grid(source: File | Folder) -> bool:
+    """Whether this holds contours that do not state the size of their picture."""
+    if isinstance(source, Folder):
+        return dicom_folders.holds_structure_set(source)
+    return SUFFIXES.get(source.suffix) in (None, "dicom") and dicom_folders.is_structure_set(source)
 
 
 def _load_reader(name: str) -> ModuleType:

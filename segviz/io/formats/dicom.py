@@ -1,4 +1,4 @@
-"""DICOM segmentations, and DICOM images as the backdrop, through pydicom.
+"""DICOM segmentations, structure sets and images, through pydicom.
 
 highdicom's volumes do not serve here. They refuse a tilted gantry, a series whose SOP class was
 blanked by an anonymiser, and a segment without a label, and they are slower.
@@ -16,15 +16,17 @@ import numpy as np
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
-from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.region import Region, split_labels
-from segviz.core.segmentation import Segmentation, Storage
-from segviz.io.file import File, Folder
+from segviz.core.segmentation import DicomOrigin, Segmentation, Storage
+from segviz.io.contours import Canvas, Contours
+from segviz.io.file import File
+from segviz.io.formats import rtstruct
 from segviz.io.raster import Medium, Raster, check_size, make_ras_affine
 
 try:
     import pydicom
+    from pydicom.filereader import read_partial
     from pydicom.pixels.utils import iter_pixels
 
     from segviz.io.formats.dicom_codecs import check_decoder
@@ -38,6 +40,8 @@ warnings.filterwarnings("ignore", category=UserWarning, module="pydicom")
 
 _ON_SLICE = 0.1  # of a step
 _SAME_DEPTH = 0.005  # mm
+_LAST_HEADER_TAG = 0x30060020  # the names of the structures, which come before their contours
+_NO_SCANS = "SEG", "RTDOSE", "RTIMAGE"
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,10 @@ class _Frame:
         return (self.own.get(name) or self.shared.get(name) or [{}])[0]
 
 
-def read(file: File) -> Raster | Segmentation:
+def read(file: File) -> Raster | Segmentation | Contours:
     dataset = _read_dataset(file)
     if dataset.get("Modality") == "RTSTRUCT":
-        raise InputError(
-            "holds contours (RTSTRUCT). Export them as masks, and use ", Option("structures"), "."
-        )
+        return rtstruct.read(dataset)
     if "TotalPixelMatrixRows" in dataset:
         raise InputError(
             "is of a microscope slide, whose tiles segviz does not put together. "
@@ -63,29 +65,57 @@ def read(file: File) -> Raster | Segmentation:
         )
     if "Rows" not in dataset:
         kind = dataset.SOPClassUID.name if dataset.get("SOPClassUID") else "no stated kind"
-        raise InputError(f"is DICOM without pixels ({kind}). Give a complete SEG or image.")
+        raise InputError(f"is DICOM without pixels ({kind}). Give a SEG, an RTSTRUCT or an image.")
     if "SegmentSequence" in dataset:
         return _read_segmentation(dataset)
     return _read_image([dataset])
 
 
-def read_series(folder: Folder) -> Raster:
-    datasets = [_read_dataset(file) for file in folder.files if _has_preamble(file)]
-    images = [each for each in datasets if "PixelData" in each and "SegmentSequence" not in each]
-    series = {each.get("SeriesInstanceUID") for each in images}
-    if len(series) != 1:
-        raise InputError(f"holds {len(series)} DICOM image series. Give a folder with exactly one.")
-    return _read_image(images)
+def read_series(files: Sequence[File]) -> Raster:
+    return _read_image([_read_dataset(file) for file in files])
 
 
-def _has_preamble(file: File) -> bool:
-    with file.open() as stream:
-        return stream.read(132)[128:] == b"DICM"
+def read_series_canvas(files: Sequence[File]) -> Canvas:
+    """Read where a series lies, without decoding its pixels."""
+    slices = [_read_header(file) for file in files]
+    if int(slices[0].get("NumberOfFrames", 1)) > 1 or "ImagePositionPatient" not in slices[0]:
+        raise InputError("has no single slices with a position each. Convert it to NIfTI.")
+    return Canvas(_place_series(slices)[1], "", _get_origin(slices[0]))
+
+
+def describe(file: File) -> tuple[str, bool, frozenset[str], frozenset[str]]:
+    """Give the modality, whether it is a slice of a scan, its series and its frames."""
+    dataset = _read_header(file)
+    modality = str(dataset.get("Modality", ""))
+    if modality == "RTSTRUCT":
+        rois = dataset.get("StructureSetROISequence") or ()
+        frames = frozenset(str(each.get("ReferencedFrameOfReferenceUID")) for each in rois)
+        return modality, False, rtstruct.list_series(dataset), frames
+    is_scout = "LOCALIZER" in (dataset.get("ImageType") or ())
+    frame, series = _get_origin(dataset)
+    is_slice = "Rows" in dataset and modality not in _NO_SCANS and not is_scout
+    return modality, is_slice, frozenset([series]), frozenset([frame])
+
+
+def _get_origin(dataset: Any) -> DicomOrigin:
+    keywords = "FrameOfReferenceUID", "SeriesInstanceUID"
+    return DicomOrigin(*(str(dataset.get(keyword) or "") for keyword in keywords))
 
 
 def _read_dataset(file: File) -> Any:
     with file.open() as stream:
-        return pydicom.dcmread(stream)
+        # Older planning systems write no preamble.
+        dataset = pydicom.dcmread(stream, force=True)
+    if dataset.preamble is None and "Modality" not in dataset:
+        raise ValueError("it has no DICOM header")
+    if "TransferSyntaxUID" not in dataset.file_meta:
+        dataset.file_meta.TransferSyntaxUID = pydicom.uid.ImplicitVRLittleEndian
+    return dataset
+
+
+def _read_header(file: File) -> Any:
+    with file.open() as stream:
+        return read_partial(stream, lambda tag, *_: tag > _LAST_HEADER_TAG, force=True)
 
 
 def _read_image(slices: Sequence[Any]) -> Raster:
@@ -96,14 +126,19 @@ def _read_image(slices: Sequence[Any]) -> Raster:
     if "ImagePositionPatient" not in first:  # a radiograph or a photograph
         values = _rescale_pixels(first)
         return Raster(values, "yxs"[: values.ndim], Medium.PICTURE)
-    positions = np.array([each.ImagePositionPatient for each in slices], float)
+    indices, grid = _place_series(slices)
+    array = np.stack([_rescale_pixels(slices[index]) for index in np.argsort(indices)]).T
+    return Raster(array, "xyz", Medium.SCAN, spacing=grid.spacing, affine=grid.affine)
+
+
+def _place_series(slices: Sequence[Any]) -> tuple[list[int], Grid]:
+    first, positions = slices[0], np.array([each.ImagePositionPatient for each in slices], float)
     indices, grid = _place_slices(
         positions, first, first.ImageOrientationPatient, (first.Columns, first.Rows), None
     )
     if sorted(indices) != list(range(grid.shape[2])):
         raise InputError("has missing or repeated slices.")
-    array = np.stack([_rescale_pixels(slices[index]) for index in np.argsort(indices)]).T
-    return Raster(array, "xyz", Medium.SCAN, spacing=grid.spacing, affine=grid.affine)
+    return indices, grid
 
 
 def _rescale_pixels(dataset: Any) -> Array:
@@ -145,9 +180,8 @@ def _read_segmentation(dataset: Any) -> Segmentation:
     notes = [Note(NoteCode.FRACTIONAL_SEG)] if kind == "FRACTIONAL" else []
     if is_volume and not _is_stated(grid.spacing[2], frames[0].get_group("PixelMeasuresSequence")):
         notes.append(Note(NoteCode.STEP_OF_FRAMES, {"step": grid.spacing[2]}))
-    return Segmentation(
-        regions, grid, names=names, reading_notes=tuple(notes), storage=Storage(cropped=is_volume)
-    )
+    storage = Storage(cropped=is_volume, dicom=DicomOrigin(_get_origin(dataset).frame))
+    return Segmentation(regions, grid, names=names, reading_notes=tuple(notes), storage=storage)
 
 
 def _place_in_volume(dataset: Any, frames: Sequence[_Frame]) -> tuple[list[int], Grid]:

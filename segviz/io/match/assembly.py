@@ -20,11 +20,12 @@ from segviz.io.decode.masks import (
     flatten_single_slice,
 )
 from segviz.io.match import geometry, label_selection
+from segviz.io.match.canvas import require_placed
 from segviz.io.match.correspondence import is_crowded, require_correspondence_alone
 from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
 from segviz.io.match.protocol_structures import find_cropped_labels, require_protocol_numbers
 from segviz.io.match.value_summary import MISSING
-from segviz.io.options import ROLES, ReadOptions
+from segviz.io.options import ROLES, ReadOptions, Role
 from segviz.io.raster import check_size
 
 
@@ -62,17 +63,16 @@ def assemble_case(
         reference = reference.ignore(_find_outside(roi, reference, options))
     if reference.ignored:
         prediction = prediction.ignore(reference.ignored)
-    notes = [
-        replace(note, role=role)
-        for mask, role in zip((reference, prediction), ROLES, strict=True)
-        for note in mask.reading_notes
-    ]
     if interpretation.zero == "class" or CLASS_ZERO in prediction.regions:
         reference, prediction = map(label_selection.place_class_zero, (reference, prediction))
     elif interpretation.zero == "unsure" and prediction.storage.form == MISSING:
         prediction = label_selection.place_class_zero(prediction)  # which may be missed too
     require_protocol_numbers(reference, options)
     case = label_selection.select_labels(reference, prediction, options)
+    notes = []
+    for mask, role in zip((case.reference, case.prediction), ROLES, strict=True):
+        require_placed(mask, case.labels)
+        notes += _list_scored_notes(mask, role, case.labels)
     if interpretation.zero == "unsure":
         case = replace(case, labels=(BACKGROUND, *case.classes), background_name=UNSURE_BACKGROUND)
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
@@ -81,6 +81,14 @@ def assemble_case(
     moves = interpretation.renumberings[1].labels
     notes += label_selection.note_mix_ups(case, masks.prediction, moves, options)
     return replace(case, grid=apply_spacing(reference, options), notes=tuple(notes))
+
+
+def _list_scored_notes(mask: Segmentation, role: Role, scored: tuple[int, ...]) -> list[Note]:
+    """Leave out the notes on structures that are not scored, such as a couch beyond the scan."""
+    notes = (replace(note, role=role) for note in mask.reading_notes)
+    if mask.unions:  # whose members have no row of their own
+        return [replace(note, labels=()) for note in notes]
+    return [note for note in notes if not note.labels or set(note.labels) & set(scored)]
 
 
 def clean_case(case: Case, options: ReadOptions) -> Case:
@@ -170,6 +178,7 @@ def apply_spacing(mask: Segmentation, options: ReadOptions) -> Grid:
 
 def _find_outside(content: Content, reference: Segmentation, options: ReadOptions) -> Region:
     roi = decode_mask(content, "reference", ReadOptions(), reference.grid.shape)
+    require_placed(roi)
     if not roi.labels:
         raise InputError(f"{roi.source} is empty, so nothing would be scored.")
     return geometry.align(roi, reference.grid, reference.source, options).region(0)

@@ -132,14 +132,13 @@ def pad_to_box(segmentation: Segmentation, box: Box) -> Segmentation:
     if boxes.shape(box) == grid.shape or grid.affine is None:
         return segmentation
     margins = np.c_[-start, np.subtract(boxes.end(box), grid.shape)]
-    affine = grid.affine.copy()
-    affine[:3, 3] += affine[:3, : grid.ndim] @ start
     # The file's own grid no longer holds all the voxels.
     storage = replace(segmentation.storage, grid=None, nifti_geometry=())
     return replace(segmentation, storage=storage).move_to(
-        replace(grid, shape=boxes.shape(box), affine=affine, other_affine=None),
+        grid.extend_to(box),
         lambda region: replace(region, box=boxes.relative_to(region.box, box)),
         lambda values: np.pad(values, margins, constant_values=values.min()),
+        lambda points: points - start,
     )
 
 

@@ -225,7 +225,7 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
         if mask.storage.regions:
             return pick_regions(mask, chosen)
         regions, names, maps = dict(mask.regions), dict(mask.names), dict(mask.maps)
-        instances = dict(mask.instances)
+        instances, outlines = dict(mask.instances), dict(mask.outlines)
         for label, (name, members) in chosen.items():
             if members != [label]:
                 if label in regions:  # a stored label with this number still is no background
@@ -233,13 +233,15 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
                 regions[label] = Region.union([mask.region(member) for member in members])
                 if mask.instances:
                     instances[label] = mask.unite_instances(members)
+                if mask.outlines:
+                    outlines[label] = mask.unite_outlines(members)
                 if parts := [mask.maps[member] for member in members if member in mask.maps]:
                     maps[label] = ProbabilityMap.union(parts)
             if name or len(members) > 1:
                 names[label] = name or "+".join(map(str, members))
         unions = frozenset(label for label, (_, members) in chosen.items() if members != [label])
         mask = replace(mask, regions=regions, names=names, unions=unions, instances=instances)
-        return mask.with_maps(maps) if unions else mask
+        return replace(mask, outlines=outlines).with_maps(maps) if unions else mask
 
     return Case(add_unions(reference), add_unions(prediction), tuple(chosen), reference.grid)
 

@@ -13,6 +13,7 @@ from segviz.core.region import count_unions
 from segviz.core.segmentation import Segmentation
 from segviz.io import formats
 from segviz.io.arrays import Content
+from segviz.io.contours import Contours
 from segviz.io.decode.masks import decode_mask
 from segviz.io.file import File
 from segviz.io.label_table import LabelTable, read_label_table
@@ -132,7 +133,10 @@ class Archive:
     def _read_mask_beside(self) -> Segmentation | None:
         if (file := self.file.find_mask_beside()) is None:
             return None
-        return decode_mask(formats.read(file), "prediction", ReadOptions(values="labels"))
+        content = formats.read(file)
+        if isinstance(content, Contours):
+            return None
+        return decode_mask(content, "prediction", ReadOptions(values="labels"))
 
 
 def pick_regions(

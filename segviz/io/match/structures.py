@@ -11,6 +11,7 @@ from segviz.core.notes import Note, NoteCode
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation, Storage
 from segviz.io import formats
+from segviz.io.contours import Contours
 from segviz.io.decode.masks import apply_axes_option, decode_mask
 from segviz.io.file import File, Folder
 from segviz.io.match import geometry
@@ -24,8 +25,15 @@ def read_structures(folder: Folder, role: Role, options: ReadOptions) -> Segment
     files = [file for file in folder.files if file.suffix in formats.SUFFIXES]
 
     def read(file: File) -> Segmentation | None:
+        content = formats.read(file)
+        if isinstance(content, Contours):
+            raise InputError(
+                f"{file.name} holds contours, which name their own structures. Score it without ",
+                Option("structures"),
+                ".",
+            )
         try:
-            mask = decode_mask(apply_axes_option(formats.read(file), role, options), role, options)
+            mask = decode_mask(apply_axes_option(content, role, options), role, options)
         except NotAMaskError:
             return None
         if len(mask.labels) > 1:

@@ -14,6 +14,7 @@ from pathlib import Path
 from segviz.io.datasets.collections import name_paths
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.file import File, Folder
+from segviz.io.formats.dicom_folders import PATIENT_DEPTH
 from segviz.io.options import ReadOptions
 from segviz.io.sources import FileSource, MaskLike, get_folder, make_source
 from segviz.metrics.tolerance import Tolerances
@@ -68,11 +69,14 @@ class CaseChoice:
         """Give something that differs once a file on which the scores depend is written to."""
         paths = []
         voters = self.row.voters.values() if self.row else ()
-        for given in (self.reference, self.prediction, self.read_options.roi, *voters):
+        image = self.image if make_source(self.reference, "").needs_grid else None
+        for given in (self.reference, self.prediction, image, self.read_options.roi, *voters):
             if isinstance(given, str | os.PathLike | FileSource):
                 source = make_source(given, "")
                 folder = get_folder(source)
-                paths += [each.path for each in folder.files] if folder else [source.path]
+                paths += (
+                    [each.path for each in folder.walk(PATIENT_DEPTH)] if folder else [source.path]
+                )
         return [_stamp_file(path) for path in paths if path]
 
     def _read(self, options: ReadOptions) -> OpenCase:

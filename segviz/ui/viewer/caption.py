@@ -15,6 +15,7 @@ _NAMED_ELSEWHERE = ("roi", "names", "threshold")
 def write_caption(opened: OpenCase, pair: RegionPair, panel_metrics: PanelMetrics) -> list[str]:
     inputs, is_map = opened.inputs, bool(opened.case.prediction.maps)
     titles = {"reference": "Reference", "prediction": "Map" if is_map else "Prediction"}
+    titles["image"] = "Grid"
     titles |= {role: f"In the consensus, {role}" for role in inputs.voter_sources}
     sources = [
         f"{titles.get(role, 'Region of interest')}: {_name_source(source)}."
