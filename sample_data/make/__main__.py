@@ -4,7 +4,17 @@ import argparse
 import json
 from pathlib import Path
 
-from . import abdomen, airways, attention, cells, cohort, probability, touching, vessels
+from . import (
+    abdomen,
+    airways,
+    attention,
+    cells,
+    cohort,
+    probability,
+    radiotherapy,
+    touching,
+    vessels,
+)
 from .files import write_json, write_sample
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -22,6 +32,7 @@ OTHERS = {
     "cohort": cohort.write,
     "attention": attention.write,
     "cultures": touching.write_cohort,
+    "radiotherapy": radiotherapy.write,
 }
 
 

@@ -96,7 +96,8 @@ def _hash_file(file: File, known: KnownFiles) -> str:
         return hashlib.sha256(file.content).hexdigest()
     # Unlike the time of modification, that of the last change cannot be set back by a copy.
     status = file.path.stat()
-    stamp = f"{file.path!r} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    # Runs save the stamps, and the files in a patient's folder may be named after the patient.
+    stamp = _join([f"{file.path!r} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"])
     if stamp not in known:
         with file.path.open("rb") as stream:
             known[stamp] = hashlib.file_digest(stream, "sha256").hexdigest()

@@ -7,7 +7,7 @@ import streamlit as st
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.io.file import File, Folder, locate
-from segviz.io.formats import SUFFIXES
+from segviz.io.formats import SUFFIXES, needs_grid
 from segviz.io.options import ReadOptions
 from segviz.io.sources import get_folder, make_source
 from segviz.metrics.tolerance import Tolerances
@@ -19,7 +19,7 @@ from segviz.ui.state.tab import get_tab
 from segviz.ui.widgets import navigation, text
 from segviz.ui.widgets.uploads import offer_upload
 
-_ROLES = {"reference": "Reference", "prediction": "Prediction", "image": "Image (optional)"}
+_ROLES = {"reference": "Reference", "prediction": "Prediction", "image": "Image or DICOM series"}
 
 
 def offer_own_files() -> None:
@@ -32,13 +32,15 @@ def offer_own_files() -> None:
                 form.uploads,
                 role,
                 _take_uploads,
-                accept_multiple_files=form.takes_several,
+                accept_multiple_files=form.takes_several or role == "image",
                 width=440,
             )
-        label = "Several files each: one per structure, or a DICOM series"
+        label = "Several files per mask: one per structure, or a patient's export"
         st.toggle(label, **bind(form, "takes_several"))
         st.caption(
-            f"Uploads stay in memory, for you alone. Formats: {' '.join(SUFFIXES)}", width=440
+            "The image is optional, except for contours that have no grid. Uploads stay in memory, "
+            f"for you alone. Formats: {' '.join(SUFFIXES)}",
+            width=440,
         )
         if access.get_owners_launch():
             with st.expander("Or give paths on this machine", width=440):
@@ -80,7 +82,8 @@ def _take_uploads() -> None:
         if not tab.case_form.uploads and (before := tab.own_choices.pop("upload", None)):
             tab.choice = "" if tab.choice == before.id else tab.choice
         return
-    if all(isinstance(_unwrap(each), File) for each in (reference, prediction)):
+    # Beside a folder of structures, a single file is such a folder too.
+    if all(isinstance(_unwrap(x), File) or needs_grid(x) for x in (reference, prediction)):
         reference, prediction = _unwrap(reference), _unwrap(prediction)
     choice = CaseChoice(
         identify(reference, prediction),
