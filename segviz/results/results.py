@@ -551,8 +551,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         if not as_it_is:
             self._require_unchanged([result])
         inputs = self._plan.due[result.key]
-        inputs = inputs if with_image else replace(inputs, image=None)
-        opened = OpenCase.read(inputs, self._plan.read_options, result.interpretation)
+        options, settled = self._plan.read_options, result.interpretation
+        opened = OpenCase.read(inputs, options, settled, with_image=with_image)
         drawn = filter(None, (self._scored.get((name, result.case)) for name in inputs.observers))
         opened.panel = list_panels(self._plan, [x for x in drawn if not x.error]).get(result.case)
         return opened

@@ -58,11 +58,17 @@ class OpenCase:
 
     @classmethod
     def read(
-        cls, inputs: CaseInputs, options: ReadOptions, settled: Interpretation | None = None
+        cls,
+        inputs: CaseInputs,
+        options: ReadOptions,
+        settled: Interpretation | None = None,
+        *,
+        with_image: bool = True,
     ) -> "OpenCase":
-        options = options.for_model(inputs.model)
+        """Contours take their grid from the image, even if it is not wanted as a backdrop."""
+        options, image = options.for_model(inputs.model), inputs.image if with_image else None
         with ThreadPoolExecutor(1) as pool:
-            raster = pool.submit(read_image, inputs.image) if inputs.image else None
+            raster = pool.submit(read_image, image) if image else None
             case = read_row(make_reader(inputs, options), inputs, settled)
         opened = cls(case, inputs, options)
         try:
