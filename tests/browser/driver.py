@@ -18,6 +18,12 @@ CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
   fillText.call(this, text, ...place);
 };
 """
+# Without a graphics card, each frame of Streamlit's fades and spinners is drawn by the processor.
+SKIP_ANIMATIONS = """
+const still = new CSSStyleSheet();
+still.replaceSync("* { transition: none !important; animation-duration: 0s !important }");
+document.adoptedStyleSheets.push(still);
+"""
 
 
 @dataclass
@@ -36,7 +42,7 @@ class App:
         page.set_default_timeout(20_000)
         page.on("pageerror", lambda error: self.problems.append(str(error)))
         page.on("request", self._check_request)
-        page.add_init_script(RECORD_DRAWN_TEXT)
+        page.add_init_script(RECORD_DRAWN_TEXT + SKIP_ANIMATIONS)
         page.goto(link)
         self.wait_for_page()
 

@@ -53,7 +53,7 @@ def download_verdicts(app):
 def test_fifty_verdicts_and_notes_land_on_the_rows_that_were_shown(visit, serve, tmp_path):
     cases, rng, run = make_cases(50), random.Random(1), tmp_path / "run"
     sv.evaluate(*folders(tmp_path, cases), out=run)
-    app = visit(serve(run, program=SLOW).link)
+    app = visit(serve(run, program=SLOW).link, size=(1000, 640))  # quicker to draw
     open_first_row(app)
     app.page.evaluate(WATCH_KEYS)
     given = {case: (rng.choice(list(KEYS)), f"sad jkq {case}") for case in cases}
