@@ -196,6 +196,8 @@ def test_uploads_and_the_sketch_outlive_other_pages_and_a_reload(app, tmp_path):
 
 def test_an_address_reopens_a_filtered_queue_and_q_returns_to_its_place(app):
     app.go_to("Review")
+    expect(app.page.get_by_text("Incomplete.")).to_have_count(0, timeout=60_000)
+    app.settle()
     app.choose("model", "swin")
     app.page.keyboard.press("Escape")
     app.fill("Page", 2)
