@@ -124,6 +124,8 @@ def score(
     has_others = store and store.has_other_models(plan)
     whole = open_run(store, FrontEnd.TERMINAL) if store and has_others else results
     _tell_notes(results)
+    if count := results.info.structures:
+        (print if format is Format.TABLE else terminal.say)(escape_controls(count.describe()))
     if store:
         tell_changes(whole)
     if format is Format.TABLE:

@@ -1,6 +1,6 @@
 """A reference and a prediction on one grid, ready to be scored label by label."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from segviz.core.arrays import Array
@@ -14,7 +14,8 @@ from segviz.core.notes import Note
 from segviz.core.object_finding import ObjectRules
 from segviz.core.pair import Counts, RegionPair
 from segviz.core.region import Region, count_unions
-from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Segmentation
+from segviz.core.roster import Roster, StructureCount
+from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Coding, Segmentation
 from segviz.core.skeleton import SkeletonCache
 
 
@@ -24,7 +25,8 @@ class Case:
 
     ``grid`` is what they are measured on. It differs from ``stored_grid``, by which other files
     are placed, where the user overruled the spacing. The ``cropped`` labels count only on the
-    slices that their reference spans.
+    slices that their reference spans. Where the files list structures, the ``roster`` has them, and
+    ``left_out`` names the labels that are not scored.
     """
 
     reference: Segmentation
@@ -37,6 +39,18 @@ class Case:
     connectivity: Connectivity = Connectivity.CORNERS
     object_rules: ObjectRules = field(default_factory=ObjectRules)
     cropped: tuple[int, ...] = ()
+    roster: Roster = ()
+    left_out: Mapping[int, str] | None = None
+
+    @property
+    def has_own_numbers(self) -> bool:
+        """Whether segviz has made the labels' numbers up, because a file has only names."""
+        return Coding.STRUCTURES in (self.reference.storage.coding, self.prediction.storage.coding)
+
+    def count_structures(self) -> StructureCount | None:
+        if self.left_out is None:
+            return None
+        return StructureCount(len(self.classes), tuple(self.left_out.values()))
 
     @property
     def stored_grid(self) -> Grid:

@@ -45,6 +45,8 @@ class NoteCode(StrEnum):
     CANVAS_COLOUR = auto()
     COLOURS_MATCHED = auto()
     NAMES_MATCHED = auto()
+    BINARY_AS_STRUCTURE = auto()
+    NOT_IN_REFERENCE = auto()
     LABEL_IN_OTHERS_PLACE = auto()
     LABELS_SWAPPED = auto()
     MISSING_PREDICTION = auto()
@@ -134,6 +136,8 @@ WORDING = {
     NoteCode.CANVAS_COLOUR: "{mask} had #{colour:06x} read as its background.",
     NoteCode.COLOURS_MATCHED: "{mask} had its colours matched with the other mask's numbers.",
     NoteCode.NAMES_MATCHED: "{mask} had its labels matched by name.",
+    NoteCode.BINARY_AS_STRUCTURE: "{mask} is one mask without a name, and was taken to be {name}.",
+    NoteCode.NOT_IN_REFERENCE: "{mask} does not list {names}, so that was not scored.",
     NoteCode.LABEL_IN_OTHERS_PLACE: (
         "The prediction's label {other} lies where the reference has {label}. "
         "They were scored as given; {option} pairs them."

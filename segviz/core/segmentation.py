@@ -56,6 +56,7 @@ class Storage:
     regions: tuple[tuple[int, ...], ...] = ()  # the labels in each channel of nnU-Net's regions
     grid: Grid | None = None
     nifti_geometry: NiftiGeometry = ()
+    is_structure_set: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -55,7 +55,10 @@ def _is_explained_by(pair: RegionPair, prediction: Region, share: float) -> bool
 def _try_swap(pair: RegionPair, case: Case) -> Iterator[Finding]:
     other = case.stand_ins.get(pair.label)
     if other is not None and case.stand_ins.get(other) == pair.label:
-        names = (format_label(label, case.name(label)) for label in sorted((pair.label, other)))
+        names = (
+            (case.has_own_numbers and case.name(label)) or format_label(label, case.name(label))
+            for label in sorted((pair.label, other))
+        )
         text = f"{' and '.join(names)} lie in each other's place. Exchanged,"
         yield Finding(FindingKind.SWAPPED, text, corrected=case.prediction.region(other))
 

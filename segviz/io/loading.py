@@ -22,11 +22,12 @@ from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_
 from segviz.io.match.assembly import apply_spacing, assemble_case, clean_case
 from segviz.io.match.correspondence import require_correspondence_alone
 from segviz.io.match.instances import group_instances
-from segviz.io.match.label_encoding import Interpretation, renumber_cases
+from segviz.io.match.label_encoding import Interpretation, has_choice, renumber_cases
 from segviz.io.match.label_selection import apply_names
 from segviz.io.match.map_sources import choose_meanings
 from segviz.io.match.nnunet import Archive
 from segviz.io.match.panel import Panel
+from segviz.io.match.structure_choice import require_choice
 from segviz.io.match.structures import read_structures
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
@@ -121,7 +122,10 @@ class CaseReader:
         )
 
     def renumber_alone(self, read: Interpretation) -> Interpretation:
-        return renumber_cases([read], self._options)[0]
+        (settled,) = renumber_cases([read], self._options)
+        if has_choice([settled], self._options):
+            require_choice([[settled.list_labels(self._options)]], self._options)
+        return settled
 
     def assemble(
         self, masks: Both[Segmentation], interpretation: Interpretation, *, may_ask: bool = False
@@ -140,7 +144,11 @@ class CaseReader:
         """The consensus is cleaned as a reference is, and the votes are not."""
         options = self._options.with_values(interpretation.values)
         case = assemble_case(masks, interpretation, self._roi_content, options)
-        case = Panel.around(case, voters).apply_consensus(consensus)
+        labels, case = case.labels, Panel.around(case, voters).apply_consensus(consensus)
+        if interpretation.shared:  # the observers share their couch with the reference, too
+            case = replace(
+                case, labels=tuple(sorted({*labels, *{*case.labels} & {*interpretation.shared}}))
+            )
         return clean_case(replace(case, reference_skeletons=self._skeletons), options)
 
     @lazy

@@ -4,7 +4,7 @@ import copy
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
 from typing import Any, Literal
@@ -14,12 +14,14 @@ import numpy as np
 from segviz.core.cleaning import Cleaning
 from segviz.core.connectivity import Connectivity
 from segviz.core.errors import InputError
-from segviz.core.label_names import LabelKey, make_structure_key, parse_label, refuse_repeated_keys
+from segviz.core.label_names import LabelKey, make_structure_key, refuse_repeated_keys
 from segviz.core.lazy import lazy
 from segviz.core.messages import Option
 from segviz.core.model_thresholds import ModelThresholds
 from segviz.core.probability import format_threshold
 from segviz.core.segmentation import BACKGROUND
+from segviz.io import label_options
+from segviz.io.alias_table import Aliases, read_alias_table
 from segviz.io.file import File
 from segviz.io.label_table import LabelTable, read_label_table
 from segviz.io.protocols import PROTOCOLS, Protocol
@@ -64,7 +66,8 @@ class OptionDeclaration:
 
     def join(self, before: object, value: str | bool | None) -> str | bool | None:
         """Add a value to a typed list of them. Otherwise it takes the place of the old one."""
-        if before and self.is_repeatable and "none" not in (value, before):
+        is_whole = any(x == "none" or label_options.parse_scope(x) for x in (value, before))
+        if before and self.is_repeatable and not is_whole:
             entries = str(before).split(",")
             if self.name in (
                 "values",
@@ -151,11 +154,13 @@ class ReadOptions:
         takes_file=True,
         needs_pair=True,
     )
-    map: Mapping[Any, Any] | str | None = _declare(
-        "Renumber the prediction's labels all at once, as predicted=reference, by number or name.",
+    map: Any = _declare(
+        "Renumber the prediction's labels all at once, as predicted=reference, by number or name. "
+        "Or give a CSV or xlsx table of aliases, which renames the structures of both sides.",
         "60=61,61=60",
-        "dict or str",
+        "dict, str or path",
         is_repeatable=True,
+        takes_file=True,
         needs_pair=True,
     )
     map_reference: Mapping[Any, Any] | str | None = _declare(
@@ -174,7 +179,8 @@ class ReadOptions:
     )
     labels: Any = _declare(
         "Which labels to score, by number or name. A union is written with plus signs, and unions "
-        "are numbered from 1001.",
+        "are numbered from 1001. The word shared takes those that both sides list, and all takes "
+        "every one.",
         "1,liver,tumour=2+3",
         "sequence, dict or str",
         is_repeatable=True,
@@ -224,8 +230,12 @@ class ReadOptions:
         "str or int",
         needs_pair=True,
     )
+    aliases: Aliases = ()  # the content of the table that ``map`` was given
 
     def __post_init__(self) -> None:
+        vars(self)["map"], table = label_options.split_map(self.map)
+        if table:
+            vars(self)["aliases"] = read_alias_table(table)
         for name, value in vars(self).items():
             if name != "roi" and isinstance(value, list | dict | np.ndarray):
                 vars(self)[name] = copy.deepcopy(value)  # the caller may reuse theirs
@@ -277,7 +287,11 @@ class ReadOptions:
                 given[name] = {str(key): entry for key, entry in value.items()}
         if "names" in given:
             given["names"] = self.label_table
+        if self.aliases:
+            given["aliases"] = self.aliases
         # Two spellings of one choice must resume the same run.
+        if scope := self.get_scope():
+            given["labels"] = scope
         if "connectivity" in given:
             given["connectivity"] = self.parse_connectivity().value
         given |= {name: self._parse_sides(name) for name in _CLEANING_OPTIONS if name in given}
@@ -414,7 +428,9 @@ class ReadOptions:
 
     def get_map(self, role: Role) -> dict[LabelKey, LabelKey]:
         """Return labels of one side, and the label that each stands for."""
-        return self.parse_map(self._get("map" if role == "prediction" else "map_reference"))
+        return label_options.parse_map(
+            self._get("map" if role == "prediction" else "map_reference")
+        )
 
     def get_axes(self, role: Role) -> tuple[str | None, bool]:
         """Return one side's axis letters, and whether they were given for that side by name."""
@@ -452,43 +468,21 @@ class ReadOptions:
             raise InputError(f"ignore takes numbers, nan or none, not {self.ignore!r}.")
         return values
 
-    @staticmethod
-    def parse_map(given: Mapping[Any, Any] | str | None) -> dict[LabelKey, LabelKey]:
-        if not isinstance(given, str):
-            return {parse_label(old): parse_label(new) for old, new in (given or {}).items()}
-        pairs = [re.split(r"[=:]", entry) for entry in given.split(",")]
-        if any(len(pair) != 2 or not all(map(str.strip, pair)) for pair in pairs):
-            raise InputError(
-                f"map takes predicted=reference pairs, such as 60=61,61=60; not {given!r}."
-            )
-        moves = [(parse_label(old), parse_label(new)) for old, new in pairs]
-        refuse_repeated_keys("map", moves)
-        return dict(moves)
+    def get_scope(self) -> str:
+        """Give ``shared`` or ``all`` if ``labels`` is that word, and so no list."""
+        return label_options.parse_scope(self.labels)
 
-    def parse_labels(self) -> list[tuple[str, tuple[LabelKey, ...]]] | None:
-        """List the labels to score: for each, the name given to it and its members."""
+    def parse_labels(self) -> label_options.Selection | None:
         labels, unions = self._get("labels"), self.label_table.unions
+        if self.get_scope():
+            return None
         if labels is None:
             return list(unions.items()) or None
-        entries: list[tuple[str, Any]] = []
-        if isinstance(labels, Mapping):
-            entries = list(labels.items())
-        else:
-            is_several = isinstance(labels, Iterable) and not isinstance(labels, str)
-            text = ",".join(map(str, labels)) if is_several else str(labels)
-            entries = [entry.rpartition("=")[::2] for entry in text.split(",")]
         chosen = []
-        for name, members in entries:
-            is_listed = isinstance(members, Iterable) and not isinstance(members, str)
-            keys = tuple(map(parse_label, members if is_listed else str(members).split("+")))
-            if not keys or "" in keys or any(isinstance(key, int) and key < 0 for key in keys):
-                raise InputError(
-                    f"labels takes numbers, names and unions, such as 1,liver,tumour=2+3; "
-                    f"not {self.labels!r}."
-                )
+        for name, keys in label_options.parse_selection(labels):
             if keys[0] in unions and len(keys) == 1:
                 name, keys = name or str(keys[0]), unions[str(keys[0])]
-            chosen.append(self._find_protocol_region(str(name).strip(), keys))
+            chosen.append(self._find_protocol_region(name, keys))
         return chosen
 
     def _find_protocol_region(
@@ -506,7 +500,9 @@ class ReadOptions:
 
 
 READ_OPTIONS: tuple[OptionDeclaration, ...] = tuple(
-    replace(each.metadata["declaration"], name=each.name) for each in fields(ReadOptions)
+    replace(each.metadata["declaration"], name=each.name)
+    for each in fields(ReadOptions)
+    if each.metadata
 )
 
 

@@ -135,6 +135,7 @@ def complete(subject: Subject, sentences: Sequence[str], columns: Sequence[str])
     everything = [
         subject.describe_changes(),
         *sentences,
+        f"{subject.info.structures} were scored." if subject.info.structures else "",
         describe_tolerances(subject, columns),
         describe_masks_as_maps(subject, columns),
         subject.describe_tuning(),

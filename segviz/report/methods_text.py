@@ -13,6 +13,7 @@ from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, join_with_and
+from segviz.io.label_options import SHARED, parse_map
 from segviz.io.options import ReadOptions
 from segviz.metrics.base import Citation, Evidence, Metric, Statement
 from segviz.metrics.calibration import OfCalibration
@@ -46,7 +47,7 @@ _WILCOXON = Citation(
 _STATED = (
     "metrics", "tau", "smooth", "include_background", "average", "missing", "names", "regions",
     "labels", "protocol", "instances", "drop_edge_objects", "largest_component", "fill_holes",
-    "connectivity", "spacing", "roi", "ignore", "map", "map_reference", "threshold", "resample",
+    "connectivity", "spacing", "roi", "ignore", "map", "map_reference", "aliases", "threshold", "resample",
     "observers", "consensus",
 )  # fmt: skip
 _MASKS = {"reference": "the reference", "prediction": "the prediction", "both": "both masks"}
@@ -255,11 +256,25 @@ def _describe_reading(results: Results) -> Iterator[str]:
         steps = " × ".join(f"{step:g}" for step in spacing[0])
         yield f"The {element} spacing was set to {steps} {spacing[1]}."
     for option, whose in (("map", "Predicted"), ("map_reference", "Reference")):
-        if moves := ReadOptions.parse_map(settings.get(option)):
+        if moves := parse_map(settings.get(option)):
             listed = join_with_and([f"{old} to {new}" for old, new in moves.items()])
             yield f"{whose} labels were changed from {listed}."
-    if "labels" in settings or settings.get("names", {}).get("unions"):
+    if aliases := settings.get("aliases"):
+        listed = join_with_and(list(dict.fromkeys(f"{old} as {new}" for old, new, _ in aliases)))
+        yield f"Structures were paired by name, reading {listed}."
+    if info.structures:
+        yield from _describe_structures(results)
+    elif "labels" in settings or settings.get("names", {}).get("unions"):
         yield from _describe_labels(results)
+
+
+def _describe_structures(results: Results) -> Iterator[str]:
+    options = results.info.provenance.plan.read_options
+    rule = "those that both the references and the predictions listed"
+    yield f"We scored {results.info.structures}{f': {rule}' if options.get_scope() == SHARED else ''}."
+    yield from _describe_labels(results)
+    if any(note.code is NoteCode.NOT_IN_REFERENCE for note in results.info.notes):
+        yield "A structure was not scored in the cases whose reference did not list it."
 
 
 def _describe_labels(results: Results) -> Iterator[str]:

@@ -12,6 +12,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Message, Option
 from segviz.core.model_thresholds import ModelThresholds
 from segviz.core.notes import Note, NoteCode
+from segviz.core.roster import StructureCount
 from segviz.formatting.numbers import format_score
 from segviz.metrics.base import Metric
 from segviz.metrics.objects import ObjectF1
@@ -56,6 +57,9 @@ class RunInfo:
         Each note on how the cases were read, as data: it has a ``code`` and its ``facts``.
     read_options : dict
         For each model, the options under which one case alone is read as it was in the run.
+    structures : StructureCount or None
+        Where the files list structures: how many are ``scored``, and the names of those that are
+        ``left_out``. As text, it reads like ``12 of 31 structures``.
 
     Examples
     --------
@@ -89,6 +93,7 @@ class RunInfo:
     provenance: Provenance = field(repr=False, compare=False)
     thresholds: ModelThresholds
     note_codes: Mapping[str, set[NoteCode]]  # by model, but for the notes on the reference
+    structures: StructureCount | None
 
     @classmethod
     def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
@@ -125,6 +130,7 @@ class RunInfo:
             Provenance(plan, results),
             plan.read_options.parse_thresholds(),
             note_codes,
+            _count_structures(scored),
         )
 
     @property
@@ -202,3 +208,12 @@ class RunInfo:
             among or (self.observers if model in self.observers else self.models)
         )
         return f"{coverage.count_shared(model):,} of {self.listed_cases:,}"
+
+
+def _count_structures(results: Sequence[CaseResult]) -> StructureCount | None:
+    """A structure is scored if it has a row in any case."""
+    if all(result.left_out is None for result in results):
+        return None
+    scored = {row.label for result in results for row in result.labels if not row.is_background}
+    names = {x: name for result in results for x, name in (result.left_out or {}).items()}
+    return StructureCount(len(scored), tuple(names[x] for x in sorted(names.keys() - scored)))

@@ -76,6 +76,8 @@ class Provenance:
             settings["names"] = f"for {format_count(len(table.names), 'label')}"
             if table.unions:
                 settings["regions"] = {name: list(each) for name, each in table.unions.items()}
+        if "aliases" in settings:
+            settings["aliases"] = f"for {format_count(len(settings['aliases']), 'name')}"
         for name, value in settings.items():
             if value is not None and name not in without:
                 title = name if " " in name else name.replace("_", " ")  # a model's name stays

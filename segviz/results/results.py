@@ -476,7 +476,9 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
             with suppress(InputError):
                 self._explain()
         has_others = store.exists and store.has_other_models(plan)
-        needs_numbers = has_others and number_structures(self._scored.values())
+        needs_numbers = has_others and number_structures(
+            self._scored.values(), self._plan.read_options
+        )
         is_current = self.versions == get_versions()
         if needs_numbers and (self.changed() or not (plan.can_be_scored and is_current)):
             raise InputError(
@@ -559,14 +561,17 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
 
     def __repr__(self) -> str:
         texts = (table.to_string(index=False, max_rows=60) for table in self._format_tables())
-        return "\n\n".join([*texts, *self._list_printed_notes()])
+        lead = [self.info.structures.describe()] if self.info.structures else []
+        return "\n\n".join([*lead, *texts, *self._list_printed_notes()])
 
     def _repr_html_(self) -> str:
         texts = (
             table.to_html(index=False, max_rows=60, border=0) for table in self._format_tables()
         )
         notes = "".join(f"<li>{html.escape(note)}</li>" for note in self._list_printed_notes())
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(texts)}<ul>{notes}</ul></div>'
+        count = self.info.structures
+        body = (f"<p>{html.escape(count.describe())}</p>" if count else "") + "".join(texts)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}<ul>{notes}</ul></div>'
 
     def _list_printed_notes(self) -> list[str]:
         return list(filter(None, [describe_changes(self.changed()), *self.notes]))

@@ -56,6 +56,8 @@ def _note_unused_map(options: ReadOptions, results: Sequence[CaseResult]) -> Ite
         stored = _collect_stored_labels(results, role)
         summaries = [result.interpretation.summaries[ROLES.index(role)] for result in results]
         names = {name for summary in summaries for name in summary.names.values()}
+        renumberings = (x.interpretation.renumberings[ROLES.index(role)] for x in results)
+        names.update(name for each in renumberings for name in each.names.values())
         names |= {f"#{label:06x}" for label in stored if label >= 0} | {SURE_BACKGROUND}
         names.update(protocol.names if (protocol := options.get_protocol()) else ())
         known = {*stored, *map(make_structure_key, names)}

@@ -45,6 +45,7 @@ def score_case(
         spacing=case.grid.spacing,
         background=only[0].counts.complement if only else case.count_background(),
         is_explained=explains,
+        left_out=case.left_out,
     )
 
 

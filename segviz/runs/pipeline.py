@@ -150,6 +150,13 @@ class Pipeline:
             used, (numbers, others) = numbers, self._number_whole_run()
             if numbers == used:
                 break
+        of_models = (
+            result
+            for each in (self, *others)
+            for result in each._list_results()
+            if result.model not in each.plan.observers
+        )
+        settling.check_shared(of_models, self.plan.read_options)
         settling.check_numbers(
             self._list_results(),
             self.plan.read_options,
@@ -173,8 +180,10 @@ class Pipeline:
                     others.append(other)
         # What cannot be scored again keeps its numbers, so the rest has to follow it.
         fixed = (x._results[key] for x in (*others, self) for key in sorted(x._irreplaceable))
-        numbers = settling.number_structures(results)
-        numbers = keep_numbers(numbers, (each.interpretation for each in fixed))
+        numbers = settling.number_structures(results, self.plan.read_options)
+        numbers = keep_numbers(
+            numbers, (each.interpretation for each in fixed), self.plan.read_options
+        )
         return numbers, others if numbers else []
 
     def _open_other_model(self, plan: RunPlan) -> "Pipeline | None":
@@ -197,6 +206,7 @@ class Pipeline:
         """``of_others`` is what has been settled for the run's observers, if they are not ours."""
         options, contradicted, confirmed = self.plan.read_options, [], []
         own = dict(settling.settle_numbers(self._list_results(), options, numbers))
+        settling.check_structures(own, options)
         known = {**of_others, **own}
         for key, read in own.items():
             result = self._results[key]

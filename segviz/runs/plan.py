@@ -10,6 +10,7 @@ from typing import Any
 from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
+from segviz.io.alias_table import Aliases
 from segviz.io.datasets import roles
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.file import File, Folder
@@ -236,6 +237,7 @@ class RunPlan:
         )
         if "names" in rest:
             rest["names"] = from_plain(rest["names"], LabelTable)
+        rest["aliases"] = from_plain(rest.get("aliases", ()), Aliases)
         plan = cls(inputs, scoring, ReadOptions(**rest), missing, origins)
         # The results lie under the settings as they were written, not as they would be today.
         vars(plan)["settings"] = settings

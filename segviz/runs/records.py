@@ -87,6 +87,7 @@ class CaseResult:
     interpretation: Interpretation = field(default_factory=Interpretation)
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     versions: Mapping[str, str] = field(default_factory=dict)
+    left_out: Mapping[int, str] | None = None  # as the case has it
 
     @property
     def key(self) -> CaseKey:

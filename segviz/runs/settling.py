@@ -13,9 +13,12 @@ from functools import partial
 from segviz.core.errors import AmbiguityError
 from segviz.core.messages import Option
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
+from segviz.io.label_options import SHARED
 from segviz.io.match.correspondence import Confusion, require_correspondence
-from segviz.io.match.label_encoding import Interpretation, number_names, renumber_cases
+from segviz.io.match.label_encoding import Interpretation, has_choice, number_names, renumber_cases
 from segviz.io.match.map_sources import choose_meanings
+from segviz.io.match.name_pairing import pair_names
+from segviz.io.match.structure_choice import CaseLabels, require_choice, require_one_list
 from segviz.io.options import ReadOptions
 from segviz.runs.records import CaseResult
 
@@ -34,10 +37,10 @@ def settle_values(results: Iterable[CaseResult], options: ReadOptions) -> Iterat
                 yield result.key, Interpretation(values, evidence=first)
 
 
-def number_structures(results: Iterable[CaseResult]) -> dict[str, int]:
+def number_structures(results: Iterable[CaseResult], options: ReadOptions) -> dict[str, int]:
     """A name has one number for all models, or their rows could not be set side by side."""
-    summaries = [each.interpretation.summaries for own in _group_by_model(results) for each in own]
-    return number_names([each[0] for each in summaries], [each[1] for each in summaries])
+    cases = [each.interpretation for own in _group_by_model(results) for each in own]
+    return number_names([pair_names(case.summaries, options) for case in cases])
 
 
 def settle_numbers(
@@ -47,6 +50,28 @@ def settle_numbers(
     for own in _group_by_model(results):
         settled = renumber_cases([result.interpretation for result in own], options, numbers)
         yield from zip((result.key for result in own), settled, strict=True)
+
+
+def check_structures(settled: Mapping[CaseKey, Interpretation], options: ReadOptions) -> None:
+    """Ask which structures pair and count once for the run, so that the question has all names."""
+    if has_choice(settled.values(), options):
+        require_choice(list(_list_labels(settled, options).values()), options)
+
+
+def check_shared(results: Iterable[CaseResult], options: ReadOptions) -> None:
+    """The ``results`` are those of the models whose means stand side by side."""
+    if options.get_scope() == SHARED:
+        settled = {x.key: x.interpretation for x in results if x.interpretation.renumberings}
+        require_one_list(_list_labels(settled, options))
+
+
+def _list_labels(
+    settled: Mapping[CaseKey, Interpretation], options: ReadOptions
+) -> dict[str, list[CaseLabels]]:
+    by_model = defaultdict(list)
+    for (model, _), case in settled.items():
+        by_model[model].append(case.list_labels(options))
+    return by_model
 
 
 def settle_voters(

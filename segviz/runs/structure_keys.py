@@ -23,10 +23,13 @@ def map_structure_keys(result: CaseResult, options: ReadOptions) -> dict[str, in
     own_names = {name for each in named for name in each.names.values()}
     in_reference, in_prediction = (_list_stored_values(result, role, options) for role in ROLES)
     uses = Counter(normalise_name(row.name) for row in result.labels if _is_present(row))
+    aliased = _list_aliased_names(result)
 
     def list_keys(row: LabelResult) -> list[str]:
         name = normalise_name(row.name)
         by_name = [f"name {name}"] if row.name and uses[name] <= _is_present(row) else []
+        if own := aliased.get(row.label):
+            by_name.insert(0, f"name {normalise_name(own)}")
         by_number = [] if named else [f"label {row.label}", f"predicted {row.label}"]
         predicted = [f"predicted {value}" for value in in_prediction.get(row.label, ())]
         if values := in_reference.get(row.label):
@@ -39,7 +42,7 @@ def map_structure_keys(result: CaseResult, options: ReadOptions) -> dict[str, in
         else:
             is_given = row.name in options.label_table.names.values()
             return by_number + by_name if is_given else by_name + by_number
-        return by_name + by_value if row.name in own_names else by_value + by_name
+        return by_name + by_value if row.name in own_names or own else by_value + by_name
 
     # Where two rows want one key, the reference's structure has it.
     rows = sorted(result.labels, key=lambda x: (x.label not in in_reference, not _is_present(x)))
@@ -51,6 +54,20 @@ def map_structure_keys(result: CaseResult, options: ReadOptions) -> dict[str, in
         for key in keys[1:]:
             labels.setdefault(key, label)
     return labels
+
+
+def _list_aliased_names(result: CaseResult) -> dict[int, str]:
+    """Give the reference's own name for each label that a table of aliases has renamed."""
+    read = result.interpretation
+    if not read.renumberings:
+        return {}
+    own, renumbering = read.summaries[0].names, read.renumberings[0]
+    uses = Counter(map(normalise_name, own.values()))
+    return {
+        renumbering.labels.get(label, label): own[label]
+        for label in renumbering.names
+        if label in own and uses[normalise_name(own[label])] == 1
+    }
 
 
 def _is_present(row: LabelResult) -> bool:

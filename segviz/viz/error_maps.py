@@ -77,7 +77,7 @@ class ErrorMap:
     def _describe(self) -> dict[str, Any]:
         """Error maps get passed around, so this holds no folder and nothing from a header."""
         case, settings = self.case, self.options.to_settings()
-        for name in {"roi", "names"} & settings.keys():  # a path, or a whole table
+        for name in {"roi", "names", "aliases"} & settings.keys():  # a path, or a whole table
             settings[name] = True
         if not case.prediction.maps:
             del settings["threshold"]

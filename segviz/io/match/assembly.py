@@ -22,6 +22,8 @@ from segviz.io.decode.masks import (
 from segviz.io.match import geometry, label_selection
 from segviz.io.match.correspondence import is_crowded, require_correspondence_alone
 from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
+from segviz.io.match.label_hints import note_mix_ups
+from segviz.io.match.name_pairing import list_roster, pair_names
 from segviz.io.match.protocol_structures import find_cropped_labels, require_protocol_numbers
 from segviz.io.match.value_summary import MISSING
 from segviz.io.options import ROLES, ReadOptions
@@ -41,6 +43,7 @@ def assemble_case(
 
     If it ``may_ask``, it asks at once whether hundreds of numbers that disagree are objects.
     """
+    masks = label_selection.rename_labels(masks, interpretation)
     if keeps_void and (void := interpretation.renumberings[1].void):
         region = Region.union([masks.prediction.region(label) for label in void])
         masks = masks._replace(prediction=masks.prediction.ignore(region))
@@ -72,14 +75,17 @@ def assemble_case(
     elif interpretation.zero == "unsure" and prediction.storage.form == MISSING:
         prediction = label_selection.place_class_zero(prediction)  # which may be missed too
     require_protocol_numbers(reference, options)
-    case = label_selection.select_labels(reference, prediction, options)
+    case = label_selection.select_labels(reference, prediction, interpretation.shared, options)
+    notes += case.notes
     if interpretation.zero == "unsure":
         case = replace(case, labels=(BACKGROUND, *case.classes), background_name=UNSURE_BACKGROUND)
         notes.append(Note(NoteCode.ZERO_MAY_BE_CLASS, {}, Option("background", "none")))
     if may_ask and is_crowded(interpretation.summaries[0]):
         require_correspondence_alone(case, interpretation.summaries, options)
     moves = interpretation.renumberings[1].labels
-    notes += label_selection.note_mix_ups(case, masks.prediction, moves, options)
+    notes += note_mix_ups(case, masks.prediction, moves, options)
+    if case.has_own_numbers:
+        case = replace(case, roster=list_roster([pair_names(interpretation.summaries, options)]))
     return replace(case, grid=apply_spacing(reference, options), notes=tuple(notes))
 
 

@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 
 from segviz.core.errors import AmbiguityError, InputError
-from segviz.core.label_names import make_structure_key
+from segviz.core.label_names import make_structure_key, strip_repeat
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.segmentation import BACKGROUND, Coding
 from segviz.io.decode.colours import SMALL_NUMBER, VIRIDIS_ZERO, WHITE
+from segviz.io.label_options import SHARED, list_chosen_names, quote_name
 from segviz.io.match.label_scheme import VOID, LabelScheme, Summaries, holds_ones, number_colours
+from segviz.io.match.name_pairing import NamedMask, Pairing, is_bare_mask, pair_names
 from segviz.io.match.numbering import choose_numberings
+from segviz.io.match.structure_choice import CaseLabels, find_shared
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
 
@@ -21,11 +24,15 @@ CLASS_ZERO, IGNORED = -1, -2
 
 @dataclass(frozen=True)
 class Renumbering:
-    """How to renumber one mask, and why. ``void`` has the labels that stand for no class."""
+    """How to renumber one mask, and why. ``void`` has the labels that stand for no class.
+
+    ``names`` has the stored labels that are scored under another name than the file gives them.
+    """
 
     labels: Mapping[int, int] = field(default_factory=dict)
     note: Note | None = field(default=None, compare=False)
     void: tuple[int, ...] = field(default=(), compare=False)
+    names: Mapping[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ class Interpretation:
     reference's entry first. ``zero`` is ``class`` or ``unsure`` if 0 gets a row. ``options``
     would give the same reading for this case alone. ``names`` has the numbers of the labels that
     options name, since the reference of one case may lack them. ``voters`` says, by observer, how
-    each mask of a consensus was read.
+    each mask of a consensus was read. ``shared`` has the labels that count under that word.
     """
 
     values: Mapping[str, str] = field(default_factory=dict)
@@ -48,6 +55,19 @@ class Interpretation:
     options: tuple[Option, ...] = field(default=(), compare=False)
     names: tuple[tuple[int, str], ...] = ()
     voters: Mapping[str, "Interpretation"] = field(default_factory=dict)
+    shared: tuple[int, ...] = ()
+
+    def list_labels(self, options: ReadOptions) -> CaseLabels:
+        moves = [each.labels for each in self.renumberings]
+        return CaseLabels.of(pair_names(self.summaries, options), moves, options)
+
+
+def has_choice(cases: Iterable[Interpretation], options: ReadOptions) -> bool:
+    """Whether names decide what pairs in these cases, or what counts."""
+    return options.get_scope() == SHARED or any(
+        ours.names != theirs.names or Coding.STRUCTURES in (ours.coding, theirs.coding)
+        for ours, theirs in (case.summaries for case in cases)
+    )
 
 
 def renumber_cases(
@@ -55,8 +75,9 @@ def renumber_cases(
 ) -> list[Interpretation]:
     """Settle one model's cases. ``numbers`` are those of the names, if models share them."""
     references, predictions = ([case.summaries[side] for case in cases] for side in (0, 1))
+    pairings = [pair_names(case.summaries, options) for case in cases]
     if numbers is None:
-        numbers = number_names(references, predictions)
+        numbers = number_names(pairings)
     present = [each for each in predictions if each.form != MISSING]
     reference = LabelScheme.of_references(references, options, present)
     prediction = LabelScheme.of_predictions(present, reference, options)
@@ -80,17 +101,35 @@ def renumber_cases(
     zero = "unsure" if reference.may_hide_class else ""
     if reference.has_class_zero:
         zero = "class"
-    names = _find_named_labels(references, numbers, options)
+    names = _find_named_labels(pairings, numbers, options)
     shown = _list_options(cases, reference, prediction, options)
-    return [
+    settled = [
         replace(
             case,
-            renumberings=encoding.renumber(case.summaries),
+            renumberings=encoding.renumber(pairing),
             zero=zero,
             options=shown,
             names=names,
         )
-        for case in cases
+        for case, pairing in zip(cases, pairings, strict=True)
+    ]
+    return _choose_shared(settled, options) if options.get_scope() == SHARED else settled
+
+
+def _choose_shared(cases: Sequence[Interpretation], options: ReadOptions) -> list[Interpretation]:
+    """One case cannot show what its model draws elsewhere, so alone it needs the list."""
+    labels = [case.list_labels(options) for case in cases]
+    shared = find_shared(labels)
+    names = (str(x) if name == str(x) else quote_name(name) for x, name in shared.items())
+    listing = Option("labels", ",".join(names))
+    return [
+        replace(
+            case,
+            shared=tuple(x for x in shared if any(x in side for side in own.listed))
+            or tuple(shared)[:1],
+            options=(*case.options, listing),
+        )
+        for case, own in zip(cases, labels, strict=True)
     ]
 
 
@@ -104,24 +143,26 @@ class _Encoding:
     has_colours: bool
     lone_colour: int | None
 
-    def renumber(self, summaries: Summaries) -> tuple[Renumbering, ...]:
-        unnamed = [each for each in summaries if each.coding is not Coding.STRUCTURES]
-        if len(unnamed) == 1 and not self.numbers:
+    def renumber(self, pairing: Pairing) -> tuple[Renumbering, ...]:
+        ours, theirs = (mask.summary for mask in pairing.masks)
+        unnamed = [each for each in (ours, theirs) if each.coding is not Coding.STRUCTURES]
+        is_binary = is_bare_mask(ours, theirs) or is_bare_mask(theirs, ours)
+        if len(unnamed) == 1 and not (self.numbers or is_binary):
             raise InputError(
-                f"{unnamed[0].source} does not name its labels, so they cannot be matched with a "
-                "folder of structures. Give the names with ",
+                f"{unnamed[0].source} does not name its labels, so they cannot be matched with "
+                "named structures. Give the names with ",
                 Option("names"),
                 ".",
             )
-        return tuple(map(self._renumber_mask, summaries, ROLES))
+        return tuple(map(self._renumber_mask, pairing.masks, ROLES))
 
-    def _renumber_mask(self, summary: ValueSummary, role: Role) -> Renumbering:
-        scheme = self.schemes[role]
+    def _renumber_mask(self, mask: NamedMask, role: Role) -> Renumbering:
+        scheme, summary = self.schemes[role], mask.summary
         if summary.form == MISSING:
             return Renumbering()
         if scheme.has_white_paper and summary.is_all_white:
             return Renumbering({1: BACKGROUND}, Note(NoteCode.CANVAS_COLOUR, {"colour": WHITE}))
-        moves, note = self._match_values(summary, role)
+        moves, note = self._match_values(mask, role)
         is_on_canvas = scheme.background in (VOID, WHITE) and summary.has_white_paper
         if scheme.background != 0 and not (self.numberings or is_on_canvas):
             is_class = scheme.has_class_zero or self.schemes["reference"].has_class_zero
@@ -140,19 +181,24 @@ class _Encoding:
                 note = Note(NoteCode.CANVAS_COLOUR, {"colour": canvas})
         # The mask has its lone white as label 1 already.
         held = {value: 1 if summary.white else value for value in summary.values}
-        held |= {value: value for value in (0, *summary.names) if not (summary.white and value)}
+        held |= {value: value for value in (0, *mask.names) if not (summary.white and value)}
         changes = {held[old]: moves[old] for old in held if moves.get(old, held[old]) != held[old]}
         numbering = self.numberings.get(role)
         void = [old for old in held if numbering.get(old) is None] if numbering else []
         if scheme.has_void and VOID in held:
             void.append(VOID)
-        return Renumbering(changes, note if changes else None, tuple(held[old] for old in void))
+        names = {x: name for x, name in mask.names.items() if name != summary.names.get(x)}
+        if not (self.numbers or summary.names):
+            names = {}  # no file has the structure that ``labels`` names
+        if names and not summary.names:
+            note = Note(NoteCode.BINARY_AS_STRUCTURE, {"name": names[1]})
+        elif not changes:
+            note = None
+        return Renumbering(changes, note, tuple(held[old] for old in void), names)
 
-    def _match_values(
-        self, summary: ValueSummary, role: Role
-    ) -> tuple[dict[int, int], Note | None]:
+    def _match_values(self, mask: NamedMask, role: Role) -> tuple[dict[int, int], Note | None]:
         """Give the shared number of each stored value that needs one."""
-        reference, scheme = self.schemes["reference"], self.schemes[role]
+        reference, scheme, summary = self.schemes["reference"], self.schemes[role], mask.summary
         if numbering := self.numberings.get(role):
             void = IGNORED if role == "reference" else BACKGROUND
             ids = {value: numbering.get(value) for value in (0, *summary.values)}
@@ -174,9 +220,8 @@ class _Encoding:
         if scheme.white and summary.is_grey and not (summary.white or holds_ones(summary)):
             moves = {value: int(2 * value > scheme.white) for value in summary.values}
             return moves, Note(NoteCode.STRAYS) if set(moves) - {scheme.white} else None
-        if self.numbers and summary.names:
-            labels = {*summary.names, *((1,) if summary.white else summary.values)}
-            moves = {label: self.numbers[_make_name_key(summary, label)] for label in labels}
+        if self.numbers and mask.names:
+            moves = {label: self.numbers[mask.get_key(label)] for label in mask.labels}
             if summary.white:
                 moves[summary.white] = moves[1]
             is_ours = summary.coding is Coding.STRUCTURES
@@ -299,36 +344,39 @@ def _list_options(
 
 
 def _find_named_labels(
-    references: Summaries, numbers: Mapping[str, int], options: ReadOptions
+    pairings: Sequence[Pairing], numbers: Mapping[str, int], options: ReadOptions
 ) -> tuple[tuple[int, str], ...]:
-    keys = [new for role in ROLES for new in options.get_map(role).values()]
-    keys += [key for _, members in options.parse_labels() or () for key in members]
-    wanted = {make_structure_key(key) for key in keys if isinstance(key, str)}
+    targets = [new for role in ROLES for new in options.get_map(role).values()]
+    names = [x for x in targets if isinstance(x, str)] + list_chosen_names(options.parse_labels())
+    wanted = set(map(make_structure_key, names))
+    masks = [each.reference for each in pairings]
+    masks += [each.prediction for each in pairings if numbers]
     found: dict[str, tuple[int, str]] = {}
-    for summary in references if wanted else ():
-        for label, name in summary.names.items():
-            if (key := make_structure_key(name)) in wanted:
-                found.setdefault(key, (numbers.get(key, label), name))
+    for mask in masks if wanted else ():
+        for label, key in mask.keys.items():
+            if key in wanted:
+                found.setdefault(key, (numbers.get(key, label), strip_repeat(mask.names[label])))
     return tuple(sorted(found.values()))
 
 
-def number_names(references: Summaries, predictions: Summaries) -> dict[str, int]:
+def number_names(pairings: Sequence[Pairing]) -> dict[str, int]:
     """Give each name a number: the first that a file gives it, unless another name has that."""
-    everyone = [*references, *predictions]
-    is_named = all(any(each.names for each in side) for side in (references, predictions))
+    sides = [[each.masks[side] for each in pairings] for side in (0, 1)]
+    everyone = [mask for side in sides for mask in side]
+    is_named = all(any(mask.names for mask in side) for side in sides)
     # Equal tables say that the numbers agree, even where a name occurs twice.
     if not is_named or all(
-        each.names == everyone[0].names and each.coding is not Coding.STRUCTURES
-        for each in everyone
+        mask.names == everyone[0].names and mask.summary.coding is not Coding.STRUCTURES
+        for mask in everyone
     ):
         return {}
     numbers: dict[str, int] = {}
     taken: set[int] = set()
     waiting = set()
-    for summary in everyone:
-        for label in sorted({*summary.names, *((1,) if summary.white else summary.values)}):
-            key = _make_name_key(summary, label)
-            if summary.coding is Coding.STRUCTURES or label in taken:
+    for mask in everyone:
+        for label in mask.labels:
+            key = mask.get_key(label)
+            if mask.summary.coding is Coding.STRUCTURES or label in taken:
                 waiting.add(key)
             elif key not in numbers:
                 numbers[key] = label
@@ -337,21 +385,19 @@ def number_names(references: Summaries, predictions: Summaries) -> dict[str, int
     return numbers | {key: next(fresh) for key in sorted(waiting - set(numbers))}
 
 
-def keep_numbers(numbers: Mapping[str, int], cases: Iterable[Interpretation]) -> dict[str, int]:
+def keep_numbers(
+    numbers: Mapping[str, int], cases: Iterable[Interpretation], options: ReadOptions
+) -> dict[str, int]:
     """Leave each name of these cases its number, and move the names that are in the way."""
     kept: dict[str, int] = {}
     for case in cases:
-        for summary, renumbering in zip(case.summaries, case.renumberings, strict=False):
-            values = (1,) if summary.white else summary.values
-            for label in sorted({*summary.names, *values}) if summary.names else ():
-                key, number = _make_name_key(summary, label), renumbering.labels.get(label, label)
+        masks = pair_names(case.summaries, options).masks if case.renumberings else ()
+        for mask, renumbering in zip(masks, case.renumberings, strict=True):
+            for label in mask.labels if mask.names else ():
+                key, number = mask.get_key(label), renumbering.labels.get(label, label)
                 if key in numbers and number > 0 and number not in kept.values():
                     kept.setdefault(key, number)
     taken = set(kept.values())
     kept |= {key: x for key, x in numbers.items() if key not in kept and x not in taken}
     fresh = count(max(kept.values(), default=0) + 1)
     return {key: kept[key] if key in kept else next(fresh) for key in numbers}
-
-
-def _make_name_key(summary: ValueSummary, label: int) -> str:
-    return make_structure_key(summary.names[label]) if label in summary.names else f"\0{label}"

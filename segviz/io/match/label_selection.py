@@ -1,23 +1,21 @@
 """Which labels a case has: their numbers, their names, and which are scored."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 from typing import TypeVar
 
 from segviz.core.both import Both
 from segviz.core.case import Case
-from segviz.core.errors import InputError, UnknownNameError
-from segviz.core.label_names import LabelKey, make_structure_key
-from segviz.core.label_overlap import is_lost
+from segviz.core.errors import AmbiguityError, InputError, UnknownNameError
+from segviz.core.label_names import LabelKey, find_names, make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Fact, Note, NoteCode
 from segviz.core.probability import ProbabilityMap
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND, SURE_BACKGROUND, Segmentation
-from segviz.formatting.text import list_first
+from segviz.formatting.text import join_with_and, list_first
+from segviz.io.label_options import Selection, join_members, list_chosen_names
 from segviz.io.match.label_encoding import CLASS_ZERO, IGNORED, Interpretation
 from segviz.io.match.label_scheme import VOID
 from segviz.io.match.nnunet import pick_regions
@@ -40,6 +38,20 @@ def apply_names(mask: Segmentation, options: ReadOptions) -> Segmentation:
         names={**mask.names, **names, **table.names},
         colours={**mask.colours, **table.colours},
     )
+
+
+def rename_labels(masks: Both[Segmentation], interpretation: Interpretation) -> Both[Segmentation]:
+    """Give the structures the names that they are scored under, while they keep their numbers."""
+    reference, prediction = (
+        replace(mask, names={**mask.names, **each.names}) if each.names else mask
+        for mask, each in zip(masks, interpretation.renumberings, strict=True)
+    )
+    if prediction.storage.form == MISSING:
+        moves = interpretation.renumberings[0].labels
+        prediction = replace(
+            prediction, names={moves.get(x, x): y for x, y in reference.names.items()}
+        )
+    return Both(reference, prediction)
 
 
 def renumber_labels(
@@ -83,8 +95,7 @@ def renumber_labels(
             mask = mask.add_note(renumbering.note.code, None, **renumbering.note.facts)
         renumbered[role] = _name_by_protocol(mask, options)
     reference, prediction = renumbered.values()
-    chosen = [key for _, keys in options.parse_labels() or () for key in keys]
-    lacking = [key for key in chosen if isinstance(key, str) and not _has_name(prediction, key)]
+    lacking = [x for x in list_chosen_names(options.parse_labels()) if not _has_name(prediction, x)]
     return Both(_add_names(reference, lacking, known, prediction), prediction)
 
 
@@ -123,10 +134,9 @@ def _list_protocol_classes(options: ReadOptions) -> dict[int, str]:
 
 
 def _find_class(name: str, classes: Mapping[int, str]) -> int:
-    for label, known in classes.items():
-        if make_structure_key(known) == make_structure_key(name):
-            return label
-    names = list_first(list(classes.values()), 12)
+    if labels := find_names(name, classes):
+        return labels[0]
+    names = list_first(list(classes.values()), 40)
     raise UnknownNameError(f"No label is called {name!r}. The names are: {names}.")
 
 
@@ -200,18 +210,66 @@ def find_label(key: LabelKey, *masks: Segmentation) -> int:
             Option("names"),
             ".",
         )
+    for mask in masks:
+        found = find_names(key, mask.names)
+        # Of twins, the one that has a partner is meant.
+        found = [x for x in found if all(x in each.names for each in masks)] or found
+        if len(twins := list(dict.fromkeys(mask.names[x] for x in found))) > 1:
+            raise AmbiguityError(
+                f"{key!r} may mean {join_with_and(twins)} in {mask.source}. Write one of those."
+            )
+        if found:
+            return found[0]
     return _find_class(key, names | {BACKGROUND: names.get(BACKGROUND, SURE_BACKGROUND)})
 
 
-def select_labels(reference: Segmentation, prediction: Segmentation, options: ReadOptions) -> Case:
-    """Apply the ``labels`` option."""
-    selection = options.parse_labels()
-    if selection is None:
-        labels = sorted({*reference.regions, *prediction.regions})
-        return Case(reference, prediction, tuple(labels) or (1,), reference.grid)
-    entries = [
-        (name, [find_label(key, reference, prediction) for key in keys]) for name, keys in selection
-    ]
+def select_labels(
+    reference: Segmentation, prediction: Segmentation, shared: Sequence[int], options: ReadOptions
+) -> Case:
+    """Apply the ``labels`` option. ``shared`` has the labels that count under that word."""
+    listed = sorted({*reference.regions, *prediction.regions})
+    if selection := options.parse_labels():
+        chosen = _find_members(selection, reference, prediction)
+        case = _add_unions(reference, prediction, chosen)
+        members = {label: own for label, (_, own) in chosen.items()}
+    else:
+        labels = [x for x in listed if x in shared or x == BACKGROUND] if shared else listed
+        case = Case(reference, prediction, tuple(labels or shared[:1]) or (1,), reference.grid)
+        members = {label: [label] for label in case.labels}
+    if reference.storage.is_structure_set and (selection or shared):
+        undrawn = [x for x, own in members.items() if reference.regions.keys().isdisjoint(own)]
+        case = _leave_out(case, undrawn)
+    scored = {member for label in case.labels for member in members[label]}
+    left_out = {x: case.name(x) or str(x) for x in listed if x not in scored}
+    is_set = reference.storage.is_structure_set or prediction.storage.is_structure_set
+    is_counted = is_set or shared or (case.has_own_numbers and left_out)
+    return replace(case, left_out=left_out) if is_counted else case
+
+
+def _leave_out(case: Case, labels: Sequence[int]) -> Case:
+    """A clinic draws the organs that a patient's plan needs, so one that it lacks is no error.
+
+    The reference alone decides this, so no model gains by it.
+    """
+    kept = tuple(label for label in case.labels if label not in labels)
+    prediction, notes = case.prediction, case.notes
+    if names := [case.name(x) or str(x) for x in labels if prediction.region(x).size]:
+        facts = {"names": join_with_and(names)}
+        notes += (Note(NoteCode.NOT_IN_REFERENCE, facts, role="reference"),)
+    if not kept:  # a case needs a row, which is then absent
+        kept = case.labels[:1]
+        regions = {x: region for x, region in prediction.regions.items() if x not in kept}
+        prediction = replace(prediction, regions=regions, maps={})
+    return replace(case, prediction=prediction, labels=kept, notes=notes)
+
+
+def _find_members(selection: Selection, *masks: Segmentation) -> dict[int, tuple[str, list[int]]]:
+    """Give each chosen label its number, with the name that it was given and its members."""
+    entries = []
+    for name, keys in selection:
+        whole = join_members(keys)
+        is_one = isinstance(keys[0], str) and any(_has_name(mask, whole) for mask in masks)
+        entries.append((name, [find_label(key, *masks) for key in ([whole] if is_one else keys)]))
     # Unions are numbered from the option alone, so that each has one number in every case.
     highest = max(label for _, members in entries for label in members)
     fresh = count(10 ** max(3, len(str(highest))) + 1)
@@ -220,6 +278,15 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
         if (name, members) not in chosen.values():
             is_plain = len(members) == 1 and members[0] not in chosen
             chosen[members[0] if is_plain else next(fresh)] = (name, members)
+    return chosen
+
+
+def _add_unions(
+    reference: Segmentation, prediction: Segmentation, chosen: Mapping[int, tuple[str, list[int]]]
+) -> Case:
+    own_names = (
+        {**prediction.names, **reference.names} if reference.storage.is_structure_set else {}
+    )
 
     def add_unions(mask: Segmentation) -> Segmentation:
         if mask.storage.regions:
@@ -236,95 +303,9 @@ def select_labels(reference: Segmentation, prediction: Segmentation, options: Re
                 if parts := [mask.maps[member] for member in members if member in mask.maps]:
                     maps[label] = ProbabilityMap.union(parts)
             if name or len(members) > 1:
-                names[label] = name or "+".join(map(str, members))
+                names[label] = name or join_members(own_names.get(x, x) for x in members)
         unions = frozenset(label for label, (_, members) in chosen.items() if members != [label])
         mask = replace(mask, regions=regions, names=names, unions=unions, instances=instances)
         return mask.with_maps(maps) if unions else mask
 
     return Case(add_unions(reference), add_unions(prediction), tuple(chosen), reference.grid)
-
-
-def note_mix_ups(
-    case: Case, stored: Segmentation, moves: Mapping[int, int], options: ReadOptions
-) -> Iterator[Note]:
-    """Note the labels that seem to be one class under two codes, swapped or inverted.
-
-    Remedies speak of the prediction as it is ``stored``, before its ``moves`` renumbered it.
-    """
-    if not (case.is_inverted or case.stand_ins):
-        return
-    origins = _trace_labels(stored, moves, options, case.reference)
-    if case.is_inverted:
-        remedy = _advise_turning(case.labels[0], stored, origins, options)
-        yield Note(NoteCode.INVERTED, {}, remedy, case.labels)
-    for label, other in case.stand_ins.items():
-        if case.stand_ins.get(other) != label:
-            if _loses_other_classes(case, label):
-                continue
-            code, changes = NoteCode.LABEL_IN_OTHERS_PLACE, {other: label}
-        elif label < other:
-            code, changes = NoteCode.LABELS_SWAPPED, {label: other, other: label}
-        else:
-            continue
-        remedy = _make_map_option(changes, origins)
-        yield Note(code, {"label": label, "other": other}, remedy, (label, other))
-
-
-def _loses_other_classes(case: Case, label: int) -> bool:
-    """Whether a sizeable class is lost in a way that no renumbering would mend.
-
-    A prediction that does so mistakes classes, and has most likely mistaken this one too.
-    """
-    least = case.reference.region(label).size / 10
-    others = (x for x in case.classes if x not in case.stand_ins)
-    return any(
-        case.reference.region(x).size > least and is_lost(case.reference, case.prediction, x)
-        for x in others
-    )
-
-
-def _trace_labels(
-    stored: Segmentation, moves: Mapping[int, int], options: ReadOptions, reference: Segmentation
-) -> dict[int, list[LabelKey]]:
-    """List for each label the stored values that became it, the largest region first."""
-    typed = options.get_map("prediction")
-    origins = defaultdict(list)
-    for label in sorted({*stored.labels, 0}, key=lambda x: -stored.region(x).size):
-        value = (stored.storage.white or label) if label else 0
-        keys = (value, label, stored.names.get(label, ""))
-        key = next((each for each in keys if each in typed), value)
-        new = typed.get(key, moves.get(label, label))
-        if key not in typed and new == BACKGROUND and BACKGROUND in reference.regions:
-            continue  # void or the canvas, where 0 is a class
-        with suppress(UnknownNameError):
-            origins[max(0, find_label(new, reference))].append(key)
-    return dict(origins)
-
-
-def _advise_turning(
-    label: int,
-    stored: Segmentation,
-    origins: Mapping[int, Sequence[LabelKey]],
-    options: ReadOptions,
-) -> Option:
-    """Make the background of what was read as the object.
-
-    ``background`` only exchanges black and label 1, and a typed map would overrule it.
-    """
-    if options.instances and options.get_instance_background("prediction")[0]:
-        kept = options.get_instance_background("reference")[0] or 0
-        return Option("background", f"reference={kept},prediction=0")
-    is_black = 0 in (origins.get(each, [0])[0] for each in (BACKGROUND, label))
-    if options.map or label != 1 or not is_black:
-        return _make_map_option({BACKGROUND: label, label: BACKGROUND}, origins)
-    value = origins.get(1, [1])[0]
-    if value and stored.storage.form == "grey":
-        value = int(stored.maps[1].high)
-    return Option("background", f"prediction={value}")
-
-
-def _make_map_option(
-    changes: Mapping[int, int], origins: Mapping[int, Sequence[LabelKey]]
-) -> Option:
-    entries = (f"{key}={new}" for old, new in changes.items() for key in origins.get(old, [old]))
-    return Option("map", ",".join(entries))

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from segviz.core.errors import InputError, NotAMaskError
-from segviz.core.label_names import make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.region import Region
@@ -80,6 +79,6 @@ def _name_structures(files: list[File]) -> list[str]:
         names = [_TAG.sub("", name) for name in names]
     seen: dict[str, File] = {}
     for file, name in zip(files, names, strict=True):
-        if (twin := seen.setdefault(make_structure_key(name), file)) is not file:
+        if (twin := seen.setdefault(name.casefold(), file)) is not file:
             raise InputError(f"{twin.name} and {file.name} name the same structure. Keep one.")
     return names

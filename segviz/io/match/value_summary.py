@@ -36,6 +36,7 @@ class ValueSummary:
     frame: Mapping[int, int] = field(default_factory=dict, compare=False)
     peak: float = field(default=0, compare=False)
     solid: tuple[int, ...] = field(default=(), compare=False)
+    is_structure_set: bool = False
 
     @classmethod
     def of(cls, mask: Segmentation) -> "ValueSummary":
@@ -59,6 +60,7 @@ class ValueSummary:
             {stored.get(label, 0): count for label, count in _count_frame(mask).items()},
             _find_peak(mask) if is_grey_map else 0,
             tuple(stored[label] for label, region in mask.regions.items() if _is_solid(region)),
+            storage.is_structure_set,
         )
 
     @property

@@ -4,12 +4,13 @@ import re
 
 from segviz.core.pair import RegionPair
 from segviz.core.probability import format_threshold
+from segviz.formatting.numbers import format_count
 from segviz.io.sources import MaskSource
 from segviz.runs.open_case import OpenCase
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 
 _LONGEST_STEM = 120
-_NAMED_ELSEWHERE = ("roi", "names", "threshold")
+_NAMED_ELSEWHERE = ("roi", "names", "threshold", "aliases")
 
 
 def write_caption(opened: OpenCase, pair: RegionPair, panel_metrics: PanelMetrics) -> list[str]:
@@ -26,6 +27,8 @@ def write_caption(opened: OpenCase, pair: RegionPair, panel_metrics: PanelMetric
         for name, value in opened.read_options.to_settings().items()
         if name not in _NAMED_ELSEWHERE
     ]
+    if aliases := opened.read_options.aliases:
+        settings.append(f"aliases for {format_count(len(aliases), 'name')}")
     if inputs.consensus:
         settings.append(f"consensus {inputs.consensus}")
     settings += [metric.spec for metric in panel_metrics.metrics if metric.spec != metric.name]
