@@ -26,12 +26,20 @@ class Listed(NamedTuple):
 Roster = tuple[Listed, ...]
 
 
+def has_both_sides(roster: Roster) -> bool:
+    """A binary mask has no name, so there is nothing to pair by hand."""
+    return len({each.role for each in roster}) > 1
+
+
 class StructureError(AmbiguityError):
-    """A question about the names of structures. The app asks it with a table of the ``roster``."""
+    """A question about the names of structures. The app asks it with a table of the ``roster``.
+
+    The table shows the names and the answers, so it needs only the message's first part.
+    """
 
     def __init__(self, *message: str | Option, roster: Roster = ()) -> None:
         super().__init__(*message)
-        self.roster = roster
+        self.roster, self.reason = roster, str(message[0]).strip()
 
 
 @dataclass(frozen=True)
@@ -47,6 +55,9 @@ class StructureCount:
 
     def describe(self) -> str:
         """Give the line with which every summary leads."""
+        return f"{self} scored. {self.describe_left_out()}".strip()
+
+    def describe_left_out(self) -> str:
         names, more = self.left_out[:_MOST_NAMES], len(self.left_out) - _MOST_NAMES
-        rest = f" Left out: {', '.join(names)}{f' and {more} more' if more > 0 else ''}."
-        return f"{self} scored.{rest if names else ''}"
+        rest = f" and {more} more" if more > 0 else ""
+        return f"Left out: {', '.join(names)}{rest}." if names else ""

@@ -47,8 +47,8 @@ _WILCOXON = Citation(
 _STATED = (
     "metrics", "tau", "smooth", "include_background", "average", "missing", "names", "regions",
     "labels", "protocol", "instances", "drop_edge_objects", "largest_component", "fill_holes",
-    "connectivity", "spacing", "roi", "ignore", "map", "map_reference", "aliases", "threshold", "resample",
-    "observers", "consensus",
+    "connectivity", "spacing", "roi", "ignore", "map", "map_reference", "aliases", "threshold",
+    "resample", "observers", "consensus",
 )  # fmt: skip
 _MASKS = {"reference": "the reference", "prediction": "the prediction", "both": "both masks"}
 
@@ -270,8 +270,8 @@ def _describe_reading(results: Results) -> Iterator[str]:
 
 def _describe_structures(results: Results) -> Iterator[str]:
     options = results.info.provenance.plan.read_options
-    rule = "those that both the references and the predictions listed"
-    yield f"We scored {results.info.structures}{f': {rule}' if options.get_scope() == SHARED else ''}."
+    rule = ", those that both sides listed" if options.get_scope() == SHARED else ""
+    yield f"We scored {results.info.structures}{rule}."
     yield from _describe_labels(results)
     if any(note.code is NoteCode.NOT_IN_REFERENCE for note in results.info.notes):
         yield "A structure was not scored in the cases whose reference did not list it."

@@ -30,6 +30,7 @@ class NamedMask:
     """
 
     summary: ValueSummary
+    own_names: Mapping[int, str]
     names: Mapping[int, str]
     keys: Mapping[int, str]
 
@@ -64,9 +65,10 @@ class Pairing:
 
 def pair_names(summaries: Sequence[ValueSummary], options: ReadOptions) -> Pairing:
     reference, prediction = summaries
+    are_ours = Coding.STRUCTURES in (reference.coding, prediction.coding)
+    own = [_number_repeats(each.names) if are_ours else each.names for each in summaries]
     ours, theirs = (
-        apply_aliases(each.names, options.aliases, role)
-        for each, role in zip(summaries, ROLES, strict=True)
+        apply_aliases(names, options.aliases, role) for names, role in zip(own, ROLES, strict=True)
     )
     if prediction.form == MISSING:
         theirs = ours
@@ -75,11 +77,10 @@ def pair_names(summaries: Sequence[ValueSummary], options: ReadOptions) -> Pairi
     elif is_bare_mask(reference, prediction):
         ours = _name_bare_mask(prediction, theirs, options)
     # Equal tables say that the numbers agree, even where a name occurs twice.
-    are_ours = Coding.STRUCTURES in (reference.coding, prediction.coding)
     is_by_number = ours == theirs and not are_ours
     if not is_by_number and ours and theirs:
         ours, theirs = _number_repeats(ours), _number_repeats(theirs)
-    masks = Both(_make_mask(reference, ours), _make_mask(prediction, theirs))
+    masks = Both(_make_mask(reference, own[0], ours), _make_mask(prediction, own[1], theirs))
     if all(len(set(mask.keys.values())) == len(mask.keys) for mask in masks):
         return Pairing(*masks)
     return _part_twins(masks, options, is_by_number=is_by_number or prediction.form == MISSING)
@@ -98,16 +99,20 @@ def is_bare_mask(summary: ValueSummary, other: ValueSummary) -> bool:
 
 def list_roster(pairings: Sequence[Pairing]) -> Roster:
     return tuple(
-        Listed(role, row, mask.summary.names[label], mask.names[label], mask.keys[label])
+        Listed(role, row, mask.own_names[label], mask.names[label], mask.keys[label])
         for row, pairing in enumerate(pairings)
         for role, mask in zip(ROLES, pairing.masks, strict=True)
-        for label in mask.stored
-        if label in mask.summary.names
+        for label in (mask.stored if role == "reference" else mask.labels)
+        if label in mask.own_names and mask.summary.form != MISSING
     )
 
 
-def _make_mask(summary: ValueSummary, names: Mapping[int, str]) -> NamedMask:
-    return NamedMask(summary, names, {x: make_structure_key(name) for x, name in names.items()})
+def _make_mask(
+    summary: ValueSummary, own: Mapping[int, str], names: Mapping[int, str]
+) -> NamedMask:
+    return NamedMask(
+        summary, own, names, {x: make_structure_key(name) for x, name in names.items()}
+    )
 
 
 def _name_bare_mask(
@@ -205,8 +210,8 @@ def _take_pairs(
             find_names(str(old), {label: prediction.names[label] for label in group.prediction}),
         )
     likenesses: list[Callable[[NamedMask, int], str]] = [
-        lambda mask, x: mask.summary.names.get(x, mask.names[x]),
         lambda mask, x: strip_repeat(mask.names[x]),
+        lambda mask, x: mask.summary.names.get(x, mask.names[x]),  # before any alias
         lambda mask, x: make_spelling_key(strip_repeat(mask.names[x])),
         lambda mask, x: "",  # the last two that are left
     ]

@@ -97,7 +97,8 @@ def require_one_list(models: Mapping[str, Sequence[CaseLabels]]) -> None:
     fewer = ". To leave them out for every model, give ", Option("labels", format_names(common))
     raise StructureError(
         "The models share different structures with the references, so their means could not be "
-        f"compared: {join_with_and(gaps)}. To count those as misses, give ",
+        f"compared: {join_with_and(gaps)}. ",
+        "To count those as misses, give ",
         Option("labels", format_names(union.values())),
         *(fewer if common else ()),
         ".",
@@ -167,7 +168,8 @@ def _describe_differences(cases: Sequence[CaseLabels], *, can_share: bool) -> Me
         pair = "=".join(quote_name(name) for name in (*theirs.values(), *ours.values()))
     sharing = "To score those that both list, give ", Option("labels", SHARED), ". "
     return (
-        f"{sources[0]} and {sources[1]} list different structures. {facts}",
+        f"{sources[0]} and {sources[1]} list different structures. ",
+        facts,
         *(sharing if can_share else ()),
         "To count the others as missed or spurious, give " if can_share else
         "To count them as missed and spurious, give ",
@@ -195,7 +197,8 @@ def _ask_about_twins(cases: Sequence[CaseLabels], options: ReadOptions) -> Itera
                 reference, prediction = map(_describe_candidates, pairing.masks, doubt)
                 yield (
                     f"{reference}, and {prediction}. These names mean one structure, so it is not "
-                    "clear which two belong together. Pair them with ",
+                    "clear which two belong together. ",
+                    "Pair them with ",
                     *_join_offers([Option("map", pair) for pair in pairs[:_MOST_REMEDIES]]),
                     ".",
                 )

@@ -10,8 +10,10 @@ import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.core.roster import has_both_sides
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
+from segviz.io.alias_table import Aliases
 from segviz.io.datasets.inputs import CaseKey
 from segviz.results import Results, gather_held_verdicts, share_scores
 from segviz.runs.origins import has_lost_files
@@ -21,7 +23,7 @@ from segviz.ui.state.binding import attempt, link
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import get_tab
-from segviz.ui.widgets import text
+from segviz.ui.widgets import structure_table, text
 from segviz.ui.widgets.cohort_form import offer_own_folders
 from segviz.ui.widgets.numbers import accept_decimal_comma
 from segviz.ui.widgets.question import show_error
@@ -91,7 +93,10 @@ def wait_for(cohort: Cohort, *, takes_part: bool = False) -> Results | None:
         get_screen().is_partial = not outcome.done()
         results = cohort.get_results()
     except InputError as error:
-        show_error(error, "cohort", _apply_remedy, cohort.preview)
+        if structure_table.can_answer(error) and not cohort.is_fixed:
+            structure_table.ask(error, cohort.id, cohort.plan.read_options, _choose_structures)
+        else:
+            show_error(error, "cohort", _apply_remedy, cohort.preview)
         text.show_refusal("settings")
         return None
     return results if cohort.store or results is None else _share(cohort, results)
@@ -167,6 +172,24 @@ def offer_remedies(results: Results) -> None:
         first = next(error for error in errors if error.remedies == remedies)
         start = f"{format_count(count, 'case')} failed in this way. "
         text.show_problem(InputError(start, *first.message), "failed", _apply_remedy)
+
+
+def show_structures(cohort: Cohort, results: Results) -> None:
+    """Lead with how many structures are scored, and offer to change that."""
+    if not (count := results.info.structures):
+        return
+    roster = partial(cohort.remember, "roster", results.info.provenance.list_roster)
+    if cohort.is_fixed or get_screen().is_partial or not has_both_sides(roster()):
+        st.text(count.describe(), width="stretch")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        structure_table.offer_table(count, cohort.id)
+        text.show_quiet(count.describe_left_out(), "left-out")
+    structure_table.show_if_open(cohort.id, roster, cohort.plan.read_options, _choose_structures)
+
+
+def _choose_structures(aliases: Aliases, labels: str) -> None:
+    attempt("settings", cohort_choice.choose_structures, aliases, labels)
 
 
 def _apply_remedy(remedy: Option) -> None:

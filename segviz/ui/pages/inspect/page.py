@@ -8,6 +8,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd, Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.probability import format_threshold
+from segviz.core.roster import has_both_sides
 from segviz.core.segmentation import BACKGROUND
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.tolerance import Tolerances
@@ -21,7 +22,7 @@ from segviz.ui.state.binding import link
 from segviz.ui.state.tab import get_tab
 from segviz.ui.state.views import ScoringView
 from segviz.ui.state.workbench import Workbench, open_workbench
-from segviz.ui.widgets import text
+from segviz.ui.widgets import structure_table, text
 from segviz.ui.widgets.option_fields import OptionFields
 from segviz.ui.widgets.question import show_error
 
@@ -66,7 +67,7 @@ def show() -> None:
     tab, choice = get_tab(), picker.find_choice()
     with st.container(horizontal=True, vertical_alignment="center"):
         picker.offer_choices()
-        label_slot = st.container(width="content")
+        label_slot = st.container(width="content", horizontal=True)
         own_files.offer_own_files()
         if choice:
             fields = OptionFields.of(choice)
@@ -80,8 +81,12 @@ def show() -> None:
             return
         show_overruled(fields)
         try:
-            bench = open_workbench(choice, fields.read())
+            options = fields.read()
+            bench = open_workbench(choice, options)
         except InputError as error:
+            if structure_table.can_answer(error):
+                structure_table.ask(error, choice.id, options, fields.choose_structures)
+                return
             show_error(
                 error,
                 "open",
@@ -91,10 +96,16 @@ def show() -> None:
             own_files.offer_review(choice, error)
             return
         _show_remarks(bench, fields)
+        case = bench.open_case.case
+        structure_table.show_if_open(
+            choice.id, lambda: case.roster, options, fields.choose_structures
+        )
     with tolerances_slot:
         edit_tolerances(bench)
     with label_slot:
         _choose_label(bench)
+        if (count := case.count_structures()) and has_both_sides(case.roster):
+            structure_table.offer_table(count, choice.id)
 
     def take(is_drawn: bool) -> None:
         bench.view.draws_background, bench.view.all_labels, bench.view.object = is_drawn, False, ""
