@@ -10,6 +10,7 @@ import pytest
 import segviz as sv
 from segviz.core.components import Components
 from segviz.core.connectivity import Connectivity
+from segviz.core.label_names import make_structure_key
 from segviz.io.options import ReadOptions
 from segviz.runs.open_case import OpenCase
 from tests.support import by_label
@@ -142,6 +143,41 @@ def test_head_and_neck_has_one_absent_and_one_missed_gland(real_data):
     table = sv.evaluate(*sides, "dice", structures=True).table
     odd = table[table["status"] != "ok"][["name", "status"]].to_numpy().tolist()
     assert odd == [["Submandibular-Lt", "absent"], ["Submandibular-Rt", "missed"]]
+
+
+def test_head_and_neck_pairs_with_tg263_names(real_data, tmp_path):
+    tg263 = {
+        "Mandible": "Bone_Mandible",
+        "Lacrimal-Lt": "Glnd_Lacrimal_L",
+        "Optic-Nerve-Lt": "OpticNrv_L",
+        "Optic-Nerve-Rt": "OpticNrv_R",
+        "Parotid-Lt": "L_Parotid",
+        "Spinal-Canal": "SpinalCanal",
+        "Spinal-Cord": "Cord",
+        "Submandibular-Lt": "Glnd_Submand_L",
+        "Submandibular-Rt": "SMG_R",
+    }
+    reference = real_data / "head_neck/oncologist/0522c0251"
+    for name, new in tg263.items():
+        (tmp_path / f"{new}.nrrd").symlink_to(reference / f"{name}.nrrd")
+    results = sv.score(reference, tmp_path, "dice", structures=True, labels="shared")
+    assert results.table.set_index("name")["dice"].to_dict() == dict.fromkeys(tg263, 1)
+    assert str(results.info.structures) == "9 of 21 structures"
+
+
+def test_totalsegmentators_names_stay_apart_and_answer_to_tg263(real_data):
+    path = real_data / "abdomen/example_seg.nii.gz"
+    names = sv.load(path).names.values()
+    assert len(set(map(make_structure_key, names))) == len(names) > 100
+    labels = "Glnd_Adrenal_L,V_Venacava_I,Bowel_Small,VB_L1,Rib11_R,Lung_LLL"
+    assert list(sv.score(path, path, "dice", labels=labels).table["name"]) == [
+        "adrenal_gland_left",
+        "inferior_vena_cava",
+        "small_bowel",
+        "vertebrae_L1",
+        "rib_right_11",
+        "lung_lower_lobe_left",
+    ]
 
 
 def test_findings_on_spine_and_abdomen(real_data):

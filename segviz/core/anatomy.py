@@ -106,7 +106,7 @@ _RIBS = 12
 @cache
 def list_synonyms() -> dict[str, str]:
     """Map each known name, in lower case and without gaps, to the first name of its structure."""
-    synonyms = {}
+    synonyms: dict[str, str] = {}
     for names in list_structures():
         synonyms |= dict.fromkeys(names, names[0])
     return synonyms

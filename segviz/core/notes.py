@@ -51,6 +51,7 @@ class NoteCode(StrEnum):
     NAMES_MATCHED = auto()
     BINARY_AS_STRUCTURE = auto()
     NOT_IN_REFERENCE = auto()
+    EMPTY_IN_REFERENCE = auto()
     LABEL_IN_OTHERS_PLACE = auto()
     LABELS_SWAPPED = auto()
     MISSING_PREDICTION = auto()
@@ -150,7 +151,8 @@ WORDING = {
     NoteCode.COLOURS_MATCHED: "{mask} had its colours matched with the other mask's numbers.",
     NoteCode.NAMES_MATCHED: "{mask} had its labels matched by name.",
     NoteCode.BINARY_AS_STRUCTURE: "{mask} is one mask without a name, and was taken to be {name}.",
-    NoteCode.NOT_IN_REFERENCE: "{mask} does not list {names}, so that was not scored.",
+    NoteCode.NOT_IN_REFERENCE: "Not scored, as the {role} does not list them: {names}.",
+    NoteCode.EMPTY_IN_REFERENCE: "Spurious, as the {role} lists them without a contour: {names}.",
     NoteCode.LABEL_IN_OTHERS_PLACE: (
         "The prediction's label {other} lies where the reference has {label}. "
         "They were scored as given; {option} pairs them."

@@ -130,7 +130,7 @@ class RunInfo:
             Provenance(plan, results),
             plan.read_options.parse_thresholds(),
             note_codes,
-            _count_structures(scored),
+            _count_structures([x for x in scored if x.model not in plan.observers] or scored),
         )
 
     @property
@@ -214,6 +214,11 @@ def _count_structures(results: Sequence[CaseResult]) -> StructureCount | None:
     """A structure is scored if it has a row in any case."""
     if all(result.left_out is None for result in results):
         return None
-    scored = {row.label for result in results for row in result.labels if not row.is_background}
+    scored = {
+        row.label
+        for result in results
+        for row in result.labels
+        if not (row.is_background or row.label in (result.left_out or ()))
+    }
     names = {x: name for result in results for x, name in (result.left_out or {}).items()}
     return StructureCount(len(scored), tuple(names[x] for x in sorted(names.keys() - scored)))

@@ -15,6 +15,7 @@ from segviz.core.progress import Progress
 from segviz.findings.explanation import Explanation
 from segviz.io.datasets.dataset_json import add_dataset_names
 from segviz.io.datasets.inputs import CaseInputs, pair_masks
+from segviz.io.label_options import SHARED, format_names
 from segviz.io.match.images import place_image, read_image
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
@@ -81,6 +82,13 @@ class OpenCase:
     @property
     def name(self) -> str:
         return self.inputs.case
+
+    def list_labels_if_needed(self) -> ReadOptions:
+        """Under ``shared``, a cohort counts what its model draws elsewhere. One case needs a list."""
+        case, options = self.case, self.read_options
+        if options.get_scope() != SHARED or case.prediction.regions.keys() >= set(case.classes):
+            return options
+        return replace(options, labels=format_names(map(case.name, case.classes)))
 
     def list_notes(self, settings: ScoreSettings) -> tuple[Note, ...]:
         return *settings.list_notes(self.case), *(self.image.notes if self.image else ())

@@ -86,6 +86,13 @@ def test_a_typed_name_is_never_read_as_a_path(form, tmp_path):
     assert "names are typed as" in read_text(form)
 
 
+def test_a_typed_map_is_never_read_as_a_path(form, tmp_path):
+    (tmp_path / "aliases.csv").write_text("liver,secret")
+    paths = folders(tmp_path, {"a": (SQUARE, SQUARE)})
+    submit(form, name_folders(*paths) | {"map": tmp_path / "aliases.csv"})
+    assert "A table of aliases cannot be typed" in read_text(form)
+
+
 def test_the_form_says_which_field_is_missing_or_too_much(form, tmp_path):
     paths = folders(tmp_path, {"a": (SQUARE, SQUARE)})
     sv.evaluate(*paths, out=tmp_path / "run")

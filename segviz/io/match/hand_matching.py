@@ -148,7 +148,7 @@ class HandMatching:
         return {title for title in titles if uses[make_structure_key(title)] > 1}
 
     def _list_wanted_titles(self) -> Mapping[tuple[str, str], str]:
-        wanted = {}
+        wanted: dict[tuple[str, str], str] = {}
         for match in self.matches:
             title = self._get_title(match)
             wanted |= {(name, "reference"): title for name in match.names}

@@ -239,6 +239,8 @@ def select_labels(
     if reference.storage.is_structure_set and (selection or shared):
         undrawn = [x for x, own in members.items() if reference.regions.keys().isdisjoint(own)]
         case = _leave_out(case, undrawn)
+    if reference.storage.is_structure_set:
+        case = _note_empty_structures(case)
     scored = {member for label in case.labels for member in members[label]}
     left_out = {x: case.name(x) or str(x) for x in listed if x not in scored}
     is_set = reference.storage.is_structure_set or prediction.storage.is_structure_set
@@ -261,6 +263,15 @@ def _leave_out(case: Case, labels: Sequence[int]) -> Case:
         regions = {x: region for x, region in prediction.regions.items() if x not in kept}
         prediction = replace(prediction, regions=regions, maps={})
     return replace(case, prediction=prediction, labels=kept, notes=notes)
+
+
+def _note_empty_structures(case: Case) -> Case:
+    """The organ may have been removed, or a template's entry may never have been filled."""
+    empty = [x for x, own in case.reference.regions.items() if x in case.labels and not own.size]
+    if names := [case.name(x) for x in empty if case.prediction.region(x).size]:
+        note = Note(NoteCode.EMPTY_IN_REFERENCE, {"names": join_with_and(names)}, role="reference")
+        return replace(case, notes=(*case.notes, note))
+    return case
 
 
 def _find_members(selection: Selection, *masks: Segmentation) -> dict[int, tuple[str, list[int]]]:

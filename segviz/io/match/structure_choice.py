@@ -70,8 +70,9 @@ def require_choice(models: Sequence[Sequence[CaseLabels]], options: ReadOptions)
     cases = [case for own in models for case in own]
     questions = (
         _ask_for_lone_structure(cases, options),
-        _ask_which_count(models, options),
+        _ask_which_count(cases, options),
         _ask_about_twins(cases, options),
+        _ask_if_none_shared(models, options),
     )
     for message in (message for each in questions for message in each):
         raise StructureError(*message, roster=list_roster([case.pairing for case in cases]))
@@ -127,18 +128,22 @@ def _ask_for_lone_structure(cases: Sequence[CaseLabels], options: ReadOptions) -
             )
 
 
-def _ask_which_count(
-    models: Sequence[Sequence[CaseLabels]], options: ReadOptions
-) -> Iterator[Message]:
-    scope, cases = options.get_scope(), [x for own in models for x in own if x.has_prediction]
-    for own in models if scope == SHARED else ():
-        if any(case.has_prediction for case in own) and not find_shared(own):
-            yield _describe_differences([x for x in own if x.has_prediction], can_share=False)
-    if scope or options.parse_labels() is not None:
+def _ask_which_count(cases: Sequence[CaseLabels], options: ReadOptions) -> Iterator[Message]:
+    if options.get_scope() or options.parse_labels() is not None:
         return
+    cases = [case for case in cases if case.has_prediction]
     sets = [x for x in cases if any(mask.summary.is_structure_set for mask in x.pairing.masks)]
     if any(any(_list_unpaired(case)) for case in sets):
-        yield _describe_differences(cases, can_share=bool(find_shared(cases)))
+        yield _describe_differences(cases)
+
+
+def _ask_if_none_shared(
+    models: Sequence[Sequence[CaseLabels]], options: ReadOptions
+) -> Iterator[Message]:
+    for own in models if options.get_scope() == SHARED else ():
+        cases = [case for case in own if any(_list_unpaired(case)) and case.has_prediction]
+        if cases and not find_shared(own):
+            yield _describe_differences(cases)
 
 
 def _list_unpaired(case: CaseLabels) -> Both[dict[int, str]]:
@@ -150,7 +155,7 @@ def _list_unpaired(case: CaseLabels) -> Both[dict[int, str]]:
     return Both(ours, theirs)
 
 
-def _describe_differences(cases: Sequence[CaseLabels], *, can_share: bool) -> Message:
+def _describe_differences(cases: Sequence[CaseLabels]) -> Message:
     shared, unpaired = find_shared(cases), list(map(_list_unpaired, cases))
     ours, theirs = (_gather(each[side] for each in unpaired) for side in (0, 1))
     sources = [mask.summary.source for mask in cases[0].pairing.masks]
@@ -170,16 +175,15 @@ def _describe_differences(cases: Sequence[CaseLabels], *, can_share: bool) -> Me
     return (
         f"{sources[0]} and {sources[1]} list different structures. ",
         facts,
-        *(sharing if can_share else ()),
-        "To count the others as missed or spurious, give " if can_share else
-        "To count them as missed and spurious, give ",
+        *(sharing if shared else ()),
+        "To count every structure without a partner as missed or spurious, give ",
         Option("labels", ALL),
         ". To choose, list the names with ",
         Option("labels"),
         ". To pair names that differ, give ",
         Option("map", pair),
         ".",
-    )  # fmt: skip
+    )
 
 
 def _ask_about_twins(cases: Sequence[CaseLabels], options: ReadOptions) -> Iterator[Message]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeGuard
+from typing import Literal, TypeGuard
 
 import streamlit as st
 
@@ -108,7 +108,7 @@ def _show_rows(matching: HandMatching, search: str) -> None:
     # The names without a partner come first, since one of them is most likely wanted.
     unpaired = matching.list_unpaired()
     names = [*unpaired, *sorted(matching.predicted.keys() - set(unpaired), key=str.casefold)]
-    height = _HEIGHT if len(found) > _ROWS_IN_VIEW else "content"
+    height: int | Literal["content"] = _HEIGHT if len(found) > _ROWS_IN_VIEW else "content"
     with st.container(key="structures-rows", height=height, border=False, gap=None):
         for index, match in found[:_MOST_ROWS]:
             _show_row(matching, match, index, names)

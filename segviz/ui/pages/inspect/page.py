@@ -96,7 +96,7 @@ def show() -> None:
             own_files.offer_review(choice, error)
             return
         _show_remarks(bench, fields)
-        case = bench.open_case.case
+        case, options = bench.open_case.case, bench.open_case.list_labels_if_needed()
         structure_table.show_if_open(
             choice.id, lambda: case.roster, options, fields.choose_structures
         )
