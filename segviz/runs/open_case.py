@@ -84,7 +84,7 @@ class OpenCase:
         return self.inputs.case
 
     def list_labels_if_needed(self) -> ReadOptions:
-        """Under ``shared``, a cohort counts what its model draws elsewhere. One case needs a list."""
+        """A cohort shares what its model draws elsewhere, which one case can say only by a list."""
         case, options = self.case, self.read_options
         if options.get_scope() != SHARED or case.prediction.regions.keys() >= set(case.classes):
             return options

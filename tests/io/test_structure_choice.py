@@ -140,6 +140,28 @@ def test_a_lone_structure_pairs_with_a_binary_mask(score):
     assert dice(score(None, {"GTV": HALF_A})) == {"GTV": TWO_THIRDS}
 
 
+@pytest.mark.parametrize("value", [np.uint8(255), np.float32(0.8)])
+def test_the_binary_mask_may_be_white_or_a_map(tmp_path, value):
+    binary = nibabel.load(write_binary(tmp_path / "ones.nii")).get_fdata()
+    nibabel.save(
+        nibabel.Nifti1Image(binary.astype(value.dtype) * value, AFFINE), tmp_path / "b.nii"
+    )
+    paths = write_structure_set(tmp_path / "a.dcm", CLINIC), tmp_path / "b.nii"
+    assert dice(sv.score(*paths, "dice", labels="Parotid_L")) == {"Lt Parotid": 1}
+
+
+def test_a_label_map_takes_its_names_from_the_option(tmp_path):
+    ones = nibabel.load(write_binary(tmp_path / "ones.nii")).get_fdata().astype(np.uint8)
+    nibabel.save(nibabel.Nifti1Image(ones + 2 * np.roll(ones, 6, 0), AFFINE), tmp_path / "b.nii")
+    paths = write_structure_set(tmp_path / "a.dcm", CLINIC), tmp_path / "b.nii"
+    with pytest.raises(sv.InputError, match="names="):
+        sv.score(*paths)
+    results = sv.score(
+        *paths, "dice", names="1=Parotid_L,2=SpinalCord,3=Cochlea_L", labels="shared"
+    )
+    assert dice(results) == {"Lt Parotid": 1, "Cord": 1, "Cochlea_L": 0}
+
+
 def test_a_binary_mask_is_the_one_chosen_structure(score):
     assert dice(score(CLINIC, None, labels="Parotid_L")) == {"Lt Parotid": 1}
     for labels in (None, "shared", "all", "Cord,Couch", "Liver"):

@@ -26,7 +26,7 @@ TABLE_FILE = "aliases.csv"
 _SCOPES = {SHARED: "Those that both list", ALL: "All of them", LIST: "Those that I tick"}
 _COLUMNS = [5, 6, 2]
 _MOST_ROWS = 60
-_ROWS_IN_VIEW, _HEIGHT, _WIDTH = 10, 440, 900
+_ROWS_IN_VIEW, _HEIGHT, _WIDTH = 9, 415, 900  # half a row shows that there are more
 _MOST_NAMES = 30
 
 
@@ -100,10 +100,10 @@ def _show_rows(matching: HandMatching, search: str) -> None:
         for index, match in enumerate(matching.matches)
         if search.casefold() in " ".join([match.title, *match.names, *match.partners]).casefold()
     ]
+    paired = sum(bool(match.partners) for match in matching.matches)
+    titles = f"Reference ({len(matching.matches):,})", f"Prediction ({paired:,} paired)"
     with st.container(key="structures-head"):
-        for column, title in zip(
-            st.columns(_COLUMNS), ("Reference", "Prediction", ""), strict=True
-        ):
+        for column, title in zip(st.columns(_COLUMNS), titles, strict=False):
             column.text(title)
     # The names without a partner come first, since one of them is most likely wanted.
     unpaired = matching.list_unpaired()
