@@ -39,10 +39,12 @@ if TYPE_CHECKING:
     from segviz import report
     from segviz.metrics.boundary import *  # noqa: F403
     from segviz.metrics.calibration import *  # noqa: F403
+    from segviz.metrics.geometry import *  # noqa: F403
     from segviz.metrics.lesions import *  # noqa: F403
     from segviz.metrics.localisation import *  # noqa: F403
     from segviz.metrics.objects import *  # noqa: F403
     from segviz.metrics.overlap import *  # noqa: F403
+    from segviz.metrics.paths import *  # noqa: F403
     from segviz.metrics.soft import *  # noqa: F403
     from segviz.metrics.topology import *  # noqa: F403
     from segviz.metrics.trees import *  # noqa: F403

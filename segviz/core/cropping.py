@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from segviz.core import boxes
+from segviz.core.axial import find_axial_axis
 from segviz.core.errors import InputError
 from segviz.core.grid import Grid
 from segviz.core.messages import Option
@@ -19,26 +20,16 @@ def find_unscored_slices(reference: Region, grid: Grid) -> Region:
     """
     if grid.ndim != 3 or not reference.size:
         return Region.empty(grid.ndim)
-    axis = _find_axial_axis(grid)
+    axis = find_axial_axis(grid)
+    if axis is None:
+        raise InputError(
+            "Some organs are scored only on the axial slices of their reference, but these arrays "
+            "do not show which axis runs through the slices. Name the axes with ",
+            Option("axes", "xyz"), " or ", Option("axes", "zyx"), ".",
+        )  # fmt: skip
     first, last = reference.box[axis].start, reference.box[axis].stop - 1
     is_unscored = np.ones(grid.shape[axis], np.uint8)
     is_unscored[first : max(last, first + 1)] = 0
     along_axis = is_unscored.reshape([-1 if each == axis else 1 for each in range(3)])
     size = int(is_unscored.sum()) * math.prod(grid.shape) // grid.shape[axis]
     return Region(boxes.whole(grid.shape), np.broadcast_to(along_axis, grid.shape), 1, size)
-
-
-def _find_axial_axis(grid: Grid) -> int:
-    if grid.orientation:
-        return grid.orientation.replace("I", "S").index("S")
-    if grid.axes:
-        return grid.axes.index("z")
-    # A bare array does not say, but a CT's slices are square.
-    odd = [axis for axis, length in enumerate(grid.shape) if grid.shape.count(length) == 1]
-    if len(odd) != 1:
-        raise InputError(
-            "Some organs are scored only on the axial slices of their reference, but these arrays "
-            "do not show which axis runs through the slices. Name the axes with ",
-            Option("axes", "xyz"), " or ", Option("axes", "zyx"), ".",
-        )  # fmt: skip
-    return odd[0]

@@ -84,6 +84,18 @@ class Grid:
         return self.unit if self.ndim == 2 else f"{self.unit}²"
 
     @property
+    def size_unit(self) -> str:
+        return self.unit + "²³"[self.ndim - 2]
+
+    @property
+    def voxel_size(self) -> float:
+        """The area of a pixel or the volume of a voxel. A sheared one is smaller than its box."""
+        size, directions = math.prod(self.spacing), self.directions
+        if directions is None or not self.is_sheared:
+            return size
+        return size * math.sqrt(np.linalg.det(directions.T @ directions))
+
+    @property
     def directions(self) -> Floats | None:
         """One unit column per array axis."""
         if self.affine is None:
@@ -124,8 +136,11 @@ class Grid:
         """A volume one slice thick as a 2D grid; any other grid as it is."""
         if self.ndim == 2 or 1 not in self.shape:
             return self
-        thin = max(axis for axis, length in enumerate(self.shape) if length == 1)
-        grid = self.reorient((*(axis for axis in range(3) if axis != thin), thin))
+        return self.drop_axis(max(axis for axis, length in enumerate(self.shape) if length == 1))
+
+    def drop_axis(self, normal: int) -> "Grid":
+        """The 2D grid of a volume's first slice across an axis."""
+        grid = self.reorient((*(axis for axis in range(3) if axis != normal), normal))
         axes = grid.axes and ("xy" if grid.axes[0] < grid.axes[1] else "yx")
         return replace(grid, shape=grid.shape[:2], spacing=grid.spacing[:2], axes=axes)
 

@@ -23,6 +23,7 @@ from segviz.core.lesions import match_lesions
 from segviz.core.matching import Matching, ObjectPair
 from segviz.core.object_finding import ObjectRules, pair_objects
 from segviz.core.objects import Instances, Objects
+from segviz.core.paths import Path, measure_path, measure_pixel_path
 from segviz.core.probability import HALF, ProbabilityMap, Scale
 from segviz.core.region import Region
 from segviz.core.roc import RankedScores
@@ -147,6 +148,15 @@ class RegionPair:
     @lazy
     def rinds(self) -> Both[Surface]:
         return Both(*measure_rinds(self.reference, self.prediction, self._rectangular_grid))
+
+    @lazy
+    def path(self) -> Path:
+        """The reference's outline in each axial slice, with its distances to the prediction's."""
+        return measure_path(self.reference, self.prediction, self._rectangular_grid)
+
+    @lazy
+    def pixel_path(self) -> Path:
+        return measure_pixel_path(self.reference, self.prediction, self._rectangular_grid)
 
     def rims(self, width: int) -> "RegionPair":
         """The inner rims of both masks, as a pair of their own."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Mask, Points, unravel_points
+from segviz.core.arrays import Array, Floats, Mask, Points, unravel_points
 from segviz.core.boxes import Box
 from segviz.core.run_lengths import RunLengths, encode_runs, find_storage_order
 
@@ -68,6 +68,13 @@ class Region:
 
     def points(self) -> Points:
         return unravel_points(np.flatnonzero(self.mask()), self.crop.shape, boxes.origin(self.box))
+
+    def find_centre(self) -> Floats:
+        """The mean index of the voxels on each axis. The region is not empty."""
+        order = self.order
+        runs = self.runs(order).astype(np.float64)
+        middles = np.column_stack([runs[:, :-2], (runs[:, -2] + runs[:, -1] - 1) / 2])
+        return np.asarray(((runs[:, -1] - runs[:, -2]) @ middles / self.size)[np.argsort(order)])
 
     def find_rind(self) -> Points:
         """The voxels that have a face outside the region, in C order."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from segviz import formatting
+from segviz.core.axial import End, compare_ends
 from segviz.core.branches import BranchCoverage
 from segviz.core.case import Case
 from segviz.core.errors import RefusalError
@@ -23,7 +24,7 @@ from segviz.findings.kinds import FindingKind
 from segviz.findings.misplacement import find_misplacement
 from segviz.findings.object_errors import find_object_findings
 from segviz.findings.rules import Finding, find_local_findings
-from segviz.formatting.numbers import format_length, format_size
+from segviz.formatting.numbers import format_end, format_length, format_size
 from segviz.formatting.text import join_escaped_lines
 from segviz.metrics.objects import ObjectF1
 from segviz.metrics.registry import drop_tau_specs
@@ -57,6 +58,9 @@ class Explanation:
         The wrong voxels, split into regions and ranked by size times depth. Each has a ``kind``,
         its ``points``, and its ``size`` in voxels. In a tube-like pair a break ranks by its
         ``cutoff``: the ``length`` and the number of ``branches`` that it severs.
+    ends : tuple of End
+        The superior and the inferior end of a volume with an orientation. Each has its ``name``,
+        and the number of axial slices that are ``extra``, which is negative if they are missing.
     missed_branches : list of Branch
         The reference's branches that the prediction does not find, the longest first. Each has a
         ``length``, a ``calibre``, the ``points`` of its skeleton, their ``box`` and ``middle``.
@@ -105,6 +109,15 @@ class Explanation:
             x for x in find_object_findings(metric.select_objects(self.pair)) if x.kind in whole
         ]
         return [*lone, *(x for x in found if x.kind not in (*whole, FindingKind.ISLAND))]
+
+    @lazy
+    def ends(self) -> tuple[End, ...]:
+        """The superior and the inferior end, if the pair is one structure in a patient."""
+        pair = self.pair
+        if pair.status is Status.OK and not (pair.is_background or pair.has_instances):
+            with contextlib.suppress(RefusalError):
+                return compare_ends(pair.reference, pair.prediction, pair.grid)
+        return ()
 
     @lazy
     def branch_coverage(self) -> BranchCoverage:
@@ -329,6 +342,12 @@ class Explanation:
             for region in self.list_leading()
         )
         findings = [str(finding) for finding in self.findings] or ["No finding."]
+        if any(end.extra for end in self.ends):
+            ends = (
+                f"{end.name.capitalize()} end: {format_end(end, self.pair.grid)}"
+                for end in self.ends
+            )
+            findings.append(f"{'. '.join(ends)}.")
         if self.pair.reference.size and self.pair.is_elongated:
             findings.append(branch_list.summarise_branches(self.branch_coverage, self.pair.grid))
         return join_escaped_lines([*findings, "", *regions])

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from segviz.core import boxes
 from segviz.core.arrays import Array
 from segviz.core.case import Case
 from segviz.core.grid import Grid
@@ -90,7 +89,7 @@ def _try_shift(pair: RegionPair) -> Iterator[Finding]:
     def move(step: Array) -> Region:
         return pair.prediction.shift(step, pair.grid.shape)
 
-    step = np.rint(_find_centre(pair.reference) - _find_centre(pair.prediction)).astype(int)
+    step = np.rint(pair.reference.find_centre() - pair.prediction.find_centre()).astype(int)
     if not step.any():
         return
     nudges = np.eye(pair.grid.ndim, dtype=int)
@@ -106,10 +105,3 @@ def _try_shift(pair: RegionPair) -> Iterator[Finding]:
         steps = ", ".join(f"{-each:+d}" for each in step)
         text = f"the prediction lies {distance} off ({steps} {pair.grid.element}s). Moved back,"
         yield Finding(FindingKind.SHIFTED, text, corrected=move(step))
-
-
-def _find_centre(region: Region) -> Array:
-    mask = region.mask()
-    profiles = (mask.sum(axis=tuple(set(range(mask.ndim)) - {axis})) for axis in range(mask.ndim))
-    moments = [each @ np.arange(len(each)) / region.size for each in profiles]
-    return np.asarray(np.add(moments, boxes.origin(region.box)))

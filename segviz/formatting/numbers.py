@@ -3,6 +3,7 @@
 import math
 import re
 
+from segviz.core.axial import End
 from segviz.core.grid import Grid
 
 
@@ -46,6 +47,15 @@ def format_size(voxels: int, grid: Grid) -> str:
     if grid.ndim == 3 and grid.unit == "mm" and size >= 1:
         return f"{size / 1000:,.0f} ml" if size >= 10_000 else f"{size / 1000:.2g} ml"
     return format_length(size, grid) + "²³"[grid.ndim - 2]
+
+
+def format_end(end: End, grid: Grid) -> str:
+    """Such as ``2 slices missing (5 mm)``."""
+    if not end.extra:
+        return "same slice"
+    length = format_length(abs(end.extra) * grid.spacing[end.axis], grid)
+    kind = "extra" if end.extra > 0 else "missing"
+    return f"{format_count(abs(end.extra), 'slice')} {kind} ({length})"
 
 
 def format_score(value: float) -> str:

@@ -21,6 +21,7 @@ from segviz.core.lazy import lazy
 from segviz.core.matching import Matching
 from segviz.core.messages import Option
 from segviz.core.pair import Counts, RegionPair, Status
+from segviz.core.paths import Path
 from segviz.core.skeleton import Skeleton
 from segviz.core.surface import Surface
 
@@ -38,6 +39,7 @@ class Evidence(StrEnum):
     SKELETONS = "skeletons"
     SURFACES = "surfaces"
     RIMS = "rims"
+    PATHS = "paths"
     OBJECTS = "objects"
     MAP = "map"
 
@@ -142,7 +144,7 @@ class Metric(ABC):
         Whether the score is in the masks' unit.
     uses_tau : bool
         Whether the metric needs a tolerance. :meth:`measure` then finds it in ``self.tau``.
-    evidence : {"overlap", "skeletons", "surfaces", "rims", "objects", "map"} or None
+    evidence : {"overlap", "skeletons", "surfaces", "rims", "paths", "objects", "map"} or None
         What :func:`plot` draws for the metric. With ``None`` it has no picture.
     formula, pitfall : str
         One line each, which the app shows as help.
@@ -172,7 +174,10 @@ class Metric(ABC):
     is_length: bool = False
     is_signed: bool = False
     is_quality: bool = True  # whether models may be ranked by it
+    is_size: bool = False  # an area or a volume, which describes a mask and ranks nothing
     is_count: bool = False
+    is_whole: bool = False  # so that a row's score is shown without decimals
+    measures_misses: bool = False  # in place of giving them the worst score
     weighs_objects_alike: bool = False  # so that findings list every missed or spurious one
     absent: float | None = None
     penalty: float | None = None
@@ -196,7 +201,7 @@ class Metric(ABC):
     def __call__(self, pair: RegionPair) -> Score:
         if self.uses_tau:
             self.require_tau()
-        unit = pair.grid.unit if self.is_length else ""
+        unit = self.choose_unit(pair.grid.unit, pair.grid.size_unit)
         try:
             if pair.status is Status.OK:
                 value = float(self.measure(pair))
@@ -212,6 +217,12 @@ class Metric(ABC):
         reason = EMPTY_REASONS.get(pair.status, reason or f"the metric returned {value}")
         return Score(value, unit, reason)
 
+    def choose_unit(self, length_unit: str, size_unit: str) -> str:
+        """Give the unit of the score, which is empty for a ratio or a count."""
+        if self.is_size:
+            return size_unit
+        return length_unit if self.is_length else ""
+
     def explain_infinity(self, pair: RegionPair) -> str:
         """Say why a pair in which both masks have the label has an infinite score."""
         return ""
@@ -224,7 +235,7 @@ class Metric(ABC):
         """Compute the score of a pair in which only one mask has the label."""
         if self.penalty is not None:
             return self.penalty
-        return self.measure(pair) if math.isnan(self.worst) else self.worst
+        return self.measure(pair) if self.measures_misses or math.isnan(self.worst) else self.worst
 
     def _score_absent(self) -> float:
         return math.nan if self.absent is None else self.absent
@@ -287,6 +298,14 @@ class Metric(ABC):
     def select_rims(self, pair: RegionPair) -> RegionPair:
         """Return the rims whose overlap this metric counts, as a pair of their own."""
         return pair.rims(1)
+
+    def select_path(self, pair: RegionPair) -> Path:
+        """Return the outline whose length this metric counts."""
+        return pair.path
+
+    def select_tau_grid(self, grid: Grid) -> Grid | None:
+        """Return the grid whose steps may be too coarse for this metric's tau, if any."""
+        return grid
 
     def select_objects(self, pair: RegionPair) -> Matching:
         """Return the objects that this metric counts as found, missed and spurious."""

@@ -315,7 +315,7 @@ class Count(Metric):
 
     evidence = Evidence.OBJECTS
     best, worst = 0.0, math.inf
-    is_count = True
+    is_count = is_whole = True
     is_quality = False
 
     def measure_empty(self, pair: RegionPair) -> float:

@@ -1,15 +1,18 @@
 """The paper's grid of cases by models, with the overlay of each."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
+from segviz.core.case import Image
 from segviz.core.errors import InputError
-from segviz.core.pair import Status
+from segviz.core.pair import RegionPair, Status
+from segviz.metrics.base import Evidence
+from segviz.metrics.tolerance import Tolerances
 from segviz.report import captions
 from segviz.report.figure_style import (
     COLUMN,
@@ -23,8 +26,10 @@ from segviz.report.review_sections import list_colours
 from segviz.report.subject import Subject
 from segviz.stats.examples import Example, choose_examples
 from segviz.stats.summary import IN_ONE_MASK
+from segviz.viz.legends import can_draw
 from segviz.viz.palette import BACKDROP, CATEGORIES, Code
-from segviz.viz.side_by_side import SideBySide, paint_side_by_side
+from segviz.viz.paths import PATH_LABELS
+from segviz.viz.side_by_side import SideBySide, paint_paths_side_by_side, paint_side_by_side
 
 _MOST_IN_COLUMN = 3  # models
 _TALLEST = 4.3  # of all rows' pictures together
@@ -39,8 +44,9 @@ class _Row:
 
 
 def draw_cases(subject: Subject) -> Iterator[Drawing]:
-    examples = choose_examples(subject.shared_rows, subject.metric, subject.metrics[subject.metric])
-    if not examples:
+    metric = subject.metrics[subject.metric]
+    examples = choose_examples(subject.shared_rows, subject.metric, metric)
+    if metric.is_size or not examples:  # no case is best or worst by its volume
         return
     models = [model for model in subject.models if subject.info.scored_cases[model]]
     width = COLUMN if len(models) <= _MOST_IN_COLUMN else TWO_COLUMNS
@@ -72,12 +78,25 @@ def _build_row(subject: Subject, models: list[str], example: Example, side: int)
             for model in models
         ]
         pairs = [each.pair(example.label) for each in opened]
-        view = paint_side_by_side(pairs, opened[0].image, subject.info.object_metric, side)
+        view = _paint_pairs(subject, pairs, opened[0].image, side)
     except InputError:
         view = None
     place.append(view.place if view else "the masks cannot be drawn")
     heading = ": ".join(filter(None, [example.rank.capitalize(), ", ".join(filter(None, place))]))
     return _Row(heading, view, [scores.get(model, str(Status.ABSENT)) for model in models])
+
+
+def _paint_pairs(
+    subject: Subject, pairs: list[RegionPair], image: Image | None, side: int
+) -> SideBySide:
+    metric = subject.metrics[subject.metric]
+    if metric.evidence == Evidence.PATHS and all(can_draw(pair, metric) for pair in pairs):
+        tau = metric.tau
+        if tau is None:
+            tau = Tolerances.of(subject.results.settings["tau"]).find_tau(pairs[0])
+        if tau is not None:
+            return paint_paths_side_by_side(pairs, image, metric.with_tau(tau), side)
+    return paint_side_by_side(pairs, image, subject.info.object_metric, side)
 
 
 def _lay_out(
@@ -114,7 +133,11 @@ def _lay_out(
 
 
 def _list_legend(subject: Subject, rows: list[_Row]) -> list[tuple[str, Artist]]:
-    categories = list_colours(subject)
+    has_paths = {row.view.has_paths for row in rows if row.view}
+    categories = [] if has_paths == {True} else list_colours(subject)
+    if True in has_paths:
+        categories.append(CATEGORIES[Code.PREDICTION])
+        categories += [replace(CATEGORIES[code], label=x) for code, x in PATH_LABELS.items()]
     if any(row.view and row.view.has_ignored for row in rows):
         categories.append(CATEGORIES[Code.IGNORED])
     return [(each.label, Patch(facecolor=each.colour, ec="black", lw=0.3)) for each in categories]
@@ -146,8 +169,10 @@ def _write_caption(subject: Subject, examples: list[Example], rows: list[_Row], 
         )
     if any(row.view and row.view.is_slice for row in rows):
         summed = ", summed over the models" if models > 1 else ""
+        has_paths = any(row.view and row.view.has_paths for row in rows)
+        most = "outline to redraw" if has_paths else "wrong voxels"
         sentences.append(
-            f"A slice is the one with the most wrong voxels{summed}; slices are numbered from 0. "
+            f"A slice is the one with the most {most}{summed}; slices are numbered from 0. "
             "Scores are those of the whole volume."
         )
     sentences.append("Pictures are cropped to the structure.")

@@ -149,7 +149,8 @@ def _describe_empty_masks(info: RunInfo, smooth: float) -> Iterator[str]:
     if any(x.worst == 0 and x.evidence != Evidence.MAP for x in info.metrics.values()):
         outcomes.append("its smoothed overlap" if smooth else "an overlap of 0")
     if any(
-        x.is_length and x.worst == math.inf and x.penalty is None for x in info.metrics.values()
+        x.is_length and x.worst == math.inf and x.penalty is None and not x.measures_misses
+        for x in info.metrics.values()
     ):
         outcomes.append("an infinite distance")
     if outcomes:

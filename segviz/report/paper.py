@@ -79,7 +79,7 @@ def build_lines(subject: Subject, columns: Sequence[str] | None = None) -> list[
     if foreground["label"].nunique() > 1:
         parts.append((None, "All labels", foreground))
     digits = {
-        column: _choose_digits(rows[column].to_numpy()) if metric.is_length else 3
+        column: _choose_digits(rows[column].to_numpy()) if metric.is_length or metric.is_size else 3
         for column, metric in subject.metrics.items()
     }
 

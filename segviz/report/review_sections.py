@@ -17,7 +17,9 @@ from segviz.viz.thumbnail import draw_thumbnail, encode_data_uri
 _WORST = 8
 
 
-def build_finding_section(subject: Subject) -> dict[str, Any]:
+def build_finding_section(subject: Subject) -> dict[str, Any] | None:
+    if subject.metrics[subject.metric].is_size:
+        return None
     if subject.findings is None:
         return {"costs": None}
     column = subject.metric
@@ -25,7 +27,9 @@ def build_finding_section(subject: Subject) -> dict[str, Any]:
     return {"costs": costs.to_dict("records")}
 
 
-def build_worst_section(subject: Subject) -> dict[str, Any]:
+def build_worst_section(subject: Subject) -> dict[str, Any] | None:
+    if subject.metrics[subject.metric].is_size:
+        return None
     return {"cards": list(_build_worst_cards(subject)), "key": list_colours(subject)}
 
 

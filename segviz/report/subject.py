@@ -42,8 +42,9 @@ class Subject:
     ) -> "Subject":
         chosen = results.info.choose_models(models)
         results.info.choose_unit(chosen)  # refuses models whose lengths cannot stand side by side
+        if metric:
+            results.info.require_ranking(metric)
         metric = metric or results.info.leading_metric
-        results.info.get_metric(metric)  # refuses one that the run lacks
         table = select_models(assign_groups(results.table, group), chosen)
         return cls(results, group, chosen, metric, table)
 

@@ -142,10 +142,15 @@ class RunInfo:
         return {column: metric for column, metric in self.metrics.items() if metric.is_quality}
 
     @property
+    def ranking_columns(self) -> list[str]:
+        """Those by which rows may be put worst first. A volume serves only if nothing else can."""
+        return [x for x, metric in self.metrics.items() if not metric.is_size] or list(self.metrics)
+
+    @property
     def leading_metric(self) -> str:
         """The column by which rows are judged at first. Dice cannot see that instances merge."""
         of_objects = find_object_score(self.metrics) if self.has_instances else None
-        return of_objects or next(iter(self.metrics))
+        return of_objects or self.ranking_columns[0]
 
     @property
     def is_comparable(self) -> bool:
@@ -182,15 +187,23 @@ class RunInfo:
             raise InputError(f"{column!r} was not scored. Choose from {', '.join(self.metrics)}.")
         return self.metrics[column]
 
+    def require_ranking(self, column: str) -> None:
+        if self.get_metric(column).is_size:
+            raise InputError(
+                f"{column} describes a mask, so no row is better or worse by it. To rank by size, "
+                "score volume_error and choose that."
+            )
+
     def name_metric(self, column: str, *, with_unit: bool = True) -> str:
         """Give a column's title, such as ``HD95 convention=monai (mm)``."""
         metric, (_, _, parameters) = self.get_metric(column), column.partition(":")
         title = f"{metric.title} {parameters}" if parameters else metric.title
-        return f"{title} ({self.unit})" if with_unit and metric.is_length else title
+        unit = metric.choose_unit(self.unit, self.size_unit)
+        return f"{title} ({unit})" if with_unit and unit else title
 
     def format_score(self, column: str, score: float) -> str:
         """A count is a whole number."""
-        return f"{score:,.0f}" if self.get_metric(column).is_count else format_score(score)
+        return f"{score:,.0f}" if self.get_metric(column).is_whole else format_score(score)
 
     def round_counts(self, table: pd.DataFrame) -> pd.DataFrame:
         """Make the table's counts of objects whole numbers, for people to read."""

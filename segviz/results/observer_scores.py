@@ -92,7 +92,7 @@ class ObserverScores(FilteredScores):
         info, rows = self.info, select_foreground(self.table, self.table)
         declared = info.get_metric(metric)
         self._require_observers()
-        if declared.is_length:
+        if declared.is_length or declared.is_size:
             info.choose_unit(info.segmenters)
         if info.consensus:
             observers = select_models(rows, info.observers)

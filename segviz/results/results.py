@@ -202,6 +202,7 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
            label  status
         1      2  missed
         """
+        self.info.require_ranking(metric)
         return review.sort_worst_first(self.table, metric, self.info.get_metric(metric)).head(n)
 
     def costs(self, metric: str = "dice") -> pd.DataFrame:
@@ -219,6 +220,7 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
                     finding  rows  gain
         0  structure missed     1   0.5
         """
+        self.info.require_ranking(metric)
         rows = self._coverage.select(self.table)
         return review.tabulate_costs(rows, self.findings, metric, self.info.get_metric(metric))
 

@@ -50,8 +50,12 @@ def score_case(
 
 def score_label(pair: RegionPair, settings: ScoreSettings) -> LabelResult:
     scores = {column: settings.score(metric, pair) for column, metric in settings.metrics.items()}
-    found = {settings.find_tau(each, pair) for each in settings.metrics.values() if each.uses_tau}
-    taus = sorted(tau for tau in found if tau is not None)
+    tolerant = [
+        (tau, metric.select_tau_grid(pair.grid))
+        for metric in settings.metrics.values()
+        if metric.uses_tau and (tau := settings.find_tau(metric, pair)) is not None
+    ]
+    taus = sorted({tau for tau, _ in tolerant})
     undefined = defaultdict(list)
     for column, score in scores.items():
         if math.isnan(score.value) and pair.status is not Status.ABSENT:
@@ -60,7 +64,8 @@ def score_label(pair: RegionPair, settings: ScoreSettings) -> LabelResult:
         Note(NoteCode.UNDEFINED_SCORE, {"metrics": ", ".join(columns), "reason": reason})
         for reason, columns in undefined.items()
     ]
-    notes += filter(None, (note_coarseness(tau, pair.grid) for tau in taus))
+    coarse = (note_coarseness(tau, grid) for tau, grid in tolerant if grid)
+    notes += dict.fromkeys(filter(None, coarse))
     for column, metric in settings.metrics.items():
         if remark := metric.remark(pair):
             notes.append(Note(NoteCode.METRIC_REMARK, {"metric": column, "remark": remark}))

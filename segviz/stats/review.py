@@ -37,9 +37,8 @@ def select_rows(table: pd.DataFrame, rows: pd.DataFrame | None) -> pd.DataFrame:
 def sort_worst_first(table: pd.DataFrame, column: str, metric: Metric) -> pd.DataFrame:
     """Misses lead, whatever the metric makes of them; rows without a score come last."""
     rows = select_scored(table)
-    badness = np.where(
-        rows["status"].isin(IN_ONE_MASK), np.inf, metric.to_badness(rows[column].to_numpy())
-    )
+    scores = np.zeros(len(rows)) if metric.is_size else rows[column].to_numpy()
+    badness = np.where(rows["status"].isin(IN_ONE_MASK), np.inf, metric.to_badness(scores))
     rows = rows.iloc[np.argsort(-badness, kind="stable")]
     # A length in one unit is neither better nor worse than a length in another.
     return rows.sort_values("unit", kind="stable") if metric.is_length else rows

@@ -16,7 +16,7 @@ from segviz.core.matching import Matching
 from segviz.core.pair import RegionPair
 from segviz.core.region import Region
 from segviz.metrics.base import Evidence, Metric
-from segviz.viz import meshes, object_codes, overlays
+from segviz.viz import meshes, object_codes, overlays, paths
 from segviz.viz.figure_text import counts_corners, lay_out_frame, name_row
 from segviz.viz.legends import Legend, make_legend
 from segviz.viz.palette import CATEGORIES, HEAT, Code
@@ -72,6 +72,10 @@ def _list_parts(pair: RegionPair, metric: Metric) -> Iterator[_Part]:
     elif metric.evidence == Evidence.MAP:
         yield from _mesh_levels(pair)
         yield _mesh_mask(pair.reference, Code.REFERENCE, 0.3)
+    elif metric.evidence == Evidence.PATHS and legend.split is not None:
+        codes = paths.encode_path(metric.select_path(pair), legend.split, pair.box)
+        yield from _mesh_codes([codes], pair.box, names)
+        yield _mesh_mask(pair.prediction, Code.PREDICTION, _FAINT)
     elif legend.split is not None:
         yield from _mesh_surfaces(pair, metric, legend, names)
     else:

@@ -16,7 +16,8 @@ def counts_corners(metric: Metric) -> bool:
 
 def name_row(legend: Legend, metric: Metric, code: Code, here: float | None = None) -> str:
     """A category with its total over the whole mask, and with the part that is in the slice."""
-    is_measure = counts_corners(metric) or not float(legend.totals.get(code, 0)).is_integer()
+    is_measure = counts_corners(metric) or metric.evidence == Evidence.PATHS
+    is_measure |= not float(legend.totals.get(code, 0)).is_integer()
 
     def format_total(total: float) -> str:
         return format_amount(total if is_measure else round(total))

@@ -10,13 +10,14 @@ from segviz.core.arrays import Array, Mask
 from segviz.core.case import Image
 from segviz.core.errors import InputError
 from segviz.core.matching import Matching
+from segviz.core.paths import Path
 from segviz.io.match.images import place_image, read_image
 from segviz.io.sources import MaskLike
 from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.custom import MetricLike
 from segviz.metrics.tolerance import Tolerances
 from segviz.scoring.pair import Pair
-from segviz.viz import object_codes, overlays
+from segviz.viz import object_codes, overlays, paths
 from segviz.viz.figure_3d import draw_volume
 from segviz.viz.figure_text import counts_corners, lay_out_frame, name_row
 from segviz.viz.legends import Legend, can_draw, make_legend
@@ -47,6 +48,8 @@ def plot(
     - surfaces: both boundaries, split at tau, or at the score if the score is a distance. With a
       tau, a slice shows the tau-band of one mask under the boundary of the other;
     - rims: the overlap of the two masks' inner rims;
+    - paths: the reference's outline over the predicted mask, split into what lies within tau and
+      what must be redrawn. By default the picture is the axial slice with most to redraw;
     - objects: the found, missed and spurious objects, each with its outline, and filled in a
       colour of their own if they are split or merged;
     - map: the probability map with the reference's outline. A mask is a map of 0 and 1.
@@ -103,6 +106,8 @@ def plot(
     if plane == "3d":
         _check_volume(pair, image, slice)
         return draw_volume(pair, metric, title)
+    if plane is None and metric.evidence == Evidence.PATHS and can_draw(pair, metric):
+        plane = paths.choose_path_plane(pair, metric.select_path(pair)).name
     chosen = _choose_plane(pair, plane, slice)
     scan = None if image is None else place_image(read_image(image), pair.case, pair.read_options)
     if metric.evidence == Evidence.MAP:
@@ -148,6 +153,12 @@ def _cut_layers(
         codes = object_codes.encode_objects(pair, metric.select_objects(pair))
         section = Section.of(pair, plane, index, codes)
         return section, section.cut_objects(codes, make_legend(pair, metric).totals)
+    if metric.evidence == Evidence.PATHS and can_draw(pair, metric):
+        if index is None:
+            marks = paths.mark_path(metric.select_path(pair), metric.tau or 0)
+            index = paths.find_path_slice(pair, [marks], plane.normal)
+        section = Section.of(pair, plane, index)
+        return section, {Code.PREDICTION: section.cut_masks()[Code.PREDICTION]}
     section = Section.of(pair, plane, index)
     if metric.evidence == Evidence.OVERLAP:
         return section, section.cut_overlap()
@@ -227,22 +238,35 @@ def _draw_categories(section: Section, metric: Metric, layers: dict[Code, Mask])
         # The reference's marks show around the prediction's.
         size = max(_measure_voxel_on_screen(section), 1.5)
         size *= 1 if code in _REFERENCE_MARKS else 0.65
-        traces.append(
-            go.Scatter(
-                x=points[:, plane.right] if len(points) else [None],
-                y=points[:, plane.down] if len(points) else [None],
-                name=name_row(legend, metric, code, here if pair.grid.ndim == 3 else None),
-                mode="markers",
-                visible="legendonly" if code in waiting else True,
-                marker={"color": CATEGORIES[code].colour, "symbol": "square", "size": size},
-            )
+        trace = go.Scatter(
+            x=points[:, plane.right] if len(points) else [None],
+            y=points[:, plane.down] if len(points) else [None],
+            name=name_row(legend, metric, code, here if pair.grid.ndim == 3 else None),
+            mode="markers",
+            visible="legendonly" if code in waiting else True,
+            marker={"color": CATEGORIES[code].colour, "symbol": "square", "size": size},
         )
+        if metric.evidence == Evidence.PATHS and len(points):
+            trace.update(_trace_lines(section, metric.select_path(pair), legend.split or 0, code))
+        traces.append(trace)
     return traces
+
+
+def _trace_lines(section: Section, path: Path, tau: float, code: Code) -> dict[str, Any]:
+    """An outline is a line only in its own plane. Seen from the side, it stays a row of marks."""
+    if path.are_pixels or section.plane.normal != path.normal:
+        return {}
+    pieces = paths.cut_pieces(section, path, tau, code)
+    x, y = np.pad(pieces, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
+    line = {"color": CATEGORIES[code].colour, "width": 4 if code is Code.REFERENCE_BEYOND else 2.5}
+    return {"x": x, "y": y, "mode": "lines", "line": line}
 
 
 def _mark_slice(section: Section, metric: Metric, legend: Legend) -> overlays.Marks | None:
     if metric.evidence == Evidence.SKELETONS and legend.totals:
         marks = overlays.mark_skeletons(section.pair, metric)
+    elif metric.evidence == Evidence.PATHS and legend.split is not None:
+        marks = paths.mark_path(metric.select_path(section.pair), legend.split)
     elif legend.split is not None:
         marks = overlays.mark_surfaces(metric.select_surfaces(section.pair), legend.split)
     else:

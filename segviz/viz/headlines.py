@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from segviz.core.errors import RefusalError
 from segviz.core.grid import Grid
 from segviz.core.pair import Counts, RegionPair, Status
-from segviz.formatting.numbers import format_percent
-from segviz.metrics.base import EMPTY_REASONS, Metric
+from segviz.formatting.numbers import format_amount, format_percent
+from segviz.metrics.base import EMPTY_REASONS, Evidence, Metric
 from segviz.metrics.localisation import PeakHit
 from segviz.metrics.overlap import Tversky
 from segviz.metrics.tolerance import note_coarseness
@@ -29,7 +29,7 @@ def describe_metric(pair: RegionPair, metric: Metric) -> Headline:
     lacks_tau = metric.uses_tau and metric.tau is None
     scored = metric.with_tau(0) if lacks_tau else metric
     score = scored(pair)
-    value = f"{score.value:,.0f}" if metric.is_count else f"{score.value:.3f} {score.unit}".rstrip()
+    value = f"{_format_value(score.value, metric)} {score.unit}".rstrip()
     if math.isnan(score.value):
         return Headline(metric.title, UNDEFINED, _make_sentence(score.reason))
     if pair.status is Status.ABSENT:
@@ -47,7 +47,8 @@ def describe_metric(pair: RegionPair, metric: Metric) -> Headline:
             "How far off may a boundary be and still count?",
             f"Type a tau in {pair.grid.unit}, or pick one on the curve.",
         )
-    note = note_coarseness(metric.require_tau(), pair.grid) if metric.uses_tau else None
+    grid = metric.select_tau_grid(pair.grid) if metric.uses_tau else None
+    note = note_coarseness(metric.require_tau(), grid) if grid else None
     return Headline(metric.title, value, fraction, detail, note.word() if note else "")
 
 
@@ -85,6 +86,13 @@ def describe_hit(pair: RegionPair, counts: Counts) -> Headline:
 
 def describe_waiting(metric: Metric) -> Headline:
     return Headline(metric.title, "…", "Measuring")
+
+
+def _format_value(value: float, metric: Metric) -> str:
+    if metric.is_whole:
+        return f"{value:,.0f}"
+    is_amount = metric.is_size or metric.evidence == Evidence.PATHS
+    return format_amount(value) if is_amount and math.isfinite(value) else f"{value:.3f}"
 
 
 def _describe_absent(metric: Metric, value: float) -> Headline:

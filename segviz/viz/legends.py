@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from segviz.core.errors import RefusalError
 from segviz.core.pair import RegionPair, Status
 from segviz.metrics.base import Evidence, Metric
-from segviz.viz import object_codes, overlays
+from segviz.viz import object_codes, overlays, paths
 from segviz.viz.palette import Code, label_within
 
 _RIM_LABELS = "In both rims", "Reference's rim only", "Prediction's rim only"
@@ -16,7 +16,7 @@ _RIM_LABELS = "In both rims", "Reference's rim only", "Prediction's rim only"
 class Legend:
     """``counted_in`` names what the totals count. ``labels`` replace those of the palette.
 
-    Surfaces are coloured by whether they lie within the distance ``split``.
+    Surfaces and paths are coloured by whether they lie within the distance ``split``.
     """
 
     counted_in: str
@@ -26,7 +26,7 @@ class Legend:
 
 
 def can_draw(pair: RegionPair, metric: Metric) -> bool:
-    """Whether the pair has the skeletons or surfaces that the metric needs, if it needs any."""
+    """Whether the pair has the skeletons, surfaces or path that the metric may need."""
     try:
         if metric.evidence == Evidence.SKELETONS:
             metric.select_skeletons(pair)
@@ -34,6 +34,10 @@ def can_draw(pair: RegionPair, metric: Metric) -> bool:
             if pair.status is Status.ABSENT:
                 return False
             metric.select_surfaces(pair)
+        elif metric.evidence == Evidence.PATHS:
+            if not pair.reference.size:
+                return False
+            metric.select_path(pair)
     except RefusalError:
         return False
     return True
@@ -47,6 +51,8 @@ def make_blank_legend(pair: RegionPair, metric: Metric) -> Legend:
         tally = metric.tally_skeletons(pair.grid)
         labels = dict(zip(overlays.SKELETON_CODES.reference, tally.labels, strict=False))
         return Legend(tally.counted_in, labels=labels)
+    if metric.evidence == Evidence.PATHS:
+        return Legend(pair.grid.unit, labels=paths.PATH_LABELS)
     voxels = f"{pair.grid.element}s"
     if metric.evidence == Evidence.RIMS:
         return Legend(voxels, labels=dict(zip(overlays.OVERLAP_CODES, _RIM_LABELS, strict=True)))
@@ -79,6 +85,10 @@ def make_legend(pair: RegionPair, metric: Metric) -> Legend:
         split = _choose_split(pair, metric)
         if split is not None:
             totals = overlays.total_surfaces(metric.select_surfaces(pair), split)
+    elif metric.evidence == Evidence.PATHS:
+        split = metric.tau if metric.uses_tau else 0
+        if split is not None:
+            totals = paths.total_path(metric.select_path(pair), split)
     return Legend(blank.counted_in, totals, blank.labels, split)
 
 

@@ -89,7 +89,10 @@ def test_the_rule_for_empty_masks(name):
     expected |= dict.fromkeys(["hit", "peak_hit"], (0, math.nan))
     expected |= dict.fromkeys(["ece", "brier"], (0.01, 0.01))  # the square's share of the picture
     expected |= {"objects_missed": (1, 0), "objects_spurious": (0, 1)}
-    kind = "hd" if name in ("hd95", "assd", "betti_error", "lesion_hd95") else name
+    expected |= {"reference_volume": (100, 0), "predicted_volume": (0, 100)}
+    expected |= {"apl": (4 * 9 + 4 * 0.5**0.5, math.nan)}
+    distances = "hd95", "assd", "betti_error", "lesion_hd95", "centroid_distance"
+    kind = "hd" if name in distances or name.endswith("_slices") else name
     assert [each["status"] for each in rows] == ["missed", "spurious", "absent"]
     assert (missed[name], spurious[name]) == pytest.approx(expected.get(kind, (0, 0)), nan_ok=True)
     is_count = name in ("splits", "merges") or name.startswith("objects_")
@@ -126,8 +129,11 @@ def test_properties_on_random_shapes(seed):
     assert forth["iou"] == pytest.approx(forth["dice"] / (2 - forth["dice"]))
     same, pair = sv.Pair(first, first), sv.Pair(first, second, spacing=spacing)
     for name in METRICS:
-        metric = parse_metric("surface_dice:tau=1" if name == "surface_dice" else name)
+        if name.endswith("_slices") or (name == "apl" and first.ndim == 3):
+            continue  # they need to know where the head is
+        metric = parse_metric(f"{name}:tau=1" if METRICS[name].uses_tau else name)
         perfect = {"predicted_area": first.mean(), "objects_found": same.betti_numbers[0][0]}
+        perfect |= dict.fromkeys(["reference_volume", "predicted_volume"], first.sum())
         assert metric(same).value == pytest.approx(perfect.get(name, metric.best))
         assert metric(pair).value == forth[name]
 

@@ -17,6 +17,8 @@ MOVED, TWO = np.roll(SQUARE, 2, 0), SQUARE + boxed((20, 20), np.s_[:3, :3], valu
 
 def test_every_metric_is_spelled_out_and_all_but_plain_counts_are_cited():
     plain = {"hit", "predicted_area", "objects_found", "objects_missed", "objects_spurious"}
+    plain |= {"reference_volume", "predicted_volume", "centroid_distance"}
+    plain |= {"superior_slices", "inferior_slices"}
     assert [name for name, kind in METRICS.items() if not kind.full_name] == []
     assert {name for name, kind in METRICS.items() if not kind.citation} <= plain
 

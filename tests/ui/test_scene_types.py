@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from importlib import resources
 
 import msgspec
+import nibabel
 import numpy as np
 import pytest
 
@@ -26,7 +27,12 @@ from tests.support import boxed
 SOURCE = (resources.files("segviz.ui.viewer") / "static" / "types.js").read_text("utf-8")
 BROWSER_ONLY = {"Values", "Volume", "Patch", "Section"}
 PRIMITIVES = {"string": (str,), "number": (int, float), "boolean": (bool,)}
-PANEL_PAYLOADS = {"skeletons": "Skeleton", "surfaces": "Surface", "objects": "Objects"}
+PANEL_PAYLOADS = {
+    "skeletons": "Skeleton",
+    "surfaces": "Surface",
+    "objects": "Objects",
+    "paths": "Path",
+}
 
 
 @dataclass
@@ -97,7 +103,7 @@ def list_messages(prediction):
     reference = boxed((8, 30, 30), np.s_[1:7, 2:12, 2:12], np.s_[1:7, 18:28, 18:28])
     reference[2:5, 20:25, 2:8] = 2
     open_case = OpenCase.open(reference, prediction, reference * 9.5, ReadOptions())
-    metrics = (*PanelMetrics.of().metrics, sv.ObjectF1(), sv.AUC(), sv.BettiError())
+    metrics = (*PanelMetrics.of().metrics, sv.ObjectF1(), sv.AUC(), sv.BettiError(), sv.APL())
     routes = PayloadRoutes()
     builder = SceneBuilder(open_case, 1, PanelMetrics(metrics), Tolerances(2), routes)
     sides = builder.offer_sides([draw_overlap("Both", reference == 1, reference == 2)])
@@ -144,6 +150,10 @@ def messages():
     observed = sv.score(tree, {"r2": tree}, "dice", observers="r2").open_case("case")
     builder = SceneBuilder(observed, 1, PanelMetrics.of(), Tolerances(2), PayloadRoutes())
     found.append((fetch(builder.routes, builder.build().votes_url), "Votes"))
+    scans = [nibabel.Nifti1Image(each, np.eye(4)) for each in (mask, np.roll(mask, 1, 2))]
+    open_case = OpenCase.open(*scans, None, ReadOptions())
+    builder = SceneBuilder(open_case, 1, PanelMetrics.of(), Tolerances(2), PayloadRoutes())
+    found.append((fetch(builder.routes, builder.build().explanation_url), "Explanation"))
     given = records.GivenVerdict("AB", "2026-01-01", "unsure", "", False, "")
     row = records.QueueRow("id", ("unet", "a", 1), "a", verdicts=[given])
     desk = records.ReviewDesk("cohort", "AB", ("unsure",), True, False, 0.5)

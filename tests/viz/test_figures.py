@@ -49,10 +49,8 @@ def test_the_overlap_figure_has_one_colour_per_category():
 @pytest.mark.parametrize("kept", [(1, 1), (1, 0), (0, 0)])
 def test_every_metric_draws_also_on_empty_masks(name, kept):
     reference, prediction, spacing = random_pair(1)
-    pair = sv.Pair(reference * kept[0], prediction * kept[1], spacing=spacing)
-    figure = sv.plot(
-        pair, "surface_dice:tau=1" if name == "surface_dice" else name, image=reference * 9.5
-    )
+    pair = sv.Pair(reference * kept[0], prediction * kept[1], spacing=spacing, axes="zyx")
+    figure = sv.plot(pair, name, tau=1, image=reference * 9.5)
     assert figure.layout.title.text.startswith(METRICS[name].title)
     assert "nan" not in figure.layout.title.text
     assert figure.layout.yaxis.scaleratio == pytest.approx(spacing[1] / spacing[2])

@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from segviz.core import boxes
+from segviz.core.axial import End
 from segviz.core.pair import RegionPair, Status
+from segviz.core.region import Region
 from segviz.findings.branch_list import bin_by_calibre, list_branches
 from segviz.findings.error_regions import ErrorRegion
 from segviz.findings.explanation import Explanation, format_change, format_effect
 from segviz.findings.kinds import FindingKind
 from segviz.findings.rules import Finding
-from segviz.formatting.numbers import format_length, format_percent
+from segviz.formatting.numbers import format_end, format_length, format_percent
 from segviz.lessons.registry import find_lesson_on
 from segviz.metrics.base import Metric
 from segviz.metrics.boundary import HD
@@ -77,6 +80,7 @@ def pack_explanation(
                 for region in regions
             ],
             "regionCount": sum(region.count for region in explanation.regions) if regions else 0,
+            "ends": [_describe_end(end, explanation.pair, space) for end in explanation.ends],
             "hausdorff": _describe_hausdorff(explanation.pair, space),
             "branches": _describe_branches(explanation.pair, branch_recall, space),
         }
@@ -85,6 +89,21 @@ def pack_explanation(
 
 def _locate_region(region: ErrorRegion, space: Space) -> dict[str, Any]:
     return space.describe_extent(region.box) | {"peak": space.arrange(region.peak, 0)}
+
+
+def _describe_end(end: End, pair: RegionPair, space: Space) -> dict[str, Any]:
+    """The target is the outermost slice, around the mask that reaches it."""
+    region, index = pair.reference, end.reference
+    if end.extra > 0:
+        region, index = pair.prediction, end.prediction
+    box = tuple(slice(index, index + 1) if i == end.axis else x for i, x in enumerate(region.box))
+    last = Region.of_mask(region.mask(box), boxes.origin(box))
+    return {
+        "name": f"{end.name.capitalize()} end",
+        "text": format_end(end, pair.grid),
+        "target": space.describe_extent(last.box)
+        | {"peak": space.arrange(last.points()[last.size // 2].tolist(), 0)},
+    }
 
 
 def _describe_branches(pair: RegionPair, metric: Metric, space: Space) -> dict[str, Any] | None:

@@ -70,6 +70,7 @@ _PACKERS = {
     Evidence.SKELETONS: payloads.pack_skeletons,
     Evidence.SURFACES: payloads.pack_surfaces,
     Evidence.RIMS: payloads.pack_rims,
+    Evidence.PATHS: payloads.pack_path,
     Evidence.OBJECTS: pack_objects,
 }
 

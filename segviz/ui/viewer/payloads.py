@@ -101,6 +101,26 @@ def pack_surfaces(pair: RegionPair, metric: Metric, space: Space) -> Payload:
     )
 
 
+def pack_path(pair: RegionPair, metric: Metric, space: Space) -> Payload:
+    """The pieces pass as a surface of voxels, so that the 3D view can draw them as one."""
+    path = metric.select_path(pair)
+    order = np.argsort(-path.distances, kind="stable")  # a voxel shows its first piece in 3D
+    voxels = space.arrange_points(path.voxels[order])
+    return pack(
+        {
+            "referenceCount": len(voxels),
+            "areVoxels": True,
+            "arePixels": path.are_pixels,
+            "normal": 0 if path.normal is None else space.order.index(path.normal),
+        },
+        points=voxels,
+        slices=voxels,
+        ends=space.arrange_places(path.ends[order]),
+        areas=path.lengths[order].astype(np.float32),
+        distances=path.distances[order],
+    )
+
+
 def pack_tau_stops(pair: RegionPair, metric: Metric) -> Payload:
     """A panel at every stop of the tau slider, so that the browser computes no score."""
     stops = [

@@ -41,6 +41,12 @@ class Space:
     def arrange_points(self, points: Points) -> Points:
         return np.pad(points[:, self.order], ((0, 0), (3 - self.grid.ndim, 0))).astype(np.int32)
 
+    def arrange_places(self, places: Array) -> Array:
+        """Coordinates that need not be whole, which run along the last axis."""
+        arranged = np.zeros((*places.shape[:-1], 3), np.float32)
+        arranged[..., 3 - self.grid.ndim :] = places[..., self.order]
+        return arranged
+
     def describe_extent(self, box: Box) -> dict[str, list[int]]:
         return {
             "origin": self.arrange(boxes.origin(box), 0),

@@ -35,7 +35,7 @@ def configure_score_columns(results: Results) -> dict[str, Any]:
     for column, metric in results.info.metrics.items():
         columns[column] = config.NumberColumn(
             results.info.name_metric(column),
-            format="%d" if metric.is_count else "%.3f",
+            format="%.0f" if metric.is_whole else "%.3f",
             help=text.escape_markdown(f"{metric.formula}. {metric.pitfall}"),
         )
     return columns

@@ -88,7 +88,9 @@ def _match_verdicts(
 
 
 def _choose_metric(results: Results, view: ReviewView) -> str:
-    return view.metric if view.metric in results.info.metrics else results.info.leading_metric
+    return (
+        view.metric if view.metric in results.info.ranking_columns else results.info.leading_metric
+    )
 
 
 def offer_filters(results: Results, findings: pd.DataFrame, view: ReviewView) -> None:
@@ -112,7 +114,9 @@ def offer_filters(results: Results, findings: pd.DataFrame, view: ReviewView) ->
             **linked,
         )
 
-    titles = {column: f"By {results.info.name_metric(column)}" for column in results.info.metrics}
+    titles = {
+        column: f"By {results.info.name_metric(column)}" for column in results.info.ranking_columns
+    }
     names = dict(results.table.groupby("label")["name"].max().items())
     with st.container(horizontal=True, vertical_alignment="center"):
         st.selectbox(

@@ -101,7 +101,7 @@ def _offer_actions(cohort: Cohort, results: Results) -> None:
     if is_whole:
         view = cohort_choice.get_view().review
         models = [model for model in view.models if model in results.info.segmenters]
-        metric = view.metric if view.metric in results.info.metrics else None
+        metric = view.metric if view.metric in results.info.ranking_columns else None
         offer_report(results, models=models or None, metric=metric)
     _list_problems(results)
 

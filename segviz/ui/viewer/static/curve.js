@@ -12,7 +12,7 @@ export class Curve {
   canvas = createElement("canvas", "curve", { role: "img" });
   /** @type {?TauStop} */
   #hovered = null;
-  /** The top of the scale. A user's metric may exceed 1. */
+  /** The top of the scale. A length may exceed 1. */
   #top = 1;
 
   /** @param {Viewer} viewer */
@@ -70,7 +70,9 @@ export class Curve {
     context.fillStyle = scene.backdrop;
     context.fillRect(0, 0, width, height);
     if (!stops.length) return;
-    this.#top = Math.ceil(Math.max(1, ...stops.map(({ score }) => score ?? 0)));
+    const highest = Math.max(1, ...stops.map(({ score }) => score ?? 0));
+    const step = 5 * 10 ** Math.floor(Math.log10(highest) - 1); // so that the ticks are round
+    this.#top = step * Math.ceil(highest / step);
     Object.assign(context, { font: "12px system-ui, sans-serif", textBaseline: "middle" });
     this.#drawAxes(context, width);
 
@@ -113,7 +115,12 @@ export class Curve {
     const rule = (...box) => Object.assign(context, { fillStyle: "#ffffff22" }).fillRect(...box);
     for (const score of [0, 0.2, 0.4, 0.6, 0.8, 1].map((share) => share * this.#top)) {
       rule(MARGIN.left, this.#toY(score), width - MARGIN.left - MARGIN.right, 1);
-      write(score.toFixed(1), MARGIN.left - 8, this.#toY(score), "right");
+      write(
+        this.#top < 10 ? score.toFixed(1) : formatShort(score),
+        MARGIN.left - 8,
+        this.#toY(score),
+        "right",
+      );
     }
     const ticks = [0];
     for (

@@ -14,11 +14,13 @@ import { drawHeat } from "./heat.js";
 import { formatAmount, formatCount } from "./numbers.js";
 import { drawObjects } from "./objects.js";
 import { drawFaintMasks, paintCodes, paintOverlap, paintSkeletons } from "./painters.js";
+import { PATH_PARTS, drawPath } from "./paths.js";
 import {
   OBJECTS,
   sculptCodes,
   sculptObjects,
   sculptOverlap,
+  sculptPath,
   sculptSkeletons,
   sculptSurfaces,
 } from "./solids.js";
@@ -67,6 +69,8 @@ export function chooseDrawer(viewer, panel, position) {
       return makeSurfaceDrawer(viewer, panel, position);
     case "rims":
       return makeRimDrawer(viewer, position);
+    case "paths":
+      return makePathDrawer(viewer, position);
     case "objects":
       return makeObjectDrawer(viewer, panel, position);
     case "map":
@@ -167,6 +171,20 @@ function makeRimDrawer(viewer, position) {
     return rims ? sculptCodes(viewer, projection, overlap, rims, OVERLAP, position) : [];
   };
   return { ...makeDrawer(viewer, position, paint, sculpt), counted: OVERLAP };
+}
+
+/** @param {Viewer} viewer @param {number} position @returns {Drawer} */
+function makePathDrawer(viewer, position) {
+  return {
+    counted: PATH_PARTS,
+    switches: viewer.isIn3d ? [] : ["PREDICTION"],
+    format: formatAmount,
+    draw(context, overlay, camera, overlap) {
+      dimFurther(context, viewer, camera);
+      return drawPath(context, overlay, viewer, camera, overlap, position);
+    },
+    sculpt: (projection, overlap) => sculptPath(viewer, projection, overlap, position),
+  };
 }
 
 /** @param {Viewer} viewer @param {MetricPanel} panel @param {number} position @returns {Drawer} */

@@ -70,7 +70,7 @@ export class ExplanationView {
   }
 
   /** @param {Explanation} explanation @param {HTMLElement[]} costs */
-  #listFindings({ findings, regions }, costs) {
+  #listFindings({ findings, regions, ends }, costs) {
     const items = findings.map(({ kind, text, rule, target, lesson, walk }, index) => {
       const name = this.#createLink(kind, target);
       if (walk) name.onclick = () => this.viewer.objectControls.walk(walk);
@@ -91,7 +91,12 @@ export class ExplanationView {
     const body = items.length
       ? createElement("ul", "", {}, ...items)
       : createElement("p", "", {}, calm);
-    return createSection("findings", "What went wrong", body);
+    const parts = ends.flatMap(({ name, text, target }) => [
+      this.#createLink(name, target),
+      `: ${text}. `,
+    ]);
+    const line = createElement("p", "ends", { hidden: !ends.length }, ...parts);
+    return createSection("findings", "What went wrong", createElement("div", "", {}, body, line));
   }
 
   /** @param {Explanation} explanation @param {HTMLElement[][]} cells */

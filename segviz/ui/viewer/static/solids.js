@@ -96,10 +96,36 @@ export function sculptSkeletons(viewer, projection, overlap, position) {
 
 /** @type {Sculptor} */
 export function sculptSurfaces(viewer, projection, overlap, position) {
-  const { frame, space, scene, state } = viewer;
-  const surface = viewer.store.getSurface(position);
-  const limit = findSplit(viewer, position);
+  const { frame, space, state } = viewer;
+  const [surface, limit] = [viewer.store.getSurface(position), findSplit(viewer, position)];
   if (!surface || limit === null) return [];
+  const layers = pressSurface(viewer, projection, overlap, surface, limit, position);
+  return layers.with(-1, {
+    ...layers[layers.length - 1],
+    ...(state.showsDistance
+      ? frame.keep(`ramp ${position}`, [surface], () => colourByDistance(viewer, surface))
+      : {}),
+    findVoxel: (point) => findOwnVoxel(viewer, overlap, surface, point),
+    describe: (point) => describeElement(surface, point, space.unit),
+  });
+}
+
+/** The outlines of all slices stack up to the reference's walls. Its caps have none. @type {Sculptor} */
+export function sculptPath(viewer, projection, overlap, position) {
+  const [path, limit] = [viewer.store.getPath(position), findSplit(viewer, position)];
+  if (!path || limit === null) return [];
+  const layers = pressSurface(viewer, projection, overlap, path, limit, position);
+  const walls = layers[layers.length - 1];
+  const { labels } = viewer.scene.panels[position];
+  return layers.with(-1, {
+    ...walls,
+    describe: (point) => labels[walls.tones[point]].toLowerCase(),
+  });
+}
+
+/** The last layer is the surface. @param {Viewer} viewer @param {Projection} projection @param {Overlap} overlap @param {Surface} surface @param {number} limit @param {number} position @returns {Layer[]} */
+function pressSurface(viewer, projection, overlap, surface, limit, position) {
+  const { frame, space, scene, state } = viewer;
   const { codes, totals } = frame.keep(`split ${position}`, [surface, limit], () =>
     splitSurface(viewer, surface, limit),
   );
@@ -123,15 +149,7 @@ export function sculptSurfaces(viewer, projection, overlap, position) {
     each.press(cloud, projection, { isOpen: state.cut > 0 });
     each.shade(cloud, projection, space.spacing);
   });
-  const layer = {
-    ...makeCodedLayer(viewer, splats, cloud, codes),
-    ...(state.showsDistance
-      ? frame.keep(`ramp ${position}`, [surface], () => colourByDistance(viewer, surface))
-      : {}),
-    totals,
-    findVoxel: (/** @type {number} */ point) => findOwnVoxel(viewer, overlap, surface, point),
-    describe: (/** @type {number} */ point) => describeElement(surface, point, space.unit),
-  };
+  const layer = { ...makeCodedLayer(viewer, splats, cloud, codes), totals };
   return isPartial ? [pressGhost(viewer, projection, overlap), layer] : [layer];
 }
 

@@ -1,5 +1,5 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {CodedBox, Objects, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene, Votes} from "./types.js" */
+/** @import {CodedBox, Objects, Overlap, Overview, Path, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene, Votes} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPayload } from "./wire.js";
 
@@ -67,6 +67,11 @@ export class Store {
   /** @param {number} position of a panel @returns {CodedBox | undefined} */
   getRims(position) {
     return this.#payloads.get(`rims ${position}`);
+  }
+
+  /** @param {number} position of a panel @returns {Path | undefined} */
+  getPath(position) {
+    return this.#payloads.get(`paths ${position}`);
   }
 
   /** @param {number} position of a panel @returns {Objects | undefined} */

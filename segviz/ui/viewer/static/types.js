@@ -27,7 +27,7 @@
  * @typedef {{headline: Headline, counted: string[], totals: Totals}} SidePanel
  * @typedef {{url: string, panels: SidePanel[]}} Sides
  * @typedef {{side: number, applied: number}} Drawing
- * @typedef {"overlap" | "skeletons" | "surfaces" | "rims" | "objects" | "map"} Evidence
+ * @typedef {"overlap" | "skeletons" | "surfaces" | "rims" | "paths" | "objects" | "map"} Evidence
  * @typedef {"metrics" | "map" | "sides" | "labels"} OpeningMode
  * @typedef {"question" | "answer"} LessonStep
  *
@@ -41,7 +41,7 @@
  * @property {boolean} usesTau
  * @property {boolean} followsTau whether that tau is the slider's
  * @property {?string} band the tau-band to show first, if it has any
- * @property {?string} url of its skeletons, surfaces or objects
+ * @property {?string} url of its evidence
  * @property {?string} tauStopsUrl
  *
  * @typedef {object} ViewerScene
@@ -132,6 +132,8 @@
  * @typedef {{points: Int32Array, codes: Uint8Array}} Skeleton
  * @typedef {{points: Int32Array, slices: Int32Array, areas: Float32Array,
  *   distances: Float64Array, referenceCount: number, areVoxels: boolean}} Surface
+ * @typedef {Surface & {ends: Float32Array, normal: number, arePixels: boolean}} Path
+ *   its `areas` are lengths, and each piece has two `ends`, as steps from its voxel's centre
  * @typedef {{iou: ?number, headline: Headline, totals: Totals}} IouStop
  * @typedef {{referenceCount: number, runAxis: number, ownStop: number, stops: IouStop[],
  *   starts: Int32Array, lengths: Int32Array, owners: Int32Array, numbers: Float64Array,
@@ -146,13 +148,14 @@
  * @typedef {{text: string, ends: number[][], target: Target}} Ruler
  * @typedef {{kind: string, text: string, rule: string, lesson: ?string, target: ?Target,
  *   walk: ?string}} Finding
+ * @typedef {{name: string, text: string, target: Target}} End
  * @typedef {{kind: string, place: string, category: string, target: Target}} ErrorRegion
  * @typedef {{label: string, share: number, text: string}} CalibreBin
  * @typedef {{cells: string[], target: Target, trace: number[][]}} MissedBranch
  * @typedef {{title: string, calibres: CalibreBin[], missedCount: number,
  *   missed: MissedBranch[]}} Branches
  * @typedef {{columns: string[], findings: Finding[], regions: ErrorRegion[], regionCount: number,
- *   hausdorff: ?Ruler, branches: ?Branches}} Explanation
+ *   ends: End[], hausdorff: ?Ruler, branches: ?Branches}} Explanation
  * @typedef {{text: string, cells: string[]}} RepairEffect
  *
  * What only the browser has.
