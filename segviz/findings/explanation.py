@@ -390,6 +390,6 @@ def format_effect(effect: Mapping[str, float], settings: ScoreSettings, unit: st
     for column, change in defined.items():
         metric = settings.metrics[column]
         own_unit = unit if metric.is_length else ""
-        if round(change, _choose_digits(change, own_unit)):
+        if round(change, _choose_digits(change, own_unit)) and not metric.is_size:
             parts.append(f"{metric.title} {format_change(change, own_unit)}")
     return ", ".join(parts) or "no change"

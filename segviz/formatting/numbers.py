@@ -52,7 +52,7 @@ def format_size(voxels: int, grid: Grid) -> str:
 def format_end(end: End, grid: Grid) -> str:
     """Such as ``2 slices missing (5 mm)``."""
     if not end.extra:
-        return "same slice"
+        return "no slice missing or extra"
     length = format_length(abs(end.extra) * grid.spacing[end.axis], grid)
     kind = "extra" if end.extra > 0 else "missing"
     return f"{format_count(abs(end.extra), 'slice')} {kind} ({length})"

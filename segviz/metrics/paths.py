@@ -99,6 +99,8 @@ class APL(Metric):
         added, whole = path.length_beyond(tau), path.length
         fraction = f"{format_amount(added)} of {format_amount(whole)} {pair.grid.unit} of outline"
         detail = f"{format_percent(added / whole if whole else 0)} must be redrawn"
+        if self.counts_voxels:
+            fraction += ", as platipy counts it"
         if path.normal is not None:
             slices = path.voxels[:, path.normal]
             touched, spanned = (

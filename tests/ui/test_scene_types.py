@@ -154,6 +154,11 @@ def messages():
     open_case = OpenCase.open(*scans, None, ReadOptions())
     builder = SceneBuilder(open_case, 1, PanelMetrics.of(), Tolerances(2), PayloadRoutes())
     found.append((fetch(builder.routes, builder.build().explanation_url), "Explanation"))
+    drawn = replace(open_case.case.reference, outlines={1: (np.eye(3),)})
+    builder = replace(
+        builder, open_case=replace(open_case, case=replace(open_case.case, reference=drawn))
+    )
+    found.append((fetch(builder.routes, builder.build().outlines_url), "Outlines"))
     given = records.GivenVerdict("AB", "2026-01-01", "unsure", "", False, "")
     row = records.QueueRow("id", ("unet", "a", 1), "a", verdicts=[given])
     desk = records.ReviewDesk("cohort", "AB", ("unsure",), True, False, 0.5)

@@ -160,6 +160,7 @@ class ViewerScene(Record):
     pending_urls: list[str]
     explanation_url: str | None
     votes_url: str | None
+    outlines_url: str | None
     chosen_object: ChosenObject | None = None
     can_choose_object: bool = False
     metric_choices: list[MetricChoice] = []

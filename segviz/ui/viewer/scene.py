@@ -11,6 +11,7 @@ from functools import partial
 from typing import cast
 
 from segviz.core import boxes
+from segviz.core.both import Both
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.core.surface import TAU_SLACK
@@ -29,6 +30,7 @@ from segviz.ui.viewer.data_routes import Packer, PayloadRoutes, fingerprint
 from segviz.ui.viewer.explanation import pack_explanation
 from segviz.ui.viewer.heat import offer_map
 from segviz.ui.viewer.objects import ChosenObject
+from segviz.ui.viewer.outlines import pack_outlines
 from segviz.ui.viewer.panel_metrics import PanelMetrics, follows_tau, supply_tau
 from segviz.ui.viewer.panels import PanelBuilder, offer_panel
 from segviz.ui.viewer.space import Space
@@ -133,6 +135,7 @@ class SceneBuilder:
             pending_urls=pending_urls,
             explanation_url=self._offer_explanation(),
             votes_url=self._offer_votes(),
+            outlines_url=self._offer_outlines(),
             chosen_object=chosen.describe() if chosen else None,
         )
 
@@ -202,7 +205,7 @@ class SceneBuilder:
         metrics = [
             supply_tau(metric, self.tau)
             for metric in self.panel_metrics.metrics
-            if self.tau is not None or not follows_tau(metric)
+            if (self.tau is not None or not follows_tau(metric)) and not metric.is_size
         ]
         by_spec = {
             metric.spec: metric
@@ -224,6 +227,13 @@ class SceneBuilder:
         return self._offer(
             "votes", None, partial(pack_votes, self.open_case, self.label, self.space)
         )
+
+    def _offer_outlines(self) -> str | None:
+        masks = self.open_case.case.reference, self.open_case.case.prediction
+        outlines = Both(*(mask.outlines.get(self.label, ()) for mask in masks))
+        if not any(outlines):
+            return None
+        return self._offer("outlines", None, partial(pack_outlines, outlines, self.space))
 
     def _offer_image(self) -> records.ImageLayer | None:
         image = self.open_case.image

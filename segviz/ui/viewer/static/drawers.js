@@ -33,6 +33,7 @@ import {
  * @property {string[]} [muted] categories that are counted, but not drawn with this band
  * @property {(name: string) => void} [walk] goes to the next thing that a row counts
  * @property {boolean} [countsWhole] whether it counts things of which a slice has no share
+ * @property {number[]} [outlined] the masks whose polygons belong on it, if not both
  * @property {string} [caution] a line to stand on the picture
  * @property {(value: number) => string} format
  * @property {(context: CanvasRenderingContext2D, overlay: Overlay, camera: Camera, overlap: Overlap) => Totals} draw

@@ -10,6 +10,7 @@ import { listenToPointer } from "./gestures.js";
 import { Inset } from "./inset.js";
 import { insist } from "./insist.js";
 import { Legend } from "./legend.js";
+import { drawOutlines } from "./outlines.js";
 import { Overlay } from "./overlay.js";
 import { Projection } from "./projection.js";
 import { Relief } from "./relief.js";
@@ -141,6 +142,7 @@ export class Panel {
     context.drawImage(getBackdrop(viewer, camera), 0, 0);
     overlay.clear(camera);
     this.legend.update(view, overlap ? view.draw(context, overlay, camera, overlap) : {});
+    drawOutlines(context, camera, viewer, view.outlined);
     viewer.brush?.draw(context, camera);
     markFocus(context, camera, viewer);
     if (overlap) view.magnify?.(context, this.inset, camera, overlap);

@@ -11,6 +11,7 @@ export function render(viewer) {
   const { state, scene, store } = viewer;
   if (state.mode === "labels" && scene.labels) store.askFor("overview", scene.labels.overviewUrl);
   if (state.mode === "votes" && scene.votesUrl) store.askFor("votes", scene.votesUrl);
+  if (state.showsOutlines && scene.outlinesUrl) store.askFor("outlines", scene.outlinesUrl);
   const views = MODES[state.mode].listViews(viewer);
   fitPanels(viewer, views.length);
   viewer.root.classList.toggle("sv-all-labels", state.mode === "labels");

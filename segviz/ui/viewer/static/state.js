@@ -33,6 +33,7 @@ export function makeState() {
     hiddenIn3d: new Set(),
     opacity: USUAL_OPACITY,
     showsOverlays: true,
+    showsOutlines: false,
     showsImage: true,
     smoothsImage: true,
     inColour: false,

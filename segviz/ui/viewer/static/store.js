@@ -1,5 +1,5 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {CodedBox, Objects, Overlap, Overview, Path, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene, Votes} from "./types.js" */
+/** @import {CodedBox, Objects, Outlines, Overlap, Overview, Path, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene, Votes} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPayload } from "./wire.js";
 
@@ -42,6 +42,11 @@ export class Store {
   /** @returns {Votes | undefined} */
   get votes() {
     return this.#payloads.get("votes");
+  }
+
+  /** @returns {Outlines | undefined} */
+  get outlines() {
+    return this.#payloads.get("outlines");
   }
 
   /** @returns {SideCodes | undefined} */
@@ -111,7 +116,7 @@ export class Store {
       scene.labels?.urls.map((url, side) => keepStack(this.labelVolumes[side], url)) ?? [];
   }
 
-  /** All labels' errors and the votes are costly, so they come only once they are looked at. @param {"overview" | "votes"} name @param {string} url */
+  /** What is costly comes only once it is looked at. @param {"overview" | "votes" | "outlines"} name @param {string} url */
   askFor(name, url) {
     if (this.#urls[name] === url) return;
     this.#payloads.delete(name);

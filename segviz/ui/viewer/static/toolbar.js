@@ -11,6 +11,7 @@ import {
 } from "./dom.js";
 import { SHORTCUTS } from "./keys.js";
 import { formatShort, parseNumber } from "./numbers.js";
+import { offersOutlines } from "./outlines.js";
 import { MODES } from "./views.js";
 import { savePicture } from "./snapshot.js";
 
@@ -43,6 +44,13 @@ export class Toolbar {
     this.#refreshers.push(() => setValue(opacity, String(state.showsOverlays ? state.opacity : 0)));
     const forSlices = [labelControl("Opacity", opacity), ...this.#createImageControls()];
     this.#refreshers.push(() => forSlices.forEach((control) => (control.hidden = viewer.isIn3d)));
+    const contours = this.#createChoice(
+      "Contours",
+      "Draw the original polygons over the voxels (C)",
+      () => viewer.change({ showsOutlines: !state.showsOutlines }),
+      () => state.showsOutlines,
+    );
+    this.#refreshers.push(() => (contours.hidden = !offersOutlines(viewer)));
     const help = SHORTCUTS.map((cells) =>
       createElement("tr", "", {}, ...cells.map((text) => createElement("td", "", {}, text))),
     );
@@ -80,6 +88,7 @@ export class Toolbar {
           { ariaLabel: "Zoom in" },
         ),
       ),
+      contours,
       ...forSlices,
       createElement("span", "spacer"),
       save,

@@ -66,6 +66,7 @@
  * @property {string[]} pendingUrls each gives more of the scene
  * @property {?string} explanationUrl
  * @property {?string} votesUrl if the case has observers
+ * @property {?string} outlinesUrl if a mask of this label was made from polygons
  * @property {?ChosenObject} chosenObject which all panels but the first then score
  * @property {boolean} canChooseObject
  * @property {MetricChoice[]} metricChoices
@@ -134,6 +135,8 @@
  *   distances: Float64Array, referenceCount: number, areVoxels: boolean}} Surface
  * @typedef {Surface & {ends: Float32Array, normal: number, arePixels: boolean}} Path
  *   its `areas` are lengths, and each piece has two `ends`, as steps from its voxel's centre
+ * @typedef {{points: Float32Array, starts: Int32Array, slices: Int32Array, referenceCount: number,
+ *   normals: (?number)[]}} Outlines rings; each mask's lie across its own normal, if it has any
  * @typedef {{iou: ?number, headline: Headline, totals: Totals}} IouStop
  * @typedef {{referenceCount: number, runAxis: number, ownStop: number, stops: IouStop[],
  *   starts: Int32Array, lengths: Int32Array, owners: Int32Array, numbers: Float64Array,

@@ -128,6 +128,7 @@ function listPlainViews(viewer) {
       totals: addUp(scene.masks.totals),
       countedIn,
       counted: [name],
+      outlined: [side],
       switches: scene.labels ? ["OTHERS"] : [],
       format: formatCount,
       /** @type {Drawer["draw"]} */

@@ -29,6 +29,7 @@ export function listVoteViews(viewer) {
     totals: {},
     counted: [],
     switches: [title.toUpperCase()],
+    outlined: [side],
     draw(context, overlay, camera, overlap) {
       if (votes) drawVotes(context, overlay, viewer, camera, votes);
       drawOutline(context, overlay, viewer, camera, overlap, side);
