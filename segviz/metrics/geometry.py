@@ -53,7 +53,7 @@ class ReferenceVolume(Volume):
 
     name = "reference_volume"
     title = "Reference volume"
-    full_name = "volume of the reference"
+    full_name = "reference volume"
     formula = "the reference's voxels × the size of a voxel"
     pitfall = "It describes the case, and ranks neither models nor cases."
 
@@ -77,7 +77,7 @@ class PredictedVolume(Volume):
 
     name = "predicted_volume"
     title = "Predicted volume"
-    full_name = "volume of the prediction"
+    full_name = "predicted volume"
     formula = "the prediction's voxels × the size of a voxel"
     pitfall = "It ranks neither models nor cases. To judge a size, use volume_error."
 
@@ -108,7 +108,7 @@ class CentroidDistance(Metric):
 
     name = "centroid_distance"
     title = "Centroid distance"
-    full_name = "distance between the centroids"
+    full_name = "centroid distance"
     formula = "the distance between the two masks' centres of mass"
     pitfall = "Errors on opposite sides cancel, so a mask that is too large all round scores 0."
     best, worst = 0.0, math.inf

@@ -9,6 +9,8 @@ import pytest
 import skimage.measure
 
 import segviz as sv
+from segviz.report.case_figure import draw_cases
+from segviz.report.subject import Subject
 from segviz.viz.palette import CATEGORIES, Code
 from segviz.viz.side_by_side import paint_paths_side_by_side
 from tests.support import blobs, boxed, nifti, row
@@ -156,6 +158,14 @@ def test_the_papers_figure_colours_the_side_that_must_be_redrawn():
     columns = np.nonzero((short == redrawn).all(axis=2))[1] / 20  # pixels of the picture per voxel
     assert (columns.min(), columns.max()) == pytest.approx((7.5, 8), abs=0.1)
     assert not (right == redrawn).all(axis=2).any()
+
+
+def test_the_papers_figure_follows_the_metric_and_the_runs_tau():
+    results = sv.score(RECTANGLE, SHORTER, ["reference_volume", "apl"], tau=4, spacing=PIXEL)
+    (drawing,) = draw_cases(Subject.of(results, None, None, None))
+    picture = drawing.figure.axes[0].images[1].get_array()
+    columns = np.nonzero((picture == CATEGORIES[Code.REFERENCE_BEYOND].rgb).all(axis=2))[1]
+    assert columns.min() / picture.shape[1] == pytest.approx(7.5 / 12, abs=0.01)
 
 
 def test_the_methods_do_not_call_a_miss_infinite():

@@ -117,6 +117,7 @@ class Panel:
         reference = replace(
             case.reference,
             regions=regions,
+            outlines={},  # which are one voter's, and not those of the consensus
             names={x: name for mask in reversed(members) for x, name in mask.names.items()},
             unions=frozenset[int]().union(*(mask.unions for mask in members)),
             ignored=self.ignored if self.ignored.size else None,

@@ -23,7 +23,7 @@ export function drawOutlines(context, camera, viewer, sides = [0, 1]) {
   const { x0, y0, dx, dy, ratio } = camera;
   const drawn = sides.filter((side) => outlines.normals[side] !== null);
   drawn.forEach((side, row) => {
-    const [normal, y] = [outlines.normals[side], (14 + 17 * row) * ratio];
+    const [normal, y] = [outlines.normals[side], (30 + 17 * row) * ratio];
     const shape = new Path2D(`M${8 * ratio},${y} h${22 * ratio}`); // the sample in the key
     let { label } = SIDES[side];
     if (normal === plane.normal) {
