@@ -10,14 +10,14 @@ from segviz.core.region import Region
 _THICK = 1.2  # times the median spacing
 
 
-def find_axial_axis(grid: Grid) -> int | None:
+def find_axial_axis(grid: Grid, *, by_spacing: bool = True) -> int | None:
     """Find the axis of a volume that runs from foot to head, unless nothing shows it."""
     if grid.orientation:
         return grid.orientation.replace("I", "S").index("S")
     if grid.axes:
         return grid.axes.index("z")
     # A bare array does not say, but a CT's slices are square, and often thicker than its pixels.
-    if max(grid.spacing) > _THICK * median(grid.spacing):
+    if by_spacing and max(grid.spacing) > _THICK * median(grid.spacing):
         return grid.spacing.index(max(grid.spacing))
     odd = [axis for axis, length in enumerate(grid.shape) if grid.shape.count(length) == 1]
     return odd[0] if len(odd) == 1 else None

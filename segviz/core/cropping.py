@@ -20,7 +20,7 @@ def find_unscored_slices(reference: Region, grid: Grid) -> Region:
     """
     if grid.ndim != 3 or not reference.size:
         return Region.empty(grid.ndim)
-    axis = find_axial_axis(grid)
+    axis = find_axial_axis(grid, by_spacing=False)
     if axis is None:
         raise InputError(
             "Some organs are scored only on the axial slices of their reference, but these arrays "

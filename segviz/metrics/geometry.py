@@ -125,7 +125,9 @@ class CentroidDistance(Metric):
     def measure(self, pair: RegionPair) -> float:
         grid = pair.grid
         step = (pair.prediction.find_centre() - pair.reference.find_centre()) * grid.spacing
-        return float(np.linalg.norm(grid.directions @ step if grid.is_sheared else step))
+        if grid.is_sheared:
+            step = np.asarray(grid.directions) @ step
+        return float(np.linalg.norm(step))
 
 
 class EndSlices(Metric):

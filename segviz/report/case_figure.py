@@ -1,6 +1,6 @@
 """The paper's grid of cases by models, with the overlay of each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -87,7 +87,7 @@ def _build_row(subject: Subject, models: list[str], example: Example, side: int)
 
 
 def _paint_pairs(
-    subject: Subject, pairs: list[RegionPair], image: Image | None, side: int
+    subject: Subject, pairs: Sequence[RegionPair], image: Image | None, side: int
 ) -> SideBySide:
     metric = subject.metrics[subject.metric]
     if metric.evidence == Evidence.PATHS and all(can_draw(pair, metric) for pair in pairs):

@@ -1,7 +1,5 @@
 """The polygons from which a label's masks were made, packed for the viewer."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from segviz.core.arrays import Array, Floats
@@ -10,7 +8,7 @@ from segviz.ui.viewer.space import Space
 from segviz.ui.viewer.wire import Payload, pack
 
 
-def pack_outlines(outlines: Both[Sequence[Floats]], space: Space, _piece: int) -> Payload:
+def pack_outlines(outlines: Both[tuple[Floats, ...]], space: Space, _piece: int) -> Payload:
     """The reference's rings come first. Each is shown on the slice nearest to its plane."""
     rings = [*outlines.reference, *outlines.prediction]
     # An index is the centre of its voxel, which in the viewer spans from that index to the next.

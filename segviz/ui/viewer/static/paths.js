@@ -23,7 +23,7 @@ export function drawPath(context, overlay, viewer, camera, overlap, position) {
     totals[codes[PATH_PARTS[part]]] += path.areas[piece];
     addPiece(shapes[part], path, piece, camera);
   }
-  const width = clamp(camera.voxelSize / 2.2, 1.5 * camera.ratio, 2.5 * camera.ratio);
+  const width = clamp(camera.voxelSize / 1.8, camera.ratio, 2.5 * camera.ratio);
   context.save();
   PATH_PARTS.forEach((name, part) => {
     if (!viewer.isShown(name)) return;
