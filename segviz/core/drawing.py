@@ -1,0 +1,55 @@
+"""The objects of an annotation file, before they are united into classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from segviz.core.arrays import Floats
+from segviz.core.region import Region
+
+UNLISTED_ZERO = 100_000
+"""The label of COCO's category 0 where no table of categories leaves it a nearer one."""
+
+
+class Numbering(StrEnum):
+    """What the class numbers of an annotation file are."""
+
+    COCO = "coco"  # category ids
+    YOLO = "yolo"  # places in a list, from 0
+    NAMES = "names"  # the file has only names, so the numbers are ours
+
+
+@dataclass(frozen=True)
+class ClassTable:
+    """The classes that an annotation file declares, under the file's own numbers."""
+
+    numbering: Numbering
+    names: Mapping[int, str] = field(default_factory=dict)
+    colours: Mapping[int, str] = field(default_factory=dict)
+
+    def to_label(self, category: int) -> int:
+        """Label 0 is the background, so a class 0 needs another number."""
+        if self.numbering is Numbering.YOLO:
+            return category + 1
+        return category or (max(self.names) + 1 if 0 in self.names else UNLISTED_ZERO)
+
+
+@dataclass(frozen=True, eq=False)
+class DrawnObject:
+    """``outlines`` are its polygons in index coordinates. Only a detection has a ``score``."""
+
+    category: int
+    region: Region
+    outlines: tuple[Floats, ...] = ()
+    score: float | None = None
+    is_crowd: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    objects: tuple[DrawnObject, ...]
+    classes: ClassTable
+
+    @property
+    def has_scores(self) -> bool:
+        return any(each.score is not None for each in self.objects)
