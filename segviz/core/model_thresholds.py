@@ -19,10 +19,10 @@ class ModelThresholds:
     by_model: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, given: object) -> "ModelThresholds":
+    def of(cls, given: object, default: float = HALF) -> "ModelThresholds":
         """Parse a number, a text such as ``0.4,unet=0.3``, or a dict by model."""
         if given is None:
-            return cls()
+            return cls(default)
         if isinstance(given, Mapping):
             entries = list(given.items())
         else:
@@ -36,7 +36,7 @@ class ModelThresholds:
                 both = " and ".join(map(format_threshold, (found[model], threshold)))
                 subject = f" for {model}" if model else ""
                 raise InputError(Option("threshold"), f" gives both {both}{subject}. Keep one.")
-        return cls(found.pop("", HALF), found)
+        return cls(found.pop("", default), found)
 
     def get(self, model: str) -> float:
         return self.by_model.get(model, self.shared)

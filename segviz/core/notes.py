@@ -33,6 +33,12 @@ class NoteCode(StrEnum):
     SKIPPED_IMAGE = auto()
     BINARY_INSTANCES = auto()
     SCATTERED_INSTANCES = auto()
+    OPEN_SHAPES = auto()
+    BLANK_OBJECTS = auto()
+    FRAMING_ANNOTATIONS = auto()
+    ALL_DETECTIONS = auto()
+    CUT_DETECTIONS = auto()
+    NO_SCORES = auto()
     OPEN_CONTOURS = auto()
     CUT_CONTOURS = auto()
     RESAMPLED_CONTOURS = auto()
@@ -91,6 +97,9 @@ class NoteCode(StrEnum):
     TEXT = auto()
 
 
+OF_DETECTIONS = frozenset({NoteCode.ALL_DETECTIONS, NoteCode.CUT_DETECTIONS})
+"""One of these notes stands on every case whose prediction has objects with scores."""
+
 WORDING = {
     NoteCode.EXIF_ROTATION: "{mask} was turned upright, as its EXIF orientation asks.",
     NoteCode.PARTIAL_SPACING: "{mask} states its spacing on some axes only, so none was used.",
@@ -129,6 +138,19 @@ WORDING = {
         "{mask} has no contours on neighbouring slices. {name} was scored with its gaps; {option} "
         "fills them from the nearest contours."
     ),
+    NoteCode.OPEN_SHAPES: (
+        "{mask} has points, lines or polygons of under three points ({count:,}), which enclose "
+        "nothing and were left out."
+    ),
+    NoteCode.BLANK_OBJECTS: (
+        "{mask} has objects that cover no pixel of the picture ({count:,}), which were left out."
+    ),
+    NoteCode.FRAMING_ANNOTATIONS: (
+        "{mask} has annotations that only mark where to analyse ({count:,}), which were left out."
+    ),
+    NoteCode.ALL_DETECTIONS: "Every detection counts, whatever its score; {option} cuts them.",
+    NoteCode.CUT_DETECTIONS: "Only the detections with a score of at least {threshold} count.",
+    NoteCode.NO_SCORES: "{mask} has objects without scores, so the threshold has no effect.",
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
     NoteCode.AXES_BY_NAME: (
         "{mask} had its axes matched by name ({stored} to {wanted}). "

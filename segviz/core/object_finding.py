@@ -37,7 +37,9 @@ def pair_objects(
         return given if isinstance(given, Objects) else _remove_void(given, ignored, grid, order)
 
     found = Both(*map(find, regions, instances))
-    excused = (x.is_void | x.touch_edge if rules.drops_edge else x.is_void for x in found)
+    excused = (
+        each.is_void | each.is_crowd | (rules.drops_edge and each.touch_edge) for each in found
+    )
     return ObjectPair.of(found, Both(*excused))
 
 

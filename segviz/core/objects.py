@@ -16,7 +16,10 @@ from segviz.core.line_runs import LineRuns
 from segviz.core.region import Region, gather_runs
 
 Instances = Mapping[int, Region]
-"""The objects of one label, by the numbers that their file gives them."""
+"""The objects of one label, by the numbers that their file gives them.
+
+A negative number marks a crowd: many objects that were outlined as one, and count neither way.
+"""
 
 
 class Overlaps(NamedTuple):
@@ -97,6 +100,10 @@ class Objects:
             return ends, ends
         lows = np.minimum.reduceat(self.runs[:, :-1], firsts)
         return lows[:, back], np.maximum.reduceat(ends, firsts)[:, back]
+
+    @property
+    def is_crowd(self) -> Mask:
+        return np.asarray(self.numbers < 0)
 
     @property
     def touch_edge(self) -> Mask:
@@ -189,4 +196,5 @@ def merge_instances(groups: list[Instances]) -> Instances:
     merged = {number: region for each in groups for number, region in each.items()}
     if len(merged) == sum(map(len, groups)):
         return merged
-    return dict(enumerate((region for each in groups for region in each.values()), 1))
+    listed = enumerate((entry for each in groups for entry in each.items()), 1)
+    return {new if old > 0 else -new: region for new, (old, region) in listed}

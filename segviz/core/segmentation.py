@@ -12,6 +12,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask
 from segviz.core.boxes import Box
 from segviz.core.cleaning import Cleaning, CleaningCounts
+from segviz.core.drawing import Drawing
 from segviz.core.grid import Grid
 from segviz.core.lazy import lazy
 from segviz.core.messages import Message, Option
@@ -39,6 +40,7 @@ class Coding(StrEnum):
     COLOURS = "colours"
     STRUCTURES = "structures"  # one file per name; the numbers are ours
     PROBABILITY = "probability"
+    ANNOTATIONS = "annotations"  # objects with classes, whose numbering is the storage's form
 
 
 class DicomOrigin(NamedTuple):
@@ -68,6 +70,8 @@ class Storage:
     nifti_geometry: NiftiGeometry = ()
     dicom: DicomOrigin = field(default_factory=DicomOrigin)
     is_structure_set: bool = False
+    declared: tuple[int, ...] = ()  # the labels of all classes that an annotation file lists
+    has_scores: bool = False  # whether its objects are detections
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,6 +118,7 @@ class Segmentation:
     # By label, for contours: their polygons in the grid's indices, and what to ask before scoring.
     outlines: Mapping[int, tuple[Floats, ...]] = field(default_factory=dict)
     questions: Mapping[int, Message] = field(default_factory=dict)
+    drawing: Drawing | None = None  # an annotation file's objects, until the mask joins a case
 
     @property
     def labels(self) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from segviz.core import boxes
 from segviz.core.drawing import ClassTable, Drawing, DrawnObject, Numbering
 from segviz.core.errors import InputError
-from segviz.core.grid import Grid, format_shape
+from segviz.core.grid import Grid
 from segviz.core.notes import Note, NoteCode
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation, Storage
@@ -39,11 +39,6 @@ class Annotations(Contours):
 
     def rasterise(self, canvas: Canvas) -> Segmentation:
         grid = canvas.grid
-        if grid.ndim != 2:
-            raise InputError(
-                f"was drawn on a flat picture, so it does not fit {format_shape(grid.shape)} "
-                "voxels. Give the picture that it was drawn on."
-            )
         if grid.axes == "xy":
             return self._draw_on(grid.reorient((1, 0), ()), order=(1, 0))
         return self._draw_on(grid, order=(0, 1))

@@ -12,22 +12,29 @@ from typing import BinaryIO
 from segviz.core.errors import InputError
 
 DATASET = "dataset.json"  # nnU-Net's description of a dataset
+CLASS_LISTS = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt")  # YOLO's names
+_SPLITS = ("train", "val", "valid", "test")
 _DOUBLE_SUFFIXES = (".nii.gz", ".seg.nrrd", ".ome.tif", ".ome.tiff")
 
 
 @dataclass(frozen=True)
 class File:
-    """``name`` is what messages call it. An upload has ``content`` and never touches the disk."""
+    """``name`` is what messages call it. An upload has ``content`` and never touches the disk.
+
+    A file that ``may_be_absent`` is an empty mask for as long as it does not exist.
+    """
 
     name: str
     path: Path | None = None
     content: bytes = b""
-    member: str = ""  # which array of an NPZ
+    member: str = ""  # which array of an NPZ, or which image of a COCO file
+    may_be_absent: bool = False
+    class_list: "File | None" = None  # of YOLO, if it was uploaded with this file
 
     @classmethod
     def at(cls, path: str | os.PathLike[str]) -> "File":
         name, member = os.fspath(path), ""
-        if inside := re.fullmatch(r"(?i)(.+\.npz):([^/\\]+)", name):
+        if inside := re.fullmatch(r"(?i)(.+\.(?:npz|json)):([^/\\]+)", name):
             name, member = inside.groups()
         return cls(name, Path(name).expanduser().absolute(), member=member)
 
@@ -37,7 +44,25 @@ class File:
         return next((end for end in _DOUBLE_SUFFIXES if lower.endswith(end)), Path(lower).suffix)
 
     @property
+    def is_coco_image(self) -> bool:
+        return bool(self.member) and self.suffix == ".json"
+
+    @property
+    def title(self) -> str:
+        """Its name in messages. An image of a COCO file is named as it can be typed."""
+        return f"{self.name}:{self.member}" if self.is_coco_image else self.name
+
+    @property
+    def is_absent(self) -> bool:
+        """A folder that is gone is not a folder of empty masks."""
+        if not (self.may_be_absent and self.path):
+            return False
+        return not os.path.lexists(self.path) and self.path.parent.is_dir()
+
+    @property
     def stem(self) -> str:
+        if self.is_coco_image:
+            return self.member
         name = Path(self.name).name
         return name[: len(name) - len(self.suffix)]
 
@@ -79,6 +104,16 @@ class File:
         if self.path is None or self.suffix != ".npz":
             return None
         return find_first_file(*map(self.path.with_suffix, (".nii.gz", ".nii", ".nrrd", ".mha")))
+
+    def find_class_list(self) -> "File | None":
+        """Find the names of YOLO's classes: beside the labels, or at the top of their dataset."""
+        if self.path is None or self.suffix != ".txt":
+            return self.class_list
+        folder = Path(os.path.normpath(self.path.parent))
+        homes = [folder, folder.parent]
+        if folder.parent.name == "labels" or folder.parent.name in _SPLITS:
+            homes.append(folder.parent.parent)
+        return find_first_file(*(home / name for home in homes for name in CLASS_LISTS))
 
     def __repr__(self) -> str:
         return f"File({self.name!r})"

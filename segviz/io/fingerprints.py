@@ -26,6 +26,8 @@ def hash_files(source: File | Folder, known: KnownFiles) -> str:
 
     The parts stand apart because a verdict concerns the masks alone, and format 1 hashed no more.
     """
+    if isinstance(source, File) and source.is_coco_image:
+        return _hash_coco_image(source)
     try:
         if isinstance(source, Folder) and (sets := dicom_folders.list_structure_sets(source)):
             return _join(sorted(_hash_file(file, known) for file in sets))
@@ -71,13 +73,21 @@ def hash_content(content: Content) -> str:
     return hashed.hexdigest()
 
 
+def _hash_coco_image(file: File) -> str:
+    try:
+        return formats.hash_coco_image(file) or MISSING
+    except InputError:
+        return MISSING
+
+
 def _join(parts: list[str]) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def _list_sidecars(file: File) -> Iterator[File]:
     """List the other files that change how a mask is read."""
-    return filter(None, (file.find_spacing_file(), file.find_dataset(), file.find_mask_beside()))
+    of_nnunet = file.find_spacing_file(), file.find_dataset(), file.find_mask_beside()
+    return filter(None, (*of_nnunet, file.find_class_list()))
 
 
 def _hash_mask(file: File, known: KnownFiles) -> str:
@@ -92,7 +102,7 @@ def _hash_mask(file: File, known: KnownFiles) -> str:
 
 
 def _hash_file(file: File, known: KnownFiles) -> str:
-    if file.path is None:
+    if file.path is None or file.is_absent:
         return hashlib.sha256(file.content).hexdigest()
     # Unlike the time of modification, that of the last change cannot be set back by a copy.
     status = file.path.stat()

@@ -13,6 +13,7 @@ from msgspec import UNSET, UnsetType
 from segviz.core.errors import InputError
 from segviz.core.label_names import normalise_name, refuse_repeated_keys
 from segviz.io import tables
+from segviz.io.class_list import YAML_SUFFIXES, read_class_list
 from segviz.io.file import DATASET, File
 from segviz.io.raster import format_colour
 from segviz.io.read_errors import report_unreadable
@@ -73,8 +74,11 @@ def read_label_table(
         with report_unreadable("names", "a mapping of labels to names"):
             return _parse_mapping(source).without_background()
     file = source if isinstance(source, File) else File.at(source)
+    classes = read_class_list(file) if file.suffix in YAML_SUFFIXES else None
     with report_unreadable(file.name, "a table of label names"):
-        if file.suffix == ".json":
+        if classes is not None:  # YOLO's class 0 is label 1
+            table = LabelTable({number + 1: name for number, name in classes.items()})
+        elif file.suffix == ".json":
             content = json.loads(tables.read_text(file))
             table = _parse_mapping(content.get("labels", content))
             reader = content.get("overwrite_image_reader_writer")

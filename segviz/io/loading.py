@@ -20,6 +20,7 @@ from segviz.io.contours import Canvas, Contours
 from segviz.io.decode.axes import infer_both_axes
 from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_mask
+from segviz.io.match.annotation_classes import borrow_classes, finish_annotations, select_objects
 from segviz.io.match.assembly import apply_spacing, assemble_case, clean_case
 from segviz.io.match.canvas import (
     ask_for_image,
@@ -212,7 +213,7 @@ class CaseReader:
             raise InputError(*ask_for_image(content.source))
         content = apply_axes_option(content, "reference", options)
         reference = self._decode_reference(content, options)
-        storage = replace(reference.storage, white=None, form=MISSING)
+        storage = replace(reference.storage, white=None, form=MISSING, has_scores=False)
         empty = Segmentation({}, reference.grid, names=reference.names, storage=storage)
         return Both(reference, empty.add_note(NoteCode.MISSING_PREDICTION))
 
@@ -249,13 +250,15 @@ class CaseReader:
             is_large=math.prod(_get_stored_shape(reference)) > _MANY_VOXELS,
         )
         mask = archive.orient(mask, truth.grid, options) if archive else mask
-        return Both(
-            truth, _name_labels(match_channels(mask, truth, options), "prediction", options)
-        )
+        mask = borrow_classes(match_channels(mask, truth, options), truth, options)
+        return finish_annotations(truth, _name_labels(mask, "prediction", options))
 
 
 def _name_labels(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:
     """Names are those of classes, so objects are first grouped into theirs."""
+    if mask.drawing:
+        mask = select_objects(mask, role, options)
+        return mask if mask.drawing and mask.drawing.classes.names else apply_names(mask, options)
     return apply_names(group_instances(mask, role, options), options)
 
 

@@ -122,7 +122,7 @@ class ReadOptions:
     )
     threshold: float | str | Mapping[str, float | str] | None = _declare(
         "A probability map's mask is what lies above this. The default is 0.5. A model may have "
-        "its own, as in unet=0.3.",
+        "its own, as in unet=0.3. Detections count from this score up; by default all do.",
         "223/255",
         "float, str or dict",
         is_repeatable=True,
@@ -343,6 +343,10 @@ class ReadOptions:
                 Option("threshold"), " names a model, but this is one prediction. Give a number."
             )
         return thresholds.shared
+
+    def parse_least_score(self) -> float:
+        """Give the same threshold for a prediction's detections, whose default is to keep all."""
+        return ModelThresholds.of(self.threshold, default=0).shared
 
     def for_model(self, model: str) -> "ReadOptions":
         thresholds = self.parse_thresholds()

@@ -16,6 +16,7 @@ from segviz.io.compression import CompressedContent
 from segviz.io.contours import Contours
 from segviz.io.file import File, Folder, locate
 from segviz.io.fingerprints import KnownFiles
+from segviz.io.formats.annotation_kinds import ANNOTATION_SUFFIXES
 from segviz.io.formats.dicom_folders import holds_slices
 from segviz.io.raster import Raster, check_size
 from segviz.io.read_errors import report_unreadable
@@ -100,7 +101,7 @@ class FileSource(MaskSource):
 
     @property
     def name(self) -> str:
-        return self.file.name
+        return self.file.title if isinstance(self.file, File) else self.file.name
 
     @property
     def stem(self) -> str:
@@ -113,6 +114,10 @@ class FileSource(MaskSource):
     @property
     def needs_grid(self) -> bool:
         return formats.needs_grid(self.file)
+
+    @property
+    def is_gone(self) -> bool:
+        return super().is_gone and not (isinstance(self.file, File) and self.file.is_absent)
 
     def as_grid(self) -> MaskSource:
         return SeriesSource(self.file)
@@ -269,6 +274,17 @@ def make_source(given: MaskLike, description: str) -> MaskSource:
 
 def make_optional_source(given: MaskLike | None, description: str) -> MaskSource | None:
     return None if given is None else make_source(given, description)
+
+
+def get_file(source: MaskSource | None) -> File | None:
+    if isinstance(source, FileSource) and isinstance(source.file, File):
+        return source.file
+    return None
+
+
+def holds_annotations(source: MaskSource) -> bool:
+    file = get_file(source)
+    return file is not None and file.suffix in ANNOTATION_SUFFIXES
 
 
 def get_folder(source: MaskSource) -> Folder | None:

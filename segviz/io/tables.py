@@ -16,13 +16,17 @@ Rows = dict[int, list[str]]
 
 
 def read_text(file: File) -> str:
-    from ftfy import guess_bytes  # slow to load, and most runs have no table
-
     _check_size(file)
+    if "\0" in (text := decode_text(file)):
+        raise InputError("is not text. Save it as CSV in UTF-8.")
+    return text
+
+
+def decode_text(file: File) -> str:
+    from ftfy import guess_bytes  # slow to load, and most runs have no text
+
     with file.open() as stream:
         text, _ = guess_bytes(stream.read())
-    if "\0" in text:
-        raise InputError("is not text. Save it as CSV in UTF-8.")
     return text.removeprefix("\N{BYTE ORDER MARK}")
 
 

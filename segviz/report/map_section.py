@@ -104,4 +104,11 @@ def describe_thresholds(subject: Subject) -> Iterator[str]:
             yield f"Maps{whose} were {cut}."
         else:
             yield f"In softmax outputs{whose} each voxel took its likeliest class."
+    detectors = [x for x in subject.models if x in subject.info.provenance.find_detectors()]
+    for model in detectors:
+        whose = subject.shorten(f" of {model}") if len(subject.models) > 1 else ""
+        if least := subject.info.thresholds.get(model):
+            yield f"Detections{whose} counted from a score of {format_threshold(least)}."
+        else:
+            yield f"All detections{whose} counted, whatever their score."
     yield subject.describe_tuning()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from segviz.core.messages import FrontEnd, word_message
-from segviz.core.notes import Note, NoteCode
+from segviz.core.notes import OF_DETECTIONS, Note, NoteCode
 from segviz.core.probability import HALF, format_threshold
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
@@ -55,8 +55,10 @@ class Provenance:
         settings = {**self.plan.settings, "average": self.plan.score_settings.average}
         threshold, own = settings.pop("threshold"), settings.pop(MODEL_THRESHOLDS, {})
         settings.pop("custom_metrics", None)
-        mapped = self.find_mapped_models()
-        is_shared = threshold != HALF or bool(mapped)
+        mapped = self.find_mapped_models() | self.find_detectors()
+        # Annotations get the threshold 0 whether or not they have scores.
+        own = {model: each for model, each in own.items() if each or model in mapped}
+        is_shared = threshold != HALF or bool(self.find_mapped_models() or mapped - own.keys())
         if models is not None:
             cut = [x for x in models if x in mapped and "threshold" not in without]
             is_shared, own = any(x not in own for x in cut), {x: own[x] for x in cut if x in own}
@@ -85,6 +87,10 @@ class Provenance:
 
     def find_mapped_models(self) -> set[str]:
         return {each.model for each in self.results if any(row.map for row in each.labels)}
+
+    def find_detectors(self) -> set[str]:
+        """Name the models whose objects have scores."""
+        return {x.model for x in self.results if any(y.code in OF_DETECTIONS for y in x.notes)}
 
     def word_errors(self, models: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         """Give the model, the case and the reason of each failure."""

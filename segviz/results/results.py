@@ -551,7 +551,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         if not as_it_is:
             self._require_unchanged([result])
         inputs = self._plan.due[result.key]
-        inputs = inputs if with_image else replace(inputs, image=None)
+        if not (with_image or "image" in inputs.scored_sources):  # contours take its grid
+            inputs = replace(inputs, image=None)
         opened = OpenCase.read(inputs, self._plan.read_options, result.interpretation)
         drawn = filter(None, (self._scored.get((name, result.case)) for name in inputs.observers))
         opened.panel = list_panels(self._plan, [x for x in drawn if not x.error]).get(result.case)

@@ -18,7 +18,7 @@ from segviz.io.datasets.inputs import CaseInputs, pair_masks
 from segviz.io.match.images import place_image, read_image
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskLike, MaskSource, make_optional_source
+from segviz.io.sources import MaskLike, MaskSource, holds_annotations, make_optional_source
 from segviz.metrics.base import Metric
 from segviz.runs.case_scoring import score_case
 from segviz.runs.panels import PanelSources
@@ -43,6 +43,7 @@ class OpenCase:
     image: Image | None = None
     image_error: Message = ()
     panel: PanelSources | None = None
+    settled: Interpretation | None = None
     edition: str = field(default_factory=lambda: secrets.token_hex(4))
     _curves: dict[tuple[int, str], dict[float, float]] = field(default_factory=dict)
     _explanation: Explanation | None = None
@@ -64,7 +65,7 @@ class OpenCase:
         with ThreadPoolExecutor(1) as pool:
             raster = pool.submit(read_image, inputs.image) if inputs.image else None
             case = read_row(make_reader(inputs, options), inputs, settled)
-        opened = cls(case, inputs, options)
+        opened = cls(case, inputs, options, settled=settled)
         try:
             opened.image = place_image(raster.result(), case, options) if raster else None
         except InputError as error:
@@ -103,9 +104,22 @@ class OpenCase:
             return self._pairs.setdefault(pair.label, pair)
         return self._pairs[label]
 
+    def get_threshold(self, options: ReadOptions) -> float:
+        """Give the threshold that these options mean here. Its default depends on the file."""
+        is_drawn = self.inputs.prediction and holds_annotations(self.inputs.prediction)
+        return options.parse_least_score() if is_drawn else options.parse_threshold()
+
     def cut(self, threshold: float) -> "OpenCase":
-        """Return the case at another threshold of its maps. The curves do not depend on that."""
-        case, options = self.case.cut(threshold), replace(self.read_options, threshold=threshold)
+        """Return the case at another threshold of its maps or its detections.
+
+        The curves of a map do not depend on that.
+        """
+        options = replace(self.read_options, threshold=threshold)
+        if self.inputs.prediction and holds_annotations(self.inputs.prediction):
+            case = read_row(make_reader(self.inputs, options), self.inputs, self.settled)
+            kept = self.image, self.image_error, self.panel, self.settled
+            return OpenCase(case, self.inputs, options, *kept)
+        case = self.case.cut(threshold)
         cut = OpenCase(
             case,
             self.inputs,

@@ -10,12 +10,13 @@ from typing import Any
 from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
+from segviz.core.model_thresholds import ModelThresholds
 from segviz.io.datasets import roles
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.file import File, Folder
 from segviz.io.label_table import LabelTable
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskSource
+from segviz.io.sources import MaskSource, holds_annotations
 from segviz.metrics.custom import Declaration, SavedMetric
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.tolerance import Tolerances
@@ -65,9 +66,8 @@ class RunPlan:
         """Make a plan whose options hold no array, and whose table of names has been read."""
         options.parse_thresholds().require_models(group_by_model(inputs))
         names = None if options.names is None else options.label_table
-        return cls(
-            inputs, settings, replace(options, roi=_name_roi(options.roi), names=names), missing
-        )
+        options = replace(options, roi=_name_roi(options.roi), names=names)
+        return cls(inputs, settings, state_least_scores(inputs, options), missing)
 
     @lazy
     def due(self) -> dict[CaseKey, CaseInputs]:
@@ -247,6 +247,21 @@ def group_by_model(inputs: Iterable[CaseInputs]) -> dict[str, list[CaseInputs]]:
     for each in inputs:
         groups.setdefault(each.model, []).append(each)
     return groups
+
+
+def state_least_scores(inputs: Iterable[CaseInputs], options: ReadOptions) -> ReadOptions:
+    """Give each model of annotations a threshold of its own, where its default of 0 applies.
+
+    A saved run then tells that default from a typed 0.5, which is the default of maps. A model
+    that mixes annotations with other files keeps the latter.
+    """
+    usual, of_detections = options.parse_thresholds(), ModelThresholds.of(options.threshold, 0)
+    stated = usual
+    for model, own in group_by_model(inputs).items():
+        are_drawn = {holds_annotations(each.prediction) for each in own if each.prediction}
+        if True in are_drawn and of_detections.get(model) != usual.get(model):
+            stated = stated.with_model(model, usual.shared if False in are_drawn else 0.0)
+    return options if stated is usual else replace(options, threshold=stated.to_option())
 
 
 def _name_roi(roi: object) -> str | None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from segviz.core.consensus import Consensus
@@ -26,6 +26,7 @@ class SavedSource:
     name: str
     paths: tuple[str, ...] = ()
     array: str = ""
+    may_be_absent: bool = False
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ def find_origin(saved: Mapping[str, Sequence[str]], run: Path) -> Origin:
 
 def save_source(source: MaskSource, run: Path) -> SavedSource:
     if isinstance(source, FileSource):
-        return SavedSource(source.name, _list_paths(source, run))
+        may_be_absent = isinstance(source.file, File) and source.file.may_be_absent
+        return SavedSource(source.name, _list_paths(source, run), may_be_absent=may_be_absent)
     if isinstance(source, SavedArraySource) and source.file and source.is_gone:
         return SavedSource(source.name, array=source.file.stem)  # this run may have its own copy
     fingerprint = source.compute_fingerprint({})
@@ -110,7 +112,10 @@ def _find_source(saved: SavedSource, run: Path) -> MaskSource:
     if not saved.paths:
         file = _locate_array(saved.array, run) if saved.array else None
         return SavedArraySource(saved.name, "", file)
-    return FileSource(locate(_choose_route(saved.paths, run)))
+    path = _choose_route(saved.paths, run)
+    if saved.may_be_absent:
+        return FileSource(replace(File.at(path), may_be_absent=True))
+    return FileSource(locate(path))
 
 
 def _list_routes(path: Path, run: Path) -> list[str]:

@@ -23,7 +23,7 @@ from segviz.io.formats.annotation_kinds import (
     is_broken_json,
 )
 from segviz.io.read_errors import report_unreadable
-from segviz.io.sources import FileSource, MaskSource
+from segviz.io.sources import FileSource, MaskSource, get_file
 
 _PHOTOGRAPHS = (".jpg", ".jpeg")
 _PICTURES = (*_PHOTOGRAPHS, ".png", ".bmp", ".tif", ".tiff")
@@ -37,8 +37,8 @@ class CocoCases:
     @classmethod
     def find(cls, source: MaskSource | None) -> "CocoCases | None":
         """Open a source if it is a whole COCO file."""
-        file = source.file if isinstance(source, FileSource) else None
-        if not isinstance(file, File) or file.suffix != ".json" or file.member:
+        file = get_file(source)
+        if file is None or file.suffix != ".json" or file.member:
             return None
         if _identify_quietly(file) is not Kind.COCO:
             return None
@@ -57,13 +57,15 @@ class CocoCases:
         content = b"" if self.file.path else self.content.extract(case)
         return File(self.file.name, self.file.path, content, case)
 
-    def pair_results(self, others: Mapping[str, str]) -> dict[str, str]:
-        """Find the image id of each other case. ``others`` has the ids that their file gives."""
+    def pair_results(self, others: "CocoCases | list[str]") -> dict[str, str]:
+        """Give the image id of each of the other cases, whether or not it has detections."""
         ids = set(self.content.images)
-        if not ids or ids & set(others.values()):
-            return dict(others)
-        # Some tools write a file's name, or the number in it, in place of the id.
-        partners = pair_names(list(others), list(ids))
+        if isinstance(others, CocoCases):
+            if not ids or ids & set(others.content.ids.values()):
+                return dict(others.content.ids)
+            others = list(others.content.images)
+        # Some tools write a file's name, or the number in it, as the id.
+        partners = pair_names(others, list(ids)) if ids else {}
         if strays := ids - set(partners.values()):
             raise InputError(
                 f"{self.file.name} names its images by ids such as {min(strays)}, which no "
@@ -141,8 +143,8 @@ def select_image(source: MaskSource, case: str, other: MaskSource | None) -> Mas
 
 def find_picture(source: MaskSource) -> MaskSource | None:
     """Find the picture of an annotation file, where its tool keeps it."""
-    file = source.file if isinstance(source, FileSource) else None
-    if not (isinstance(file, File) and file.path and file.suffix in (".json", ".txt")):
+    file = get_file(source)
+    if not (file and file.path and file.suffix in (".json", ".txt")):
         return None
     found = find_first_file(*_list_picture_paths(file, file.path.parent))
     return FileSource(found) if found else None
@@ -171,9 +173,10 @@ def _find_images_folder(labels: Path) -> Path | None:
 
 
 def _find_id(source: MaskSource | None) -> str | None:
-    file = source.file if isinstance(source, FileSource) else None
-    is_coco = isinstance(file, File) and _identify_quietly(file) is Kind.COCO
-    return (_find_coco_image(file)[0] or None) if is_coco and isinstance(file, File) else None
+    file = get_file(source)
+    if file is None or _identify_quietly(file) is not Kind.COCO:
+        return None
+    return _find_coco_image(file)[0] or None
 
 
 def _find_coco_image(file: File) -> tuple[str, str]:
@@ -203,5 +206,5 @@ def _may_be_case(file: File, kind: Kind) -> bool:
 def _guess_id(case: str, ids: set[str]) -> str:
     """Give the id under which an image that has no detections yet would get them."""
     number = re.search(r"\d+$", case)
-    id = str(int(number[0])) if number and next(iter(ids)).isdecimal() else case
+    id = str(int(number[0])) if number and next(iter(ids), "").isdecimal() else case
     return case if id in ids else id

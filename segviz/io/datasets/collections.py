@@ -1,17 +1,19 @@
-"""Many masks at once: a folder, a dict by case or a list, and how two of those pair up."""
+"""Many masks at once: a folder, a COCO file, a dict or a list, and how two of those pair up."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from itertools import product
 from pathlib import Path
 
 from segviz.core.errors import InputError
 from segviz.core.notes import Note
+from segviz.io.datasets.annotation_cases import AnnotationFolder, CocoCases
 from segviz.io.datasets.filenames import note_dropped_tags, pair_names
 from segviz.io.datasets.folders import holds_cases, list_folder_cases, list_folder_companions
 from segviz.io.file import File, Folder
+from segviz.io.formats.annotation_kinds import Kind
 from segviz.io.options import ReadOptions
 from segviz.io.sources import (
     FileSource,
@@ -31,11 +33,17 @@ class _Form(Enum):
 
 @dataclass(frozen=True)
 class Collection:
-    """Sources by the name of their case. ``None`` in a dict or a list is a missing mask."""
+    """Sources by the name of their case. ``None`` in a dict or a list is a missing mask.
+
+    Annotations may know their ``pictures``. ``coco`` or ``yolo`` is where they came from.
+    """
 
     name: str
     form: _Form
     sources: Mapping[str, MaskSource | None]
+    pictures: Mapping[str, MaskSource] = field(default_factory=dict)
+    coco: CocoCases | None = None
+    yolo: AnnotationFolder | None = None
 
     @classmethod
     def of(cls, given: MaskLike, what: str, options: ReadOptions) -> "Collection":
@@ -46,7 +54,11 @@ class Collection:
             return cls._of_list(given, what)
         source = make_source(given, f"the {what}")
         if folder := get_folder(source):
+            if annotated := AnnotationFolder.find(folder):
+                return cls._of_annotations(annotated)
             return cls._of_files(folder, list_folder_cases(folder, options))
+        if coco := CocoCases.find(source):
+            return replace(cls._of_files(coco.file, coco.list_files()), coco=coco)
         if source.path and not source.path.exists():
             raise InputError(f"{source.name} does not exist. Check the path.")
         if isinstance(source, FileSource):
@@ -58,7 +70,18 @@ class Collection:
         return cls("the manifest", _Form.DICT, dict.fromkeys(cases))
 
     @classmethod
-    def _of_files(cls, folder: Folder, files: Mapping[str, File | Folder]) -> "Collection":
+    def _of_annotations(cls, found: AnnotationFolder) -> "Collection":
+        first, *others = map(FileSource, found.files.values())
+        if not others and (coco := CocoCases.find(first)):
+            own = replace(cls._of_files(coco.file, coco.list_files()), coco=coco)
+        else:
+            own = cls._of_files(found.folder, found.files)
+        pictures = {case: FileSource(file) for case, file in found.pictures.items()}
+        own = replace(own, pictures=pictures, yolo=found if found.kind is Kind.YOLO else None)
+        return own.add_empty(pictures)
+
+    @classmethod
+    def _of_files(cls, folder: File | Folder, files: Mapping[str, File | Folder]) -> "Collection":
         sources = {case: FileSource(file) for case, file in files.items()}
         return cls(folder.name, _Form.FOLDER, sources)
 
@@ -83,10 +106,25 @@ class Collection:
                 return replace(listed, sources={name: sources[cases[name]] for name in cases})
         return listed
 
+    def add_empty(self, cases: Iterable[str]) -> "Collection":
+        """A picture without a YOLO file, or without a detection in COCO's results, is empty."""
+        select = self.yolo.select if self.yolo else self.results.select if self.results else None
+        added = {x: FileSource(select(x)) for x in cases if select and x not in self.sources}
+        return replace(self, sources={**self.sources, **added}) if added else self
+
+    @property
+    def results(self) -> CocoCases | None:
+        return self.coco if self.coco and self.coco.content.is_results else None
+
     def pair_with(self, other: "Collection", role: str) -> tuple[dict[str, str], tuple[Note, ...]]:
         """For each of our cases that has one, find its partner among the other's, with notes."""
         if _Form.LIST in (self.form, other.form):
             return self._pair_by_position(other), ()
+        if other.results:
+            return other.results.pair_results(self.coco or list(self.sources)), ()
+        if self.results and other.coco:
+            ids = other.coco.content.ids
+            return {ids[case]: case for case in ids if ids[case] in self.sources}, ()
         if self.form is other.form is _Form.DICT:
             return {case: case for case in self.sources if case in other.sources}, ()
         return self._pair_by_name(other, role)
@@ -162,11 +200,15 @@ def is_list_of_masks(given: object) -> bool:
     return isinstance(given, list | tuple) and not any(isinstance(x, list | tuple) for x in given)
 
 
-def is_folder_of_cases(given: MaskLike, options: ReadOptions) -> bool:
-    if not (is_path(given) or isinstance(given, Folder)):
+def has_cases(given: MaskLike, options: ReadOptions) -> bool:
+    """Tell whether this is a folder of cases, or a COCO file that is not just one picture."""
+    if not (is_path(given) or isinstance(given, File | Folder)):
         return False
-    folder = get_folder(make_source(given, "the folder"))
-    return folder is not None and holds_cases(folder, options)
+    source = make_source(given, "the folder")
+    if folder := get_folder(source):
+        return holds_cases(folder, options)
+    coco = CocoCases.find(source)
+    return coco is not None and not coco.is_one_picture
 
 
 def name_paths(paths: Sequence[str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from segviz.core.consensus import Consensus
 from segviz.core.notes import Note
+from segviz.io.datasets.annotation_cases import find_picture, select_image
 from segviz.io.formats.dicom_folders import holds_slices
 from segviz.io.sources import MaskLike, MaskSource, get_folder, make_optional_source, make_source
 
@@ -64,12 +65,23 @@ class CaseInputs:
         return own | self.voter_sources
 
     def with_own_image(self) -> "CaseInputs":
-        """Take the scan from a patient's folder, unless an image was given."""
+        """Take the scan in a patient's folder or an annotation's picture, if none was given."""
         for mask in filter(None, () if self.image else (self.reference, self.prediction)):
             folder = get_folder(mask)
             if folder and mask.needs_grid and holds_slices(folder):
                 return replace(self, image=mask)
+            if (picture := find_picture(mask)) and picture.path not in self._list_mask_paths():
+                return replace(self, image=picture)
         return self
+
+    def with_coco_images(self) -> "CaseInputs":
+        """Where a mask is a whole COCO file, take this case's image from it."""
+        reference = self.reference and select_image(self.reference, self.case, self.prediction)
+        prediction = self.prediction and select_image(self.prediction, self.case, reference)
+        return replace(self, reference=reference, prediction=prediction)
+
+    def _list_mask_paths(self) -> list[object]:
+        return [mask.path for mask in (self.reference, self.prediction) if mask]
 
 
 def pair_masks(
@@ -94,6 +106,8 @@ def pair_masks(
                 prediction, f"the prediction of {model}" if has_models else "the prediction"
             ),
             *companions,
-        ).with_own_image()
+        )
+        .with_coco_images()
+        .with_own_image()
         for model, prediction in predictions.items()
     ]

@@ -9,10 +9,11 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.formatting.text import list_first
+from segviz.io.datasets.annotation_cases import CocoCases
 from segviz.io.datasets.batches import split_batches
 from segviz.io.datasets.collections import (
     Collection,
-    is_folder_of_cases,
+    has_cases,
     is_list_of_masks,
     is_path,
     name_paths,
@@ -20,13 +21,15 @@ from segviz.io.datasets.collections import (
 from segviz.io.datasets.filenames import USE_A_MANIFEST
 from segviz.io.datasets.inputs import DEFAULT_MODEL, CaseInputs, pair_masks
 from segviz.io.datasets.manifest import add_manifest_columns, read_manifest
+from segviz.io.file import Folder
+from segviz.io.formats import SUFFIXES
 from segviz.io.match.canvas import ask_for_image
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskLike, make_source
+from segviz.io.sources import FileSource, MaskLike, get_folder, make_source
 
 
 def is_cohort(reference: MaskLike, options: ReadOptions) -> bool:
-    return isinstance(reference, Mapping | list | tuple) or is_folder_of_cases(reference, options)
+    return isinstance(reference, Mapping | list | tuple) or has_cases(reference, options)
 
 
 def list_one_case(
@@ -56,9 +59,9 @@ def list_inputs(
             Option("manifest"),
             ".",
         )
-    elif is_cohort(reference, options):
+    elif is_cohort(reference, options) or _is_coco_beside_folders(reference, models):
         cases = Collection.of(reference, "reference", options)
-        inputs = list(_pair_models(cases, models, options))
+        cases, inputs = _pair_models(_add_pictured_cases(cases, image), models, options)
         if manifest is not None:
             inputs = add_manifest_columns(inputs, manifest)
     else:
@@ -68,7 +71,9 @@ def list_inputs(
     rois, roi_notes = cases.pair_companions(options.roi, "roi", options)
     inputs = [
         replace(
-            each, image=each.image or images.get(each.case), roi=each.roi or rois.get(each.case)
+            each,
+            image=each.image or images.get(each.case) or cases.pictures.get(each.case),
+            roi=each.roi or rois.get(each.case),
         ).with_own_image()
         for each in inputs
     ]
@@ -82,6 +87,24 @@ def list_inputs(
     if bare and image is not None and not is_list_of_masks(image):
         image_notes += (Note(NoteCode.UNPAIRED_IMAGES, {"cases": list_first(bare)}),)
     return [replace(each, notes=each.notes + roi_notes + image_notes) for each in inputs]
+
+
+def _is_coco_beside_folders(reference: MaskLike, models: Mapping[str, MaskLike]) -> bool:
+    """Then even a COCO file of one picture is a cohort."""
+    if not (is_path(reference) and CocoCases.find(make_source(reference, "the reference"))):
+        return False
+    return any(is_path(x) and get_folder(make_source(x, "the folder")) for x in models.values())
+
+
+def _add_pictured_cases(references: Collection, image: MaskLike | None) -> Collection:
+    """Only a folder of pictures shows which cases have no YOLO file."""
+    if references.yolo and (is_path(image) or isinstance(image, Folder)):
+        folder = get_folder(make_source(image, "the image"))
+        files = folder.files if folder else ()
+        pictures = {x.stem: FileSource(x) for x in files if x.suffix in SUFFIXES}
+        if pictures.keys() >= references.sources.keys():
+            return replace(references, pictures=pictures).add_empty(pictures)
+    return references
 
 
 def _require_grids(inputs: list[CaseInputs]) -> None:
@@ -115,7 +138,7 @@ def _name_models(
 def _is_list_of_files(reference: MaskLike, paths: MaskLike, options: ReadOptions) -> bool:
     """Beside a list of references, a list of paths is one model's masks."""
     is_listed = isinstance(reference, list | tuple)
-    return is_listed and not any(is_folder_of_cases(path, options) for path in paths)
+    return is_listed and not any(has_cases(path, options) for path in paths)
 
 
 def _is_by_case(
@@ -130,7 +153,7 @@ def _is_by_case(
     for value in values:
         if isinstance(value, Mapping) or is_list_of_masks(value):
             return False
-        if is_folder_of_cases(value, options):
+        if has_cases(value, options):
             return False
     # A model's mistyped folder should be reported as missing, not as a case without a partner.
     return any(not is_path(value) or Path(value).expanduser().exists() for value in values)
@@ -138,25 +161,44 @@ def _is_by_case(
 
 def _pair_models(
     references: Collection, models: Mapping[str, MaskLike], options: ReadOptions
-) -> Iterator[CaseInputs]:
-    """A prediction without a reference is listed too."""
+) -> tuple[Collection, list[CaseInputs]]:
+    """Give also the references, with any empty ones that only the predictions have shown."""
+    inputs: list[CaseInputs] = []
+    everyone = references
     for model, given in models.items():
         predictions = Collection.of(given, "prediction", options.for_model(model))
-        partners, notes = references.pair_with(predictions, "prediction")
-        if not partners:
-            raise InputError(
-                f"No name in {predictions.name} matches one in {references.name} (such as "
-                f"{next(iter(predictions.sources))} and {next(iter(references.sources))}). "
-                "A number, a side or a phase that differs may mean another case. If the cases are "
-                "the same, rename the files, or ",
-                *USE_A_MANIFEST,
-            )
-        for case, reference in references.sources.items():
-            prediction = predictions.sources[partners[case]] if case in partners else None
-            if reference or prediction:
-                yield CaseInputs(model, case, reference, prediction, notes=notes)
+        own = list(_pair_model(references, model, predictions))
+        inputs += own
+        everyone = everyone.add_empty(each.case for each in own if each.reference)
+    return everyone, inputs
+
+
+def _pair_model(
+    references: Collection, model: str, predictions: Collection
+) -> Iterator[CaseInputs]:
+    """A prediction without a reference is listed too."""
+    partners, notes = references.pair_with(predictions, "prediction")
+    if not partners:
+        raise InputError(
+            f"No name in {predictions.name} matches one in {references.name} (such as "
+            f"{next(iter(predictions.sources))} and {next(iter(references.sources))}). "
+            "A number, a side or a phase that differs may mean another case. If the cases are "
+            "the same, rename the files, or ",
+            *USE_A_MANIFEST,
+        )
+    if predictions.yolo:
+        partners = {case: partners.get(case, case) for case in references.sources}
+    if references.yolo and not references.pictures:
         paired = set(partners.values())
-        for name, prediction in predictions.sources.items():
-            if prediction and name not in paired:
-                case = f"{name}*" if name in references.sources else name
-                yield CaseInputs(model, case, None, prediction)
+        bare = [x for x in predictions.sources if x not in paired and x not in references.sources]
+        references, partners = references.add_empty(bare), partners | {x: x for x in bare}
+    predictions = predictions.add_empty(partners.values())
+    for case, reference in references.sources.items():
+        prediction = predictions.sources[partners[case]] if case in partners else None
+        if reference or prediction:
+            yield CaseInputs(model, case, reference, prediction, notes=notes)
+    paired = set(partners.values())
+    for name, prediction in predictions.sources.items():
+        if prediction and name not in paired:
+            case = f"{name}*" if name in references.sources else name
+            yield CaseInputs(model, case, None, prediction)

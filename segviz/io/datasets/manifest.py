@@ -54,7 +54,8 @@ def read_manifest(path: str | os.PathLike[str]) -> list[CaseInputs]:
                     f"line {line} repeats the case {each.case!r}. "
                     "Give each row its own case, or add a model column."
                 )
-        return list(listed.values())
+        rows = list(listed.values())
+    return [each.with_coco_images() for each in rows]
 
 
 def add_manifest_columns(

@@ -1,4 +1,4 @@
-"""One reader per format, chosen by suffix."""
+"""One reader per format, chosen by suffix, and for annotations by content."""
 
 from dataclasses import replace
 from importlib import import_module
@@ -9,6 +9,7 @@ from segviz.core.segmentation import Segmentation
 from segviz.io.contours import Canvas, Contours
 from segviz.io.file import File, Folder
 from segviz.io.formats import dicom_folders
+from segviz.io.formats.annotation_kinds import ANNOTATION_SUFFIXES, Kind, guess_kind, identify
 from segviz.io.raster import Raster
 from segviz.io.read_errors import report_unreadable
 
@@ -30,14 +31,33 @@ SUFFIXES = {suffix: reader for reader, (_, suffixes) in _READERS.items() for suf
 
 def read(file: File) -> Raster | Segmentation | Contours:
     """Read what a file holds. Whatever goes wrong is an :class:`InputError` that names it."""
+    if file.suffix in ANNOTATION_SUFFIXES:
+        return _read_annotations(file)
     reader = SUFFIXES.get(file.suffix) or ("dicom" if dicom_folders.is_structure_set(file) else "")
     with report_unreadable(file.name, _READERS[reader][0] if reader else "a file"):
         if not file.size:
             raise InputError("is empty (0 bytes). Copy or export it again.")
         if not reader:
-            raise InputError(f"is not a kind of file that segviz reads: {', '.join(SUFFIXES)}.")
+            known = ", ".join([*SUFFIXES, *ANNOTATION_SUFFIXES])
+            raise InputError(f"is not a kind of file that segviz reads: {known}.")
         content: Raster | Segmentation | Contours = _load_reader(reader).read(file)
         return replace(content, source=file.name)
+
+
+def _read_annotations(file: File) -> Contours:
+    with report_unreadable(file.title, "annotations"):
+        if file.suffix != ".txt" and not file.size:  # YOLO writes no line for no object
+            raise InputError("is empty (0 bytes). Copy or export it again.")
+        if (kind := identify(file)) is None:
+            raise InputError("is JSON, but it is none of COCO, labelme and GeoJSON.")
+        content: Contours = _load_reader(kind.value).read(file)
+        return replace(content, source=file.title)
+
+
+def hash_coco_image(file: File) -> str | None:
+    with report_unreadable(file.title, "annotations"):
+        hashed: str | None = _load_reader(Kind.COCO.value).hash_member(file)
+        return hashed
 
 
 def convert_nibabel(image: object) -> Raster:
@@ -68,6 +88,8 @@ def needs_grid(source: File | Folder) -> bool:
     """Whether this holds contours that do not state the size of their picture."""
     if isinstance(source, Folder):
         return dicom_folders.holds_structure_set(source)
+    if source.suffix in ANNOTATION_SUFFIXES:
+        return source.suffix == ".txt" or guess_kind(source) is Kind.GEOJSON
     return SUFFIXES.get(source.suffix) in (None, "dicom") and dicom_folders.is_structure_set(source)
 
 

@@ -27,7 +27,7 @@ class Kind(Enum):
 
 
 _SIGNS = {
-    Kind.LABELME: rb'(?s)^\W*\{(?=.*"(?:shapes|imageData)"\s*:)(?=.*"(?:image[A-Z]\w+|points)"\s*:)',
+    Kind.LABELME: rb'(?s)^\W*\{(?=.*"(?:shapes|imageData)")(?=.*"(?:image[A-Z]\w+|points)")',
     Kind.GEOJSON: rb'"type"\s*:\s*"(?:Feature|FeatureCollection|Polygon|MultiPolygon)"',
     Kind.COCO: rb'(?s)^(?=.*"(?:image_id|file_name)"\s*:)(?=.*"(?:category_id|images)"\s*:)',
 }
@@ -35,6 +35,8 @@ _SIGNS = {
 
 def guess_kind(file: File) -> Kind | None:
     """Judge from the start of a file, which is quick enough for every file of a folder."""
+    if file.is_coco_image:
+        return Kind.COCO
     if file.suffix == ".geojson":
         return Kind.GEOJSON
     if file.suffix == ".txt":
@@ -51,8 +53,6 @@ def identify(file: File) -> Kind | None:
     """Tell what a file is that was given by name. Invalid JSON is an :class:`InputError`."""
     if file.suffix == ".txt":
         return Kind.YOLO
-    if file.member:
-        return Kind.COCO
     if kind := guess_kind(file):
         return kind
     content = read_json(file, Any, "JSON") if file.size < _HEAD_BYTES else _read_top_level(file)

@@ -7,6 +7,7 @@ import msgspec
 
 from segviz.core.errors import InputError
 from segviz.io.file import File
+from segviz.io.tables import decode_text
 
 T = TypeVar("T")
 
@@ -17,10 +18,8 @@ def read_json(file: File, structure: type[T], kind: str) -> T:
     try:
         return parse_json(data, structure, kind)
     except (msgspec.DecodeError, UnicodeDecodeError):
-        from ftfy import guess_bytes  # slow to load
-
-        # The slower parser takes NaN, which Python and QuPath write, and says on which line it fails.
-        text = guess_bytes(data)[0].removeprefix("\N{BYTE ORDER MARK}")
+        # The slower parser takes NaN, which Python writes, and says on which line it fails.
+        text = decode_text(file)
         try:
             return parse_json(msgspec.json.encode(json.loads(text)), structure, kind)
         except json.JSONDecodeError as error:

@@ -62,10 +62,18 @@ def borrow_classes(
     return unite_objects(prediction, replace(theirs, objects=tuple(objects)))
 
 
+def finish_annotations(reference: Segmentation, prediction: Segmentation) -> Both[Segmentation]:
+    """Let go of the drawings, which would not follow the masks onto other grids and numbers."""
+    if reference.storage.form == Numbering.NAMES and not (prediction.regions or prediction.names):
+        # Names get the numbers of their cohort only if both sides have some.
+        prediction = replace(prediction, names=reference.names)
+    return Both(*(replace(x, drawing=None) if x.drawing else x for x in (reference, prediction)))
+
+
 def pair_classes(
     sources: Both[Summaries], schemes: Both[LabelScheme], options: ReadOptions
-) -> bool:
-    """Ask unless the classes correspond. Tell whether each side has just one, under two numbers."""
+) -> int | None:
+    """Ask unless the classes correspond. If each side has just one, give the reference's label."""
     for role, summaries in zip(ROLES, sources, strict=True):
         if any(map(_is_drawn, summaries)) and options.get_background(role)[0] is None:
             raise AmbiguityError(
@@ -76,21 +84,21 @@ def pair_classes(
             )
     filled = Both(*([each for each in side if each.values] for side in sources))
     if not all(filled) or not any(_is_drawn(side[0]) for side in filled):
-        return False
+        return None
     reference, prediction = (side[0] for side in filled)
     is_named = Both(*(any(each.names for each in side) for side in filled))
     has_made_up_numbers = Numbering.NAMES.value in (reference.form, prediction.form)
     if _is_stated(options) and (all(is_named) or options.instances or not has_made_up_numbers):
-        return False
+        return None
     if all(is_named) or reference.form == prediction.form:
         _require_declared(filled)
-        return False
+        return None
     drawn, other = filled if _is_drawn(reference) else filled[::-1]
     if not options.instances and _holds_category_ids(other, drawn):
-        return False
-    counts = Both(*map(_count_classes, filled, schemes))
-    if counts == (1, 1):
-        return True
+        return None
+    if tuple(map(_count_classes, filled, schemes)) == (1, 1):
+        is_binary = schemes.reference.white or not schemes.reference.classes
+        return 1 if is_binary else min(schemes.reference.classes)
     raise AmbiguityError(*_ask_for_classes(filled, is_named, options))
 
 

@@ -13,7 +13,7 @@ from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.object_finding import ObjectRules
 from segviz.core.region import Region
-from segviz.core.segmentation import BACKGROUND, UNSURE_BACKGROUND, Segmentation
+from segviz.core.segmentation import BACKGROUND, UNSURE_BACKGROUND, Coding, Segmentation
 from segviz.io.arrays import Content
 from segviz.io.decode.masks import (
     decode_mask,
@@ -108,6 +108,10 @@ def clean_case(case: Case, options: ReadOptions) -> Case:
 
 
 def _apply_threshold(prediction: Segmentation, options: ReadOptions) -> Segmentation:
+    if prediction.storage.coding is Coding.ANNOTATIONS and prediction.storage.form != MISSING:
+        if prediction.storage.has_scores or not (prediction.labels and options.parse_least_score()):
+            return prediction  # Detections were cut as they were read.
+        return prediction.add_note(NoteCode.NO_SCORES)
     if options.parse_threshold() == prediction.threshold:
         return prediction
     if prediction.maps or not prediction.labels:

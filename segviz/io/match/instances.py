@@ -28,7 +28,7 @@ _FEW_SCATTERED = 4  # as where objects in front cut those behind them in two
 
 def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:
     """Apply the ``instances`` option. The objects of a map are its connected components."""
-    if not options.instances or mask.instances:
+    if not options.instances or mask.instances or mask.storage.coding is Coding.ANNOTATIONS:
         return mask
     if options.get_values(role) != "labels":
         mask = _cut_strays(mask)

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 
+from segviz.core.both import Both
 from segviz.core.errors import AmbiguityError, InputError
 from segviz.core.label_names import make_structure_key
 from segviz.core.messages import Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.segmentation import BACKGROUND, Coding
 from segviz.io.decode.colours import SMALL_NUMBER, VIRIDIS_ZERO, WHITE
+from segviz.io.match.annotation_classes import pair_classes
 from segviz.io.match.label_scheme import VOID, LabelScheme, Summaries, holds_ones, number_colours
 from segviz.io.match.numbering import choose_numberings
 from segviz.io.match.value_summary import MISSING, ValueSummary
@@ -76,6 +78,7 @@ def renumber_cases(
         palette,
         _colours_decide(references, predictions, options),
         *_find_lone_colour(references + present, reference, prediction),
+        pair_classes(Both(references, present), Both(reference, prediction), options),
     )
     zero = "unsure" if reference.may_hide_class else ""
     if reference.has_class_zero:
@@ -103,6 +106,7 @@ class _Encoding:
     colours_decide: bool
     has_colours: bool
     lone_colour: int | None
+    lone_class: int | None  # the reference's label, where annotations have one class on each side
 
     def renumber(self, summaries: Summaries) -> tuple[Renumbering, ...]:
         unnamed = [each for each in summaries if each.coding is not Coding.STRUCTURES]
@@ -138,6 +142,9 @@ class _Encoding:
             moves[VOID if canvas == WHITE and summary.is_grey else canvas] = BACKGROUND
             if canvas in (WHITE, VIRIDIS_ZERO):
                 note = Note(NoteCode.CANVAS_COLOUR, {"colour": canvas})
+        if self.lone_class and role == "prediction":
+            objects = [value for value in (0, *summary.values) if moves.get(value, value) > 0]
+            moves |= dict.fromkeys(objects, 1 if self.lone_colour else self.lone_class)
         # The mask has its lone white as label 1 already.
         held = {value: 1 if summary.white else value for value in summary.values}
         held |= {value: value for value in (0, *summary.names) if not (summary.white and value)}

@@ -20,8 +20,8 @@ class ValueSummary:
 
     ``frame`` counts the values along the edge of a flat picture whose largest value fills half
     of it. ``peak`` is the highest probability of a grey map. ``solid`` lists the values that form
-    patches, not scattered pixels. Two summaries are equal if the same
-    renumbering serves both, whatever their counts.
+    patches, not scattered pixels. ``declared`` has all classes that an annotation file lists.
+    Two summaries are equal if the same renumbering serves both, whatever their counts.
     """
 
     coding: Coding
@@ -30,6 +30,7 @@ class ValueSummary:
     colours: Mapping[int, str] = field(default_factory=dict, compare=False)
     white: int | None = None
     form: str = ""
+    declared: tuple[int, ...] = field(default=(), compare=False, kw_only=True)
     source: str = field(default="", compare=False)
     is_flat: bool = field(default=False, compare=False)
     sizes: Mapping[int, int] = field(default_factory=dict, compare=False)
@@ -59,6 +60,7 @@ class ValueSummary:
             {stored.get(label, 0): count for label, count in _count_frame(mask).items()},
             _find_peak(mask) if is_grey_map else 0,
             tuple(stored[label] for label, region in mask.regions.items() if _is_solid(region)),
+            declared=storage.declared,
         )
 
     @property

@@ -7,12 +7,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from segviz.core.messages import FrontEnd, Option, word_message
+from segviz.core.notes import OF_DETECTIONS
 from segviz.core.pair import RegionPair
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui import case_view
 from segviz.ui.case_view.panel_choice import PanelChoice
+from segviz.ui.case_view.score_slider import offer_least_score
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.state.tab import get_tab
 from segviz.ui.state.views import CaseView, RowView
@@ -54,12 +56,17 @@ def show_case(
         content = _describe_objects(pair) if pair.has_instances else _describe_labels(case.labels)
         loaded = f"{case.grid} · {content}."
         text.show_quiet(f"{loaded} {description}", "loaded")
+        if case.prediction.storage.has_scores:
+            offer_least_score(bench)
         notes = bench.open_case.list_notes(score_settings)
         if not row:  # one case of a cohort may well lack a label
             labels = [(each, case.name(each)) for each in (BACKGROUND, *case.labels)]
             notes += tuple(bench.tolerances.note_unused(labels))
         # A box for every cleaned label would push the picture away. The table has them all.
         of_others = {note for note in case.list_cleaning_notes() if label not in note.labels}
+        notes = tuple(
+            note for note in notes if note.code not in OF_DETECTIONS
+        )  # as the slider says
         for index, note in enumerate(each for each in notes if each not in of_others):
             text.show_note(note.word(FrontEnd.APP), note.remedies, str(index), remedy)
         if bench.tau_problem:

@@ -27,7 +27,7 @@ from segviz.metrics.tolerance import Tolerances
 from segviz.runs.data_folder import gather_verdicts, identify_run, open_default_store
 from segviz.runs.open_case import OpenCase
 from segviz.runs.pipeline import Pipeline
-from segviz.runs.plan import RunPlan
+from segviz.runs.plan import RunPlan, state_least_scores
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
 from segviz.runs.workers import Workers
@@ -181,7 +181,7 @@ class Cohort:
         if settings.threshold is not None:
             options = replace(plan.read_options, threshold=settings.threshold or None)
             options.parse_thresholds().require_models(plan.by_model)
-            plan = replace(plan, read_options=options)
+            plan = replace(plan, read_options=state_least_scores(plan.inputs, options))
         if plan is self.plan or plan.settings_key == self.plan.settings_key:
             return self
         if (varied := self._variants.get(plan.settings_key)) is None:

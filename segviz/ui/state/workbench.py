@@ -90,8 +90,8 @@ class Workbench:
 
 def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
     """Another threshold only cuts the maps again. Any other option reads the files again."""
-    threshold = options.parse_threshold()
-    options = replace(options, threshold=choice.read_options.threshold)
+    options.parse_threshold()  # which must be a number, whether or not the files can be read
+    typed, options = options, replace(options, threshold=choice.read_options.threshold)
     if options == choice.read_options:
         options = choice.read_options
     identity = choice.id, options, choice.stamp_files()
@@ -99,7 +99,8 @@ def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
     if not (bench and bench.identity == identity and _is_same_edition(bench.choice, choice)):
         bench = _read_case(identity, choice)
     bench.choice = choice
-    if bench.open_case.read_options.parse_threshold() != threshold:
+    threshold = bench.open_case.get_threshold(typed)
+    if bench.open_case.get_threshold(bench.open_case.read_options) != threshold:
         bench.replace_case(bench.open_case.cut(threshold))
     _check_tau(bench)
     return bench

@@ -9,8 +9,9 @@ from segviz.api import plan_run
 from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.io.datasets.collections import has_cases
 from segviz.io.datasets.roles import name_observers
-from segviz.io.file import Folder, locate
+from segviz.io.file import File, Folder, locate
 from segviz.io.options import ReadOptions
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.store import Store
@@ -114,13 +115,15 @@ def _show_folder_fields(form: Form) -> None:
             place.text_input(label, **bind_entry(_NAME, form.texts, role))
     else:
         places = list(st.columns(2))
+        st.toggle("Choose files, such as COCO's, instead of folders", **bind(form, "takes_several"))
         more = st.expander("More folders")
         places += _make_grid(more, len(optional), 2)
         fields = [("reference", "References"), first, *optional]
         for place, (role, label) in zip(places, fields, strict=False):
             with place:
+                several = form.takes_several or "directory"
                 offer_upload(
-                    label, "folder-upload", form.uploads, role, accept_multiple_files="directory"
+                    label, "folder-upload", form.uploads, role, accept_multiple_files=several
                 )
     with more.container(horizontal=True):
         for title, count in {
@@ -204,10 +207,16 @@ def _read_paths(form: Form, settings: ScoreSettings, options: ReadOptions) -> Co
     return Cohort.of_plan(plan.with_observers(observers, consensus))
 
 
+def _unwrap_coco(upload: File | Folder) -> File | Folder:
+    """A model that is one COCO file is called after that file."""
+    files = upload.files if isinstance(upload, Folder) else ()
+    return files[0] if len(files) == 1 and has_cases(files[0], ReadOptions()) else upload
+
+
 def _read_uploads(form: Form, settings: ScoreSettings, options: ReadOptions) -> Cohort:
     reference, image = form.uploads.get("reference"), form.uploads.get("image")
     roles = [role for role in (*_list_models(form), *_list_observers(form)) if role in form.uploads]
-    models = [form.uploads[role] for role in roles]
+    models = [_unwrap_coco(form.uploads[role]) for role in roles]
     if not (reference and models):
         raise InputError("Give a folder of references and a folder of predictions.")
     named = {folder.stem: folder for folder in models}

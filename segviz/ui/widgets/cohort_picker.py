@@ -55,7 +55,7 @@ def show_controls(cohort: Cohort | None) -> None:
 
 
 def offer_threshold(cohort: Cohort, results: Results) -> None:
-    if results.info.has_maps:
+    if results.info.has_maps or results.info.provenance.find_detectors():
         typed = str(results.info.thresholds)
         _offer_field(cohort, "threshold", typed, width=min(max(90, 30 + 8 * len(typed)), 260))
 

@@ -1,13 +1,16 @@
 """Bringing one's own pair, as uploads or as paths."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.io.datasets.collections import has_cases
 from segviz.io.file import File, Folder, locate
 from segviz.io.formats import SUFFIXES, needs_grid
+from segviz.io.formats.annotation_kinds import ANNOTATION_SUFFIXES
 from segviz.io.options import ReadOptions
 from segviz.io.sources import get_folder, make_source
 from segviz.metrics.tolerance import Tolerances
@@ -39,7 +42,7 @@ def offer_own_files() -> None:
         st.toggle(label, **bind(form, "takes_several"))
         st.caption(
             "The image is optional, except for contours that have no grid. Uploads stay in memory, "
-            f"for you alone. Formats: {' '.join(SUFFIXES)}",
+            f"for you alone. Formats: {' '.join([*SUFFIXES, *ANNOTATION_SUFFIXES])}",
             width=440,
         )
         if access.get_owners_launch():
@@ -55,15 +58,15 @@ def offer_own_files() -> None:
 
 
 def offer_review(choice: CaseChoice, error: InputError) -> None:
-    """Two folders may hold one file per case, rather than one per structure."""
-    if Option("structures", True) not in error.remedies or choice.names:
-        return
-    masks = choice.reference, choice.prediction
-    are_folders = all(get_folder(make_source(each, "")) for each in masks)
-    if are_folders and st.button("These are cases: review them"):
+    """Two folders may hold one file per case, and a COCO file holds many cases."""
+    if (
+        not choice.names
+        and _may_be_cohort(choice, error)
+        and st.button("These are cases: review them")
+    ):
         tab, roles = (
             get_tab(),
-            {"reference": masks[0], "prediction": masks[1], "image": choice.image},
+            {"reference": choice.reference, "prediction": choice.prediction, "image": choice.image},
         )
         given = {role: each for role, each in roles.items() if each is not None}
         if isinstance(choice.reference, str):
@@ -72,6 +75,14 @@ def offer_review(choice: CaseChoice, error: InputError) -> None:
             tab.cohort_form = replace(tab.cohort_form, uploads=given, takes_paths=False)
         get_screen().submits_folders = True
         navigation.switch_to("review")
+
+
+def _may_be_cohort(choice: CaseChoice, error: InputError) -> bool:
+    if all(get_folder(make_source(each, "")) for each in (choice.reference, choice.prediction)):
+        return Option("structures", True) in error.remedies
+    with suppress(InputError):  # which is on show already
+        return has_cases(choice.reference, ReadOptions())
+    return False
 
 
 def _take_uploads() -> None:

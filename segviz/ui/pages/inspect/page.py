@@ -8,7 +8,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd, Option
 from segviz.core.notes import Note, NoteCode
 from segviz.core.probability import format_threshold
-from segviz.core.segmentation import BACKGROUND
+from segviz.core.segmentation import BACKGROUND, Coding
 from segviz.metrics.registry import parse_metric
 from segviz.metrics.tolerance import Tolerances
 from segviz.ui.case_view.settings import Settings, edit_scoring, edit_tolerances
@@ -122,7 +122,9 @@ def _show_remarks(bench: Workbench, fields: OptionFields) -> None:
     if bench.view.label not in (None, *bench.open_case.case.labels):
         remark = f"These masks have no label {bench.view.label}, so label {bench.label} is shown."
         text.show_note(remark, (), "label", None)
-    if fields.list_changes().get("threshold") and not bench.open_case.case.prediction.maps:
+    prediction = bench.open_case.case.prediction
+    is_cut = prediction.maps or prediction.storage.coding is Coding.ANNOTATIONS
+    if fields.list_changes().get("threshold") and not is_cut:
         note = Note(
             NoteCode.UNUSED_THRESHOLD, {}, Option("values", "probability"), role="prediction"
         )
