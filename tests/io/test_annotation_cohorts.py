@@ -74,7 +74,9 @@ def test_masks_on_either_side_pair_by_their_names(tmp_path, write):
 
 def test_masks_pair_with_coco_only_by_its_ids(tmp_path):
     truth = write_coco(tmp_path / "truth", TRUTH)
-    table = sv.evaluate(truth, write_masks(tmp_path / "ids", FOUND), "dice").table.dropna(subset="dice")
+    table = sv.evaluate(truth, write_masks(tmp_path / "ids", FOUND), "dice").table.dropna(
+        subset="dice"
+    )
     assert table[["label", "dice"]].to_numpy().tolist() == [
         [3, 0.5],
         [7, 1],

@@ -52,6 +52,16 @@ class CocoCases:
     def list_files(self) -> dict[str, File]:
         return {case: self.select(case) for case in self.content.images}
 
+    def find_pictures(self) -> dict[str, File]:
+        """List each likely folder once, which is far quicker than looking for each picture."""
+        pictures: dict[str, File] = {}
+        for home in _list_coco_homes(self.file.path) if self.file.path else ():
+            present = {entry.name for entry in home.glob("*")}
+            for case, image in self.content.images.items() if present else ():
+                if (name := _name_picture(image.file_name)) in present and case not in pictures:
+                    pictures[case] = File.at(home / name)
+        return pictures
+
     def select(self, case: str) -> File:
         """An upload is split, so that no task has to carry or parse the whole."""
         content = b"" if self.file.path else self.content.extract(case)
@@ -146,22 +156,32 @@ def find_picture(source: MaskSource) -> MaskSource | None:
     file = get_file(source)
     if not (file and file.path and file.suffix in (".json", ".txt")):
         return None
-    found = find_first_file(*_list_picture_paths(file, file.path.parent))
+    found = find_first_file(*_list_picture_paths(file, file.path))
     return FileSource(found) if found else None
 
 
-def _list_picture_paths(file: File, folder: Path) -> Iterator[Path]:
-    kind = _identify_quietly(file)
+def _list_picture_paths(file: File, path: Path) -> Iterator[Path]:
+    kind, folder = _identify_quietly(file), path.parent
     if kind is Kind.COCO:
-        name = Path(_find_coco_image(file)[1].replace("\\", "/")).name
-        split = Path(file.name).stem.rpartition("_")[2]  # as in instances_val2017.json
-        homes = folder, folder / "images", folder.parent / "images", folder.parent / split
-        yield from (home / name for home in homes if name.lower().endswith(_PICTURES))
+        name = _name_picture(_find_coco_image(file)[1])
+        yield from (home / name for home in _list_coco_homes(path) if name)
     elif kind in (Kind.LABELME, Kind.YOLO):
         twin = _find_images_folder(folder) if kind is Kind.YOLO else None
         for home in filter(None, (twin, folder)):
             for suffix in (*_PICTURES, *map(str.upper, _PICTURES)):
                 yield home / f"{file.stem}{suffix}"
+
+
+def _list_coco_homes(path: Path) -> list[Path]:
+    """COCO keeps the pictures of annotations/instances_val2017.json in val2017."""
+    folder, split = path.parent, path.stem.rpartition("_")[2]
+    return [folder, folder / "images", folder.parent / "images", folder.parent / split]
+
+
+def _name_picture(file_name: str) -> str:
+    """Only the last part of a path counts, so a file cannot point anywhere on the disk."""
+    name = file_name.replace("\\", "/").rpartition("/")[2]
+    return name if name.lower().endswith(_PICTURES) else ""
 
 
 def _find_images_folder(labels: Path) -> Path | None:

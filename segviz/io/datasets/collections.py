@@ -58,7 +58,7 @@ class Collection:
                 return cls._of_annotations(annotated)
             return cls._of_files(folder, list_folder_cases(folder, options))
         if coco := CocoCases.find(source):
-            return replace(cls._of_files(coco.file, coco.list_files()), coco=coco)
+            return cls._of_coco(coco)
         if source.path and not source.path.exists():
             raise InputError(f"{source.name} does not exist. Check the path.")
         if isinstance(source, FileSource):
@@ -70,13 +70,21 @@ class Collection:
         return cls("the manifest", _Form.DICT, dict.fromkeys(cases))
 
     @classmethod
+    def _of_coco(cls, coco: CocoCases) -> "Collection":
+        pictures = {case: FileSource(file) for case, file in coco.find_pictures().items()}
+        return replace(cls._of_files(coco.file, coco.list_files()), pictures=pictures, coco=coco)
+
+    @classmethod
     def _of_annotations(cls, found: AnnotationFolder) -> "Collection":
         first, *others = map(FileSource, found.files.values())
         if not others and (coco := CocoCases.find(first)):
-            own = replace(cls._of_files(coco.file, coco.list_files()), coco=coco)
+            own = cls._of_coco(coco)
         else:
             own = cls._of_files(found.folder, found.files)
-        pictures = {case: FileSource(file) for case, file in found.pictures.items()}
+        pictures: dict[str, MaskSource] = {
+            case: FileSource(file) for case, file in found.pictures.items()
+        }
+        pictures.update(own.pictures)
         own = replace(own, pictures=pictures, yolo=found if found.kind is Kind.YOLO else None)
         return own.add_empty(pictures)
 

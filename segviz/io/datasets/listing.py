@@ -74,9 +74,11 @@ def list_inputs(
             each,
             image=each.image or images.get(each.case) or cases.pictures.get(each.case),
             roi=each.roi or rois.get(each.case),
-        ).with_own_image()
+        )
         for each in inputs
     ]
+    if not cases.coco:  # which has looked for all its pictures at once
+        inputs = [each.with_own_image() for each in inputs]
     _require_grids(inputs)
     for each in inputs:
         if options.roi is not None and each.reference and not each.roi:
