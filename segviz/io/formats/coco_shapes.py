@@ -1,6 +1,7 @@
 """COCO's run lengths and polygons as regions."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -60,7 +61,8 @@ class CocoPolygon(Polygon):
                 f"{_LONGEST_OUTLINE:,}. Check its coordinates."
             )
         height, width = size
-        counts = frPyObjects([ring.ravel().tolist()], height, width)[0]["counts"]
+        polygons: list[Any] = [ring.ravel().tolist()]  # Its type stubs allow only whole numbers.
+        counts = frPyObjects(polygons, height, width)[0]["counts"]
         text = counts.decode() if isinstance(counts, bytes) else counts
         return RunLengthMask(text, size).fill(size)
 

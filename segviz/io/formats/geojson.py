@@ -60,7 +60,9 @@ def read(file: File) -> Annotations:
     if len({_find_plane(each) for each in features}) > 1:
         raise InputError("has objects on several planes or time points. Export one at a time.")
     has_detections = any(map(_is_detection, features))
-    drawn, void, colours, open_shapes, frames = [], [], {}, 0, 0
+    void: list[Shape] = []
+    colours: dict[str, str] = {}
+    drawn, open_shapes, frames = [], 0, 0
     for feature in features:
         shapes = list(_make_shapes(feature.geometry or feature))
         parts = tuple(filter(None, shapes))

@@ -82,7 +82,7 @@ def pair_classes(
                 Option("background", f"{role}=0"),
                 ".",
             )
-    filled = Both(*([each for each in side if each.values] for side in sources))
+    filled: Both[Summaries] = Both(*([each for each in side if each.values] for side in sources))
     if not all(filled) or not any(_is_drawn(side[0]) for side in filled):
         return None
     reference, prediction = (side[0] for side in filled)

@@ -55,9 +55,12 @@ def show_case(
     with remarks:
         content = _describe_objects(pair) if pair.has_instances else _describe_labels(case.labels)
         loaded = f"{case.grid} · {content}."
-        text.show_quiet(f"{loaded} {description}", "loaded")
         if case.prediction.storage.has_scores:
-            offer_least_score(bench)
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text.show_quiet(f"{loaded} {description}", "loaded")
+                offer_least_score(bench)
+        else:
+            text.show_quiet(f"{loaded} {description}", "loaded")
         notes = bench.open_case.list_notes(score_settings)
         if not row:  # one case of a cohort may well lack a label
             labels = [(each, case.name(each)) for each in (BACKGROUND, *case.labels)]

@@ -10,6 +10,7 @@ import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.core.probability import format_threshold
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseKey
@@ -56,7 +57,9 @@ def show_controls(cohort: Cohort | None) -> None:
 
 def offer_threshold(cohort: Cohort, results: Results) -> None:
     if results.info.has_maps or results.info.provenance.find_detectors():
-        typed = str(results.info.thresholds)
+        thresholds = results.info.thresholds
+        used = {thresholds.get(model) for model in cohort.plan.by_model}
+        typed = format_threshold(used.pop()) if len(used) == 1 else str(thresholds)
         _offer_field(cohort, "threshold", typed, width=min(max(90, 30 + 8 * len(typed)), 260))
 
 
