@@ -35,6 +35,7 @@ class NoteCode(StrEnum):
     SCATTERED_INSTANCES = auto()
     OPEN_SHAPES = auto()
     BLANK_OBJECTS = auto()
+    CUT_OBJECTS = auto()
     FRAMING_ANNOTATIONS = auto()
     ALL_DETECTIONS = auto()
     CUT_DETECTIONS = auto()
@@ -144,6 +145,10 @@ WORDING = {
     ),
     NoteCode.BLANK_OBJECTS: (
         "{mask} has objects that cover no pixel of the picture ({count:,}), which were left out."
+    ),
+    NoteCode.CUT_OBJECTS: (
+        "{mask} reaches beyond the picture with {count:,} of its {total:,} objects, and was cut "
+        "there. Check that it was drawn on a picture of this size."
     ),
     NoteCode.FRAMING_ANNOTATIONS: (
         "{mask} has annotations that only mark where to analyse ({count:,}), which were left out."

@@ -1,20 +1,26 @@
 """What the readers of COCO, labelme, YOLO and GeoJSON hand over: one picture's objects."""
 
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from segviz.core import boxes
 from segviz.core.drawing import ClassTable, Drawing, DrawnObject, Numbering
 from segviz.core.errors import InputError
-from segviz.core.grid import Grid
+from segviz.core.grid import Grid, format_shape
 from segviz.core.notes import Note, NoteCode
 from segviz.core.region import Region
 from segviz.core.segmentation import Coding, Segmentation, Storage
 from segviz.io.contours import Canvas, Contours
 from segviz.io.raster import MAX_VOXELS, check_size
 from segviz.io.shapes import Shape, Size
+
+UNCLASSIFIED = "Unclassified"
+_OVERHANG = 2  # pixels by which an outline that follows the picture's edge may pass it
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +79,8 @@ class Annotations(Contours):
             mask = mask.add_note(NoteCode.OPEN_SHAPES, count=self.open_shapes)
         if blank := len(objects) - len(drawing.objects):
             mask = mask.add_note(NoteCode.BLANK_OBJECTS, count=blank)
+        if self.grid is None:
+            mask = _check_reach(mask, objects)
         return unite_objects(mask, drawing)
 
     def _fill_objects(self, size: Size) -> Iterator[Region]:
@@ -86,6 +94,24 @@ class Annotations(Contours):
                     "which is the limit. Cut the picture into tiles."
                 )
             yield region
+
+
+def _check_reach(mask: Segmentation, objects: Sequence[DrawnObject]) -> Segmentation:
+    """A file that states no size may have been drawn on a larger picture, such as a whole slide."""
+    limit = np.add(mask.grid.shape, _OVERHANG)
+    beyond = [
+        each
+        for each in objects
+        if any((ring < -_OVERHANG).any() or (ring > limit).any() for ring in each.outlines)
+    ]
+    if beyond and not any(each.region.size for each in objects):
+        raise InputError(
+            f"has all its objects outside the picture of {format_shape(mask.grid.shape)} pixels. "
+            "Give the picture on which they were drawn, at its full size."
+        )
+    if not beyond:
+        return mask
+    return mask.add_note(NoteCode.CUT_OBJECTS, count=len(beyond), total=len(objects))
 
 
 def _fill(shapes: Sequence[Shape], size: Size) -> Region:
@@ -144,6 +170,12 @@ def make_picture_grid(height: int | None, width: int | None) -> Grid | None:
 
 
 def number_classes(names: Sequence[str]) -> tuple[dict[str, int], ClassTable]:
-    """Number the classes of a file that only names them, in alphabetical order."""
-    numbers = {name: number for number, name in enumerate(sorted(set(names)), 1)}
-    return numbers, ClassTable(Numbering.NAMES, {numbers[name]: name for name in numbers})
+    """Number the classes of a file that only names them, in alphabetical order.
+
+    Names are typed for each shape, so capitals and spaces around them make no other class.
+    """
+    tidy = {name: unicodedata.normalize("NFKC", name).strip() or UNCLASSIFIED for name in names}
+    spellings = {name.casefold(): name for name in sorted(tidy.values())}
+    numbers = {key: number for number, key in enumerate(sorted(spellings), 1)}
+    table = ClassTable(Numbering.NAMES, {numbers[key]: spellings[key] for key in numbers})
+    return {name: numbers[tidy[name].casefold()] for name in tidy}, table

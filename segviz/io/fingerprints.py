@@ -66,6 +66,9 @@ def hash_content(content: Content) -> str:
         facts = repr((list(content.regions), boxes, content.names, content.grid)).encode()
         values = [region.mask() for region in regions]
         values += [each.values for each in content.maps.values()]
+        for each in content.drawing.objects if content.drawing else ():
+            facts += repr((each.category, each.region.box, each.score, each.is_crowd)).encode()
+            values.append(each.region.mask())
     hashed = hashlib.sha256(facts)
     for array in values:
         hashed.update(f"{array.dtype.str} {array.shape}".encode())

@@ -251,7 +251,7 @@ class CaseReader:
         )
         mask = archive.orient(mask, truth.grid, options) if archive else mask
         mask = borrow_classes(match_channels(mask, truth, options), truth, options)
-        return finish_annotations(truth, _name_labels(mask, "prediction", options))
+        return finish_annotations(truth, _name_labels(mask, "prediction", options), options)
 
 
 def _name_labels(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:

@@ -72,6 +72,15 @@ def test_masks_on_either_side_pair_by_their_names(tmp_path, write):
                 sv.evaluate(*paths, "dice")
 
 
+def test_a_category_without_annotations_keeps_its_id_and_can_be_chosen(tmp_path):
+    truth, found = write_coco(tmp_path / "t", TRUTH), write_labelme(tmp_path / "l", FOUND)
+    assert set(sv.evaluate(truth, found, "dice").table["label"]) == set(IDS.values())
+    table = sv.evaluate(truth, truth, "dice", labels="bird").table
+    assert table[["label", "status"]].to_numpy().tolist() == [[12, "absent"]] * 4
+    with pytest.raises(sv.InputError, match=r"one image, write .*t\.json:a"):
+        sv.evaluate(truth, found / "a.json")
+
+
 def test_masks_pair_with_coco_only_by_its_ids(tmp_path):
     truth = write_coco(tmp_path / "truth", TRUTH)
     table = sv.evaluate(truth, write_masks(tmp_path / "ids", FOUND), "dice").table.dropna(

@@ -174,6 +174,19 @@ def test_a_group_of_labelme_is_one_object(tmp_path):
     assert sorted(region.size for region in objects.values()) == [4, 4, 8]
 
 
+def test_a_typed_label_is_one_class_whatever_its_capitals(tmp_path):
+    shapes = [{"label": x, "points": corners((0, 0, 2, 2))} for x in ("Café", " cafe\u0301 ", "")]
+    assert load_labelme(tmp_path, *shapes).names == {1: "café", 2: "Unclassified"}
+
+
+def test_outlines_of_a_larger_picture_do_not_pass_in_silence(tmp_path):
+    near, far = (make_feature("Polygon", [corners((x, 0, x + 20, 5))]) for x in (30, 900))
+    mask = sv.load(dump(tmp_path / "a.geojson", near), image=BLANK)
+    assert (mask.region(1).size, "with 1 of its 1 objects" in mask.notes[0]) == (50, True)
+    with pytest.raises(sv.InputError, match="all its objects outside"):
+        sv.load(dump(tmp_path / "b.geojson", far), image=BLANK)
+
+
 def test_qupath_holes_parts_cells_and_frames(tmp_path):
     outer, hole, island = (corners(x) for x in [(0, 0, 10, 10), (2, 2, 8, 8), (4, 4, 6, 6)])
     cell = make_feature("Polygon", [corners((20, 0, 24, 4))], objectType="cell")

@@ -25,7 +25,7 @@ from segviz.io.file import Folder
 from segviz.io.formats import SUFFIXES
 from segviz.io.match.canvas import ask_for_image
 from segviz.io.options import ReadOptions
-from segviz.io.sources import FileSource, MaskLike, get_folder, make_source
+from segviz.io.sources import FileSource, MaskLike, MaskSource, get_file, get_folder, make_source
 
 
 def is_cohort(reference: MaskLike, options: ReadOptions) -> bool:
@@ -168,11 +168,21 @@ def _pair_models(
     inputs: list[CaseInputs] = []
     everyone = references
     for model, given in models.items():
+        if references.coco and is_path(given):
+            _refuse_one_mask(references, make_source(given, "the prediction"))
         predictions = Collection.of(given, "prediction", options.for_model(model))
         own = list(_pair_model(references, model, predictions))
         inputs += own
         everyone = everyone.add_empty(each.case for each in own if each.reference)
     return everyone, inputs
+
+
+def _refuse_one_mask(references: Collection, given: MaskSource) -> None:
+    if get_file(given) and not (given.is_gone or CocoCases.find(given)):
+        raise InputError(
+            f"{references.name} holds many images, but {given.name} is not a COCO file or a "
+            f"folder. To score one image, write {references.name}:{given.stem}"
+        )
 
 
 def _pair_model(

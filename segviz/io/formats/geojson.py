@@ -8,14 +8,14 @@ import msgspec
 
 from segviz.core.errors import InputError
 from segviz.core.notes import Note, NoteCode
-from segviz.io.annotations import Annotation, Annotations, number_classes
+from segviz.io.annotations import UNCLASSIFIED, Annotation, Annotations, number_classes
 from segviz.io.file import File
 from segviz.io.formats.json_files import parse_json, read_json
 from segviz.io.raster import format_colour
 from segviz.io.shapes import Polygon, Shape, parse_points
 
 _KIND = "GeoJSON"
-_UNCLASSIFIED, _IGNORE, _REGION = "Unclassified", "Ignore*", "Region*"
+_IGNORE, _REGION = "Ignore*", "Region*"
 _OPEN = ("Point", "MultiPoint", "LineString", "MultiLineString")
 _Rings = list[list[list[float]]]
 
@@ -126,7 +126,7 @@ def _find_class(feature: _Node) -> tuple[str, str]:
 def _name_unclassified(feature: _Node) -> str:
     """People often name an annotation instead of classifying it. A cell's name is its own."""
     name = feature.properties and feature.properties.name
-    return str(name) if name and not _is_detection(feature) else _UNCLASSIFIED
+    return str(name) if name and not _is_detection(feature) else UNCLASSIFIED
 
 
 def _make_shapes(geometry: _Node) -> Iterator[Shape | None]:

@@ -4,11 +4,13 @@ Each format numbers its classes in its own way. So they pair by name, or by numb
 format, and otherwise segviz asks.
 """
 
+from collections.abc import Set
 from dataclasses import replace
 
 from segviz.core.both import Both
-from segviz.core.drawing import UNLISTED_ZERO, Numbering
+from segviz.core.drawing import UNLISTED_ZERO, ClassTable, Numbering
 from segviz.core.errors import AmbiguityError, InputError
+from segviz.core.label_names import make_structure_key
 from segviz.core.messages import Message, Option
 from segviz.core.notes import NoteCode
 from segviz.core.probability import format_threshold
@@ -62,12 +64,26 @@ def borrow_classes(
     return unite_objects(prediction, replace(theirs, objects=tuple(objects)))
 
 
-def finish_annotations(reference: Segmentation, prediction: Segmentation) -> Both[Segmentation]:
+def finish_annotations(
+    reference: Segmentation, prediction: Segmentation, options: ReadOptions
+) -> Both[Segmentation]:
     """Let go of the drawings, which would not follow the masks onto other grids and numbers."""
+    if reference.drawing:
+        chosen = [str(key) for _, keys in options.parse_labels() or () for key in keys]
+        wanted = {*chosen, *prediction.names.values()} - set(reference.names.values())
+        listed = _find_listed(reference.drawing.classes, wanted)
+        reference = replace(reference, names={**listed, **reference.names})
     if reference.storage.form == Numbering.NAMES and not (prediction.regions or prediction.names):
         # Names get the numbers of their cohort only if both sides have some.
         prediction = replace(prediction, names=reference.names)
     return Both(*(replace(x, drawing=None) if x.drawing else x for x in (reference, prediction)))
+
+
+def _find_listed(table: ClassTable, names: Set[str]) -> dict[int, str]:
+    """A mask names only the classes that it has. The others keep their numbers too."""
+    keys = set(map(make_structure_key, names))
+    listed = table.names.items() if keys else ()
+    return {table.to_label(x): name for x, name in listed if make_structure_key(name) in keys}
 
 
 def pair_classes(
