@@ -1,5 +1,5 @@
 /** The arrays of one case. Each is fetched once, and all later drawing needs no server. */
-/** @import {CodedBox, Objects, Overlap, Overview, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene, Votes} from "./types.js" */
+/** @import {CodedBox, Objects, Outlines, Overlap, Overview, Path, SideCodes, Skeleton, Surface, TauStop, ThresholdStops, ViewerScene, Votes} from "./types.js" */
 import { Stack } from "./stack.js";
 import { fetchPayload } from "./wire.js";
 
@@ -44,6 +44,11 @@ export class Store {
     return this.#payloads.get("votes");
   }
 
+  /** @returns {Outlines | undefined} */
+  get outlines() {
+    return this.#payloads.get("outlines");
+  }
+
   /** @returns {SideCodes | undefined} */
   get sides() {
     return this.#payloads.get("sides");
@@ -67,6 +72,11 @@ export class Store {
   /** @param {number} position of a panel @returns {CodedBox | undefined} */
   getRims(position) {
     return this.#payloads.get(`rims ${position}`);
+  }
+
+  /** @param {number} position of a panel @returns {Path | undefined} */
+  getPath(position) {
+    return this.#payloads.get(`paths ${position}`);
   }
 
   /** @param {number} position of a panel @returns {Objects | undefined} */
@@ -106,7 +116,7 @@ export class Store {
       scene.labels?.urls.map((url, side) => keepStack(this.labelVolumes[side], url)) ?? [];
   }
 
-  /** All labels' errors and the votes are costly, so they come only once they are looked at. @param {"overview" | "votes"} name @param {string} url */
+  /** What is costly comes only once it is looked at. @param {"overview" | "votes" | "outlines"} name @param {string} url */
   askFor(name, url) {
     if (this.#urls[name] === url) return;
     this.#payloads.delete(name);
