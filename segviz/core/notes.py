@@ -56,6 +56,9 @@ class NoteCode(StrEnum):
     CANVAS_COLOUR = auto()
     COLOURS_MATCHED = auto()
     NAMES_MATCHED = auto()
+    BINARY_AS_STRUCTURE = auto()
+    NOT_IN_REFERENCE = auto()
+    EMPTY_IN_REFERENCE = auto()
     LABEL_IN_OTHERS_PLACE = auto()
     LABELS_SWAPPED = auto()
     MISSING_PREDICTION = auto()
@@ -174,6 +177,9 @@ WORDING = {
     NoteCode.CANVAS_COLOUR: "{mask} had #{colour:06x} read as its background.",
     NoteCode.COLOURS_MATCHED: "{mask} had its colours matched with the other mask's numbers.",
     NoteCode.NAMES_MATCHED: "{mask} had its labels matched by name.",
+    NoteCode.BINARY_AS_STRUCTURE: "{mask} is one mask without a name, and was taken to be {name}.",
+    NoteCode.NOT_IN_REFERENCE: "Not scored, as the {role} does not list them: {names}.",
+    NoteCode.EMPTY_IN_REFERENCE: "Spurious, as the {role} lists them without a contour: {names}.",
     NoteCode.LABEL_IN_OTHERS_PLACE: (
         "The prediction's label {other} lies where the reference has {label}. "
         "They were scored as given; {option} pairs them."

@@ -31,11 +31,12 @@ from segviz.io.match.canvas import (
 )
 from segviz.io.match.correspondence import require_correspondence_alone
 from segviz.io.match.instances import group_instances
-from segviz.io.match.label_encoding import Interpretation, renumber_cases
+from segviz.io.match.label_encoding import Interpretation, has_choice, renumber_cases
 from segviz.io.match.label_selection import apply_names
 from segviz.io.match.map_sources import choose_meanings
 from segviz.io.match.nnunet import Archive
 from segviz.io.match.panel import Panel
+from segviz.io.match.structure_choice import require_choice
 from segviz.io.match.structures import read_structures
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
@@ -140,7 +141,10 @@ class CaseReader:
         )
 
     def renumber_alone(self, read: Interpretation) -> Interpretation:
-        return renumber_cases([read], self._options)[0]
+        (settled,) = renumber_cases([read], self._options)
+        if has_choice([settled], self._options):
+            require_choice([[settled.list_labels(self._options)]], self._options)
+        return settled
 
     def assemble(
         self, masks: Both[Segmentation], interpretation: Interpretation, *, may_ask: bool = False
@@ -160,7 +164,10 @@ class CaseReader:
         """The consensus is cleaned as a reference is, and the votes are not."""
         options = self._options.with_values(interpretation.values)
         case = assemble_case(masks, interpretation, self._place_roi(masks), options)
+        counted = {*case.labels, *interpretation.shared}
         case = Panel.around(case, voters).apply_consensus(consensus)
+        if interpretation.shared:  # an observer may well share a couch with the reference
+            case = replace(case, labels=tuple(x for x in case.labels if x in counted))
         return clean_case(replace(case, reference_skeletons=self._skeletons), options)
 
     @lazy

@@ -9,9 +9,11 @@ from pathlib import Path, PurePath
 from segviz.core.messages import FrontEnd, word_message
 from segviz.core.notes import OF_DETECTIONS, Note, NoteCode
 from segviz.core.probability import HALF, format_threshold
+from segviz.core.roster import Roster
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.match.name_pairing import list_roster, pair_names
 from segviz.io.options import MODEL_THRESHOLDS
 from segviz.io.sources import MaskSource
 from segviz.results.run_notes import list_run_notes
@@ -78,12 +80,19 @@ class Provenance:
             settings["names"] = f"for {format_count(len(table.names), 'label')}"
             if table.unions:
                 settings["regions"] = {name: list(each) for name, each in table.unions.items()}
+        if "aliases" in settings:
+            settings["aliases"] = f"for {format_count(len(settings['aliases']), 'name')}"
         for name, value in settings.items():
             if value is not None and name not in without:
                 title = name if " " in name else name.replace("_", " ")  # a model's name stays
                 yield f"{title} {format_option(value)}"
         if self.conditions:
             yield f"only the rows with {' and '.join(self.conditions)}"
+
+    def list_roster(self) -> Roster:
+        """List the structures of every pair of files."""
+        summaries = (result.interpretation.summaries for result in self.results)
+        return list_roster([pair_names(each, self.plan.read_options) for each in summaries if each])
 
     def find_mapped_models(self) -> set[str]:
         return {each.model for each in self.results if any(row.map for row in each.labels)}

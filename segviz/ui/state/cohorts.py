@@ -19,6 +19,7 @@ from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
+from segviz.io.alias_table import Aliases
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.datasets.roles import share_observers
 from segviz.io.options import MODEL_THRESHOLDS
@@ -195,6 +196,10 @@ class Cohort:
         options = before.with_remedy(remedy)
         settings = settings.follow_options(before, options)
         return self._follow(replace(self.plan, read_options=options, score_settings=settings))
+
+    def choose_structures(self, aliases: Aliases, labels: str) -> "Cohort":
+        options = replace(self.plan.read_options, aliases=aliases, labels=labels)
+        return self._follow(replace(self.plan, read_options=options))
 
     def refresh(self, *, keeps_gone: bool = True) -> "Cohort":
         """Take the files as they are now. A case whose file is gone may keep its old scores."""

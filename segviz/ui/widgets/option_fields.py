@@ -7,7 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.io.alias_table import Aliases, format_alias_table, read_alias_table
+from segviz.io.file import File
+from segviz.io.label_options import names_table
 from segviz.io.label_table import parse_names
 from segviz.io.options import READ_OPTIONS, OptionDeclaration, ReadOptions
 from segviz.io.protocols import PROTOCOLS
@@ -15,12 +19,14 @@ from segviz.ui.state.address import Query, get_last
 from segviz.ui.state.binding import link, renew
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.tab import Reading, get_tab
+from segviz.ui.widgets.structure_table import TABLE_FILE
 from segviz.ui.widgets.text import escape_markdown
 from segviz.ui.widgets.uploads import offer_upload
 
 _TYPED = [option for option in READ_OPTIONS if option.takes_text and not option.is_switch]
 _SWITCHES = [option for option in READ_OPTIONS if option.is_switch]
 _UPLOADED = [option for option in READ_OPTIONS if option.takes_file]
+(_MAP,) = (option for option in READ_OPTIONS if option.name == "map")
 _OF_THE_CASE = (
     "spacing", "protocol", "ignore", "roi", "map_reference", "labels", "names",
     "largest_component", "fill_holes", "connectivity",
@@ -68,7 +74,12 @@ class OptionFields:
                 changes[name] = value
             else:
                 changes[name] = parse_names(value) if name == "names" else value or None
+        if names_table(changes.get("map") or ""):
+            raise InputError("A table of aliases cannot be typed. Upload it as “map, from a file”.")
         changes.update(self.of_case.files)
+        if isinstance(table := self.of_case.files.get("map"), File):  # typed pairs apply too
+            typed = str(self._get_value(_MAP)).strip() or None
+            changes |= {"map": typed, "aliases": read_alias_table(table)}
         return replace(self.given, **changes)
 
     def list_changes(self) -> dict[str, str | bool]:
@@ -94,6 +105,14 @@ class OptionFields:
         (option,) = (each for each in READ_OPTIONS if each.name == remedy.name)
         joined = option.join(self._get_value(option), remedy.value)
         self._get_typed(option)[option.name] = joined or ""
+
+    def choose_structures(self, aliases: Aliases, labels: str) -> None:
+        """Take what the table of structures says, as if it had been typed and uploaded."""
+        self.of_case.typed["labels"] = labels
+        if aliases != self.read().aliases:
+            renew(f"{self._name_uploads()}-map")
+            content = format_alias_table(aliases).encode()
+            self.of_case.files["map"] = File(TABLE_FILE, content=content)
 
     def write_query(self) -> Query:
         """An address cannot hold a file, but it says that one belongs to this view."""
@@ -135,4 +154,5 @@ class OptionFields:
     def _get_start(self, option: OptionDeclaration) -> str | bool:
         """An option that was given as a path or in Python's form stays out of its field."""
         value = getattr(self.given, option.name)
-        return value if isinstance(value, str | bool) and not option.takes_file else ""
+        is_text = option is _MAP or not option.takes_file  # a table has left ``map`` by now
+        return value if isinstance(value, str | bool) and is_text else ""

@@ -117,6 +117,7 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
     with st.container(key="scoring"):
         if get_screen().is_partial:
             cohort_picker.follow_scoring(cohort, cohort.progress[0], time.monotonic())
+    cohort_picker.show_structures(cohort, results)
     lines = []
     for row, totals in _list_summaries(results):
         if row["labels"] == FOREGROUND:
