@@ -19,7 +19,6 @@ from segviz.io.loading import read_mask
 from segviz.io.option_help import show_read_options
 from segviz.io.options import READ_OPTIONS, ReadOptions
 from segviz.io.sources import MaskLike, make_source
-from segviz.metrics.tolerance import TauLike
 from segviz.runs.open_case import OpenCase
 from segviz.runs.origins import find_origins
 from segviz.runs.pipeline import Pipeline
@@ -29,6 +28,7 @@ from segviz.runs.verdicts import Verdicts
 from segviz.runs.workers import Workers
 from segviz.scoring.pair import Pair
 from segviz.scoring.settings import MetricsLike, ScoreSettings
+from segviz.scoring.tau_file import TauOrFile, read_tau
 from segviz.scoring.thresholds import list_sweep_specs, sweep_pair
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ def score(
     prediction: MaskLike | Mapping[str, MaskLike],
     metrics: MetricsLike = None,
     *,
-    tau: TauLike = None,
+    tau: TauOrFile = None,
     smooth: float = 0,
     include_background: bool = False,
     average: str | None = None,
@@ -67,9 +67,10 @@ def score(
         Specs such as ``"tversky:alpha=0.7"``, metric objects, or functions from a :class:`Pair` to
         a number. The default is Dice, IoU, clDice, HD95 and ASSD, and surface Dice if there is a
         ``tau``. A ``protocol`` may have other defaults, also for a metric's parameters.
-    tau : float, dict or str, optional
+    tau : float, dict, str or path, optional
         The tolerance of surface Dice in the masks' unit: one number, or one per label number or
-        name, or the name of a published table, such as ``"flare22"``.
+        name, or the name of a published table, such as ``"flare22"``, or the path of a CSV or xlsx
+        file with a row per organ.
     smooth : float
         A term that is added to the numerator and the denominator of each ratio.
     include_background : bool
@@ -119,7 +120,7 @@ def evaluate(
     predictions: MaskLike | None = None,
     metrics: MetricsLike = None,
     *,
-    tau: TauLike = None,
+    tau: TauOrFile = None,
     smooth: float = 0,
     include_background: bool = False,
     average: str | None = None,
@@ -226,7 +227,7 @@ def load(source: MaskLike, **options: Any) -> Segmentation:
 
 
 def explain(
-    pair: Pair, metrics: MetricsLike = None, *, tau: TauLike = None, smooth: float = 0
+    pair: Pair, metrics: MetricsLike = None, *, tau: TauOrFile = None, smooth: float = 0
 ) -> Explanation:
     """Find what went wrong on a pair, where, and what repairing each error alone would do.
 
@@ -255,7 +256,9 @@ def explain(
     {'dice': 1.0}
     """
     specs = metrics or list_repair_specs(tau is not None, instances=pair.has_instances)
-    settings = ScoreSettings.of(specs, tau, smooth, protocol=pair.read_options.get_protocol())
+    settings = ScoreSettings.of(
+        specs, read_tau(tau), smooth, protocol=pair.read_options.get_protocol()
+    )
     return Explanation(pair, pair.case, settings)
 
 
@@ -263,7 +266,7 @@ def sweep(
     pair: Pair,
     metrics: MetricsLike = None,
     *,
-    tau: TauLike = None,
+    tau: TauOrFile = None,
     thresholds: Sequence[float | str] | None = None,
 ) -> "pd.DataFrame":
     """Score a pair at many thresholds of its probability map.
@@ -274,7 +277,7 @@ def sweep(
         A label whose prediction is a probability map.
     metrics : str, Metric, function or a list of those, optional
         The default is Dice and clDice, and surface Dice if there is a ``tau``.
-    tau : float, dict or str, optional
+    tau : float, dict, str or path, optional
         As in :func:`score`.
     thresholds : sequence of float or str, optional
         By default, metrics of the four counts are taken at every 255th and every hundredth, and
@@ -300,7 +303,7 @@ def sweep(
     if thresholds is not None:
         stops = [ReadOptions(threshold=each).parse_threshold() for each in thresholds]
     specs = metrics or list_sweep_specs(tau is not None)
-    settings = ScoreSettings.of(specs, tau, protocol=pair.read_options.get_protocol())
+    settings = ScoreSettings.of(specs, read_tau(tau), protocol=pair.read_options.get_protocol())
     return stats.tabulate_curves(sweep_pair(pair, settings, stops))
 
 
@@ -337,13 +340,13 @@ def confusion(reference: MaskLike, prediction: MaskLike, **options: Any) -> "pd.
 def _choose_settings(
     options: ReadOptions,
     metrics: MetricsLike,
-    tau: TauLike,
+    tau: TauOrFile,
     smooth: float,
     include_background: bool,
     average: str | None,
 ) -> ScoreSettings:
     """A protocol and instances each bring defaults of their own."""
-    protocol = options.get_protocol()
+    protocol, tau = options.get_protocol(), read_tau(tau)
     return ScoreSettings.of(
         metrics, tau, smooth, include_background, average, protocol, instances=options.instances
     )

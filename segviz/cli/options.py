@@ -13,6 +13,7 @@ from typer.core import TyperCommand, TyperOption
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd, Option
 from segviz.io.options import READ_OPTIONS, OptionDeclaration, ReadOptions
+from segviz.scoring.tau_file import read_tau
 
 
 class StrictCommand(TyperCommand):
@@ -46,7 +47,17 @@ Tau = Annotated[
     list[str] | None,
     typer.Option(
         metavar="T",
-        help="Tolerance in the masks' unit: 2, per label as 2,liver=5,7=1, or kits23 or flare22.",
+        help="Tolerance in the masks' unit: 2, per label as 2,liver=5,7=1, kits23 or flare22, "
+        "or a CSV or xlsx file with a row per organ.",
+    ),
+]
+Require = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="LIMIT",
+        help='Exit 3 unless every case is scored and this holds: "Brainstem:dice>=0.8" for an '
+        'organ in every case, "dice>=0.85" for the mean, or a file of limits. Repeat for more. '
+        "none sets aside the limits of a saved run.",
     ),
 ]
 Smooth = Annotated[float, typer.Option(help="Added to numerator and denominator. It flatters.")]
@@ -63,6 +74,11 @@ AverageName = Annotated[
 
 def join_repeats(parts: list[str] | None) -> str | None:
     return ",".join(parts) if parts else None
+
+
+def join_taus(parts: list[str] | None) -> str | None:
+    """Join the values of a repeated ``--tau``, each file by its content."""
+    return join_repeats([str(read_tau(part)) for part in parts or ()])
 
 
 def add_read_options(command: Callable[..., None]) -> Callable[..., None]:

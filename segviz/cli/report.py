@@ -12,10 +12,12 @@ import typer
 import segviz
 from segviz import api
 from segviz.cli import options, subgroups, terminal
+from segviz.cli.limits import exit_on_shortfalls
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd
 from segviz.formatting.seal import is_sealed
 from segviz.runs.store import Store
+from segviz.scoring.limit_file import NO_LIMITS
 
 
 class Format(StrEnum):
@@ -70,12 +72,19 @@ def report(
     with_images: Annotated[
         bool, typer.Option("--with-images", help="Draw the scans under the masks.")
     ] = False,
+    require: options.Require = None,
     by: options.By = None,
     group: options.Group = None,
 ) -> None:
     """Write a saved run as one HTML file to send, or as a table or figures for a paper."""
     results, store = api.open_run(Store(run), FrontEnd.TERMINAL), Store(run)
     subgroups.tell_group(results, group)
+    if require and format is not Format.HTML:
+        raise InputError("--require is for the format html.")
+    require = require or None
+    check = (
+        results.check_limits(require, models=models) if require not in (None, [NO_LIMITS]) else None
+    )
     if format in (Format.SVG, Format.PDF):
         if by:
             raise InputError("--by is for the formats html, latex, markdown and csv.")
@@ -106,6 +115,7 @@ def report(
             text = write(
                 results,
                 by=by,
+                require=require if check is None else check.limits,
                 with_images=with_images,
                 with_notes=not no_notes,
                 with_robustness=not no_robustness,
@@ -123,6 +133,8 @@ def report(
     except OSError as error:
         raise InputError(f"{out} cannot be written: {error.strerror}.") from None
     print(out)
+    if check is not None:
+        exit_on_shortfalls(check.shortfalls)
 
 
 def _write_figures(files: Mapping[str, bytes], folder: Path) -> None:

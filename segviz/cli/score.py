@@ -10,6 +10,7 @@ from segviz import formatting, stats, viz
 from segviz.api import name_like_run, open_run, plan_run, run_pipeline
 from segviz.cli import options, subgroups, terminal
 from segviz.cli.compare import show_comparison, tell_changes
+from segviz.cli.limits import exit_on_shortfalls, show_limits
 from segviz.cli.observers import show_observers
 from segviz.cli.options import Format
 from segviz.core.errors import InputError
@@ -23,13 +24,14 @@ from segviz.io.protocols import Protocol
 from segviz.runs.pipeline import Pipeline
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
+from segviz.scoring.limit_file import read_limits
 from segviz.scoring.settings import ScoreSettings, choose_default_specs
 
 if TYPE_CHECKING:
     from segviz.results import Results
 
 
-SOME_FAILED, FELL_SHORT = 1, 3
+SOME_FAILED = 1
 _MOST_NOTES = 20
 
 
@@ -56,13 +58,7 @@ def score(
     diagnosis: Annotated[
         bool, typer.Option("--diagnosis", help="Also score whether each target is present at all.")
     ] = False,
-    require: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="BOUND",
-            help='Exit 3 unless each mean keeps it, as in "dice>=0.85", and every case is scored.',
-        ),
-    ] = None,
+    require: options.Require = None,
     error_maps: Annotated[
         Path | None,
         typer.Option(
@@ -88,13 +84,13 @@ def score(
     read_options: ReadOptions,
 ) -> None:
     """Score predictions against references, one row per case and label."""
-    requirements = [stats.Requirement.of(text) for text in require or ()]
+    limits = read_limits(require or (), {})
     protocol = read_options.get_protocol()
     has_tau = bool(tau or (protocol and protocol.tau))
     metrics = metrics or choose_default_specs(protocol, has_tau, instances=read_options.instances)
-    specs = [*metrics, *(each.spec for each in requirements)]
+    specs = [*metrics, *(each.spec for each in limits)]
     settings = ScoreSettings.of(
-        specs, options.join_repeats(tau), smooth, include_background, average, protocol
+        specs, options.join_taus(tau), smooth, include_background, average, protocol
     )
     if error_maps:
         viz.require_empty_folder(error_maps)  # before the cohort is scored in vain
@@ -108,7 +104,7 @@ def score(
     plan = plan_run(
         reference or None, predictions, settings, read_options, image, manifest, missing
     ).with_observers(name_observers(predictions, observers or ()), consensus)
-    if requirements and len(plan.observers) == len(plan.by_model):
+    if limits and len(plan.observers) == len(plan.by_model):
         raise InputError("A requirement is for models, and every prediction is an observer's.")
     workers, store = Workers(jobs, scheduler), Store(out) if out else None
     if store:
@@ -166,18 +162,16 @@ def score(
         terminal.say(f"Wrote {format_count(len(written), 'error map')} to {error_maps}.")
     if objects:
         _write_objects(results, objects)
-    if requirements:
-        info, table = results.info, results.table
-        unpaired = int(results.unpaired["model"].isin(info.models).sum())
-        table = table[table["model"].isin(info.models)]
-        gaps = whole.info.averager.coverage.describe_gaps(info.models)
-        problems = list(
-            stats.find_shortfalls(table, info.averager, info.models, unpaired, gaps, requirements)
-        )
-        for problem in problems:
-            terminal.say(f"requirement not met: {problem}")
-        if problems:
-            raise typer.Exit(FELL_SHORT)
+    typed = list(map(str, limits))
+    if store and require:
+        whole.set_limits(typed)
+    if limits:
+        check = results.check_limits(typed)
+        if check.has_organs:
+            show_limits(check, is_aside=not is_table)
+        # The cases of the run's other models count too.
+        gaps = whole.info.averager.coverage.describe_gaps(results.info.models).removesuffix(".")
+        exit_on_shortfalls([*check.shortfalls, gaps])
     if (results.table["status"] == "failed").any() or (store and results.changed()):
         raise typer.Exit(SOME_FAILED)
 

@@ -59,7 +59,7 @@ def view(
     protocol = read_options.get_protocol()
     settings = ScoreSettings.of(
         metrics or None,
-        options.join_repeats(tau),
+        options.join_taus(tau),
         smooth,
         include_background,
         average,

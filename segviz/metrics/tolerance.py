@@ -13,14 +13,27 @@ from segviz.core.surface import TAU_SLACK
 from segviz.metrics.base import require_number
 from segviz.metrics.tolerance_tables import TOLERANCE_TABLES
 
+UNITS = (*MILLIMETRES_PER, "px")
+
 
 @dataclass(frozen=True)
 class Tolerances:
-    """A tau per label number or name, then that of a published ``table``, then the default."""
+    """A tau per label number or name, then that of a published ``table``, then the default.
+
+    ``unit`` is the one that a file stated, which the masks must then have.
+    """
 
     default: float | None = None
     by_label: Mapping[LabelKey, float] = field(default_factory=dict)
     table: str = ""
+    unit: str = ""
+
+    def __post_init__(self) -> None:
+        # A run saves the text, in which commas part the entries. No name is matched by its commas.
+        vars(self)["by_label"] = {
+            " ".join(key.replace(",", " ").split()) if isinstance(key, str) else key: tau
+            for key, tau in self.by_label.items()
+        }
 
     @classmethod
     def of(cls, tau: "TauLike") -> "Tolerances":
@@ -30,14 +43,17 @@ class Tolerances:
         if tau is None:
             return cls()
         entries: list[tuple[object, object]]
-        table = ""
+        table = unit = ""
         if isinstance(tau, Mapping):
             entries = list(tau.items())
         elif isinstance(tau, str):
             parts = [part.strip() for part in tau.split(",")]
             table = next((part.lower() for part in parts if part.lower() in TOLERANCE_TABLES), "")
+            unit = next((each for each in UNITS if f"in {each}" in parts), "")
             entries = [
-                part.rpartition("=")[::2] for part in parts if not table or part.lower() != table
+                part.rpartition("=")[::2]
+                for part in parts
+                if not (table and part.lower() == table) and part != f"in {unit}"
             ]
         else:
             entries = [("", tau)]
@@ -48,7 +64,7 @@ class Tolerances:
                 "and values per label as 1=2,2=3."
             )
         refuse_repeated_keys("tau", taus.items())
-        return cls(taus.pop("", None), taus, table)
+        return cls(taus.pop("", None), taus, table, unit)
 
     def __bool__(self) -> bool:
         return self.default is not None or bool(self.by_label or self.table)
@@ -56,7 +72,7 @@ class Tolerances:
     def __str__(self) -> str:
         own = {"": self.default, **{f"{key}=": tau for key, tau in self.by_label.items()}}
         parts = [f"{key}{tau!r}".removesuffix(".0") for key, tau in own.items() if tau is not None]
-        return ", ".join(filter(None, [self.table, *parts]))
+        return ", ".join(filter(None, [self.table, *parts, self.unit and f"in {self.unit}"]))
 
     @property
     def is_shared(self) -> bool:
@@ -100,6 +116,13 @@ class Tolerances:
             yield Note(NoteCode.TAU_ONLY, facts, Option("protocol", self.table))
 
     def check(self, grid: Grid) -> None:
+        if self.unit not in ("", grid.unit):
+            raise InputError(
+                f"The tolerances are in {self.unit}, but the masks are in {grid.unit}. "
+                "Give them in the masks' unit, or give the masks a ",
+                Option("spacing"),
+                ".",
+            )
         if self.table and not grid.is_physical:
             raise InputError(
                 f"The tolerances of {TOLERANCE_TABLES[self.table].title} are in mm, but the masks "
@@ -144,8 +167,8 @@ def _parse_tau(value: object) -> float:
         tau = float(value)  # type: ignore[arg-type]
     except (TypeError, ValueError):
         raise InputError(
-            f"tau must be a number without a unit (2, or liver=5) or one of the tables "
-            f"{' and '.join(TOLERANCE_TABLES)}; not {value!r}."
+            f"tau must be a number without a unit (2, or liver=5), one of the tables "
+            f"{' and '.join(TOLERANCE_TABLES)}, or a table of your own; not {value!r}."
         ) from None
     require_number("tau", tau, 0)
     return tau

@@ -73,7 +73,7 @@ def describe_tolerances(subject: Subject, columns: Sequence[str]) -> str:
     tolerances, unit = Tolerances.of(subject.results.settings["tau"]), subject.info.unit
     start = f"For {join_with_and(list(titles))}, the tolerance was"
     if tolerances.is_shared:
-        return f"{start} {tolerances} {unit}."
+        return f"{start} {Tolerances(tolerances.default)} {unit}."
     names = defaultdict(list)
     for label, own in subject.table.dropna(subset="tau").groupby("label"):
         names[own["tau"].iloc[0]].append(own["name"].max() or f"label {label}")

@@ -10,6 +10,7 @@ from segviz.formatting.numbers import format_score, format_signed
 from segviz.formatting.seal import add_seal
 from segviz.report.comparison_section import build_comparison_section
 from segviz.report.diagnosis_section import build_diagnosis_section
+from segviz.report.limit_sections import build_case_pages, build_limit_section
 from segviz.report.map_section import build_map_section
 from segviz.report.methods_text import write_methods
 from segviz.report.object_section import build_object_section
@@ -25,9 +26,11 @@ from segviz.report.subgroup_section import build_subgroup_section
 from segviz.report.subject import Subject
 from segviz.report.summary_section import build_summary_section
 from segviz.results import Results
+from segviz.scoring.limit_file import NO_LIMITS, LimitsLike
 from segviz.stats.paired import SIGNIFICANT
 
 SECTIONS: list[tuple[str, Callable[[Subject], object]]] = [
+    ("limits.html", build_limit_section),
     ("summary.html", build_summary_section),
     ("comparison.html", build_comparison_section),
     ("robustness.html", build_robustness_section),
@@ -41,6 +44,7 @@ SECTIONS: list[tuple[str, Callable[[Subject], object]]] = [
     ("verdicts.html", build_verdict_section),
     ("notes.html", build_note_section),
     ("methods.html", write_methods),
+    ("case_pages.html", build_case_pages),
 ]
 """Each template gets what its function returns as ``section``, and is left out if that is empty."""
 
@@ -52,6 +56,7 @@ def html(
     models: Sequence[str] | None = None,
     metric: str | None = None,
     by: str | None = None,
+    require: LimitsLike | None = None,
     with_images: bool = False,
     with_notes: bool = True,
     with_robustness: bool = True,
@@ -72,6 +77,9 @@ def html(
     by : str, optional
         A trait by which to give that metric, as in :meth:`segviz.Results.summary`. No other
         column of the manifest has its values printed.
+    require : str, path or a list of those, optional
+        Limits, as in :meth:`segviz.Results.check_limits`. Limits per organ give each case a page
+        with pass or fail. The default is those that the run remembers, and ``"none"`` gives none.
     with_images : bool
         Whether to draw the scans under the masks. They are often patient data.
     with_notes : bool
@@ -93,6 +101,8 @@ def html(
     >>> sv.report.html(results).splitlines()[0]
     '<!doctype html>'
     """
+    limits = results.limits if require is None else require
+    has_limits = limits not in ([], (), NO_LIMITS, [NO_LIMITS])
     subject = replace(
         Subject.of(results, group, models, metric),
         by=by,
@@ -100,6 +110,7 @@ def html(
         with_notes=with_notes,
         with_robustness=with_robustness,
         progress=progress,
+        check=results.check_limits(require, models=models) if has_limits else None,
     )
     environment = Environment(
         loader=PackageLoader(__package__),

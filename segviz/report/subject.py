@@ -13,6 +13,7 @@ from segviz.metrics.base import Metric
 from segviz.results import Results
 from segviz.results.info import RunInfo
 from segviz.stats.averaging import Averager
+from segviz.stats.limit_check import LimitCheck
 from segviz.stats.paired import FEWEST_GROUPS, assign_groups, name_unit
 from segviz.stats.staleness import describe_changes
 from segviz.stats.summary import select_models, select_scored
@@ -35,6 +36,7 @@ class Subject:
     with_notes: bool = True
     with_robustness: bool = True
     progress: Progress = ignore_progress
+    check: LimitCheck | None = None  # of the limits, if there are any
 
     @classmethod
     def of(

@@ -21,6 +21,7 @@ from segviz.results import tabulation
 from segviz.results.calibration_scores import CalibrationScores
 from segviz.results.cases import tabulate_cases
 from segviz.results.confusion_scores import ConfusionScores
+from segviz.results.limit_scores import LimitScores
 from segviz.results.observer_scores import ObserverScores
 from segviz.results.run_notes import list_run_notes
 from segviz.results.subgroup_scores import SubgroupScores
@@ -42,7 +43,7 @@ from segviz.stats.summary import has_class_zero, select_models, summarise
 from segviz.stats.tuning import find_tuned
 
 
-class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores):
+class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores, LimitScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -73,6 +74,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         have changed since, and ``given_for`` names the model on which the verdict was given.
     unpaired : pandas.DataFrame
         The cases that lack a reference or a prediction.
+    limits : list of str
+        The limits that the run remembers, as they would be typed. See :meth:`set_limits`.
     notes : tuple of str
         The notes on the whole run, and then each note of the table once.
     settings, versions : dict
@@ -495,6 +498,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
             self._scored[key] = replace(result, fingerprints={**result.fingerprints, **arrays})
         self._forget_completed()
         store.save_results(plan, self._scored.values())
+        if limits := self.limits:
+            store.save_limits(limits)
         kept, self._verdicts = self._verdicts.load_all(), Verdicts(store)
         self._verdicts.merge(kept, takes_edits=True)
         if needs_numbers:

@@ -198,6 +198,15 @@ class Store:
         with self._read() as database:
             return dict(_get_fact(database, "versions"))
 
+    def load_limits(self) -> list[str]:
+        with self._read() as database:
+            return from_plain(_get_fact(database, "limits") or [], list[str])
+
+    def save_limits(self, limits: Sequence[str]) -> None:
+        """Limits change no score, so they are not among the settings."""
+        with self._write() as database:
+            _set_facts(database, limits=list(limits))
+
     def load_known_files(self) -> KnownFiles:
         with self._read() as database:
             return _get_fact(database, "known_files") or {}

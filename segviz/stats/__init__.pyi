@@ -2,8 +2,6 @@ from .agreement import conclude_range as conclude_range
 from .agreement import describe_range as describe_range
 from .agreement import summarise_pairs as summarise_pairs
 from .calibration import CALIBRATION_CAVEAT as CALIBRATION_CAVEAT
-from .requirements import Requirement as Requirement
-from .requirements import find_shortfalls as find_shortfalls
 from .robustness import conclude as conclude
 from .staleness import describe_changes as describe_changes
 from .staleness import mark_comparison as mark_comparison

@@ -35,6 +35,8 @@ _WORDS = (
     "note",
     "choice",
     "ahead",
+    "outcome",
+    "failing",
 )
 
 

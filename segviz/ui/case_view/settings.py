@@ -21,6 +21,7 @@ from segviz.ui.state.workbench import Workbench
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.widgets import text
 from segviz.ui.widgets.numbers import accept_decimal_comma, offer_number
+from segviz.ui.widgets.tau_upload import offer_tau_upload
 
 _SKELETONS = {
     "thinning": "Thinning (default)",
@@ -114,6 +115,7 @@ def edit_tolerances(bench: Workbench) -> None:
             label = f"Use {table.title}"
             st.button(label, help=table.source, on_click=attempt, args=["tau", take, name])
     text.show_refusal("tau")
+    offer_tau_upload("tau-table", take)
 
 
 def edit_scoring(view: ScoringView) -> DeltaGenerator:

@@ -59,6 +59,7 @@ class Publishing:
     with_images: bool = False
     with_notes: bool = True
     with_robustness: bool = True
+    uploads: dict[str, File | Folder] = field(default_factory=dict)
 
 
 @dataclass

@@ -25,6 +25,7 @@ from segviz.ui.widgets import text
 from segviz.ui.widgets.cohort_form import offer_own_folders
 from segviz.ui.widgets.numbers import accept_decimal_comma
 from segviz.ui.widgets.question import show_error
+from segviz.ui.widgets.tau_upload import offer_tau_upload
 
 _PROGRESS_SECONDS = 0.15
 _PATIENCE_SECONDS = 1.5  # a small cohort is whole by then, and need not be shown in parts
@@ -52,6 +53,9 @@ def show_controls(cohort: Cohort | None) -> None:
     offer_own_folders()
     if cohort:
         _offer_field(cohort, "tau", str(cohort.plan.score_settings.tolerances))
+        if not cohort.is_fixed:
+            with st.popover("Table", help="Upload a table of tolerances"):
+                offer_tau_upload("cohort-taus", lambda x: cohort_choice.change_settings(tau=x))
 
 
 def offer_threshold(cohort: Cohort, results: Results) -> None:

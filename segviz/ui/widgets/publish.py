@@ -8,13 +8,16 @@ import streamlit as st
 
 from segviz import report
 from segviz.core.errors import InputError
+from segviz.io.file import File
 from segviz.report.figure_files import check_figures, zip_figures
 from segviz.report.subject import Subject
 from segviz.results import Results
+from segviz.scoring.tau_file import TABLE_SUFFIXES
 from segviz.ui.state.binding import bind
 from segviz.ui.state.open_row import get_row_view
 from segviz.ui.state.tab import get_tab
 from segviz.ui.widgets import text
+from segviz.ui.widgets.uploads import offer_upload
 
 _TEXTS = {
     "LaTeX table": (report.latex, "segviz-table.tex"),
@@ -56,6 +59,7 @@ def offer_report(
             help="It compares the first two models under other choices, and reads all their masks.",
             **bind(chosen, "with_robustness"),
         )
+        limits = _choose_limits(subject)
         if by:
             text.show_quiet(f"The report prints the values of {by}, as chosen under By.", "by")
         page = partial(
@@ -65,6 +69,7 @@ def offer_report(
             models=models,
             metric=metric,
             by=by,
+            require=limits,
             with_images=with_images,
             with_notes=with_notes,
             with_robustness=with_robustness,
@@ -82,6 +87,33 @@ def offer_report(
                 make = partial(write, results, group, models=models, metric=metric)
                 st.download_button(label, make, name, "text/plain", on_click="ignore")
         _offer_figures(replace(subject, with_images=with_images))
+
+
+def _choose_limits(subject: Subject) -> list[str]:
+    """An upload wins over the limits that the run remembers, and leaves those as they are."""
+    uploads, results = get_tab().publishing.uploads, subject.results
+    offer_upload(
+        "Limits per organ (optional)",
+        "publish",
+        uploads,
+        "require",
+        type=list(TABLE_SUFFIXES),
+        help="A table such as organ,dice,hd95. The report then has a page per case, with pass or "
+        "fail for each organ.",
+    )
+    file = uploads.get("require")
+    require = file if isinstance(file, File) else results.limits
+    if not require:
+        return []
+    try:
+        check = results.check_limits(require, models=subject.models)
+    except InputError as error:
+        text.show_problem(InputError(*error.message, " The report will have no limits."), "limits")
+        return []
+    source = "the file" if file else "the run"
+    said = f"By the limits of {source}, {check.describe()} {subject.describe_changes()}"
+    text.show_quiet(subject.shorten(said), "limits")
+    return check.limits
 
 
 def _offer_figures(subject: Subject) -> None:
