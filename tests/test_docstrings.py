@@ -12,6 +12,7 @@ from segviz.findings.explanation import Explanation
 from segviz.io.options import READ_OPTIONS
 from segviz.results.info import RunInfo
 from segviz.stats.comparison import Comparison
+from segviz.stats.limit_check import LimitCheck
 
 
 def list_members(owner, names):
@@ -31,7 +32,7 @@ PUBLIC = {
         ],
     ),
     **list_members(Explanation, ["effect", "table"]),
-    **{kind.__name__: kind for kind in (Explanation, Comparison, RunInfo)},
+    **{kind.__name__: kind for kind in (Explanation, Comparison, LimitCheck, RunInfo)},
 }
 
 

@@ -71,7 +71,7 @@ def build_case_pages(subject: Subject) -> dict[str, Any] | None:
     return {
         "pages": pages,
         "metrics": [column for column in subject.metrics if column in limited],
-        "has_tau": check.table["tau"].notna().any(),
+        "has_tau": bool(check.table["tau"].notna().any()),
         "settings": subject.list_other_settings(
             ["metrics", "tau", "average", "include_background"]
         ),

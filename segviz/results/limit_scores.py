@@ -129,9 +129,7 @@ class LimitScores(FilteredScores):
         means = (
             row
             for model in models
-            for row in judge_means(
-                self.table, averager, model, info.units.get(model, info.unit), of_means
-            )
+            for row in judge_means(self.table, averager, model, info.units.get(model, ""), of_means)
         )
         changed = [key for key in self.changed() if key[0] in models]
         kinds = Counter(kind for kind, _ in unscored.values() if kind)

@@ -115,75 +115,82 @@ class _Title:
         return cls(rest.strip(" _-/,()[]"), next(iter([*signs, *directions]), ""))
 
 
-def _read_table(rows: tables.Rows, own: OwnMetrics) -> Iterator[Limit]:
-    def names_metric(cell: str) -> bool:
-        return cell in own or find_spec(_Title.of(cell).metric, own) is not None
+@dataclass(frozen=True)
+class _Layout:
+    """What each column holds. ``metric`` is ``None`` where each metric has a column of its own."""
 
-    table = OrganTable.of(rows, lambda x: names_metric(x) or x.lower() in _LIMIT_WORDS)
-    organs = table.find_organ_column()
-    others = [x for x in table.columns if x != organs]
-    cells = {x: [row[x] for row in table.rows.values() if row[x]] for x in others}
-    metrics = [x for x in others if {"metric", "measure"} & set(list_words(table.get_title(x)))]
-    metrics = metrics or [x for x in others if cells[x] and all(map(names_metric, cells[x]))]
-    relations = [
-        x
-        for x in others
-        if table.get_title(x).lower() in _RELATION_WORDS
-        or (cells[x] and all(re.fullmatch(RELATION, cell) for cell in cells[x]))
-    ]
-    skipped = {*metrics, *relations, *table.find_columns(NUMBERING_WORDS | TAU_WORDS | {"label"})}
-    bounds = [
-        x
-        for x in others
-        if (names_metric(table.get_title(x)) and x not in metrics)
-        or (x not in skipped and table.has_numbers(x) and (x > organs or table.get_title(x)))
-    ]
-    if not metrics and not all(map(table.get_title, bounds)):
-        raise InputError(
-            "does not say which metric each number is for. Give it a heading such as "
-            "organ,dice,hd95 or organ,metric,limit."
-        )
-    if metrics:
-        bounds = [x for x in bounds if _is_limit_title(table.get_title(x))] or bounds
-        if len(bounds) > len({_Title.of(table.get_title(x)).relation for x in bounds}):
-            raise InputError(
-                "has several columns that may hold the limit. Give it the heading "
-                "organ,metric,limit, and write decimals with a point."
-            )
+    organ: int
+    metric: int | None
+    relations: list[int]
+    bounds: list[int]
+
+
+def _read_table(rows: tables.Rows, own: OwnMetrics) -> Iterator[Limit]:
+    table = OrganTable.of(rows, lambda x: _names_metric(x, own) or x.lower() in _LIMIT_WORDS)
+    layout = _find_layout(table, own)
     for line, row in table.rows.items():
         with name_line(line):
-            filled = [x for x in bounds if not is_blank(row[x])]
-            if metrics and not filled:
+            filled = [x for x in layout.bounds if not is_blank(row[x])]
+            if not filled and (layout.metric is not None or sum(map(bool, row)) == 1):
                 raise InputError("there is no limit. Add one, or delete the line.")
             for column in filled:
-                stated = [row[x] for x in relations if row[x]]
-                metric = row[metrics[0]] if metrics else table.get_title(column)
-                yield _read_cell(table, row, organs, column, metric, stated, own)
+                yield _read_cell(table, layout, row, column, own)
 
 
-def _is_limit_title(title: str) -> bool:
-    return bool(_LIMIT_WORDS.intersection(list_words(title)))
+def _names_metric(cell: str, own: OwnMetrics) -> bool:
+    return cell in own or find_spec(_Title.of(cell).metric, own) is not None
 
 
-def _read_cell(
-    table: OrganTable,
-    row: Row,
-    organs: int,
-    column: int,
-    metric: str,
-    relations: list[str],
-    own: OwnMetrics,
-) -> Limit:
+def _find_layout(table: OrganTable, own: OwnMetrics) -> _Layout:
+    """Any other column of numbers holds bounds, so that a mistyped title is refused, not lost."""
+    organ = table.find_organ_column()
+    metrics, relations, bounds = [], [], []
+    for column in table.columns:
+        title = table.get_title(column)
+        words = set(list_words(split_unit(title)[0]))
+        cells = [row[column] for row in table.rows.values() if row[column]]
+        if column == organ or not cells:
+            continue
+        if words & {"metric", "measure"} or all(_names_metric(x, own) for x in cells):
+            metrics.append(column)
+        elif words & _RELATION_WORDS or all(re.fullmatch(RELATION, x) for x in cells):
+            relations.append(column)
+        elif _names_metric(title, own):
+            bounds.append(column)
+        elif table.has_numbers(column):
+            is_index = column < organ and not words
+            if not (is_index or (words and words <= NUMBERING_WORDS | TAU_WORDS | {"label"})):
+                bounds.append(column)
+    if not metrics:
+        if not all(map(table.get_title, bounds)):
+            raise InputError(
+                "does not say which metric each number is for. Give it a heading such as "
+                "organ,dice,hd95 or organ,metric,limit."
+            )
+        return _Layout(organ, None, relations, bounds)
+    bounds = [x for x in table.find_columns(_LIMIT_WORDS) if x in bounds] or bounds
+    if len(bounds) > len({_Title.of(table.get_title(x)).relation for x in bounds}):
+        raise InputError(
+            "has several columns that may hold the limit. Give it the heading "
+            "organ,metric,limit, and write decimals with a point."
+        )
+    return _Layout(organ, metrics[0], relations, bounds)
+
+
+def _read_cell(table: OrganTable, layout: _Layout, row: Row, column: int, own: OwnMetrics) -> Limit:
+    """What stands nearest to the number wins: its cell, then its row, then its column's title."""
+    title = table.get_title(column)
+    metric = title if layout.metric is None else row[layout.metric]
     number = row[column].lstrip("<>=≤≥")
-    sign = row[column].removesuffix(number)
-    titles = _Title.of(metric), _Title.of(table.get_title(column))
-    stated = [sign, *(_Title.of(x).relation or x for x in relations)]
-    relation = next(filter(None, [*stated, *(x.relation for x in titles)]), "")
+    stated = [
+        row[column].removesuffix(number),
+        *(_Title.of(row[x]).relation or row[x] for x in layout.relations),
+        *(_Title.of(text).relation for text in (metric, title)),
+    ]
+    relation = next(filter(None, stated), "")
     if relation and not re.fullmatch(RELATION, relation):
         raise InputError(f"{relation!r} is none of >=, <=, > and <.")
-    name = metric if metric in own else titles[0].metric
-    if (spec := find_spec(name, own)) is None:
+    if (spec := find_spec(metric if metric in own else _Title.of(metric).metric, own)) is None:
         raise InputError(f"{metric!r} is no metric. Choose from {', '.join([*own, *METRICS])}.")
-    unit = split_unit(metric)[1] or table.find_unit(column, row)
-    amount = Amount.of(number, unit)
-    return Limit.make(read_organ(row[organs]), spec, relation, amount, own)
+    amount = Amount.of(number, split_unit(metric)[1] or table.find_unit(column, row))
+    return Limit.make(read_organ(row[layout.organ]), spec, relation, amount, own)

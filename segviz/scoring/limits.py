@@ -13,7 +13,7 @@ from segviz.core.surface import TAU_SLACK
 from segviz.metrics.base import Metric
 from segviz.metrics.registry import METRICS, parse_metric
 from segviz.metrics.tolerance import UNITS
-from segviz.scoring.organ_table import ANY_ORGAN, NUMBER, UNIT, Amount, list_words
+from segviz.scoring.organ_table import ANY_ORGAN, NUMBER, UNIT, Amount
 
 RELATION = r"[<>]=?|[≤≥]"
 _TYPED = re.compile(rf"(.+?)\s*({RELATION})\s*({NUMBER}\s*(?:{UNIT})?)")
@@ -102,8 +102,8 @@ class Limit:
         return self.organ == ANY_ORGAN
 
     def convert_bound(self, unit: str) -> float:
-        """Give the bound in the masks' unit."""
-        if self.unit in ("", unit):
+        """Give the bound in the masks' unit. A model without scores has none."""
+        if not unit or self.unit in ("", unit):
             return self.bound
         if "px" in (self.unit, unit):
             raise InputError(
@@ -133,8 +133,8 @@ def find_spec(title: str, own: OwnMetrics) -> str | None:
     if title in own:
         return title
     name, colon, parameters = title.partition(":")
-    known = {"".join(list_words(x)): x for x in METRICS} | _ABBREVIATIONS
-    found = known.get("".join(list_words(name)))
+    known = {x.replace("_", ""): x for x in METRICS} | _ABBREVIATIONS
+    found = known.get(re.sub(r"(?<=\w)[\s_-]+", "", name.strip().lower()))
     return found and f"{found}{colon}{parameters}"
 
 

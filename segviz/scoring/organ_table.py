@@ -58,6 +58,8 @@ class OrganTable:
         heading = rows.get(top, [])
         start = top + 1 if top else min(x for x, row in rows.items() if _measure_width(row) > 1)
         body = {line: row for line, row in rows.items() if line >= start and row != heading}
+        if not body:
+            raise InputError("has no row under its heading.")
         width = max(map(_measure_width, [heading, *body.values()]))
         if heading:
             for line, row in body.items():
@@ -92,8 +94,11 @@ class OrganTable:
             for x in self.find_columns(frozenset([*_ORGAN_WORDS, "label"]))
             if x in filled and not {"metric", *TAU_WORDS} & set(list_words(self.get_title(x)))
         ]
-        candidates = titled or filled[:1]
-        worded = [x for x in candidates if not all(y[x].isdecimal() for y in self.rows.values())]
+        # Without a known title, words that follow all numbers are a comment.
+        last = max(filter(self.has_numbers, filled), default=0)
+        candidates = titled or [x for x in filled if x < last]
+        candidates = candidates or filled
+        worded = [x for x in candidates if any(_is_name(row[x]) for row in self.rows.values())]
         return (worded or candidates)[0]
 
     def find_unit(self, column: int, row: Row) -> str:
@@ -107,7 +112,8 @@ def read_organ(cell: str) -> str:
         raise InputError("it names no organ. Write default for all that have no row.")
     if _DEFAULT.fullmatch(cell.lower()):
         return ANY_ORGAN
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)  # a spreadsheet's spelling of a label's number
+    name = " ".join(cell.split())
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", name)  # a spreadsheet's spelling of a label's number
 
 
 def split_unit(title: str) -> tuple[str, str]:
@@ -138,6 +144,10 @@ def name_line(line: int) -> Iterator[None]:
         raise InputError(f"cannot be used. In line {line}, ", *error.message) from None
 
 
+def _is_name(cell: str) -> bool:
+    return bool(cell) and not re.fullmatch(NUMBER, cell)
+
+
 def _measure_width(row: Row) -> int:
     return max((index + 1 for index, cell in enumerate(row) if cell), default=0)
 
@@ -145,7 +155,7 @@ def _measure_width(row: Row) -> int:
 def _find_heading(rows: Rows, is_title: Callable[[str], bool]) -> int:
     """Give the line of the heading, or 0 if there is none."""
     wide = {line: row for line, row in rows.items() if _measure_width(row) > 1}
-    numbered = [line for line, row in wide.items() if any(map(has_number, row[1:]))]
+    numbered = [line for line, row in wide.items() if any(map(has_number, row))]
     if not numbered:
         raise InputError("has no row with an organ and a number in separate cells.")
     above = [line for line in wide if line < numbered[0]]
