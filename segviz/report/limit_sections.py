@@ -46,7 +46,7 @@ def build_case_pages(subject: Subject) -> dict[str, Any] | None:
     for row in subject.table[["model", "case", "label", "name", "status"]].to_dict("records"):
         if row["status"] != Status.FAILED:
             scored[row["model"], row["case"]].append(row)
-    pages = []
+    pages: list[Row] = []
     for case in check.cases.to_dict("records"):
         key = case["model"], case["case"]
         judged = check.rows_by_organ[key]

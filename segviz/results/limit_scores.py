@@ -10,7 +10,7 @@ from segviz.formatting.numbers import format_count
 from segviz.io.datasets.inputs import CaseKey
 from segviz.metrics.registry import parse_metric
 from segviz.results.filtered_scores import FilteredScores
-from segviz.results.tabulation import make_table
+from segviz.results.tabulation import Row, make_table
 from segviz.scoring.limit_file import NO_LIMITS, LimitsLike, read_limits
 from segviz.scoring.limits import Limit
 from segviz.stats.limit_check import LimitCheck
@@ -117,7 +117,7 @@ class LimitScores(FilteredScores):
             case: at for at, case in enumerate(dict.fromkeys(x.case for x in self._plan.inputs))
         }
         keys = sorted({*scored, *unscored}, key=lambda x: (models.index(x[0]), order[x[1]]))
-        rows = []
+        rows: list[Row] = []
         for key in keys:
             if key in scored:
                 rows += judge_organs(scored[key], assigned, info.metrics)

@@ -74,7 +74,8 @@ class Limit:
             raise InputError(f"a limit on {spec} must say >= or <=.")
         relation = relation or (">=" if metric.is_higher_better else "<=")
         relation = relation.replace("≥", ">=").replace("≤", "<=")
-        if amount.unit == "%" and not metric.is_length and not metric.is_count:
+        is_share = metric.is_signed or math.isfinite(metric.best - metric.worst)
+        if amount.unit == "%" and is_share and not metric.is_length:
             amount = Amount(amount.number / 100)
         if amount.unit and not (metric.is_length and amount.unit in UNITS):
             raise InputError(
@@ -139,7 +140,7 @@ def find_spec(title: str, own: OwnMetrics) -> str | None:
 
 
 def is_within(value: float, relation: str, bound: float) -> bool:
-    return _COMPARISONS[relation](value, bound)
+    return bool(_COMPARISONS[relation](value, bound))
 
 
 def snap_to_bound(value: float, bound: float, metric: Metric) -> float:

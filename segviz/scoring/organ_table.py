@@ -155,7 +155,7 @@ def _measure_width(row: Row) -> int:
 def _find_heading(rows: Rows, is_title: Callable[[str], bool]) -> int:
     """Give the line of the heading, or 0 if there is none."""
     wide = {line: row for line, row in rows.items() if _measure_width(row) > 1}
-    numbered = [line for line, row in wide.items() if any(map(has_number, row))]
+    numbered = [x for x, row in wide.items() if any(has_number(y) and not is_title(y) for y in row)]
     if not numbered:
         raise InputError("has no row with an organ and a number in separate cells.")
     above = [line for line in wide if line < numbered[0]]

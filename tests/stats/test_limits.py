@@ -13,7 +13,7 @@ NAMES = "1=Brainstem,2=Lens_L,3=Parotid_R"
 
 
 def draw(*lengths):
-    """One bar per label, two pixels high. Bars of a and b pixels have Dice 2 min(a, b) / (a + b)."""
+    """One bar per label. Bars of a and b pixels have Dice 2 min(a, b) / (a + b)."""
     mask = np.zeros((12, 14), np.uint8)
     for label, length in enumerate(lengths, 1):
         mask[label * 3 - 2 : label * 3, 1 : 1 + length] = label
@@ -135,7 +135,8 @@ def test_units_signs_and_single_precision():
     assert results.table["hd"][0] > 3.6  # three steps
     assert results.check_limits(["1:hd<=0.36cm", "1:volume_error<=50%"]).passed
     assert results.check_limits(["1:hd<3.6", "1:volume_error<=0.4"]).shortfalls == [
-        "prediction/case, label 1: hd is 3.60, not < 3.6; volume_error is -0.500, not <= 0.4 in size"
+        "prediction/case, label 1: hd is 3.60, not < 3.6; "
+        "volume_error is -0.500, not <= 0.4 in size"
     ]
 
 
