@@ -119,7 +119,7 @@ class Tolerances:
         if self.unit not in ("", grid.unit):
             raise InputError(
                 f"The tolerances are in {self.unit}, but the masks are in {grid.unit}. "
-                "Give them in the masks' unit, or give the masks a ",
+                "Give them in the masks' unit, or set the size of a voxel with ",
                 Option("spacing"),
                 ".",
             )

@@ -11,7 +11,7 @@ def test_uploaded_tolerances_and_limits_reach_a_page_per_case(visit, serve, tmp_
     (tmp_path / "tau.csv").write_text("organ;tau\nLens;1,5\n")
     (tmp_path / "limits.csv").write_text("organ,dice,surface dice\nlens,0.8,0.9\n")
     app = visit(serve(*paths, "--names", "1=Lens").link)
-    app.press("Table", exact=False)
+    app.press("Per organ", exact=False)
     app.page.locator("input[accept*='.tsv']").set_input_files(tmp_path / "tau.csv")
     expect(app.page.get_by_label("tau of the cohort")).to_have_value("Lens=1.5")
     app.settle()

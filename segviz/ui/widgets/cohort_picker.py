@@ -54,21 +54,20 @@ def show_controls(cohort: Cohort | None) -> None:
     if cohort:
         _offer_field(cohort, "tau", str(cohort.plan.score_settings.tolerances))
         if not cohort.is_fixed:
-            with st.popover("Table", help="Upload a table of tolerances"):
+            with st.popover("Per organ", help="Upload a table of tolerances"):
                 offer_tau_upload("cohort-taus", lambda x: cohort_choice.change_settings(tau=x))
 
 
 def offer_threshold(cohort: Cohort, results: Results) -> None:
     if results.info.has_maps:
-        typed = str(results.info.thresholds)
-        _offer_field(cohort, "threshold", typed, width=min(max(90, 30 + 8 * len(typed)), 260))
+        _offer_field(cohort, "threshold", str(results.info.thresholds))
 
 
 def set_setting(name: str, value: str) -> None:
     attempt("settings", lambda: cohort_choice.change_settings(**{name: value}))
 
 
-def _offer_field(cohort: Cohort, name: str, value: str, width: int = 90) -> None:
+def _offer_field(cohort: Cohort, name: str, value: str) -> None:
     """Another value scores the cohort again. A run saved with ``--out`` keeps its own."""
     st.text(name)
     st.text_input(
@@ -76,7 +75,7 @@ def _offer_field(cohort: Cohort, name: str, value: str, width: int = 90) -> None
         placeholder="none",
         disabled=cohort.is_fixed,
         label_visibility="collapsed",
-        width=width,
+        width=min(max(90, 30 + 8 * len(value)), 260),
         **link(f"cohort-{name}", value, lambda x: set_setting(name, accept_decimal_comma(x))),
     )
 
