@@ -64,6 +64,8 @@ def assign_limits(
 def _match_organs(text: str, organs: Collection[Organ]) -> set[Organ]:
     key = make_structure_key(text)
     named = {each for each in organs if each[1] and make_structure_key(each[1]) == key}
+    # Where only the predictions carry names, the one that missed the organ may not name it.
+    named |= {(label, "") for label, _ in named if (label, "") in organs}
     number = re.fullmatch(r"(?i)(?:label\s*)?(\d{1,18})", text)
     numbered = {each for each in organs if number and each[0] == int(number[1])}
     if named and numbered and {x for x, _ in named} != {x for x, _ in numbered}:

@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 
 import segviz as sv
-from segviz.stats.organ_limits import format_value
+from segviz.core.pair import Counts
+from segviz.runs.records import CaseResult, LabelResult
+from segviz.scoring.limits import Limit
+from segviz.stats.organ_limits import assign_limits, format_value
 
 NAMES = "1=Brainstem,2=Lens_L,3=Parotid_R"
 
@@ -125,6 +128,14 @@ def test_a_number_that_is_also_a_name_is_not_guessed():
         1,
         3,
     ]
+
+
+def test_a_limit_follows_its_label_into_a_case_that_does_not_name_it():
+    found = LabelResult(2, "lens", Counts(4, 0, 0, 4), {})
+    missed = LabelResult(2, "", Counts(0, 0, 4, 4), {})
+    cases = [CaseResult("unet", "a", (found,)), CaseResult("unet", "b", (missed,))]
+    limit = Limit("Lens", "dice", ">=", 0.8)
+    assert assign_limits([limit], cases) == {(2, "lens"): [limit], (2, ""): [limit]}
 
 
 def test_units_signs_and_single_precision():
