@@ -14,11 +14,13 @@ import { drawHeat } from "./heat.js";
 import { formatAmount, formatCount } from "./numbers.js";
 import { drawObjects } from "./objects.js";
 import { drawFaintMasks, paintCodes, paintOverlap, paintSkeletons } from "./painters.js";
+import { PATH_PARTS, drawPath } from "./paths.js";
 import {
   OBJECTS,
   sculptCodes,
   sculptObjects,
   sculptOverlap,
+  sculptPath,
   sculptSkeletons,
   sculptSurfaces,
 } from "./solids.js";
@@ -31,6 +33,7 @@ import {
  * @property {string[]} [muted] categories that are counted, but not drawn with this band
  * @property {(name: string) => void} [walk] goes to the next thing that a row counts
  * @property {boolean} [countsWhole] whether it counts things of which a slice has no share
+ * @property {number[]} [outlined] the masks whose polygons belong on it, if not both
  * @property {string} [caution] a line to stand on the picture
  * @property {(value: number) => string} format
  * @property {(context: CanvasRenderingContext2D, overlay: Overlay, camera: Camera, overlap: Overlap) => Totals} draw
@@ -67,6 +70,8 @@ export function chooseDrawer(viewer, panel, position) {
       return makeSurfaceDrawer(viewer, panel, position);
     case "rims":
       return makeRimDrawer(viewer, position);
+    case "paths":
+      return makePathDrawer(viewer, position);
     case "objects":
       return makeObjectDrawer(viewer, panel, position);
     case "map":
@@ -167,6 +172,20 @@ function makeRimDrawer(viewer, position) {
     return rims ? sculptCodes(viewer, projection, overlap, rims, OVERLAP, position) : [];
   };
   return { ...makeDrawer(viewer, position, paint, sculpt), counted: OVERLAP };
+}
+
+/** @param {Viewer} viewer @param {number} position @returns {Drawer} */
+function makePathDrawer(viewer, position) {
+  return {
+    counted: PATH_PARTS,
+    switches: viewer.isIn3d ? [] : ["PREDICTION"],
+    format: formatAmount,
+    draw(context, overlay, camera, overlap) {
+      dimFurther(context, viewer, camera);
+      return drawPath(context, overlay, viewer, camera, overlap, position);
+    },
+    sculpt: (projection, overlap) => sculptPath(viewer, projection, overlap, position),
+  };
 }
 
 /** @param {Viewer} viewer @param {MetricPanel} panel @param {number} position @returns {Drawer} */
