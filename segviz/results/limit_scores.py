@@ -129,7 +129,7 @@ class LimitScores(FilteredScores):
         means = (
             row
             for model in models
-            for row in judge_means(self.table, averager, model, info.units.get(model, ""), of_means)
+            for row in judge_means(self.table, averager, model, self._get_units(model), of_means)
         )
         changed = [key for key in self.changed() if key[0] in models]
         kinds = Counter(kind for kind, _ in unscored.values() if kind)
@@ -143,6 +143,10 @@ class LimitScores(FilteredScores):
             changed=changed,
             gaps=[*gaps, self._coverage.among([*info.models, *models]).describe_gaps(models)],
         )
+
+    def _get_units(self, model: str) -> tuple[str, str]:
+        unit = self.info.units.get(model)
+        return (unit, replace(self.info, unit=unit).size_unit) if unit else ("", "")
 
     def _list_unscored(self, models: Sequence[str]) -> Iterator[tuple[CaseKey, tuple[str, str]]]:
         """Give each case without scores a kind and a reason, or losing a file would pass."""

@@ -13,7 +13,7 @@ from segviz.core.surface import TAU_SLACK
 from segviz.metrics.base import Metric
 from segviz.metrics.registry import METRICS, parse_metric
 from segviz.metrics.tolerance import UNITS
-from segviz.scoring.organ_table import ANY_ORGAN, NUMBER, UNIT, Amount
+from segviz.scoring.organ_table import ANY_ORGAN, CUBIC_MILLIMETRES_PER, NUMBER, UNIT, Amount
 
 RELATION = r"[<>]=?|[≤≥]"
 _TYPED = re.compile(rf"(.+?)\s*({RELATION})\s*({NUMBER}\s*(?:{UNIT})?)")
@@ -75,9 +75,11 @@ class Limit:
         relation = relation or (">=" if metric.is_higher_better else "<=")
         relation = relation.replace("≥", ">=").replace("≤", "<=")
         is_share = metric.is_signed or math.isfinite(metric.best - metric.worst)
-        if amount.unit == "%" and is_share and not metric.is_length:
+        if amount.unit == "%" and is_share and not (metric.is_length or metric.is_whole):
             amount = Amount(amount.number / 100)
-        if amount.unit and not (metric.is_length and amount.unit in UNITS):
+        if metric.is_size and (factor := CUBIC_MILLIMETRES_PER.get(amount.unit.lower())):
+            amount = Amount(amount.number * factor, "mm³")
+        elif amount.unit and not (metric.is_length and amount.unit in UNITS):
             raise InputError(
                 f"{spec} is not given in {amount.unit}. Write the limit as the table of scores "
                 "would show it."
@@ -103,10 +105,10 @@ class Limit:
         return self.organ == ANY_ORGAN
 
     def convert_bound(self, unit: str) -> float:
-        """Give the bound in the masks' unit. A model without scores has none."""
+        """Give the bound in the unit of the score. A model without scores has none."""
         if not unit or self.unit in ("", unit):
             return self.bound
-        if "px" in (self.unit, unit):
+        if not {self.unit, unit} <= MILLIMETRES_PER.keys():
             raise InputError(
                 f"The limit {self} is in {self.unit}, but the masks are in {unit}. "
                 "Change the limit, or score with ",
@@ -148,7 +150,7 @@ def snap_to_bound(value: float, bound: float, metric: Metric) -> float:
 
     Headers store spacing in single precision, so three steps of 1.2 mm exceed 3.6 mm.
     """
-    slack = TAU_SLACK - 1 if metric.is_length else _ROUNDING
+    slack = TAU_SLACK - 1 if metric.is_length or metric.is_size else _ROUNDING
     is_tie = math.isclose(abs(value) if metric.is_signed else value, bound, rel_tol=slack)
     return math.copysign(bound, value) if is_tie else value
 

@@ -13,11 +13,13 @@ from segviz.io.tables import Rows
 ANY_ORGAN = "*"
 NUMBER = r"[-+−]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,3})?"
 UNIT = r"%|[^\W\d_]+[23]?"
+CUBIC_MILLIMETRES_PER = {"mm3": 1, "mm³": 1, "ml": 1000, "cc": 1000, "cm3": 1000, "cm³": 1000}
 TAU_WORDS = frozenset({"tau", "τ", "tolerance", "tolerances", "tol"})
 NUMBERING_WORDS = frozenset({"id", "no", "nr", "number", "index"})
 _AMOUNT = re.compile(rf"({NUMBER})\s*({UNIT})?")
 _ORGAN_WORDS = ("name", "organ", "organs", "structure", "structures", "oar", "roi", "class")
 _DEFAULT = re.compile(r"\*|\(?(default|all|(all |any )?others?)( (organ|structure|label)s?)?\)?")
+_OTHER_UNITS = ("%", "px", "pixel", "pixels", *CUBIC_MILLIMETRES_PER)
 _BLANKS = ("", "-", "–", "—", "n/a", "na")
 
 Row = Sequence[str]
@@ -119,7 +121,7 @@ def read_organ(cell: str) -> str:
 def split_unit(title: str) -> tuple[str, str]:
     """Take the unit from a title such as ``HD95 (mm)``, ``tau_mm`` or ``Dice in %``."""
     for word in re.finditer(rf"(?:\bin\s+)?(?<![^\W_])({UNIT})(?![^\W_])", title):
-        if parse_length_unit(word[1]) or word[1].lower() in ("%", "px", "pixel", "pixels"):
+        if parse_length_unit(word[1]) or word[1].lower() in _OTHER_UNITS:
             return title[: word.start()] + title[word.end() :], word[1]
     return title, ""
 

@@ -83,7 +83,9 @@ def judge_organs(
     """Each limit's spec must be a column of the scores."""
     for row in result.labels:
         for limit in limits.get((row.label, row.name), ()):
-            metric, bound = metrics[limit.spec], limit.convert_bound(result.unit)
+            metric = metrics[limit.spec]
+            unit = metric.choose_unit(result.unit, result.unit + "²³"[len(result.spacing) - 2])
+            bound = limit.convert_bound(unit)
             outcome, reason = _judge(row, limit, bound, metric)
             value = math.nan if outcome is Outcome.ABSENT else row.scores[limit.spec]
             tau = row.tau if metric.tau is None else metric.tau
@@ -96,7 +98,7 @@ def judge_organs(
                 "relation": limit.relation,
                 "limit": bound,
                 "value": value,
-                "unit": result.unit if metric.is_length else "",
+                "unit": unit,
                 "tau": tau if metric.uses_tau and not math.isnan(value) else None,
                 "outcome": outcome,
                 "reason": reason,
@@ -107,7 +109,9 @@ def format_value(value: float, bound: float, metric: Metric) -> str:
     """Write a score so that a reader who compares it with the limit finds the same outcome."""
     if not math.isfinite(value):
         return "undefined" if math.isnan(value) else str(value).replace("inf", "∞")
-    decimals = 0 if metric.is_count else 2 if metric.is_length else 3
+    decimals = (
+        0 if metric.is_count or metric.is_whole else 2 if metric.is_length or metric.is_size else 3
+    )
     return format_beside(snap_to_bound(value, bound, metric), bound, decimals)
 
 

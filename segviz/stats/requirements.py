@@ -15,14 +15,18 @@ from segviz.stats.summary import select_foreground
 
 
 def judge_means(
-    table: pd.DataFrame, averager: Averager, model: str, unit: str, limits: Sequence[Limit]
+    table: pd.DataFrame,
+    averager: Averager,
+    model: str,
+    units: tuple[str, str],
+    limits: Sequence[Limit],
 ) -> Iterator[dict[str, Any]]:
-    """Each limit's spec must be a column of the table."""
+    """Each limit's spec must be a column of the table. ``units`` are of length and of size."""
     rows = averager.coverage.select(select_foreground(table, table))
     rows = rows[rows["model"] == model]
     for limit in limits:
         metric, scores = averager.metrics[limit.spec], rows[limit.spec]
-        judged = rows
+        judged, unit = rows, metric.choose_unit(*units)
         if metric.is_signed:  # or misses would cancel what is too large
             judged = rows.assign(**{limit.spec: metric.to_badness(scores.to_numpy())})
         mean, bound = averager.compute(judged, limit.spec), limit.convert_bound(unit)
@@ -41,7 +45,7 @@ def judge_means(
             "relation": limit.relation,
             "limit": bound,
             "value": mean,
-            "unit": unit if metric.is_length else "",
+            "unit": unit,
             "outcome": Outcome.FAIL if reason else Outcome.PASS,
             "reason": reason,
         }

@@ -13,8 +13,10 @@ def test_uploaded_tolerances_and_limits_reach_a_page_per_case(visit, serve, tmp_
     app = visit(serve(*paths, "--names", "1=Lens").link)
     app.press("Per organ", exact=False)
     app.page.locator("input[accept*='.tsv']").set_input_files(tmp_path / "tau.csv")
-    expect(app.page.get_by_label("tau of the cohort")).to_have_value("Lens=1.5")
+    field = app.page.get_by_label("tau of the cohort")
+    expect(field.first).to_have_value("Lens=1.5")
     app.settle()
+    expect(field).to_have_count(1)
     app.page.keyboard.press("Escape")
 
     app.press("Publish", exact=False)

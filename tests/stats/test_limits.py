@@ -138,6 +138,22 @@ def test_a_limit_follows_its_label_into_a_case_that_does_not_name_it():
     assert assign_limits([limit], cases) == {(2, "lens"): [limit], (2, ""): [limit]}
 
 
+def test_a_volume_may_have_a_range_in_millilitres(tmp_path):
+    cube = np.pad(np.ones((5, 5, 5), np.uint8), 1)  # 1 ml at 2 mm
+    results = sv.score(cube, cube, "predicted_volume", spacing=2)
+    (tmp_path / "limits.csv").write_text(
+        "organ,min predicted volume (cc),max predicted volume (cc)\n1,0.9,1\n"
+    )
+    check = results.check_limits([tmp_path / "limits.csv", "predicted_volume>1.1ml"])
+    assert check.table[["limit", "unit", "outcome"]].to_numpy().tolist() == [
+        [900, "mm³", "pass"], [1000, "mm³", "pass"]
+    ]  # fmt: skip
+    assert check.means["outcome"].tolist() == ["fail"]
+    assert results.check_limits(check.limits).limits == check.limits
+    with pytest.raises(sv.InputError, match="in mm³, but the masks are in px³"):
+        sv.score(cube, cube, "predicted_volume").check_limits(check.limits)
+
+
 def test_units_signs_and_single_precision():
     reference, prediction = draw(6), draw(3)
     results = sv.score(
