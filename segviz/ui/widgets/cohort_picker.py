@@ -28,6 +28,7 @@ from segviz.ui.widgets import structure_table, text
 from segviz.ui.widgets.cohort_form import offer_own_folders
 from segviz.ui.widgets.numbers import accept_decimal_comma
 from segviz.ui.widgets.question import show_error
+from segviz.ui.widgets.tau_upload import offer_tau_upload
 
 _PROGRESS_SECONDS = 0.15
 _PATIENCE_SECONDS = 1.5  # a small cohort is whole by then, and need not be shown in parts
@@ -55,6 +56,9 @@ def show_controls(cohort: Cohort | None) -> None:
     offer_own_folders()
     if cohort:
         _offer_field(cohort, "tau", str(cohort.plan.score_settings.tolerances))
+        if not cohort.is_fixed:
+            with st.popover("Per organ", help="Upload a table of tolerances"):
+                offer_tau_upload("cohort-taus", lambda x: cohort_choice.change_settings(tau=x))
 
 
 def offer_threshold(cohort: Cohort, results: Results) -> None:
@@ -62,14 +66,14 @@ def offer_threshold(cohort: Cohort, results: Results) -> None:
         thresholds = results.info.thresholds
         used = {thresholds.get(model) for model in cohort.plan.by_model}
         typed = format_threshold(used.pop()) if len(used) == 1 else str(thresholds)
-        _offer_field(cohort, "threshold", typed, width=min(max(90, 30 + 8 * len(typed)), 260))
+        _offer_field(cohort, "threshold", typed)
 
 
 def set_setting(name: str, value: str) -> None:
     attempt("settings", lambda: cohort_choice.change_settings(**{name: value}))
 
 
-def _offer_field(cohort: Cohort, name: str, value: str, width: int = 90) -> None:
+def _offer_field(cohort: Cohort, name: str, value: str) -> None:
     """Another value scores the cohort again. A run saved with ``--out`` keeps its own."""
     st.text(name)
     st.text_input(
@@ -77,7 +81,7 @@ def _offer_field(cohort: Cohort, name: str, value: str, width: int = 90) -> None
         placeholder="none",
         disabled=cohort.is_fixed,
         label_visibility="collapsed",
-        width=width,
+        width=min(max(90, 30 + 8 * len(value)), 260),
         **link(f"cohort-{name}", value, lambda x: set_setting(name, accept_decimal_comma(x))),
     )
 
