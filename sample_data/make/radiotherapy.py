@@ -73,6 +73,7 @@ def write_series(folder: Path, values: Array, lps: Array) -> None:
         dataset.RescaleSlope, dataset.RescaleIntercept = 1, 0
         pixels = np.ascontiguousarray(values[..., index].T, np.int16)
         dataset.set_pixel_data(pixels, "MONOCHROME2", 16, generate_instance_uid=False)
+        dataset.file_meta.TransferSyntaxUID = uid.DeflatedExplicitVRLittleEndian
         dataset.save_as(folder / f"{index + 1:02}.dcm", enforce_file_format=True)
 
 

@@ -238,6 +238,10 @@ def _describe_reading(results: Results) -> Iterator[str]:
     of_prediction = {note.code for note in info.notes if note.role == "prediction"}
     if ReadOptions(values=settings.get("values")).get_values("prediction") in ("logits", "sigmoid"):
         yield "Logits were turned into probabilities."
+    if info.provenance.has_structure_sets:
+        yield "Contours were filled by taking each voxel whose centre lay inside (even-odd rule)."
+    if any(note.code is NoteCode.RESAMPLED_CONTOURS for note in info.notes):
+        yield "Where contours lay between slices, each slice was filled from the nearest ones."
     if NoteCode.RESAMPLED_MAP in of_prediction:
         yield "Maps on another grid were resampled to the reference's by linear interpolation."
     if NoteCode.RESAMPLED_MASK in of_prediction:

@@ -97,6 +97,10 @@ class Provenance:
     def find_mapped_models(self) -> set[str]:
         return {each.model for each in self.results if any(row.map for row in each.labels)}
 
+    @property
+    def has_structure_sets(self) -> bool:
+        return any(y.is_structure_set for x in self.results for y in x.interpretation.summaries)
+
     def find_detectors(self) -> set[str]:
         """Name the models whose objects have scores."""
         return {x.model for x in self.results if any(y.code in OF_DETECTIONS for y in x.notes)}

@@ -61,7 +61,7 @@ def test_uploaded_structures_with_a_protocol(app, tmp_path):
         for n, name in enumerate(["liver", "aorta"], 1)
     ]
     app.press("Open your files", exact=False)
-    app.page.get_by_text("Several files each").click()
+    app.page.get_by_text("Several files per mask").click()
     app.settle()
     for role in ("reference", "prediction"):
         app.page.locator(f".st-key-upload-{role} input").set_input_files(files)

@@ -1,4 +1,6 @@
+import segviz as sv
 from tests.io.rtstruct_files import box, write_series, write_structure_set
+from tests.support import SAMPLES
 
 JAW, CORD, COUCH = (box((x, x + 4), (2, 6), [2, 3]) for x in (1, 8, 15))
 
@@ -16,3 +18,15 @@ def test_names_are_paired_by_hand_and_the_table_outlasts_a_reload(serve, visit, 
     app.press("Score 2 structures")
     app.expect_text("2 of 3 structures")
     app.expect_text("Read with labels shared; map from aliases.csv")
+
+
+def test_the_sample_is_uploaded_and_its_scan_is_asked_for(app):
+    folder = SAMPLES / "radiotherapy"
+    clinical, auto = folder / "clinical.dcm", folder / "auto.dcm"
+    app.upload(reference=clinical, prediction=auto)
+    app.expect_text("Give the scan or the picture on which they were drawn")
+    app.upload(image=sorted((folder / "ct").iterdir()))
+    app.press("Score 6 structures")
+    app.expect_text("6 of 11 structures")
+    liver = sv.Pair(clinical, auto, "Liver", image=folder / "ct", labels="shared")
+    app.expect_scores(sv.Dice()(liver).value, sv.ClDice()(liver).value, "–")

@@ -104,6 +104,10 @@ def test_nothing_of_the_patient_reaches_a_run_or_a_report(cohort, tmp_path):
     assert not [secret for secret in ("Synthetic", *PATIENT.values()) if secret.encode() in written]
 
 
+def test_the_methods_say_how_contours_were_filled(cohort):
+    assert "whose centre lay inside" in sv.report.methods(sv.evaluate(*cohort, "dice", jobs=1))
+
+
 def test_a_case_opens_without_its_scan_as_a_backdrop(cohort):
     opened = sv.evaluate(*cohort, "dice", jobs=1).open_case("p1", with_image=False)
     assert (opened.pair(1).counts.tp, opened.image) == (120, None)

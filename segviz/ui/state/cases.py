@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 from segviz.io.datasets.collections import name_paths
@@ -115,6 +116,7 @@ def list_samples() -> tuple[CaseChoice, ...]:
             is_sample=True,
         )
         for entry in json.loads((folder / "samples.json").read_text(encoding="utf-8"))
+        if "needs" not in entry or find_spec(entry["needs"])
     )
 
 
