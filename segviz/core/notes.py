@@ -37,6 +37,13 @@ class NoteCode(StrEnum):
     CUT_CONTOURS = auto()
     RESAMPLED_CONTOURS = auto()
     SKIPPED_SLICES = auto()
+    OPEN_SHAPES = auto()
+    BLANK_OBJECTS = auto()
+    CUT_OBJECTS = auto()
+    FRAMING_ANNOTATIONS = auto()
+    ALL_DETECTIONS = auto()
+    CUT_DETECTIONS = auto()
+    NO_SCORES = auto()
     # Two masks
     REORIENTED = auto()
     AXES_BY_NAME = auto()
@@ -49,6 +56,9 @@ class NoteCode(StrEnum):
     CANVAS_COLOUR = auto()
     COLOURS_MATCHED = auto()
     NAMES_MATCHED = auto()
+    BINARY_AS_STRUCTURE = auto()
+    NOT_IN_REFERENCE = auto()
+    EMPTY_IN_REFERENCE = auto()
     LABEL_IN_OTHERS_PLACE = auto()
     LABELS_SWAPPED = auto()
     MISSING_PREDICTION = auto()
@@ -91,6 +101,9 @@ class NoteCode(StrEnum):
     TEXT = auto()
 
 
+OF_DETECTIONS = frozenset({NoteCode.ALL_DETECTIONS, NoteCode.CUT_DETECTIONS})
+"""One of these notes stands on every case whose prediction has objects with scores."""
+
 WORDING = {
     NoteCode.EXIF_ROTATION: "{mask} was turned upright, as its EXIF orientation asks.",
     NoteCode.PARTIAL_SPACING: "{mask} states its spacing on some axes only, so none was used.",
@@ -129,6 +142,23 @@ WORDING = {
         "{mask} has no contours on neighbouring slices. {name} was scored with its gaps; {option} "
         "fills them from the nearest contours."
     ),
+    NoteCode.OPEN_SHAPES: (
+        "{mask} has points, lines or polygons of under three points ({count:,}), which enclose "
+        "nothing and were left out."
+    ),
+    NoteCode.BLANK_OBJECTS: (
+        "{mask} has objects that cover no pixel of the picture ({count:,}), which were left out."
+    ),
+    NoteCode.CUT_OBJECTS: (
+        "{mask} reaches beyond the picture with {count:,} of its {total:,} objects, and was cut "
+        "there. Check that it was drawn on a picture of this size."
+    ),
+    NoteCode.FRAMING_ANNOTATIONS: (
+        "{mask} has annotations that only mark where to analyse ({count:,}), which were left out."
+    ),
+    NoteCode.ALL_DETECTIONS: "Every detection counts, whatever its score; {option} cuts them.",
+    NoteCode.CUT_DETECTIONS: "Only the detections with a score of at least {threshold} count.",
+    NoteCode.NO_SCORES: "{mask} has objects without scores, so the threshold has no effect.",
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
     NoteCode.AXES_BY_NAME: (
         "{mask} had its axes matched by name ({stored} to {wanted}). "
@@ -147,6 +177,9 @@ WORDING = {
     NoteCode.CANVAS_COLOUR: "{mask} had #{colour:06x} read as its background.",
     NoteCode.COLOURS_MATCHED: "{mask} had its colours matched with the other mask's numbers.",
     NoteCode.NAMES_MATCHED: "{mask} had its labels matched by name.",
+    NoteCode.BINARY_AS_STRUCTURE: "{mask} is one mask without a name, and was taken to be {name}.",
+    NoteCode.NOT_IN_REFERENCE: "Not scored, as the {role} does not list them: {names}.",
+    NoteCode.EMPTY_IN_REFERENCE: "Spurious, as the {role} lists them without a contour: {names}.",
     NoteCode.LABEL_IN_OTHERS_PLACE: (
         "The prediction's label {other} lies where the reference has {label}. "
         "They were scored as given; {option} pairs them."

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from segviz.core import boxes
 from segviz.core.arrays import Array
 from segviz.core.case import Case
 from segviz.core.grid import Grid
@@ -55,7 +54,10 @@ def _is_explained_by(pair: RegionPair, prediction: Region, share: float) -> bool
 def _try_swap(pair: RegionPair, case: Case) -> Iterator[Finding]:
     other = case.stand_ins.get(pair.label)
     if other is not None and case.stand_ins.get(other) == pair.label:
-        names = (format_label(label, case.name(label)) for label in sorted((pair.label, other)))
+        names = (
+            (case.has_own_numbers and case.name(label)) or format_label(label, case.name(label))
+            for label in sorted((pair.label, other))
+        )
         text = f"{' and '.join(names)} lie in each other's place. Exchanged,"
         yield Finding(FindingKind.SWAPPED, text, corrected=case.prediction.region(other))
 
@@ -90,7 +92,7 @@ def _try_shift(pair: RegionPair) -> Iterator[Finding]:
     def move(step: Array) -> Region:
         return pair.prediction.shift(step, pair.grid.shape)
 
-    step = np.rint(_find_centre(pair.reference) - _find_centre(pair.prediction)).astype(int)
+    step = np.rint(pair.reference.find_centre() - pair.prediction.find_centre()).astype(int)
     if not step.any():
         return
     nudges = np.eye(pair.grid.ndim, dtype=int)
@@ -106,10 +108,3 @@ def _try_shift(pair: RegionPair) -> Iterator[Finding]:
         steps = ", ".join(f"{-each:+d}" for each in step)
         text = f"the prediction lies {distance} off ({steps} {pair.grid.element}s). Moved back,"
         yield Finding(FindingKind.SHIFTED, text, corrected=move(step))
-
-
-def _find_centre(region: Region) -> Array:
-    mask = region.mask()
-    profiles = (mask.sum(axis=tuple(set(range(mask.ndim)) - {axis})) for axis in range(mask.ndim))
-    moments = [each @ np.arange(len(each)) / region.size for each in profiles]
-    return np.asarray(np.add(moments, boxes.origin(region.box)))

@@ -21,6 +21,7 @@ from segviz.io.decode.axes import infer_both_axes
 from segviz.io.decode.maps import match_channels
 from segviz.io.decode.masks import apply_axes_option, apply_axes_to_roi, decode_mask
 from segviz.io.decode.object_planes import confirm_volume
+from segviz.io.match.annotation_classes import borrow_classes, finish_annotations, select_objects
 from segviz.io.match.assembly import apply_spacing, assemble_case, clean_case
 from segviz.io.match.canvas import (
     ask_for_image,
@@ -31,11 +32,12 @@ from segviz.io.match.canvas import (
 )
 from segviz.io.match.correspondence import require_correspondence_alone
 from segviz.io.match.instances import group_instances
-from segviz.io.match.label_encoding import Interpretation, renumber_cases
+from segviz.io.match.label_encoding import Interpretation, has_choice, renumber_cases
 from segviz.io.match.label_selection import apply_names
 from segviz.io.match.map_sources import choose_meanings
 from segviz.io.match.nnunet import Archive
 from segviz.io.match.panel import Panel
+from segviz.io.match.structure_choice import require_choice
 from segviz.io.match.structures import read_structures
 from segviz.io.match.value_summary import MISSING, ValueSummary
 from segviz.io.options import ROLES, ReadOptions, Role
@@ -140,7 +142,10 @@ class CaseReader:
         )
 
     def renumber_alone(self, read: Interpretation) -> Interpretation:
-        return renumber_cases([read], self._options)[0]
+        (settled,) = renumber_cases([read], self._options)
+        if has_choice([settled], self._options):
+            require_choice([[settled.list_labels(self._options)]], self._options)
+        return settled
 
     def assemble(
         self, masks: Both[Segmentation], interpretation: Interpretation, *, may_ask: bool = False
@@ -160,7 +165,10 @@ class CaseReader:
         """The consensus is cleaned as a reference is, and the votes are not."""
         options = self._options.with_values(interpretation.values)
         case = assemble_case(masks, interpretation, self._place_roi(masks), options)
+        counted = {*case.labels, *interpretation.shared}
         case = Panel.around(case, voters).apply_consensus(consensus)
+        if interpretation.shared:  # an observer may well share a couch with the reference
+            case = replace(case, labels=tuple(x for x in case.labels if x in counted))
         return clean_case(replace(case, reference_skeletons=self._skeletons), options)
 
     @lazy
@@ -213,7 +221,7 @@ class CaseReader:
             raise InputError(*ask_for_image(content.source))
         content = apply_axes_option(content, "reference", options)
         reference = self._decode_reference(content, options)
-        storage = replace(reference.storage, white=None, form=MISSING)
+        storage = replace(reference.storage, white=None, form=MISSING, has_scores=False)
         empty = Segmentation({}, reference.grid, names=reference.names, storage=storage)
         return Both(reference, empty.add_note(NoteCode.MISSING_PREDICTION))
 
@@ -251,13 +259,15 @@ class CaseReader:
             is_large=math.prod(_get_stored_shape(reference)) > _MANY_VOXELS,
         )
         mask = archive.orient(mask, truth.grid, options) if archive else mask
-        return Both(
-            truth, _name_labels(match_channels(mask, truth, options), "prediction", options)
-        )
+        mask = borrow_classes(match_channels(mask, truth, options), truth, options)
+        return finish_annotations(truth, _name_labels(mask, "prediction", options), options)
 
 
 def _name_labels(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:
     """Names are those of classes, so objects are first grouped into theirs."""
+    if mask.drawing:
+        mask = select_objects(mask, role, options)
+        return mask if mask.drawing and mask.drawing.classes.names else apply_names(mask, options)
     return apply_names(group_instances(mask, role, options), options)
 
 

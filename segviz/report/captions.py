@@ -73,7 +73,7 @@ def describe_tolerances(subject: Subject, columns: Sequence[str]) -> str:
     tolerances, unit = Tolerances.of(subject.results.settings["tau"]), subject.info.unit
     start = f"For {join_with_and(list(titles))}, the tolerance was"
     if tolerances.is_shared:
-        return f"{start} {tolerances} {unit}."
+        return f"{start} {Tolerances(tolerances.default)} {unit}."
     names = defaultdict(list)
     for label, own in subject.table.dropna(subset="tau").groupby("label"):
         names[own["tau"].iloc[0]].append(own["name"].max() or f"label {label}")
@@ -135,6 +135,7 @@ def complete(subject: Subject, sentences: Sequence[str], columns: Sequence[str])
     everything = [
         subject.describe_changes(),
         *sentences,
+        f"{subject.info.structures} were scored." if subject.info.structures else "",
         describe_tolerances(subject, columns),
         describe_masks_as_maps(subject, columns),
         subject.describe_tuning(),

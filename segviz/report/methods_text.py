@@ -13,6 +13,7 @@ from segviz.core.pair import Status
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import escape_controls, join_with_and
+from segviz.io.label_options import SHARED, parse_map
 from segviz.io.options import ReadOptions
 from segviz.metrics.base import Citation, Evidence, Metric, Statement
 from segviz.metrics.calibration import OfCalibration
@@ -46,8 +47,8 @@ _WILCOXON = Citation(
 _STATED = (
     "metrics", "tau", "smooth", "include_background", "average", "missing", "names", "regions",
     "labels", "protocol", "instances", "drop_edge_objects", "largest_component", "fill_holes",
-    "connectivity", "spacing", "roi", "ignore", "map", "map_reference", "threshold", "resample",
-    "observers", "consensus",
+    "connectivity", "spacing", "roi", "ignore", "map", "map_reference", "aliases", "threshold",
+    "resample", "observers", "consensus",
 )  # fmt: skip
 _MASKS = {"reference": "the reference", "prediction": "the prediction", "both": "both masks"}
 
@@ -149,7 +150,8 @@ def _describe_empty_masks(info: RunInfo, smooth: float) -> Iterator[str]:
     if any(x.worst == 0 and x.evidence != Evidence.MAP for x in info.metrics.values()):
         outcomes.append("its smoothed overlap" if smooth else "an overlap of 0")
     if any(
-        x.is_length and x.worst == math.inf and x.penalty is None for x in info.metrics.values()
+        x.is_length and x.worst == math.inf and x.penalty is None and not x.measures_misses
+        for x in info.metrics.values()
     ):
         outcomes.append("an infinite distance")
     if outcomes:
@@ -236,6 +238,10 @@ def _describe_reading(results: Results) -> Iterator[str]:
     of_prediction = {note.code for note in info.notes if note.role == "prediction"}
     if ReadOptions(values=settings.get("values")).get_values("prediction") in ("logits", "sigmoid"):
         yield "Logits were turned into probabilities."
+    if info.provenance.has_structure_sets:
+        yield "Contours were filled by taking each voxel whose centre lay inside (even-odd rule)."
+    if any(note.code is NoteCode.RESAMPLED_CONTOURS for note in info.notes):
+        yield "Where contours lay between slices, each slice was filled from the nearest ones."
     if NoteCode.RESAMPLED_MAP in of_prediction:
         yield "Maps on another grid were resampled to the reference's by linear interpolation."
     if NoteCode.RESAMPLED_MASK in of_prediction:
@@ -255,11 +261,25 @@ def _describe_reading(results: Results) -> Iterator[str]:
         steps = " × ".join(f"{step:g}" for step in spacing[0])
         yield f"The {element} spacing was set to {steps} {spacing[1]}."
     for option, whose in (("map", "Predicted"), ("map_reference", "Reference")):
-        if moves := ReadOptions.parse_map(settings.get(option)):
+        if moves := parse_map(settings.get(option)):
             listed = join_with_and([f"{old} to {new}" for old, new in moves.items()])
             yield f"{whose} labels were changed from {listed}."
-    if "labels" in settings or settings.get("names", {}).get("unions"):
+    if aliases := settings.get("aliases"):
+        listed = join_with_and(list(dict.fromkeys(f"{old} as {new}" for old, new, _ in aliases)))
+        yield f"Structures were paired by name, reading {listed}."
+    if info.structures:
+        yield from _describe_structures(results)
+    elif "labels" in settings or settings.get("names", {}).get("unions"):
         yield from _describe_labels(results)
+
+
+def _describe_structures(results: Results) -> Iterator[str]:
+    options = results.info.provenance.plan.read_options
+    rule = ", those that both sides listed" if options.get_scope() == SHARED else ""
+    yield f"We scored {results.info.structures}{rule}."
+    yield from _describe_labels(results)
+    if any(note.code is NoteCode.NOT_IN_REFERENCE for note in results.info.notes):
+        yield "A structure was not scored in the cases whose reference did not list it."
 
 
 def _describe_labels(results: Results) -> Iterator[str]:

@@ -12,6 +12,7 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Message, Option
 from segviz.core.model_thresholds import ModelThresholds
 from segviz.core.notes import Note, NoteCode
+from segviz.core.roster import StructureCount
 from segviz.formatting.numbers import format_score
 from segviz.metrics.base import Metric
 from segviz.metrics.objects import ObjectF1
@@ -56,6 +57,9 @@ class RunInfo:
         Each note on how the cases were read, as data: it has a ``code`` and its ``facts``.
     read_options : dict
         For each model, the options under which one case alone is read as it was in the run.
+    structures : StructureCount or None
+        Where the files list structures: how many are ``scored``, and the names of those that are
+        ``left_out``. As text, it reads like ``12 of 31 structures``.
 
     Examples
     --------
@@ -89,6 +93,7 @@ class RunInfo:
     provenance: Provenance = field(repr=False, compare=False)
     thresholds: ModelThresholds
     note_codes: Mapping[str, set[NoteCode]]  # by model, but for the notes on the reference
+    structures: StructureCount | None
 
     @classmethod
     def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
@@ -125,6 +130,7 @@ class RunInfo:
             Provenance(plan, results),
             plan.read_options.parse_thresholds(),
             note_codes,
+            _count_structures([x for x in scored if x.model not in plan.observers] or scored),
         )
 
     @property
@@ -142,10 +148,15 @@ class RunInfo:
         return {column: metric for column, metric in self.metrics.items() if metric.is_quality}
 
     @property
+    def ranking_columns(self) -> list[str]:
+        """Those by which rows may be put worst first. A volume serves only if nothing else can."""
+        return [x for x, metric in self.metrics.items() if not metric.is_size] or list(self.metrics)
+
+    @property
     def leading_metric(self) -> str:
         """The column by which rows are judged at first. Dice cannot see that instances merge."""
         of_objects = find_object_score(self.metrics) if self.has_instances else None
-        return of_objects or next(iter(self.metrics))
+        return of_objects or self.ranking_columns[0]
 
     @property
     def is_comparable(self) -> bool:
@@ -182,15 +193,23 @@ class RunInfo:
             raise InputError(f"{column!r} was not scored. Choose from {', '.join(self.metrics)}.")
         return self.metrics[column]
 
+    def require_ranking(self, column: str) -> None:
+        if self.get_metric(column).is_size:
+            raise InputError(
+                f"{column} describes a mask, so no row is better or worse by it. To rank by size, "
+                "score volume_error and choose that."
+            )
+
     def name_metric(self, column: str, *, with_unit: bool = True) -> str:
         """Give a column's title, such as ``HD95 convention=monai (mm)``."""
         metric, (_, _, parameters) = self.get_metric(column), column.partition(":")
         title = f"{metric.title} {parameters}" if parameters else metric.title
-        return f"{title} ({self.unit})" if with_unit and metric.is_length else title
+        unit = metric.choose_unit(self.unit, self.size_unit)
+        return f"{title} ({unit})" if with_unit and unit else title
 
     def format_score(self, column: str, score: float) -> str:
         """A count is a whole number."""
-        return f"{score:,.0f}" if self.get_metric(column).is_count else format_score(score)
+        return f"{score:,.0f}" if self.get_metric(column).is_whole else format_score(score)
 
     def round_counts(self, table: pd.DataFrame) -> pd.DataFrame:
         """Make the table's counts of objects whole numbers, for people to read."""
@@ -202,3 +221,17 @@ class RunInfo:
             among or (self.observers if model in self.observers else self.models)
         )
         return f"{coverage.count_shared(model):,} of {self.listed_cases:,}"
+
+
+def _count_structures(results: Sequence[CaseResult]) -> StructureCount | None:
+    """A structure is scored if it has a row in any case."""
+    if all(result.left_out is None for result in results):
+        return None
+    scored = {
+        row.label
+        for result in results
+        for row in result.labels
+        if not (row.is_background or row.label in (result.left_out or ()))
+    }
+    names = {x: name for result in results for x, name in (result.left_out or {}).items()}
+    return StructureCount(len(scored), tuple(names[x] for x in sorted(names.keys() - scored)))

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from segviz.core.messages import FrontEnd, word_message
-from segviz.core.notes import Note, NoteCode
+from segviz.core.notes import OF_DETECTIONS, Note, NoteCode
 from segviz.core.probability import HALF, format_threshold
+from segviz.core.roster import Roster
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
 from segviz.io.datasets.inputs import CaseInputs
+from segviz.io.match.name_pairing import list_roster, pair_names
 from segviz.io.options import MODEL_THRESHOLDS
 from segviz.io.sources import MaskSource
 from segviz.results.run_notes import list_run_notes
@@ -55,8 +57,10 @@ class Provenance:
         settings = {**self.plan.settings, "average": self.plan.score_settings.average}
         threshold, own = settings.pop("threshold"), settings.pop(MODEL_THRESHOLDS, {})
         settings.pop("custom_metrics", None)
-        mapped = self.find_mapped_models()
-        is_shared = threshold != HALF or bool(mapped)
+        mapped = self.find_mapped_models() | self.find_detectors()
+        # Annotations get the threshold 0 whether or not they have scores.
+        own = {model: each for model, each in own.items() if each or model in mapped}
+        is_shared = threshold != HALF or bool(self.find_mapped_models() or mapped - own.keys())
         if models is not None:
             cut = [x for x in models if x in mapped and "threshold" not in without]
             is_shared, own = any(x not in own for x in cut), {x: own[x] for x in cut if x in own}
@@ -76,6 +80,8 @@ class Provenance:
             settings["names"] = f"for {format_count(len(table.names), 'label')}"
             if table.unions:
                 settings["regions"] = {name: list(each) for name, each in table.unions.items()}
+        if "aliases" in settings:
+            settings["aliases"] = f"for {format_count(len(settings['aliases']), 'name')}"
         for name, value in settings.items():
             if value is not None and name not in without:
                 title = name if " " in name else name.replace("_", " ")  # a model's name stays
@@ -83,8 +89,21 @@ class Provenance:
         if self.conditions:
             yield f"only the rows with {' and '.join(self.conditions)}"
 
+    def list_roster(self) -> Roster:
+        """List the structures of every pair of files."""
+        summaries = (result.interpretation.summaries for result in self.results)
+        return list_roster([pair_names(each, self.plan.read_options) for each in summaries if each])
+
     def find_mapped_models(self) -> set[str]:
         return {each.model for each in self.results if any(row.map for row in each.labels)}
+
+    @property
+    def has_structure_sets(self) -> bool:
+        return any(y.is_structure_set for x in self.results for y in x.interpretation.summaries)
+
+    def find_detectors(self) -> set[str]:
+        """Name the models whose objects have scores."""
+        return {x.model for x in self.results if any(y.code in OF_DETECTIONS for y in x.notes)}
 
     def word_errors(self, models: Sequence[str]) -> Iterator[tuple[str, str, str]]:
         """Give the model, the case and the reason of each failure."""

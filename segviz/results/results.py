@@ -21,6 +21,7 @@ from segviz.results import tabulation
 from segviz.results.calibration_scores import CalibrationScores
 from segviz.results.cases import tabulate_cases
 from segviz.results.confusion_scores import ConfusionScores
+from segviz.results.limit_scores import LimitScores
 from segviz.results.observer_scores import ObserverScores
 from segviz.results.run_notes import list_run_notes
 from segviz.results.subgroup_scores import SubgroupScores
@@ -42,7 +43,7 @@ from segviz.stats.summary import has_class_zero, select_models, summarise
 from segviz.stats.tuning import find_tuned
 
 
-class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores):
+class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores, LimitScores):
     """Scores per model, case and label. :func:`score` and :func:`evaluate` return this.
 
     Attributes
@@ -73,6 +74,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         have changed since, and ``given_for`` names the model on which the verdict was given.
     unpaired : pandas.DataFrame
         The cases that lack a reference or a prediction.
+    limits : list of str
+        The limits that the run remembers, as they would be typed. See :meth:`set_limits`.
     notes : tuple of str
         The notes on the whole run, and then each note of the table once.
     settings, versions : dict
@@ -202,6 +205,7 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
            label  status
         1      2  missed
         """
+        self.info.require_ranking(metric)
         return review.sort_worst_first(self.table, metric, self.info.get_metric(metric)).head(n)
 
     def costs(self, metric: str = "dice") -> pd.DataFrame:
@@ -219,6 +223,7 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
                     finding  rows  gain
         0  structure missed     1   0.5
         """
+        self.info.require_ranking(metric)
         rows = self._coverage.select(self.table)
         return review.tabulate_costs(rows, self.findings, metric, self.info.get_metric(metric))
 
@@ -476,7 +481,9 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
             with suppress(InputError):
                 self._explain()
         has_others = store.exists and store.has_other_models(plan)
-        needs_numbers = has_others and number_structures(self._scored.values())
+        needs_numbers = has_others and number_structures(
+            self._scored.values(), self._plan.read_options
+        )
         is_current = self.versions == get_versions()
         if needs_numbers and (self.changed() or not (plan.can_be_scored and is_current)):
             raise InputError(
@@ -495,6 +502,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
             self._scored[key] = replace(result, fingerprints={**result.fingerprints, **arrays})
         self._forget_completed()
         store.save_results(plan, self._scored.values())
+        if limits := self.limits:
+            store.save_limits(limits)
         kept, self._verdicts = self._verdicts.load_all(), Verdicts(store)
         self._verdicts.merge(kept, takes_edits=True)
         if needs_numbers:
@@ -559,14 +568,17 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
 
     def __repr__(self) -> str:
         texts = (table.to_string(index=False, max_rows=60) for table in self._format_tables())
-        return "\n\n".join([*texts, *self._list_printed_notes()])
+        lead = [self.info.structures.describe()] if self.info.structures else []
+        return "\n\n".join([*lead, *texts, *self._list_printed_notes()])
 
     def _repr_html_(self) -> str:
         texts = (
             table.to_html(index=False, max_rows=60, border=0) for table in self._format_tables()
         )
         notes = "".join(f"<li>{html.escape(note)}</li>" for note in self._list_printed_notes())
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(texts)}<ul>{notes}</ul></div>'
+        count = self.info.structures
+        body = (f"<p>{html.escape(count.describe())}</p>" if count else "") + "".join(texts)
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}<ul>{notes}</ul></div>'
 
     def _list_printed_notes(self) -> list[str]:
         return list(filter(None, [describe_changes(self.changed()), *self.notes]))

@@ -15,10 +15,11 @@ from segviz.core.progress import Progress
 from segviz.findings.explanation import Explanation
 from segviz.io.datasets.dataset_json import add_dataset_names
 from segviz.io.datasets.inputs import CaseInputs, pair_masks
+from segviz.io.label_options import SHARED, format_names
 from segviz.io.match.images import place_image, read_image
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
-from segviz.io.sources import MaskLike, MaskSource, make_optional_source
+from segviz.io.sources import MaskLike, MaskSource, holds_annotations, make_optional_source
 from segviz.metrics.base import Metric
 from segviz.runs.case_scoring import score_case
 from segviz.runs.panels import PanelSources
@@ -43,6 +44,7 @@ class OpenCase:
     image: Image | None = None
     image_error: Message = ()
     panel: PanelSources | None = None
+    settled: Interpretation | None = None
     edition: str = field(default_factory=lambda: secrets.token_hex(4))
     _curves: dict[tuple[int, str], dict[float, float]] = field(default_factory=dict)
     _explanation: Explanation | None = None
@@ -70,7 +72,7 @@ class OpenCase:
         with ThreadPoolExecutor(1) as pool:
             raster = pool.submit(read_image, image) if image else None
             case = read_row(make_reader(inputs, options), inputs, settled)
-        opened = cls(case, inputs, options)
+        opened = cls(case, inputs, options, settled=settled)
         try:
             opened.image = place_image(raster.result(), case, options) if raster else None
         except InputError as error:
@@ -87,6 +89,13 @@ class OpenCase:
     @property
     def name(self) -> str:
         return self.inputs.case
+
+    def list_labels_if_needed(self) -> ReadOptions:
+        """A cohort shares what its model draws elsewhere, which one case can say only by a list."""
+        case, options = self.case, self.read_options
+        if options.get_scope() != SHARED or case.prediction.regions.keys() >= set(case.classes):
+            return options
+        return replace(options, labels=format_names(map(case.name, case.classes)))
 
     def list_notes(self, settings: ScoreSettings) -> tuple[Note, ...]:
         return *settings.list_notes(self.case), *(self.image.notes if self.image else ())
@@ -109,9 +118,22 @@ class OpenCase:
             return self._pairs.setdefault(pair.label, pair)
         return self._pairs[label]
 
+    def get_threshold(self, options: ReadOptions) -> float:
+        """Give the threshold that these options mean here. Its default depends on the file."""
+        is_drawn = self.inputs.prediction and holds_annotations(self.inputs.prediction)
+        return options.parse_least_score() if is_drawn else options.parse_threshold()
+
     def cut(self, threshold: float) -> "OpenCase":
-        """Return the case at another threshold of its maps. The curves do not depend on that."""
-        case, options = self.case.cut(threshold), replace(self.read_options, threshold=threshold)
+        """Return the case at another threshold of its maps or its detections.
+
+        The curves of a map do not depend on that.
+        """
+        options = replace(self.read_options, threshold=threshold)
+        if self.inputs.prediction and holds_annotations(self.inputs.prediction):
+            case = read_row(make_reader(self.inputs, options), self.inputs, self.settled)
+            kept = self.image, self.image_error, self.panel, self.settled
+            return OpenCase(case, self.inputs, options, *kept)
+        case = self.case.cut(threshold)
         cut = OpenCase(
             case,
             self.inputs,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.io.alias_table import Aliases
 from segviz.ui.state import access
 from segviz.ui.state.address import Query, get_last, read_view, write_view
 from segviz.ui.state.cohorts import Cohort
@@ -69,6 +70,11 @@ def change_settings(**changes: str) -> None:
 
 def apply_remedy(remedy: Option) -> None:
     adopt(list_offered()[get_tab().cohort].answer(remedy))
+
+
+def choose_structures(aliases: Aliases, labels: str) -> None:
+    adopt(list_offered()[get_tab().cohort].choose_structures(aliases, labels))
+    get_tab().queues.pop(get_tab().cohort, None)
 
 
 def score_again(*, keeps_gone: bool) -> None:

@@ -19,6 +19,7 @@ from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
+from segviz.io.alias_table import Aliases
 from segviz.io.datasets.inputs import CaseInputs, CaseKey
 from segviz.io.datasets.roles import share_observers
 from segviz.io.options import MODEL_THRESHOLDS
@@ -27,7 +28,7 @@ from segviz.metrics.tolerance import Tolerances
 from segviz.runs.data_folder import gather_verdicts, identify_run, open_default_store
 from segviz.runs.open_case import OpenCase
 from segviz.runs.pipeline import Pipeline
-from segviz.runs.plan import RunPlan
+from segviz.runs.plan import RunPlan, state_least_scores
 from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
 from segviz.runs.workers import Workers
@@ -181,7 +182,7 @@ class Cohort:
         if settings.threshold is not None:
             options = replace(plan.read_options, threshold=settings.threshold or None)
             options.parse_thresholds().require_models(plan.by_model)
-            plan = replace(plan, read_options=options)
+            plan = replace(plan, read_options=state_least_scores(plan.inputs, options))
         if plan is self.plan or plan.settings_key == self.plan.settings_key:
             return self
         if (varied := self._variants.get(plan.settings_key)) is None:
@@ -195,6 +196,10 @@ class Cohort:
         options = before.with_remedy(remedy)
         settings = settings.follow_options(before, options)
         return self._follow(replace(self.plan, read_options=options, score_settings=settings))
+
+    def choose_structures(self, aliases: Aliases, labels: str) -> "Cohort":
+        options = replace(self.plan.read_options, aliases=aliases, labels=labels)
+        return self._follow(replace(self.plan, read_options=options))
 
     def refresh(self, *, keeps_gone: bool = True) -> "Cohort":
         """Take the files as they are now. A case whose file is gone may keep its old scores."""

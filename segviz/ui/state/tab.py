@@ -15,6 +15,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from segviz.io.file import File, Folder
+from segviz.io.match.hand_matching import HandMatching
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.views import CaseView, CohortView, LearnView, Place, ScoringView
@@ -39,6 +40,16 @@ class Reading:
 
 
 @dataclass
+class StructureDraft:
+    """A table of structures with edits that are not scored yet, and what it was made from."""
+
+    scene: str
+    basis: object
+    matching: HandMatching
+    search: str = ""
+
+
+@dataclass
 class Form:
     """What has been typed or uploaded into a form, by field."""
 
@@ -59,6 +70,7 @@ class Publishing:
     with_images: bool = False
     with_notes: bool = True
     with_robustness: bool = True
+    uploads: dict[str, File | Folder] = field(default_factory=dict)
 
 
 @dataclass
@@ -83,6 +95,8 @@ class Tab:
     case_views: dict[str, CaseView] = field(default_factory=lambda: defaultdict(CaseView))
     tau_units: dict[str, str] = field(default_factory=dict)
     readings: dict[str, Reading] = field(default_factory=lambda: defaultdict(Reading))
+    structure_drafts: dict[str, StructureDraft] = field(default_factory=dict)  # by case or cohort
+    open_structures: set[str] = field(default_factory=set)
     scoring: ScoringView = field(default_factory=ScoringView)
 
     cohort: str = ""
@@ -122,7 +136,8 @@ class Tab:
         """Whether it holds something that no address can bring back."""
         uploads = self.case_form.uploads or self.cohort_form.uploads
         has_files = uploads or any(reading.files for reading in self.readings.values())
-        return bool(has_files or self.own_choices or self.reviewed or self.sketches)
+        has_edits = self.sketches or self.structure_drafts
+        return bool(has_files or self.own_choices or self.reviewed or has_edits)
 
 
 _open_tabs: "WeakValueDictionary[str, Tab]" = WeakValueDictionary()

@@ -10,8 +10,11 @@ import streamlit as st
 
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
+from segviz.core.probability import format_threshold
+from segviz.core.roster import has_both_sides
 from segviz.formatting.numbers import format_count
 from segviz.formatting.text import list_first
+from segviz.io.alias_table import Aliases
 from segviz.io.datasets.inputs import CaseKey
 from segviz.results import Results, gather_held_verdicts, share_scores
 from segviz.runs.origins import has_lost_files
@@ -21,10 +24,11 @@ from segviz.ui.state.binding import attempt, link
 from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import get_tab
-from segviz.ui.widgets import text
+from segviz.ui.widgets import structure_table, text
 from segviz.ui.widgets.cohort_form import offer_own_folders
 from segviz.ui.widgets.numbers import accept_decimal_comma
 from segviz.ui.widgets.question import show_error
+from segviz.ui.widgets.tau_upload import offer_tau_upload
 
 _PROGRESS_SECONDS = 0.15
 _PATIENCE_SECONDS = 1.5  # a small cohort is whole by then, and need not be shown in parts
@@ -52,19 +56,24 @@ def show_controls(cohort: Cohort | None) -> None:
     offer_own_folders()
     if cohort:
         _offer_field(cohort, "tau", str(cohort.plan.score_settings.tolerances))
+        if not cohort.is_fixed:
+            with st.popover("Per organ", help="Upload a table of tolerances"):
+                offer_tau_upload("cohort-taus", lambda x: cohort_choice.change_settings(tau=x))
 
 
 def offer_threshold(cohort: Cohort, results: Results) -> None:
-    if results.info.has_maps:
-        typed = str(results.info.thresholds)
-        _offer_field(cohort, "threshold", typed, width=min(max(90, 30 + 8 * len(typed)), 260))
+    if results.info.has_maps or results.info.provenance.find_detectors():
+        thresholds = results.info.thresholds
+        used = {thresholds.get(model) for model in cohort.plan.by_model}
+        typed = format_threshold(used.pop()) if len(used) == 1 else str(thresholds)
+        _offer_field(cohort, "threshold", typed)
 
 
 def set_setting(name: str, value: str) -> None:
     attempt("settings", lambda: cohort_choice.change_settings(**{name: value}))
 
 
-def _offer_field(cohort: Cohort, name: str, value: str, width: int = 90) -> None:
+def _offer_field(cohort: Cohort, name: str, value: str) -> None:
     """Another value scores the cohort again. A run saved with ``--out`` keeps its own."""
     st.text(name)
     st.text_input(
@@ -72,7 +81,7 @@ def _offer_field(cohort: Cohort, name: str, value: str, width: int = 90) -> None
         placeholder="none",
         disabled=cohort.is_fixed,
         label_visibility="collapsed",
-        width=width,
+        width=min(max(90, 30 + 8 * len(value)), 260),
         **link(f"cohort-{name}", value, lambda x: set_setting(name, accept_decimal_comma(x))),
     )
 
@@ -91,7 +100,10 @@ def wait_for(cohort: Cohort, *, takes_part: bool = False) -> Results | None:
         get_screen().is_partial = not outcome.done()
         results = cohort.get_results()
     except InputError as error:
-        show_error(error, "cohort", _apply_remedy, cohort.preview)
+        if structure_table.can_answer(error) and not cohort.is_fixed:
+            structure_table.ask(error, cohort.id, cohort.plan.read_options, _choose_structures)
+        else:
+            show_error(error, "cohort", _apply_remedy, cohort.preview)
         text.show_refusal("settings")
         return None
     return results if cohort.store or results is None else _share(cohort, results)
@@ -167,6 +179,24 @@ def offer_remedies(results: Results) -> None:
         first = next(error for error in errors if error.remedies == remedies)
         start = f"{format_count(count, 'case')} failed in this way. "
         text.show_problem(InputError(start, *first.message), "failed", _apply_remedy)
+
+
+def show_structures(cohort: Cohort, results: Results) -> None:
+    """Lead with how many structures are scored, and offer to change that."""
+    if not (count := results.info.structures):
+        return
+    roster = partial(cohort.remember, "roster", results.info.provenance.list_roster)
+    if cohort.is_fixed or get_screen().is_partial or not has_both_sides(roster()):
+        st.text(count.describe(), width="stretch")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        structure_table.offer_table(count, cohort.id)
+        text.show_quiet(count.describe_left_out(), "left-out")
+    structure_table.show_if_open(cohort.id, roster, cohort.plan.read_options, _choose_structures)
+
+
+def _choose_structures(aliases: Aliases, labels: str) -> None:
+    attempt("settings", cohort_choice.choose_structures, aliases, labels)
 
 
 def _apply_remedy(remedy: Option) -> None:

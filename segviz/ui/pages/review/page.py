@@ -101,7 +101,7 @@ def _offer_actions(cohort: Cohort, results: Results) -> None:
     if is_whole:
         view = cohort_choice.get_view().review
         models = [model for model in view.models if model in results.info.segmenters]
-        metric = view.metric if view.metric in results.info.metrics else None
+        metric = view.metric if view.metric in results.info.ranking_columns else None
         offer_report(results, models=models or None, metric=metric)
     _list_problems(results)
 
@@ -117,6 +117,7 @@ def _show_headline(cohort: Cohort, results: Results) -> None:
     with st.container(key="scoring"):
         if get_screen().is_partial:
             cohort_picker.follow_scoring(cohort, cohort.progress[0], time.monotonic())
+    cohort_picker.show_structures(cohort, results)
     lines = []
     for row, totals in _list_summaries(results):
         if row["labels"] == FOREGROUND:
