@@ -33,6 +33,7 @@ __all__ = [
     "save_error_maps",
     "score",
     "sweep",
+    "view",
 ]
 
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from segviz.metrics.topology import *  # noqa: F403
     from segviz.metrics.trees import *  # noqa: F403
     from segviz.results import Results
+    from segviz.ui.viewing import view
     from segviz.viz.error_maps import save_error_map, save_error_maps
     from segviz.viz.figures import plot
 else:
@@ -59,6 +61,7 @@ else:
         ["report"],
         {
             "results": ["Results"],
+            "ui.viewing": ["view"],
             "viz.figures": ["plot"],
             "viz.error_maps": ["save_error_map", "save_error_maps"],
         },

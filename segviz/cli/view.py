@@ -19,6 +19,7 @@ from segviz.runs.open_case import OpenCase
 from segviz.runs.store import Store
 from segviz.runs.workers import Workers
 from segviz.scoring.settings import ScoreSettings
+from segviz.ui.serving.endpoint import LOOPBACK, Endpoint
 from segviz.ui.state.cases import CaseChoice, list_file_cases
 from segviz.ui.state.cohorts import Cohort
 
@@ -51,11 +52,25 @@ def view(
     port: Annotated[
         int | None, typer.Option(min=0, max=65535, help="Default: the first free from 8501.")
     ] = None,
+    address: Annotated[
+        str,
+        typer.Option(
+            envvar="SEGVIZ_ADDRESS",
+            help="The network address to listen on. In a container, give 0.0.0.0.",
+        ),
+    ] = LOOPBACK,
+    url: Annotated[
+        str | None,
+        typer.Option(
+            envvar="SEGVIZ_URL",
+            help="Behind a proxy, the address in your browser. It may hold {port} and {host}.",
+        ),
+    ] = None,
     browser: Annotated[bool, typer.Option(help="Open the link in a browser.")] = True,
     read_options: ReadOptions,
 ) -> None:
     """Open the app, on the samples or on your files."""
-
+    endpoint = Endpoint(port, address, url)
     protocol = read_options.get_protocol()
     settings = ScoreSettings.of(
         metrics or None,
@@ -99,7 +114,7 @@ def view(
         cohort.start()
     by_id = {cohort.id: cohort for cohort in cohorts}
     launch = ui.Launch(choices, settings, by_id, opens_on_review=bool(cohorts), first=first)
-    serve(launch, port, opens_browser=browser)
+    serve(launch, endpoint, opens_browser=browser)
 
 
 def _collect_less_often() -> None:

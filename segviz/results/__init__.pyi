@@ -1,5 +1,6 @@
 from .for_app import add_cohorts_verdicts as add_cohorts_verdicts
 from .for_app import gather_held_verdicts as gather_held_verdicts
+from .for_app import hand_over as hand_over
 from .for_app import stamp_cases as stamp_cases
 from .results import Results as Results
 from .results import mark_observers as mark_observers

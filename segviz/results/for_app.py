@@ -1,12 +1,19 @@
 """What the app needs of ``Results`` beyond their public members."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from segviz.core.messages import FrontEnd
 from segviz.io.datasets.inputs import CaseKey
 from segviz.results.results import Results
+from segviz.runs.data_folder import choose_store_by_content, gather_verdicts
+from segviz.runs.plan import RunPlan
+from segviz.runs.records import CaseResult
+from segviz.runs.store import Store
 from segviz.runs.verdicts import Verdicts
 
 _stamps: "WeakKeyDictionary[Results, dict[CaseKey, str]]" = WeakKeyDictionary()
@@ -24,6 +31,33 @@ def stamp_cases(results: Results) -> dict[CaseKey, str]:
             key: hashlib.sha256(repr(own).encode()).hexdigest()[:12] for key, own in facts.items()
         }
     return _stamps[results]
+
+
+class Handover(NamedTuple):
+    """Saved results for another process, with the images in memory that their run lacks."""
+
+    plan: RunPlan
+    scored: list[CaseResult]
+    versions: Mapping[str, str]
+    run: Path
+
+    def open(self) -> Results:
+        verdicts = Verdicts(Store(self.run))
+        return Results(self.plan, self.scored, self.versions, verdicts, FrontEnd.APP)
+
+
+def hand_over(results: Results) -> Handover:
+    """Save the results if they are not, so that both processes keep their verdicts in one run."""
+    whole = results._run
+    if (store := whole._verdicts.store) is None:
+        store = choose_store_by_content(whole._plan)
+        whole.save(store.folder)
+        gather_verdicts(store, whole._plan)
+        print(f"The results and their verdicts are saved in {store.folder}")
+    scored = [whole._scored[key] for key in results._scored]
+    plan = whole._plan.with_inputs([x for x in whole._plan.inputs if x.key in results._scored])
+    plan = whole._plan if results is whole else plan
+    return Handover(plan, scored, whole.versions, store.folder.resolve())
 
 
 def add_cohorts_verdicts(shown: Results, cohort: Results) -> Results:

@@ -35,6 +35,22 @@ def open_default_store(plan: RunPlan) -> Store | None:
     return store
 
 
+def choose_store_by_content(plan: RunPlan) -> Store:
+    """Name a run for results from Python. The same masks and settings find their verdicts again."""
+    inputs = [
+        (each.key, [x.path or x.compute_fingerprint({}) for x in each.scored_sources.values()])
+        for each in plan.inputs
+    ]
+    try:
+        _locate_runs().parent.mkdir(0o700, parents=True, exist_ok=True)
+    except OSError:
+        raise InputError(
+            f"{_locate_runs().parent} cannot be written, so verdicts would be lost. Save the "
+            "results elsewhere first, with results.save(folder)."
+        ) from None
+    return Store(_locate_runs() / _hash(repr((plan.settings_key, inputs))))
+
+
 def identify_run(store: Store) -> str:
     """Make a short id that no run in another folder has."""
     return _hash(str(store.folder.resolve()))

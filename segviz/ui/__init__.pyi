@@ -1,2 +1,2 @@
-from .launch import serve as serve
+from .serving.launch import serve as serve
 from .state.access import Launch as Launch

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from playwright.sync_api import expect
 
 expect.set_options(timeout=20_000)
-ELSEWHERE = re.compile(r"https?://(?!127\.0\.0\.1[:/])")
+ELSEWHERE = re.compile(r"https?://(?!(127\.0\.0\.1|hub\.localhost)[:/])")
 # The canvas of a saved picture is the only one that is not in the page.
 RECORD_DRAWN_TEXT = """
 window.drawn = [];

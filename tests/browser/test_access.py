@@ -49,7 +49,7 @@ def plain_streamlit(browser):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     words = [sys.executable, "-u", "-m", "streamlit", "run", "app.py", f"--server.port={port}"]
-    words += ["--server.headless=true", "--server.address=127.0.0.1"]
+    words += ["--server.headless=true", "--server.address=127.0.0.1", "--server.baseUrlPath=a/b"]
     with subprocess.Popen(words, cwd=ROOT, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield next(line for line in process.stdout if "http://" in line).split()[-1]
@@ -60,4 +60,5 @@ def plain_streamlit(browser):
 def test_streamlit_run_serves_samples_alone(plain_streamlit, visit):
     app = visit(f"{plain_streamlit}/?key=")
     expect(app.page.locator(".sv-value")).to_have_count(3)
+    assert plain_streamlit.endswith("/a/b")
     expect_public(app)

@@ -41,10 +41,8 @@ class Settings:
 
         A user's own metrics are left out, because a saved run does not hold their code.
         """
-        specs = {spec: metric for spec, metric in settings.metrics.items() if is_built_in(metric)}
-        cldices = [metric for metric in specs.values() if metric.name == ClDice.name]
-        panel_metrics = PanelMetrics.of(settings.smooth, cldice=cldices[0] if cldices else None)
-        return cls(panel_metrics, list(specs), settings.include_background)
+        specs = [spec for spec, metric in settings.metrics.items() if is_built_in(metric)]
+        return cls(PanelMetrics.of_settings(settings), specs, settings.include_background)
 
     @classmethod
     def of_view(cls, view: ScoringView) -> "Settings":

@@ -25,6 +25,7 @@ class Launch:
     typed_choices: dict[str, CaseChoice] = field(default_factory=dict)
     key: str = field(default_factory=lambda: secrets.token_urlsafe(24), repr=False)
     opens_on_review: bool = False
+    panels: Sequence[str] = ()  # their metrics, if not the usual ones
     first: Future[OpenCase | None] | None = None  # held, so that it stays read
 
 
@@ -43,6 +44,7 @@ def is_key(shown: str) -> bool:
 def make_owner(tab: Tab) -> None:
     if _launch and not tab.is_owner:
         tab.is_owner, tab.scoring = True, ScoringView.of(_launch.score_settings)
+        tab.scoring.panels = list(_launch.panels)
 
 
 def get_owners_launch() -> Launch | None:

@@ -39,6 +39,7 @@ from segviz.viz.thumbnail import draw_change_thumbnail, draw_object_thumbnail, d
 
 if TYPE_CHECKING:
     from segviz.results import Results
+    from segviz.results.for_app import Handover
 
 T = TypeVar("T")
 _DRAWING = threading.Semaphore(2)  # each thumbnail holds a whole case in memory
@@ -99,6 +100,16 @@ class Cohort:
         if is_whole or saved.changed() or not plan.can_be_scored:
             cohort._outcome = Future()
             cohort._outcome.set_result(saved)
+        return cohort
+
+    @classmethod
+    def of_handover(cls, handover: "Handover") -> "Cohort":
+        store = Store(handover.run)
+        cohort = cls(
+            identify_run(store), name_cohort(handover.plan), handover.plan, store, is_fixed=True
+        )
+        cohort._outcome = Future()
+        cohort._outcome.set_result(handover.open())
         return cohort
 
     @classmethod

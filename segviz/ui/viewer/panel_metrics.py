@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from segviz.metrics.base import Evidence, Metric
 from segviz.metrics.boundary import SurfaceDice
 from segviz.metrics.overlap import Dice, Tversky
+from segviz.metrics.registry import is_built_in
 from segviz.metrics.topology import ClDice
 from segviz.metrics.trees import BranchRecall
+from segviz.scoring.settings import ScoreSettings
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,12 @@ class PanelMetrics:
         """The default panels. Their tau comes with the label."""
         metrics = Dice(smooth=smooth), cldice or ClDice(smooth=smooth), SurfaceDice(smooth=smooth)
         return cls(metrics, smooth, Tversky(alpha=alpha, smooth=smooth), of_object=metrics)
+
+    @classmethod
+    def of_settings(cls, settings: ScoreSettings) -> "PanelMetrics":
+        """The default panels, with the skeleton and the smoothing of a table's columns."""
+        cldices = (x for x in settings.metrics.values() if x.name == ClDice.name and is_built_in(x))
+        return cls.of(settings.smooth, cldice=next(cldices, None))
 
     def find_object_metric(self) -> Metric | None:
         return next((x for x in self.metrics if x.evidence == Evidence.OBJECTS), None)

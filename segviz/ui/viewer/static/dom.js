@@ -82,3 +82,6 @@ export function refuse(field, reason) {
   bubble.showPopover();
   setTimeout(() => bubble.remove(), 6000);
 }
+
+// A closed list keeps the focus, and would take a verdict's letter for the name of an option.
+export const TYPING = "input:not([type=range], [type=checkbox], [type=radio]), textarea";

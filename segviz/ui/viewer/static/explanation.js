@@ -4,6 +4,7 @@
 /** @import {Explanation, RepairEffect, Target} from "./types.js" */
 import { listBranchSections } from "./branches.js";
 import { createButton, createElement, createSection } from "./dom.js";
+import { host } from "./host.js";
 import { formatCount } from "./numbers.js";
 import { fetchPayload } from "./wire.js";
 
@@ -159,8 +160,10 @@ export class ExplanationView {
 
 /** In a new tab, so that the case stays open. @param {string} lesson */
 function linkLesson(lesson) {
-  const { href } = new URL(`../../learn?lesson=${lesson}`, import.meta.url);
-  return createElement("a", "", { href, target: "_blank", rel: "noreferrer" }, "Lesson");
+  const href = host.locateLesson(lesson);
+  return href
+    ? createElement("a", "", { href, target: "_blank", rel: "noreferrer" }, "Lesson")
+    : "";
 }
 
 /** @param {HTMLElement} node @param {AbortSignal} signal */

@@ -1,6 +1,6 @@
 /** Tells a new session which tab this is, and keeps the key out of the address. */
 
-import { outbox } from "./outbox.js";
+import { PLACE, outbox } from "./outbox.js";
 import { decodeJson } from "./wire.js";
 
 /**
@@ -8,7 +8,7 @@ import { decodeJson } from "./wire.js";
  * @typedef {(name: string, value: unknown) => void} Report
  */
 
-const [TAB, KEY, REVIEWER] = ["segviz-tab", "segviz-key", "segviz-reviewer"];
+const [TAB, KEY, REVIEWER] = [`segviz-tab${PLACE}`, `segviz-key${PLACE}`, "segviz-reviewer"];
 const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (
   performance.getEntriesByType("navigation")
 );

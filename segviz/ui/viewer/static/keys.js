@@ -2,8 +2,9 @@
 
 /** @import {Viewer} from "./viewer.js" */
 import { BANDS, chooseBand } from "./boundaries.js";
+import { TYPING } from "./dom.js";
+import { host } from "./host.js";
 import { clamp } from "./numbers.js";
-import { TYPING } from "./typeahead.js";
 
 const PAN = 40;
 const FINE_PAN = 8; // in a sketch, panning aims the brush
@@ -88,7 +89,7 @@ export function listenToKeys(viewer, signal) {
     const isTaken = event.ctrlKey || event.metaKey || event.altKey || isForControl;
     const isMeant =
       viewer.root.isConnected &&
-      (viewer.pointer ||
+      ((viewer.pointer && !host.hasOwnKeys) ||
         viewer.root.contains(target) ||
         (isTriage && viewer.space.isVolume && target === document.body));
     if (!action || !isMeant || isTaken) return;

@@ -13,7 +13,9 @@ import { setUnsaved } from "./leaving.js";
  * @typedef {{row: string, decision: Decision, problem?: string, savedAt?: number}} Letter
  */
 
-const STORED = "segviz-outbox ";
+/** Behind a proxy, several servers share one origin, and so one storage. Their paths differ. */
+export const PLACE = new URL("../..", import.meta.url).pathname.slice(0, -1);
+const STORED = `segviz-outbox${PLACE} `;
 const RETRY_MILLISECONDS = 2000;
 
 /** A later letter on the same field takes the place of an earlier one. @param {Letter} letter */

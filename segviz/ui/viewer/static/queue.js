@@ -6,10 +6,10 @@
  */
 
 /** @import {Queue} from "./types.js" */
-import { createElement, createKeyButton, setText } from "./dom.js";
+import { TYPING, createElement, createKeyButton, setText } from "./dom.js";
 import { insist } from "./insist.js";
 import { outbox } from "./outbox.js";
-import { TYPING, isInBurst, takeTypeahead } from "./typeahead.js";
+import { isInBurst, takeTypeahead } from "./typeahead.js";
 import { VERDICT_KEYS, VerdictControls } from "./verdicts.js";
 import { decodeJson } from "./wire.js";
 

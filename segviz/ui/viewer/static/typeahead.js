@@ -1,7 +1,7 @@
 /** What is typed while a row is still opening. Its letters must not run as keys once it is there. */
 
-// A closed list keeps the focus, and would take a verdict's letter for the name of an option.
-export const TYPING = "input:not([type=range], [type=checkbox], [type=radio]), textarea";
+import { TYPING } from "./dom.js";
+
 const PAUSE_MILLISECONDS = 700;
 
 let typed = "";

@@ -9,6 +9,7 @@ import { createElement, setText } from "./dom.js";
 import { announceArrival } from "./arrival.js";
 import { ExplanationView } from "./explanation.js";
 import { Frame } from "./frame.js";
+import { host } from "./host.js";
 import { insist } from "./insist.js";
 import { listenToKeys } from "./keys.js";
 import { clamp } from "./numbers.js";
@@ -321,7 +322,7 @@ export class Viewer {
     this.pointer = pointer;
     for (const panel of this.panels) panel.point(pointer);
     const trouble = this.store.hasFailed
-      ? "Some of the picture did not arrive. Reload the page."
+      ? `Some of the picture did not arrive. ${host.remedyForLoss}`
       : "";
     const panel = this.panels[pointer?.panel ?? 0];
     const waiting = this.store.pending ? "Loading…" : "";

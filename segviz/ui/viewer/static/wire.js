@@ -1,5 +1,7 @@
 /** Reading what wire.py packs. */
 
+import { host } from "./host.js";
+
 /** @type {Record<string, any>} */
 const ARRAYS = {
   uint8: Uint8Array,
@@ -21,9 +23,7 @@ export function decodeJson(bytes) {
  * @returns {Promise<any>} the payload's facts and arrays, as one object
  */
 export async function fetchPayload(url, signal, piece = 0) {
-  const response = await fetch(new URL(`../../${url}/${piece}`, import.meta.url), { signal });
-  if (!response.ok) throw new Error(`The server answered ${response.status}`);
-  const buffer = await response.arrayBuffer();
+  const buffer = await host.fetchBytes(url, piece, signal);
   const start = 4 + new DataView(buffer).getUint32(0, true);
   const { facts, arrays } = decodeJson(buffer.slice(4, start));
   for (const [name, { type, offset, length }] of Object.entries(arrays)) {

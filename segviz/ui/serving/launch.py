@@ -1,19 +1,16 @@
 """Serving the app for ``segviz view``."""
 
-import html
 import logging
-import socket
-import tempfile
+import sys
 import threading
 import tomllib
-import webbrowser
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from segviz.core.errors import InputError
 from segviz.metrics.boundary import HD95
@@ -21,34 +18,45 @@ from segviz.metrics.topology import ClDice
 from segviz.ui.main import show
 from segviz.ui.resources import find_bundled
 from segviz.ui.routes import ROUTES
+from segviz.ui.serving.endpoint import Endpoint
+from segviz.ui.serving.proxies import Proxied
+from segviz.ui.serving.tickets import Ticket
 from segviz.ui.state.access import KEY_PARAMETER, Launch, admit
 from segviz.ui.state.cases import list_samples
 
+_IS_EXPOSED = (
+    "Listening on {address}. Other machines can reach the samples, and with the link your files. "
+    "The connection is not encrypted."
+)
 
-def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:
-    """Run until interrupted."""
+
+def serve(launch: Launch, endpoint: Endpoint, *, opens_browser: bool) -> None:
+    """Print the link, and run until interrupted."""
+    endpoint.require_free()
     config = dict(
         _flatten_config(tomllib.loads((find_bundled(".streamlit") / "config.toml").read_text()))
     )
-    config |= {
+    config |= endpoint.make_config() | {
         "server.headless": True,
+        "server.baseUrlPath": "",
         "logger.hideWelcomeMessage": True,
         "logger.level": "warning",
     }
-    if port is not None:
-        _check_free(config["server.address"], port)
-        config["server.port"] = port
+    ticket = Ticket()
+
+    def locate() -> str:
+        return endpoint.locate(st.get_option("server.port"))
 
     @asynccontextmanager
     async def announce(_: st.App) -> AsyncIterator[None]:
-        address = f"{st.get_option('server.address')}:{st.get_option('server.port')}"
-        link = f"http://{address}/?{KEY_PARAMETER}={launch.key}"
+        link = f"{locate()}?{KEY_PARAMETER}={launch.key}"
         print(link, flush=True)
+        if not endpoint.is_private:
+            print(_IS_EXPOSED.format(address=endpoint.address), file=sys.stderr)
         threading.Thread(target=_warm_up, args=[launch], daemon=True).start()
-        with tempfile.TemporaryDirectory(prefix="segviz-") as private_folder:
-            if opens_browser:
-                _open_in_browser(link, Path(private_folder))
-            yield
+        if opens_browser and not endpoint.url:  # behind a proxy, the browser is elsewhere
+            ticket.open_browser(locate(), link)
+        yield
 
     # A reviewer who steps on quickly leaves a fragment behind, which is no cause for a warning.
     logging.getLogger("streamlit.runtime.scriptrunner.script_runner").addFilter(
@@ -56,7 +64,9 @@ def serve(launch: Launch, port: int | None, *, opens_browser: bool) -> None:
     )
     admit(launch)
     with suppress(KeyboardInterrupt):
-        st.App(show, routes=ROUTES, lifespan=announce).run(config=config)
+        proxied = Middleware(Proxied, locate, config["server.allowedHosts"])
+        routes = [ticket.route, *ROUTES]
+        st.App(show, routes=routes, middleware=[proxied], lifespan=announce).run(config=config)
 
 
 def _warm_up(launch: Launch) -> None:
@@ -77,17 +87,3 @@ def _flatten_config(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[s
             yield from _flatten_config(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value
-
-
-def _check_free(address: str, port: int) -> None:
-    try:
-        socket.create_server((address, port)).close()
-    except OSError:
-        raise InputError(f"Port {port} is not free. Choose another, or leave --port out.") from None
-
-
-def _open_in_browser(link: str, private_folder: Path) -> None:
-    # Through a file, since every user of the machine can read a browser's command line.
-    page = private_folder / "open.html"
-    page.write_text(f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
-    threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
