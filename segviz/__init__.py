@@ -15,6 +15,7 @@ from segviz.scoring.pair import Pair
 
 __version__ = "0.2.0"
 __all__ = [
+    "Evaluator",
     "Grid",
     "InputError",
     "Metric",
@@ -23,6 +24,7 @@ __all__ = [
     "Score",
     "Segmentation",
     "confusion",
+    "data",
     "evaluate",
     "explain",
     "load",
@@ -37,7 +39,7 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from segviz import report
+    from segviz import data, report
     from segviz.metrics.boundary import *  # noqa: F403
     from segviz.metrics.calibration import *  # noqa: F403
     from segviz.metrics.geometry import *  # noqa: F403
@@ -50,6 +52,7 @@ if TYPE_CHECKING:
     from segviz.metrics.topology import *  # noqa: F403
     from segviz.metrics.trees import *  # noqa: F403
     from segviz.results import Results
+    from segviz.training.evaluator import Evaluator
     from segviz.ui.viewing import view
     from segviz.viz.error_maps import save_error_map, save_error_maps
     from segviz.viz.figures import plot
@@ -57,12 +60,13 @@ else:
     # Each metric is public under the name of its class, without a line of its own here.
     globals().update({kind.__name__: kind for kind in METRICS.values()})
     __all__ += [kind.__name__ for kind in METRICS.values()]
-    # These need pandas or Plotly, which take longer to load than all the rest.
+    # Most of these need pandas or Plotly, which take longer to load than all the rest.
     __getattr__, _, _ = lazy_loader.attach(
         __name__,
-        ["report"],
+        ["data", "report"],
         {
             "results": ["Results"],
+            "training.evaluator": ["Evaluator"],
             "ui.viewing": ["view"],
             "viz.figures": ["plot"],
             "viz.error_maps": ["save_error_map", "save_error_maps"],

@@ -84,11 +84,16 @@ def checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.usefixtures("checkout")
 @pytest.mark.parametrize("block", blocks("python"))
-def test_python_examples_run(block):
+def test_python_examples_run_in_an_empty_folder(block, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("segviz.ui.viewing._is_notebook", lambda: True)  # a script would wait
     names = {}
     exec(block, names)
+    if "server" in names:
+        names["server"].stop()
+    if "viewer" in names:
+        names["viewer"].close()
     assert names["sv"] is sv
 
 

@@ -20,7 +20,9 @@ def list_members(owner, names):
 
 
 PUBLIC = {
-    **list_members(sv, [name for name in sv.__all__ if name not in ("losses", "report")]),
+    **list_members(sv, [name for name in sv.__all__ if name not in ("data", "losses", "report")]),
+    **list_members(sv.data, ["Sample", "SampleCohort"]),
+    **list_members(sv.Evaluator, ["update", "compute", "reset", "scalars", "overlay", "merge"]),
     **list_members(sv.losses, sv.losses.__all__),
     **list_members(sv.report, sv.report.__all__),
     **list_members(
@@ -56,7 +58,7 @@ def test_every_parameter_is_described(name):
     } <= described
 
 
-@pytest.mark.parametrize("function", [sv.score, sv.evaluate, sv.confusion, sv.Pair])
+@pytest.mark.parametrize("function", [sv.score, sv.evaluate, sv.confusion, sv.Pair, sv.Evaluator])
 def test_help_shows_every_reading_option(function):
     text = pydoc.render_doc(function, renderer=pydoc.plaintext)
     for option in READ_OPTIONS:

@@ -93,6 +93,8 @@ class NoteCode(StrEnum):
     # The whole run
     PAIRED_BY_TAG = auto()
     UNPAIRED_IMAGES = auto()
+    MASKS_NOT_KEPT = auto()
+    LABELS_DISAGREE = auto()
     UNUSED_MAP = auto()
     UNUSED_NAMES = auto()
     FOUND_DATASET = auto()
@@ -250,6 +252,12 @@ WORDING = {
         "is {partner}."
     ),
     NoteCode.UNPAIRED_IMAGES: "No image has a name that matches {cases}.",
+    NoteCode.MASKS_NOT_KEPT: "The Evaluator kept {kept}, so no other case has {needs}.",
+    NoteCode.LABELS_DISAGREE: (
+        "The labels disagree on most pixels that both masks label, and were scored as given. That "
+        "is usual for an untrained model. Otherwise, check that both number the classes alike, or "
+        "give {option} if they number objects."
+    ),
     NoteCode.UNUSED_MAP: "{option} renumbers {labels}, but no {role} has such a label.",
     NoteCode.UNUSED_NAMES: (
         "{option} has a name for {unused}, which no mask has, and none for {unnamed}."

@@ -4,7 +4,7 @@ import copy
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import KW_ONLY, Field, dataclass, field, fields, is_dataclass, replace
 from enum import StrEnum
 from numbers import Real
@@ -126,7 +126,7 @@ def require_number(name: str, value: object, low: float, high: float = math.inf)
 
 
 class Metric(ABC):
-    """The base of all metrics. Call a metric on a pair to get its :class:`Score`.
+    """The base of all metrics. Call one on a pair, or on two masks, to get its :class:`Score`.
 
     To write your own, define :meth:`measure`, and declare as many of the attributes as apply.
 
@@ -152,6 +152,8 @@ class Metric(ABC):
     Examples
     --------
     >>> import segviz as sv
+    >>> print(sv.Dice()([[1, 1], [1, 0]], [[1, 0], [0, 0]]))
+    0.500
     >>> class MissedPixels(sv.Metric):
     ...     best, worst, evidence = 0, float("inf"), "overlap"
     ...
@@ -185,6 +187,7 @@ class Metric(ABC):
     tau: float | None = None
     evidence: Evidence | None = None
     companions: ClassVar[tuple[str, ...]] = ()  # specs without which this metric would mislead
+    read_pair: ClassVar[Callable[..., RegionPair]]  # set by the layer above, which can read masks
 
     def __init_subclass__(cls) -> None:
         def title(metric: Metric) -> str:
@@ -198,9 +201,20 @@ class Metric(ABC):
         if "full_name" not in vars(cls):
             cls.full_name = ""
 
-    def __call__(self, pair: RegionPair) -> Score:
+    def __call__(
+        self, reference: Any, prediction: Any = None, label: int | str | None = None, **options: Any
+    ) -> Score:
+        """Score a :class:`Pair`, or two masks with the ``label`` and options that a pair takes."""
         if self.uses_tau:
             self.require_tau()
+        if isinstance(reference, RegionPair):
+            if prediction is None and label is None and not options:
+                return self._score_pair(reference)
+        elif prediction is not None:
+            return self._score_pair(Metric.read_pair(reference, prediction, label, **options))
+        raise InputError(f"Call {self.title} on a reference and a prediction, or on a Pair alone.")
+
+    def _score_pair(self, pair: RegionPair) -> Score:
         unit = self.choose_unit(pair.grid.unit, pair.grid.size_unit)
         try:
             if pair.status is Status.OK:

@@ -21,10 +21,12 @@ def build_finding_section(subject: Subject) -> dict[str, Any] | None:
     if subject.metrics[subject.metric].is_size:
         return None
     if subject.findings is None:
-        return {"costs": None}
+        return {"costs": None, "unknown": 0}
+    if unknown := subject.results._list_unexplainable():
+        return {"costs": None, "unknown": len(unknown)}
     column = subject.metric
     costs = tabulate_costs(subject.shared_rows, subject.findings, column, subject.metrics[column])
-    return {"costs": costs.to_dict("records")}
+    return {"costs": costs.to_dict("records"), "unknown": 0}
 
 
 def build_worst_section(subject: Subject) -> dict[str, Any] | None:

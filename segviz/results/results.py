@@ -16,6 +16,7 @@ from segviz.core.lazy import lazy
 from segviz.core.messages import FrontEnd
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting import tables
+from segviz.formatting.text import list_first
 from segviz.io.datasets.roles import assign_roles, check_observers
 from segviz.results import tabulation
 from segviz.results.calibration_scores import CalibrationScores
@@ -224,6 +225,11 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         0  structure missed     1   0.5
         """
         self.info.require_ranking(metric)
+        if unknown := self._list_unexplainable():
+            raise InputError(
+                f"The masks of {list_first(unknown)} were not kept, so their findings are unknown. "
+                "Give findings=True to the Evaluator."
+            )
         rows = self._coverage.select(self.table)
         return review.tabulate_costs(rows, self.findings, metric, self.info.get_metric(metric))
 
@@ -600,9 +606,15 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         )
         return *of_run, *tabulation.word_notes(self._completed, self._front_end)
 
+    def _list_unexplainable(self) -> list[str]:
+        """Name the cases that :attr:`findings` leaves out, because their masks were not kept."""
+        lacking = (each for each in self._scored.values() if not each.is_explained)
+        return [each.case for each in lacking if each.key in self._plan.dropped]
+
     def _explain(self) -> None:
         """Add the findings to the results that lack them. No score is taken again."""
-        lacking = [each for each in self._scored.values() if not each.is_explained]
+        dropped = self._plan.dropped
+        lacking = [x for x in self._scored.values() if not (x.is_explained or x.key in dropped)]
         explain = partial(explain_labels, self._plan.score_settings)
         for key, found in self._run._measure_again(explain, lacking, ignore_progress).items():
             rows = [

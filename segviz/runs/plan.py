@@ -172,6 +172,16 @@ class RunPlan:
         sources = (source for each in self.inputs for source in each.scored_sources.values())
         return self.has_code and all(source.is_kept for source in sources)
 
+    @lazy
+    def dropped(self) -> set[CaseKey]:
+        """The cases without masks in a run that has kept those of others, as an Evaluator's has."""
+        lacking = {
+            key
+            for key, each in self.due.items()
+            if not all(source.is_kept for source in each.scored_sources.values())
+        }
+        return lacking if len(lacking) < len(self.due) else set()
+
     @property
     def has_arrays(self) -> bool:
         return any(source.is_in_memory for each in self.inputs for source in each.sources.values())

@@ -105,3 +105,6 @@ class Pair(RegionPair):
         pair = cls.__new__(cls)
         vars(pair).update(vars(measured), case=case, read_options=options)
         return pair
+
+
+Metric.read_pair = Pair

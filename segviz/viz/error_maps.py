@@ -134,7 +134,8 @@ def save_error_maps(
     Parameters
     ----------
     results : Results
-        The run. Its masks are read again, and must not have changed.
+        The run. Its masks are read again, and must not have changed. Of an :class:`Evaluator`'s
+        results, only the kept cases are written.
     folder : path
         A new or empty folder. It gets a folder for each model, with a PNG for each case that is a
         picture and a NIfTI file for each other case. See :func:`save_error_map` for the values.
@@ -156,6 +157,7 @@ def save_error_maps(
     require_empty_folder(Path(folder))
     scored = results.table[results.table["status"] != "failed"]
     keys = list(dict.fromkeys(zip(scored["model"], scored["case"], strict=True)))
+    keys = [key for key in keys if key not in results._plan.dropped]
     if changed := [case for model, case in results.changed() if (model, case) in keys]:
         raise InputError(f"The files of {changed[0]} have changed or gone since they were scored.")
     short = results.info.provenance.shorten_models()

@@ -1,0 +1,1 @@
+"""Scoring inside a training loop, one batch at a time."""
