@@ -252,7 +252,7 @@ WORDING = {
         "is {partner}."
     ),
     NoteCode.UNPAIRED_IMAGES: "No image has a name that matches {cases}.",
-    NoteCode.MASKS_NOT_KEPT: "The Evaluator kept {kept}, so no other case has {needs}.",
+    NoteCode.MASKS_NOT_KEPT: "The Evaluator kept {kept}. {needs} need a case's masks.",
     NoteCode.LABELS_DISAGREE: (
         "The labels disagree on most pixels that both masks label, and were scored as given. That "
         "is usual for an untrained model. Otherwise, check that both number the classes alike, or "

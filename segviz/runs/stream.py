@@ -17,7 +17,7 @@ from isal import isal_zlib
 from segviz.core.both import Both
 from segviz.core.errors import AmbiguityError, InputError
 from segviz.core.messages import Message, Option
-from segviz.core.segmentation import BACKGROUND, Segmentation
+from segviz.core.segmentation import BACKGROUND, Coding, Segmentation
 from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.match.correspondence import Confusion, count_confusion
 from segviz.io.match.instances import BINARY
@@ -36,6 +36,9 @@ _FIRST_CASES = 32  # that are not empty; by then a source has shown what kind of
 _MANY_CLASSES = 4  # from which 0 may be a class
 _UNSURE = "unsure"
 
+Outcome = tuple[CaseResult, Confusion | None]
+"""A confusion is costly. It is counted along with findings, and to check the order of colours."""
+
 
 @dataclass(frozen=True)
 class Record:
@@ -45,7 +48,7 @@ class Record:
     readings: tuple[Interpretation, ...]
     packed: bytes
 
-    def unpack(self, settled: Interpretation) -> tuple[CaseResult, Confusion]:
+    def unpack(self, settled: Interpretation) -> Outcome:
         if settled not in self.readings:
             raise _make_contradiction_error(self, settled)
         outcomes = pickle.loads(isal_zlib.decompress(self.packed))
@@ -94,7 +97,7 @@ class Stream:
         """Raise an error if the cases contradict each other."""
         _settle(self.records, [], self.options)
 
-    def unpack(self) -> list[tuple[CaseResult, Confusion]]:
+    def unpack(self) -> list[Outcome]:
         """Give each case's result under the reading that all cases settle together."""
         settled = _settle(self.records, [], self.options)
         return [record.unpack(read) for record, read in zip(self.records, settled, strict=True)]
@@ -114,14 +117,16 @@ class Stream:
 
     def _score_zero_both_ways(
         self, arrival: "_Arrival", read: Interpretation, sizes: Counter[int]
-    ) -> list[tuple[CaseResult, Confusion]]:
+    ) -> list[Outcome]:
         """Whether 0 gets a row depends on its share of all references, which only the end shows."""
         masks, key = arrival.read(read.values)[0], arrival.inputs.key
         is_open = read.zero == _UNSURE or self._may_zero_get_row(masks, sizes)
         read = replace(read, zero="") if is_open else read
         case = arrival.reader.assemble(masks, read)
         result = score_case(key, case, self.settings, explains=self.explains)
-        outcomes = [(replace(result, interpretation=read), count_confusion(case))]
+        has_colours = any(each.coding is Coding.COLOURS for each in read.summaries)
+        confusion = count_confusion(case) if self.explains or has_colours else None
+        outcomes = [(replace(result, interpretation=read), confusion)]
         if is_open:
             read = replace(read, zero=_UNSURE)
             unsure = arrival.reader.assemble(masks, read)
@@ -130,7 +135,7 @@ class Stream:
             rows += tuple(row for row in result.labels if row.label != BACKGROUND)
             notes = unsure.notes + result.notes[len(case.notes) :]
             result = replace(result, labels=rows, notes=notes, interpretation=read)
-            outcomes.append((result, outcomes[0][1]))
+            outcomes.append((result, confusion))
         return outcomes
 
     def _may_zero_get_row(self, masks: Both[Segmentation], sizes: Counter[int]) -> bool:

@@ -74,8 +74,8 @@ class Evaluator:
         metrics, tau, smooth, include_background, average
             As in :func:`score`.
         findings : bool
-            Whether to make each case's findings as it arrives. Otherwise only the kept cases
-            get them.
+            Whether to make each case's findings and confusion matrix as it arrives. Otherwise only
+            the kept cases get them.
         keep : int
             For how many of the worst cases to keep the masks and the image.
         keep_by : str, optional
@@ -190,7 +190,7 @@ class Evaluator:
         if self._results is None:
             outcomes, model = self._stream.unpack(), self._model
             scored = [replace(x, model=model, versions=get_versions()) for x, _ in outcomes]
-            confusions = {(model, result.case): cells for result, cells in outcomes}
+            confusions = {(model, result.case): cells for result, cells in outcomes if cells}
             notes = *self._note_numbers(scored, list(confusions.values())), *self._note_kept()
             inputs = [replace(each, notes=notes) for each in self._list_inputs()]
             self._results = Results(self._plan.with_inputs(inputs), scored)
@@ -383,7 +383,7 @@ class Evaluator:
         if len(self._worst) == len(self._cases):
             return []
         kept = f"only the masks of {list_first(self.kept, 8)}" if self._worst else "no masks"
-        needs = "pictures" if self._explains else "pictures or findings"
+        needs = "Pictures" if self._explains else "Pictures and findings"
         return [Note(NoteCode.MASKS_NOT_KEPT, {"kept": kept, "needs": needs})]
 
     def _note_numbers(self, scored: list[CaseResult], confusions: list[Confusion]) -> list[Note]:

@@ -55,6 +55,8 @@ def choose_layout(reference: Array, prediction: Array, earlier: str, *, resample
     if layout:
         return layout
     offers: Message = ()
+    if prediction.shape[-1] >= prediction.shape[-2]:  # which is seldom a number of classes
+        fitting = [each for each in fitting if not each.endswith("C")] or fitting
     for each in fitting:
         offers += " For ", _MEANINGS[each], ", give ", Option("axes", each), "."
     raise AmbiguityError(f"{shapes}, so the Evaluator needs the names of their axes.", *offers)

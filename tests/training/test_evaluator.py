@@ -92,8 +92,6 @@ def test_the_table_is_evaluates_whatever_the_size_and_order_of_the_batches(form)
         results = feed(evaluator, reference, prediction, size, order).compute()
         assert_frame_equal(sort_table(results), sort_table(expected))
     assert_frame_equal(results.summary(average="pooled"), expected.summary(average="pooled"))
-    if form != "instances":
-        assert_frame_equal(results.confusion(), expected.confusion())
 
 
 def test_an_empty_case_among_independent_logits():
@@ -267,7 +265,7 @@ def test_what_needs_masks_works_for_the_kept_cases(shifted, tmp_path):
     page = sv.report.html(results)
     assert (page.count("<img"), page.count("not at hand")) == (2, 4)
     assert "The masks of 4 of the cases were not kept" in page
-    for needs_all in (results.costs, lambda: results.open_case("0"), lambda: shifted.overlay("0")):
+    for needs_all in (results.costs, results.confusion, lambda: shifted.overlay("0")):
         with pytest.raises(sv.InputError, match="kept"):
             needs_all()
 
@@ -294,6 +292,7 @@ def test_findings_can_be_made_for_every_case():
     expected = sv.evaluate(list(labels), list(logits), "dice", values="logits")
     assert_frame_equal(results.compute().findings, expected.findings)
     assert_frame_equal(results.compute().costs(), expected.costs())
+    assert_frame_equal(results.compute().confusion(), expected.confusion())
 
 
 def test_scalars_have_stable_keys_and_keep_infinity():
