@@ -72,7 +72,9 @@ def show_comparison(
         title = f"{second} minus {first}. {comparison.describe_coverage([first, second])}"
         shown = rows.drop(columns=["first", "second", "left_out", "statistic", "holm_family"])
         terminal.show_table(
-            shown, title=f"{title} {comparison.describe_family()}", is_aside=is_aside
+            results.info.drop_own_numbers(shown),
+            title=f"{title} {comparison.describe_family()}",
+            is_aside=is_aside,
         )
 
 

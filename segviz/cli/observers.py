@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from segviz import stats
 from segviz.cli import terminal
 from segviz.core.errors import InputError
-from segviz.metrics.tolerance import Tolerances
+from segviz.core.messages import FrontEnd, Option
 
 if TYPE_CHECKING:
     from segviz.results import Results
@@ -26,12 +26,12 @@ def _show_agreement(results: "Results", *, is_aside: bool) -> None:
         pairs = results.agreement(metric, progress=progress)
     if pairs.empty:
         return
-    means = stats.summarise_pairs(pairs, metric)
+    means = info.drop_own_numbers(stats.summarise_pairs(pairs, metric))
     terminal.show_table(means, title=f"Mean {title} between observers:", is_aside=is_aside)
     if len(standings := results.observer_range(metric)):
         meaning = stats.describe_range(has_consensus=bool(info.consensus))
         heading = " ".join([*stats.conclude_range(standings, title), meaning])
-        terminal.show_table(standings, title=heading, is_aside=is_aside)
+        terminal.show_table(info.drop_own_numbers(standings), title=heading, is_aside=is_aside)
 
 
 def _tell_tau(results: "Results") -> None:
@@ -39,7 +39,7 @@ def _tell_tau(results: "Results") -> None:
         taus = results.estimate_tau(progress=progress)
     option = "none, as they share no structure"
     if taus:
-        option = f"--tau {str(Tolerances.of(taus)).replace(' ', '')}"
+        option = Option("tau", results.info.format_taus(taus)).spell(FrontEnd.TERMINAL)
     observers = results.info.observers
     whom = "the two" if len(observers) == 1 else f"all pairs of the {len(observers) + 1}"
     terminal.say(f"tau from {whom} observers, in {results.info.choose_unit(observers)}: {option}")

@@ -198,6 +198,8 @@ def _tell_notes(results: "Results") -> None:
 def _show_scores(results: "Results") -> None:
     table = results.info.round_counts(results.table).loc[:, :"notes"].drop(columns="notes")
     constant = [name for name in ("model", "case") if table[name].nunique() == 1]
+    if "label" not in results.info.drop_own_numbers(table):
+        constant.append("label")
     is_absent = table["status"] == "absent"
     if is_absent.sum() > _MOST_ABSENT:  # as where each picture has a few of 80 classes
         terminal.say(f"note: The {is_absent.sum():,} rows of absent labels are only in the CSV.")
@@ -232,7 +234,8 @@ def _tell_mean_iou(results: "Results", protocol: Protocol) -> None:
 def _tell_findings(results: "Results", write: Callable[[str], None]) -> None:
     write("")
     for row in results.findings.to_dict("records"):
-        where = f"{row['model']}/{row['case']}, {format_label(row['label'], row['name'])}"
+        name = format_label(row["label"], row["name"], is_made_up=results.info.has_own_numbers)
+        where = f"{row['model']}/{row['case']}, {name}"
         write(escape_controls(f"{where}: {row['finding']}: {row['text']}"))
     if results.findings.empty:
         write("No findings.")

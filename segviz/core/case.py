@@ -8,6 +8,7 @@ from segviz.core.both import Both
 from segviz.core.connectivity import Connectivity
 from segviz.core.cropping import find_unscored_slices
 from segviz.core.grid import Grid
+from segviz.core.label_names import make_structure_key
 from segviz.core.label_overlap import find_stand_ins
 from segviz.core.lazy import lazy
 from segviz.core.notes import Note
@@ -91,6 +92,16 @@ class Case:
             return self.background_name
         return self.reference.names.get(label) or self.prediction.names.get(label, "")
 
+    def describe(self, label: int) -> str:
+        """Call a label by its name in a sentence, or by its number if it has none."""
+        return self.name(label) or f"label {label}"
+
+    def follow_label(self, label: int, name: str) -> int:
+        """Give a structure's number of now. One that segviz made up shifts as the files change."""
+        key = make_structure_key(name)
+        named = [x for x in self.labels if make_structure_key(self.name(x)) == key]
+        return named[0] if self.has_own_numbers and named and label not in named else label
+
     def pair(self, label: int) -> RegionPair:
         reference, prediction = self.reference.region(label), self.prediction.region(label)
         ignored = self.reference.ignored
@@ -118,7 +129,9 @@ class Case:
         for role, mask in (("reference", self.reference), ("prediction", self.prediction)):
             for label in self.labels:
                 if counts := mask.cleaning_counts.get(label):
-                    yield from counts.list_notes(label, role, self.grid.element)
+                    yield from counts.list_notes(
+                        label, self.describe(label), role, self.grid.element
+                    )
 
     def count_background(self) -> Counts:
         """Count the background by way of the foreground, which is far smaller."""

@@ -21,10 +21,10 @@ class CleaningCounts:
     removed: int = 0
     filled: int = 0
 
-    def list_notes(self, label: int, role: str, element: str) -> Iterator[Note]:
+    def list_notes(self, label: int, name: str, role: str, element: str) -> Iterator[Note]:
         def make_note(code: NoteCode, option: str, voxels: int, **more: Fact) -> Note:
             noun = element if voxels == 1 else f"{element}s"
-            facts = {"label": label, "count": voxels, "elements": noun, **more}
+            facts = {"label": name, "count": voxels, "elements": noun, **more}
             return Note(code, facts, Option(option), (label,), role)
 
         if self.kept_components > 1:

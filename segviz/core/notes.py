@@ -72,6 +72,7 @@ class NoteCode(StrEnum):
     CONSENSUS = auto()
     NO_OTHER_OBSERVER = auto()
     VOTE_AGAINST = auto()
+    NO_VOTE = auto()
     # The image
     RESAMPLED_IMAGE = auto()
     IMAGE_CHANNELS = auto()
@@ -197,14 +198,13 @@ WORDING = {
         "the mean “with background” only. If it is a class, give {option}."
     ),
     NoteCode.KEPT_LARGEST: (
-        "{mask}'s label {label} kept the largest of {pieces:,} pieces, and left out {count:,} "
-        "{elements}."
+        "{mask}'s {label} kept the largest of {pieces:,} pieces, and left out {count:,} {elements}."
     ),
     NoteCode.KEPT_EQUAL_LARGEST: (
-        "{mask}'s label {label} kept {kept:,} of {pieces:,} pieces, which tie for the largest, and "
+        "{mask}'s {label} kept {kept:,} of {pieces:,} pieces, which tie for the largest, and "
         "left out {count:,} {elements}."
     ),
-    NoteCode.FILLED_HOLES: "{mask}'s label {label} had holes of {count:,} {elements} filled.",
+    NoteCode.FILLED_HOLES: "{mask}'s {label} had holes of {count:,} {elements} filled.",
     NoteCode.EDGES_IN_2D: (
         "Pixels count as one slice of voxels, so edges join diagonal neighbours too. "
         "For 4 neighbours, give {option}."
@@ -212,8 +212,9 @@ WORDING = {
     NoteCode.CONSENSUS: "The reference is the {method} of {observers}.",
     NoteCode.NO_OTHER_OBSERVER: "No other observer has this case, so the reference stands alone.",
     NoteCode.VOTE_AGAINST: (
-        "Label {label} was not drawn by {observers}, which counts as a vote against it."
+        "{label} was not drawn by {observers}, which counts as a vote against it."
     ),
+    NoteCode.NO_VOTE: "{label} is not listed by {observers}, so only the others voted on it.",
     NoteCode.RESAMPLED_IMAGE: "The image was resampled from {grid} to be drawn.",
     NoteCode.IMAGE_CHANNELS: "The image has {count} channels; the first is drawn.",
     NoteCode.THRESHOLD: "The mask is the map above the threshold {threshold}.",

@@ -55,7 +55,7 @@ def _try_swap(pair: RegionPair, case: Case) -> Iterator[Finding]:
     other = case.stand_ins.get(pair.label)
     if other is not None and case.stand_ins.get(other) == pair.label:
         names = (
-            (case.has_own_numbers and case.name(label)) or format_label(label, case.name(label))
+            format_label(label, case.name(label), is_made_up=case.has_own_numbers)
             for label in sorted((pair.label, other))
         )
         text = f"{' and '.join(names)} lie in each other's place. Exchanged,"

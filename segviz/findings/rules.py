@@ -168,7 +168,7 @@ def _find_confusions(
             whole = pair.reference if is_missed else pair.prediction
             share = sum(shared[r] for r in group) / whole.size
             if share >= 0.05:
-                name = format_label(label, case.name(label))
+                name = format_label(label, case.name(label), is_made_up=case.has_own_numbers)
                 text = f"{format_percent(share)} of the reference is predicted as {name}."
                 if not is_missed:
                     text = (

@@ -16,8 +16,11 @@ def list_first(names: Sequence[str], most: int = 4) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def format_label(label: int, name: str) -> str:
-    return f"label {label} ({name})" if name else f"label {label}"
+def format_label(label: int, name: str, *, is_made_up: bool = False) -> str:
+    """A number that segviz made up for a named structure would tell the reader nothing."""
+    if not name:
+        return f"label {label}"
+    return name if is_made_up else f"label {label} ({name})"
 
 
 def join_with_and(parts: Sequence[str]) -> str:

@@ -220,15 +220,19 @@ def _extend(grid: Grid, structures: Mapping[int, Structure]) -> Grid:
     return grid.extend_to(box)
 
 
+def ask_about_frames(other: str) -> Message:
+    return (
+        f"is in another DICOM frame of reference than {other}, so it may belong to "
+        "another scan. If only the identifiers differ, as after anonymising, give ",
+        Option("same_frame", True),
+        ".",
+    )
+
+
 def _question(structure: Structure, stack: _Stack, misfit: str, canvas: Canvas) -> Message:
     frames = {structure.frame, canvas.dicom.frame} - {""}
     if len(frames) > 1 and not canvas.is_same_frame:
-        return (
-            f"is in another DICOM frame of reference than {canvas.source}, so it may belong to "
-            "another scan. If only the identifiers differ, as after anonymising, give ",
-            Option("same_frame", True),
-            ".",
-        )
+        return ask_about_frames(canvas.source)
     if stack.is_tilted:
         text = f"has contours of {structure.name} that cut across the slices of {canvas.source}. "
         return text, *_GIVE_IMAGE, "."

@@ -1,21 +1,26 @@
 """What a run holds, for whoever has to lay it out."""
 
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
 from segviz.core.consensus import Consensus
 from segviz.core.errors import InputError
+from segviz.core.label_names import LabelKey, make_structure_key, parse_label
 from segviz.core.messages import Message, Option
 from segviz.core.model_thresholds import ModelThresholds
 from segviz.core.notes import Note, NoteCode
 from segviz.core.roster import StructureCount
+from segviz.core.segmentation import Coding
 from segviz.formatting.numbers import format_score
 from segviz.metrics.base import Metric
 from segviz.metrics.objects import ObjectF1
+from segviz.metrics.tolerance import Tolerances
 from segviz.results.provenance import Provenance
 from segviz.results.tabulation import name_manifest_columns, tabulate_pooled_counts
 from segviz.runs.plan import RunPlan
@@ -53,6 +58,8 @@ class RunInfo:
         The metric whose matching the table of objects shows: the first such column, or object F1.
     has_instances : bool
         Whether the numbers in the masks are objects.
+    has_own_numbers : bool
+        Whether segviz made up the labels' numbers, because the files have only names.
     notes : tuple
         Each note on how the cases were read, as data: it has a ``code`` and its ``facts``.
     read_options : dict
@@ -83,6 +90,7 @@ class RunInfo:
     has_objects: bool
     object_metric: Metric
     has_instances: bool
+    has_own_numbers: bool
     notes: tuple[Note, ...]
     errors: tuple[Message, ...]  # of the cases that failed
     read_options: Mapping[str, tuple[Option, ...]]  # by model: what reads one case as in the run
@@ -94,6 +102,7 @@ class RunInfo:
     thresholds: ModelThresholds
     note_codes: Mapping[str, set[NoteCode]]  # by model, but for the notes on the reference
     structures: StructureCount | None
+    label_names: Mapping[int, str] = field(repr=False)
 
     @classmethod
     def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
@@ -115,6 +124,11 @@ class RunInfo:
             plan.score_settings.find_object_metric() is not None,
             plan.score_settings.find_object_metric() or ObjectF1(),
             bool(plan.read_options.instances),
+            any(
+                x.coding is Coding.STRUCTURES
+                for each in scored
+                for x in each.interpretation.summaries
+            ),
             tuple(dict.fromkeys(note for result in scored for note in result.notes)),
             tuple(result.error for result in results if result.error),
             {result.model: result.interpretation.options for result in scored},
@@ -131,6 +145,7 @@ class RunInfo:
             plan.read_options.parse_thresholds(),
             note_codes,
             _count_structures([x for x in scored if x.model not in plan.observers] or scored),
+            {row.label: row.name for result in scored for row in result.labels if row.name},
         )
 
     @property
@@ -211,9 +226,35 @@ class RunInfo:
         """A count is a whole number."""
         return f"{score:,.0f}" if self.get_metric(column).is_whole else format_score(score)
 
+    def format_taus(self, taus: Mapping[int, float]) -> str:
+        """Write tolerances as they are typed. Numbers that segviz made up differ between runs."""
+        names = self.label_names if self.has_own_numbers else {}
+        uses = Counter(map(make_structure_key, names.values()))
+        keys: dict[int, LabelKey] = {
+            label: name
+            for label, name in names.items()
+            if uses[make_structure_key(name)] == 1 and parse_label(name) == name
+        }
+        by_key = {keys.get(label, label): tau for label, tau in taus.items()}
+        return str(Tolerances.of(by_key)).replace(", ", ",")
+
     def round_counts(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Make the table's counts of objects whole numbers, for people to read."""
-        return table.astype({x: "Int64" for x, metric in self.metrics.items() if metric.is_count})
+        """Make the table's counts whole numbers, for people to read. A miss may be infinite."""
+
+        def round_all(scores: "pd.Series[float]") -> "pd.Series[Any]":
+            whole = [round(x) if math.isfinite(x) else x for x in scores]
+            return pd.Series(whole, scores.index, object)
+
+        return table.assign(
+            **{x: round_all(table[x]) for x, metric in self.metrics.items() if metric.is_whole}
+        )
+
+    def drop_own_numbers(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Leave out the labels' numbers where segviz made them up, for people to read."""
+        if not (self.has_own_numbers and {"label", "name"} <= {*table}):
+            return table
+        is_told_apart = table["name"].ne("") | table["label"].isna()
+        return table.drop(columns="label") if is_told_apart.all() else table
 
     def describe_coverage(self, model: str, among: Sequence[str] | None = None) -> str:
         """Say how many of the cases are in a model's means, such as ``52 of 55``."""
@@ -231,7 +272,7 @@ def _count_structures(results: Sequence[CaseResult]) -> StructureCount | None:
         row.label
         for result in results
         for row in result.labels
-        if not (row.is_background or row.label in (result.left_out or ()))
+        if not (row.is_background or result.leaves_out(row.label))
     }
     names = {x: name for result in results for x, name in (result.left_out or {}).items()}
     return StructureCount(len(scored), tuple(names[x] for x in sorted(names.keys() - scored)))

@@ -584,7 +584,8 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         return list(filter(None, [describe_changes(self.changed()), *self.notes]))
 
     def _format_tables(self) -> list[pd.DataFrame]:
-        shown = [self.info.round_counts(self.table).drop(columns="notes")]
+        table = self.info.drop_own_numbers(self.table)
+        shown = [self.info.round_counts(table).drop(columns="notes")]
         if len(self.table) > 1:
             shown.append(self.summary())
             if self.info.models and self.info.observers:

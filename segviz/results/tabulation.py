@@ -43,10 +43,12 @@ def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> 
                 names[row.label] = row.name or names.get(row.label, "")
 
     @cache
-    def score_absent(label: int, unit: str) -> LabelResult:
+    def score_absent(label: int, unit: str, *, is_left_out: bool) -> LabelResult:
         nothing, grid = Region.empty(2), Grid((1, 1), (1.0, 1.0), unit)
         pair = RegionPair(nothing, nothing, grid, label=label, name=names[label])
-        return replace(score_label(pair, settings), counts=Counts(0, 0, 0, 0), notes=())
+        row = replace(score_label(pair, settings), counts=Counts(0, 0, 0, 0), notes=())
+        # The credit for two empty masks is not due where the masks were never compared.
+        return replace(row, scores=dict.fromkeys(row.scores, math.nan)) if is_left_out else row
 
     def complete(result: CaseResult) -> CaseResult:
         if result.error:
@@ -61,7 +63,7 @@ def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> 
             # Two empty masks are called label 1 only for want of any other.
             rows = [row for row in rows if row.label in names]
         if lacking := names.keys() - {row.label for row in rows}:
-            rows += [score_absent(label, unit) for label in lacking]
+            rows += [score_absent(x, unit, is_left_out=result.leaves_out(x)) for x in lacking]
             rows.sort(key=lambda row: row.label)
         return replace(result, labels=tuple(rows))
 
@@ -89,13 +91,13 @@ def tabulate_scores(
             error = word_message(result.error, front_end)
             yield shared | {"name": "", "status": str(Status.FAILED), "unit": "", "notes": error}
         for row in result.labels:
-            is_counted = counts_absent and row.status is Status.ABSENT
+            is_empty = row.status is Status.ABSENT and not result.leaves_out(row.label)
             of_case = [note for note in result.notes if not note.labels or row.label in note.labels]
             yield {
                 **shared,
                 "label": row.label,
                 "name": row.name,
-                "status": str(Status.BOTH_EMPTY if is_counted else row.status),
+                "status": str(Status.BOTH_EMPTY if counts_absent and is_empty else row.status),
                 "unit": result.unit,
                 "tau": row.tau,
                 **row.scores,
@@ -171,12 +173,14 @@ def word_notes(results: Sequence[CaseResult], front_end: FrontEnd) -> tuple[str,
 
 def _word_label_notes(result: CaseResult, front_end: FrontEnd) -> Iterator[str]:
     rows = [row for row in result.labels if row.status is not Status.ABSENT or row.notes]
-    labels = defaultdict(list)
+    concerned = defaultdict(list)
     for row in rows:
         for note in row.notes:
-            labels[note.word(front_end)].append(str(row.label))
-    for text, where in labels.items():
-        yield text if len(where) == len(rows) else f"Label {list_first(where)}: {text}"
+            concerned[note.word(front_end)].append(row)
+    for text, where in concerned.items():
+        names = list_first([row.name or str(row.label) for row in where])
+        start = names if where[0].name else f"Label {names}"
+        yield text if len(where) == len(rows) else f"{start}: {text}"
 
 
 def make_table(rows: Iterable[Row], types: Mapping[str, Any]) -> pd.DataFrame:

@@ -173,7 +173,9 @@ class OpenCase:
         """Score the case as the pipeline would, from what has been measured already."""
         steps = list(product(settings.list_labels(self.case), settings.metrics.values()))
         for done, (label, metric) in enumerate(steps):
-            which = "the background" if self.pair(label).is_background else f"label {label}"
+            which = (
+                "the background" if self.pair(label).is_background else self.case.describe(label)
+            )
             progress(done / len(steps), f"Measuring {metric.title} of {which}")
             settings.score(metric, self.pair(label))
         return score_case(self.inputs.key, self.case, settings, get_pair=self.pair)

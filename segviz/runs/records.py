@@ -93,6 +93,10 @@ class CaseResult:
     def key(self) -> CaseKey:
         return self.model, self.case
 
+    def leaves_out(self, label: int) -> bool:
+        """Whether a file lists this label, but it was not scored. Its row then says nothing."""
+        return label in (self.left_out or ())
+
 
 class Verdict(NamedTuple):
     """What one reviewer said about one structure, and what was judged.

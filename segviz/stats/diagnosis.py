@@ -78,7 +78,7 @@ def diagnose_by_masks(results: Sequence[CaseResult]) -> list[Diagnoses]:
     found: dict[tuple[str, int], Diagnoses] = {}
     for result in select_shared(results):
         for row in result.labels:
-            if row.is_background:
+            if row.is_background or result.leaves_out(row.label):
                 continue
             blank = Diagnoses(result.model, row.label, row.name, "masks")
             diagnoses = found.setdefault((result.model, row.label), blank)

@@ -9,6 +9,7 @@ from typing import Any
 
 from segviz.core.errors import InputError
 from segviz.core.label_names import make_structure_key
+from segviz.core.messages import Option
 from segviz.core.notes import NoteCode
 from segviz.core.pair import Status
 from segviz.formatting.text import list_first
@@ -46,6 +47,7 @@ def assign_limits(
     named = {x: _match_organs(x, organs) for x in {y.organ: 0 for y in limits if not y.is_default}}
     unknown = [text for text, found in named.items() if present.isdisjoint(found)]
     if unknown and rows:  # without a single score, every case fails anyway
+        _refuse_left_out(unknown, results)
         known = list(dict.fromkeys(name_organ(*each) for each in sorted(present)))
         raise InputError(
             f"There is a limit for {list_first(unknown, 20)}, but no mask has such an organ. "
@@ -59,6 +61,19 @@ def assign_limits(
         own = {(x.spec, x.is_lower) for x in assigned[organ]}
         assigned[organ] += [x for x in limits if x.is_default and (x.spec, x.is_lower) not in own]
     return assigned
+
+
+def _refuse_left_out(texts: Sequence[str], results: Sequence[CaseResult]) -> None:
+    keys = {make_structure_key(x) for each in results for x in (each.left_out or {}).values()}
+    if names := [text for text in texts if make_structure_key(text) in keys]:
+        raise InputError(
+            f"There is a limit for {list_first(names, 20)}, but no such structure was scored. "
+            "List all that should count with ",
+            Option("labels"),
+            ", or pair names that differ with ",
+            Option("map"),
+            ".",
+        )
 
 
 def _match_organs(text: str, organs: Collection[Organ]) -> set[Organ]:
@@ -87,6 +102,8 @@ def judge_organs(
             unit = metric.choose_unit(result.unit, result.unit + "²³"[len(result.spacing) - 2])
             bound = limit.convert_bound(unit)
             outcome, reason = _judge(row, limit, bound, metric)
+            if outcome is Outcome.ABSENT and result.leaves_out(row.label):
+                reason = "not scored, as one side does not list it"
             value = math.nan if outcome is Outcome.ABSENT else row.scores[limit.spec]
             tau = row.tau if metric.tau is None else metric.tau
             yield {

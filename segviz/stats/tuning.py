@@ -76,7 +76,7 @@ def _find_goals(rows: _Rows, threshold: float, metrics: Collection[Metric]) -> I
         by_label[row.label].append(index)
     for label, own in by_label.items():
         if _reaches_peak(dice[own], 1):
-            yield f"the Dice of label {label}"
+            yield f"the Dice of {rows[own[0]].name or f'label {label}'}"
     for metric in metrics:
         is_swept = metric.needs_only_counts and metric.is_quality and metric.has_direction
         if is_swept and _is_best(rows, threshold, metric):

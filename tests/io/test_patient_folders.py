@@ -8,6 +8,7 @@ import pydicom
 import pytest
 
 import segviz as sv
+from tests.io import writers
 from tests.io.rtstruct_files import AFFINE, PATIENT, box, write_series, write_structure_set
 
 CLINICAL = {"Brainstem": box((4, 14), (5, 11), range(2, 6))}
@@ -111,3 +112,53 @@ def test_the_methods_say_how_contours_were_filled(cohort):
 def test_a_case_opens_without_its_scan_as_a_backdrop(cohort):
     opened = sv.evaluate(*cohort, "dice", jobs=1).open_case("p1", with_image=False)
     assert (opened.pair(1).counts.tp, opened.image) == (120, None)
+
+
+@pytest.mark.parametrize(
+    "study", ["01-01-2000-NA-CT-48213", "2000-01__Studies", "1.3.6.1.4", "DICOM"]
+)
+def test_a_patient_with_a_folder_per_study_is_one_case(tmp_path, study):
+    export(tmp_path / "clinic/p1", CLINICAL, f"{study}/2-CT", f"{study}/1-RS")
+    auto = write_structure_set(tmp_path / "auto/p1.dcm", AUTO)
+    for masks in ((tmp_path / "clinic/p1", auto), (tmp_path / "clinic", auto.parent)):
+        table = sv.evaluate(*masks, "dice", jobs=1).table
+        assert table[["case", "dice"]].to_numpy().tolist() == [["p1", DICE]]
+
+
+def test_an_export_with_a_dose_and_no_scan_is_one_case(cohort, tmp_path):
+    scan = write_series(tmp_path / "ct")
+    for file in (cohort[0] / "p1").glob("CT*"):
+        file.unlink()
+    table = sv.evaluate(cohort[0] / "p1", cohort[1] / "p1", "dice", image=scan).table
+    assert table[["case", "dice"]].to_numpy().tolist() == [["p1", DICE]]
+
+
+def test_one_file_among_the_patients_folders_hides_none_of_them(cohort, tmp_path):
+    clinic, auto = cohort
+    write_structure_set(clinic / "p3.dcm", CLINICAL, frame="1.9")
+    write_structure_set(auto / "p3.dcm", AUTO, frame="1.9")
+    write_series(tmp_path / "ct/p3", frame="1.9")
+    table = sv.evaluate(clinic, auto, "dice", image=tmp_path / "ct", jobs=1).table
+    assert dict(zip(table["case"], table["dice"], strict=True)) == dict.fromkeys(
+        ["p1", "p2", "p3"], DICE
+    )
+
+
+def test_flat_structure_sets_pair_with_a_folder_of_structures_per_patient(tmp_path):
+    mask = np.zeros((32, 24, 8), np.uint8)
+    mask[4:14, 5:11, 2:4] = 1
+    for patient in ("p1", "p2"):
+        write_structure_set(tmp_path / "clinic" / f"{patient}.dcm", CLINICAL)
+        (folder := tmp_path / "auto" / patient).mkdir(parents=True)
+        nibabel.save(nibabel.Nifti1Image(mask, AFFINE), folder / "brainstem.nii.gz")
+    results = sv.evaluate(tmp_path / "clinic", tmp_path / "auto", "dice", structures=True, jobs=1)
+    assert results.table["dice"].tolist() == [DICE] * 2
+
+
+def test_a_seg_of_another_scan_is_asked_about_though_the_image_gives_the_grid(cohort, tmp_path):
+    mask = np.zeros((32, 24, 8), np.uint8)
+    mask[4:14, 5:11, 2:4] = 1
+    masks = cohort[0] / "p1", writers.dicom_seg(tmp_path / "seg.dcm", mask, AFFINE, ["Brainstem"])
+    with pytest.raises(sv.InputError, match="another DICOM frame of reference"):
+        sv.score(*masks, "dice")
+    assert sv.score(*masks, "dice", same_frame=True).table["dice"].tolist() == [DICE]

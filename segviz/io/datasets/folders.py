@@ -10,23 +10,33 @@ from segviz.io import formats
 from segviz.io.datasets.filenames import USE_A_MANIFEST
 from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.file import File, Folder
-from segviz.io.formats.dicom_folders import holds_slices, holds_structure_set, is_one_patient
+from segviz.io.formats.dicom_folders import (
+    holds_slices,
+    holds_structure_set,
+    is_one_patient,
+    list_structure_sets,
+)
 from segviz.io.options import ReadOptions
 from segviz.io.sources import FileSource, MaskSource
 
 
 def holds_cases(folder: Folder, options: ReadOptions) -> bool:
     """A patient's export is one case, and with ``structures`` so is a folder of masks."""
-    return not ((options.structures and _list_masks(folder)) or is_one_patient(folder))
+    if is_one_patient(folder):
+        return False
+    if options.structures and _list_masks(folder):
+        return len(list_structure_sets(folder)) > 1  # each of which has many structures
+    return True
 
 
 def list_folder_cases(folder: Folder, options: ReadOptions) -> dict[str, File | Folder]:
-    masks = _list_masks(folder)
-    if masks:
-        return {stem: _choose_file(files, options) for stem, files in masks.items()}
+    masks = {stem: _choose_file(files, options) for stem, files in _list_masks(folder).items()}
     subfolders = list(folder.list_subfolders())
     if any(map(holds_structure_set, subfolders)):  # A patient who lacks one must not vanish.
-        return {x.stem: x for x in subfolders if holds_structure_set(x) or _holds_images(x)}
+        patients = {x.stem: x for x in subfolders if holds_structure_set(x) or _holds_images(x)}
+        return dict(sorted({**patients, **masks}.items()))
+    if masks:
+        return {**masks}
     subfolders = [each for each in subfolders if _list_masks(each)]
     if not subfolders:
         raise InputError(f"{folder.name} holds no mask files.")

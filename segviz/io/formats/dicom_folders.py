@@ -1,5 +1,6 @@
 """Finding the structure set and the scan among the files that a planning system exports."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,6 +14,11 @@ from segviz.io.file import File, Folder
 STRUCTURE_SET = "RTSTRUCT"
 PATIENT_DEPTH = 3  # archives nest a patient's files by study and by series
 _LIKELY_NAMES = "RS", "RTS", "STR"
+_PLANNING = "RTPLAN", "RTDOSE"
+# A cohort of one patient has the same shape as a patient with one study. Only the name differs.
+_STUDY_NAME = re.compile(
+    r"(?i)\d\d-\d\d-\d{4}-.*|\d{4}-\d\d(-\d\d\b.*|__Studies)|\d(\.\d+){4,}|DICOM|ST(UDY)?_?\d+"
+)
 
 
 class Header(NamedTuple):
@@ -73,16 +79,25 @@ def holds_slices(folder: Folder) -> bool:
 
 def is_one_patient(folder: Folder) -> bool:
     """Whether a folder has a structure set with its scan, and is no cohort of such folders."""
-    own = sum(map(is_structure_set, folder.files))
+    own = list(filter(is_structure_set, folder.files))
     if any(read_header(file).is_slice for file in folder.files):
         return holds_structure_set(folder)
     if own or any(file.suffix == ".dcm" for file in folder.files):
-        return own == 1 and holds_slices(folder)
+        return len(own) == 1 and _is_exported_with(own[0], folder)
     with_sets = (each for each in folder.list_subfolders() if holds_structure_set(each))
     first = next(with_sets, None)
-    if first is None or holds_slices(first) or next(with_sets, None):
+    if first is None or next(with_sets, None):
         return False
-    return holds_slices(folder)
+    return bool(_STUDY_NAME.fullmatch(first.stem)) if holds_slices(first) else holds_slices(folder)
+
+
+def _is_exported_with(structure_set: File, folder: Folder) -> bool:
+    """Whether the rest of a folder is this patient's scan or plan, and not other patients."""
+    if any(read_header(file).modality in _PLANNING for file in folder.files):
+        return True
+    frames = read_header(structure_set).frames
+    sets = map(read_header, list_structure_sets(folder))
+    return holds_slices(folder) and all(each.frames == frames for each in sets)
 
 
 def list_structure_sets(folder: Folder) -> list[File]:

@@ -20,7 +20,7 @@ from segviz.io.decode.masks import (
     flatten_single_slice,
 )
 from segviz.io.match import geometry, label_selection
-from segviz.io.match.canvas import require_placed
+from segviz.io.match.canvas import require_one_frame, require_placed
 from segviz.io.match.correspondence import is_crowded, require_correspondence_alone
 from segviz.io.match.label_encoding import CLASS_ZERO, Interpretation
 from segviz.io.match.label_hints import note_mix_ups
@@ -44,6 +44,7 @@ def assemble_case(
 
     If it ``may_ask``, it asks at once whether hundreds of numbers that disagree are objects.
     """
+    require_one_frame(*masks, options)
     masks = label_selection.rename_labels(masks, interpretation)
     if keeps_void and (void := interpretation.renumberings[1].void):
         region = Region.union([masks.prediction.region(label) for label in void])

@@ -18,6 +18,7 @@ from segviz.io.match.images import read_image
 from segviz.io.options import ReadOptions
 from segviz.io.read_errors import name_source
 from segviz.io.sources import MaskSource, get_folder
+from segviz.io.structure_set import ask_about_frames
 
 
 def ask_for_image(name: str) -> Message:
@@ -63,6 +64,20 @@ def rasterise(contours: Contours, canvas: Canvas | None, options: ReadOptions) -
     with name_source(contours.source):
         mask = contours.rasterise(canvas)
     return mask if canvas.is_cropped else flatten_single_slice(mask)
+
+
+def require_one_frame(
+    reference: Segmentation, prediction: Segmentation, options: ReadOptions
+) -> None:
+    """Contours that took their grid from the scan have not yet met the other file's frame."""
+    storages = reference.storage, prediction.storage
+    frames = {each.dicom.frame for each in storages} - {""}
+    if (
+        len(frames) > 1
+        and any(each.is_structure_set for each in storages)
+        and not options.same_frame
+    ):
+        raise AmbiguityError(f"{prediction.source} ", *ask_about_frames(reference.source))
 
 
 def require_placed(mask: Segmentation, scored: tuple[int, ...] | None = None) -> None:

@@ -109,7 +109,7 @@ class Panel:
     def apply_consensus(self, consensus: Consensus) -> Case:
         """Give the case with the members' consensus as its reference. Each label has its vote."""
         case, drawn = self.case, {x for mask in self.members.values() for x in mask.regions}
-        regions = {x: consensus.combine(self.list_regions(x), self._count_voted()) for x in drawn}
+        regions = {x: consensus.combine(self._list_votes(x), self._count_voted()) for x in drawn}
         # A label that one observer alone drew is no structure of this case.
         own = case.reference.regions
         regions = {x: regions[x] for x in sorted(regions) if regions[x].size or x in own}
@@ -129,6 +129,21 @@ class Panel:
             labels=tuple(sorted({*case.labels, *(x for x in self.classes if x in regions)})),
             notes=(*case.notes, *self._list_notes(consensus)),
         )
+
+    def _list_abstaining(self, label: int) -> list[str]:
+        """A structure set that does not list one of the reference's organs has no view on it."""
+        if label not in self.case.reference.regions:
+            return []
+        return [
+            name
+            for name, mask in self.members.items()
+            if mask.storage.is_structure_set and label not in mask.regions
+        ]
+
+    def _list_votes(self, label: int) -> list[Region]:
+        regions = zip(self.members, self.list_regions(label), strict=True)
+        abstaining = self._list_abstaining(label)
+        return [region for name, region in regions if name not in abstaining]
 
     def _find_offset(self, moving: Grid, fixed: Grid) -> Array:
         """Both grids are the reference's, which only a cropped file has had padded.
@@ -150,12 +165,18 @@ class Panel:
         facts = {"method": consensus.phrase, "observers": _name_members(list(self.members))}
         yield Note(NoteCode.CONSENSUS, facts)
         for label in self.classes:
-            lacking = [name for name, mask in self.members.items() if not mask.region(label).size]
-            if 0 < len(lacking) < len(self.members):
-                names = _name_members(lacking)
-                yield Note(
-                    NoteCode.VOTE_AGAINST, {"observers": names, "label": label}, labels=(label,)
-                )
+            empty = [name for name, mask in self.members.items() if not mask.region(label).size]
+            abstaining = self._list_abstaining(label)
+            against = [name for name in empty if name not in abstaining]
+            for code, names in {
+                NoteCode.VOTE_AGAINST: against,
+                NoteCode.NO_VOTE: abstaining,
+            }.items():
+                if names and len(empty) < len(self.members):
+                    title = self.name(label) or f"Label {label}"
+                    yield Note(
+                        code, {"observers": _name_members(names), "label": title}, labels=(label,)
+                    )
 
 
 def _name_members(names: Sequence[str]) -> str:

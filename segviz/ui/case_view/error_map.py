@@ -16,7 +16,7 @@ def offer_error_maps(bench: Workbench) -> None:
     opened, label = bench.open_case, bench.shown_label
     choices: dict[str, tuple[int, ...]] = {"": (label,)}
     if opened.case.classes != (label,):
-        choices = {f"label {label}": (label,), "all labels": opened.case.classes}
+        choices = {opened.case.describe(label): (label,), "all labels": opened.case.classes}
     for which, labels in choices.items():
         error_map = ErrorMap(opened.case, labels, opened.read_options)
         kind = "PNG" if error_map.suffix == ".png" else "NIfTI"

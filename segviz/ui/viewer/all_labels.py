@@ -35,7 +35,7 @@ def offer_labels(
     entries = [
         LabelEntry(
             label,
-            case.name(label) or f"label {label}",
+            case.describe(label),
             colours.get(label, LABEL_COLOURS[place % len(LABEL_COLOURS)]),
         )
         for place, label in enumerate(case.classes)

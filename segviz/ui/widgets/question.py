@@ -48,5 +48,5 @@ def _show_preview(answer: Option, read: Callable[[Option], OpenCase], key: str) 
         text.show_quiet(f"Objects: {describe_tally(ObjectF1().select_objects(pair).tally)}.", key)
         return
     labels = format_count(len(opened.case.classes), "label")
-    name = format_label(pair.label, pair.name)
+    name = format_label(pair.label, pair.name, is_made_up=opened.case.has_own_numbers)
     text.show_quiet(f"{labels}; {name} has Dice {format_score(Dice()(pair).value)}.", key)

@@ -31,6 +31,8 @@ def configure_score_columns(results: Results) -> dict[str, Any]:
     plain = ("model", "case", "name", "status", "findings", "verdict", "verdict note", "notes")
     columns: dict[str, Any] = {name: config.TextColumn(name.capitalize()) for name in plain}
     columns["label"] = config.NumberColumn("Label", format="%d", width=60)
+    if "label" not in results.info.drop_own_numbers(results.table):
+        columns["label"] = None  # which hides it
     columns["tau"] = config.NumberColumn(f"tau ({results.info.unit})", format="%.4g")
     for column, metric in results.info.metrics.items():
         columns[column] = config.NumberColumn(
@@ -45,7 +47,7 @@ def show_figures(
     table: pd.DataFrame, results: Results | None = None, height: Any = "auto", **special: Any
 ) -> None:
     """A small table of numbers, to read rather than to click."""
-    cells = format_cells(table)
+    cells = format_cells(results.info.drop_own_numbers(table) if results else table)
     titles = _HEADINGS | {name: kind.title for name, kind in METRICS.items()}
     titles |= (
         {column: results.info.name_metric(column) for column in results.info.metrics}

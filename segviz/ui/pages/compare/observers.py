@@ -3,8 +3,8 @@
 import pandas as pd
 import streamlit as st
 
+from segviz.core.messages import FrontEnd, Option
 from segviz.formatting.tables import to_csv
-from segviz.metrics.tolerance import Tolerances
 from segviz.results import Results
 from segviz.stats.agreement import conclude_range, describe_range, summarise_pairs
 from segviz.stats.summary import select_foreground, select_models, select_scored
@@ -70,8 +70,7 @@ def _show_tau(cohort: Cohort, results: Results, observer: str | None) -> None:
     if not taus:
         st.info("The observers share no structure.")
         return
-    names, typed = results.table.groupby("label")["name"].max(), str(Tolerances.of(taus))
-    typed = typed.replace(" ", "")
+    names, typed = results.table.groupby("label")["name"].max(), results.info.format_taus(taus)
     st.text("95% of the observers' boundaries lie within:")
     show_figures(
         pd.DataFrame(
@@ -85,7 +84,7 @@ def _show_tau(cohort: Cohort, results: Results, observer: str | None) -> None:
             }
         )
     )
-    st.code(f"--tau {typed}", None, wrap_lines=True)
+    st.code(Option("tau", typed).spell(FrontEnd.TERMINAL), None, wrap_lines=True)
     st.button(
         "Score with these",
         disabled=cohort.is_fixed,

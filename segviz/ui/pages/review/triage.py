@@ -74,7 +74,9 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
         except InputError as error:
             text.show_problem(error, "open")
             return
-        bench.view.label, bench.cohort_results = place.label, results
+        name = results.info.label_names.get(place.label, "")
+        bench.view.label = bench.open_case.case.follow_label(place.label, name)
+        bench.cohort_results = results
         bench.on_select = lambda label: view.go_to(place._replace(label=label))
         _note_threshold(bench)
         _offer_channels(bench, cohort, view)
