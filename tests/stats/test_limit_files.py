@@ -92,7 +92,7 @@ def test_a_run_keeps_the_tolerances_and_tells_what_did_not_match(tmp_path):
     assert results.table["tau"].fillna(-1).tolist() == [2, 0, -1]
     assert results.table["surface_dice"][0] == 1
     assert "tau is given for Larynx, but no label has that name or number." in results.notes
-    assert "Label 3: No surface_dice: no tau was given for this label." in results.notes
+    assert "Brainstem: No surface_dice: no tau was given for this label." in results.notes
 
 
 def test_millimetres_are_not_taken_for_pixels(tmp_path):

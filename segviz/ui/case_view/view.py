@@ -6,6 +6,7 @@ import msgspec
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from segviz.core.case import Case
 from segviz.core.messages import FrontEnd, Option, word_message
 from segviz.core.notes import OF_DETECTIONS
 from segviz.core.pair import RegionPair
@@ -53,7 +54,7 @@ def show_case(
         get_tab().scoring, settings.panel_metrics, score_settings, pair, chooser.object
     )
     with remarks:
-        content = _describe_objects(pair) if pair.has_instances else _describe_labels(case.labels)
+        content = _describe_objects(pair) if pair.has_instances else _describe_labels(case)
         loaded = f"{case.grid} · {content}."
         if case.prediction.storage.has_scores:
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -147,6 +148,9 @@ def _describe_objects(pair: RegionPair) -> str:
     return f"{format_count(reference, 'object')} in the reference, {prediction:,} in the prediction"
 
 
-def _describe_labels(labels: tuple[int, ...]) -> str:
+def _describe_labels(case: Case) -> str:
+    labels = case.labels
+    if case.has_own_numbers:
+        return format_count(len(case.classes), "structure")
     numbers = ", ".join(map(str, labels)) if len(labels) <= 6 else f"{min(labels)} to {max(labels)}"
     return f"{format_count(len(labels), 'label')} ({numbers})"
