@@ -236,7 +236,7 @@ class RunInfo:
             if uses[make_structure_key(name)] == 1 and parse_label(name) == name
         }
         by_key = {keys.get(label, label): tau for label, tau in taus.items()}
-        return str(Tolerances.of(by_key)).replace(", ", ",")
+        return str(Tolerances(by_label=by_key)).replace(", ", ",")
 
     def round_counts(self, table: pd.DataFrame) -> pd.DataFrame:
         """Make the table's counts whole numbers, for people to read. A miss may be infinite."""

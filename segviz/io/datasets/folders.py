@@ -34,7 +34,8 @@ def list_folder_cases(folder: Folder, options: ReadOptions) -> dict[str, File | 
     subfolders = list(folder.list_subfolders())
     if any(map(holds_structure_set, subfolders)):  # A patient who lacks one must not vanish.
         patients = {x.stem: x for x in subfolders if holds_structure_set(x) or _holds_images(x)}
-        return dict(sorted({**patients, **masks}.items()))
+        cases: dict[str, File | Folder] = {**patients, **masks}
+        return dict(sorted(cases.items()))
     if masks:
         return {**masks}
     subfolders = [each for each in subfolders if _list_masks(each)]
