@@ -113,7 +113,7 @@ def test_each_side_and_each_label_is_cleaned_by_itself():
     union = row(mask, mask, "recall", largest_component="prediction", labels="all=1+2")
     assert union["recall"] == 3 / 7
     assert union["notes"] == (
-        "The prediction's label 1001 kept the largest of 4 pieces, and left out 8 pixels."
+        "The prediction's all kept the largest of 4 pieces, and left out 8 pixels."
     )
 
 
