@@ -25,7 +25,8 @@ class DroppedSource(SavedArraySource):
     def read(self) -> Content:
         raise InputError(
             f"The Evaluator kept the masks of its worst cases only, and not {self.name}. "
-            "Give it a larger keep, or choose the kept cases with results.filter(case=evaluator.kept)."
+            "Give it a larger keep, or choose the kept cases with "
+            "results.filter(case=evaluator.kept)."
         )
 
 
