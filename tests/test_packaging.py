@@ -21,7 +21,7 @@ def test_the_wheel_finds_its_samples_viewer_and_settings_outside_the_checkout(tm
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
         wheel.extractall(tmp_path)
     found = subprocess.check_output([sys.executable, "-c", LIST_SAMPLES], cwd=tmp_path, text=True)
-    assert [line.startswith(str(tmp_path / "segviz")) for line in found.splitlines()] == [True] * 9
+    assert [line.startswith(str(tmp_path / "segviz")) for line in found.splitlines()] == [True] * 10
     assert (tmp_path / "segviz/.streamlit/config.toml").is_file()
     assert (tmp_path / "segviz/ui/viewer/static/main.js").is_file()
 

@@ -18,7 +18,7 @@ from segviz.io.datasets.inputs import DEFAULT_MODEL, CaseInputs
 from segviz.io.match.correspondence import Confusion
 from segviz.io.option_help import show_read_options
 from segviz.io.options import ROLES, ReadOptions
-from segviz.io.sources import MaskLike, make_optional_source
+from segviz.io.sources import MaskLike, MaskSource, make_optional_source
 from segviz.results import Results
 from segviz.runs import settling
 from segviz.runs.plan import RunPlan, get_versions
@@ -51,6 +51,21 @@ class Evaluator:
     0    0   0.5
     1    1   1.0
     """
+
+    _plan: RunPlan  # without cases
+    _batch_options: ReadOptions  # whose axes still have the N
+    _model: str
+    _roi: MaskSource | None
+    _explains: bool
+    _keep: int
+    _keep_by: str
+    # Since the last reset:
+    _stream: Stream
+    _cases: dict[str, tuple[bool, bool]]  # whether each was named, and has a roi
+    _worst: list[Candidate]
+    _layout: str
+    _unit: str
+    _results: Results | None
 
     @show_read_options()
     def __init__(
@@ -210,10 +225,8 @@ class Evaluator:
         <Evaluator of dice: 0 cases>
         """
         self._stream = Stream(self._plan.score_settings, self._plan.read_options, self._explains)
-        self._cases: dict[str, tuple[bool, bool]] = {}  # whether each was named, and has a roi
-        self._worst: list[Candidate] = []
+        self._cases, self._worst, self._results = {}, [], None
         self._layout = self._unit = ""
-        self._results: Results | None = None
 
     def scalars(self, prefix: str = "", *, by_label: bool = True) -> dict[str, float]:
         """Give the means of :meth:`Results.summary` as a flat dict of floats, for a logger.
