@@ -90,7 +90,8 @@ def test_two_grey_pixels_do_not_turn_binary_masks_into_one_object_each(save):
 def test_a_number_that_is_used_twice_gets_a_note(save):
     twice = np.where(PREDICTION == 1, 2, PREDICTION)
     for prediction in (twice, save("b", paint_on((0, 0, 0))(twice))):
-        assert "separate pieces under 1 of" in score(REFERENCE, prediction)["notes"]
+        row = score(REFERENCE, prediction, values="prediction=labels")
+        assert "separate pieces under 1 of" in row["notes"]
     assert not score(REFERENCE, PREDICTION)["notes"]
 
 
@@ -149,3 +150,15 @@ def test_the_file_of_objects_marks_those_whose_mask_is_gone(save, tmp_path, comm
     command(*words, "--objects", tmp_path / "objects.csv")
     marks = pd.read_csv(tmp_path / "objects.csv")[["case", "inputs changed"]].drop_duplicates()
     assert marks.to_numpy().tolist() == [["a", False], ["b", True]]
+
+
+def test_one_number_on_two_objects_far_apart_is_asked_about():
+    reference = np.zeros((8, 40), int)
+    reference[2:6, 2:6], reference[2:6, 8:12], reference[2:6, 30:34] = 1, 2, 3
+    twice = np.where(reference == 3, 1, reference)
+    with pytest.raises(AmbiguityError, match="far apart under 1 of its 2 numbers"):
+        score(reference, twice)
+    assert score(reference, twice, values="prediction=labels")["objects_found"] == 1
+    hidden = np.where(reference == 3, 0, reference)
+    hidden[2:6, 14:18] = 1  # on the other side of object 2
+    assert score(hidden, hidden)["objects_found"] == 2

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 from segviz.core import boxes
@@ -24,6 +25,8 @@ _OF_CLASSES = NoteCode.COLOUR_LABELS, NoteCode.INDEPENDENT_CHANNELS, NoteCode.SO
 _SPARSE = 3  # only objects that fill under a third of their box are searched for pieces
 _SMALLEST_PIECE = 0.1
 _FEW_SCATTERED = 4  # as where objects in front cut those behind them in two
+_FAR_APART = 3  # lengths of the longer piece
+_SPECK = 8  # voxels
 
 
 def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Segmentation:
@@ -64,9 +67,11 @@ def group_instances(mask: Segmentation, role: Role, options: ReadOptions) -> Seg
     )
     if form == BINARY:
         return grouped.add_note(NoteCode.BINARY_INSTANCES, Option("values", f"{role}=labels"))
-    if count := sum(_is_scattered(each, mask) for each in instances.values()):
-        _confirm_no_reuse(count, len(instances), mask, role, options)
-        return grouped.add_note(NoteCode.SCATTERED_INSTANCES, count=count)
+    pieces_of = {number: _find_pieces(each, mask) for number, each in instances.items()}
+    if scattered := {number: own for number, own in pieces_of.items() if len(own) > 1}:
+        if options.get_values(role) != "labels":
+            _confirm_no_reuse(scattered, len(instances), mask, role)
+        return grouped.add_note(NoteCode.SCATTERED_INSTANCES, count=len(scattered))
     return grouped
 
 
@@ -79,25 +84,46 @@ def _cut_strays(mask: Segmentation) -> Segmentation:
     return replace(cut, storage=replace(mask.storage, white=white)).add_note(NoteCode.STRAYS)
 
 
-def _is_scattered(region: Region, mask: Segmentation) -> bool:
-    """Whether one number seems to have been used for several objects."""
+def _find_pieces(region: Region, mask: Segmentation) -> list[Region]:
+    """Find the largest pieces of one number, which may have been used for several objects."""
     is_compact = _SPARSE * region.size >= math.prod(boxes.shape(region.box))
     if is_compact and mask.storage.coding is not Coding.COLOURS:
-        return False
-    sizes = Objects.of_components(region, Connectivity.CORNERS, mask.grid.shape, region.order).sizes
-    return bool((sizes >= _SMALLEST_PIECE * sizes.max()).sum() > 1)
+        return [region]
+    pieces = Objects.of_components(region, Connectivity.CORNERS, mask.grid.shape, region.order)
+    count = int((pieces.sizes >= _SMALLEST_PIECE * pieces.sizes.max()).sum())
+    return list(map(pieces.get_region, range(min(count, 2))))
+
+
+def _lie_far_apart(first: Region, second: Region) -> bool:
+    """What hides the middle of an object is seldom much wider than the ends that it leaves."""
+    gap = math.hypot(
+        *(
+            max(0, a.start - b.stop, b.start - a.stop)
+            for a, b in zip(first.box, second.box, strict=True)
+        )
+    )
+    length = max(*boxes.shape(first.box), *boxes.shape(second.box))
+    return second.size > _SPECK and gap > _FAR_APART * length
 
 
 def _confirm_no_reuse(
-    scattered: int, total: int, mask: Segmentation, role: Role, options: ReadOptions
+    scattered: Mapping[int, list[Region]], total: int, mask: Segmentation, role: Role
 ) -> None:
     """A rendering repeats its few colours, and 8 bits start again after 255."""
-    is_widespread = scattered > _FEW_SCATTERED and (2 * scattered >= total or total == VOID)
-    if is_widespread and options.get_values(role) != "labels":
+    count = len(scattered)
+    if count > _FEW_SCATTERED and (2 * count >= total or total == VOID):
         raise AmbiguityError(
-            f"{mask.source} has separate pieces under {scattered} of its {total} numbers. It seems "
+            f"{mask.source} has separate pieces under {count} of its {total} numbers. It seems "
             "to use them for several objects each, as a picture with few colours or 8 bits does. "
             "Export the objects as a 16-bit PNG or TIFF. If each number is one object, give ",
+            Option("values", f"{role}=labels"),
+            ".",
+        )
+    if apart := sum(_lie_far_apart(*pieces) for pieces in scattered.values()):
+        raise AmbiguityError(
+            f"{mask.source} has pieces that lie far apart under {apart} of its {total} numbers, "
+            "so those seem to be used for several objects each. Give each object its own number. "
+            "If each number is one object, give ",
             Option("values", f"{role}=labels"),
             ".",
         )
