@@ -10,13 +10,18 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Option
 from segviz.core.probability import HALF, format_threshold
 
+_DEFAULT = "default"
+
 
 @dataclass(frozen=True)
 class ModelThresholds:
-    """``shared`` holds for every model that has no threshold of its own in ``by_model``."""
+    """``shared`` holds for every model that has no threshold of its own in ``by_model``.
+
+    There, None leaves each file of a model its own default: half for a map, and 0 for detections.
+    """
 
     shared: float = HALF
-    by_model: Mapping[str, float] = field(default_factory=dict)
+    by_model: Mapping[str, float | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, given: object, default: float = HALF) -> "ModelThresholds":
@@ -29,26 +34,30 @@ class ModelThresholds:
             # A comma that follows no number belongs to a model's name, and one in 0,3 is a slip.
             parts = re.split(r"(?<=[\d.])\s*,(?!\d+(?:,|$))", str(given))
             entries = [part.rpartition("=")[::2] for part in parts]
-        found: dict[str, float] = {}
+        found: dict[str, float | None] = {}
         for name, typed in entries:
-            model, threshold = str(name).strip(), _parse_probability(typed)
+            model = str(name).strip()
+            is_default = model and (typed is None or str(typed).strip() == _DEFAULT)
+            threshold = None if is_default else _parse_probability(typed)
             if found.setdefault(model, threshold) != threshold:
-                both = " and ".join(map(format_threshold, (found[model], threshold)))
+                both = " and ".join(map(format_model_threshold, (found[model], threshold)))
                 subject = f" for {model}" if model else ""
                 raise InputError(Option("threshold"), f" gives both {both}{subject}. Keep one.")
-        return cls(found.pop("", default), found)
+        shared = found.pop("", None)
+        return cls(default if shared is None else shared, found)
 
-    def get(self, model: str) -> float:
-        return self.by_model.get(model, self.shared)
+    def get(self, model: str, default: float = HALF) -> float:
+        own = self.by_model.get(model, self.shared)
+        return default if own is None else own
 
-    def with_model(self, model: str, threshold: float) -> "ModelThresholds":
+    def with_model(self, model: str, threshold: float | None) -> "ModelThresholds":
         return replace(self, by_model={**self.by_model, model: threshold})
 
-    def list_exceptions(self) -> dict[str, float]:
+    def list_exceptions(self) -> dict[str, float | None]:
         """Give the thresholds that differ from the shared one, in an order that never varies."""
         return {model: own for model, own in sorted(self.by_model.items()) if own != self.shared}
 
-    def to_option(self) -> float | dict[str, float]:
+    def to_option(self) -> float | dict[str, float | None]:
         return {"": self.shared, **self.by_model} if self.by_model else self.shared
 
     def require_models(self, models: Collection[str]) -> None:
@@ -59,9 +68,15 @@ class ModelThresholds:
             )
 
     def __str__(self) -> str:
-        own = [f"{model}={format_threshold(x)}" for model, x in self.list_exceptions().items()]
+        own = [
+            f"{model}={format_model_threshold(x)}" for model, x in self.list_exceptions().items()
+        ]
         is_implied = own and self.shared == HALF
         return ",".join(own if is_implied else [format_threshold(self.shared), *own])
+
+
+def format_model_threshold(threshold: float | None) -> str:
+    return _DEFAULT if threshold is None else format_threshold(threshold)
 
 
 def _parse_probability(typed: object) -> float:

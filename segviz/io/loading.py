@@ -104,12 +104,13 @@ class CaseReader:
     ) -> tuple[Case, Interpretation]:
         """Read a member of a :class:`Panel`, once for all the rows in which it votes.
 
-        A soft mask is cut at half, so that no model's threshold moves the consensus.
+        A soft mask is cut at half and every detection counts, so no threshold moves the consensus.
         """
         kept = self._observers.get(source)
         if kept is None or (settled and settled != kept[1]):
-            masks, read = self.read_settled(source, settled)
-            options = replace(self._options.with_values(read.values), threshold=None)
+            uncut = replace(self._options, threshold=None)
+            masks, read = self.with_options(uncut).read_settled(source, settled)
+            options = uncut.with_values(read.values)
             case = assemble_case(masks, read, self._place_roi(masks), options, keeps_void=True)
             kept = self._observers[source] = case, read
         return kept

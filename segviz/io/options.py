@@ -123,7 +123,7 @@ class ReadOptions:
         "str",
         needs_pair=True,
     )
-    threshold: float | str | Mapping[str, float | str] | None = _declare(
+    threshold: float | str | Mapping[str, float | str | None] | None = _declare(
         "A probability map's mask is what lies above this. The default is 0.5. A model may have "
         "its own, as in unet=0.3. Detections count from this score up; by default all do.",
         "223/255",
@@ -366,7 +366,8 @@ class ReadOptions:
         thresholds = self.parse_thresholds()
         if not thresholds.by_model:
             return self
-        return replace(self, threshold=format_threshold(thresholds.get(model)))
+        own = thresholds.by_model.get(model, thresholds.shared)
+        return replace(self, threshold=None if own is None else format_threshold(own))
 
     def get_values(self, role: Role) -> str | None:
         """Say what one side's values mean. A bare ``probability`` is the prediction's alone."""

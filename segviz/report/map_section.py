@@ -107,7 +107,7 @@ def describe_thresholds(subject: Subject) -> Iterator[str]:
     detectors = [x for x in subject.models if x in subject.info.provenance.find_detectors()]
     for model in detectors:
         whose = subject.shorten(f" of {model}") if len(subject.models) > 1 else ""
-        if least := subject.info.thresholds.get(model):
+        if least := subject.info.thresholds.get(model, default=0):
             yield f"Detections{whose} counted from a score of {format_threshold(least)}."
         else:
             yield f"All detections{whose} counted, whatever their score."

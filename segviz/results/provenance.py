@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from segviz.core.messages import FrontEnd, word_message
+from segviz.core.model_thresholds import format_model_threshold
 from segviz.core.notes import OF_DETECTIONS, Note, NoteCode
 from segviz.core.probability import HALF, format_threshold
 from segviz.core.roster import Roster
@@ -67,7 +68,7 @@ class Provenance:
         if is_shared:
             settings["threshold"] = format_threshold(threshold)
         short = self.shorten_models()
-        settings |= {f"threshold of {short.get(x, x)}": format_threshold(own[x]) for x in own}
+        settings |= {f"threshold of {short.get(x, x)}": format_model_threshold(own[x]) for x in own}
         if roi := self.name_inputs("roi", [each.model for each in self.plan.inputs]):
             settings["roi"] = roi
         else:

@@ -15,7 +15,7 @@ def read_thresholds(settings: Settings) -> ModelThresholds:
     return ModelThresholds(settings.get("threshold", HALF), settings.get(MODEL_THRESHOLDS, {}))
 
 
-def write_thresholds(settings: Settings, by_model: Mapping[str, float]) -> dict[str, Any]:
+def write_thresholds(settings: Settings, by_model: Mapping[str, float | None]) -> dict[str, Any]:
     """Give the settings with these thresholds of single models, and no others."""
     shared = {name: value for name, value in settings.items() if name != MODEL_THRESHOLDS}
     return shared | {MODEL_THRESHOLDS: dict(sorted(by_model.items()))} if by_model else shared

@@ -24,7 +24,7 @@ from segviz.metrics.base import Metric
 from segviz.runs.case_scoring import score_case
 from segviz.runs.panels import PanelSources
 from segviz.runs.records import CaseResult
-from segviz.runs.row_reading import make_reader, read_row
+from segviz.runs.row_reading import find_threshold, make_reader, read_row
 from segviz.scoring.pair import Pair
 from segviz.scoring.settings import ScoreSettings
 from segviz.scoring.thresholds import Curves, sweep_pair
@@ -119,9 +119,7 @@ class OpenCase:
         return self._pairs[label]
 
     def get_threshold(self, options: ReadOptions) -> float:
-        """Give the threshold that these options mean here. Its default depends on the file."""
-        is_drawn = self.inputs.prediction and holds_annotations(self.inputs.prediction)
-        return options.parse_least_score() if is_drawn else options.parse_threshold()
+        return find_threshold(self.inputs, options)
 
     def cut(self, threshold: float) -> "OpenCase":
         """Return the case at another threshold of its maps or its detections.

@@ -153,7 +153,7 @@ class RunPlan:
         own = read_thresholds(self.settings).by_model
         return plan.with_thresholds({names.get(x, x): own[x] for x in own}) if own else plan
 
-    def with_thresholds(self, by_model: Mapping[str, float]) -> "RunPlan":
+    def with_thresholds(self, by_model: Mapping[str, float | None]) -> "RunPlan":
         """Replace the thresholds that single models have. All other settings stay as written."""
         settings = write_thresholds(self.settings, by_model)
         options = replace(self.read_options, threshold=read_thresholds(settings).to_option())
@@ -255,14 +255,14 @@ def state_least_scores(inputs: Iterable[CaseInputs], options: ReadOptions) -> Re
     """Give each model of annotations a threshold of its own, where its default of 0 applies.
 
     A saved run then tells that default from a typed 0.5, which is the default of maps. A model
-    that mixes annotations with other files keeps the latter.
+    that mixes annotations with other files, which may be maps, keeps both defaults.
     """
     usual, of_detections = options.parse_thresholds(), ModelThresholds.of(options.threshold, 0)
     stated = usual
     for model, own in group_by_model(inputs).items():
         are_drawn = {holds_annotations(each.prediction) for each in own if each.prediction}
         if True in are_drawn and of_detections.get(model) != usual.get(model):
-            stated = stated.with_model(model, usual.shared if False in are_drawn else 0.0)
+            stated = stated.with_model(model, None if False in are_drawn else 0.0)
     return options if stated is usual else replace(options, threshold=stated.to_option())
 
 

@@ -10,12 +10,19 @@ from segviz.io.datasets.inputs import CaseInputs
 from segviz.io.loading import CaseReader
 from segviz.io.match.label_encoding import Interpretation
 from segviz.io.options import ReadOptions
+from segviz.io.sources import holds_annotations
 
 
 def make_reader(inputs: CaseInputs, options: ReadOptions) -> CaseReader:
     if inputs.reference is None:
         raise InputError(f"The case {inputs.case} has no reference.")
     return CaseReader(inputs.reference, inputs.roi, options.for_model(inputs.model), inputs.image)
+
+
+def find_threshold(inputs: CaseInputs, options: ReadOptions) -> float:
+    """Give the threshold that one model's options mean here. Its default depends on the file."""
+    is_drawn = inputs.prediction and holds_annotations(inputs.prediction)
+    return options.parse_least_score() if is_drawn else options.parse_threshold()
 
 
 def read_row(reader: CaseReader, inputs: CaseInputs, settled: Interpretation | None) -> Case:

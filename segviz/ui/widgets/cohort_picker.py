@@ -64,8 +64,9 @@ def show_controls(cohort: Cohort | None) -> None:
 def offer_threshold(cohort: Cohort, results: Results) -> None:
     if results.info.has_maps or results.info.provenance.find_detectors():
         thresholds = results.info.thresholds
-        used = {thresholds.get(model) for model in cohort.plan.by_model}
-        typed = format_threshold(used.pop()) if len(used) == 1 else str(thresholds)
+        used = {thresholds.by_model.get(x, thresholds.shared) for x in cohort.plan.by_model}
+        common = used.pop() if len(used) == 1 else None
+        typed = str(thresholds) if common is None else format_threshold(common)
         _offer_field(cohort, "threshold", typed)
 
 

@@ -18,6 +18,7 @@ from segviz.io.datasets.folders import list_channels
 from segviz.io.datasets.inputs import CaseKey
 from segviz.results import Results, stamp_cases
 from segviz.runs.origins import has_lost_files
+from segviz.runs.row_reading import find_threshold
 from segviz.runs.verdicts import VERDICTS
 from segviz.stats.review import ROW
 from segviz.ui.case_view.settings import Settings
@@ -49,11 +50,11 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
         results, place, lambda: select_rows(results, findings, view, reviewer).sort(results)
     )
     choice = trial.make_choice(cohort, place)
-    options, scored = OptionFields.of(choice).read(), choice.read_options.parse_threshold()
+    options, inputs = OptionFields.of(choice).read(), cohort.plan.due[place[:2]]
     roles = results.changed(case=place.case).get(place[:2])
     obstacles = dict.fromkeys(cohort.find_changes().changed, _CHANGED)
     obstacles[place[:2]] = _CHANGED if roles else ""
-    if options.parse_threshold() != scored:
+    if find_threshold(inputs, options) != find_threshold(inputs, choice.read_options):
         obstacles[place[:2]] = "A verdict is given at the cohort's threshold, not at this one."
     is_saved = bool(cohort.store)
     desk = ReviewDesk(cohort.id, reviewer, VERDICTS, is_saved, cohort.is_sample, time.time())
@@ -137,8 +138,8 @@ def _describe_rows(
 
 def _note_threshold(bench: Workbench) -> None:
     """The viewer may try another threshold on one case. The cohort keeps its own."""
-    scored = bench.choice.read_options.parse_threshold()
-    if bench.open_case.read_options.parse_threshold() != scored:
+    scored = bench.open_case.get_threshold(bench.choice.read_options)
+    if bench.open_case.get_threshold(bench.open_case.read_options) != scored:
         typed = format_threshold(scored)
         note = f"This is not the mask that was scored: the cohort's threshold is {typed}."
         remedies = [Option("threshold", typed)]
