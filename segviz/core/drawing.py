@@ -31,7 +31,16 @@ class ClassTable:
         """Label 0 is the background, so a class 0 needs another number."""
         if self.numbering is Numbering.YOLO:
             return category + 1
-        return category or (max(self.names) + 1 if 0 in self.names else UNLISTED_ZERO)
+        if 0 not in self.names:
+            return category or UNLISTED_ZERO
+        free = max(self.names) + 1
+        # An id that the table lacks must not pass for the class 0, whose label it would have.
+        return UNLISTED_ZERO + free if category == free else category or free
+
+    def list_declared(self) -> tuple[int, ...]:
+        """List the labels. A 0 among them says that the highest stands for COCO's category 0."""
+        has_zero = self.numbering is Numbering.COCO and 0 in self.names
+        return tuple(sorted([*map(self.to_label, self.names), *([0] if has_zero else [])]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,6 +33,7 @@ class NoteCode(StrEnum):
     SKIPPED_IMAGE = auto()
     BINARY_INSTANCES = auto()
     SCATTERED_INSTANCES = auto()
+    IDS_OR_NAMES = auto()
     OPEN_CONTOURS = auto()
     CUT_CONTOURS = auto()
     RESAMPLED_CONTOURS = auto()
@@ -128,6 +129,11 @@ WORDING = {
     NoteCode.SKIPPED_IMAGE: "{mask} has {file}, which is an image and was skipped.",
     NoteCode.BINARY_INSTANCES: (
         "{mask} has only one number, so each of its connected components is an object."
+    ),
+    NoteCode.IDS_OR_NAMES: (
+        "The results were paired by image id, so {id} is the picture {case}. Those ids are also "
+        "the names of other pictures. If Ultralytics wrote them, they mean the names: score its "
+        "text files instead."
     ),
     NoteCode.SCATTERED_INSTANCES: (
         "{mask} has separate pieces under {count:,} of its numbers or colours. Each number was "

@@ -155,7 +155,7 @@ def unite_objects(
         drawing=drawing,
         storage=replace(
             mask.storage,
-            declared=tuple(sorted(map(table.to_label, table.names))),
+            declared=table.list_declared(),
             has_scores=drawing.has_scores,
         ),
     )

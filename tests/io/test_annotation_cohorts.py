@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import segviz as sv
+from segviz import report
 from segviz.io.datasets.listing import list_inputs
 from segviz.io.file import File, Folder
 from segviz.io.formats import coco
@@ -254,3 +255,102 @@ def test_the_command_line_and_the_report_say_which_detections_counted(tmp_path, 
     assert command("report", tmp_path / "run", "--out", tmp_path / "a.html")[0] == 0
     assert "counted from a score of 0.5" in (tmp_path / "a.html").read_text()
     assert np.isclose(sv.Results.load(tmp_path / "run").summary()["dice"][0], 1 / 4)
+
+
+def test_each_file_of_a_mixed_model_has_its_own_default_threshold(tmp_path):
+    write_coco(tmp_path / "t", TRUTH)
+    write_results(tmp_path / "f", SCORED)
+    np.save(tmp_path / "b.npy", 0.6 * paint([("dog", LEFT)], {"dog": 1}).astype(float) + 0.1)
+    np.save(tmp_path / "truth.npy", paint([("dog", LEFT)], {"dog": 1}))
+    manifest = tmp_path / "list.csv"
+    manifest.write_text("case,reference,prediction\na,t.json,f.json\nb,truth.npy,b.npy")
+
+    def evaluate(**options):
+        return sv.evaluate(manifest=manifest, metrics="dice", **options)
+
+    for results in (evaluate(out=tmp_path / "run"), sv.Results.load(tmp_path / "run")):
+        assert results.table["dice"].dropna().tolist() == [1, 1, 1]
+        assert "All detections counted" in report.methods(results)
+        assert results.findings.empty  # which reads the files again
+    assert evaluate(threshold=0.5).table["dice"].dropna().tolist() == [1, 0, 1]
+    with pytest.raises(sv.InputError, match="threshold"):
+        evaluate(threshold=0.5, out=tmp_path / "run")
+
+
+@pytest.mark.parametrize("threshold", [None, 0.6, "model=0.1,first=0.9"])
+def test_no_threshold_moves_a_consensus_of_detections(tmp_path, threshold):
+    """Two observers outvote the reference, with a cat that the model finds exactly."""
+    truth = write_coco(tmp_path / "truth", {"a": [("cat", LEFT)], "b": []})
+    scores = {"model": 1, "first": 0.3, "second": 0.3}
+    found = {
+        name: write_results(tmp_path / name, {"a": [("cat", SHIFTED, {"score": score})]})
+        for name, score in scores.items()
+    }
+    options = {"observers": ["first", "second"], "consensus": "majority", "threshold": threshold}
+    assert sv.evaluate(truth, found, "dice", **options).table["dice"][0] == 1
+
+
+def test_a_confidence_and_the_track_id_1_are_no_point(tmp_path):
+    truth, labels = paint([("cat", LEFT)], {"cat": 1}), tmp_path / "a.txt"
+    traced = "0 0.05 0.1 0.05 0.3 0.25 0.3 0.25 0.1"
+    labels.write_text(f"{traced} 0.87 1\n")
+    with pytest.raises(sv.InputError, match="track id 1"):
+        sv.score(truth, labels)
+    labels.write_text(f"{traced} 0.87\n")
+    assert sv.score(truth, labels, "dice").table["dice"][0] == 1
+    labels.write_text("0 0 0 0.5 0 1 0 1 1 0 1\n")  # the whole picture
+    assert sv.score(np.ones_like(truth), labels, "dice").table["dice"][0] == 1
+
+
+@pytest.mark.parametrize(
+    ("names", "has_file_names"), [("012", False), ("312", True), ("abc", False)]
+)
+def test_ultralytics_writes_names_where_coco_has_ids(tmp_path, names, has_file_names):
+    boxes = dict(zip(names, (LEFT, SHIFTED, RIGHT), strict=True))
+    truth = write_coco(tmp_path / "truth", {x: [("cat", box)] for x, box in boxes.items()})
+    found = {
+        name: [("cat", box, {"image_id": int(name) if name.isdecimal() else name})]
+        for name, box in boxes.items()
+    }
+    for name in names if has_file_names else ():
+        found[name][0][2]["file_name"] = f"{name}.jpg"
+    found = write_results(tmp_path / "found", found)
+    for paths in ((truth, found), (upload(truth), upload(found))):
+        assert sv.evaluate(*paths, "dice").table["dice"].tolist() == [1, 1, 1]
+    assert sv.score(f"{truth}:{names[1]}.jpg", found, "dice").table["dice"].tolist() == [1]
+
+
+def test_ids_that_are_also_other_pictures_names_get_a_note(tmp_path):
+    cases = {"2": [("cat", LEFT)], "1": [("cat", RIGHT)]}
+    paths = write_coco(tmp_path / "truth", cases), write_results(tmp_path / "found", cases)
+    results = sv.evaluate(*paths, "dice")
+    assert results.table["dice"].tolist() == [1, 1]
+    assert any("1 is the picture 2" in note for note in results.notes)
+
+
+def test_a_model_that_counts_from_1_is_not_paired_with_categories_from_0(tmp_path):
+    truth = write_coco(tmp_path / "truth", TRUTH, {"cat": 0, "dog": 1})
+    ids = {"cat": 1, "dog": 2}
+    with pytest.raises(sv.InputError, match="has the class 2, which the list of classes lacks"):
+        sv.evaluate(truth, write_results(tmp_path / "found", TRUTH, ids), "dice")
+    masks = write_masks(tmp_path / "masks", TRUTH, ids)
+    with pytest.raises(sv.InputError, match="cannot be paired"):
+        sv.evaluate(truth, masks, "dice")
+    assert set(list_dice(sv.evaluate(truth, masks, "dice", names="1=cat,2=dog")).values()) == {1}
+
+
+def test_verdicts_hold_when_the_categories_get_other_ids(tmp_path):
+    found = write_labelme(tmp_path / "found", FOUND)
+
+    def evaluate(cases, ids):
+        truth = write_coco(tmp_path / "truth", cases, ids)
+        return sv.evaluate(truth, found, "dice", out=tmp_path / "run")
+
+    evaluate(TRUTH, IDS).set_verdict("a", "cat", "unsure")
+    ids = {"dog": 3, "cat": 7, "bird": 1}
+    results = evaluate(TRUTH, ids)
+    assert list_dice(results) == DICE
+    assert results.verdicts[["label", "outdated"]].to_numpy().tolist() == [[7, False]]
+    results = evaluate(TRUTH | {"a": [("dog", LEFT), ("cat", RIGHT)]}, ids)
+    assert list_dice(results)["a", "cat"] == 0
+    assert results.verdicts["outdated"].tolist() == [True]

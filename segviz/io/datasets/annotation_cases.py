@@ -1,6 +1,5 @@
 """The cases of a COCO file, or of a folder of annotation files, and their pictures."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -9,7 +8,9 @@ from pathlib import Path
 
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
+from segviz.core.notes import Note
 from segviz.io import formats
+from segviz.io.datasets.coco_results import note_other_reading, pair_with_coco, pair_with_names
 from segviz.io.datasets.filenames import pair_names
 from segviz.io.file import CLASS_LISTS, File, Folder, find_first_file
 from segviz.io.formats import coco
@@ -67,21 +68,14 @@ class CocoCases:
         content = b"" if self.file.path else self.content.extract(case)
         return File(self.file.name, self.file.path, content, case)
 
-    def pair_results(self, others: "CocoCases | list[str]") -> dict[str, str]:
+    def pair_results(
+        self, others: "CocoCases | list[str]"
+    ) -> tuple[dict[str, str], tuple[Note, ...]]:
         """Give the image id of each of the other cases, whether or not it has detections."""
-        ids = set(self.content.images)
-        if isinstance(others, CocoCases):
-            if not ids or ids & set(others.content.ids.values()):
-                return dict(others.content.ids)
-            others = list(others.content.images)
-        # Some tools write a file's name, or the number in it, as the id.
-        partners = pair_names(others, list(ids)) if ids else {}
-        if strays := ids - set(partners.values()):
-            raise InputError(
-                f"{self.file.name} names its images by ids such as {min(strays)}, which no "
-                "reference has. Give the COCO file with those ids as the reference."
-            )
-        return {case: partners.get(case) or _guess_id(case, ids) for case in others}
+        if not isinstance(others, CocoCases):
+            return pair_with_names(self.content, others, self.file.name), ()
+        ids = pair_with_coco(self.content, others.content, self.file.name)
+        return dict(ids), note_other_reading(self.content, others.content)
 
 
 @dataclass(frozen=True)
@@ -141,7 +135,7 @@ def select_image(source: MaskSource, case: str, other: MaskSource | None) -> Mas
     if cases is None or cases.is_one_picture:
         return source
     if cases.content.is_results:
-        id = _find_id(other)
+        id = _find_id(cases, other)
         if id is None and len(cases.content.images) < 2:
             return source
         # One case cannot show that a name's number is an id, unless that id has detections.
@@ -192,11 +186,20 @@ def _find_images_folder(labels: Path) -> Path | None:
     return None
 
 
-def _find_id(source: MaskSource | None) -> str | None:
+def _find_id(results: CocoCases, source: MaskSource | None) -> str | None:
+    """Give the id that the results have for the image of another COCO file."""
     file = get_file(source)
     if file is None or _identify_quietly(file) is not Kind.COCO:
         return None
-    return _find_coco_image(file)[0] or None
+    if not (id := _find_coco_image(file)[0]):
+        return None
+    if (reference := coco.open_file(file)).is_results:
+        return id
+    case = reference.find_case(file.member) or next(iter(reference.images))
+    try:
+        return pair_with_coco(results.content, reference, results.file.name)[case]
+    except InputError:  # as where the reference holds only some of the images
+        return case if case in results.content.images else id
 
 
 def _find_coco_image(file: File) -> tuple[str, str]:
@@ -221,10 +224,3 @@ def _may_be_case(file: File, kind: Kind) -> bool:
     if file.suffix != ".json":
         return False
     return is_blank(file) or is_broken_json(file)
-
-
-def _guess_id(case: str, ids: set[str]) -> str:
-    """Give the id under which an image that has no detections yet would get them."""
-    number = re.search(r"\d+$", case)
-    id = str(int(number[0])) if number and next(iter(ids), "").isdecimal() else case
-    return case if id in ids else id

@@ -129,7 +129,7 @@ class Collection:
         if _Form.LIST in (self.form, other.form):
             return self._pair_by_position(other), ()
         if other.results:
-            return other.results.pair_results(self.coco or list(self.sources)), ()
+            return other.results.pair_results(self.coco or list(self.sources))
         if self.results and other.coco:
             ids = other.coco.content.ids
             return {ids[case]: case for case in ids if ids[case] in self.sources}, ()

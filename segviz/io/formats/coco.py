@@ -41,6 +41,7 @@ class _Object(msgspec.Struct, gc=False):
     segmentation: msgspec.Raw = _NOTHING
     iscrowd: bool | None = None
     score: float | None = None
+    file_name: object = None  # which Ultralytics adds to its results
 
 
 class _Category(msgspec.Struct):
@@ -101,6 +102,12 @@ class CocoFile:
         return {case: str(image.id) for case, image in self.images.items()}
 
     @lazy
+    def ids_by_picture(self) -> dict[str, str]:
+        """The image id of each picture that a results file names, by its case."""
+        names = {id: own[0].file_name for id, own in self.objects.items()}
+        return {_drop_suffix(name): id for id, name in names.items() if isinstance(name, str)}
+
+    @lazy
     def hash_of_classes(self) -> str:
         return _hash(sorted(self.classes.names.items()))
 
@@ -116,13 +123,20 @@ class CocoFile:
         return name if name in self.images else self._aliases.get(name, "")
 
     def hash_image(self, image: _Image) -> str:
-        """Neither the other images, nor the ids, nor the layout of the text change this."""
+        """Hash what is drawn, and after a plus sign what its categories are called and numbered.
+
+        Neither the other images, nor the other ids, nor the layout of the text change this.
+        """
         if (id := str(image.id)) not in self._hashes:
+            own = self.objects.get(id, ())
+            used = dict.fromkeys(each.category_id for each in own)
+            places = {category: place for place, category in enumerate(used)}
             objects = [
-                (each.category_id, bool(each.iscrowd), each.score, _normalise_outline(each))
-                for each in self.objects.get(id, ())
+                (places[each.category_id], bool(each.iscrowd), each.score, _normalise_outline(each))
+                for each in own
             ]
-            self._hashes[id] = _hash((image.height, image.width, objects))
+            parts = (image.height, image.width, objects), (list(used), self.hash_of_classes)
+            self._hashes[id] = "+".join(map(_hash, parts))
         return self._hashes[id]
 
     def extract(self, member: str) -> bytes:
@@ -167,10 +181,10 @@ def open_file(file: File) -> CocoFile:
 
 
 def hash_member(file: File) -> str | None:
-    """Hash one image's objects, and after a plus sign the categories. It may be gone."""
+    """Hash one image, which may be gone."""
     coco = open_file(file)
     image = coco.find_image(file.member)
-    return f"{coco.hash_image(image)}+{coco.hash_of_classes}" if image else None
+    return coco.hash_image(image) if image else None
 
 
 def read(file: File) -> Annotations:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from segviz.core import boxes
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import InputError
 from segviz.core.grid import format_shape
@@ -103,4 +104,5 @@ def _fill_runs(counts: Array, height: int) -> Region:
     columns = (np.arange(len(lengths)) % 2 == 1).repeat(lengths).reshape(-1, height)
     rows = np.flatnonzero(columns.any(axis=0))
     crop = np.ascontiguousarray(columns[:, rows[0] : rows[-1] + 1].T)
-    return Region.of_mask(crop, (int(rows[0]), column))
+    box = boxes.between((rows[0], column), (rows[-1] + 1, column + len(columns)))
+    return Region(box, crop.view(np.uint8), 1, int(counts[1::2].sum()))

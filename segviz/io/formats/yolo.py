@@ -36,6 +36,12 @@ def read(file: File) -> Annotations:
                 "YOLO's coordinates and confidences run from 0 to 1. Pixels, keypoints and track "
                 "ids cannot be read."
             )
+        if len(rows) == 1 and score is None and _ends_in_track_id(points):
+            raise InputError(
+                f"line {line} seems to end in a confidence and the track id 1. Track ids cannot "
+                "be read, so save the labels with predict. If those two numbers are a point, "
+                "write the last as 0.9999."
+            )
         if len(points) > 2:
             objects.append(Annotation(int(row[0]), (Polygon((points,), is_relative=True),), score))
     if rows and not objects and any(_find_score(row) is None for row in rows.values()):
@@ -53,6 +59,18 @@ def _is_table_of_pixels(rows: list[Floats]) -> bool:
     """Rows of 0 and 1 would pass for polygons through the picture's corners."""
     is_table = len(rows) > 2 and len(set(map(len, rows))) == 1
     return is_table and all(np.isin(row, (0, 1)).all() for row in rows)
+
+
+def _ends_in_track_id(points: Floats) -> bool:
+    """A confidence and the id 1 pass for a point on the bottom edge. Any other id is out of range.
+
+    A traced outline starts at its top and comes back there, so that point would be a spike.
+    """
+    *outline, last = points[:, 1].tolist() or [0]
+    if last != 1 or len(outline) < _BOX:
+        return False
+    top, bottom = min(outline), max(outline)
+    return bool(bottom < 1 and outline[0] == top and outline[-1] < (top + bottom) / 2)
 
 
 def _find_score(row: Floats) -> float | None:

@@ -164,7 +164,9 @@ def _holds_category_ids(masks: Summaries, drawn: Summaries) -> bool:
     if any(each.coding is Coding.PROBABILITY for each in masks) or values == {VOID}:
         return False
     # A results file declares no categories, so only its own show what the ids are.
-    return values - {VOID} <= set(drawn[0].declared) if drawn[0].declared else ids <= values
+    if not (declared := drawn[0].declared):
+        return ids <= values
+    return values - {VOID} <= set(declared[:-1] if 0 in declared else declared)
 
 
 def _ask_for_classes(
