@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 
 
 SOME_FAILED = 1
-_MOST_ABSENT = 200
 _MOST_NOTES = 20
 
 
@@ -198,12 +197,7 @@ def _tell_notes(results: "Results") -> None:
 def _show_scores(results: "Results") -> None:
     table = results.info.round_counts(results.table).loc[:, :"notes"].drop(columns="notes")
     constant = [name for name in ("model", "case") if table[name].nunique() == 1]
-    is_absent = table["status"] == "absent"
-    if is_absent.sum() > _MOST_ABSENT:  # as where each picture has a few of 80 classes
-        terminal.say(f"note: The {is_absent.sum():,} rows of absent labels are only in the CSV.")
-        terminal.show_table(table[~is_absent].drop(columns=constant))
-    else:
-        terminal.show_table(table.drop(columns=constant))
+    terminal.show_table(table.drop(columns=constant))
     summaries = [results.summary()] if len(table) > 1 or len(results.cases) > 1 else []
     if "case" not in constant and table["label"].nunique() > 1:
         summaries.append(results.summary(by_label=True))

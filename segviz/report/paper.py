@@ -70,7 +70,8 @@ class Line:
 
 def build_lines(subject: Subject, columns: Sequence[str] | None = None) -> list[Line]:
     """Give a line per label and model, with a cell for each of the ``columns``, or for all."""
-    rows, averager = subject.shared_rows, subject.averager
+    averager = subject.averager
+    rows = averager.absent_rows.restore(subject.shared_rows)
     parts = [
         (own["label"].tolist()[0], own["name"].max() or f"Label {label}", own)
         for label, own in rows.groupby("label")

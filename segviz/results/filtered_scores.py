@@ -15,7 +15,7 @@ from segviz.core.progress import Progress
 from segviz.io.datasets.inputs import CaseKey
 from segviz.results.object_scores import ObjectScores
 from segviz.results.provenance import format_option
-from segviz.results.traits import find_trait, tabulate_traits
+from segviz.results.traits import find_trait, is_size_trait, tabulate_traits
 from segviz.runs.records import CaseResult
 from segviz.runs.review import PlacedVerdict
 from segviz.runs.verdicts import Verdicts
@@ -64,7 +64,8 @@ class FilteredScores(ObjectScores):
         ]
         if not is_kept.any():
             raise InputError(f"No row has {' and '.join(conditions)}.")
-        part = self._select_places(self._places[is_kept])
+        has_whole_cases = not any(map(is_size_trait, wanted))
+        part = self._select_places(self._places[is_kept], has_whole_cases=has_whole_cases)
         part._conditions = (*self._conditions, *conditions)
         vars(part)["_place_traits"] = traits[is_kept].reset_index(drop=True)
         provenance = replace(part.info.provenance, conditions=part._conditions)
@@ -100,12 +101,15 @@ class FilteredScores(ObjectScores):
     def _verdicts(self, verdicts: Verdicts) -> None:
         self._own_verdicts = verdicts
 
-    def _select_places(self, places: pd.DataFrame) -> Self:
+    def _select_places(self, places: pd.DataFrame, *, has_whole_cases: bool = False) -> Self:
+        """Whole cases keep the absent rows for which a sparse table has no place."""
         labels: dict[CaseKey, set[int]] = defaultdict(set)
         for model, case, label in places.itertuples(index=False):
             labels[model, case].add(label)
         scored = [
-            replace(each, labels=tuple(x for x in each.labels if x.label in labels[each.key]))
+            each
+            if has_whole_cases
+            else replace(each, labels=tuple(x for x in each.labels if x.label in labels[each.key]))
             for each in self._completed
             if each.key in labels
         ]
@@ -113,6 +117,7 @@ class FilteredScores(ObjectScores):
         plan = self._plan.with_inputs(inputs, self._plan.origins)
         part = type(self)(plan, scored, self.versions, None, self._front_end, self._known_files)
         part._whole = self._run
+        vars(part)["_is_sparse"] = self._is_sparse
         part._forget_completed()
         return part
 

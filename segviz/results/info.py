@@ -20,6 +20,7 @@ from segviz.results.provenance import Provenance
 from segviz.results.tabulation import name_manifest_columns, tabulate_pooled_counts
 from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult
+from segviz.stats.absent_rows import AbsentRows
 from segviz.stats.averaging import Averager
 from segviz.stats.coverage import Coverage
 from segviz.stats.review import find_object_score
@@ -96,7 +97,7 @@ class RunInfo:
     structures: StructureCount | None
 
     @classmethod
-    def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
+    def of(cls, plan: RunPlan, results: Sequence[CaseResult], *, is_sparse: bool) -> "RunInfo":
         scored = [result for result in results if not result.error]
         units = {result.model: result.unit for result in scored}
         note_codes: dict[str, set[NoteCode]] = {model: set() for model in units}
@@ -126,6 +127,7 @@ class RunInfo:
                 plan.score_settings.metrics,
                 partial(tabulate_pooled_counts, scored),
                 Coverage.of_results(scored).set_apart(plan.observers),
+                AbsentRows(scored if is_sparse else ()),
             ),
             Provenance(plan, results),
             plan.read_options.parse_thresholds(),

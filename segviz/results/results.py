@@ -164,7 +164,7 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         if by is not None:
             self.info.choose_unit(chosen)
             return self._summarise_by(by, rows, averager, group, by_label=by_label)
-        summary = summarise(rows, averager, by_label=by_label)
+        summary = summarise(averager.absent_rows.restore(rows), averager, by_label=by_label)
         if len(summary) and not by_label and len({each.case for each in self._plan.inputs}) > 1:
             summary.insert(
                 1, "cases", [self.info.describe_coverage(x, chosen) for x in summary["model"]]

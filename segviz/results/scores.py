@@ -22,6 +22,7 @@ from segviz.runs.records import CaseResult
 from segviz.runs.review import Review
 from segviz.runs.verdicts import Verdicts
 from segviz.scoring.settings import MetricsLike, ScoreSettings
+from segviz.stats.absent_rows import is_sparse
 from segviz.stats.coverage import Coverage
 from segviz.stats.tuning import note_tuning
 
@@ -49,11 +50,13 @@ class Scores:
 
     @lazy
     def table(self) -> pd.DataFrame:
-        return tabulation.tabulate_scores(self._completed, self._plan, self._front_end)
+        return tabulation.tabulate_scores(
+            self._completed, self._plan, self._front_end, is_sparse=self._is_sparse
+        )
 
     @lazy
     def info(self) -> RunInfo:
-        return RunInfo.of(self._plan, self._completed)
+        return RunInfo.of(self._plan, self._completed, is_sparse=self._is_sparse)
 
     def changed(self, case: str | None = None) -> dict[CaseKey, list[str]]:
         """Find the inputs that are no longer what was scored, by model and case.
@@ -85,6 +88,10 @@ class Scores:
     def _completed(self) -> list[CaseResult]:
         scored, plan = list(self._scored.values()), self._plan
         return note_tuning(plan, tabulation.complete_results(scored, plan.score_settings))
+
+    @lazy
+    def _is_sparse(self) -> bool:
+        return is_sparse(self._completed, self._plan.score_settings)
 
     @lazy
     def _review(self) -> Review:

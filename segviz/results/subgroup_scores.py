@@ -8,7 +8,13 @@ from segviz.core.errors import InputError
 from segviz.core.messages import Option, word_message
 from segviz.formatting.numbers import format_count
 from segviz.results.filtered_scores import FilteredScores
-from segviz.results.traits import RELATIVE_SIZE, STRUCTURE_SIZE, find_patient_column, find_trait
+from segviz.results.traits import (
+    RELATIVE_SIZE,
+    STRUCTURE_SIZE,
+    find_patient_column,
+    find_trait,
+    is_size_trait,
+)
 from segviz.stats import standouts
 from segviz.stats.averaging import Averager
 from segviz.stats.paired import FEWEST_GROUPS, assign_groups
@@ -191,7 +197,11 @@ class SubgroupScores(FilteredScores):
         by_label: bool = False,
     ) -> pd.DataFrame:
         grouped = rows.assign(group=assign_groups(rows, group)["group"])
-        table = summarise(grouped, averager, by_label=by_label, subgroups=self.assign_subgroups(by))
+        subgroups = self.assign_subgroups(by)
+        if averager.absent_rows and not is_size_trait(str(subgroups.name)):
+            grouped = averager.absent_rows.restore(grouped.assign(_subgroup=subgroups))
+            subgroups = grouped["_subgroup"]
+        table = summarise(grouped, averager, by_label=by_label, subgroups=subgroups)
         if (group or "case") == "case":
             table = table.drop(columns="groups", errors="ignore")
         return mark_models(table, self.changed()) if len(table) else table

@@ -11,15 +11,16 @@ import pandas as pd
 
 from segviz.core.grid import Grid
 from segviz.core.messages import FrontEnd, Option, word_message
-from segviz.core.pair import Counts, RegionPair, Status
+from segviz.core.pair import RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.text import list_first
 from segviz.results.run_notes import drop_refuted_hints
 from segviz.runs.case_scoring import score_label
 from segviz.runs.plan import RunPlan
-from segviz.runs.records import CaseResult, LabelResult
+from segviz.runs.records import NO_COUNTS, CaseResult, LabelResult
 from segviz.scoring.settings import ScoreSettings
+from segviz.stats.absent_rows import select_listed
 from segviz.stats.paired import name_clashing_column
 
 Row = dict[str, Any]
@@ -46,7 +47,7 @@ def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> 
     def score_absent(label: int, unit: str) -> LabelResult:
         nothing, grid = Region.empty(2), Grid((1, 1), (1.0, 1.0), unit)
         pair = RegionPair(nothing, nothing, grid, label=label, name=names[label])
-        return replace(score_label(pair, settings), counts=Counts(0, 0, 0, 0), notes=())
+        return replace(score_label(pair, settings), counts=NO_COUNTS, notes=())
 
     def complete(result: CaseResult) -> CaseResult:
         if result.error:
@@ -76,7 +77,7 @@ def name_manifest_columns(plan: RunPlan) -> dict[str, str]:
 
 
 def tabulate_scores(
-    results: Sequence[CaseResult], plan: RunPlan, front_end: FrontEnd
+    results: Sequence[CaseResult], plan: RunPlan, front_end: FrontEnd, *, is_sparse: bool
 ) -> pd.DataFrame:
     extras = name_manifest_columns(plan)
     counts_absent = any(x.absent is not None for x in plan.score_settings.metrics.values())
@@ -88,7 +89,7 @@ def tabulate_scores(
         if result.error:
             error = word_message(result.error, front_end)
             yield shared | {"name": "", "status": str(Status.FAILED), "unit": "", "notes": error}
-        for row in result.labels:
+        for row in select_listed(result) if is_sparse else result.labels:
             is_counted = counts_absent and row.status is Status.ABSENT
             of_case = [note for note in result.notes if not note.labels or row.label in note.labels]
             yield {
@@ -170,7 +171,8 @@ def word_notes(results: Sequence[CaseResult], front_end: FrontEnd) -> tuple[str,
 
 
 def _word_label_notes(result: CaseResult, front_end: FrontEnd) -> Iterator[str]:
-    rows = [row for row in result.labels if row.status is not Status.ABSENT or row.notes]
+    own = (row for row in result.labels if not row.is_filler)
+    rows = [row for row in own if row.status is not Status.ABSENT or row.notes]
     labels = defaultdict(list)
     for row in rows:
         for note in row.notes:

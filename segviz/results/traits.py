@@ -53,6 +53,11 @@ def find_trait(traits: pd.DataFrame, name: str) -> pd.Series:
     return traits[column]
 
 
+def is_size_trait(name: str) -> bool:
+    """A size belongs to one structure of a case, and every other trait to the whole case."""
+    return name.casefold() in (STRUCTURE_SIZE, RELATIVE_SIZE)
+
+
 def find_patient_column(traits: pd.DataFrame) -> str | None:
     """Find a column that is named for the patient, and that is filled for every case."""
     for name in filter(_PATIENT.fullmatch, traits.columns):

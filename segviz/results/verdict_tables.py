@@ -45,12 +45,12 @@ def add_verdicts(
         return table
     labels = [None if pd.isna(label) else label for label in table["label"].tolist()]
     places = list(zip(table["model"].tolist(), table["case"].tolist(), labels, strict=True))
-    failed = {place for place in places if place[2] is None}
+    listed = set(places)
     groups: dict[_Place, list[PlacedVerdict]] = defaultdict(list)
     rest: list[PlacedVerdict] = []
     for each in placed:
         place = each.model, each.given.case, each.label if each.has_row else None
-        (groups[place] if each.has_row or place in failed else rest).append(each)
+        (groups[place] if place in listed else rest).append(each)
     cells = [combine_verdicts(groups[place]) if place in groups else _NONE for place in places]
     if adds_rows and rest:
         rows = (

@@ -21,6 +21,7 @@ from segviz.scoring.thresholds import MapSummary
 
 VerdictKey = tuple[str, str, str, str]
 """A model, a case, a structure and a reviewer."""
+NO_COUNTS = Counts(0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,11 @@ class LabelResult:
     @property
     def status(self) -> Status:
         return self.counts.status
+
+    @property
+    def is_filler(self) -> bool:
+        """Whether the row is there only because other cases have its label."""
+        return self.counts is NO_COUNTS
 
     @property
     def is_background(self) -> bool:

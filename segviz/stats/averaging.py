@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from segviz.core.pair import Counts, Status
 from segviz.formatting.text import join_with_and
 from segviz.metrics.base import Evidence, Metric
 from segviz.scoring.average import Average
+from segviz.stats.absent_rows import AbsentRows
 from segviz.stats.bootstrap import Estimate, compute_interval, draw_resamples
 from segviz.stats.coverage import Coverage
 
@@ -24,13 +25,15 @@ class Averager:
     """Averages some rows of one model, absent ones included.
 
     ``tabulate_counts`` gives each row's ``tp``, ``fp`` and ``fn``, and the ``voxels`` of its case.
-    ``coverage`` selects the rows whose averages may stand side by side.
+    ``coverage`` selects the rows whose averages may stand side by side. A table of many
+    classes lacks its ``absent_rows``, which whoever selects the rows must restore.
     """
 
     average: Average
     metrics: Mapping[str, Metric]
     tabulate_counts: Callable[[], pd.DataFrame]
     coverage: Coverage
+    absent_rows: AbsentRows = field(default_factory=AbsentRows)
 
     def among(self, models: Iterable[str]) -> "Averager":
         """Cover the cases that these models share, whatever the others lack."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from segviz.core.lazy import lazy
@@ -66,7 +67,8 @@ class Coverage:
         return len(self._all) - len(self.scored.get(model, ()))
 
     def select(self, rows: pd.DataFrame) -> pd.DataFrame:
-        return rows[rows["case"].isin(self.shared)]
+        # isin would convert all the cases anew for each label's rows.
+        return rows[np.fromiter(map(self.shared.__contains__, rows["case"].tolist()), bool)]
 
     def annotate(self, means: pd.DataFrame) -> pd.DataFrame:
         """Where the models differ in their cases, say so in two more columns."""

@@ -23,7 +23,7 @@ def judge_means(
 ) -> Iterator[dict[str, Any]]:
     """Each limit's spec must be a column of the table. ``units`` are of length and of size."""
     rows = averager.coverage.select(select_foreground(table, table))
-    rows = rows[rows["model"] == model]
+    rows = averager.absent_rows.restore(rows[rows["model"] == model])
     for limit in limits:
         metric, scores = averager.metrics[limit.spec], rows[limit.spec]
         judged, unit = rows, metric.choose_unit(*units)

@@ -86,10 +86,10 @@ def _group_rows(
     table: pd.DataFrame, by_label: bool
 ) -> Iterator[tuple[dict[str, Any], pd.DataFrame]]:
     if by_label:
+        failures = table[table["status"] == Status.FAILED]
         for label, rows in table.groupby("label"):
-            failures = table["status"] == Status.FAILED
             name = next((name for name in rows["name"] if name), "")
-            yield {"label": label, "name": name}, table[failures | table.index.isin(rows.index)]
+            yield {"label": label, "name": name}, pd.concat([rows, failures])
         return
     is_background = table["label"].eq(BACKGROUND).fillna(False) & (not has_class_zero(table))
     yield {"labels": FOREGROUND}, table[~is_background]

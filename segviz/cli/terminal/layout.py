@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
-from rich.table import Table
 from rich.text import Text
 
 from segviz import formatting
@@ -42,16 +41,23 @@ _WORDS = (
 
 def show_table(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> None:
     cells = formatting.format_cells(table)
-    layout = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name in cells:
-        layout.add_column(Text(str(name)), justify="left" if name in _WORDS else "right")
-    for row in cells.itertuples(index=False):
-        layout.add_row(*map(Text, row))
+    # Rich's own tables take a millisecond a row, and a cohort may have 100,000.
+    columns = [_pad([name, *cells[name].tolist()], is_left=name in _WORDS) for name in cells]
+    header, *rows = ["  ".join(row) for row in zip(*columns, strict=True)] or [""]
     # A narrow terminal may wrap a line, but must never cut a number short.
     console = Console(width=10_000, stderr=is_aside)
     if title:
         console.print(Text(f"\n{escape_controls(title)}"))
-    console.print(layout)
+    console.print(Text(header, "bold"))
+    rule = ("-" if console.options.ascii_only else "─") * cell_len(header)
+    print(rule, *rows, sep="\n", file=console.file, flush=True)
+
+
+def _pad(cells: list[str], *, is_left: bool) -> list[str]:
+    lengths = list(map(cell_len, cells))
+    width = max(lengths)
+    gaps = (" " * (width - length) for length in lengths)
+    return [x + gap if is_left else gap + x for x, gap in zip(cells, gaps, strict=True)]
 
 
 @contextmanager

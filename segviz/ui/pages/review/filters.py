@@ -47,17 +47,21 @@ class Selection:
     def sort(self, results: Results) -> pd.DataFrame:
         return sort_worst_first(self.rows, self.metric, results.info.get_metric(self.metric))
 
+    def restore_absent(self, rows: pd.DataFrame, results: Results) -> pd.DataFrame:
+        """Give the selection of these rows' models, with the absent rows that a summary counts."""
+        absent_rows = results.info.averager.absent_rows
+        if not absent_rows or self.view.findings or self.view.verdicts:
+            return rows
+        own = results.table[results.table["model"].isin(rows["model"].unique())]
+        return _filter_by_columns(absent_rows.restore(own), results, self.view)
+
 
 def select_rows(
     results: Results, findings: pd.DataFrame, view: ReviewView, reviewer: str
 ) -> Selection:
     table = results.with_verdicts()
     table = table.assign(**{name: x for name, x in _NO_VERDICT.items() if name not in table})
-    rows = add_details(table, results.counts, findings)
-    wanted: dict[str, Iterable[object]] = {"model": view.models, "label": view.labels}
-    wanted |= {x: y for x, y in view.where.items() if x in results.info.manifest_columns}
-    for column, values in wanted.items():
-        rows = rows[rows[column].isin(values)] if values else rows
+    rows = _filter_by_columns(add_details(table, results.counts, findings), results, view)
     if view.findings:
         rows = rows.loc[[not set(view.findings).isdisjoint(own) for own in rows["findings"]]]
     if view.verdicts:
@@ -65,6 +69,14 @@ def select_rows(
     of_models = rows[rows["model"].isin(results.info.models)]
     compared = rows if view.models or of_models.empty else of_models
     return Selection(rows, compared, _choose_metric(results, view), findings, view)
+
+
+def _filter_by_columns(rows: pd.DataFrame, results: Results, view: ReviewView) -> pd.DataFrame:
+    wanted: dict[str, Iterable[object]] = {"model": view.models, "label": view.labels}
+    wanted |= {x: y for x, y in view.where.items() if x in results.info.manifest_columns}
+    for column, values in wanted.items():
+        rows = rows[rows[column].isin(values)] if values else rows
+    return rows
 
 
 def _match_verdicts(

@@ -52,6 +52,7 @@ def show_overview(cohort: Cohort, results: Results, view: ReviewView) -> None:
     if (
         results.info.has_maps
         or has_negatives
+        or results.info.averager.absent_rows
         or "score" in map(str.lower, results.info.manifest_columns)
     ):
         views["Diagnosis"] = maps.show_diagnosis
@@ -97,9 +98,11 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
         "strips",
     )
     st.subheader("Mean per label", anchor=False)
-    show_figures(summarise(rows, results.info.averager, by_label=True), results)
+    averager = results.info.averager
+    means = summarise(selection.restore_absent(rows, results), averager, by_label=True)
+    show_figures(means, results)
     if len(of_observers := selection.rows.drop(rows.index)):
-        means = summarise(of_observers, results.info.averager, by_label=True)
+        means = summarise(selection.restore_absent(of_observers, results), averager, by_label=True)
         show_figures(means.rename(columns={"model": "observer"}), results)
     totals = add_up_counts(rows, results.info.averager)
     if len(totals.columns):
