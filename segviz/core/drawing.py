@@ -45,19 +45,33 @@ class ClassTable:
 
 @dataclass(frozen=True, eq=False)
 class DrawnObject:
-    """``outlines`` are its polygons in index coordinates. Only a detection has a ``score``."""
+    """``outlines`` are its polygons in index coordinates. Only a detection has a ``score``.
+
+    One that ``may_be_frame`` was drawn by hand, in a file whose other objects were detected.
+    """
 
     category: int
     region: Region
     outlines: tuple[Floats, ...] = ()
     score: float | None = None
     is_crowd: bool = False
+    may_be_frame: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
     objects: tuple[DrawnObject, ...]
     classes: ClassTable
+
+    def drop_frames(self) -> "Drawing":
+        """Leave out the outlines within which objects were detected, such as a tumour's."""
+        detected = [each.region for each in self.objects if not each.may_be_frame]
+
+        def is_frame(own: Region) -> bool:
+            return any(own.size > 2 * x.size and 2 * own.overlap(x) > x.size for x in detected)
+
+        kept = (x for x in self.objects if not (x.may_be_frame and is_frame(x.region)))
+        return Drawing(tuple(kept), self.classes)
 
     @property
     def has_scores(self) -> bool:

@@ -31,6 +31,7 @@ class Annotation:
     parts: tuple[Shape, ...]
     score: float | None = None
     is_crowd: bool = False
+    may_be_frame: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -63,6 +64,7 @@ class Annotations(Contours):
                 tuple(ring[:, order] for part in each.parts for ring in part.trace(size)),
                 each.score,
                 each.is_crowd,
+                each.may_be_frame,
             )
             for each, region in zip(self.objects, self._fill_objects(size), strict=True)
         ]

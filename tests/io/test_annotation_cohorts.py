@@ -15,6 +15,9 @@ from segviz.io.formats import coco
 from segviz.io.options import ReadOptions
 from tests.io.annotation_files import (
     IDS,
+    corners,
+    dump,
+    make_feature,
     paint,
     write_coco,
     write_geojson,
@@ -354,3 +357,17 @@ def test_verdicts_hold_when_the_categories_get_other_ids(tmp_path):
     results = evaluate(TRUTH | {"a": [("dog", LEFT), ("cat", RIGHT)]}, ids)
     assert list_dice(results)["a", "cat"] == 0
     assert results.verdicts["outdated"].tolist() == [True]
+
+
+@pytest.mark.parametrize("name", ["Tumor", None])
+def test_the_annotation_in_which_cells_were_detected_is_no_cell(tmp_path, name):
+    """The second cell was added by hand, and stays."""
+    features = [
+        make_feature("Polygon", [corners((0, 0, 40, 20))], "Tumor", objectType="annotation"),
+        make_feature("Polygon", [corners(LEFT)], name, objectType="detection"),
+        make_feature("Polygon", [corners(RIGHT)], name or "Unclassified", objectType="annotation"),
+    ]
+    cells = paint([("one", LEFT), ("two", RIGHT)], {"one": 1, "two": 2})
+    results = sv.score(dump(tmp_path / "a.geojson", features), cells, instances=True)
+    assert results.table[["objects_found", "objects_missed"]].to_numpy().tolist() == [[2, 0]]
+    assert "where to analyse (1)" in results.notes[0]

@@ -42,7 +42,7 @@ _WORDS = (
 def show_table(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> None:
     cells = formatting.format_cells(table)
     # Rich's own tables take a millisecond a row, and a cohort may have 100,000.
-    columns = [_pad([name, *cells[name].tolist()], is_left=name in _WORDS) for name in cells]
+    columns = [_pad([str(name), *cells[name].tolist()], is_left=name in _WORDS) for name in cells]
     header, *rows = ["  ".join(row) for row in zip(*columns, strict=True)] or [""]
     # A narrow terminal may wrap a line, but must never cut a number short.
     console = Console(width=10_000, stderr=is_aside)

@@ -69,18 +69,19 @@ def read(file: File) -> Annotations:
         open_shapes += len(shapes) - len(parts)
         name, colour = _find_class(feature)
         # Cells are detected within an annotation, which is exported with them.
-        if name == _REGION or (has_detections and not name and not _is_detection(feature)):
+        may_be_frame = has_detections and not _is_detection(feature)
+        if name == _REGION or (may_be_frame and not name):
             frames += 1
         elif name == _IGNORE:
             void += parts
         elif parts:
-            drawn.append((name or _name_unclassified(feature), parts))
+            drawn.append((name or _name_unclassified(feature), parts, may_be_frame))
             colours |= {name: colour} if colour else {}
-    numbers, classes = number_classes([name for name, _ in drawn])
+    numbers, classes = number_classes([name for name, *_ in drawn])
     return Annotations(
         source=file.name,
         grid=None,
-        objects=[Annotation(numbers[name], parts) for name, parts in drawn],
+        objects=[Annotation(numbers[name], parts, may_be_frame=x) for name, parts, x in drawn],
         classes=replace(classes, colours={numbers[x]: colours[x] for x in numbers if x in colours}),
         void=tuple(void),
         open_shapes=open_shapes,

@@ -41,6 +41,10 @@ def select_objects(mask: Segmentation, role: Role, options: ReadOptions) -> Segm
     # The ignore option may have taken some classes away.
     objects = (x for x in mask.drawing.objects if table.to_label(x.category) in mask.regions)
     drawing = replace(mask.drawing, objects=tuple(objects))
+    if options.instances:
+        before, drawing = len(drawing.objects), drawing.drop_frames()
+        if count := before - len(drawing.objects):
+            mask = mask.add_note(NoteCode.FRAMING_ANNOTATIONS, count=count)
     least = options.parse_least_score() if role == "prediction" else 0
     united = unite_objects(mask, drawing, least, keeps_objects=options.instances)
     mask = united if table.names else replace(united, names=mask.names)
