@@ -11,7 +11,7 @@ import pandas as pd
 
 from segviz.core.grid import Grid
 from segviz.core.messages import FrontEnd, Option, word_message
-from segviz.core.pair import RegionPair, Status
+from segviz.core.pair import Counts, RegionPair, Status
 from segviz.core.region import Region
 from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.text import list_first
