@@ -12,6 +12,7 @@ from segviz.core.messages import FrontEnd, Option
 from segviz.findings.kinds import RULES
 from segviz.io.formats import SUFFIXES
 from segviz.io.options import READ_OPTIONS
+from segviz.lessons.glossary import TERMS
 from segviz.lessons.registry import load_lessons
 from segviz.metrics.registry import METRICS
 from tests.support import ROOT
@@ -70,7 +71,13 @@ def lesson_table():
     return "\n".join(["| Lesson | Claim |", "|---|---|", *rows])
 
 
+def glossary_table():
+    rows = (f"| {x.name} | {x.definition} |" for x in sorted(TERMS, key=lambda x: x.name.lower()))
+    return "\n".join(["| Term | Meaning |", "|---|---|", *rows])
+
+
 TABLES = {
+    "glossary.md": glossary_table,
     "metrics.md": metric_table,
     "learn.md": lesson_table,
     "review.md": rule_table,

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from segviz.core.arrays import Mask
 from segviz.lessons import shapes
 from segviz.lessons.scene import Scene
@@ -50,29 +52,30 @@ _LESIONS = (
 CHALLENGES = {
     "Free drawing: a vessel": Challenge(shapes.draw_tree(), tau=2),
     "Free drawing: an organ": Challenge(_ORGAN, tau=2),
+    "Free drawing: a blank canvas": Challenge(np.zeros(_SHAPE, bool), tau=2),
     "Challenge: ruin the boundary": Challenge(
         _ORGAN,
         [Goal("dice", "above", 0.95), Goal("surface_dice", "below", 0.5)],
-        "A thin layer all round holds few pixels.",
+        "A thin layer around the whole organ holds few pixels, but moves all of its boundary.",
     ),
     "Challenge: break the vessel": Challenge(
         shapes.draw_tree(),
         [Goal("dice", "above", 0.9), Goal("cldice", "below", 0.88)],
-        "Thin parts hold much centreline and little area.",
+        "A thin branch holds much of the skeleton and few of the pixels.",
     ),
     "Challenge: fool clDice": Challenge(
         shapes.draw_tree(),
         [Goal("cldice", "above", 0.95), Goal("dice", "below", 0.7)],
-        "clDice does not care about width.",
+        "clDice hardly notices how wide a vessel is.",
     ),
     "Challenge: blow up HD95": Challenge(
         shapes.draw_disc(_SHAPE, (40, 40), 30),
         [Goal("dice", "above", 0.98), Goal("hd95", "above", 20)],
-        "It takes 5% of the boundary, far away.",
+        "HD95 leaps once 5% of the boundary lies far away.",
     ),
     "Challenge: lose the lesions": Challenge(
         _LESIONS,
         [Goal("dice", "above", 0.98), Goal("object_f1", "below", 0.5)],
-        "Dice hardly notices the small ones.",
+        "Dice hardly notices small lesions.",
     ),
 }

@@ -37,10 +37,12 @@ class Board:
 class Exhibit:
     """A lesson at one setting of its controls.
 
-    ``right`` is the guess that the numbers bear out, and ``facts`` are those in ``answer``.
+    ``setup`` describes the scene as it is at this setting. ``right`` is the guess that the numbers
+    bear out, and ``facts`` are those in ``answer``.
     """
 
     scene: Scene
+    setup: str
     right: str
     answer: str
     facts: Mapping[str, float]
@@ -59,12 +61,11 @@ Facts = Callable[..., Mapping[str, float]]
 class Lesson:
     """A question about a scene, with the controls that let a student test the answer.
 
-    ``setup`` describes the scene at the default settings, and ``prompt`` is the one sentence that
-    asks about it. ``holds`` checks ``claim`` on any settings.
+    ``prompt`` is the question, which must make sense at every setting. ``advice`` says what to
+    report. ``holds`` checks ``claim``.
     """
 
     title: str
-    setup: str
     prompt: str
     guesses: Sequence[str]
     controls: Mapping[str, Control]
@@ -74,15 +75,25 @@ class Lesson:
     holds: Callable[[Facts], bool]
     explains: Sequence[FindingKind] = ()
 
-    @property
-    def question(self) -> str:
-        return f"{self.setup} {self.prompt}"
-
     def settings(self, texts: Mapping[str, str]) -> dict[str, Any]:
         return {name: each.parse(texts.get(name, "")) for name, each in self.controls.items()}
 
     def exhibit(self, **settings: Any) -> Exhibit:
         return self.build(**(self.settings({}) | settings))
+
+
+def list_texts(lesson: Lesson, exhibit: Exhibit, *, with_answer: bool) -> list[str]:
+    """List all that a student reads, to find the terms in it."""
+    texts = [exhibit.setup, lesson.prompt, *lesson.guesses]
+    if with_answer:
+        texts += [exhibit.answer, lesson.advice, *(x.label for x in lesson.controls.values())]
+        texts += [str(part) for row in exhibit.table for cell in row.items() for part in cell]
+        texts += [metric.title for metric in exhibit.scene.list_panels()]
+    return texts
+
+
+def count_pixels(count: float) -> str:
+    return f"{count:,g} pixel{'' if count == 1 else 's'}"
 
 
 def pick_highest(scores: Mapping[str, float]) -> str:
@@ -93,9 +104,9 @@ def pick_highest(scores: Mapping[str, float]) -> str:
 
 
 def describe_preference(metric: str, scores: Mapping[str, float]) -> str:
-    """Such as ``Dice prefers **thin** (0.9 against 0.8)``."""
+    """Such as ``Dice prefers **Thin**, with 0.9 against 0.8``."""
     low, high = sorted(scores.values())
     best = pick_highest(scores)
     if best == TIE:
-        return f"{metric} gives both {high:.3f}"
-    return f"{metric} prefers **{best.lower()}** ({high:.3f} against {low:.3f})"
+        return f"{metric} gives both predictions {high:.3f}"
+    return f"{metric} prefers **{best}**, with {high:.3f} against {low:.3f}"

@@ -1,19 +1,69 @@
-"""Every lesson, found by its file."""
+"""The lessons in their order, in which no term is used before it is explained."""
 
-import pkgutil
 from functools import cache
 from importlib import import_module
+from typing import NamedTuple
 
-from segviz.lessons import topics
 from segviz.lessons.lesson import Lesson
+
+
+class Chapter(NamedTuple):
+    """Each of the ``lessons`` is a file in ``topics``. ``cover`` is a lesson and its prediction."""
+
+    title: str
+    summary: str
+    lessons: tuple[str, ...]
+    cover: tuple[str, str]
+
+
+CHAPTERS = (
+    Chapter(
+        "Overlap",
+        "How two scores, Dice and IoU, count shared pixels, and which errors they favour.",
+        ("counting", "one_ranking", "small_structures", "too_large"),
+        ("small_structures", "Shifted"),
+    ),
+    Chapter(
+        "Outlines and distances",
+        "The same overlap can hide very different outlines. Distances tell them apart.",
+        ("equal_dice", "millimetres"),
+        ("equal_dice", "Bite and spike"),
+    ),
+    Chapter(
+        "Vessels and other tubes",
+        "For a tube, staying connected matters more than having the right width.",
+        ("severed", "cldice_fails"),
+        ("severed", "Severed"),
+    ),
+    Chapter(
+        "Several objects",
+        "Small objects get lost, touching ones get merged, and names get mixed up.",
+        ("lesions", "touching_cells", "wrong_label"),
+        ("lesions", "Small lesions missed"),
+    ),
+    Chapter(
+        "Averages that flatter",
+        "Four ways in which an average rises although the model is no better.",
+        ("background", "empty_masks", "accuracy", "tiles"),
+        ("tiles", "Prediction"),
+    ),
+    Chapter(
+        "Training a model",
+        "The scores that are used in training differ from those that you should report.",
+        ("soft_scores", "peeling"),
+        ("peeling", "Beside it"),
+    ),
+)
+ONE_HOUR = "counting", "small_structures", "equal_dice", "millimetres", "severed", "background"
 
 
 @cache
 def load_lessons() -> dict[str, Lesson]:
-    """By the file's name without its number, such as ``counting``."""
-    names = sorted(module.name for module in pkgutil.iter_modules(topics.__path__))
+    """By the name that links use, such as ``counting``."""
     return {
-        name.partition("_")[2]: import_module(f"{topics.__name__}.{name}").LESSON for name in names
+        id: import_module(f"segviz.lessons.topics.{id}").LESSON
+        for chapter in CHAPTERS
+        for id in chapter.lessons
     }
 
 

@@ -10,8 +10,8 @@ from segviz.core.arrays import Array, Mask
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.io.options import ReadOptions
+from segviz.metrics.base import Metric
 from segviz.metrics.registry import parse_metric
-from segviz.metrics.topology import ClDice
 from segviz.runs.open_case import OpenCase
 from segviz.scoring.settings import ScoreSettings
 from segviz.viz.object_codes import find_borders
@@ -20,14 +20,18 @@ from segviz.viz.pictures import Picture, draw_mask, draw_overlap
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """A reference and predictions by name, with the settings under which they are shown."""
+    """A reference and predictions by name, with the settings under which they are shown.
+
+    ``panels`` are the metrics that are drawn. Among several labels, ``subject`` names ``label``.
+    """
 
     reference: Array
     predictions: Mapping[str, Array]
     tau: float = 2
     label: int = 1
     smooth: float = 0
-    cldice: ClDice | None = None
+    panels: Sequence[str] = ("dice", "cldice", "surface_dice")
+    subject: str = ""
     image: Array | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
 
@@ -41,6 +45,9 @@ class Scene:
             name: OpenCase.open(self.reference, prediction, self.image, self.read_options)
             for name, prediction in self.predictions.items()
         }
+
+    def list_panels(self) -> tuple[Metric, ...]:
+        return tuple(parse_metric(spec, self.smooth) for spec in self.panels)
 
     def pair(self, name: str = "", label: int | None = None) -> RegionPair:
         """By default, of the first prediction and the scene's label."""

@@ -7,10 +7,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import scipy
+import tifffile
 
 from segviz.core import boxes
 from segviz.core.arrays import Mask
+from segviz.core.grid import Grid
 from segviz.core.region import Region
+from segviz.io.options import ROLES
 from segviz.lessons import shapes
 from segviz.lessons.scene import Scene
 from segviz.viz.thumbnail import encode_png
@@ -49,8 +52,20 @@ EDITS: dict[str, Callable[[Mask, Mask], Mask]] = {
     "Shrink": lambda mask, _: scipy.ndimage.binary_erosion(mask),
     "Cut": _cut,
     "Add island": _add_island,
+    "Clear": lambda mask, _: np.zeros_like(mask),
 }
 """Each takes the mask to change and the other one."""
+
+
+def _encode_mask(mask: Mask, grid: Grid) -> bytes:
+    """A PNG cannot hold a spacing that readers trust, and ImageJ's TIFF can."""
+    values = mask.astype(np.uint8) * np.uint8(255)
+    if not grid.is_physical:
+        return encode_png(values)
+    stream, (down, across) = io.BytesIO(), grid.spacing
+    resolution, facts = (1 / across, 1 / down), {"unit": grid.unit}
+    tifffile.imwrite(stream, values, imagej=True, resolution=resolution, metadata=facts)
+    return stream.getvalue()
 
 
 @dataclass(eq=False)
@@ -97,10 +112,15 @@ class Sketch:
         self.history.append(self.history[0])
 
     def archive(self) -> bytes:
-        stream = io.BytesIO()
+        """Pack both masks, and the command that gives the scores on screen."""
+        grid, stream = self.scene.pair().grid, io.BytesIO()
+        names = [f"{role}.{'tif' if grid.is_physical else 'png'}" for role in ROLES]
+        # A mask that is mostly white would otherwise be asked about.
+        command = f"segviz score {' '.join(names)} --tau {self.tau:g} --background 0\n"
         with zipfile.ZipFile(stream, "w") as archive:
-            for name, mask in zip(("reference", "prediction"), self.masks, strict=True):
-                archive.writestr(f"{name}.png", encode_png(mask.astype(np.uint8) * np.uint8(255)))
+            for name, mask in zip(names, self.masks, strict=True):
+                archive.writestr(name, _encode_mask(mask, grid))
+            archive.writestr("command.txt", command)
         return stream.getvalue()
 
     def _set(self, side: int, mask: Mask) -> None:

@@ -1,6 +1,6 @@
 import re
 import shlex
-from itertools import product
+from itertools import cycle, product
 
 import pytest
 
@@ -13,9 +13,9 @@ BY_HAND = {
     "counting": ("Dice", {"dice": 6 / 9, "iou": 3 / 6}),
     "one_ranking": ("IoU", {"dice": 39 / 40, "iou": 39 / 41}),
     "severed": ("Severed", {"dice lead": 18 / 19 - 14 / 16}),
-    "peeling": ("Near 1", {"loss": 1}),
+    "peeling": ("Near 1", {"score": 1}),
     "cldice_fails": ("Surface Dice", {}),
-    "background": ("About 0.5", {"mean dice": 10500 / (10500 + 12100)}),
+    "background": ("Between 0.25 and 0.75", {"mean dice": 10500 / (10500 + 12100)}),
     "empty_masks": ("Higher", {"honest": (0.9 + 0.8) / 3, "dropped": 0.85}),
     "equal_dice": ("They tie", {}),
     "millimetres": ("Across slices", {}),
@@ -25,7 +25,7 @@ BY_HAND = {
     "soft_scores": ("Hard Dice", {}),
     "accuracy": ("Always no", {"accuracy lead": (40 - 122) / 2500}),
     "tiles": ("No", {}),
-    "wrong_label": ("Near 0", {}),
+    "wrong_label": ("Below 0.5", {}),
     "touching_cells": ("Above 0.95", {"object_f1": 12 / (12 + 18 + 9)}),
 }
 
@@ -103,10 +103,17 @@ def test_the_guides_command_runs(structure, command, tmp_path):
     square = boxed((12, 12), (slice(3, 8),) * 2)
     paths = map(str, folders(tmp_path / "my $(data)", {"a": (square, square)}))
     reference, prediction = paths
-    for purpose, output in product(guide.PURPOSES, guide.OUTPUTS):
-        answers = guide.Answers(structure, purpose, output, True, 1.5, reference, prediction)
+    for purpose, (output, size) in product(guide.PURPOSES, zip(guide.OUTPUTS, cycle(guide.SIZES))):
+        answers = guide.Answers(structure, purpose, output, True, 1.5, reference, prediction, size)
         status, printed, _ = command(*shlex.split(answers.command())[1:])
         assert status == 0
         for reason in answers.reasons():
             assert reason.lesson in load_lessons()
             assert all(spec in printed for spec in reason.specs)
+
+
+def test_the_guide_heeds_the_size_and_a_typed_tau():
+    assert "reference_volume" in guide.Answers(size="small").command()
+    assert "reference_volume" not in guide.Answers().command()
+    assert "surface_dice" in guide.Answers(purpose="volume", tau=2).command()
+    assert "--tau 2" in guide.Answers(purpose="volume", tau=2).command()

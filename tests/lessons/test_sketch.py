@@ -6,6 +6,7 @@ import pytest
 
 import segviz as sv
 from segviz.lessons.challenges import CHALLENGES
+from segviz.lessons.registry import load_lessons
 from segviz.lessons.scene import Scene
 from segviz.lessons.sketch import EDITS, Sketch
 from tests.support import boxed
@@ -67,3 +68,13 @@ def test_the_download_scores_as_the_sketch(tmp_path):
     zipfile.ZipFile(BytesIO(sketch.archive())).extractall(tmp_path)
     pair = sv.Pair(tmp_path / "reference.png", tmp_path / "prediction.png")
     assert sv.Dice()(pair).value == 320 / 330
+
+
+def test_the_downloads_command_gives_the_score_on_screen(command, tmp_path, monkeypatch):
+    sketch = Sketch.of(load_lessons()["millimetres"].exhibit().scene, "Across slices")
+    zipfile.ZipFile(BytesIO(sketch.archive())).extractall(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    status, printed, _ = command(*(tmp_path / "command.txt").read_text().split()[1:])
+    assert status == 0
+    assert " mm " in printed
+    assert f"{sketch.scene.score('surface_dice'):.3f}" in printed.split()

@@ -50,7 +50,11 @@ def show_case(
     )
     pair, chooser = bench.open_case.pair(label), chooser or bench.view
     panels = PanelChoice(
-        get_tab().scoring, settings.panel_metrics, score_settings, pair, chooser.object
+        bench.choice.scoring or get_tab().scoring,
+        settings.panel_metrics,
+        score_settings,
+        pair,
+        chooser.object,
     )
     with remarks:
         content = _describe_objects(pair) if pair.has_instances else _describe_labels(case.labels)

@@ -21,6 +21,7 @@ from segviz.io.sources import FileSource, MaskLike, get_folder, make_source
 from segviz.metrics.tolerance import Tolerances
 from segviz.runs.open_case import OpenCase
 from segviz.ui.resources import find_bundled
+from segviz.ui.state.views import ScoringView
 
 
 @dataclass(eq=False)
@@ -46,6 +47,7 @@ class CaseChoice:
     open_scored: Callable[[], OpenCase] | None = None
     edition: object = None
     is_sample: bool = False
+    scoring: ScoringView | None = None  # a lesson's, which must not reach the user's own cases
     _shared: "tuple[object, Callable[[], OpenCase | None]]" = (None, lambda: None)
     _opening: threading.Lock = field(default_factory=threading.Lock)
 

@@ -125,16 +125,24 @@ class CohortView:
 
 @dataclass
 class LearnView:
-    """``settings`` are those of the lesson's own controls, as text."""
+    """Without a ``lesson`` it is the overview. ``settings`` are those of its controls, as text.
+
+    ``shown`` is the picture, if not the lesson's own choice. ``examined`` is a prediction's name.
+    """
 
     view: Literal["lessons", "sketchpad", "guide"] = "lessons"
     lesson: str = ""
     guess: str = ""
     examined: str = ""
+    shown: Literal["", "sides", "metrics", "map"] = ""
     task: str = ""
     side: Annotated[int, Meta(ge=0, le=1)] = 1
     settings: dict[str, str] = field(default_factory=dict)
 
+    def change(self, name: str, value: str) -> None:
+        """A guess was about other settings, so it is no longer called right or wrong."""
+        self.settings[name], self.guess = value, "none"
+
     def go_to(self, lesson: str) -> None:
         self.view, self.lesson, self.guess, self.examined = "lessons", lesson, "", ""
-        self.settings = {}
+        self.settings, self.shown = {}, ""

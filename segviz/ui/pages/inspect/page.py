@@ -72,7 +72,7 @@ def show() -> None:
         if choice:
             fields = OptionFields.of(choice)
             offer_read_options(fields)
-            tolerances_slot = edit_scoring(tab.scoring)
+            tolerances_slot = edit_scoring(choice.scoring or tab.scoring)
             switch_slot = st.container(width="content")
     remarks = st.container(gap="xsmall")
     with remarks:
@@ -113,9 +113,8 @@ def show() -> None:
     bench.wants_background |= switch_slot.toggle(
         "Draw the background class", **link("background", bench.view.draws_background, take)
     )
-    show_case(
-        bench, Settings.of_view(tab.scoring), choice.description, remarks, remedy=fields.apply
-    )
+    settings = Settings.of_view(choice.scoring or tab.scoring)
+    show_case(bench, settings, choice.description, remarks, remedy=fields.apply)
 
 
 def _make_default_scoring() -> ScoringView:

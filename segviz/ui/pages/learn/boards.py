@@ -12,6 +12,11 @@ from segviz.ui.viewer.component import make_component
 from segviz.viz.palette import AGREED, MISSED, PREDICTION, REFERENCE, SPURIOUS
 
 _boards = make_component("boards", "boards.css")
+_KEY = (
+    '<p class="sv-boards-key">In the last two grids, <i style="background:{}"></i> is in both '
+    'masks, <i style="background:{}"></i> is missed, and <i style="background:{}"></i> is '
+    "spurious.</p>"
+)
 
 
 def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: bool) -> None:
@@ -26,7 +31,7 @@ def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: b
     def take_click() -> None:
         match st.session_state["boards"].get("cell"):
             case {"control": str(name), "digits": str(digits)} if name in settings:
-                get_tab().learn.settings[name] = digits
+                get_tab().learn.change(name, digits)
 
     data = [
         {
@@ -41,8 +46,9 @@ def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: b
         for board in exhibit.boards
     ]
     _boards(key="boards", data=data, on_cell_change=take_click)
+    st.html(_KEY.format(AGREED, MISSED, SPURIOUS))
     formulas = exhibit.formulas if is_revealed else ()
     for formula, code in zip(formulas[::2], formulas[1::2], strict=True):
-        left, right = st.columns(2, vertical_alignment="center")
-        left.latex(formula)
-        right.code(code, wrap_lines=True)
+        with st.container(horizontal=True, vertical_alignment="center", key=f"formula-{code[0]}"):
+            st.latex(formula, width="content")
+            st.code(f"# The same in Python\n{code}", wrap_lines=True)

@@ -19,15 +19,16 @@ def show_guide(bar: DeltaGenerator) -> None:
     given = get_tab().guide
     with left:
         st.subheader("Which metrics should I report?", anchor=False)
-        structure, purpose, output = (
+        structure, size, purpose, output = (
             st.radio(
                 question,
                 format_func=options.__getitem__,
-                horizontal=options is guide.OUTPUTS,
+                horizontal=options in (guide.SIZES, guide.OUTPUTS),
                 **bind_entry("guide", given, question, next(iter(options)), among=options),
             )
             for question, options in (
                 ("What is segmented?", guide.STRUCTURES),
+                ("How large is it, or the smallest of them?", guide.SIZES),
                 ("What is it for?", guide.PURPOSES),
                 ("What does the model give?", guide.OUTPUTS),
             )
@@ -36,7 +37,7 @@ def show_guide(bar: DeltaGenerator) -> None:
             "Some cases do not have it at all", **bind_entry("guide", given, "absent", False)
         )
         offer_number(
-            "How far off may a boundary be, in mm or else pixels?",
+            "Tau: how far may a boundary be off? Give mm, or pixels if the files have no spacing.",
             tau := given.get("tau"),
             partial(given.__setitem__, "tau"),
             placeholder="tau, if you know it",
@@ -50,7 +51,9 @@ def show_guide(bar: DeltaGenerator) -> None:
                     ("Folder of predictions", "predictions"),
                 )
             )
-    answers = guide.Answers(structure, purpose, output, may_be_absent, tau, reference, prediction)
+    answers = guide.Answers(
+        structure, purpose, output, may_be_absent, tau, reference, prediction, size
+    )
     with right:
         st.subheader("Report these", anchor=False)
         for index, reason in enumerate(answers.reasons()):
@@ -66,8 +69,8 @@ def show_guide(bar: DeltaGenerator) -> None:
                 )
         if answers.wants_tau and tau is None:
             st.info(
-                "Surface Dice belongs here too, once you give a tau. With a second observer's "
-                "masks, Compare estimates one."
+                "Give a tau to add surface Dice. If a second person has drawn the same cases, the "
+                "Compare page estimates a fair tau from their masks."
             )
         st.code(answers.command(), "sh", wrap_lines=True)
         st.caption("`--missing empty` counts a case without a prediction as a miss.")

@@ -3,17 +3,27 @@
 from collections.abc import Iterator
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from segviz.lessons.registry import load_lessons
 from segviz.ui.pages.learn.guide import show_guide
-from segviz.ui.pages.learn.lesson import find_lesson, show_lesson
+from segviz.ui.pages.learn.lesson import show_lesson, write_query
+from segviz.ui.pages.learn.overview import show_overview
 from segviz.ui.pages.learn.sketchpad import show_sketchpad
-from segviz.ui.state.address import Address, Query, read_view, write_view
+from segviz.ui.state.address import Address, Query, read_view
 from segviz.ui.state.binding import bind
 from segviz.ui.state.tab import get_tab
 
+
+def _show_lessons(bar: DeltaGenerator) -> None:
+    if get_tab().learn.lesson:
+        show_lesson(bar)
+    else:
+        show_overview()
+
+
 _VIEWS = {
-    "lessons": ("Lessons", show_lesson),
+    "lessons": ("Lessons", _show_lessons),
     "sketchpad": ("Sketchpad", show_sketchpad),
     "guide": ("Which metrics?", show_guide),
 }
@@ -21,18 +31,18 @@ _VIEWS = {
 
 def read_address(query: Query) -> Iterator[str]:
     view = get_tab().learn
-    yield from read_view(query, view)
-    if view.lesson and view.lesson not in load_lessons():
-        yield f"There is no lesson {view.lesson!r}, so the first is shown."
-    controls = find_lesson(view)[1].controls
+    yield from read_view(query | {"guess": []}, view)
+    lesson = load_lessons().get(view.lesson)
+    if view.lesson and lesson is None:
+        yield f"There is no lesson {view.lesson!r}, so all lessons are listed."
+        view.lesson = ""
+    controls = lesson.controls if lesson else ()
     view.settings = {name: query[name][-1] for name in controls if name in query}
 
 
 def write_address() -> Address:
     view = get_tab().learn
-    view.lesson = find_lesson(view)[0]
-    settings = {name: [value] for name, value in view.settings.items()}
-    return Address(write_view(view) | settings, f"{view.view} {view.lesson}")
+    return Address(write_query(view), f"{view.view} {view.lesson}")
 
 
 def show() -> None:

@@ -53,6 +53,11 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="goals"):
         if challenge and is_challenge:
             _show_goals(challenge, sketch)
+        else:
+            st.markdown(
+                "Drag on any panel to paint the mask, or choose **Erase** to rub it out. The "
+                "scores follow each stroke."
+            )
 
     def set_tau(tau: float, _for_all: bool) -> None:
         if not is_challenge:
@@ -71,6 +76,7 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
 
 
 def _choose_side(view: LearnView) -> int:
+    st.markdown("Draw on", width="content")
     st.segmented_control(
         "Draw on",
         [0, 1],
@@ -94,7 +100,9 @@ def _show_goals(challenge: Challenge, sketch: Sketch) -> None:
     if all(goal.is_met(sketch.scene) for goal in challenge.goals):
         st.markdown("**Solved.** One score alone would have hidden this.")
     else:
-        text.show_quiet(f"Meet both goals by changing the prediction. {challenge.hint}", "hint")
+        text.show_quiet(
+            f"Paint or erase the prediction until both goals are met. {challenge.hint}", "hint"
+        )
 
 
 def _paint(sketch: Sketch, side: int, strokes: list[Any]) -> None:

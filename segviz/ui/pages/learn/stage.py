@@ -7,12 +7,11 @@ import msgspec
 import streamlit as st
 
 from segviz.lessons.scene import Scene
-from segviz.metrics.objects import ObjectF1
-from segviz.metrics.overlap import Dice
 from segviz.metrics.tolerance import Tolerances
 from segviz.ui.state.cases import CaseChoice
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import get_tab
+from segviz.ui.state.views import ScoringView
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.viewer.records import ViewerScene
 from segviz.ui.viewer.scene import SceneBuilder
@@ -20,9 +19,7 @@ from segviz.ui.widgets import navigation
 
 
 def make_scene_builder(scene: Scene, name: str, tau: float) -> SceneBuilder:
-    panel_metrics = PanelMetrics.of(scene.smooth, cldice=scene.cldice)
-    if scene.read_options.instances:
-        panel_metrics = replace(panel_metrics, metrics=(ObjectF1(), Dice()))
+    panel_metrics = replace(PanelMetrics.of(scene.smooth), metrics=scene.list_panels())
     return SceneBuilder(
         scene.open_cases[name],
         scene.label,
@@ -38,6 +35,16 @@ def build_viewer_scene(builder: SceneBuilder, *identity: object) -> ViewerScene:
     return msgspec.structs.replace(builder.build(), id=id, fits_whole=True)
 
 
+def _describe_scoring(scene: Scene) -> ScoringView:
+    """Give the settings under which Inspect shows the scene's own numbers."""
+    metrics = scene.list_panels()
+    view = ScoringView(smooth=scene.smooth, panels=[metric.name for metric in metrics])
+    for metric in metrics:
+        if (iterations := dict(metric.parameters).get("iterations")) is not None:
+            view.skeleton, view.iterations = "peeled", int(iterations)
+    return view
+
+
 def offer_inspect(scene: Scene, name: str, tau: float, title: str) -> None:
     if st.button("Open in Inspect"):
         choice = CaseChoice(
@@ -49,6 +56,7 @@ def offer_inspect(scene: Scene, name: str, tau: float, title: str) -> None:
             scene.read_options,
             Tolerances(tau),
             scene.label,
+            scoring=_describe_scoring(scene),
         )
         tab = get_tab()
         tab.own_choices["lesson"], tab.choice = choice, choice.id

@@ -7,7 +7,7 @@ import { createButton, createElement, labelControl, setPressed } from "./dom.js"
 const TOOLS = { Paint: "Add to the mask", Erase: "Take from the mask", Pan: "Drag the picture" };
 
 export class Brush {
-  tool = "Erase";
+  tool = "Paint";
   /** @type {Stroke[]} */
   #unconfirmed = [];
   /** @type {?Stroke} */

@@ -69,7 +69,7 @@ export function listenToKeys(viewer, signal) {
     w: () => viewer.showWorstSlice(),
     b: showNextBand,
     e: () => viewer.isIn3d && viewer.orbitBar.toggleErrorsOnly(),
-    m: () => viewer.scene.lesson === "question" || viewer.showNextMode(),
+    m: () => viewer.scene.lesson || viewer.showNextMode(),
     c: () => viewer.change({ showsOutlines: !state.showsOutlines }),
     h: () => viewer.change({ showsOverlays: !viewer.state.showsOverlays }),
     ",": () => viewer.objectControls.step(-1),

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from segviz.formatting.numbers import format_count
 from segviz.lessons import shapes
 from segviz.lessons.controls import Choice
 from segviz.lessons.lesson import Exhibit, Lesson
@@ -29,29 +30,39 @@ def build(tile: str) -> Exhibit:
         title: float(np.mean([parse_metric(spec)(pair).value for pair in pairs]))
         for title, spec in _SPECS.items()
     }
-    lead = "One tile is the whole picture. Try smaller ones. " if len(windows) == 1 else ""
+    if len(windows) == 1:
+        reason = "One tile is the whole picture, so nothing is cut. Choose smaller tiles."
+    else:
+        reason = (
+            "Each cut adds a new piece of boundary, on which the two masks mostly agree. Each "
+            "piece of the vessel gets a skeleton of its own, which differs from the whole one. And "
+            "a tile with a sliver of the vessel counts as much as a full tile.\n\n"
+            "The slices of a scan are tiles too. A mean over slices is not the score of the scan."
+        )
     return Exhibit(
         scene,
+        f"This picture is cut into tiles of {side}×{side} pixels, which are shown in two greys. "
+        "Each tile that holds part of a mask is scored alone, and the scores are averaged.",
         "Yes" if all(abs(whole[title] - tiled[title]) < 0.01 for title in _SPECS) else "No",
-        f"Whole, clDice is {whole['clDice']:.3f} and surface Dice {whole['Surface Dice']:.3f}. "
-        f"The mean over the occupied tiles ({len(pairs)}) is {tiled['clDice']:.3f} and "
-        f"{tiled['Surface Dice']:.3f}.\n\n"
-        f"{lead}Each cut adds boundary on which both masks agree, and bends the skeleton towards "
-        "the piece's own middle. And a tile with a sliver counts as much as a full one. Slices "
-        "of a volume are tiles too.",
+        f"For the whole picture, clDice is {whole['clDice']:.3f} and surface Dice is "
+        f"{whole['Surface Dice']:.3f}. The means over {format_count(len(pairs), 'tile')} are "
+        f"{tiled['clDice']:.3f} and {tiled['Surface Dice']:.3f}.\n\n{reason}",
         {title: tiled[title] - whole[title] for title in _SPECS},
-        [{"": "The whole mask", **whole}, {"": f"Mean over tiles of {side} px", **tiled}],
+        [{"": "The whole mask", **whole}, {"": f"Mean over tiles of {side} pixels", **tiled}],
     )
 
 
 LESSON = Lesson(
     title="Tiles",
-    setup="The picture is scored in the tiles that the chequers show, and the scores are averaged.",
-    prompt="Does that give the clDice and surface Dice of the whole?",
+    prompt="Does that give the clDice and the surface Dice of the whole picture?",
     guesses=["Yes", "No"],
     controls={"tile": Choice("Side of a tile in pixels", ("16", "32", "64", "128"))},
     build=build,
-    advice="Scores of the whole mask, after stitching. Only TP, FP and FN may be added over tiles.",
+    advice=(
+        "Put the tiles together first, and score the whole mask. Only counts of pixels, such as "
+        "the "
+        "intersection, may be added up over tiles."
+    ),
     claim="The mean over tiles is not the score of the whole.",
     holds=lambda facts: (
         all(abs(gap) > 0.05 for gap in facts().values()) and not any(facts(tile="128").values())

@@ -8,7 +8,7 @@ import pandas as pd
 from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
-from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, pick_highest
+from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, count_pixels, pick_highest
 from segviz.lessons.scene import Scene
 from segviz.stats.pooling import pool_dice
 
@@ -20,7 +20,12 @@ def build(smallest: int, shift: int) -> Exhibit:
         for side, left in zip(sides.values(), (6, 28, 54), strict=True)
     ]
     reference = np.select(masks, list(sides))
-    scene = Scene(reference, {"Shifted": np.roll(reference, shift, 1)})
+    scene = Scene(
+        reference,
+        {"Shifted": np.roll(reference, shift, 1)},
+        panels=("dice", "iou"),
+        subject="the smallest square",
+    )
     dice = {label: scene.score("dice", label=label) for label in sides}
     counts = pd.DataFrame(
         {"model": "", "case": "", "label": label, **asdict(scene.pair(label=label).counts)}
@@ -31,14 +36,18 @@ def build(smallest: int, shift: int) -> Exhibit:
     ]
     return Exhibit(
         scene,
+        f"All three squares are predicted {count_pixels(shift)} too far to the right.",
         pick_highest({"The smallest": 1 - dice[1], "The largest": 1 - dice[3]}),
-        f"The same shift leaves the largest square at {dice[3]:.3f} and the smallest at "
-        f"{dice[1]:.3f}. A Dice means little without the size.\n\n"
-        f"As three labels of one case: macro weighs each alike ({macro:.3f}), micro adds up "
-        f"pixels so the largest decides ({micro:.3f}), and generalised Dice favours the smallest "
-        f"({generalised:.3f}).\n\n"
-        f"As three patients, the same sums apply: the mean per case is {macro:.3f}, and pooling "
-        f"their pixels gives {micro:.3f}.",
+        f"The largest square keeps a Dice of {dice[3]:.3f}, and the smallest falls to "
+        f"{dice[1]:.3f}. The error is the same, but it is a larger share of a small structure. So "
+        "a Dice tells you little unless you know the size.\n\n"
+        "The squares could be three labels of one case, or one label in three cases. There are "
+        "several ways to make one number of them.\n\n"
+        f"- The **mean** of the three scores is {macro:.3f}. Each square counts the same. This is "
+        "also called the macro average.\n"
+        f"- **Pooled Dice** is {micro:.3f}. It adds up the pixels first, so the largest square "
+        "counts most.\n"
+        f"- **Generalised Dice** is {generalised:.3f}. It gives the smallest square most weight.",
         {
             "small": dice[1],
             "large": dice[3],
@@ -48,12 +57,12 @@ def build(smallest: int, shift: int) -> Exhibit:
         },
         [{"": f"{side}×{side} pixels", "Dice": dice[label]} for label, side in sides.items()]
         + [
-            {"": "Macro, or per case", "Dice": macro},
-            {"": "Micro, or pooled", "Dice": micro},
+            {"": "Mean of the three", "Dice": macro},
+            {"": "Pooled", "Dice": micro},
             {"": "Generalised", "Dice": generalised},
         ],
         Chart(
-            "Side (px)",
+            "Side of the square in pixels",
             "Dice",
             {"A shifted square": {float(side): max(0, 1 - shift / side) for side in range(2, 49)}},
             smallest,
@@ -63,19 +72,18 @@ def build(smallest: int, shift: int) -> Exhibit:
 
 LESSON = Lesson(
     title="Small structures",
-    setup="All three squares are predicted one pixel too far right.",
-    prompt="Which loses most Dice?",
+    prompt="Which square loses most Dice?",
     guesses=["The smallest", "The largest", TIE],
     controls={
-        "smallest": Slider("Side of the smallest", 2, 14, 4),
+        "smallest": Slider("Side of the smallest square in pixels", 2, 14, 4),
         "shift": Slider("Shift in pixels", 1, 4, 1),
     },
     build=build,
     advice=(
-        "Dice per label and per case, with sizes, and how you averaged. Add a distance for the "
-        "small."
+        "Report Dice for each label with the structure's size, and say how you averaged. For small "
+        "structures, also report how far the boundary is off."
     ),
-    claim="Small structures lose most, and micro, macro and generalised Dice fall in that order.",
+    claim="Small structures lose most. Pooled Dice hides that, and generalised Dice stresses it.",
     holds=lambda facts: (
         facts()["small"]
         < facts()["generalised"]

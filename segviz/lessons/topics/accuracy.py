@@ -11,18 +11,25 @@ def build(prevalence: int) -> Exhibit:
     order = np.random.default_rng(0).permutation(2500).reshape(50, 50)
     ill = 25 * prevalence
     useful = (order >= ill // 5) & (order < ill + (order.size - ill) // 20)
-    scene = Scene(order < ill, {"Always no": order < 0, "Finds most": useful})
+    scene = Scene(
+        order < ill, {"Always no": order < 0, "Finds most": useful}, panels=("dice", "mcc")
+    )
     counts = {name: scene.pair(name).counts for name in scene.predictions}
     accuracy = {name: (each.tp + each.tn) / order.size for name, each in counts.items()}
     (lazy_f1, f1), (lazy_mcc, mcc) = scene.score_each("dice"), scene.score_each("mcc")
     return Exhibit(
         scene,
+        f"Each pixel here is a patient, and {prevalence}% of them are ill. One test always says "
+        "“not ill”. The other finds 80% of the ill, but also raises a false alarm for 5% of the "
+        "healthy.",
         pick_highest(accuracy),
-        f"{describe_preference('Accuracy', accuracy)}. With {ill:,} ill among {order.size:,}, "
-        f"saying no is right {accuracy['Always no']:.0%} of the time without finding anyone.\n\n"
-        f"F1, which is Dice by another name, gives that test {lazy_f1:g} and the useful one "
-        f"{f1:.3f}. MCC uses all four counts, and gives {lazy_mcc:g} and {mcc:.3f}. Pixels of a "
-        "small lesion are just as imbalanced.",
+        f"{describe_preference('Accuracy', accuracy)}. Of {order.size:,} patients, {ill:,} are "
+        f"ill. So a test that always says no is right {accuracy['Always no']:.0%} of the time, "
+        "without finding anyone. The lower the prevalence, the better that useless test looks.\n\n"
+        f"F1 gives the useless test {lazy_f1:g}, and the useful one {f1:.3f}. MCC gives them "
+        f"{lazy_mcc:g} and {mcc:.3f}. Neither is fooled at any prevalence.\n\n"
+        "Segmentation has the same problem, because a small lesion often covers less than 1% of "
+        "a scan. That is why accuracy is a poor metric for masks.",
         {
             "accuracy lead": accuracy["Finds most"] - accuracy["Always no"],
             "f1 lead": f1 - lazy_f1,
@@ -41,17 +48,16 @@ def build(prevalence: int) -> Exhibit:
 
 
 LESSON = Lesson(
-    title="Accuracy under imbalance",
-    setup=(
-        "Each pixel is a patient, and 2% are ill. One test always says no. The other finds 80% of "
-        "the ill and alarms 5% of the healthy."
-    ),
-    prompt="Which is more accurate?",
+    title="Accuracy when few are ill",
+    prompt="Which test has the higher accuracy?",
     guesses=["Always no", "Finds most", TIE],
-    controls={"prevalence": Slider("Ill, in %", 1, 50, 2)},
+    controls={"prevalence": Slider("Prevalence in %", 1, 50, 2)},
     build=build,
-    advice="MCC or F1, with the prevalence. Accuracy only for balanced classes.",
-    claim="Under imbalance accuracy prefers the useless test, and F1 and MCC do not.",
+    advice=(
+        "Report MCC or F1, together with the prevalence. Use accuracy only if yes and no are about "
+        "equally common."
+    ),
+    claim="When few are ill, accuracy prefers a useless test. F1 and MCC do not.",
     holds=lambda facts: (
         facts()["accuracy lead"]
         < 0

@@ -10,6 +10,11 @@ from segviz.lessons.scene import Scene
 from segviz.viz.pictures import draw_overlap
 
 _SWAPPED, _MIRRORED, _CONFUSED = "Labels swapped", "Mirrored", "Half confused"
+_SETUPS = {
+    _SWAPPED: "The prediction outlines both perfectly, but exchanges their labels.",
+    _MIRRORED: "The prediction is the mirror image of the reference.",
+    _CONFUSED: "The prediction outlines both perfectly, but gives half of the left one label 2.",
+}
 
 
 def build(fault: str) -> Exhibit:
@@ -23,18 +28,23 @@ def build(fault: str) -> Exhibit:
         _CONFUSED: half,
     }
     prediction = predictions[fault]
-    scene = Scene(reference, {"Prediction": prediction})
+    scene = Scene(
+        reference, {"Prediction": prediction}, panels=("dice", "iou"), subject="the left kidney"
+    )
     mean = float(np.mean([scene.score("dice", label=label) for label in (1, 2)]))
     merged = Scene(reference > 0, {"Prediction": prediction > 0}).score("dice")
     return Exhibit(
         scene,
-        "Near 0" if mean < 0.5 else "Near 1",
-        f"Label by label, the mean Dice is {mean:.3f}. With both as one foreground it is "
-        f"{merged:.3f}. A gap like that means that the shapes were found and misnamed.\n\n"
-        "The cause is often not the model: a label table in another order, black and white "
-        "exchanged, a flipped header, or mirroring in training that left the labels alone.",
+        f"The left kidney has label 1, and the right kidney has label 2. {_SETUPS[fault]}",
+        "Below 0.5" if mean < 0.5 else "Above 0.5",
+        f"Scored label by label, the mean Dice is {mean:.3f}. If both kidneys count as one "
+        f"structure, Dice is {merged:.3f}. A gap between these two numbers means that the shapes "
+        "were found, but given the wrong label.\n\n"
+        "Often the model is not to blame. Two programs may number the organs differently, or one "
+        "may have stored the picture mirrored. Or the training pictures were mirrored for variety, "
+        "and nobody exchanged the labels for left and right.",
         {"mean": mean, "merged": merged},
-        [{"": "Mean over the labels", "Dice": mean}, {"": "All as one", "Dice": merged}],
+        [{"": "Mean over the labels", "Dice": mean}, {"": "Both kidneys as one", "Dice": merged}],
         pictures=[
             draw_overlap("Left kidney", left, prediction == 1),
             draw_overlap("Right kidney", right, prediction == 2),
@@ -45,14 +55,13 @@ def build(fault: str) -> Exhibit:
 
 LESSON = Lesson(
     title="Right shape, wrong label",
-    setup="Both kidneys are outlined perfectly, but left and right are exchanged.",
-    prompt="What is the mean Dice?",
-    guesses=["Near 0", "Near 1"],
+    prompt="What is the mean Dice of the two labels?",
+    guesses=["Below 0.5", "Above 0.5"],
     controls={"fault": Choice("Fault", (_SWAPPED, _MIRRORED, _CONFUSED))},
     build=build,
     advice=(
-        "Scores per label, with the confusion matrix. Fix a wrong numbering with `--map`, and say "
-        "so."
+        "Report a score for each label, and the confusion matrix. If only the numbering is wrong, "
+        "correct it and say so. In segviz, the option `--map` does that."
     ),
     claim="Merging the labels hides a swap that scores 0 per label.",
     holds=lambda facts: (

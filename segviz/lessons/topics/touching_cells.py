@@ -28,6 +28,7 @@ def _build_scene(fault: str, rows: int) -> Scene:
     return Scene(
         np.pad(cells * (distances < 13), 6),
         {"Prediction": np.pad(prediction, 6)},
+        panels=("object_f1", "dice"),
         options={"instances": True},
     )
 
@@ -57,11 +58,14 @@ def build(fault: str, rows: int) -> Exhibit:
     }
     return Exhibit(
         scene,
+        "Each of these 24 touching cells is an object with a number of its own. The prediction "
+        f"marks almost the same pixels. In {rows} of the {_ROWS} rows, its cells are "
+        f"{fault.lower()}.",
         "Above 0.95" if facts["dice"] > 0.95 else "Below 0.5",
         f"Dice is {facts['dice']:.3f}. It asks whether a pixel belongs to any cell, and never to "
         "which.\n\n"
         "A cell is *found* if one predicted object shares more than half of the pixels that the "
-        "two cover together. That share is their intersection over union (IoU). Any other cell "
+        "two cover together. That share is their IoU. Any other cell "
         "is *missed*, and any other predicted object is *spurious*. "
         f"{_describe_fault(fault, rows * _COLUMNS)}\n\n"
         "Object F1 is Dice with objects in place of pixels. With "
@@ -77,11 +81,7 @@ def build(fault: str, rows: int) -> Exhibit:
 
 LESSON = Lesson(
     title="Touching cells",
-    setup=(
-        "Each of 24 touching cells has a number of its own. The prediction marks almost the same "
-        "pixels, but in three of the four rows it merges the cells in pairs."
-    ),
-    prompt="What is its Dice?",
+    prompt="What is the Dice of the prediction?",
     guesses=["Below 0.5", "About 0.75", "Above 0.95"],
     controls={
         "fault": Choice("The cells are", (_MERGED, _SPLIT)),
@@ -89,8 +89,8 @@ LESSON = Lesson(
     },
     build=build,
     advice=(
-        "Score with `--instances`, and give `object_f1` or `pq` beside Dice, with the numbers of "
-        "merges and splits."
+        "Beside Dice, report object F1 or panoptic quality, with the numbers of merged and split "
+        "cells. In segviz, the option `--instances` says that the numbers in a mask are objects."
     ),
     claim="Dice stays near 1 when every cell is merged or split, while object F1 falls to 0.",
     holds=lambda facts: all(

@@ -5,7 +5,7 @@ import numpy as np
 from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Choice, Slider
-from segviz.lessons.lesson import Chart, Exhibit, Lesson, pick_highest
+from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, count_pixels, pick_highest
 from segviz.lessons.scene import Scene
 
 _SPECS = {"Dice": "dice", "clDice": "cldice", "Surface Dice": "surface_dice"}
@@ -28,17 +28,22 @@ def build(structure: str, moved: int) -> Exhibit:
     dice, cldice, surface = scores.values()
     length = scenes[moved].pair().skeletons().reference.size
     if structure == "Line":
+        off = f"{count_pixels(moved)} too low" if moved else "in exactly the right place"
+        setup = f"A line that is one pixel wide is predicted {off}. Tau is 1 pixel."
         answer = (
-            f"Moved by {moved}, the line scores Dice {dice:.3f} and clDice {cldice:.3f}. clDice "
-            "needs each centreline inside the other mask, so any move at all ruins a line one "
-            "pixel wide. Surface Dice forgives up to tau, here 1 px, and no more: it gives "
-            f"{surface:.3f}. Now try the blob."
+            f"Dice is {dice:.3f} and clDice is {cldice:.3f}. clDice needs each skeleton to lie "
+            "inside the other mask. A line that is one pixel wide leaves no room for that, so the "
+            "smallest move up or down takes clDice from 1 to 0.\n\n"
+            f"Surface Dice is {surface:.3f}. It forgives a move as far as tau. Now choose the blob."
         )
     else:
+        where = f"{count_pixels(moved)} from its centre" if moved else "at its centre"
+        setup = f"A round blob is predicted with a small hole {where}. Tau is 1 pixel."
         answer = (
-            f"The blob's whole skeleton is {length} px long. With a pinhole {moved} px from its "
-            f"centre, Dice is {dice:.3f} and clDice {cldice:.3f}. Move the pinhole: the error "
-            "stays the same size, but clDice leaps."
+            f"Dice is {dice:.3f} and clDice is {cldice:.3f}. A blob has no real centreline: its "
+            f"whole skeleton is only {count_pixels(length)} long. So clDice depends on whether the "
+            "hole happens to lie on those few pixels.\n\n"
+            "Move the hole. The error keeps its size and Dice hardly changes, but clDice leaps."
         )
     lines = {
         title: {float(step): each.score(spec) for step, each in enumerate(scenes)}
@@ -46,25 +51,25 @@ def build(structure: str, moved: int) -> Exhibit:
     }
     return Exhibit(
         scenes[moved],
+        setup,
         pick_highest(scores),
         answer,
         scores,
-        chart=Chart("Moved by (px)", "Score", lines, moved),
+        chart=Chart("Move in pixels", "Score", lines, moved),
         view="metrics",
     )
 
 
 LESSON = Lesson(
     title="Where clDice fails",
-    setup="A line one pixel wide is predicted one pixel too low.",
-    prompt="Which score forgives that?",
-    guesses=list(_SPECS),
+    prompt="Which score is highest?",
+    guesses=[*_SPECS, TIE],
     controls={
         "structure": Choice("Structure", ("Line", "Blob")),
-        "moved": Slider("Moved by, in pixels", 0, 8, 1),
+        "moved": Slider("Move of the line or the hole, in pixels", 0, 8, 1),
     },
     build=build,
-    advice="Surface Dice for the very thin. For compact organs, leave clDice out.",
+    advice=("For very thin structures, report surface Dice. For compact organs, leave clDice out."),
     claim=(
         "A moved line scores 0 on Dice and clDice but 1 on surface Dice, and on a blob clDice "
         "leaps."

@@ -5,7 +5,15 @@ import numpy as np
 from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
-from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, describe_preference, pick_highest
+from segviz.lessons.lesson import (
+    TIE,
+    Chart,
+    Exhibit,
+    Lesson,
+    count_pixels,
+    describe_preference,
+    pick_highest,
+)
 from segviz.lessons.scene import Scene
 
 
@@ -14,7 +22,9 @@ def build(margin: int, alpha: float) -> Exhibit:
         shapes.draw_box((56, 56), 16 - by, 16 - by, 24 + 2 * by, 24 + 2 * by)
         for by in (0, margin, -margin)
     )
-    scene = Scene(organ, {"Too large": large, "Too small": small})
+    scene = Scene(
+        organ, {"Too large": large, "Too small": small}, panels=("dice", "precision", "recall")
+    )
     dice, tversky = (
         dict(zip(scene.predictions, scene.score_each(spec), strict=True))
         for spec in ("dice", f"tversky:alpha={alpha}")
@@ -22,12 +32,17 @@ def build(margin: int, alpha: float) -> Exhibit:
     stops = np.linspace(0, 1, 21).round(2).tolist()
     return Exhibit(
         scene,
+        f"One prediction is {count_pixels(margin)} too large on every side. The other is too small "
+        "by as much.",
         pick_highest(dice),
-        f"{describe_preference('Dice', dice)}, though that one has {scene.pair().counts.fp} "
-        f"wrong pixels and the other only {scene.pair('Too small').counts.fn}. A spurious pixel "
-        "only adds to the denominator; a missed one also shrinks the numerator.\n\n"
-        "Tversky lets you choose: alpha weighs missed pixels, and 1 − alpha spurious ones. At "
-        f"{alpha:g}, {describe_preference('it', tversky)}.",
+        f"{describe_preference('Dice', dice)}. Yet the large one has {scene.pair().counts.fp:,} "
+        f"wrong pixels, and the small one only {scene.pair('Too small').counts.fn:,}. A missed "
+        "pixel makes the intersection smaller, and Dice counts the intersection twice. A spurious "
+        "pixel leaves the intersection as it is, so it costs less.\n\n"
+        "Precision and recall tell the two faults apart. Only spurious pixels lower precision, and "
+        "only missed pixels lower recall.\n\n"
+        "The Tversky index lets you choose which fault is worse. With an alpha of 0.5 it is Dice. "
+        f"With an alpha of {alpha:g}, {describe_preference('it', tversky)}.",
         {
             "dice lead": dice["Too large"] - dice["Too small"],
             "tversky lead": tversky["Too large"] - tversky["Too small"],
@@ -47,17 +62,17 @@ def build(margin: int, alpha: float) -> Exhibit:
 
 LESSON = Lesson(
     title="Too large beats too small",
-    setup="One prediction is four pixels too large on every side, the other four too small.",
     prompt="Which has the higher Dice?",
     guesses=["Too large", "Too small", TIE],
     controls={
         "margin": Slider("Margin in pixels", 1, 10, 4),
-        "alpha": Slider("Tversky's alpha", 0.0, 1.0, 0.3, 0.05),
+        "alpha": Slider("Alpha, the weight of missed pixels", 0.0, 1.0, 0.3, 0.05),
     },
     build=build,
     advice=(
-        "Precision and recall, or the signed volume error, beside Dice. With Tversky, say what "
-        "alpha weighs."
+        "Beside Dice, report precision and recall, or the volume error. If you use the Tversky "
+        "index, "
+        "say which fault alpha weighs, because authors differ."
     ),
     claim="Dice prefers too large, and a low alpha reverses that.",
     holds=lambda facts: (

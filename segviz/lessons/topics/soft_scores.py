@@ -26,7 +26,13 @@ def build(threshold: float, haze: float) -> Exhibit:
     radius = shapes.measure_distance((72, 72), (36, 36))
     truth, shares = radius <= 10, haze + (0.9 - haze) / (1 + np.exp((radius - 10) / 1.5))
     shares = np.maximum(shares, 1e-6)
-    scene = Scene(truth, {"Map": shares}, options={"values": "probability", "threshold": threshold})
+    scene = Scene(
+        truth,
+        {"Prediction": shares},
+        panels=("dice", "soft_dice"),
+        image=(255 * np.sqrt(shares)).astype(np.uint8),  # brightened, so that the haze shows
+        options={"values": "probability", "threshold": threshold},
+    )
     hard, soft, area = map(scene.score, ("dice", "soft_dice", "predicted_area"))
     logits = np.log(shares / (1 - shares))
     entropy, overlap = (
@@ -36,14 +42,21 @@ def build(threshold: float, haze: float) -> Exhibit:
     stops = np.arange(1, 20) / 20
     return Exhibit(
         scene,
+        "Before a model gives a mask, it gives a probability map. This one is high on a lesion. "
+        f"Far from the lesion it has a haze, which is a low probability of {haze:g} everywhere. "
+        "The picture behind the masks is that map. The mask is cut at a threshold of "
+        f"{threshold:g}.",
         pick_highest({"Hard Dice": hard, "Soft Dice": soft}),
-        f"Above {threshold:g} the mask scores {hard:.3f}. Soft Dice sums the probabilities, haze "
-        f"and all, and is {soft:.3f} at any threshold. Either can be the higher.\n\n"
-        f"The mask {'hits' if scene.score('hit') else 'misses'} the lesion and marks {area:.0%} "
-        "of the picture. A threshold under the haze marks everything, and always hits.\n\n"
-        f"Cross-entropy pushes on each pixel by its own error, so {entropy:.0%} of its push goes "
-        "to the background. Dice loss weighs errors against the lesion's size, and sends "
-        f"{overlap:.0%} there.",
+        f"Hard Dice is {hard:.3f}, and depends on the threshold. Soft Dice is {soft:.3f} at any "
+        "threshold. It counts each pixel by its probability, so a faint haze over many pixels adds "
+        "up to a large error. Either score can be the higher, so never compare one with the "
+        "other.\n\n"
+        f"The mask {'is a hit' if scene.score('hit') else 'is no hit'}, and marks {area:.0%} of "
+        "the picture. A threshold below the haze marks every pixel, and is always a hit. So "
+        "counting hits says little unless you know how much was marked.\n\n"
+        "In training, a loss tells the model which pixels to correct. Cross-entropy gives each "
+        f"pixel the same weight, and here {entropy:.0%} of its correction goes to the background. "
+        f"The Dice loss is 1 minus soft Dice, and {overlap:.0%} of its correction goes there.",
         {
             "hard": hard,
             "soft": soft,
@@ -72,8 +85,7 @@ def build(threshold: float, haze: float) -> Exhibit:
 
 LESSON = Lesson(
     title="Soft against hard scores",
-    setup="This prediction is a probability map cut at 0.5, with a faint haze over its background.",
-    prompt="Which is higher?",
+    prompt="Which score is higher?",
     guesses=["Hard Dice", "Soft Dice", TIE],
     controls={
         "threshold": Slider("Threshold", 0.05, 0.95, 0.5, 0.05),
@@ -81,12 +93,13 @@ LESSON = Lesson(
     },
     build=build,
     advice=(
-        "Hard Dice at a threshold fixed beforehand, soft scores under their own name, and the "
-        "predicted area beside a hit rate."
+        "Report hard Dice at a threshold that you chose beforehand. Call a soft score soft. "
+        "Beside a "
+        "share of hits, give the share of the picture that was marked."
     ),
     claim=(
-        "Soft Dice can be lower or higher than hard, marking everything hits, and cross-entropy "
-        "attends more to the background."
+        "Soft Dice can be lower or higher than hard Dice. A mask that marks everything is always "
+        "a hit."
     ),
     holds=lambda facts: (
         facts()["hard"] > facts()["soft"] > facts(threshold=0.9)["hard"]

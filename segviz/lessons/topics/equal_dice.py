@@ -5,9 +5,15 @@ import numpy as np
 from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
-from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, pick_highest
+from segviz.lessons.lesson import TIE, Chart, Exhibit, Lesson, count_pixels, pick_highest
 from segviz.lessons.scene import Scene
 from segviz.scoring.observers import estimate_tolerance, measure_spread
+
+
+def _describe_tau(rim_score: float) -> str:
+    if rim_score == 1:
+        return "This tau forgives the whole rim."
+    return f"This tau forgives {'only part' if rim_score else 'none'} of the rim."
 
 
 def build(tau: float, wobble: float) -> Exhibit:
@@ -24,6 +30,7 @@ def build(tau: float, wobble: float) -> Exhibit:
         organ,
         {"Even rim": rim, "Bite and spike": organ & ~bite | spike, "Second observer": colleague},
         tau=tau,
+        panels=("dice", "surface_dice"),
     )
     dice, other_dice, _ = scene.score_each("dice")
     surface, other_surface, _ = scene.score_each("surface_dice")
@@ -32,23 +39,32 @@ def build(tau: float, wobble: float) -> Exhibit:
     stops = np.arange(0, 10.1, 0.5).tolist()
     return Exhibit(
         scene,
+        "The first prediction is a little too large all round. The second has a deep bite and a "
+        "long spike. The third picture shows how another person drew the same organ.",
         pick_highest({"Even rim": dice, "Bite and spike": other_dice}),
-        f"Dice is {dice:.3f} and {other_dice:.3f}. Yet one is {volume:.0%} too large, and the "
-        f"other has the right size but strays {scene.score('hd', 'Bite and spike'):.0f} px.\n\n"
-        "Surface Dice is the share of boundary within tau: the part that nobody needs to redraw. "
-        f"At {tau:g} px it gives {surface:.3f} and {other_surface:.3f}. "
-        "A tau under the rim's width forgives none of it.\n\n"
-        "Tau should forgive what experts disagree on anyway. Here 95% of the two observers' "
-        f"boundaries lie within **{agreed:.1f} px** of each other.",
+        f"Dice is {dice:.3f} for the even rim, and {other_dice:.3f} for the bite and spike. Yet "
+        f"the rim is nowhere more than {scene.score('hd'):.1f} pixels off, and the spike reaches "
+        f"{scene.score('hd', 'Bite and spike'):.0f} pixels out. Dice counts wrong pixels, and does "
+        "not ask where they are.\n\n"
+        "Surface Dice does ask. You choose a tolerance, tau. Each piece of boundary that lies "
+        "within tau of the other mask's boundary counts as right, since nobody would redraw it. "
+        f"With a tau of {count_pixels(tau)}, the rim scores {surface:.3f}, and the bite and spike "
+        f"{other_surface:.3f}. {_describe_tau(surface)} The Metrics view draws the tau-band.\n\n"
+        "Surface Dice can mislead too. A larger tau never lowers it, so a generous tau flatters "
+        "any model. And an error just beyond tau costs as much as an error far away.\n\n"
+        "Choose tau to forgive what experts disagree on anyway. The third picture shows a second "
+        "observer against the reference. Here 95% of their boundaries lie within "
+        f"**{agreed:.1f} pixels** of each other, so that would be a fair tau.",
         {
             "dice gap": dice - other_dice,
             "surface gap": surface - other_surface,
             "volume gap": volume - other_volume,
             "tau": agreed,
+            "rim": surface,
         },
-        scene.tabulate("dice", "surface_dice", "hd95", "volume_error"),
+        scene.tabulate("dice", "surface_dice", "volume_error"),
         Chart(
-            "tau (px)",
+            "tau in pixels",
             "Surface Dice",
             {
                 name: {stop: scene.score(f"surface_dice:tau={stop}", name) for stop in stops}
@@ -61,18 +77,16 @@ def build(tau: float, wobble: float) -> Exhibit:
 
 LESSON = Lesson(
     title="Equal Dice, different boundary",
-    setup=(
-        "One prediction is a little too large all round. The next has a deep bite and a long spike."
-    ),
-    prompt="Which has the higher Dice?",
+    prompt="Which of the two predictions has the higher Dice?",
     guesses=["Even rim", "Bite and spike", TIE],
     controls={
-        "tau": Slider("tau in pixels", 0.0, 10.0, 2.0, 0.5),
-        "wobble": Slider("How much the observers differ", 1.0, 6.0, 2.0, 0.5),
+        "tau": Slider("Tau in pixels", 0.0, 10.0, 2.0, 0.5),
+        "wobble": Slider("How far the second observer strays, in pixels", 1.0, 6.0, 2.0, 0.5),
     },
     build=build,
     advice=(
-        "Surface Dice with its tau and where that came from, and the volume error if size matters."
+        "Report surface Dice beside Dice. Give its tau, and say how you chose it. Add the volume "
+        "error if the size matters."
     ),
     claim=(
         "Equal Dice hides different boundaries and volumes, and tau grows with the observers' "

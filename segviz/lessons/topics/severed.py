@@ -3,7 +3,14 @@
 from segviz.findings.kinds import FindingKind
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
-from segviz.lessons.lesson import TIE, Exhibit, Lesson, describe_preference, pick_highest
+from segviz.lessons.lesson import (
+    TIE,
+    Exhibit,
+    Lesson,
+    count_pixels,
+    describe_preference,
+    pick_highest,
+)
 from segviz.lessons.scene import Scene
 
 
@@ -24,15 +31,22 @@ def build(thinning: int, gap: int) -> Exhibit:
     thin, severed = (scene.pair(name).counts.fn for name in scene.predictions)
     return Exhibit(
         scene,
+        f"One prediction of this blood vessel is {count_pixels(thinning)} too thin on each side. "
+        f"The other is severed, which means cut in two, by a gap of {count_pixels(gap)}.",
         pick_highest(dice),
-        f"{describe_preference('Dice', dice)}. It only counts pixels: the thin one lacks "
-        f"{thin}, and the severed one {severed}.\n\n"
-        f"{describe_preference('clDice', cldice)}. It asks whether each centreline lies inside "
-        "the other mask, so width hardly counts, and a gap costs its length. Switch to **Metrics** "
-        "to see the centrelines.",
+        f"{describe_preference('Dice', dice)}. Dice only counts pixels: the thin vessel lacks "
+        f"{thin}, and the severed one lacks {severed}. But blood can flow through a thin vessel, "
+        "and not through a severed one.\n\n"
+        f"{describe_preference('clDice', cldice)}. It first reduces each mask to its skeleton. "
+        "Then "
+        "it asks how much of each skeleton lies inside the other mask. So the width hardly counts, "
+        "and a gap costs as much as it is long. The Metrics view draws the skeletons.\n\n"
+        "A very short gap therefore costs little, even in clDice. The Betti error counts pieces, "
+        "so it notices a gap of any length.",
         {
             "dice lead": dice["Severed"] - dice["Thin"],
             "cldice lead": cldice["Severed"] - cldice["Thin"],
+            "betti": scene.score("betti_error", "Severed"),
         },
         scene.tabulate("dice", "cldice", "betti_error"),
     )
@@ -40,7 +54,6 @@ def build(thinning: int, gap: int) -> Exhibit:
 
 LESSON = Lesson(
     title="Thin against severed",
-    setup="One prediction of this vessel is too thin, and the other is cut in two.",
     prompt="Which has the higher Dice?",
     guesses=["Thin", "Severed", TIE],
     controls={
@@ -49,8 +62,8 @@ LESSON = Lesson(
     },
     build=build,
     advice=(
-        "For vessels, airways and nerves: clDice beside Dice, and `betti_error` if a short cut "
-        "matters."
+        "For vessels, airways and nerves, report clDice beside Dice. Add the Betti error if even a "
+        "short cut matters."
     ),
     claim="Dice prefers the severed vessel, and clDice the thin one.",
     holds=lambda facts: facts()["dice lead"] > 0 > facts()["cldice lead"],

@@ -3,6 +3,7 @@
 import numpy as np
 
 from segviz.findings.kinds import FindingKind
+from segviz.formatting.numbers import format_count
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import Chart, Exhibit, Lesson
@@ -22,6 +23,7 @@ def _build_scene(lesions: int, island: int) -> Scene:
     return Scene(
         reference,
         {_MISSES: large, _ISLAND: reference | shapes.draw_box(_SHAPE, 135, 135, island, island)},
+        panels=("dice", "object_f1", "hd"),
     )
 
 
@@ -43,24 +45,27 @@ def build(lesions: int, island: int) -> Exhibit:
     }
     return Exhibit(
         scene,
+        f"The reference has one large lesion and {format_count(lesions, 'small one')}. The first "
+        "prediction finds only the large one. The second finds them all, but adds a spurious "
+        f"island of {island}×{island} pixels.",
         _pick_guess(dice),
-        f"Finding 1 of {lesions + 1} lesions scores Dice {dice:.3f}, since the large one holds "
-        f"nearly all the pixels. Counting objects gives an F1 of {objects:.3f}. "
-        "Lesion-wise Dice takes the mean over the lesions, with 0 for each missed or spurious "
-        f"one, and is {lesion_dice:.3f}.\n\n"
-        f"The other prediction is perfect but for an island of {island}×{island} px. HD is "
-        f"{hd:.0f} px, and HD95 is {hd95:.0f} px: it ignores the island until that holds 5% of "
-        "the boundary, then jumps.",
+        f"The first prediction finds 1 of {lesions + 1} lesions, and its Dice is {dice:.3f}. The "
+        "large lesion holds nearly all the pixels, so Dice hardly notices the small ones. For the "
+        "patient, each of them matters.\n\n"
+        f"Object F1 counts whole objects in place of pixels, and is {objects:.3f}. Lesion-wise "
+        f"Dice gives every lesion the same weight, and is {lesion_dice:.3f}.\n\n"
+        f"The second prediction shows how distances can mislead. The island alone sets HD to "
+        f"{hd:.0f} pixels. HD95 is {hd95:.0f} pixels. It stays 0 until the island makes up 5% of "
+        "the predicted boundary, and then it leaps.",
         {"dice": dice, "objects": objects, "lesion_dice": lesion_dice, "hd": hd, "hd95": hd95},
         scene.tabulate("dice", "object_f1", "lesion_dice", "hd", "hd95"),
-        Chart("Side of the island (px)", "Distance (px)", lines, island),
+        Chart("Side of the island in pixels", "Distance in pixels", lines, island),
     )
 
 
 LESSON = Lesson(
     title="Missed lesions and stray islands",
-    setup="The first prediction finds the large lesion and misses all six small ones.",
-    prompt="What is its Dice?",
+    prompt="What is the Dice of the first prediction?",
     guesses=["Below 0.3", "About 0.5", "Above 0.9"],
     controls={
         "lesions": Slider("Small lesions", 1, 10, 6),
@@ -68,12 +73,12 @@ LESSON = Lesson(
     },
     build=build,
     advice=(
-        "`object_f1` with the found, missed and spurious counts, `lesion_dice` for the outlines, "
-        "and HD95 per case rather than as a mean."
+        "Report object F1 with the numbers of found, missed and spurious objects, and lesion-wise "
+        "Dice for their outlines. Show HD95 for each case, because one leap can dominate a mean."
     ),
     claim=(
-        "Dice stays at 0.99 with most lesions missed; an island sets HD at once and HD95 only when "
-        "large."
+        "Dice stays at 0.99 when most lesions are missed. Any island sets HD, and only a large one "
+        "sets HD95."
     ),
     holds=lambda facts: (
         facts()["dice"] > 0.99

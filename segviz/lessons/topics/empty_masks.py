@@ -3,6 +3,7 @@
 import numpy as np
 
 from segviz.findings.kinds import FindingKind
+from segviz.formatting.numbers import format_count
 from segviz.lessons import shapes
 from segviz.lessons.controls import Slider
 from segviz.lessons.lesson import TIE, Exhibit, Lesson, pick_highest
@@ -18,7 +19,13 @@ def build(absent: int, found: int) -> Exhibit:
         shapes.draw_box(shape, 25, 80, found // 5, 20),
     ]
     reference, prediction = (np.select(masks, [1, 2, 3]) for masks in (organs, guesses))
-    scene = Scene(reference, {"Prediction": prediction}, label=3)
+    scene = Scene(
+        reference,
+        {"Prediction": prediction},
+        label=3,
+        panels=("dice", "iou"),
+        subject="the third organ alone",
+    )
     dice = [scene.score("dice", label=label) for label in (1, 2, 3)]
     honest, dropped = float(np.mean(dice)), float(np.mean([each for each in dice if each]))
     smoothed = float(
@@ -26,43 +33,47 @@ def build(absent: int, found: int) -> Exhibit:
     )
     if found:
         on_misses = (
-            f"Nothing is missed outright now, so dropping misses gives {dropped:.3f}. "
-            "Set the third organ to 0% and watch that mean."
+            f"Here no organ is missed completely, so that mean is {dropped:.3f}. If the model "
+            f"found none of the third organ, it would be {np.mean(dice[:2]):.3f}."
         )
     else:
         on_misses = (
-            "Dropping the missed organ, as averaging only defined distances does, gives "
-            f"{dropped:.3f}. Let the model find a little of it: the model gets better, and that "
-            "mean gets worse."
+            f"Here that gives {dropped:.3f}. Now let the model find a little of the third organ. "
+            "The model gets better, and that mean gets worse."
         )
     return Exhibit(
         scene,
+        f"The model finds two organs well, and {found}% of the third. The list of labels has "
+        f"{format_count(absent, 'more organ')}, absent from both masks. A program adds 1 above and "
+        "below the line of each Dice, which is called smoothing, and averages over all labels.",
         pick_highest({"Higher": smoothed, "Lower": honest}),
-        f"The three organs average {honest:.3f}. With smoothing, a class in neither mask scores "
-        f"(0 + 1) / (0 + 1), a perfect 1. With {absent} of those, the smoothed mean is "
-        f"{smoothed:.3f}.\n\n"
-        f"{on_misses}",
+        f"The three organs have a mean Dice of {honest:.3f}. With smoothing, an absent organ "
+        "scores (0 + 1) / (0 + 1), which is a perfect 1. So each absent organ raises the mean, "
+        f"although the model did nothing. Here the smoothed mean is {smoothed:.3f}.\n\n"
+        "There is a second way to flatter a model. Some programs leave an organ out of the mean "
+        f"if the model missed it completely. {on_misses}",
         {"honest": honest, "smoothed": smoothed, "dropped": dropped},
         [
             {"": "The three organs, as segviz counts", "Mean Dice": honest},
-            {"": f"Smoothed, with {absent} absent classes", "Mean Dice": smoothed},
-            {"": "Misses dropped", "Mean Dice": dropped},
+            {"": "Smoothed, with the absent organs", "Mean Dice": smoothed},
+            {"": "Without the organs that were missed", "Mean Dice": dropped},
         ],
     )
 
 
 LESSON = Lesson(
     title="Smoothing and empty masks",
-    setup="The model misses one of three organs, and five more classes are in neither mask.",
-    prompt="Is the mean Dice of all eight, with smooth 1, higher or lower than that of the three?",
+    prompt="Is that mean higher or lower than the plain mean Dice of the three organs?",
     guesses=["Higher", "Lower", TIE],
     controls={
-        "absent": Slider("Classes in neither mask", 0, 12, 5),
+        "absent": Slider("Absent organs", 0, 12, 5),
         "found": Slider("Third organ found, in %", 0, 100, 0, 5),
     },
     build=build,
     advice=(
-        "No smoothing. Count a miss as 0, leave absent classes out, and give the number of each."
+        "Report scores without smoothing. Count a missed organ as 0, leave absent organs out, "
+        "and say "
+        "how many there were of each."
     ),
     claim="Absent classes raise a smoothed mean, and a worse model wins once misses are dropped.",
     holds=lambda facts: (
