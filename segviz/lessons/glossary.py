@@ -141,6 +141,10 @@ TERMS = (
         ("Hard Dice", "The ordinary Dice of the mask that is cut from a map at a threshold."),
         ("Soft Dice", "Dice in which each pixel counts by its probability, with no threshold."),
         ("Hit", "A prediction that shares at least one pixel with its reference."),
+        ("Average precision", "The mean of the precision over all thresholds, weighted by the "
+         "recall that each adds."),
+        ("AUC", "The area under the curve, which is the chance that a pixel of the structure has "
+         "a higher probability than a pixel of the background."),
         ("Loss", "The number that training tries to make small, such as 1 minus a score.",
          "loss|losse"),
         ("Cross-entropy", "A loss that adds up a penalty for each pixel, which grows with the "

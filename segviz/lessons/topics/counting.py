@@ -36,10 +36,10 @@ def build(reference: str, prediction: str) -> Exhibit:
         answer if union else _BOTH_EMPTY,
         {"dice": dice, "iou": iou},
         boards=[
-            Board("Prediction", guess, f"pred.sum()\n# {theirs}", "prediction"),
-            Board("Reference", truth, f"ref.sum()\n# {ours}", "reference"),
-            Board("Intersection", truth & guess, f"(pred & ref).sum()\n# {both}"),
-            Board("Union", truth | guess, f"(pred | ref).sum()\n# {union}"),
+            Board("Prediction", guess, f"{count_pixels(theirs)}\npred.sum()", "prediction"),
+            Board("Reference", truth, f"{count_pixels(ours)}\nref.sum()", "reference"),
+            Board("Intersection", truth & guess, f"{count_pixels(both)}\n(pred & ref).sum()"),
+            Board("Union", truth | guess, f"{count_pixels(union)}\n(pred | ref).sum()"),
         ],
         formulas=[
             rf"\text{{Dice}} = \frac{{2\,|P \cap R|}}{{|P| + |R|}} = "

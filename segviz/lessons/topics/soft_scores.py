@@ -50,7 +50,7 @@ def build(threshold: float, haze: float) -> Exhibit:
         f"Hard Dice is {hard:.3f}, and depends on the threshold. Soft Dice is {soft:.3f} at any "
         "threshold. It counts each pixel by its probability, so a faint haze over many pixels adds "
         "up to a large error. Either score can be the higher, so never compare one with the "
-        "other.\n\n"
+        "other. The Map view also gives AUC and average precision, which need no threshold.\n\n"
         f"The mask {'is a hit' if scene.score('hit') else 'is no hit'}, and marks {area:.0%} of "
         "the picture. A threshold below the haze marks every pixel, and is always a hit. So "
         "counting hits says little unless you know how much was marked.\n\n"
