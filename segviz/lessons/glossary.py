@@ -61,34 +61,34 @@ TERMS = (
         ("Recall", "The share of the reference's pixels that the prediction found."),
         ("Tversky index", "A form of Dice in which missed pixels have the weight alpha, and "
          "spurious pixels the weight 1 − alpha.", "Tversky|alpha"),
-        ("Volume error", "How much larger the prediction is than the reference, as a share of the "
-         "reference; it is negative if the prediction is smaller."),
+        ("Volume error", "How much larger the prediction's volume, or area, is as a share of the "
+         "reference's; it is negative if the prediction is smaller."),
     ),
     *_list_terms(
         "equal_dice",
         ("Tau", "The tolerance, which is the greatest distance by which a boundary may be off and "
          "still count as right."),
         ("Tau-band", "The strip around a boundary that reaches as far as tau on both sides."),
-        ("Surface Dice", "The share of both masks' boundaries that lies within tau of the other "
-         "mask's boundary, from 0 to 1."),
+        ("Surface Dice", "The share of the two boundaries, taken together, that lies within tau "
+         "of the opposite boundary, from 0 to 1."),
         ("Observer", "A person who draws a mask."),
     ),
     *_list_terms(
         "millimetres",
         ("Slice", "One flat picture of a scan, which is a stack of such pictures."),
         ("Voxel", "A pixel of a scan, which is a small box as deep as its slice is thick."),
-        ("Spacing", "The size of a voxel along each axis, usually in millimetres."),
+        ("Spacing", "The size of a voxel in each of the three directions, usually in millimetres."),
         ("Hausdorff distance (HD)", "The greatest distance from a point on one mask's boundary to "
          "the other mask's boundary, so that 0 is best.", "Hausdorff|HD"),
-        ("HD95", "The 95th-percentile Hausdorff distance, which is the Hausdorff distance after "
-         "the farthest 5% of each boundary are set aside."),
+        ("HD95", "The Hausdorff distance after the farthest 5% of each boundary are set aside; "
+         "also called the 95th-percentile Hausdorff distance."),
     ),
     *_list_terms(
         "severed",
         ("Skeleton", "The line, one pixel wide, that runs along the middle of a shape; also "
          "called its centreline.", "skeleton|centreline"),
-        ("clDice", "Centreline Dice, which combines the shares of each mask's skeleton that lie "
-         "inside the other mask, from 0 to 1."),
+        ("clDice", "Centreline Dice, which is 1 if each mask's skeleton lies wholly inside the "
+         "other mask, and falls towards 0 as more of them lies outside."),
         ("Betti error", "The difference between the two masks in their numbers of pieces and of "
          "loops or holes, so that 0 is best.", "Betti"),
     ),
@@ -107,6 +107,7 @@ TERMS = (
     ),
     *_list_terms(
         "wrong_label",
+        ("Training", "Changing a model step by step, until its predictions fit the examples."),
         ("Confusion matrix", "A table that counts, for each label of the reference, how many of "
          "its pixels were given each label in the prediction."),
     ),
@@ -117,17 +118,17 @@ TERMS = (
     *_list_terms(
         "empty_masks",
         ("Absent", "In neither the reference nor the prediction, so that Dice would be 0 / 0."),
-        ("Smoothing", "Adding a small number, called smooth, above and below the line of a "
+        ("Smoothing", "Adding a small number, called smooth, to the top and the bottom of a "
          "fraction, so that it never divides by 0.", "smooth(ing|ed)?"),
     ),
     *_list_terms(
         "accuracy",
         ("Accuracy", "The share of all answers that are right, whether they are yes or no."),
-        ("Prevalence", "The share of all patients, or of all pixels, that truly are positive."),
+        ("Prevalence", "The share of all patients, or of all pixels, that truly have the illness."),
         ("F1", "The name that Dice has when it counts patients in place of pixels.",
          "(?<!object )F1"),
         ("MCC", "The Matthews correlation coefficient, which is 1 for perfect answers and 0 for "
-         "answers that are no better than chance."),
+         "answers that are no better than guessing."),
     ),
     *_list_terms(
         "tiles",
@@ -143,11 +144,11 @@ TERMS = (
         ("Hit", "A prediction that shares at least one pixel with its reference."),
         ("Average precision", "The mean of the precision over all thresholds, weighted by the "
          "recall that each adds."),
-        ("AUC", "The area under the curve, which is the chance that a pixel of the structure has "
+        ("AUC", "The chance that a pixel of the structure has "
          "a higher probability than a pixel of the background."),
         ("Loss", "The number that training tries to make small, such as 1 minus a score.",
          "loss|losse"),
-        ("Cross-entropy", "A loss that adds up a penalty for each pixel, which grows with the "
+        ("Cross-entropy", "A loss that adds up one number for each pixel, which grows with the "
          "error of that pixel's probability."),
     ),
     *_list_terms(

@@ -42,8 +42,8 @@ CHAPTERS = (
         ("lesions", "Small lesions missed"),
     ),
     Chapter(
-        "Averages that flatter",
-        "Four ways in which an average rises although the model is no better.",
+        "Averages that mislead",
+        "Four ways in which an average gives a false picture of the model.",
         ("background", "empty_masks", "accuracy", "tiles"),
         ("tiles", "Prediction"),
     ),

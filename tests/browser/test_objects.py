@@ -44,7 +44,7 @@ def test_from_the_question_to_one_merged_object(visit, serve, tmp_path):
 def test_the_lesson_on_cells_opens_in_inspect_as_instances(visit, serve):
     app = visit(serve().link)
     app.go_to("Learn")
-    app.choose("Lesson", "Touching cells")
+    app.press("10. Touching cells")
     app.press("Above 0.95")
     counts = ["6", "18", "9", "0", "9"]
     expect(app.page.locator(".sv-walk")).to_have_text(counts)

@@ -20,14 +20,16 @@ def build(prevalence: int) -> Exhibit:
     return Exhibit(
         scene,
         f"Each pixel here is a patient, and {prevalence}% of them are ill. One test always says "
-        "“not ill”. The other finds 80% of the ill, but also raises a false alarm for 5% of the "
-        "healthy.",
+        "“not ill”. The other finds 80% of the ill, but also calls 5% of the healthy ill.",
         pick_highest(accuracy),
         f"{describe_preference('Accuracy', accuracy)}. Of {order.size:,} patients, {ill:,} are "
         f"ill. So a test that always says no is right {accuracy['Always no']:.0%} of the time, "
-        "without finding anyone. The lower the prevalence, the better that useless test looks.\n\n"
-        f"F1 gives the useless test {lazy_f1:g}, and the useful one {f1:.3f}. MCC gives them "
-        f"{lazy_mcc:g} and {mcc:.3f}. Neither is fooled at any prevalence.\n\n"
+        "without finding anyone. The lower the prevalence, the better that useless test "
+        "looks.\n\n"
+        f"F1 is Dice, counted over patients. It gives the useless test {lazy_f1:g}, and the "
+        f"useful one {f1:.3f}. MCC also counts the healthy who were rightly cleared, and gives "
+        f"them {lazy_mcc:g} and {mcc:.3f}. Both give “Always no” a 0, however rare the illness "
+        "is.\n\n"
         "Segmentation has the same problem, because a small lesion often covers less than 1% of "
         "a scan. That is why accuracy is a poor metric for masks.",
         {

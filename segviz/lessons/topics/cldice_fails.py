@@ -32,9 +32,11 @@ def build(structure: str, moved: int) -> Exhibit:
         setup = f"A line that is one pixel wide is predicted {off}. Tau is 1 pixel."
         answer = (
             f"Dice is {dice:.3f} and clDice is {cldice:.3f}. clDice needs each skeleton to lie "
-            "inside the other mask. A line that is one pixel wide leaves no room for that, so the "
-            "smallest move up or down takes clDice from 1 to 0.\n\n"
-            f"Surface Dice is {surface:.3f}. It forgives a move as far as tau. Now choose the blob."
+            "inside the other mask. A line that is one pixel wide leaves no room for that, so "
+            "the smallest move up or down takes clDice from 1 to 0.\n\n"
+            f"Surface Dice is {surface:.3f}. It forgives a move as far as tau. Now choose "
+            "**Blob** above the picture. A round shape has almost no skeleton, so its clDice "
+            "depends on a few pixels."
         )
     else:
         where = f"{count_pixels(moved)} from its centre" if moved else "at its centre"
@@ -66,10 +68,13 @@ LESSON = Lesson(
     guesses=[*_SPECS, TIE],
     controls={
         "structure": Choice("Structure", ("Line", "Blob")),
-        "moved": Slider("Move of the line or the hole, in pixels", 0, 8, 1),
+        "moved": Slider("How far the error is moved, in pixels", 0, 8, 1),
     },
     build=build,
-    advice=("For very thin structures, report surface Dice. For compact organs, leave clDice out."),
+    advice=(
+        "For very thin structures, report surface Dice. For round or massive organs, such as "
+        "the liver, leave clDice out."
+    ),
     claim=(
         "A moved line scores 0 on Dice and clDice but 1 on surface Dice, and on a blob clDice "
         "leaps."

@@ -20,18 +20,21 @@ def build(reference: str, prediction: str) -> Exhibit:
         "intersection, and ∪ their union. Bars mean “the number of pixels in”, so |P| is "
         f"{theirs}.\n\n"
         f"**Why does Dice have a 2?** The sum of the sizes, {theirs} + {ours}, counts each shared "
-        "pixel twice. So the shared pixels are doubled too. Otherwise two equal masks would score "
-        "only a half.\n\n"
+        "pixel twice. So the shared pixels are doubled too. Otherwise two equal masks would "
+        "score only a half.\n\n"
         "**Why does IoU subtract?** The union counts each pixel once, so the shared pixels are "
         f"taken off the sum: {theirs} + {ours} − {both} = {union}.\n\n"
-        "Click the pixels of the first two grids to change the masks."
+        "Click the pixels of the first two grids to change the masks. The lines of Python say "
+        "the same again for programmers, and you may skip them."
     )
     dice_text, iou_text = (f"{each:.3f}" if union else r"\text{undefined}" for each in (dice, iou))
     return Exhibit(
         scene,
-        "In segmentation, a model marks the pixels of a structure. Here each small square is a "
-        f"pixel. The prediction marks {theirs} of them, and the reference marks {ours}. Dice and "
-        "IoU are two metrics that say how well the two masks overlap.",
+        "In segmentation, a computer model marks the pixels of a structure, such as an organ. "
+        "The marked pixels are called a mask. The model's mask is the prediction, and the true "
+        f"mask is the reference. Here each small square is a pixel. The prediction marks {theirs} "
+        f"of them, and the reference marks {ours}. Dice and IoU are two metrics that say how well "
+        "the two masks overlap.",
         pick_highest({"Dice": dice, "IoU": iou}),
         answer if union else _BOTH_EMPTY,
         {"dice": dice, "iou": iou},

@@ -39,13 +39,15 @@ def build(absent: int, found: int) -> Exhibit:
     else:
         on_misses = (
             f"Here that gives {dropped:.3f}. Now let the model find a little of the third organ. "
-            "The model gets better, and that mean gets worse."
+            "The organ then enters the mean with a low score. So the mean falls, although the "
+            "model has improved."
         )
     return Exhibit(
         scene,
         f"The model finds two organs well, and {found}% of the third. The list of labels has "
-        f"{format_count(absent, 'more organ')}, absent from both masks. A program adds 1 above and "
-        "below the line of each Dice, which is called smoothing, and averages over all labels.",
+        f"{format_count(absent, 'more organ')}, absent from both masks. A program adds 1 to the "
+        "top and the bottom of each Dice fraction, which is called smoothing, and averages over "
+        "all labels.",
         pick_highest({"Higher": smoothed, "Lower": honest}),
         f"The three organs have a mean Dice of {honest:.3f}. With smoothing, an absent organ "
         "scores (0 + 1) / (0 + 1), which is a perfect 1. So each absent organ raises the mean, "

@@ -39,22 +39,27 @@ def build(tau: float, wobble: float) -> Exhibit:
     stops = np.arange(0, 10.1, 0.5).tolist()
     return Exhibit(
         scene,
-        "The first prediction is a little too large all round. The second has a deep bite and a "
-        "long spike. The third picture shows how another person drew the same organ.",
+        "The first prediction has an even rim: it is a little too large all round. The second "
+        "lacks a deep piece, the bite, and has a long extra piece, the spike. The third picture "
+        "shows how another person drew the same organ.",
         pick_highest({"Even rim": dice, "Bite and spike": other_dice}),
         f"Dice is {dice:.3f} for the even rim, and {other_dice:.3f} for the bite and spike. Yet "
         f"the rim is nowhere more than {scene.score('hd'):.1f} pixels off, and the spike reaches "
-        f"{scene.score('hd', 'Bite and spike'):.0f} pixels out. Dice counts wrong pixels, and does "
-        "not ask where they are.\n\n"
-        "Surface Dice does ask. You choose a tolerance, tau. Each piece of boundary that lies "
-        "within tau of the other mask's boundary counts as right, since nobody would redraw it. "
-        f"With a tau of {count_pixels(tau)}, the rim scores {surface:.3f}, and the bite and spike "
-        f"{other_surface:.3f}. {_describe_tau(surface)} The Metrics view draws the tau-band.\n\n"
+        f"{scene.score('hd', 'Bite and spike'):.0f} pixels out. Dice counts wrong pixels, and "
+        "does not ask where they are.\n\n"
+        "Surface Dice does ask. You choose a tolerance, tau. On each of the two boundaries, mark "
+        "the parts that lie within tau of the other one. So small an error needs no correction. "
+        "Surface Dice is the marked length divided by the length of both boundaries. It has its "
+        f"name from 3D, where a boundary is a surface. With a tau of {count_pixels(tau)}, the rim "
+        f"scores {surface:.3f}, and the bite and spike {other_surface:.3f}. "
+        f"{_describe_tau(surface)} Choose **Metrics** under the picture to see the tau-band.\n\n"
         "Surface Dice can mislead too. A larger tau never lowers it, so a generous tau flatters "
         "any model. And an error just beyond tau costs as much as an error far away.\n\n"
-        "Choose tau to forgive what experts disagree on anyway. The third picture shows a second "
-        "observer against the reference. Here 95% of their boundaries lie within "
-        f"**{agreed:.1f} pixels** of each other, so that would be a fair tau.",
+        "Two experts never draw the same outline, and tau should forgive their usual "
+        "differences. The third picture shows a second observer against the reference. Here 95% "
+        f"of their boundaries lie within **{agreed:.1f} pixels** of each other, so that would be "
+        "a fair tau. Each organ needs its own. Without a second observer, take a published "
+        "value, or the error that your task can bear.",
         {
             "dice gap": dice - other_dice,
             "surface gap": surface - other_surface,
@@ -81,7 +86,7 @@ LESSON = Lesson(
     guesses=["Even rim", "Bite and spike", TIE],
     controls={
         "tau": Slider("Tau in pixels", 0.0, 10.0, 2.0, 0.5),
-        "wobble": Slider("How far the second observer strays, in pixels", 1.0, 6.0, 2.0, 0.5),
+        "wobble": Slider("How far the second observer differs, in pixels", 1.0, 6.0, 2.0, 0.5),
     },
     build=build,
     advice=(

@@ -46,17 +46,19 @@ def build(lesions: int, island: int) -> Exhibit:
     return Exhibit(
         scene,
         f"The reference has one large lesion and {format_count(lesions, 'small one')}. The first "
-        "prediction finds only the large one. The second finds them all, but adds a spurious "
-        f"island of {island}×{island} pixels.",
+        "prediction finds only the large one. The second finds them all, but adds an island, "
+        f"which is a separate spurious spot, of {island}×{island} pixels.",
         _pick_guess(dice),
         f"The first prediction finds 1 of {lesions + 1} lesions, and its Dice is {dice:.3f}. The "
-        "large lesion holds nearly all the pixels, so Dice hardly notices the small ones. For the "
-        "patient, each of them matters.\n\n"
-        f"Object F1 counts whole objects in place of pixels, and is {objects:.3f}. Lesion-wise "
-        f"Dice gives every lesion the same weight, and is {lesion_dice:.3f}.\n\n"
-        f"The second prediction shows how distances can mislead. The island alone sets HD to "
-        f"{hd:.0f} pixels. HD95 is {hd95:.0f} pixels. It stays 0 until the island makes up 5% of "
-        "the predicted boundary, and then it leaps.",
+        "large lesion holds nearly all the pixels, so Dice hardly notices the small ones. For "
+        "the patient, each of them matters.\n\n"
+        "Object F1 is Dice with whole objects in place of pixels. Here a lesion counts as found "
+        f"if the prediction touches it. Object F1 is {objects:.3f}. Lesion-wise Dice gives every "
+        f"lesion the same weight, and is {lesion_dice:.3f}.\n\n"
+        "The second prediction shows how distances can mislead. The island alone sets HD to "
+        f"{hd:.0f} pixels, which exaggerates one small error. HD95 is {hd95:.0f} pixels. It hides "
+        "the island completely until that makes up 5% of the predicted boundary, and then it "
+        "leaps.",
         {"dice": dice, "objects": objects, "lesion_dice": lesion_dice, "hd": hd, "hd95": hd95},
         scene.tabulate("dice", "object_f1", "lesion_dice", "hd", "hd95"),
         Chart("Side of the island in pixels", "Distance in pixels", lines, island),

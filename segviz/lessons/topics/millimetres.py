@@ -20,10 +20,11 @@ def build(thickness: float) -> Exhibit:
         "is off, in millimetres.",
         pick_highest(dict(zip(moves, (along, across), strict=True))),
         f"Dice counts voxels, so it is {scene.score('dice'):.3f} for both, whatever the spacing. "
-        f"In the patient, the error along the slice is {along:g} mm, and the error across slices "
-        f"is {across:g} mm. HD95 gives these distances.\n\n"
-        "The Hausdorff distance (HD) is the worst distance between the two boundaries. One stray "
-        "voxel can decide it, so most people report HD95, which sets the worst 5% aside.\n\n"
+        f"In the patient, one prediction is moved along the slice by {along:g} mm. The other is "
+        f"moved into the next slice, by {across:g} mm. HD95 gives these distances.\n\n"
+        "The Hausdorff distance (HD) is the worst distance between the two boundaries. One wrong "
+        "voxel far away can decide it, so most people report HD95, which sets the worst 5% "
+        "aside.\n\n"
         "A program that forgets the spacing measures in voxels. It gives an HD95 of "
         f"{Scene(organ, moves).score('hd95'):g} for both predictions, on any scanner. Tau is a "
         "distance too, so it needs the spacing just as much.",
@@ -39,8 +40,8 @@ LESSON = Lesson(
     controls={"thickness": Slider("Slice thickness in mm", 0.5, 5.0, 2.5, 0.5)},
     build=build,
     advice=(
-        "Report distances and tau in millimetres, and give the spacing. Measure them on the scan's "
-        "own voxels, and not on a resized copy."
+        "Report distances and tau in millimetres, and give the spacing. Measure them on the "
+        "scan's own voxels, and not on a copy with larger or smaller ones."
     ),
     claim="The same Dice stands for 0.5 mm or for 2.5 mm.",
     holds=lambda facts: facts() == {"along": 0.5, "across": 2.5, "dice gap": 0},

@@ -20,11 +20,12 @@ def build(shift: int) -> Exhibit:
         f"The prediction has the right shape, but lies {count_pixels(shift)} too far to the right.",
         pick_highest({"Dice": 1 - dice, "IoU": 1 - iou}),
         f"Both scores start from 1. Dice drops by {1 - dice:.3f}, and IoU by {1 - iou:.3f}. For "
-        "the smallest errors, IoU drops about twice as far as Dice. The larger the error, the "
-        "more alike the two drops become.\n\n"
+        "the smallest errors, IoU drops about twice as far as Dice. Once the masks no longer "
+        "overlap, both have reached 0.\n\n"
         "You can work out either score from the other. IoU = Dice / (2 − Dice), which here is "
         f"{dice:.3f} / {2 - dice:.3f} = {iou:.3f}. So IoU is never above Dice, and for one "
-        "reference both put any predictions in the same order.",
+        "reference both put any predictions in the same order. Whatever misleads Dice in the "
+        "next lessons misleads IoU too.",
         {"dice": dice, "iou": iou, "ratio": (1 - iou) / (1 - dice)},
         scene.tabulate("dice", "iou"),
         Chart(

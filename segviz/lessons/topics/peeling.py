@@ -40,9 +40,9 @@ def build(iterations: int, width: int) -> Exhibit:
     share = (int((ours & masks[1]).sum()) + 1) / (size + 1)  # the two sides are alike
     if not size:
         ending = (
-            "So the skeleton is empty, and no part of it lies outside the other mask. With "
-            "smoothing, clDice is then (0 + 1) / (0 + 1), a perfect 1. The loss is 1 minus that "
-            "score. It is 0, and the model learns nothing from its error."
+            "Every part is still too thick, so both skeletons are empty. With smoothing, each of "
+            "the two shares is then (0 + 1) / (0 + 1), and clDice is a perfect 1. The loss is 1 "
+            "minus that score. It is 0, and the model learns nothing from its error."
         )
     elif iterations < needed:
         ending = (
@@ -56,19 +56,21 @@ def build(iterations: int, width: int) -> Exhibit:
         )
     if iterations < needed:
         ending += (
-            f"\n\nsegviz gives no score from an unfinished skeleton. It says that {needed} "
-            "iterations are needed here."
+            "\n\n"
+            "segviz gives no score while a part of the mask has not been peeled through. It says "
+            f"that {needed} iterations are needed here."
         )
     return Exhibit(
         scene,
         "The prediction runs beside the vessel, and barely touches it. In training, clDice is "
-        "computed with smoothing, and with a quick skeleton that is made by peeling layers off "
-        f"each mask. Here the peeling stops after {format_count(iterations, 'iteration')}.",
+        "computed with smoothing, and with a skeleton that is made by peeling layers off each "
+        f"mask. Here the peeling stops after {format_count(iterations, 'iteration')}.",
         "Near 1" if share > 0.5 else "Near 0",
-        "Each iteration peels off one layer of pixels. Where a shape has become too thin to peel "
-        f"again, what is left joins the skeleton. This vessel is {width} to {width + 6} pixels "
-        f"wide. After {format_count(iterations, 'iteration')}, its skeleton has "
-        f"{count_pixels(size)}.\n\n{ending}",
+        "The skeleton starts empty. Each iteration peels one layer of pixels off the mask, and a "
+        "part joins the skeleton only once it has become too thin to peel again. This vessel is "
+        f"{width} to {width + 6} pixels wide. After {format_count(iterations, 'iteration')}, its "
+        f"skeleton has {count_pixels(size)}.\n\n"
+        f"{ending}",
         {"score": share, "segviz": scene.score(f"cldice:iterations={iterations},smooth=1")},
         [
             {"": "clDice as training computes it", "Score": f"{share:.3f}"},
@@ -102,8 +104,8 @@ LESSON = Lesson(
     },
     build=build,
     advice=(
-        "Report the ordinary clDice, whose skeleton needs no setting. In a loss, use at least half "
-        "as many iterations as the thickest part is wide."
+        "Report clDice with a complete skeleton, as segviz does by default. In a loss, divide "
+        "the greatest width in pixels by 2, round down, and use at least that many iterations."
     ),
     claim="With too few iterations, a wrong mask has a smoothed clDice of 1. segviz refuses it.",
     holds=lambda facts: (

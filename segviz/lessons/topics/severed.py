@@ -38,9 +38,10 @@ def build(thinning: int, gap: int) -> Exhibit:
         f"{thin}, and the severed one lacks {severed}. But blood can flow through a thin vessel, "
         "and not through a severed one.\n\n"
         f"{describe_preference('clDice', cldice)}. It first reduces each mask to its skeleton. "
-        "Then "
-        "it asks how much of each skeleton lies inside the other mask. So the width hardly counts, "
-        "and a gap costs as much as it is long. The Metrics view draws the skeletons.\n\n"
+        "Then it takes two shares: a is the share of the predicted skeleton that lies inside the "
+        "reference, and b is the share of the reference's skeleton that lies inside the "
+        "prediction. clDice is 2ab / (a + b). So the width hardly counts, and a longer gap costs "
+        "more. Choose **Metrics** under the picture to see the skeletons.\n\n"
         "A very short gap therefore costs little, even in clDice. The Betti error counts pieces, "
         "so it notices a gap of any length.",
         {

@@ -39,15 +39,17 @@ def build(smallest: int, shift: int) -> Exhibit:
         f"All three squares are predicted {count_pixels(shift)} too far to the right.",
         pick_highest({"The smallest": 1 - dice[1], "The largest": 1 - dice[3]}),
         f"The largest square keeps a Dice of {dice[3]:.3f}, and the smallest falls to "
-        f"{dice[1]:.3f}. The error is the same, but it is a larger share of a small structure. So "
-        "a Dice tells you little unless you know the size.\n\n"
-        "The squares could be three labels of one case, or one label in three cases. There are "
-        "several ways to make one number of them.\n\n"
+        f"{dice[1]:.3f}. The shift is the same, but it moves a larger share of a small square out "
+        "of place. So no Dice is good or bad by itself: you must know the size.\n\n"
+        "The squares could be three organs of one patient, each with its own label. Or they "
+        "could be one organ in three patients, who are called cases. There are several ways to "
+        "make one number of them.\n\n"
         f"- The **mean** of the three scores is {macro:.3f}. Each square counts the same. This is "
         "also called the macro average.\n"
         f"- **Pooled Dice** is {micro:.3f}. It adds up the pixels first, so the largest square "
         "counts most.\n"
-        f"- **Generalised Dice** is {generalised:.3f}. It gives the smallest square most weight.",
+        f"- **Generalised Dice** is {generalised:.3f}. It also adds up the pixels, but lets those "
+        "of the smallest square count most.",
         {
             "small": dice[1],
             "large": dice[3],

@@ -44,19 +44,22 @@ def build(threshold: float, haze: float) -> Exhibit:
         scene,
         "Before a model gives a mask, it gives a probability map. This one is high on a lesion. "
         f"Far from the lesion it has a haze, which is a low probability of {haze:g} everywhere. "
-        "The picture behind the masks is that map. The mask is cut at a threshold of "
-        f"{threshold:g}.",
+        "The picture behind the masks is that map. The mask is every pixel whose probability is "
+        f"above the threshold, {threshold:g}.",
         pick_highest({"Hard Dice": hard, "Soft Dice": soft}),
         f"Hard Dice is {hard:.3f}, and depends on the threshold. Soft Dice is {soft:.3f} at any "
-        "threshold. It counts each pixel by its probability, so a faint haze over many pixels adds "
-        "up to a large error. Either score can be the higher, so never compare one with the "
-        "other. The Map view also gives AUC and average precision, which need no threshold.\n\n"
-        f"The mask {'is a hit' if scene.score('hit') else 'is no hit'}, and marks {area:.0%} of "
-        "the picture. A threshold below the haze marks every pixel, and is always a hit. So "
-        "counting hits says little unless you know how much was marked.\n\n"
-        "In training, a loss tells the model which pixels to correct. Cross-entropy gives each "
-        f"pixel the same weight, and here {entropy:.0%} of its correction goes to the background. "
-        f"The Dice loss is 1 minus soft Dice, and {overlap:.0%} of its correction goes there.",
+        "threshold. It counts each pixel by its probability, so a faint haze over many pixels "
+        "adds up to a large error. Either score can be the higher, so never compare one with the "
+        "other. The first panel also gives AUC and average precision, which need no "
+        "threshold.\n\n"
+        "Some studies only ask whether the mask touches the lesion, and call that a hit. This "
+        f"mask {'is a hit' if scene.score('hit') else 'is no hit'}, and marks {area:.0%} of the "
+        "picture. A threshold below the haze marks every pixel, and is always a hit. So counting "
+        "hits says little unless you know how much was marked.\n\n"
+        "In training, the model is changed step by step to make a loss smaller. With the loss "
+        f"called cross-entropy, {entropy:.0%} of that effort goes to the background here, and the "
+        f"rest to the lesion. The Dice loss is 1 minus soft Dice. With it, {overlap:.0%} goes to "
+        "the background.",
         {
             "hard": hard,
             "soft": soft,

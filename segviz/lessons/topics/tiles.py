@@ -35,8 +35,8 @@ def build(tile: str) -> Exhibit:
     else:
         reason = (
             "Each cut adds a new piece of boundary, on which the two masks mostly agree. Each "
-            "piece of the vessel gets a skeleton of its own, which differs from the whole one. And "
-            "a tile with a sliver of the vessel counts as much as a full tile.\n\n"
+            "piece of the vessel gets a skeleton of its own, which differs from the whole one. "
+            "And a tile with a tiny piece of the vessel counts as much as a full tile.\n\n"
             "The slices of a scan are tiles too. A mean over slices is not the score of the scan."
         )
     return Exhibit(
@@ -45,8 +45,10 @@ def build(tile: str) -> Exhibit:
         "Each tile that holds part of a mask is scored alone, and the scores are averaged.",
         "Yes" if all(abs(whole[title] - tiled[title]) < 0.01 for title in _SPECS) else "No",
         f"For the whole picture, clDice is {whole['clDice']:.3f} and surface Dice is "
-        f"{whole['Surface Dice']:.3f}. The means over {format_count(len(pairs), 'tile')} are "
-        f"{tiled['clDice']:.3f} and {tiled['Surface Dice']:.3f}.\n\n{reason}",
+        f"{whole['Surface Dice']:.3f}. Surface Dice is low because the prediction is 3 pixels too "
+        f"thick, and tau is 2 pixels. The means over {format_count(len(pairs), 'tile')} are "
+        f"{tiled['clDice']:.3f} and {tiled['Surface Dice']:.3f}.\n\n"
+        f"{reason}",
         {title: tiled[title] - whole[title] for title in _SPECS},
         [{"": "The whole mask", **whole}, {"": f"Mean over tiles of {side} pixels", **tiled}],
     )

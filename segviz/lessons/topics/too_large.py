@@ -37,12 +37,12 @@ def build(margin: int, alpha: float) -> Exhibit:
         pick_highest(dice),
         f"{describe_preference('Dice', dice)}. Yet the large one has {scene.pair().counts.fp:,} "
         f"wrong pixels, and the small one only {scene.pair('Too small').counts.fn:,}. A missed "
-        "pixel makes the intersection smaller, and Dice counts the intersection twice. A spurious "
-        "pixel leaves the intersection as it is, so it costs less.\n\n"
-        "Precision and recall tell the two faults apart. Only spurious pixels lower precision, and "
-        "only missed pixels lower recall.\n\n"
-        "The Tversky index lets you choose which fault is worse. With an alpha of 0.5 it is Dice. "
-        f"With an alpha of {alpha:g}, {describe_preference('it', tversky)}.",
+        "pixel makes the top of the Dice fraction smaller. A spurious pixel only makes the "
+        "bottom larger, which costs less.\n\n"
+        "Precision and recall tell the two faults apart. Only spurious pixels lower precision, "
+        "and only missed pixels lower recall.\n\n"
+        "The Tversky index lets you choose which fault is worse. With an alpha of 0.5 it is "
+        f"Dice. With an alpha of {alpha:g}, {describe_preference('it', tversky)}.",
         {
             "dice lead": dice["Too large"] - dice["Too small"],
             "tversky lead": tversky["Too large"] - tversky["Too small"],
@@ -65,7 +65,7 @@ LESSON = Lesson(
     prompt="Which has the higher Dice?",
     guesses=["Too large", "Too small", TIE],
     controls={
-        "margin": Slider("Margin in pixels", 1, 10, 4),
+        "margin": Slider("Error on each side, in pixels", 1, 10, 4),
         "alpha": Slider("Alpha, the weight of missed pixels", 0.0, 1.0, 0.3, 0.05),
     },
     build=build,

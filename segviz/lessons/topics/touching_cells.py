@@ -38,8 +38,9 @@ def _describe_fault(fault: str, cells: int) -> str:
         return "Here each predicted object covers one cell, so every cell is found."
     if fault == _MERGED:
         return (
-            f"Here {cells} cells are merged in pairs. Each fills no more than half of its pair, "
-            "so the cell is missed and the pair is spurious."
+            f"Here {cells} cells are merged in pairs. Neither cell of a pair has an IoU above 0.5 "
+            "with the one object that covers both. So both cells are missed, and that object is "
+            "spurious."
         )
     return (
         f"Here {cells} cells are split. Neither piece covers more than half of its cell, so the "
@@ -64,10 +65,9 @@ def build(fault: str, rows: int) -> Exhibit:
         "Above 0.95" if facts["dice"] > 0.95 else "Below 0.5",
         f"Dice is {facts['dice']:.3f}. It asks whether a pixel belongs to any cell, and never to "
         "which.\n\n"
-        "A cell is *found* if one predicted object shares more than half of the pixels that the "
-        "two cover together. That share is their IoU. Any other cell "
-        "is *missed*, and any other predicted object is *spurious*. "
-        f"{_describe_fault(fault, rows * _COLUMNS)}\n\n"
+        "Cells that touch need a stricter rule than lesions. A cell is *found* if its IoU with "
+        "one predicted object is above 0.5. Any other cell is *missed*, and any other predicted "
+        f"object is *spurious*. {_describe_fault(fault, rows * _COLUMNS)}\n\n"
         "Object F1 is Dice with objects in place of pixels. With "
         f"{format_count(int(facts['objects_found']), 'cell')} found, it is "
         f"{facts['object_f1']:.3f}. Panoptic quality (PQ) multiplies it by the mean IoU of the "
@@ -90,7 +90,8 @@ LESSON = Lesson(
     build=build,
     advice=(
         "Beside Dice, report object F1 or panoptic quality, with the numbers of merged and split "
-        "cells. In segviz, the option `--instances` says that the numbers in a mask are objects."
+        "cells. When you score your own files with this program, segviz, add `--instances` to "
+        "the command. It says that the numbers in a mask are objects."
     ),
     claim="Dice stays near 1 when every cell is merged or split, while object F1 falls to 0.",
     holds=lambda facts: all(

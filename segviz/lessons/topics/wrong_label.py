@@ -38,11 +38,12 @@ def build(fault: str) -> Exhibit:
         f"The left kidney has label 1, and the right kidney has label 2. {_SETUPS[fault]}",
         "Below 0.5" if mean < 0.5 else "Above 0.5",
         f"Scored label by label, the mean Dice is {mean:.3f}. If both kidneys count as one "
-        f"structure, Dice is {merged:.3f}. A gap between these two numbers means that the shapes "
-        "were found, but given the wrong label.\n\n"
+        f"structure, Dice is {merged:.3f}. When the second number is much higher, the shapes were "
+        "found, but given the wrong label.\n\n"
         "Often the model is not to blame. Two programs may number the organs differently, or one "
-        "may have stored the picture mirrored. Or the training pictures were mirrored for variety, "
-        "and nobody exchanged the labels for left and right.",
+        "may have stored the picture with left and right exchanged, as in a mirror. Or the "
+        "pictures for training the model were mirrored for variety, and nobody exchanged the "
+        "labels for left and right.",
         {"mean": mean, "merged": merged},
         [{"": "Mean over the labels", "Dice": mean}, {"": "Both kidneys as one", "Dice": merged}],
         pictures=[
@@ -60,8 +61,9 @@ LESSON = Lesson(
     controls={"fault": Choice("Fault", (_SWAPPED, _MIRRORED, _CONFUSED))},
     build=build,
     advice=(
-        "Report a score for each label, and the confusion matrix. If only the numbering is wrong, "
-        "correct it and say so. In segviz, the option `--map` does that."
+        "Report a score for each label, and the confusion matrix. If only the numbering is "
+        "wrong, correct it and say so. In a segviz command, `--map 1=2,2=1` exchanges the two "
+        "labels."
     ),
     claim="Merging the labels hides a swap that scores 0 per label.",
     holds=lambda facts: (
