@@ -16,12 +16,12 @@ def test_a_lesson_from_the_guess_to_a_link_without_the_key(visit, sample_server)
     app.expect_text("0.947 against 0.875")
     slider = app.page.get_by_role("slider", name="Gap in pixels")
     app.settle()
-    top = slider.bounding_box()["y"]
+    place = app.page.locator(".st-key-lesson-controls").bounding_box()
     slider.press("ArrowRight")
     app.expect_text("0.936 against 0.875")
     app.expect_text("Which has the higher Dice?")
     app.settle()
-    assert slider.bounding_box()["y"] == top
+    assert app.page.locator(".st-key-lesson-controls").bounding_box() == place
     for choice in ("Metrics", "Severed"):
         app.page.locator(".st-key-lesson-picture button", has_text=choice).last.click()
         app.settle()
