@@ -25,6 +25,7 @@ from segviz.results.provenance import Provenance
 from segviz.results.tabulation import name_manifest_columns, tabulate_pooled_counts
 from segviz.runs.plan import RunPlan
 from segviz.runs.records import CaseResult
+from segviz.stats.absent_rows import AbsentRows
 from segviz.stats.averaging import Averager
 from segviz.stats.coverage import Coverage
 from segviz.stats.review import find_object_score
@@ -105,7 +106,7 @@ class RunInfo:
     label_names: Mapping[int, str] = field(repr=False)
 
     @classmethod
-    def of(cls, plan: RunPlan, results: Sequence[CaseResult]) -> "RunInfo":
+    def of(cls, plan: RunPlan, results: Sequence[CaseResult], *, is_sparse: bool) -> "RunInfo":
         scored = [result for result in results if not result.error]
         units = {result.model: result.unit for result in scored}
         note_codes: dict[str, set[NoteCode]] = {model: set() for model in units}
@@ -140,6 +141,7 @@ class RunInfo:
                 plan.score_settings.metrics,
                 partial(tabulate_pooled_counts, scored),
                 Coverage.of_results(scored).set_apart(plan.observers),
+                AbsentRows(scored if is_sparse else ()),
             ),
             Provenance(plan, results),
             plan.read_options.parse_thresholds(),

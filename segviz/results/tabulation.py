@@ -18,8 +18,9 @@ from segviz.formatting.text import list_first
 from segviz.results.run_notes import drop_refuted_hints
 from segviz.runs.case_scoring import score_label
 from segviz.runs.plan import RunPlan
-from segviz.runs.records import CaseResult, LabelResult
+from segviz.runs.records import NO_COUNTS, CaseResult, LabelResult
 from segviz.scoring.settings import ScoreSettings
+from segviz.stats.absent_rows import select_listed
 from segviz.stats.paired import name_clashing_column
 
 Row = dict[str, Any]
@@ -46,9 +47,11 @@ def complete_results(results: Sequence[CaseResult], settings: ScoreSettings) -> 
     def score_absent(label: int, unit: str, *, is_left_out: bool) -> LabelResult:
         nothing, grid = Region.empty(2), Grid((1, 1), (1.0, 1.0), unit)
         pair = RegionPair(nothing, nothing, grid, label=label, name=names[label])
-        row = replace(score_label(pair, settings), counts=Counts(0, 0, 0, 0), notes=())
+        row = replace(score_label(pair, settings), counts=NO_COUNTS, notes=())
+        if not is_left_out:
+            return row
         # The credit for two empty masks is not due where the masks were never compared.
-        return replace(row, scores=dict.fromkeys(row.scores, math.nan)) if is_left_out else row
+        return replace(row, counts=Counts(0, 0, 0, 0), scores=dict.fromkeys(row.scores, math.nan))
 
     def complete(result: CaseResult) -> CaseResult:
         if result.error:
@@ -78,7 +81,7 @@ def name_manifest_columns(plan: RunPlan) -> dict[str, str]:
 
 
 def tabulate_scores(
-    results: Sequence[CaseResult], plan: RunPlan, front_end: FrontEnd
+    results: Sequence[CaseResult], plan: RunPlan, front_end: FrontEnd, *, is_sparse: bool
 ) -> pd.DataFrame:
     extras = name_manifest_columns(plan)
     counts_absent = any(x.absent is not None for x in plan.score_settings.metrics.values())
@@ -90,7 +93,7 @@ def tabulate_scores(
         if result.error:
             error = word_message(result.error, front_end)
             yield shared | {"name": "", "status": str(Status.FAILED), "unit": "", "notes": error}
-        for row in result.labels:
+        for row in select_listed(result) if is_sparse else result.labels:
             is_empty = row.status is Status.ABSENT and not result.leaves_out(row.label)
             of_case = [note for note in result.notes if not note.labels or row.label in note.labels]
             yield {
@@ -172,7 +175,8 @@ def word_notes(results: Sequence[CaseResult], front_end: FrontEnd) -> tuple[str,
 
 
 def _word_label_notes(result: CaseResult, front_end: FrontEnd) -> Iterator[str]:
-    rows = [row for row in result.labels if row.status is not Status.ABSENT or row.notes]
+    own = (row for row in result.labels if not row.is_filler)
+    rows = [row for row in own if row.status is not Status.ABSENT or row.notes]
     concerned = defaultdict(list)
     for row in rows:
         for note in row.notes:
