@@ -175,7 +175,9 @@ class _Arrival:
                 other = "independent"
             known = settled.values.get(role)
             choices.append([known] if known or not other else [None, other])
-        every = ({x: y for x, y in zip(ROLES, own, strict=True) if y} for own in product(*choices))
+        every = (
+            {str(x): y for x, y in zip(ROLES, own, strict=True) if y} for own in product(*choices)
+        )
         return [values for values in every if values != settled.values]
 
 
