@@ -201,8 +201,6 @@ def _settle(
 ) -> list[Interpretation]:
     evidence = [x.readings[0].evidence for x in earlier] + [x.evidence for x in arrivals]
     meanings = choose_meanings([x[0] for x in evidence], [x[1] for x in evidence], options)
-    if options.get_values("prediction") == "sigmoid":  # whose channels are independent already
-        meanings = [{x: y for x, y in own.items() if x == "reference"} for own in meanings]
     reads = []
     for record, values in zip(earlier, meanings, strict=False):
         read = next((each for each in record.readings if each.values == values), None)

@@ -84,7 +84,8 @@ def view(
     Examples
     --------
     >>> import segviz as sv
-    >>> sv.view([[1, 1], [0, 0]], [[1, 0], [0, 0]], tau=1)  # doctest: +SKIP
+    >>> sample = sv.data.abdomen()
+    >>> sv.view(*sample.masks, image=sample.image, tau=2)  # doctest: +SKIP
     """
     is_notebook = _is_notebook()
     address = os.environ.get("SEGVIZ_ADDRESS", LOOPBACK)

@@ -9,7 +9,7 @@ from segviz.io.decode.colours import SMALL_NUMBER
 from segviz.io.match.instances import BINARY, NUMBERED
 from segviz.io.match.label_scheme import VOID, Summaries, find_white, list_classes, list_values
 from segviz.io.match.value_summary import ValueSummary, add_sizes
-from segviz.io.options import ReadOptions
+from segviz.io.options import ROLES, ReadOptions
 
 _NEAR_WHITE = 7 / 8
 _MANY_LEVELS = 4
@@ -21,10 +21,11 @@ def choose_meanings(
     """For each case, give the ``values`` of the masks that were read unlike their source."""
     for_maps = _choose_for_maps(references, predictions, options)
     cases: list[dict[str, str]] = [{} for _ in references]
-    for role, summaries in (("reference", references), ("prediction", predictions)):
+    for role, summaries in zip(ROLES, (references, predictions), strict=True):
         changes = for_maps if role == "prediction" else {}
         # Independent channels sum to 1 where the labels fill the picture.
-        if any(each.form == "independent" for each in summaries):
+        is_stated = options.get_values(role) == "sigmoid"  # whose channels are independent already
+        if not is_stated and any(each.form == "independent" for each in summaries):
             changes = changes | {"softmax": "independent"}
         # Among numbered objects, a mask with one number has one object, in however many pieces.
         if any(each.form == NUMBERED for each in summaries):

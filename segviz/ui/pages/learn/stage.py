@@ -40,8 +40,8 @@ def _describe_scoring(scene: Scene) -> ScoringView:
     metrics = scene.list_panels()
     view = ScoringView(smooth=scene.smooth, panels=[metric.name for metric in metrics])
     for metric in metrics:
-        if (iterations := dict(metric.parameters).get("iterations")) is not None:
-            view.skeleton, view.iterations = "peeled", int(iterations)
+        if isinstance(iterations := dict(metric.parameters).get("iterations"), int):
+            view.skeleton, view.iterations = "peeled", iterations
     return view
 
 

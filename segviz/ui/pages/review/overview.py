@@ -165,6 +165,12 @@ def _show_disagreement(selection: Selection, results: Results, cohort: Cohort) -
 
 
 def _show_priorities(selection: Selection, results: Results, cohort: Cohort) -> None:
+    if results._list_unexplainable():
+        st.info(
+            "The masks of some cases were not kept, so their findings are unknown. Give "
+            "`findings=True` to the Evaluator."
+        )
+        return
     metric = selection.metric
     rows = results.info.averager.coverage.select(selection.rows)
     costs = review.tabulate_costs(rows, selection.findings, metric, results.info.get_metric(metric))
