@@ -34,7 +34,11 @@ for command in (view, score, compare, report):
 def handle_version(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """See why a segmentation scores what it does. Without a command, segviz opens the app."""
+    """See why a segmentation scores what it does.
+
+    Without a command, segviz opens the app. To see the options of a command, with examples, run
+    for instance: segviz score --help
+    """
     if version:
         print(f"segviz {segviz.__version__}")
         raise typer.Exit

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from segviz import api, formatting, stats
-from segviz.cli import options, subgroups, terminal
+from segviz.cli import legends, options, subgroups, terminal
 from segviz.cli.observers import show_observers
 from segviz.cli.options import Format
 from segviz.core.messages import FrontEnd
@@ -19,18 +19,39 @@ if TYPE_CHECKING:
 def compare(
     run: options.Run,
     models: Annotated[
-        list[str] | None, typer.Argument(metavar="[MODEL]...", help="Default: all.")
+        list[str] | None,
+        typer.Argument(
+            metavar="[MODEL]...", help="Name the models to compare. By default, all are compared."
+        ),
     ] = None,
     *,
     by: options.By = None,
     group: options.Group = None,
     observers: options.Observers = None,
     robustness: Annotated[
-        bool, typer.Option("--robustness", help="Repeat it across tau, means and conventions.")
+        bool,
+        typer.Option(
+            "--robustness",
+            help="Also check whether the result holds with other values of tau, other averages and "
+            "other tools' conventions.",
+        ),
     ] = False,
     format: options.Tabular = Format.TABLE,
 ) -> None:
-    """Compare the models of a saved run, on the cases that they share."""
+    """Compare the models of a saved run.
+
+    For each label and metric, the table gives the difference between two models, its 95%
+    interval and a paired test. Only the cases that both models have are counted.
+
+    These examples run in the folder sample_data/cohort:
+
+    \b
+      # Save a run, and compare its models.
+      segviz score --manifest manifest.csv --out by_patient
+      segviz compare by_patient
+      # Treat each patient as one sample, and look at each site by itself.
+      segviz compare by_patient unet swin --group patient --by site
+    """
     results, is_aside = api.open_run(Store(run), FrontEnd.TERMINAL), format is not Format.TABLE
     tell_changes(results)
     subgroups.tell_group(results, group)
@@ -50,7 +71,7 @@ def compare(
             end="",
         )
     else:
-        show_comparison(results, models or [], group)
+        show_comparison(results, models or [], group, legend=legends.explain_metrics(results.info))
         if by:
             subgroups.show_subgroup_means(results, models or [], by, group, is_aside=False)
             subgroups.show_subgroup_tests(results, models or [], by, group, is_aside=False)
@@ -63,7 +84,12 @@ def compare(
 
 
 def show_comparison(
-    results: "Results", models: list[str], group: str | None, *, is_aside: bool = False
+    results: "Results",
+    models: list[str],
+    group: str | None,
+    *,
+    legend: str = "",
+    is_aside: bool = False,
 ) -> None:
     comparison = results.comparison(*models, group=group)
     table = stats.mark_comparison(comparison.tabulate(), results.changed())
@@ -74,6 +100,7 @@ def show_comparison(
         terminal.show_table(
             results.info.drop_own_numbers(shown),
             title=f"{title} {comparison.describe_family()}",
+            legend=f"{legend} {legends.COMPARISON.format(first=first, second=second)}".strip(),
             is_aside=is_aside,
         )
 

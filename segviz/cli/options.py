@@ -8,15 +8,16 @@ from functools import wraps
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperOption
+from typer.core import TyperOption
 
+from segviz.cli.help import SectionedCommand
 from segviz.core.errors import InputError
 from segviz.core.messages import FrontEnd, Option
 from segviz.io.options import READ_OPTIONS, OptionDeclaration, ReadOptions
 from segviz.scoring.tau_file import read_tau
 
 
-class StrictCommand(TyperCommand):
+class StrictCommand(SectionedCommand):
     """Refuses a second value for an option that takes one. Typer would keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -40,34 +41,52 @@ Metrics = Annotated[
         "--metric",
         "-m",
         metavar="SPEC",
-        help="A metric, such as dice or tversky:alpha=0.7. Repeat for more.",
+        help="Score this metric, such as dice, hd95 or tversky:alpha=0.7. Repeat the option "
+        "for more metrics.",
     ),
 ]
 Tau = Annotated[
     list[str] | None,
     typer.Option(
         metavar="T",
-        help="Tolerance in the masks' unit: 2, per label as 2,liver=5,7=1, kits23 or flare22, "
-        "or a CSV or xlsx file with a row per organ.",
+        help="Set the tolerance tau: two boundaries agree where they are within this distance, "
+        "in the masks' unit. Give one number (2), numbers per label (2,liver=5,7=1), a "
+        "published table (kits23 or flare22), or a CSV or xlsx file with a row for each "
+        "organ.",
     ),
 ]
 Require = Annotated[
     list[str] | None,
     typer.Option(
         metavar="LIMIT",
-        help='Exit 3 unless every case is scored and this holds: "Brainstem:dice>=0.8" for an '
-        'organ in every case, "dice>=0.85" for the mean, or a file of limits. Repeat for more. '
-        "none sets aside the limits of a saved run.",
+        help="Exit with status 3 unless every case is scored and this limit holds. "
+        '"dice>=0.85" is a limit on the mean, and "Brainstem:dice>=0.8" is a limit on '
+        "that organ in every case. You may also give a file of limits, or repeat the "
+        "option. The word none sets aside the limits of a saved run.",
     ),
 ]
-Smooth = Annotated[float, typer.Option(help="Added to numerator and denominator. It flatters.")]
+Smooth = Annotated[
+    float,
+    typer.Option(
+        metavar="NUMBER",
+        help="Add this number to the numerator and the denominator of overlap scores such as "
+        "Dice, as some training code does. It makes the scores look better than they are.",
+    ),
+]
 IncludeBackground = Annotated[
-    bool, typer.Option("--include-background", help="Add a row for label 0, and the mean with it.")
+    bool,
+    typer.Option(
+        "--include-background",
+        help="Also score the background (label 0), and give a second mean that includes it.",
+    ),
 ]
 AverageName = Annotated[
     str | None,
     typer.Option(
-        metavar="KIND", help="The summary's average: rows (the default), cases, labels or pooled."
+        metavar="KIND",
+        help="Choose how the summary averages. The default, rows, is the mean over all pairs "
+        "of a case and a label. With cases or labels, each case or each label weighs the "
+        "same. With pooled, the voxels of all cases are counted together.",
     ),
 ]
 
@@ -106,7 +125,11 @@ def add_read_options(command: Callable[..., None]) -> Callable[..., None]:
 def _make_parameter(option: OptionDeclaration) -> inspect.Parameter:
     kind: Any = list[str] | None if option.is_repeatable else str | None
     example = f" For example: {option.example}" if option.example else ""
-    flag = typer.Option(Option(option.name).spell(FrontEnd.TERMINAL), help=option.help + example)
+    flag = typer.Option(
+        Option(option.name).spell(FrontEnd.TERMINAL),
+        metavar=None if option.is_switch else "VALUE",
+        help=option.help + example,
+    )
     return inspect.Parameter(
         option.name,
         inspect.Parameter.KEYWORD_ONLY,
@@ -119,36 +142,66 @@ Manifest = Annotated[
     str | None,
     typer.Option(
         metavar="TABLE",
-        help="A CSV or xlsx of case, reference, prediction, image and other columns.",
+        help="Read the cases from this CSV or xlsx table, which has the columns case, "
+        "reference, prediction and image. Other columns, such as patient or site, can be "
+        "used with --by and --group.",
     ),
 ]
 Missing = Annotated[
-    str, typer.Option(help="Cases without a prediction: skip, or empty to count them as misses.")
+    str,
+    typer.Option(
+        metavar="skip|empty",
+        help="Say what to do with a case that has no prediction: skip leaves it out, and empty "
+        "scores it as a miss.",
+    ),
 ]
 Out = Annotated[
-    str | None, typer.Option(metavar="RUN", help="Save to this folder, and resume from it.")
+    str | None,
+    typer.Option(
+        metavar="RUN",
+        help="Save the run in this folder. If the command is stopped, repeat it to carry on "
+        "from there.",
+    ),
 ]
 Image = Annotated[
-    str | None, typer.Option(metavar="PATH", help="The scan or photograph, or a folder of them.")
+    str | None,
+    typer.Option(
+        metavar="PATH",
+        help="Give the scan or photograph that the masks belong to, or a folder of them.",
+    ),
 ]
 Jobs = Annotated[
     int | None,
-    typer.Option(metavar="N", help="Cases at a time. Default: as cores and memory allow."),
+    typer.Option(
+        metavar="N",
+        help="Score this many cases at a time. By default, it is as many as the cores and the "
+        "memory allow.",
+    ),
 ]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
-Run = Annotated[str, typer.Argument(metavar="RUN", help="A folder that score --out saved.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", help="Score the cases on the Dask cluster that has this address."
+    ),
+]
+Run = Annotated[
+    str,
+    typer.Argument(metavar="RUN", help="Give the folder in which segviz score --out saved a run."),
+]
 Group = Annotated[
     str | None,
     typer.Option(
-        metavar="COLUMN", help="Resample and test by this manifest column, such as the patient."
+        metavar="COLUMN",
+        help="Name the manifest's column that says which cases belong together, such as "
+        "patient. Intervals and tests then treat each group as one sample.",
     ),
 ]
 By = Annotated[
     str | None,
     typer.Option(
         metavar="COLUMN",
-        help="Give each subgroup its own scores: by a manifest column, structure_size or "
-        "slice_thickness. age:40,60 sets the ranges.",
+        help="Give each subgroup its own scores. Name a column of the manifest, or "
+        "structure_size or slice_thickness. To cut numbers into ranges, write age:40,60.",
     ),
 ]
 Observers = Annotated[
@@ -157,14 +210,24 @@ Observers = Annotated[
         "--observer",
         "--observers",
         metavar="NAME",
-        help="A prediction that a person drew, by its name or its path. Repeat for more.",
+        help="Say that a person drew this prediction, and not a model. Give its name or its "
+        "path. Repeat the option for more observers.",
     ),
 ]
 ConsensusName = Annotated[
     str | None,
     typer.Option(
         metavar="METHOD",
-        help="Score against the consensus of the reference and the observers: majority or staple.",
+        help="Score against a mask that combines the reference and the observers. The method "
+        "is majority (a vote) or staple (a vote weighted by each one's estimated "
+        "reliability).",
     ),
 ]
-Tabular = Annotated[Format, typer.Option(help="CSV and JSON carry full precision.")]
+Tabular = Annotated[
+    Format,
+    typer.Option(
+        metavar="FORMAT",
+        help="Print a table to read, or csv or json for other programs. CSV and JSON keep "
+        "every digit.",
+    ),
+]

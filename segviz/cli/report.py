@@ -34,14 +34,20 @@ def report(
     run: options.Run,
     *,
     format: Annotated[
-        Format, typer.Option(help="The report, or the paper's table, methods or figures.")
+        Format,
+        typer.Option(
+            metavar="FORMAT",
+            help="Choose html for the report; latex, markdown or csv for a table; methods for a "
+            "methods paragraph; or svg or pdf for figures.",
+        ),
     ] = Format.HTML,
     out: Annotated[
         Path | None,
         typer.Option(
             metavar="PATH",
-            help="A file, or for the figures a folder. Default: RUN/report.html, RUN/figures, and "
-            "standard output for the others.",
+            help="Write to this file, or for figures into this folder. By default, the report goes "
+            "to RUN/report.html, figures go to RUN/figures, and the other formats are "
+            "printed.",
         ),
     ] = None,
     models: Annotated[
@@ -50,7 +56,8 @@ def report(
             "--model",
             "--models",
             metavar="NAME",
-            help="A model to show. Repeat for more, in order. Default: all.",
+            help="Show this model. Repeat the option to show several, in that order. By default, "
+            "all are shown.",
         ),
     ] = None,
     metric: Annotated[
@@ -59,7 +66,7 @@ def report(
             "--metric",
             "-m",
             metavar="SPEC",
-            help="The metric that leads. Default: the run's first.",
+            help="Make this the main metric. By default, it is the run's first.",
         ),
     ] = None,
     no_notes: Annotated[
@@ -67,16 +74,37 @@ def report(
     ] = False,
     no_robustness: Annotated[
         bool,
-        typer.Option("--no-robustness", help="Leave out robustness, which reads the masks again."),
+        typer.Option(
+            "--no-robustness",
+            help="Leave out the check of whether a comparison holds with other settings. That "
+            "check reads the masks again.",
+        ),
     ] = False,
     with_images: Annotated[
-        bool, typer.Option("--with-images", help="Draw the scans under the masks.")
+        bool,
+        typer.Option(
+            "--with-images",
+            help="Draw the scans under the masks. Whoever gets the file can then see them.",
+        ),
     ] = False,
     require: options.Require = None,
     by: options.By = None,
     group: options.Group = None,
 ) -> None:
-    """Write a saved run as one HTML file to send, or as a table or figures for a paper."""
+    """Write a report, a table or figures from a saved run.
+
+    The report is one HTML file that you can send to others. The other formats are for a paper.
+
+    These examples run in the folder sample_data/cohort:
+
+    \b
+      # Save a run, and write its report to paper/report.html.
+      segviz score labels swin --out paper
+      segviz report paper
+      # Print the table and the methods paragraph for a paper.
+      segviz report paper --format latex
+      segviz report paper --format methods
+    """
     results, store = api.open_run(Store(run), FrontEnd.TERMINAL), Store(run)
     subgroups.tell_group(results, group)
     if require and format is not Format.HTML:

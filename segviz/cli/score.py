@@ -8,7 +8,7 @@ import typer
 
 from segviz import formatting, stats, viz
 from segviz.api import name_like_run, open_run, plan_run, run_pipeline
-from segviz.cli import options, subgroups, terminal
+from segviz.cli import options, score_tables, subgroups, terminal
 from segviz.cli.compare import show_comparison, tell_changes
 from segviz.cli.limits import exit_on_shortfalls, show_limits
 from segviz.cli.observers import show_observers
@@ -39,34 +39,57 @@ _MOST_NOTES = 20
 def score(
     paths: Annotated[
         list[str] | None,
-        typer.Argument(metavar="REF PRED...", help="Files or folders; one prediction per model."),
+        typer.Argument(
+            metavar="REF PRED...",
+            help="Give the reference, and then one prediction for each model. Each is a file, or a "
+            "folder with one file for each case.",
+        ),
     ] = None,
     *,
     tau: options.Tau = None,
     metrics: options.Metrics = None,
     format: options.Tabular = Format.TABLE,
-    findings: Annotated[bool, typer.Option("--findings", help="Also say what went wrong.")] = False,
+    findings: Annotated[
+        bool, typer.Option("--findings", help="Also say in words what went wrong in each case.")
+    ] = False,
     sweep: Annotated[
         bool,
         typer.Option(
-            "--sweep", help="Also find the maps' best threshold, or score objects at each IoU."
+            "--sweep",
+            help="Also find the best threshold for probability maps. For objects, score them at "
+            "each threshold of intersection over union (IoU).",
         ),
     ] = False,
     calibration: Annotated[
-        bool, typer.Option("--calibration", help="Also give the maps' pooled ECE and Brier score.")
+        bool,
+        typer.Option(
+            "--calibration",
+            help="Also say how far the probabilities can be trusted, by the expected calibration "
+            "error (ECE) and the Brier score over all cases.",
+        ),
     ] = False,
     diagnosis: Annotated[
-        bool, typer.Option("--diagnosis", help="Also score whether each target is present at all.")
+        bool,
+        typer.Option(
+            "--diagnosis",
+            help="Also score how well each model tells whether a label is present in a case at "
+            "all.",
+        ),
     ] = False,
     require: options.Require = None,
     error_maps: Annotated[
         Path | None,
         typer.Option(
-            metavar="FOLDER", help="Also write each case's error map into this new folder."
+            metavar="FOLDER",
+            help="Also write each case's error map into this new folder. An error map marks each "
+            "voxel as agreed, missed or spurious.",
         ),
     ] = None,
     objects: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Also write a row per object to a new file.")
+        Path | None,
+        typer.Option(
+            metavar="CSV", help="Also write one row for each object into this new CSV file."
+        ),
     ] = None,
     by: options.By = None,
     group: options.Group = None,
@@ -83,7 +106,24 @@ def score(
     scheduler: options.Scheduler = None,
     read_options: ReadOptions,
 ) -> None:
-    """Score predictions against references, one row per case and label."""
+    """Score predictions against their references.
+
+    The table has one row for each case and label, and a summary gives the means. The exit status
+    is 1 if a case could not be scored or its saved scores are out of date, 2 if the input cannot
+    be used, and 3 if a requirement is not met.
+
+    These examples run in the folder sample_data/cohort:
+
+    \b
+      # Score one pair of masks, and say what went wrong.
+      segviz score labels/case_002.png unet/case_002.png --findings
+      # Compare two models, with a tolerance of 2 pixels, and save the run.
+      segviz score labels unet swin --tau 2 --out run
+      # Choose the metrics, and print CSV.
+      segviz score labels unet -m dice -m hd95 --format csv
+      # Fail unless the mean Dice is at least 0.9.
+      segviz score labels swin --require "dice>=0.9"
+    """
     limits = read_limits(require or (), {})
     protocol = read_options.get_protocol()
     has_tau = bool(tau or (protocol and protocol.tau))
@@ -119,18 +159,22 @@ def score(
             results = run_pipeline(pipeline, FrontEnd.TERMINAL)
     has_others = store and store.has_other_models(plan)
     whole = open_run(store, FrontEnd.TERMINAL) if store and has_others else results
+    is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
+    leads_with_summary = is_table and score_tables.is_long(results)
+    if leads_with_summary:
+        score_tables.show_summaries(results)
     _tell_notes(results)
     if count := results.info.structures:
-        (print if format is Format.TABLE else terminal.say)(escape_controls(count.describe()))
+        (print if is_table else terminal.say)(escape_controls(count.describe()))
     if store:
         tell_changes(whole)
-    if format is Format.TABLE:
-        _show_scores(results)
-        if protocol:
-            _tell_mean_iou(results, protocol)
-    else:
+    if not is_table:
         print(results.to_csv() if format is Format.CSV else f"{results.to_json()}\n", end="")
-    is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
+    elif not leads_with_summary:
+        score_tables.show_rows(results)
+        score_tables.show_summaries(results)
+    if is_table and protocol:
+        _tell_mean_iou(results, protocol)
     can_compare = results.info.is_comparable and results.info.has_one_unit
     subgroups.tell_group(results, group)
     if by:
@@ -156,6 +200,8 @@ def score(
         terminal.show_table(
             results.diagnosis(), is_aside=not is_table, title="Is it present at all?"
         )
+    if leads_with_summary:
+        score_tables.show_rows(results)
     if findings:
         _tell_findings(results, print if is_table else terminal.say)
     if error_maps:
@@ -192,24 +238,6 @@ def _tell_notes(results: "Results") -> None:
         terminal.say(f"unpaired: {model} has no {lacks} for {list_first(list(cases), 200)}")
     for row in results.table[results.table["status"] == "failed"].itertuples():
         terminal.say(f"failed: {row.model}/{row.case}: {row.notes}")
-
-
-def _show_scores(results: "Results") -> None:
-    table = results.info.round_counts(results.table).loc[:, :"notes"].drop(columns="notes")
-    constant = [name for name in ("model", "case") if table[name].nunique() == 1]
-    if "label" not in results.info.drop_own_numbers(table):
-        constant.append("label")
-    terminal.show_table(table.drop(columns=constant))
-    summaries = [results.summary()] if len(table) > 1 or len(results.cases) > 1 else []
-    if "case" not in constant and table["label"].nunique() > 1:
-        summaries.append(results.summary(by_label=True))
-    titles = results.info.averager.describe(), "Per label:"
-    for summary, title in zip(summaries, titles, strict=False):
-        shown = summary.drop(columns=[*constant, "average"], errors="ignore")
-        terminal.show_table(shown, title=title)
-    if summaries and results.info.models and results.info.observers:
-        shown = results.summary(*results.info.observers).drop(columns="average", errors="ignore")
-        terminal.show_table(shown.rename(columns={"model": "observer"}), title="The observers:")
 
 
 def _write_objects(results: "Results", path: Path) -> None:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from segviz import formatting, stats
 from segviz.cli import terminal
+from segviz.cli.score_tables import arrange_means
 from segviz.core.errors import InputError
 from segviz.core.messages import Option
 
@@ -26,7 +27,7 @@ def show_subgroup_means(
     averager = results.info.averager.among(models or results.info.models)
     title = f"By {by}, with 95% intervals from resampling each {group or 'case'}."
     constant = [name for name in ("model", "labels") if means[name].nunique() == 1]
-    shown = means.drop(columns=[*constant, "average"])
+    shown = arrange_means(means.drop(columns=[*constant, "average"]), results.info)
     terminal.show_table(shown, title=f"{title} {averager.describe()}", is_aside=is_aside)
 
 

@@ -32,7 +32,8 @@ def view(
         list[str] | None,
         typer.Argument(
             metavar="[REF PRED... | RUN]",
-            help="Files, folders or a saved run. Without any, the samples.",
+            help="Give the reference and the predictions, as files or folders, or give a saved "
+            "run. Without any, the app shows the samples.",
         ),
     ] = None,
     *,
@@ -50,26 +51,48 @@ def view(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, help="Default: the first free from 8501.")
+        int | None,
+        typer.Option(
+            min=0,
+            max=65535,
+            metavar="N",
+            help="Listen on this port. By default, it is the first free port from 8501.",
+        ),
     ] = None,
     address: Annotated[
         str,
         typer.Option(
             envvar="SEGVIZ_ADDRESS",
-            help="The network address to listen on. In a container, give 0.0.0.0.",
+            help="Listen on this network address. In a container, give 0.0.0.0.",
         ),
     ] = LOOPBACK,
     url: Annotated[
         str | None,
         typer.Option(
             envvar="SEGVIZ_URL",
-            help="Behind a proxy, the address in your browser. It may hold {port} and {host}.",
+            help="If the app runs behind a proxy, give the address that your browser uses. It may "
+            "hold {port} and {host}.",
         ),
     ] = None,
-    browser: Annotated[bool, typer.Option(help="Open the link in a browser.")] = True,
+    browser: Annotated[
+        bool, typer.Option(help="Open the app in a browser, or only print its link.")
+    ] = True,
     read_options: ReadOptions,
 ) -> None:
-    """Open the app, on the samples or on your files."""
+    """Open the app, on the samples or on your files.
+
+    The app opens in your browser, and runs until you press Ctrl+C.
+
+    These examples run in the folder sample_data/cohort:
+
+    \b
+      # Look at the synthetic samples and the lessons.
+      segviz view
+      # Look at one pair of masks.
+      segviz view labels/case_002.png unet/case_002.png
+      # Review two models on every case, with the pictures under the masks.
+      segviz view labels unet swin --image images
+    """
     endpoint = Endpoint(port, address, url)
     protocol = read_options.get_protocol()
     settings = ScoreSettings.of(

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
@@ -13,6 +14,7 @@ from rich.progress import Progress as Bar
 from rich.text import Text
 
 from segviz import formatting
+from segviz.cli.terminal.columns import fit_table, wrap
 from segviz.cli.terminal.lines import say
 from segviz.core.progress import Progress
 from segviz.formatting.text import escape_controls
@@ -21,43 +23,27 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LOG_EVERY = 10  # seconds
-_WORDS = (
-    "model",
-    "case",
-    "name",
-    "status",
-    "unit",
-    "labels",
-    "subgroup",
-    "metric",
-    "source",
-    "note",
-    "choice",
-    "ahead",
-    "outcome",
-    "failing",
-)
 
 
-def show_table(table: "pd.DataFrame", *, title: str = "", is_aside: bool = False) -> None:
+def show_table(
+    table: "pd.DataFrame", *, title: str = "", legend: str = "", is_aside: bool = False
+) -> None:
+    """Print a table between its title and its legend. An aside goes to standard error."""
     cells = formatting.format_cells(table)
     # Rich's own tables take a millisecond a row, and a cohort may have 100,000.
-    columns = [_pad([str(name), *cells[name].tolist()], is_left=name in _WORDS) for name in cells]
-    header, *rows = ["  ".join(row) for row in zip(*columns, strict=True)] or [""]
+    blocks = fit_table({str(name): cells[name].tolist() for name in cells})
     # A narrow terminal may wrap a line, but must never cut a number short.
     console = Console(width=10_000, stderr=is_aside)
+    write = partial(print, sep="\n", file=console.file, flush=True)
     if title:
-        console.print(Text(f"\n{escape_controls(title)}"))
-    console.print(Text(header, "bold"))
-    rule = ("-" if console.options.ascii_only else "─") * cell_len(header)
-    print(rule, *rows, sep="\n", file=console.file, flush=True)
-
-
-def _pad(cells: list[str], *, is_left: bool) -> list[str]:
-    lengths = list(map(cell_len, cells))
-    width = max(lengths)
-    gaps = (" " * (width - length) for length in lengths)
-    return [x + gap if is_left else gap + x for x, gap in zip(cells, gaps, strict=True)]
+        write("", *wrap(escape_controls(title)))
+    for block in blocks:
+        if block is not blocks[0]:
+            write()
+        console.print(Text(block.header, "bold"))
+        write(("-" if console.options.ascii_only else "─") * cell_len(block.header), *block.lines)
+    if legend:
+        write(*wrap(escape_controls(legend)))
 
 
 @contextmanager
