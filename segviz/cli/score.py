@@ -173,8 +173,6 @@ def score(
     elif not leads_with_summary:
         score_tables.show_rows(results)
         score_tables.show_summaries(results)
-    if is_table and protocol:
-        _tell_mean_iou(results, protocol)
     can_compare = results.info.is_comparable and results.info.has_one_unit
     subgroups.tell_group(results, group)
     if by:
@@ -202,6 +200,8 @@ def score(
         )
     if leads_with_summary:
         score_tables.show_rows(results)
+    if is_table and protocol:
+        _tell_mean_iou(results, protocol)
     if findings:
         _tell_findings(results, print if is_table else terminal.say)
     if error_maps:

@@ -111,7 +111,10 @@ def view(
     if not (predictions or manifest) and (
         image or tau or out or has_roles or read_options != ReadOptions()
     ):
-        raise InputError("Those options describe your own masks: segviz view REF PRED [options].")
+        raise InputError(
+            "Those options apply to your own masks, not to the samples or a saved run. "
+            "Leave them out, or give the masks too: segviz view REF PRED [options]."
+        )
     choices, cohorts = [], []
     if manifest or (predictions and (out or has_roles or is_cohort(reference, read_options))):
         plan = plan_run(

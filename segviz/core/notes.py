@@ -111,16 +111,32 @@ OF_DETECTIONS = frozenset({NoteCode.ALL_DETECTIONS, NoteCode.CUT_DETECTIONS})
 WORDING = {
     NoteCode.EXIF_ROTATION: "{mask} was turned upright, as its EXIF orientation asks.",
     NoteCode.PARTIAL_SPACING: "{mask} states its spacing on some axes only, so none was used.",
-    NoteCode.ASSUMED_LPS: "{mask} names no anatomical space; LPS was assumed, as ITK does.",
-    NoteCode.FRACTIONAL_SEG: "{mask} is fractional and was cut at half.",
-    NoteCode.STEP_OF_FRAMES: "{mask} was given the step between its frames, {step:.4g} mm.",
+    NoteCode.ASSUMED_LPS: (
+        "{mask} does not say which way its axes point in the body. They were taken to point left, "
+        "posterior and superior (LPS), as ITK does."
+    ),
+    NoteCode.FRACTIONAL_SEG: (
+        "{mask} holds fractions, which were cut at half of full scale to make a mask."
+    ),
+    NoteCode.STEP_OF_FRAMES: (
+        "{mask} states no slice spacing, so the step between its frames was used: {step:.4g} mm."
+    ),
     NoteCode.ALPHA_CHANNEL: "{mask} has one colour, so the mask was read from its alpha channel.",
-    NoteCode.COLOUR_LABELS: "{mask} has one label per colour, numbered 0xRRGGBB.",
+    NoteCode.COLOUR_LABELS: (
+        "{mask} has one label per colour. A label's number is its colour's hexadecimal code, "
+        "0xRRGGBB."
+    ),
     NoteCode.SOFT_EDGES: "{mask} was read as a binary mask with soft edges and cut at half.",
-    NoteCode.STRAYS: "{mask} is black and white but for a few strays, which were cut at half.",
+    NoteCode.STRAYS: (
+        "{mask} is black and white, except for a few stray values. Those were cut at half, so "
+        "each became black or white."
+    ),
     NoteCode.SCALED_LABELS: "{mask} holds labels divided by 255, which were multiplied back.",
     NoteCode.PROBABILITY_MAP: "{mask} was read as a probability map.",
-    NoteCode.FAINT_MAP: "{mask} has no value above half of {white}.",
+    NoteCode.FAINT_MAP: (
+        "{mask} has no value above half of {white}, so it is empty at the threshold 0.5. If its "
+        "values are labels, give {option}."
+    ),
     NoteCode.SOFTMAX: "{mask} has one channel per class; the first is the background.",
     NoteCode.INDEPENDENT_CHANNELS: (
         "{mask} has one channel per class and none for the background; the first is label 1."
@@ -165,7 +181,10 @@ WORDING = {
     NoteCode.FRAMING_ANNOTATIONS: (
         "{mask} has annotations that only mark where to analyse ({count:,}), which were left out."
     ),
-    NoteCode.ALL_DETECTIONS: "Every detection counts, whatever its score; {option} cuts them.",
+    NoteCode.ALL_DETECTIONS: (
+        "Every detection counts, whatever its score. To leave out those with low scores, give "
+        "{option}."
+    ),
     NoteCode.CUT_DETECTIONS: "Only the detections with a score of at least {threshold} count.",
     NoteCode.NO_SCORES: "{mask} has objects without scores, so the threshold has no effect.",
     NoteCode.REORIENTED: "{mask} was reoriented from {stored} to {wanted}.",
@@ -174,14 +193,16 @@ WORDING = {
         "One of the files records no orientation, so a flip would go unnoticed."
     ),
     NoteCode.SHARED_FORM: (
-        "{mask} was aligned by the form that both headers share; the sform and qform of one differ."
+        "A NIfTI header states its position twice, as sform and qform, and in one of these files "
+        "the two differ. {mask} was aligned by the position that both files share."
     ),
     NoteCode.RESAMPLED_MASK: "{mask} was resampled from {grid} by nearest neighbour.",
     NoteCode.RESAMPLED_MAP: "{mask} was resampled from {grid} by linear interpolation.",
     NoteCode.BORROWED_SPACING: "{mask} has no spacing, so the {other}'s was used.",
     NoteCode.VOID: "{mask} has {count:,} {element}s of {value}, which were left out as void.",
     NoteCode.IGNORED_IN_PREDICTION: (
-        "{mask} has ignored values. They count as background, as only the reference can exclude."
+        "{mask} has ignored values. They count as background, because only the reference can "
+        "leave voxels out of the scores."
     ),
     NoteCode.CANVAS_COLOUR: "{mask} had #{colour:06x} read as its background.",
     NoteCode.COLOURS_MATCHED: "{mask} had its colours matched with the other mask's numbers.",
@@ -199,7 +220,8 @@ WORDING = {
     ),
     NoteCode.MISSING_PREDICTION: "{mask} is missing, and was scored as empty.",
     NoteCode.INVERTED: (
-        "The prediction seems to be inverted. It was scored as given; {option} turns it round."
+        "The prediction seems to be inverted. It was scored as given. To exchange its object and "
+        "its background, give {option}."
     ),
     NoteCode.ZERO_MAY_BE_CLASS: (
         "0 covers less than half of the references, so it may be a class. It has a row, and is in "
@@ -218,7 +240,9 @@ WORDING = {
         "For 4 neighbours, give {option}."
     ),
     NoteCode.CONSENSUS: "The reference is the {method} of {observers}.",
-    NoteCode.NO_OTHER_OBSERVER: "No other observer has this case, so the reference stands alone.",
+    NoteCode.NO_OTHER_OBSERVER: (
+        "No other observer has this case, so the reference is used in place of a consensus."
+    ),
     NoteCode.VOTE_AGAINST: (
         "{label} was not drawn by {observers}, which counts as a vote against it."
     ),
@@ -255,8 +279,8 @@ WORDING = {
     NoteCode.UNDEFINED_SCORE: "No {metrics}: {reason}.",
     NoteCode.METRIC_REMARK: "{metric}: {remark}.",
     NoteCode.PAIRED_BY_TAG: (
-        "Tags in the names were dropped to pair the files. {mask} of {case}, for example, "
-        "is {partner}."
+        "The file names differ by a tag, such as a suffix, which was ignored to pair the files. "
+        "{mask} of {case}, for example, is {partner}."
     ),
     NoteCode.UNPAIRED_IMAGES: "No image has a name that matches {cases}.",
     NoteCode.MASKS_NOT_KEPT: "The Evaluator kept {kept}. {needs} need a case's masks.",

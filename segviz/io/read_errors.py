@@ -19,7 +19,9 @@ def name_source(source: str) -> Iterator[None]:
     except InputError as error:
         raise type(error)(f"{source} ", *error.message) from error.__cause__
     except MemoryError:
-        raise InputError(f"{source} is too large for the memory that is free.") from None
+        raise InputError(
+            f"{source} is too large for the memory that is free. Close other programs, or crop it."
+        ) from None
 
 
 @contextmanager

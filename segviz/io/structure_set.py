@@ -75,7 +75,10 @@ class StructureSet(Contours):
                 facts = {"name": name, "percent": f"{100 * share:.3g}"}
                 notes.append(Note(NoteCode.CUT_CONTOURS, facts, labels=(label,)))
         if stacks and not any(each.meets_grid for each in stacks.values()):
-            raise InputError(f"lies elsewhere than {canvas.source}. Check that they are one case.")
+            raise InputError(
+                f"has contours that lie outside {canvas.source}. "
+                "Check that both belong to the same case."
+            )
         frame = canvas.dicom.frame or next((each.frame for each in drawn.values()), "")
         dicom = DicomOrigin(frame, canvas.dicom.series)
         return Segmentation(

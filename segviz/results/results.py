@@ -454,7 +454,10 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         if not found and (label, score) != ("label", "score"):
             raise InputError(f"The manifest has no columns {label!r} and {score!r} with values.")
         if not found and threshold != 0.5:
-            raise InputError("That threshold is for a score column. Masks follow the run's own.")
+            raise InputError(
+                "This threshold applies to a manifest's score column, and this run has none. "
+                "Leave it out, and the masks decide whether a label is present."
+            )
         found = found or diagnosis.diagnose_by_masks(self._select_scored(*chosen))
         table = pd.DataFrame(each.summarise() for each in found)
         if with_scores:

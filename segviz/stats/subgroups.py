@@ -44,7 +44,10 @@ def divide(values: pd.Series, cases: pd.Series, edges: Sequence[float] = ()) -> 
 def parse_edges(text: str) -> list[float]:
     edges = [_parse_number(part) for part in text.split(",")]
     if not all(map(math.isfinite, edges)):
-        raise InputError(f"Ranges begin at numbers with commas between, as in 40,60; not {text!r}.")
+        raise InputError(
+            f"Cannot read {text!r} as ranges. "
+            "Give the numbers at which new ranges begin, with commas between them, as in 40,60."
+        )
     return sorted(set(edges))
 
 

@@ -172,7 +172,7 @@ def test_tilted_contours_and_those_of_another_place_are_refused(tmp_path):
     with pytest.raises(sv.InputError, match="cut across the slices"):
         score_dice(tilted, tilted, image=image, resample=True)
     far = write_structure_set(tmp_path / "b.dcm", {"Organ": [x + 100 for x in ORGAN]})
-    with pytest.raises(sv.InputError, match="lies elsewhere than"):
+    with pytest.raises(sv.InputError, match="contours that lie outside"):
         sv.load(far, image=image)
 
 

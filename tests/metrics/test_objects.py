@@ -296,6 +296,6 @@ def test_the_command_writes_the_objects_and_replaces_no_file(tmp_path, command):
         tmp_path / "o.csv",
     )
     status, text, _ = command(*words)
-    assert (status, text.split()[-5:]) == (0, ["1", "1", "1", "4", "4"])
+    assert (status, text.splitlines()[2].split()[-5:]) == (0, ["1", "1", "1", "4", "4"])
     assert len(pd.read_csv(tmp_path / "o.csv")) == 10
     assert command(*words)[0] == 2

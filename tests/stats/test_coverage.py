@@ -80,7 +80,7 @@ def test_require_fails_on_a_row_that_the_manifest_lacks(tmp_path, command):
     )
     assert status == 3
     assert "requirement not met: swin lacks 1 case" in said
-    assert "only the 1 case that the models share" in printed
+    assert "only the 1 case that the models share" in " ".join(printed.split())
 
 
 def test_holms_family_is_the_whole_run(tmp_path, command):

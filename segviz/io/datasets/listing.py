@@ -83,7 +83,8 @@ def list_inputs(
     for each in inputs:
         if options.roi is not None and each.reference and not each.roi:
             raise InputError(
-                f"No roi matches the case {each.case}. Give one file for all, or one per case."
+                f"No region of interest (roi) matches the case {each.case}. "
+                "Give one file for all cases, or one for each case."
             )
     bare = list(dict.fromkeys(each.case for each in inputs if each.reference and not each.image))
     if bare and image is not None and not is_list_of_masks(image):

@@ -113,7 +113,7 @@ def infer_axes(raster: Raster, space: Shape | None) -> Raster:
         if len(shape) <= 4:
             guesses = Option("axes", "NCHW"), " or ", Option("axes", "CDHW")
         raise InputError(
-            f"is {format_shape(shape)}, and which axes are space cannot be told. "
+            f"is {format_shape(shape)}, and segviz cannot tell which axes are spatial. "
             "Name them, for example with ",
             *guesses,
             ".",

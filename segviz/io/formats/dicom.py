@@ -137,7 +137,7 @@ def _place_series(slices: Sequence[Any]) -> tuple[list[int], Grid]:
         positions, first, first.ImageOrientationPatient, (first.Columns, first.Rows), None
     )
     if sorted(indices) != list(range(grid.shape[2])):
-        raise InputError("has missing or repeated slices.")
+        raise InputError("has missing or repeated slices. Copy or export the whole series again.")
     return indices, grid
 
 

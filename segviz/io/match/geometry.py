@@ -221,7 +221,10 @@ def _resample_maps(moving: Segmentation, fixed: Grid) -> Segmentation:
             for label, each in moving.maps.items()
         }
     if not resample(np.arange(moving.grid.size).reshape(moving.grid.shape)).any():
-        raise InputError(f"{moving.source} lies elsewhere than the reference. Is it this case's?")
+        raise InputError(
+            f"{moving.source} lies outside the reference, according to its header. "
+            "Check that both files belong to the same case."
+        )
     return moving.move_to(
         fixed, lambda region: _resample_region(region, moving.grid, fixed)
     ).with_maps(maps)

@@ -48,7 +48,8 @@ def place_image(raster: Raster, case: Case, options: ReadOptions) -> Image:
         values = np.stack([geometry.interpolate(c, grid, fixed, darkest) for c in channels], -1)
         if np.nanmax(values) <= darkest:
             raise InputError(
-                f"{raster.source} lies elsewhere than the masks. Is it this case's image?"
+                f"{raster.source} lies outside the masks, according to its header. "
+                "Check that the image belongs to the same case."
             )
         notes.append(Note(NoteCode.RESAMPLED_IMAGE, {"grid": str(stored)}))
     return Image(values if is_colour else values[..., 0], is_colour, tuple(notes))

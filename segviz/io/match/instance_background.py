@@ -18,7 +18,11 @@ def remove_background(mask: Segmentation, role: Role, options: ReadOptions) -> S
     value, is_addressed = options.get_instance_background(role)
     if mask.maps:
         if value and is_addressed:
-            raise InputError(f"{mask.source} is a map, so it takes no ", Option("background"), ".")
+            raise InputError(
+                f"{mask.source} is a map and has no background value. Leave out ",
+                Option("background"),
+                ".",
+            )
         return mask
     if value is None:
         label = _find_background(mask, role)

@@ -291,7 +291,8 @@ def _has_void(references: Summaries, options: ReadOptions) -> bool:
         if any(set(each.values) - {VOID} for each in references):
             return True
         raise AmbiguityError(
-            f"{holders[0].source} marks only the palette index 255. If that is void, give ",
+            f"{holders[0].source} marks only the palette index 255. "
+            "If 255 marks what nobody labelled, give ",
             Option("ignore", "255"),
             ". If it is the object, give ",
             Option("ignore", "none"),
