@@ -11,50 +11,73 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Mask, Points
 from segviz.core.boxes import Box
 from segviz.core.connectivity import Connectivity
+from segviz.core.line_runs import LineRuns
 from segviz.core.region import Region
 
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """A region's components, numbered from 1 over ``box``."""
+    """A region's components, numbered from 1 over ``box``, which has an empty margin.
+
+    ``sizes`` holds the voxels of each component, by its number. Its first entry is 0.
+    """
 
     box: Box
     numbers: Array
-    count: int
+    sizes: Array
 
     @classmethod
     def of(cls, region: Region, connectivity: Connectivity = Connectivity.CORNERS) -> "Components":
         box = boxes.grow(region.box, 1)
-        numbers, count = scipy.ndimage.label(
-            region.mask(box), connectivity.make_footprint(len(box))
-        )
-        return cls(box, numbers, int(count))
+        if not region.size:
+            return cls(box, np.zeros(boxes.shape(box), np.uint8), np.zeros(1, int))
+        runs = LineRuns.of(region)
+        numbers = runs.number_components(connectivity) + 1
+        # Most masks need one byte for a voxel's number, where SciPy's labelling takes four.
+        values = np.zeros(2 * len(numbers) + 1, np.min_scalar_type(numbers.max()))
+        values[1::2] = numbers
+        shape = np.take(boxes.shape(box), runs.order)
+        edges = np.r_[0, np.c_[runs.starts, runs.ends].ravel(), shape.prod()]
+        filled = values.repeat(np.diff(edges)).reshape(shape).transpose(np.argsort(runs.order))
+        return cls(box, filled, np.bincount(numbers, runs.lengths).astype(int))
 
     @property
-    def sizes(self) -> Array:
-        """The voxels of each component, by its number. The first entry is 0."""
-        return np.bincount(self.numbers[self.numbers > 0], minlength=1)
+    def count(self) -> int:
+        return len(self.sizes) - 1
 
     def at(self, points: Points) -> Array:
         """The component at each point, or 0."""
         # The margin is empty, so clipping to it is right for every point outside.
-        local = tuple((points - boxes.origin(self.box)).T)
-        return np.asarray(
-            self.numbers.ravel()[np.ravel_multi_index(local, self.numbers.shape, "clip")]
+        local = (
+            along.clip(side.start, side.stop - 1) - side.start
+            for along, side in zip(points.T, self.box, strict=True)
         )
+        return np.asarray(self.numbers[*local])
+
+    def crop(self, box: Box) -> Array:
+        """The numbers over another box, as a new C-ordered array."""
+        numbers, shared = (
+            np.zeros(boxes.shape(box), self.numbers.dtype),
+            boxes.intersect(box, self.box),
+        )
+        if not boxes.is_empty(shared):
+            numbers[boxes.relative_to(shared, box)] = self.numbers[
+                boxes.relative_to(shared, self.box)
+            ]
+        return numbers
 
 
 def count_betti_numbers(
     region: Region, connectivity: Connectivity = Connectivity.CORNERS
 ) -> tuple[int, ...]:
     """Components and holes in 2D; components, loops and cavities in 3D."""
-    components = Components.of(region, connectivity)
-    mask = components.numbers > 0
+    mask = region.mask(boxes.grow(region.box, 1))
+    count = int(scipy.ndimage.label(mask, connectivity.make_footprint(mask.ndim))[1])
     enclosed = int(scipy.ndimage.label(~mask, connectivity.dual.make_footprint(mask.ndim))[1]) - 1
     if mask.ndim == 2:
-        return components.count, enclosed
-    loops = components.count + enclosed - _compute_euler_number(mask, connectivity)
-    return components.count, loops, enclosed
+        return count, enclosed
+    loops = count + enclosed - _compute_euler_number(mask, connectivity)
+    return count, loops, enclosed
 
 
 def _compute_euler_number(mask: Mask, connectivity: Connectivity) -> int:

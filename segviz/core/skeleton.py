@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 import skimage
 
-from segviz.core import boxes, compiled
+from segviz.core import boxes, compiled, thinning_2d
 from segviz.core.arrays import Array, Floats, Mask, Points, protect, unravel_points
 from segviz.core.grid import Grid, match_axes
 from segviz.core.region import Region
@@ -54,7 +54,9 @@ def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) ->
         # As in the clDice loss, nothing erodes from the edge of the picture.
         box = boxes.intersect(box, boxes.whole(grid.shape))
         skeleton, erosions = _peel(region.mask(box))
-    elif method == "skimage" or grid.ndim == 2:
+    elif grid.ndim == 2:
+        skeleton = thinning_2d.thin(region.mask(box))
+    elif method == "skimage":
         skeleton = _skeletonize(region.mask(box))
     else:
         skeleton = _thin_anatomically(region.mask(box), grid)

@@ -1,17 +1,18 @@
 """Breaks in a tree: gaps in its centreline, and what each cuts off from the main part."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
-from segviz.core.arrays import Array, Mask, Points
+from segviz.core.arrays import Array, Mask
 from segviz.core.components import Components
 from segviz.core.grid import Grid
 from segviz.core.skeleton_graph import link_nodes, number_components
 from segviz.core.tree import Tree
+from segviz.findings.groups import Groups
+from segviz.findings.voxel_graph import VoxelGraph
 from segviz.formatting.numbers import format_count, format_length
 
 # With this power a short trunk outweighs many twigs, and of an even tube the longer side wins.
@@ -20,23 +21,28 @@ _PIECE_VOXELS = 5  # of centreline; a piece of the prediction with fewer is a sp
 
 
 class CentrelineGaps:
-    """Where the reference's centreline leaves the prediction's pieces."""
+    """Where the reference's centreline leaves the ``missed`` voxels for the prediction's pieces."""
 
-    def __init__(self, tree: Tree, prediction: Components) -> None:
+    def __init__(self, tree: Tree, prediction: Components, missed: VoxelGraph) -> None:
         pieces = prediction.at(tree.points)
-        missed, covered = tree.graph.find_exits(pieces == 0)
+        inner, outer = tree.graph.find_exits(pieces == 0)
         pieces = np.where(np.bincount(pieces)[pieces] >= _PIECE_VOXELS, pieces, 0)
-        self._tree, self._pieces_beside = tree, defaultdict[int, list[int]](list)
-        for voxel, piece in zip(missed.tolist(), pieces[covered].tolist(), strict=True):
-            self._pieces_beside[voxel].append(piece)
+        self._size, self._ends = len(missed.points), missed.find_indices(tree.points[inner])
+        self._pieces = pieces[outer]  # at each end; 0 is a speck
 
-    def list_ends(self, missed: Points) -> list[int]:
-        """The piece at each place where the centreline leaves missed voxels, or 0 for a speck."""
-        voxels = self._tree.find_indices(missed).tolist()
-        return [piece for voxel in voxels for piece in self._pieces_beside.get(voxel, ())]
+    def count_ends(self, groups: Groups) -> Array:
+        numbers = self._find_groups_at_ends(groups)
+        return np.bincount(numbers[numbers >= 0], minlength=len(groups))
 
-    def separates_pieces(self, missed: Points) -> bool:
-        return len(set(self.list_ends(missed)) - {0}) > 1
+    def separates_pieces(self, groups: Groups) -> Mask:
+        numbers = self._find_groups_at_ends(groups)
+        counted = (numbers >= 0) & (self._pieces > 0)
+        return groups.have_several(numbers[counted], self._pieces[counted])
+
+    def _find_groups_at_ends(self, groups: Groups) -> Array:
+        numbers = np.full(self._size, -1, np.int32)
+        numbers[groups.members] = groups.numbers
+        return np.asarray(numbers[self._ends])
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +61,7 @@ class Cutoff:
 
     @classmethod
     def of(cls, tree: Tree, voxels: Array, other_breaks: int = 0) -> "Cutoff":
-        branches = int(np.count_nonzero(np.unique(tree.branch_numbers[voxels]) >= 0))
+        branches = int(np.count_nonzero(np.bincount(tree.branch_numbers[voxels] + 1)[1:]))
         return cls(voxels, float(tree.voxel_lengths[voxels].sum()), branches, other_breaks)
 
     @property
@@ -100,11 +106,14 @@ def find_cutoffs(tree: Tree, gaps: Sequence[Array]) -> list[Cutoff]:
     is_outward = depths[inner] < depths[outer]
     parents, children = np.where(is_outward, inner, outer), np.where(is_outward, outer, inner)
     descent, cutoffs = link_nodes(count, parents, children), []
+    node_voxels = np.split(np.argsort(nodes, kind="stable"), np.bincount(nodes).cumsum()[:-1])
     for number in range(len(gaps)):
+        reached = scipy.sparse.csgraph.breadth_first_order(descent, number)[0]  # the gap is first
         is_beyond = np.zeros(count, bool)
-        is_beyond[scipy.sparse.csgraph.breadth_first_order(descent, number)[0]] = True
+        is_beyond[reached] = True
         others = set(inner[is_beyond[parents] != is_beyond[children]].tolist()) - {number}
-        voxels = np.flatnonzero(is_beyond[nodes] & (nodes != number))
+        beyond = [np.zeros(0, int), *(node_voxels[node] for node in reached[1:])]
+        voxels = np.sort(np.concatenate(beyond))
         cutoffs.append(Cutoff.of(tree, voxels, len(others)))
     return cutoffs
 

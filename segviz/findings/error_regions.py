@@ -9,23 +9,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
 
 from segviz.core import boxes
-from segviz.core.arrays import Array, Floats, Mask, Points
+from segviz.core.arrays import Floats, Mask, Points
 from segviz.core.boxes import Box
 from segviz.core.components import Components
 from segviz.core.pair import RegionPair, Status
-from segviz.core.region import Region
-from segviz.core.skeleton_graph import list_neighbour_steps
 from segviz.findings.breaks import CentrelineGaps, Cutoff, find_cutoffs
+from segviz.findings.groups import Groups
 from segviz.findings.kinds import FindingKind
+from segviz.findings.links import Links
 from segviz.findings.voxel_graph import VoxelGraph, find_nearest
 
 _MOST_REGIONS = 200  # per kind of search; smaller ones are lumped together
 _MOST_BREAKS = 2000  # which bounds the work on a mask that is mere noise
-_SHORT_GAP = 4  # rims from its middle to either end
-_PIECE_SHARE, _PIECE_VOXELS = 0.02, 5
 _SPURIOUS_TWIN = {
     FindingKind.OBJECT_MISSED: FindingKind.ISLAND,
     FindingKind.SEVERED: FindingKind.JOINED,
@@ -126,22 +123,20 @@ class _Side:
         *,
         is_missed: bool,
     ) -> None:
-        self.pair, self.is_missed, self.ours, self.theirs = pair, is_missed, ours, theirs
+        self.pair, self.is_missed, self.ours, self.rim = pair, is_missed, ours, rim
         self.own = pair.reference if is_missed else pair.prediction
         self.other = pair.prediction if is_missed else pair.reference
-        self.graph = VoxelGraph(self.own, self.other)
-        self.points, self.rim = self.graph.points, rim
+        self.graph = graph = VoxelGraph(self.own, self.other)
+        self.points = graph.points
         targets, spacing = self.other.find_rind(), np.array(pair.grid.spacing)
         self.depths, self.partners = find_nearest(self.points, targets, 1 / rim)
-        self.distances = np.linalg.norm((self.points - self.partners) * spacing, axis=1)
         if np.ptp(rim * spacing) > 1e-9:
             self.distances = find_nearest(self.points, targets, spacing)[0]
-        piece_sizes = np.bincount(theirs.numbers[theirs.numbers > 0])
-        self.is_piece = piece_sizes >= max(
-            _PIECE_VOXELS, _PIECE_SHARE * min(self.own.size, self.other.size)
-        )
+        else:
+            self.distances = np.linalg.norm((self.points - self.partners) * spacing, axis=1)
         is_tree = is_missed and pair.is_elongated
-        self.gaps = CentrelineGaps(pair.tree(), theirs) if is_tree else None
+        self.gaps = CentrelineGaps(pair.tree(), theirs, graph) if is_tree else None
+        self.links = Links(graph, self.own, self.other, theirs, pair.connectivity, self.gaps)
 
     def find_regions(self) -> Iterator[ErrorRegion]:
         left = np.ones(len(self.points), bool)
@@ -150,115 +145,67 @@ class _Side:
             (FindingKind.HOLE, self._find_enclosed),
             (FindingKind.PART_MISSED, self._find_deep),
         ):
-            found = sorted(find_groups(left), key=lambda group: -self.depths[group].sum())
-            chosen, others = self._choose_groups(kind, found)
-            for group in chosen:
-                is_link = kind is FindingKind.PART_MISSED and self._links_pieces(group)
-                if (
-                    is_link
-                    or kind is FindingKind.HOLE
-                    or self.depths[group].max() > 1
-                    or len(group) > 0.1 * self.own.size
-                ):
-                    left[group] = False
-                    yield self._make_region(FindingKind.SEVERED if is_link else kind, group)
-            rest = [
-                group
-                for group in others
-                if kind is FindingKind.HOLE or self.depths[group].max() > 1
-            ]
-            if rest:
-                lump = np.concatenate(rest)
-                left[lump] = False
-                yield self._make_region(kind, lump, len(rest))
+            if not (groups := find_groups(left)):
+                continue
+            groups = groups.select(np.argsort(-groups.sum(self.depths), kind="stable"))
+            is_chosen, is_link = self._choose_groups(kind, groups), np.zeros(len(groups), bool)
+            if kind is FindingKind.PART_MISSED:
+                is_link[is_chosen] = self.links.find_links(groups.select(is_chosen), self.depths)
+            is_clear = (groups.reduce(np.maximum, self.depths) > 1) | (kind is FindingKind.HOLE)
+            is_region = is_chosen & (is_link | is_clear | (groups.sizes > 0.1 * self.own.size))
+            single, lumped = groups.select(is_region), groups.select(is_clear & ~is_chosen)
+            left[single.members] = left[lumped.members] = False
+            kinds = [FindingKind.SEVERED if links else kind for links in is_link[is_region]]
+            yield from self._make_regions(kinds, single)
+            if lumped:
+                yield from self._make_regions([kind], Groups.of_one(lumped.members), len(lumped))
         if left.any():
-            yield self._make_region(FindingKind.RIM_MISSED, np.flatnonzero(left))
+            rim = Groups.of_one(np.flatnonzero(left))
+            yield from self._make_regions([FindingKind.RIM_MISSED], rim)
 
-    def _choose_groups(
-        self, kind: FindingKind, groups: list[Array]
-    ) -> tuple[list[Array], list[Array]]:
-        """The groups that may become regions of their own, and the rest. No break is too small."""
-        chosen, others = groups[:_MOST_REGIONS], []
-        gaps = self.gaps if kind is FindingKind.PART_MISSED else None
-        for group in groups[_MOST_REGIONS:]:
-            if gaps and len(chosen) < _MOST_BREAKS and gaps.separates_pieces(self.points[group]):
-                chosen.append(group)
-            else:
-                others.append(group)
-        return chosen, others
+    def _choose_groups(self, kind: FindingKind, groups: Groups) -> Mask:
+        """The groups that may become regions of their own. No break is too small."""
+        is_chosen = np.arange(len(groups)) < _MOST_REGIONS
+        if self.gaps and kind is FindingKind.PART_MISSED:
+            is_chosen |= self.gaps.separates_pieces(groups)
+        return is_chosen & (is_chosen.cumsum() <= _MOST_BREAKS)
 
-    def _make_region(self, kind: FindingKind, group: Array, count: int = 1) -> ErrorRegion:
-        distances, depths = self.distances[group], self.depths[group]
-        return ErrorRegion(
-            kind if self.is_missed else _SPURIOUS_TWIN[kind],
-            self.is_missed,
-            self.points[group],
-            tuple(self.points[group[distances.argmax()]].tolist()),
-            float(distances.min()),
-            float(distances.max()),
-            float(depths.max()),
-            float(depths.sum()),
-            count,
-        )
+    def _make_regions(
+        self, kinds: list[FindingKind], groups: Groups, count: int = 1
+    ) -> Iterator[ErrorRegion]:
+        for kind, points, peak, gap, reach, depth, weight in zip(
+            kinds if self.is_missed else [_SPURIOUS_TWIN[kind] for kind in kinds],
+            groups.split(self.points),
+            map(tuple, self.points[groups.find_peaks(self.distances)].tolist()),
+            groups.reduce(np.minimum, self.distances).tolist(),
+            groups.reduce(np.maximum, self.distances).tolist(),
+            groups.reduce(np.maximum, self.depths).tolist(),
+            groups.sum(self.depths).tolist(),
+            strict=True,
+        ):
+            yield ErrorRegion(kind, self.is_missed, points, peak, gap, reach, depth, weight, count)
 
-    def _find_untouched(self, left: Mask) -> list[Array]:
-        numbers = self.ours.at(self.points)
-        sizes = np.bincount(self.ours.numbers[self.ours.numbers > 0])
+    def _find_untouched(self, left: Mask) -> Groups:
+        numbers, sizes = self.ours.at(self.points), self.ours.sizes
         is_wholly_wrong = np.bincount(numbers, minlength=len(sizes)) == sizes
         return self.graph.find_groups(left & is_wholly_wrong[numbers])
 
-    def _find_enclosed(self, left: Mask) -> list[Array]:
-        is_open = np.zeros(len(self.points), bool)
-        steps = np.eye(self.pair.grid.ndim, dtype=np.int32)
-        for step in (*steps, *-steps):
-            beside = self.points + step
-            is_open |= (self.ours.at(beside) == 0) & (self.theirs.at(beside) == 0)
-        return [group for group in self.graph.find_groups(left) if not is_open[group].any()]
+    def _find_enclosed(self, left: Mask) -> Groups:
+        graph, is_open = self.graph, np.zeros(len(self.points), bool)
+        in_either = self.own.mask(graph.box)
+        in_either |= self.other.mask(graph.box)
+        for jump in (*graph.strides, *-graph.strides):
+            is_open |= ~in_either.take(graph.keys + jump)
+        groups = graph.find_groups(left)
+        return groups.select(~groups.reduce(np.logical_or, is_open))
 
-    def _find_deep(self, left: Mask) -> list[Array]:
+    def _find_deep(self, left: Mask) -> Groups:
         """What lies beyond the rim or may be a narrow cut, with the rim that it stands on."""
-        seeds = (self.depths > 1) | self._find_seams()
+        seeds = (self.depths > 1) | self.links.find_seams(self.partners)
         if self.pair.is_elongated:
             skeletons = self.pair.skeletons()
             skeleton = skeletons.reference if self.is_missed else skeletons.prediction
-            uncovered = skeleton.points[~skeleton.covered]
-            if len(uncovered):
-                seeds |= Region.of_points(uncovered).contains(self.points)
+            seeds[self.graph.find_indices(skeleton.points[~skeleton.covered])] = True
         return self.graph.find_groups(
             left & self.graph.grow(seeds & left, math.floor(self.rim.max()))
         )
-
-    def _find_seams(self) -> Mask:
-        """Where the nearest sizeable piece of the other mask changes."""
-        seam = np.zeros(len(self.points), bool)
-        if self.is_piece.sum() < 2:
-            return seam
-        pieces = self.theirs.at(self.partners)
-        starts, ends = self.graph.edges
-        seam[starts[(pieces[starts] != pieces[ends]) & self.is_piece[pieces[ends]]]] = True
-        for step in list_neighbour_steps(self.pair.grid.ndim):
-            beside = self.theirs.at(self.points + step)
-            seam |= (beside != pieces) & self.is_piece[beside]
-        return np.asarray(seam & self.is_piece[pieces])
-
-    def _links_pieces(self, group: Array) -> bool:
-        """Whether a region touches two sizeable pieces, or the two ends of a cut."""
-        if self.gaps:
-            if len(self.gaps.list_ends(self.points[group])) < 2:
-                return False
-            if self.gaps.separates_pieces(self.points[group]):
-                return True
-        region = Region.of_points(self.points[group])
-        box = boxes.grow(region.box, 4)
-        other = self.other.mask(box)
-        touched = scipy.ndimage.maximum_filter(region.mask(box), 3) & other & self.own.mask(box)
-        contacts = np.argwhere(touched).astype(np.int32)
-        contacts = contacts[self.is_piece[self.theirs.at(contacts + boxes.origin(box))]]
-        if len(np.unique(self.theirs.at(contacts + boxes.origin(box)))) > 1:
-            return True
-        # A ring stays in one piece when cut. A long link within one piece is a missed branch.
-        if self.depths[group].max() > _SHORT_GAP:
-            return False
-        footprint = self.pair.connectivity.make_footprint(other.ndim)
-        nearby_pieces, _ = scipy.ndimage.label(other, footprint)
-        return len(np.unique(nearby_pieces[tuple(contacts.T)])) > 1

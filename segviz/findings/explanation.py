@@ -77,7 +77,11 @@ class Explanation:
     [[0, 8], [1, 8]]
     """
 
-    def __init__(self, pair: RegionPair, case: Case, settings: ScoreSettings) -> None:
+    def __init__(
+        self, pair: RegionPair, case: Case, settings: ScoreSettings, *, keeps_repairs: bool = True
+    ) -> None:
+        # A repaired pair's surfaces answer any other tau at once, but take as much memory again.
+        self._keeps_repairs = keeps_repairs
         self.pair, self.case, self.score_settings = pair, case, settings
         self._repaired: dict[tuple[Fault, ...], RegionPair] = {}
 
@@ -224,6 +228,8 @@ class Explanation:
         if isinstance(fault, Finding) and (objects := fault.corrected_objects) is not None:
             return self.pair.with_prediction(objects.unite(), objects)
         if key not in self._repaired:
+            if not self._keeps_repairs:
+                self._repaired.clear()
             prediction = fault.corrected if isinstance(fault, Finding) else None
             if prediction is None:
                 wrong = Region.of_points(np.concatenate([region.points for region in regions]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -43,7 +44,10 @@ def find_misplacement(pair: RegionPair, case: Case) -> Finding | None:
 
 
 def _compute_dice(pair: RegionPair, prediction: Region) -> float:
-    return 2 * pair.reference.overlap(prediction) / (pair.reference.size + prediction.size)
+    overlap = (
+        pair.counts.tp if prediction is pair.prediction else pair.reference.overlap(prediction)
+    )
+    return 2 * overlap / (pair.reference.size + prediction.size)
 
 
 def _is_explained_by(pair: RegionPair, prediction: Region, share: float) -> bool:
@@ -92,13 +96,17 @@ def _try_shift(pair: RegionPair) -> Iterator[Finding]:
     def move(step: Array) -> Region:
         return pair.prediction.shift(step, pair.grid.shape)
 
+    @cache
+    def measure_dice(*step: int) -> float:
+        return _compute_dice(pair, move(np.array(step)))
+
     step = np.rint(pair.reference.find_centre() - pair.prediction.find_centre()).astype(int)
     if not step.any():
         return
     nudges = np.eye(pair.grid.ndim, dtype=int)
     for _ in range(4):
         trials = [step, *(step + nudges), *(step - nudges)]
-        best = max(trials, key=lambda trial: _compute_dice(pair, move(trial)))
+        best = max(trials, key=lambda trial: measure_dice(*trial))
         if best is step:
             break
         step = best

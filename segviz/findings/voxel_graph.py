@@ -1,49 +1,56 @@
 """Scattered voxels as a graph, so that work follows the size of the error and not of the scan."""
 
-from typing import Any
-
 import numpy as np
 import scipy
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points, unravel_points
 from segviz.core.region import Region
-from segviz.core.skeleton_graph import list_neighbour_steps
+from segviz.core.skeleton_graph import list_neighbour_steps, number_components
+from segviz.findings.groups import Groups
 
 
 class VoxelGraph:
-    """The voxels of ``own`` that ``other`` lacks, linked where they touch."""
+    """The voxels of ``own`` that ``other`` lacks, linked where they touch.
+
+    ``keys`` are their flat indices into ``box``, and adding one of the ``jumps`` gives a neighbour.
+    """
 
     def __init__(self, own: Region, other: Region) -> None:
-        box = boxes.grow(own.box, 1)
-        mask = own.mask(box) & ~other.mask(box)
-        keys = np.flatnonzero(mask)
-        self.points = unravel_points(keys, mask.shape, boxes.origin(box))
-        steps = list_neighbour_steps(mask.ndim)
+        self.box = boxes.grow(own.box, 1)
+        mask = own.mask(self.box)
+        np.greater(mask, other.mask(self.box), out=mask)
+        self.keys = keys = np.flatnonzero(mask)
+        self.points = unravel_points(keys, mask.shape, boxes.origin(self.box))
+        self.strides = np.array(mask.strides)
+        self.jumps = list_neighbour_steps(mask.ndim) @ self.strides
         starts, ends = [], []
-        for jump in steps[len(steps) // 2 :] @ mask.strides:
-            linked = np.flatnonzero(mask.ravel()[keys + jump])
+        for jump in self.jumps[len(self.jumps) // 2 :]:
+            linked = np.flatnonzero(mask.take(keys + jump))
             starts.append(linked.astype(np.int32))
             ends.append(np.searchsorted(keys, keys[linked] + jump).astype(np.int32))
         self.edges = np.concatenate(starts), np.concatenate(ends)
-        ones, shape = np.ones(len(self.edges[0]), np.int8), (len(keys), len(keys))
-        self._graph: Any = scipy.sparse.coo_array((ones, self.edges), shape=shape).tocsr()
 
-    def find_groups(self, chosen: Mask) -> list[Array]:
-        """The connected groups among the chosen points, as indices."""
-        indices = np.flatnonzero(chosen)
+    def find_indices(self, points: Points) -> Array:
+        """Where these points, which are among the graph's, stand in its list."""
+        return np.searchsorted(self.keys, (points - boxes.origin(self.box)) @ self.strides)
+
+    def find_groups(self, chosen: Mask) -> Groups:
+        """The connected groups among the chosen points, in the order of their first points."""
+        indices, (starts, ends) = np.flatnonzero(chosen), self.edges
         if not len(indices):
-            return []
-        subgraph = self._graph[indices][:, indices]
-        _, numbers = scipy.sparse.csgraph.connected_components(subgraph, directed=False)
-        order = np.argsort(numbers, kind="stable")
-        return np.split(indices[order], np.flatnonzero(np.diff(numbers[order])) + 1)
+            return Groups(indices, indices)
+        kept = chosen.take(starts) & chosen.take(ends)
+        ranks = chosen.cumsum(dtype=np.int32) - 1
+        links = (ranks.take(each.compress(kept)) for each in (starts, ends))
+        numbers = number_components(len(indices), *links)
+        return Groups(indices[np.argsort(numbers, kind="stable")], np.bincount(numbers))
 
     def grow(self, chosen: Mask, steps: int) -> Mask:
         starts, ends = self.edges
         chosen = chosen.copy()
         for _ in range(steps):
-            crossing = chosen[starts] != chosen[ends]
+            crossing = np.flatnonzero(chosen.take(starts) != chosen.take(ends))
             chosen[starts[crossing]] = chosen[ends[crossing]] = True
         return chosen
 
@@ -51,5 +58,5 @@ class VoxelGraph:
 def find_nearest(points: Points, targets: Points, scale: Floats) -> tuple[Floats, Points]:
     """The distance to the nearest target, with steps weighted by ``scale``, and that target."""
     tree = scipy.spatial.KDTree(targets * scale, balanced_tree=False, compact_nodes=False)
-    distances, indices = tree.query(points * scale, workers=-1 if len(points) > 5000 else 1)
-    return np.asarray(distances), targets[indices]
+    distances, indices = tree.query(points * scale, workers=-1 if len(points) > 50_000 else 1)
+    return np.asarray(distances), targets.take(indices, axis=0)

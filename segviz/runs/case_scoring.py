@@ -96,7 +96,7 @@ def explain_label(
 ) -> tuple[FindingResult, ...]:
     if pair.is_background:
         return ()
-    explanation = Explanation(pair, case, settings)
+    explanation = Explanation(pair, case, settings, keeps_repairs=False)
     return tuple(
         FindingResult(finding.kind, finding.text, explanation.effect(finding))
         for finding in explanation.findings

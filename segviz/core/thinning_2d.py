@@ -1,0 +1,54 @@
+"""Zhang and Suen's thinning, with scikit-image's rules and so with its skeleton, pixel for pixel.
+
+scikit-image looks at the whole picture in every pass. Here a pass looks only at the border.
+"""
+
+from itertools import cycle
+
+import numpy as np
+
+from segviz.core.arrays import Array, Mask
+
+# A pixel's code has one bit for each neighbour, clockwise from the top left.
+_NEIGHBOURS = np.array([(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)])
+_BITS = 1 << np.arange(8, dtype=np.uint8)
+_INTERIOR = 255
+
+# Two kinds of pass take turns. These are the codes of the pixels that they remove.
+_BOTH = [7, 10, 15, 28, 30, 31, 40, 60, 112, 120, 124, 130, 135, 160, 193, 195, 199, 225, 240, 241]
+_FIRST = [3, 6, 11, 12, 14, 131, 134, 143, 159, 161, 194, 198, 207, 227, 231, 243]
+_SECOND = [24, 26, 56, 62, 63, 96, 104, 108, 126, 176, 192, 224, 248, 249, 252]
+_PASSES = [np.isin(np.arange(256), _BOTH + own) for own in (_FIRST, _SECOND)]
+
+
+def thin(mask: Mask) -> Mask:
+    """The skeleton of a mask that has an empty margin."""
+    pixels, jumps = mask.flatten(), _NEIGHBOURS @ (mask.shape[1], 1)
+    codes = _encode_neighbours(pixels, jumps)
+    border = np.flatnonzero(pixels & (codes != _INTERIOR))
+    passes, idle_passes = cycle(_PASSES), 0
+    while idle_passes < len(_PASSES):
+        is_removed = next(passes).take(codes.take(border))
+        removed = border.compress(is_removed)
+        idle_passes = 0 if len(removed) else idle_passes + 1
+        pixels[removed] = False
+        parts = [border.compress(~is_removed)]
+        for jump, bit in zip(jumps, _BITS, strict=True):
+            neighbours = removed - jump
+            before = codes.take(neighbours)
+            codes[neighbours] = before & ~bit
+            parts.append(neighbours.compress(before == _INTERIOR))
+        border = np.concatenate(parts)
+    return pixels.reshape(mask.shape)
+
+
+def _encode_neighbours(pixels: Mask, jumps: Array) -> Array:
+    """The code of each pixel of a flattened mask. The background has 0."""
+    values, codes = pixels.view(np.uint8), np.zeros(len(pixels), np.uint8)
+    start, stop = jumps.max(), len(pixels) - jumps.max()
+    inner = codes[start:stop]
+    for jump in jumps[::-1]:
+        inner += inner  # shifts the bits, and needs no second array
+        inner += values[start + jump : stop + jump]
+    codes *= values
+    return codes
