@@ -13,6 +13,7 @@ from segviz.core.arrays import Array, Mask
 _NEIGHBOURS = np.array([(-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1)])
 _BITS = 1 << np.arange(8, dtype=np.uint8)
 _INTERIOR = 255
+_BAND_PIXELS = 50_000  # of the border, whose neighbours then stay in the processor's cache
 
 # Two kinds of pass take turns. These are the codes of the pixels that they remove.
 _BOTH = [7, 10, 15, 28, 30, 31, 40, 60, 112, 120, 124, 130, 135, 160, 193, 195, 199, 225, 240, 241]
@@ -26,20 +27,29 @@ def thin(mask: Mask) -> Mask:
     pixels, jumps = mask.flatten(), _NEIGHBOURS @ (mask.shape[1], 1)
     codes = _encode_neighbours(pixels, jumps)
     border = np.flatnonzero(pixels & (codes != _INTERIOR))
+    bands = np.array_split(border, len(border) // _BAND_PIXELS + 1)
     passes, idle_passes = cycle(_PASSES), 0
     while idle_passes < len(_PASSES):
-        is_removed = next(passes).take(codes.take(border))
-        removed = border.compress(is_removed)
-        idle_passes = 0 if len(removed) else idle_passes + 1
-        pixels[removed] = False
-        parts = [border.compress(~is_removed)]
-        for jump, bit in zip(jumps, _BITS, strict=True):
-            neighbours = removed - jump
-            before = codes.take(neighbours)
-            codes[neighbours] = before & ~bit
-            parts.append(neighbours.compress(before == _INTERIOR))
-        border = np.concatenate(parts)
+        # A pass decides on all its pixels before it removes any.
+        is_removable = next(passes)
+        verdicts = [is_removable.take(codes.take(band)) for band in bands]
+        idle_passes = 0 if any(each.any() for each in verdicts) else idle_passes + 1
+        for index, is_removed in enumerate(verdicts):
+            removed, kept = bands[index].compress(is_removed), bands[index].compress(~is_removed)
+            pixels[removed] = False
+            bands[index] = np.concatenate([kept, *_uncover_neighbours(removed, codes, jumps)])
     return pixels.reshape(mask.shape)
+
+
+def _uncover_neighbours(removed: Array, codes: Array, jumps: Array) -> list[Array]:
+    """Take removed pixels out of their neighbours' codes, and list who joins the border."""
+    uncovered = []
+    for jump, bit in zip(jumps, _BITS, strict=True):
+        neighbours = removed - jump
+        before = codes.take(neighbours)
+        codes[neighbours] = before & ~bit
+        uncovered.append(neighbours.compress(before == _INTERIOR))
+    return uncovered
 
 
 def _encode_neighbours(pixels: Mask, jumps: Array) -> Array:

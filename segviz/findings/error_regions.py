@@ -123,10 +123,10 @@ class _Side:
         *,
         is_missed: bool,
     ) -> None:
-        self.pair, self.is_missed, self.ours, self.rim = pair, is_missed, ours, rim
+        self.pair, self.is_missed, self.sizes, self.rim = pair, is_missed, ours.sizes, rim
         self.own = pair.reference if is_missed else pair.prediction
         self.other = pair.prediction if is_missed else pair.reference
-        self.graph = graph = VoxelGraph(self.own, self.other)
+        self.graph = graph = VoxelGraph(ours, theirs)
         self.points = graph.points
         targets, spacing = self.other.find_rind(), np.array(pair.grid.spacing)
         self.depths, self.partners = find_nearest(self.points, targets, 1 / rim)
@@ -136,7 +136,8 @@ class _Side:
             self.distances = np.linalg.norm((self.points - self.partners) * spacing, axis=1)
         is_tree = is_missed and pair.is_elongated
         self.gaps = CentrelineGaps(pair.tree(), theirs, graph) if is_tree else None
-        self.links = Links(graph, self.own, self.other, theirs, pair.connectivity, self.gaps)
+        smaller_size = min(self.own.size, self.other.size)
+        self.links = Links(graph, theirs, smaller_size, pair.connectivity, self.gaps)
 
     def find_regions(self) -> Iterator[ErrorRegion]:
         left = np.ones(len(self.points), bool)
@@ -186,16 +187,15 @@ class _Side:
             yield ErrorRegion(kind, self.is_missed, points, peak, gap, reach, depth, weight, count)
 
     def _find_untouched(self, left: Mask) -> Groups:
-        numbers, sizes = self.ours.at(self.points), self.ours.sizes
-        is_wholly_wrong = np.bincount(numbers, minlength=len(sizes)) == sizes
+        numbers = self.graph.ours.take(self.graph.keys)
+        is_wholly_wrong = np.bincount(numbers, minlength=len(self.sizes)) == self.sizes
         return self.graph.find_groups(left & is_wholly_wrong[numbers])
 
     def _find_enclosed(self, left: Mask) -> Groups:
         graph, is_open = self.graph, np.zeros(len(self.points), bool)
-        in_either = self.own.mask(graph.box)
-        in_either |= self.other.mask(graph.box)
         for jump in (*graph.strides, *-graph.strides):
-            is_open |= ~in_either.take(graph.keys + jump)
+            beside = graph.keys + jump
+            is_open |= (graph.ours.take(beside) == 0) & (graph.theirs.take(beside) == 0)
         groups = graph.find_groups(left)
         return groups.select(~groups.reduce(np.logical_or, is_open))
 

@@ -7,7 +7,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points, unravel_points
 from segviz.core.components import Components
 from segviz.core.connectivity import Connectivity
-from segviz.core.region import Region
+from segviz.core.skeleton_graph import number_components
 from segviz.findings.breaks import CentrelineGaps
 from segviz.findings.groups import Groups
 from segviz.findings.voxel_graph import VoxelGraph
@@ -18,22 +18,19 @@ _SURROUNDINGS = 4  # voxels around a gap, within which its two ends must be apar
 
 
 class Links:
-    """How the wrong voxels of ``own`` touch the *pieces*: the sizeable components of ``other``."""
+    """How wrong voxels touch the *pieces*: the sizeable components of the other mask."""
 
     def __init__(
         self,
         graph: VoxelGraph,
-        own: Region,
-        other: Region,
         theirs: Components,
+        smaller_mask_size: int,
         connectivity: Connectivity,
         gaps: CentrelineGaps | None,
     ) -> None:
-        self._graph, self._own, self._other, self._theirs = graph, own, other, theirs
-        self._footprint, self._gaps = connectivity.make_footprint(len(graph.box)), gaps
-        least = max(_PIECE_VOXELS, _PIECE_SHARE * min(own.size, other.size))
-        self._is_piece = theirs.sizes >= least
-        self._components = theirs.crop(graph.box)
+        self._graph, self._theirs, self._gaps = graph, theirs, gaps
+        self._footprint = connectivity.make_footprint(len(graph.box))
+        self._is_piece = theirs.sizes >= max(_PIECE_VOXELS, _PIECE_SHARE * smaller_mask_size)
 
     def find_seams(self, partners: Points) -> Mask:
         """Where the nearest piece changes. ``partners`` are the other mask's nearest voxels."""
@@ -46,7 +43,7 @@ class Links:
         beside = nearest.take(ends)
         seam[starts[(nearest.take(starts) != beside) & is_piece.take(beside)]] = True
         for jump in graph.jumps:
-            beside = self._components.take(graph.keys + jump)
+            beside = graph.theirs.take(graph.keys + jump)
             seam |= (beside != nearest) & is_piece.take(beside)
         return np.asarray(seam & is_piece.take(nearest))
 
@@ -60,29 +57,42 @@ class Links:
         return is_link
 
     def _touch_two_sides(self, groups: Groups, depths: Floats) -> Mask:
-        numbers, keys = self._find_contacts(groups)
-        is_link = groups.have_several(numbers, self._components.take(keys))
+        graph, contacts = self._graph, self._find_contacts(groups)
+        numbers, keys = np.divmod(contacts, graph.theirs.size)
+        is_link = groups.have_several(numbers, graph.theirs.take(keys))
         # A ring stays in one piece when cut. A long link within one piece is a missed branch.
         may_cut_ring = ~is_link & (groups.reduce(np.maximum, depths) <= _SHORT_GAP)
-        contacts = unravel_points(keys, self._components.shape, boxes.origin(self._graph.box))
-        bounds = np.searchsorted(numbers, np.arange(len(groups) + 1))
-        lows = groups.reduce(np.minimum, self._graph.points) - _SURROUNDINGS
-        highs = groups.reduce(np.maximum, self._graph.points) + _SURROUNDINGS + 1
-        for number in np.flatnonzero(may_cut_ring & (np.diff(bounds) > 1)):
-            box = boxes.between(lows[number], highs[number])
-            nearby, _ = scipy.ndimage.label(self._other.mask(box), self._footprint)
-            sides = nearby[*(contacts[bounds[number] : bounds[number + 1]] - lows[number]).T]
-            is_link[number] = (sides != sides[0]).any()
+        may_cut_ring &= groups.have_several(numbers, self._number_patches(contacts))
+        points = unravel_points(keys, graph.theirs.shape, boxes.origin(graph.box))
+        lows = groups.reduce(np.minimum, graph.points) - _SURROUNDINGS
+        highs = groups.reduce(np.maximum, graph.points) + _SURROUNDINGS + 1
+        for number in np.flatnonzero(may_cut_ring):
+            around = self._theirs.crop(boxes.between(lows[number], highs[number]))
+            first, stop = np.searchsorted(numbers, [number, number + 1])
+            nearby_pieces, _ = scipy.ndimage.label(around, self._footprint)
+            is_link[number] = np.ptp(nearby_pieces[*(points[first:stop] - lows[number]).T]) > 0
         return is_link
 
-    def _find_contacts(self, groups: Groups) -> tuple[Array, Array]:
-        """The agreed voxels of pieces beside each group: the groups' numbers, and the keys."""
-        own, keys = self._own.mask(self._graph.box), self._graph.keys[groups.members]
-        found = []
-        for jump in self._graph.jumps:
+    def _find_contacts(self, groups: Groups) -> Array:
+        """The agreed voxels of pieces beside each group, as ascending keys.
+
+        Each group has a copy of the box to itself, since a voxel may touch several groups.
+        """
+        graph, found = self._graph, []
+        keys, offsets = graph.keys[groups.members], groups.numbers * graph.theirs.size
+        for jump in graph.jumps:
             beside = keys + jump
-            is_contact = own.take(beside) & self._is_piece.take(self._components.take(beside))
-            found.append((groups.numbers * own.size + beside).compress(is_contact))
+            is_contact = self._is_piece.take(graph.theirs.take(beside))
+            found.append((offsets + beside).compress(is_contact & (graph.ours.take(beside) > 0)))
         ordered = np.sort(np.concatenate(found))
-        numbers, keys = np.divmod(ordered[np.diff(ordered, prepend=-1) > 0], own.size)
-        return numbers, keys
+        return ordered.compress(np.diff(ordered, prepend=-1) > 0)
+
+    def _number_patches(self, contacts: Array) -> Array:
+        """Number the connected patches of contacts. A group with only one cannot cut anything."""
+        jumps = (np.argwhere(self._footprint) - 1) @ self._graph.strides
+        starts, ends = [], []
+        for jump in jumps[jumps > 0]:
+            found = np.searchsorted(contacts, contacts + jump)
+            starts.append(np.flatnonzero(contacts.take(found, mode="clip") == contacts + jump))
+            ends.append(found[starts[-1]])
+        return number_components(len(contacts), np.concatenate(starts), np.concatenate(ends))

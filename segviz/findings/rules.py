@@ -133,7 +133,10 @@ def _describe_breaks(cutoffs: list[Cutoff], pair: RegionPair) -> str:
     if not severing:
         return f"{opening}, which only {'opens a loop' if loops == 1 else 'open loops'}."
     # One break may lie beyond another, so the amounts do not add up.
-    total = Cutoff.of(pair.tree(), np.unique(np.concatenate([each.voxels for each in severing])))
+    is_severed = np.zeros(len(pair.tree().points), bool)
+    for cutoff in severing:
+        is_severed[cutoff.voxels] = True
+    total = Cutoff.of(pair.tree(), np.flatnonzero(is_severed))
     text = f"{opening} and severs {total.format_amount(pair.grid)}."
     if len(severing) > 1:
         worst = max(severing, key=lambda cutoff: cutoff.length)

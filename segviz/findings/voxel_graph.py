@@ -5,27 +5,29 @@ import scipy
 
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats, Mask, Points, unravel_points
-from segviz.core.region import Region
+from segviz.core.components import Components
 from segviz.core.skeleton_graph import list_neighbour_steps, number_components
 from segviz.findings.groups import Groups
 
 
 class VoxelGraph:
-    """The voxels of ``own`` that ``other`` lacks, linked where they touch.
+    """The voxels of one mask that the other lacks, linked where they touch.
 
     ``keys`` are their flat indices into ``box``, and adding one of the ``jumps`` gives a neighbour.
+    ``ours`` and ``theirs`` hold the component numbers of the two masks over the same box.
     """
 
-    def __init__(self, own: Region, other: Region) -> None:
-        self.box = boxes.grow(own.box, 1)
-        mask = own.mask(self.box)
-        np.greater(mask, other.mask(self.box), out=mask)
+    def __init__(self, ours: Components, theirs: Components) -> None:
+        self.box = ours.box
+        self.ours, self.theirs = np.ascontiguousarray(ours.numbers), theirs.crop(self.box)
+        mask = self.theirs == 0
+        np.logical_and(mask, self.ours, out=mask)
         self.keys = keys = np.flatnonzero(mask)
         self.points = unravel_points(keys, mask.shape, boxes.origin(self.box))
         self.strides = np.array(mask.strides)
         self.jumps = list_neighbour_steps(mask.ndim) @ self.strides
         starts, ends = [], []
-        for jump in self.jumps[len(self.jumps) // 2 :]:
+        for jump in self.jumps[self.jumps > 0]:
             linked = np.flatnonzero(mask.take(keys + jump))
             starts.append(linked.astype(np.int32))
             ends.append(np.searchsorted(keys, keys[linked] + jump).astype(np.int32))

@@ -137,7 +137,7 @@ class ClDice(Agreement):
         elif self.method == "thinning" and 3 in dimensions:
             yield Statement("Skeletons came from topology-preserving thinning, with spurs pruned.")
         else:
-            yield Statement("Skeletons came from scikit-image.")
+            yield Statement("Skeletons came from scikit-image's thinning algorithm.")
 
 
 @dataclass(frozen=True)
