@@ -10,6 +10,7 @@ import segviz as sv
 from benchmarks.files import write_cohort, write_ct
 from benchmarks.measuring import measure
 from benchmarks.phantom import SPACING, abdomen
+from benchmarks.workloads import tile_vessels
 
 METRICS = ["dice", "surface_dice", "hd95"]
 
@@ -47,12 +48,7 @@ def volumes() -> None:
 
 
 def pictures() -> None:
-    vessels = [
-        sv.load(f"sample_data/vessels/{name}.png").mask() for name in ("reference", "prediction")
-    ]
-    pairs = [
-        [np.tile(each, (11, 11))[:side, :side].copy() for each in vessels] for side in (2590, 8192)
-    ]
+    pairs = [tile_vessels(side) for side in (2590, 8192)]
     growth("2590² to 8192² pixels", *(lambda p=p: sv.score(*p, METRICS, tau=2) for p in pairs))
 
 

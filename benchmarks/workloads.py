@@ -23,6 +23,14 @@ def _ball(centre, radius):
     return (sum(((x - c) * step) ** 2 for x, c, step in offsets) <= radius**2).astype(np.uint8)
 
 
+def tile_vessels(side: int) -> list[np.ndarray]:
+    """The synthetic retina's reference and prediction, repeated over a square."""
+    masks = [sv.load(f"sample_data/vessels/{x}.png").mask() for x in ("reference", "prediction")]
+    return [
+        np.tile(each, (side // min(each.shape) + 1,) * 2)[:side, :side].copy() for each in masks
+    ]
+
+
 def phantom() -> Iterator[tuple]:
     yield _pair(*abdomen())
 

@@ -9,10 +9,11 @@ import numpy as np
 import scipy
 import skimage
 
-from segviz.core import boxes, compiled, thinning_2d
+from segviz.core import boxes, compiled
 from segviz.core.arrays import Array, Floats, Mask, Points, protect, unravel_points
 from segviz.core.grid import Grid, match_axes
 from segviz.core.region import Region
+from segviz.core.thinning_2d import thin_picture
 from segviz.core.tree import Tree
 
 Method = Literal["thinning", "skimage", "peeled"]
@@ -54,9 +55,7 @@ def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) ->
         # As in the clDice loss, nothing erodes from the edge of the picture.
         box = boxes.intersect(box, boxes.whole(grid.shape))
         skeleton, erosions = _peel(region.mask(box))
-    elif grid.ndim == 2:
-        skeleton = thinning_2d.thin(region.mask(box))
-    elif method == "skimage":
+    elif method == "skimage" or grid.ndim == 2:
         skeleton = _skeletonize(region.mask(box))
     else:
         skeleton = _thin_anatomically(region.mask(box), grid)
@@ -92,6 +91,8 @@ class SkeletonCache:
 
 
 def _skeletonize(mask: Mask) -> Mask:
+    if mask.ndim == 2:
+        return thin_picture(mask)
     # The module loads on first use, and a second thread could be handed it half loaded.
     with _IMPORTING:
         skeletonize: Callable[[Mask], Mask] = skimage.morphology.skeletonize

@@ -22,7 +22,7 @@ _SECOND = [24, 26, 56, 62, 63, 96, 104, 108, 126, 176, 192, 224, 248, 249, 252]
 _PASSES = [np.isin(np.arange(256), _BOTH + own) for own in (_FIRST, _SECOND)]
 
 
-def thin(mask: Mask) -> Mask:
+def thin_picture(mask: Mask) -> Mask:
     """The skeleton of a mask that has an empty margin."""
     pixels, jumps = mask.flatten(), _NEIGHBOURS @ (mask.shape[1], 1)
     codes = _encode_neighbours(pixels, jumps)

@@ -9,7 +9,7 @@ from scipy import ndimage
 import segviz as sv
 from segviz.core import boxes
 from segviz.core.cleaning import Cleaning
-from segviz.core.components import count_betti_numbers
+from segviz.core.components import Components, count_betti_numbers
 from segviz.core.connectivity import Connectivity
 from segviz.core.region import Region
 from segviz.io.options import ReadOptions
@@ -199,3 +199,18 @@ def test_the_picture_of_objects_follows_the_connectivity():
     pair = sv.Pair(np.eye(2), [[1, 0], [0, 0]], connectivity="faces")
     codes = object_codes.encode_objects(pair, sv.ObjectF1().select_objects(pair))
     assert codes.diagonal().tolist() == [Code.AGREED, Code.MISSED]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_components_are_scipys_in_either_storage_order(seed):
+    rng, name = np.random.default_rng(seed), list(RANKS)[seed % 3]
+    mask = rng.random((70, 80) if seed % 2 else (14, 15, 16)) < rng.uniform(0.05, 0.4)
+    expected, count = ndimage.label(mask, ndimage.generate_binary_structure(mask.ndim, RANKS[name]))
+    stored = np.asfortranarray(mask) if seed < 6 else mask
+    components = Components.of(Region.of_mask(stored), Connectivity.of(name))
+    numbers = components.crop(boxes.whole(mask.shape))
+    assert ((numbers > 0) == mask).all()
+    assert components.count == count == len(set(zip(numbers[mask], expected[mask], strict=True)))
+    assert (components.sizes[numbers[mask]] == np.bincount(expected[mask])[expected[mask]]).all()
+    around = np.argwhere(np.pad(mask, 3) | True) - 3
+    assert (components.at(around) == np.pad(numbers, 3).ravel()).all()

@@ -6,7 +6,7 @@ import pytest
 
 import segviz as sv
 from tests.findings.planted import scene
-from tests.support import SAMPLES, boxed, random_pair, row
+from tests.support import SAMPLES, blobs, boxed, random_pair, row
 
 FAULTS = [
     "structure missed", "object missed", "stray island", "severed", "falsely joined", "hole",
@@ -85,6 +85,25 @@ def test_regions_share_out_the_errors_and_their_effects_are_new_scores(seed):
             {name: after[name] - before[name] for name in metrics}
         )
     assert (covered == (reference != prediction)).all()
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_effects_of_a_runs_findings_are_new_scores(seed):
+    rng = np.random.default_rng(seed)
+    shape = (20, 24, 22) if seed % 2 else (90, 80)
+    reference = blobs(rng, shape, 2)
+    prediction = reference ^ blobs(rng, shape, 2, share=0.15)
+    metrics = ["dice", "cldice", "surface_dice", "hd95", "assd"]
+    listed = sv.evaluate([reference], [prediction], metrics, tau=1, findings=True).findings
+    findings = sv.explain(sv.Pair(reference, prediction)).findings
+    before = row(reference, prediction, metrics, tau=1)
+    assert len(findings) > 1
+    for finding, effect in zip(findings, listed[metrics].to_dict("records"), strict=True):
+        repaired = prediction.copy()
+        for region in finding.regions:
+            repaired[tuple(region.points.T)] = region.is_missed
+        after = row(reference, repaired, metrics, tau=1)
+        assert effect == {name: after[name] - before[name] for name in metrics}
 
 
 def test_objects_are_matched_one_to_one():
