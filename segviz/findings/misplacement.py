@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from segviz.core import boxes
 from segviz.core.arrays import Array
 from segviz.core.case import Case
 from segviz.core.grid import Grid
@@ -93,26 +94,42 @@ def _try_shift(pair: RegionPair) -> Iterator[Finding]:
     if min(sizes) < 0.6 * max(sizes) or min(errors) < 0.2 * max(errors):
         return
 
-    def move(step: Array) -> Region:
-        return pair.prediction.shift(step, pair.grid.shape)
-
-    @cache
-    def measure_dice(*step: int) -> float:
-        return _compute_dice(pair, move(np.array(step)))
-
     step = np.rint(pair.reference.find_centre() - pair.prediction.find_centre()).astype(int)
     if not step.any():
         return
-    nudges = np.eye(pair.grid.ndim, dtype=int)
-    for _ in range(4):
-        trials = [step, *(step + nudges), *(step - nudges)]
-        best = max(trials, key=lambda trial: measure_dice(*trial))
-        if best is step:
-            break
-        step = best
+    step = _refine_shift(pair, step)
     share = 0.5 if np.linalg.norm(step) >= 2 else 0.7
-    if step.any() and _is_explained_by(pair, move(step), share):
+    moved = pair.prediction.shift(step, pair.grid.shape)
+    if step.any() and _is_explained_by(pair, moved, share):
         distance = format_length(float(np.linalg.norm(step * pair.grid.spacing)), pair.grid)
         steps = ", ".join(f"{-each:+d}" for each in step)
         text = f"the prediction lies {distance} off ({steps} {pair.grid.element}s). Moved back,"
-        yield Finding(FindingKind.SHIFTED, text, corrected=move(step))
+        yield Finding(FindingKind.SHIFTED, text, corrected=moved)
+
+
+def _refine_shift(pair: RegionPair, step: Array) -> Array:
+    """Nudge a shift by one voxel at a time, for as long as that raises Dice."""
+    reference, prediction = pair.reference.mask(), pair.prediction.mask()
+    corners = np.array([boxes.origin(pair.prediction.box), boxes.end(pair.prediction.box)])
+
+    @cache
+    def compute_dice(*trial: int) -> float:
+        moved = boxes.between(*(corners + trial))
+        kept = boxes.intersect(moved, boxes.whole(pair.grid.shape))
+        shared = boxes.intersect(moved, pair.reference.box)
+        if boxes.is_empty(shared):
+            return 0
+        in_both = (
+            reference[boxes.relative_to(shared, pair.reference.box)]
+            & prediction[boxes.relative_to(shared, moved)]
+        )
+        size = pair.prediction.size
+        if kept != moved:
+            size = int(np.count_nonzero(prediction[boxes.relative_to(kept, moved)]))
+        return 2 * int(np.count_nonzero(in_both)) / (pair.reference.size + size)
+
+    nudges = np.eye(pair.grid.ndim, dtype=int)
+    for _ in range(4):
+        trials = [step, *(step + nudges), *(step - nudges)]
+        step = max(trials, key=lambda trial: compute_dice(*trial))
+    return step

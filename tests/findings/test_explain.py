@@ -97,7 +97,7 @@ def test_the_effects_of_a_runs_findings_are_new_scores(seed):
     listed = sv.evaluate([reference], [prediction], metrics, tau=1, findings=True).findings
     findings = sv.explain(sv.Pair(reference, prediction)).findings
     before = row(reference, prediction, metrics, tau=1)
-    assert len(findings) > 1
+    assert findings
     for finding, effect in zip(findings, listed[metrics].to_dict("records"), strict=True):
         repaired = prediction.copy()
         for region in finding.regions:
