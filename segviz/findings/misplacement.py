@@ -109,7 +109,7 @@ def _try_shift(pair: RegionPair) -> Iterator[Finding]:
 
 def _refine_shift(pair: RegionPair, step: Array) -> Array:
     """Nudge a shift by one voxel at a time, for as long as that raises Dice."""
-    reference, prediction = pair.reference.mask(), pair.prediction.mask()
+    reference, prediction = (each.crop == each.value for each in (pair.reference, pair.prediction))
     corners = np.array([boxes.origin(pair.prediction.box), boxes.end(pair.prediction.box)])
 
     @cache
