@@ -35,7 +35,8 @@ class VoxelGraph:
 
     def find_indices(self, points: Points) -> Array:
         """Where these points, which are among the graph's, stand in its list."""
-        return np.searchsorted(self.keys, (points - boxes.origin(self.box)) @ self.strides)
+        keys = (points - boxes.origin(self.box)) @ self.strides
+        return np.asarray(np.searchsorted(self.keys, keys))
 
     def find_groups(self, chosen: Mask) -> Groups:
         """The connected groups among the chosen points, in the order of their first points."""
