@@ -31,24 +31,47 @@ class ClassTable:
         """Label 0 is the background, so a class 0 needs another number."""
         if self.numbering is Numbering.YOLO:
             return category + 1
-        return category or (max(self.names) + 1 if 0 in self.names else UNLISTED_ZERO)
+        if 0 not in self.names:
+            return category or UNLISTED_ZERO
+        free = max(self.names) + 1
+        # An id that the table lacks must not pass for the class 0, whose label it would have.
+        return UNLISTED_ZERO + free if category == free else category or free
+
+    def list_declared(self) -> tuple[int, ...]:
+        """List the labels. A 0 among them says that the highest stands for COCO's category 0."""
+        has_zero = self.numbering is Numbering.COCO and 0 in self.names
+        return tuple(sorted([*map(self.to_label, self.names), *([0] if has_zero else [])]))
 
 
 @dataclass(frozen=True, eq=False)
 class DrawnObject:
-    """``outlines`` are its polygons in index coordinates. Only a detection has a ``score``."""
+    """``outlines`` are its polygons in index coordinates. Only a detection has a ``score``.
+
+    One that ``may_be_frame`` was drawn by hand, in a file whose other objects were detected.
+    """
 
     category: int
     region: Region
     outlines: tuple[Floats, ...] = ()
     score: float | None = None
     is_crowd: bool = False
+    may_be_frame: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
     objects: tuple[DrawnObject, ...]
     classes: ClassTable
+
+    def drop_frames(self) -> "Drawing":
+        """Leave out the outlines within which objects were detected, such as a tumour's."""
+        detected = [each.region for each in self.objects if not each.may_be_frame]
+
+        def is_frame(own: Region) -> bool:
+            return any(own.size > 2 * x.size and 2 * own.overlap(x) > x.size for x in detected)
+
+        kept = (x for x in self.objects if not (x.may_be_frame and is_frame(x.region)))
+        return Drawing(tuple(kept), self.classes)
 
     @property
     def has_scores(self) -> bool:
