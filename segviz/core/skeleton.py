@@ -13,6 +13,7 @@ from segviz.core import boxes, compiled
 from segviz.core.arrays import Array, Floats, Mask, Points, protect, unravel_points
 from segviz.core.grid import Grid, match_axes
 from segviz.core.region import Region
+from segviz.core.thinning_2d import thin_picture
 from segviz.core.tree import Tree
 
 Method = Literal["thinning", "skimage", "peeled"]
@@ -90,6 +91,8 @@ class SkeletonCache:
 
 
 def _skeletonize(mask: Mask) -> Mask:
+    if mask.ndim == 2:
+        return thin_picture(mask)
     # The module loads on first use, and a second thread could be handed it half loaded.
     with _IMPORTING:
         skeletonize: Callable[[Mask], Mask] = skimage.morphology.skeletonize
