@@ -1,4 +1,4 @@
-"""The app in Chromium: ``python -m benchmarks.app [start|ct|turn|objects|memory|review]...``."""
+"""The app in Chromium: ``python -m benchmarks.app [start|first|ct|turn|...]...``."""
 
 import os
 import shutil
@@ -36,7 +36,7 @@ GESTURES = {
 
 
 @contextmanager
-def run_server(*arguments: object) -> Iterator[tuple[psutil.Process, str]]:
+def run_server(*arguments: object, **variables: str) -> Iterator[tuple[psutil.Process, str]]:
     words = [
         sys.executable,
         "-m",
@@ -46,7 +46,9 @@ def run_server(*arguments: object) -> Iterator[tuple[psutil.Process, str]]:
         "--no-browser",
         "--port=0",
     ]
-    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        words, stdout=subprocess.PIPE, text=True, env=os.environ | variables
+    ) as process:
         try:
             yield psutil.Process(process.pid), process.stdout.readline().strip()
         finally:
@@ -117,6 +119,32 @@ def time_start(page: Page, folder: Path) -> None:
         f"command to first picture {full:.2f} s, empty Streamlit {bare:.2f} s: {full / bare:.2f} "
         "times"
     )
+
+
+def time_first_volume(page: Page, folder: Path) -> None:
+    """With an empty cache, as after installing, and then with the code that this has compiled."""
+    reference, prediction, image = write_ct(folder, (60, 128, 128), 5)
+    arguments = reference, prediction, "--image", image, "--tau", 2
+    stages = {
+        "slices and Dice": "viewer.store.overlap && viewer.store.image?.getSheet(viewer.index)",
+        "all three scores": "viewer.store.getSkeleton(1) && viewer.tauControls.stops.length",
+    }
+
+    def time_stages(cache: Path) -> list[float]:
+        began, seconds = time.perf_counter(), []
+        with run_server(*arguments, NUMBA_CACHE_DIR=str(cache)) as (_, link):
+            page.goto(link, wait_until="commit")
+            for condition in stages.values():
+                wait_until(page, condition)
+                seconds.append(time.perf_counter() - began)
+        return seconds
+
+    first, later = time_stages(folder / "cache"), time_stages(folder / "cache")
+    for name, empty, filled in zip(stages, first, later, strict=True):
+        print(
+            f"{name}: {empty:.1f} s from the command after installing, {filled:.1f} s later on: "
+            f"{empty / filled:.2f} times"
+        )
 
 
 def time_ct(page: Page, folder: Path) -> None:
@@ -277,6 +305,7 @@ def time_review(page: Page, folder: Path) -> None:
 
 PARTS = {
     "start": time_start,
+    "first": time_first_volume,
     "ct": time_ct,
     "turn": time_turning,
     "objects": time_objects,

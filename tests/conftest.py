@@ -31,6 +31,12 @@ def own_data_folder(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", folder)
 
 
+@pytest.fixture(autouse=True)
+def as_if_compiled(monkeypatch):
+    """Which panels wait must not depend on whether an earlier test has compiled the 3D code."""
+    monkeypatch.setattr("segviz.core.compiled.readiness._is_compiled", lambda *_: True)
+
+
 @pytest.fixture
 def command(capsys):
     """Run segviz in this process; returns the exit status, standard output and standard error."""

@@ -1,8 +1,9 @@
 """Messages that name options, which each front end spells in its own way."""
 
-import shlex
 from dataclasses import dataclass
 from enum import Enum, auto
+
+from segviz.core import shell
 
 
 class FrontEnd(Enum):
@@ -29,7 +30,7 @@ class Option:
             return flag
         # After a space, a negative number would be taken for another flag.
         joint = "=" if self.value.startswith("-") else " "
-        return f"{flag}{joint}{shlex.quote(self.value)}"
+        return f"{flag}{joint}{shell.quote(self.value)}"
 
 
 Message = tuple[str | Option, ...]

@@ -13,6 +13,7 @@ from segviz.core.both import Both
 from segviz.core.boxes import Box
 from segviz.core.calibration import CalibrationBins
 from segviz.core.cleaning import Cleaning
+from segviz.core.compiled import readiness
 from segviz.core.components import Components, count_betti_numbers
 from segviz.core.connectivity import Connectivity
 from segviz.core.elongation import is_tube_like
@@ -144,6 +145,11 @@ class RegionPair:
     @lazy
     def surfaces(self) -> Both[Surface]:
         return Both(*measure_surfaces(self.reference, self.prediction, self._rectangular_grid))
+
+    @property
+    def awaits_compiler(self) -> bool:
+        """Whether its surfaces would first have to wait for Numba, as after installing."""
+        return self.grid.ndim == 3 and not readiness.can_measure_surfaces()
 
     @lazy
     def rinds(self) -> Both[Surface]:

@@ -1,9 +1,10 @@
 """From a few facts about a structure to the metrics worth reporting."""
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+
+from segviz.core.shell import quote_portably
 
 STRUCTURES = {
     "organ": "One compact organ or tumour",
@@ -113,4 +114,4 @@ class Answers:
             words.append("--resample")
         if self.may_be_absent:
             words.append("--diagnosis")
-        return shlex.join([*words, "--missing", "empty"])
+        return " ".join(map(quote_portably, [*words, "--missing", "empty"]))

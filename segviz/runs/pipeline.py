@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from segviz.core.case import Case
 from segviz.core.errors import AmbiguityError, InputError, UnknownNameError
+from segviz.core.messages import Option
 from segviz.core.progress import Progress, ignore_progress
 from segviz.formatting.numbers import format_duration
 from segviz.formatting.text import list_first
@@ -35,6 +36,12 @@ T = TypeVar("T")
 _Wanted = Iterable[tuple[CaseKey, Interpretation | None]]
 _Task = list[tuple[CaseInputs, Interpretation | None]]
 """The models of one case, each with what has been settled about reading it."""
+_KILLED = (
+    "The process that scored this case was killed, also when the case ran alone. It probably ran "
+    "out of memory. Score again with more memory, and keep ",
+    Option("jobs"),
+    " low so that other cases leave it free.",
+)
 
 
 @dataclass
@@ -60,6 +67,8 @@ class Pipeline:
         plan, store = self.plan, self.store
         self.explains = self.explains or store is not None  # a saved run has its findings
         saved = self._look_at_files()
+        if self.workers and any(each.error == _KILLED for each in saved):
+            self.workers = replace(self.workers, isolates=True)
         if store and self._irreplaceable:
             cases = list_first(sorted({case for _, case in self._irreplaceable}))
             store.notices.append(f"A file of {cases} is gone, so the saved scores are shown.")
@@ -247,7 +256,8 @@ class Pipeline:
         )
         started, first_keys = time.monotonic(), settling.list_first_keys(plan.due)
         self.progress(1 - count / total, f"{doing} {count:,} of {total:,}")
-        for scored in self.workers.run_all(work, tasks) if self.workers else map(work, tasks):
+        workers = self.workers
+        for scored in workers.run_all(work, tasks, _fail_task) if workers else map(work, tasks):
             results = [
                 replace(each, fingerprints=self._fingerprints[each.key], versions=get_versions())
                 for each in scored
@@ -317,6 +327,10 @@ def _score_task(
             message = error.message if isinstance(error, InputError) else unforeseen
             results.append(CaseResult(*inputs.key, error=message, is_explained=True))
     return results
+
+
+def _fail_task(task: _Task) -> list[CaseResult]:
+    return [CaseResult(*inputs.key, error=_KILLED, is_explained=True) for inputs, _ in task]
 
 
 def _score_inputs(

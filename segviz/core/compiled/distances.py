@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 
 from segviz.core.arrays import Array, Floats, Points
+from segviz.core.compiled.caching import kernel
 from segviz.core.compiled.elements import find_row_starts
 
 _FIRST_ROWS, _MOST_ROWS = 64, 1024
@@ -56,7 +57,7 @@ def _measure_along_row(targets: Points, first: int, stop: int, x: int) -> int:
     return int(min(abs(targets[at, 2] - x), abs(targets[min(at + 1, stop - 1), 2] - x)))
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _search(
     points: Points,
     chosen: Array,
@@ -115,7 +116,7 @@ def _push_parabola(
     return top + 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _transform(
     points: Points,
     chosen: Array,
@@ -168,7 +169,7 @@ def _transform(
         found[index] = np.sqrt(levels[cursor] + ((z - planes[cursor]) * sz) ** 2)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def sum_by_distance(distances: Floats, areas: Floats) -> tuple[Floats, Floats]:
     """Fewer entries with the same area at each distance. A lattice has few distinct ones."""
     slots = np.full(4096, -1, np.int64)

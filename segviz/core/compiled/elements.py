@@ -1,14 +1,14 @@
 """Surface elements from runs, so that the work follows the surface and not the volume."""
 
 import numpy as np
-from numba import njit
 
 from segviz.core.arrays import Array, Points
+from segviz.core.compiled.caching import kernel
 
 _NEVER = 2**31 - 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def find_row_starts(points: Array) -> tuple[Array, int, int, int, int]:
     """For points in C order: where each row of their box begins, and that box on two axes."""
     z0, y0, y1 = points[0, 0], points[0, 1], points[0, 1]
@@ -38,7 +38,7 @@ def find_elements(runs: Array) -> tuple[Points, Array]:
     return corners, codes
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _sweep(
     runs: Array,
     starts: Array,

@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 
 from segviz.core.arrays import Array, Mask
+from segviz.core.compiled.caching import kernel
 
 _STEPS = np.indices((3, 3, 3)).reshape(3, 27).T - 1
 
@@ -41,7 +42,7 @@ def thin(mask: Mask) -> Mask:
     return voxels.view(bool)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind: Array) -> None:
     """Delete voxels from one direction at a time until none can go."""
     queue, count = _find_border(voxels, forwards)
@@ -82,7 +83,7 @@ def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind
     voxels[queue[:count]] = _SETTLED
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _order_voxels(voxels: Array, supports: Array, strides: Array) -> Array:
     """Least supported first, and among equals by the parity of their indices.
 
@@ -118,7 +119,7 @@ def _prune(skeleton: Array, mask: Array, offsets: Array) -> None:
             return
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure_branches(
     voxels: Array, places: Array, offsets: Array, branch: Array, lengths: Array
 ) -> None:
@@ -126,7 +127,7 @@ def _measure_branches(
         lengths[index] = _follow_branch(voxels, places[index], offsets, branch)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _delete_spurs(voxels: Array, mask: Array, ends: Array, offsets: Array, branch: Array) -> bool:
     has_changed = False
     for end in ends:
@@ -139,7 +140,7 @@ def _delete_spurs(voxels: Array, mask: Array, ends: Array, offsets: Array, branc
     return has_changed
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _follow_branch(voxels: Array, end: int, offsets: Array, branch: Array) -> int:
     """Put the voxels from an end to its junction into ``branch``, and return their number.
 
@@ -159,7 +160,7 @@ def _follow_branch(voxels: Array, end: int, offsets: Array, branch: Array) -> in
     return 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_spur(mask: Array, branch: Array) -> bool:
     """Whether a branch sticks out of the largest ball at its junction by at most its own width.
 
@@ -176,19 +177,19 @@ def _is_spur(mask: Array, branch: Array) -> bool:
     return protrusion <= 2 * _measure_depth(mask, branch[base]) - 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _locate(mask: Array, voxel: int) -> tuple[int, int, int]:
     _, height, width = mask.shape
     return voxel // (height * width), voxel // width % height, voxel % width
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure_distance(mask: Array, first: int, second: int) -> float:
     (a, b, c), (z, y, x) = _locate(mask, first), _locate(mask, second)
     return math.sqrt((a - z) ** 2 + (b - y) ** 2 + (c - x) ** 2)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure_depth(mask: Array, voxel: int) -> float:
     """The distance to the nearest voxel of the background."""
     z, y, x = _locate(mask, voxel)
@@ -210,7 +211,7 @@ def _measure_depth(mask: Array, voxel: int) -> float:
     return math.sqrt(least)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _thin_around(voxels: Array, junction: int, offsets: Array) -> None:
     """Delete the voxels that only served to hold a spur."""
     waiting = [junction]
@@ -231,7 +232,7 @@ def _count_bits(bits: int) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_border(voxels: Array, forwards: Array) -> tuple[Array, int]:
     border = []
     for voxel in range(len(voxels)):

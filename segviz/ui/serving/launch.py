@@ -12,6 +12,7 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
+from segviz.core.compiled import readiness
 from segviz.core.errors import InputError
 from segviz.metrics.boundary import HD95
 from segviz.metrics.topology import ClDice
@@ -78,7 +79,11 @@ def _warm_up(launch: Launch) -> None:
         choice = (launch.choices or list_samples())[0]
         opened = choice.open(choice.read_options)
         pair = opened.pair(choice.label or opened.choose_first_label())
-        HD95()(pair), ClDice()(pair)
+        # The compiler holds Python's lock, so it would slow down the page. It comes afterwards.
+        if not pair.awaits_compiler:
+            HD95()(pair)
+            if pair.grid.ndim == 2 or readiness.can_thin():
+                ClDice()(pair)
 
 
 def _flatten_config(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

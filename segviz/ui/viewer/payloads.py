@@ -34,7 +34,10 @@ def pack_overlap(pair: RegionPair, space: Space, matcher: Metric | None) -> Payl
     box = boxes.enclose(pair.box, pair.ignored.box)
     codes = overlays.encode_overlap(pair, box)
     errors = overlays.count_errors_by_slice(pair.grid, codes, box)
-    opening = [overlays.find_telling_slice(pair, each, axis) for axis, each in enumerate(errors)]
+    if pair.awaits_compiler:  # the telling slice needs the surfaces
+        opening = list(map(overlays.find_worst_slice, errors, pair.box))
+    else:
+        opening = [overlays.find_telling_slice(pair, x, axis) for axis, x in enumerate(errors)]
     if matcher and pair.grid.ndim == 3:
         opening = _locate_wrong_object(matcher.select_objects(pair)) or opening
     facts = {

@@ -142,7 +142,7 @@ class ViewerScene(Record):
     id: str
     label: int
     is_background: bool
-    is_elongated: bool
+    is_elongated: bool | None
     case_name: str
     label_name: str
     caption: list[str]

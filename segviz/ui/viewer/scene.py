@@ -12,6 +12,7 @@ from typing import cast
 
 from segviz.core import boxes
 from segviz.core.both import Both
+from segviz.core.compiled import readiness
 from segviz.core.lazy import lazy
 from segviz.core.pair import RegionPair
 from segviz.core.surface import TAU_SLACK
@@ -93,7 +94,8 @@ class SceneBuilder:
     def build(self) -> records.ViewerScene:
         pair, space = self.pair, self.space
         panels, pending_urls = self._build_panels()
-        if pending_urls:
+        is_elongated = None if pair.awaits_compiler else pair.is_elongated
+        if pending_urls or is_elongated is None:
             sentence = "Measuring surfaces and skeletons…"
             pending_urls.append(self._offer_sentence())
         else:
@@ -106,7 +108,7 @@ class SceneBuilder:
             id=self.routes.token,
             label=self.label,
             is_background=pair.is_background,
-            is_elongated=pair.is_elongated,
+            is_elongated=is_elongated,
             case_name=self.open_case.name,
             label_name=f"{label_name}: {pair.name}" if pair.name else label_name,
             caption=caption,
@@ -156,16 +158,16 @@ class SceneBuilder:
         return self.routes.offer(f"{prefix}{name}-{self.label}-{fingerprint(variant)}", packer)
 
     def _build_panels(self) -> tuple[list[records.MetricPanel], list[str]]:
-        """On a large pair, slow panels are left waiting, and addresses give them later."""
+        """Slow panels are left waiting, and addresses give them later."""
         panels, sooner, later = [], [], []
         for position, (pair, metric) in enumerate(self._panels):
             builder = self._offer_panel(position, pair, metric)
-            if math.prod(boxes.shape(pair.box)) <= _SLOW_VOXELS or metric.is_measured(pair):
+            if _is_quick(pair, metric):
                 panels.append(builder.build())
                 continue
             panels.append(builder.build_waiting())
             variant = position, metric.spec, self.tau, self.object_key
-            url = self._offer("panel", variant, partial(_pack_panel, builder, position))
+            url = self._offer("panel", variant, partial(_pack_panel, builder, position, self.pair))
             if metric.evidence == Evidence.SKELETONS:  # thinning takes longest
                 later.append(url)
             else:
@@ -195,7 +197,9 @@ class SceneBuilder:
         return self._offer(
             "sentence",
             ([metric.spec for metric in metrics], tau, self.object_key),
-            lambda _: pack({"sentence": _compare_scores(pair, metrics, tau)}),
+            lambda _: pack(
+                {"sentence": _compare_scores(pair, metrics, tau), "isElongated": pair.is_elongated}
+            ),
         )
 
     def _offer_explanation(self) -> str | None:
@@ -248,8 +252,17 @@ class SceneBuilder:
         )
 
 
-def _pack_panel(builder: PanelBuilder, position: int, _piece: int) -> Payload:
-    return pack({"position": position, "panel": builder.build()})
+def _is_quick(pair: RegionPair, metric: Metric) -> bool:
+    if metric.is_measured(pair):
+        return True
+    must_thin = pair.grid.ndim == 3 and metric.evidence == Evidence.SKELETONS
+    if pair.awaits_compiler or (must_thin and not readiness.can_thin()):
+        return False
+    return math.prod(boxes.shape(pair.box)) <= _SLOW_VOXELS
+
+
+def _pack_panel(builder: PanelBuilder, position: int, shown: RegionPair, _piece: int) -> Payload:
+    return pack({"position": position, "panel": builder.build(), "isElongated": shown.is_elongated})
 
 
 def _compare_scores(pair: RegionPair, metrics: Sequence[Metric], tau: float | None) -> str:

@@ -48,7 +48,7 @@
  * @property {string} id changes with the case
  * @property {number} label
  * @property {boolean} isBackground
- * @property {boolean} isElongated like a tube or a tree
+ * @property {?boolean} isElongated like a tube or a tree, or null until that is measured
  * @property {string} caseName
  * @property {string} labelName
  * @property {string[]} caption the inputs and settings, for a saved picture
@@ -119,8 +119,8 @@
  *
  * The payloads at the scene's addresses.
  *
- * @typedef {{position: number, panel: MetricPanel}} LatePanel
- * @typedef {{sentence: string}} LateSentence
+ * @typedef {{position: number, panel: MetricPanel, isElongated: boolean}} LatePanel
+ * @typedef {{sentence: string, isElongated: boolean}} LateSentence
  * @typedef {{origin: number[], shape: number[]}} Extent
  * @typedef {Extent & {codes: Uint8Array}} CodedBox
  * @typedef {CodedBox & {worst: ?number[]}} SideCodes

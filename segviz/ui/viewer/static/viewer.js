@@ -114,7 +114,8 @@ export class Viewer {
     const isCutAnew = scene.map && scene.map.threshold !== before.map?.threshold;
     if (scene.map && isCutAnew && !this.thresholdControls.slider.matches(":active"))
       this.state.threshold = scene.map.threshold;
-    if (scene.label !== before.label) this.#takeShape(scene);
+    const isShapeNews = before.isElongated === null && scene.isElongated !== null;
+    if (scene.label !== before.label || isShapeNews) this.#takeShape(scene);
     if (nameSubject(scene) !== nameSubject(before)) this.reveal();
     const opensAll = scene.mode === "labels";
     if (opensAll !== (before.mode === "labels") && opensAll !== (this.state.mode === "labels"))
@@ -173,7 +174,7 @@ export class Viewer {
 
   get isIn3d() {
     const { scene, state, space } = this;
-    const isWanted = state.wants3d ?? (scene.isElongated && !scene.lesson);
+    const isWanted = state.wants3d ?? (scene.isElongated === true && !scene.lesson);
     return isWanted && space.isVolume && MODES[state.mode].has3d;
   }
 
@@ -401,7 +402,7 @@ export class Viewer {
       if (this.scene.pendingUrls[0] !== next) return;
       const { panels } = this.scene;
       const more = "panel" in late ? { panels: panels.with(late.position, late.panel) } : late;
-      this.show({ ...this.scene, ...more, pendingUrls });
+      this.show({ ...this.scene, ...more, isElongated: late.isElongated, pendingUrls });
     });
   }
 
