@@ -9,7 +9,7 @@ import os
 import runpy
 import subprocess
 import sys
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout
 
 import psutil
 
@@ -21,18 +21,7 @@ def running(*arguments, program=("segviz",), port=0, is_cold=False):
     """A cold server starts as a user's does, and has to import what each page needs."""
     words = [*program, "view", *map(str, arguments), "--no-browser", f"--port={port}"]
     with (_start if is_cold or sys.platform != "linux" else _fork)(words) as server:
-        try:
-            yield server
-        finally:
-            _kill_workers(server.process.pid)
-
-
-def _kill_workers(pid):
-    """A server that is killed cannot end its workers. Their trackers end after them."""
-    with suppress(psutil.NoSuchProcess):
-        for child in psutil.Process(pid).children():
-            if "popen_loky" in " ".join(child.cmdline()):
-                child.kill()
+        yield server
 
 
 @contextmanager
