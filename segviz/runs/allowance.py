@@ -54,7 +54,7 @@ def _get_slurm_limit(variable: str) -> float:
 
 def _list_groups(controller: str) -> Iterator[Path]:
     """The folders of our own groups and of those above them, as far as they are mounted."""
-    own = {}  # by controller, which has no name in version 2
+    own: dict[str, PurePosixPath] = {}  # by controller, which has no name in version 2
     for line in _read(_PROCESS / "cgroup").splitlines():
         _, names, path = line.split(":", 2)
         own |= dict.fromkeys(names.split(","), PurePosixPath(path))
