@@ -97,57 +97,61 @@ class ReadOptions:
     """The options as given, with methods that parse them."""
 
     spacing: float | Sequence[float] | str | None = _declare(
-        "The voxel size, in the order of the reference's array axes. It overrules the headers. "
-        "The unit is mm unless you add another, as in 0.07um.",
+        "The size of a voxel, in the order of the reference's array axes. It replaces the size in "
+        "the files' headers. The unit is mm unless you add another, as in 0.07um.",
         "2.5,0.8,0.8",
         "float, sequence of float or str",
     )
     values: str | Mapping[str, str] | None = _declare(
-        f"What the values are: {', '.join(VALUES)}. Those for maps speak of the prediction alone, "
-        "unless you name a side, as in reference=probability.",
+        f"What the numbers in the files mean. The choices are {', '.join(VALUES)}. A choice that "
+        "describes a map applies only to the prediction, unless you name a side, as in "
+        "reference=probability.",
         "logits",
         "str or dict",
         is_repeatable=True,
     )
     background: int | str | Mapping[str, int | str] | None = _declare(
-        "The value of the background, or none if every value is a class. The default is 0. You "
-        "may name a side, as in prediction=255.",
+        "The value that marks the background. The default is 0. Give none if every value is a "
+        "class. To set it for one side only, name that side, as in prediction=255.",
         "255",
         "int, str or dict",
         is_repeatable=True,
         needs_pair=True,
     )
     protocol: str | None = _declare(
-        f"Score as a benchmark does: {', '.join(PROTOCOLS)}. Your other options win over it.",
+        f"Score by the rules of a benchmark. The choices are {', '.join(PROTOCOLS)}. Any other "
+        "option that you give overrules the protocol.",
         "cityscapes",
         "str",
         needs_pair=True,
     )
     threshold: float | str | Mapping[str, float | str | None] | None = _declare(
-        "A probability map's mask is what lies above this. The default is 0.5. A model may have "
-        "its own, as in unet=0.3. Detections count from this score up; by default all do.",
+        "The voxels of a probability map that lie above this value form its mask. The default is "
+        "0.5. A model may have its own threshold, as in unet=0.3. A detection, as in COCO or YOLO, "
+        "counts if its score is at least this value; by default every detection counts.",
         "223/255",
         "float, str or dict",
         is_repeatable=True,
         needs_pair=True,
     )
     axes: str | Mapping[str, str] | None = _declare(
-        "The axes of a bare array: N is a batch, C the classes, and D, H and W are space. The "
-        "letters x, y and z match another file's axes by name. You may name a side, as in "
-        "prediction=zyx. The word stored pairs voxels by index, whatever the headers say.",
+        "The order of the axes in an array that has no header. N counts the cases of a batch and C "
+        "the classes; D, H and W are depth, height and width. The letters x, y and z match the "
+        "axes of another file by name. To set one side only, name it, as in prediction=zyx. Give "
+        "stored to pair voxels by their index, whatever the headers say.",
         "CHW",
         "str or dict",
         is_repeatable=True,
     )
     ignore: float | Sequence[float] | str | None = _declare(
-        "Values of the reference to leave out of every count, nan included. The word none keeps "
-        "255 as a label.",
+        "Voxels with these values in the reference are left out of every count. A value may be "
+        "nan. Give none to score 255 as an ordinary label.",
         "255",
         "float, sequence of float or str",
         is_repeatable=True,
     )
     roi: Any = _declare(
-        "A region of interest: a mask outside which nothing is counted.",
+        "A mask of the region of interest. Nothing outside this mask is counted.",
         "fov.png",
         "path or array",
         takes_text=False,
@@ -155,8 +159,9 @@ class ReadOptions:
         needs_pair=True,
     )
     map: Any = _declare(
-        "Renumber the prediction's labels all at once, as predicted=reference, by number or name. "
-        "Or give a CSV or xlsx table of aliases, which renames the structures of both sides.",
+        "Renumber the prediction's labels. Write each pair as predicted=reference, by number or "
+        "name. All pairs apply at once, so two labels can be swapped. You may also give a CSV or "
+        "xlsx table of aliases, which renames the structures of both sides.",
         "60=61,61=60",
         "dict, str or path",
         is_repeatable=True,
@@ -164,74 +169,80 @@ class ReadOptions:
         needs_pair=True,
     )
     map_reference: Mapping[Any, Any] | str | None = _declare(
-        "Renumber the reference's labels in the same way, as stored=scored.",
+        "Renumber the reference's labels. Write each pair as stored=scored: first the label in the "
+        "file, then the label that it becomes.",
         "7=1,8=2",
         "dict or str",
         is_repeatable=True,
         needs_pair=True,
     )
     resample: bool = _declare(
-        "Put the prediction on the reference's grid, a mask by nearest neighbour. Without headers, "
-        "both are taken to span the same view. Contours between slices go to the nearest.",
+        "Resample the prediction onto the reference's grid. Each voxel of a mask takes the label "
+        "of its nearest neighbour. If the files have no headers, segviz assumes that both show the "
+        "same view. Contours that lie between slices go to the nearest slice.",
         "",
         "bool",
         needs_pair=True,
     )
     same_frame: bool = _declare(
-        "Trust the positions of contours, though the DICOM files name different frames of "
-        "reference.",
+        "Trust the positions of contours, even if the DICOM files name different frames of "
+        "reference (coordinate systems).",
         "",
         "bool",
     )
     labels: Any = _declare(
-        "Which labels to score, by number or name. A union is written with plus signs, and unions "
-        "are numbered from 1001. The word shared takes those that both sides list, and all takes "
-        "every one.",
+        "The labels to score, by number or name. Join labels with plus signs to score their union; "
+        "unions are numbered from 1001. Give shared for the labels that both sides list, or all "
+        "for every label.",
         "1,liver,tumour=2+3",
         "sequence, dict or str",
         is_repeatable=True,
         needs_pair=True,
     )
     names: Mapping[Any, Any] | str | os.PathLike[str] | File | LabelTable | None = _declare(
-        "The labels' names, typed or from a file: nnU-Net's dataset.json, a label table of "
-        "ITK-SNAP or 3D Slicer, a CSV or an xlsx. Names within a mask's own file stand.",
+        "The names of the labels. Type them, or give a file: nnU-Net's dataset.json, a label table "
+        "of ITK-SNAP or 3D Slicer, or a CSV or xlsx table. If a mask's own file already names a "
+        "label, that name is kept.",
         "1=liver,2=spleen",
         "dict, str or path",
         takes_file=True,
     )
     structures: bool = _declare(
-        "A folder is one case, with one binary file per structure. They are matched by name.",
+        "Read a folder as one case, with one binary mask file for each structure. The files of the "
+        "two sides are matched by name.",
         "",
         "bool",
     )
     instances: bool = _declare(
-        "The numbers are objects, such as cells, and not classes. Objects are matched by their "
-        "overlap, whatever their numbers.",
+        "Read each number as one object, such as a cell, and not as a class. Objects are matched "
+        "by their overlap, whatever their numbers are.",
         "",
         "bool",
     )
     drop_edge_objects: bool = _declare(
-        "Leave the objects that touch the edge of the picture out of the metrics of objects.",
+        "Do not count objects that touch the edge of the picture. This applies only to the metrics "
+        "of objects.",
         "",
         "bool",
         needs_pair=True,
     )
     largest_component: str | None = _declare(
-        "Keep only each label's largest connected component, in the prediction, the reference, "
-        "both or none.",
+        "Keep only the largest connected piece of each label. Say in which mask: prediction, "
+        "reference, both or none.",
         "prediction",
         "str",
         needs_pair=True,
     )
     fill_holes: str | None = _declare(
-        "Fill each label's enclosed holes, in the prediction, the reference, both or none.",
+        "Fill the enclosed holes of each label. Say in which mask: prediction, reference, both or "
+        "none.",
         "both",
         "str",
         needs_pair=True,
     )
     connectivity: str | int | None = _declare(
-        "What voxels must share to be one component: faces (4 or 6 neighbours), edges (18) or "
-        "corners (8 or 26). The default is corners.",
+        "What two voxels must share to belong to one connected piece: faces (4 neighbours in 2D, 6 "
+        "in 3D), edges (18 in 3D) or corners (8 in 2D, 26 in 3D). The default is corners.",
         "faces",
         "str or int",
         needs_pair=True,

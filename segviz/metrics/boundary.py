@@ -189,8 +189,11 @@ class HD(Distance):
     name = "hd"
     title = "HD"
     full_name = "Hausdorff distance"
-    formula = "the larger of the two directed, area-weighted percentiles of surface distance"
-    pitfall = "One stray voxel sets it."
+    formula = (
+        "the greatest distance from either boundary to the other; with a percentile, the larger of "
+        "the two directions' percentiles, weighted by area"
+    )
+    pitfall = "One stray voxel far from the structure decides the whole score."
     citation = Citation(
         "Huttenlocher et al., 1993",
         "Huttenlocher DP, Klanderman GA, Rucklidge WJ. Comparing images using the Hausdorff "
@@ -250,8 +253,13 @@ class HD95(Distance):
     title = "HD95"
     full_name = "95th-percentile Hausdorff distance"
     citation = HD.citation
-    formula = "hd with percentile=95"
-    pitfall = "It jumps when a stray passes 5% of a surface, and libraries define it differently."
+    formula = (
+        "the Hausdorff distance without the farthest 5% of each boundary, which is hd:percentile=95"
+    )
+    pitfall = (
+        "The score jumps when distant errors make up more than 5% of a boundary. Libraries also "
+        "define it in different ways."
+    )
 
     _: KW_ONLY
     absent: float | None = absent_parameter()
@@ -289,8 +297,13 @@ class ASSD(Distance):
     title = "ASSD"
     full_name = "average symmetric surface distance"
     citation = HEIMANN
-    formula = "the area-weighted mean distance over both surfaces"
-    pitfall = "A long, well-drawn boundary dilutes a serious local error."
+    formula = (
+        "the mean distance from each boundary to the other, over both boundaries and weighted by "
+        "area"
+    )
+    pitfall = (
+        "It is a mean, so a long boundary that is drawn well can hide a serious error in one place."
+    )
 
     def measure(self, pair: RegionPair) -> float:
         total = sum(

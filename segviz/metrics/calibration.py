@@ -92,8 +92,14 @@ class ECE(OfCalibration):
     name = "ece"
     title = "ECE"
     full_name = "expected calibration error"
-    formula = "Σ over 15 bins of the bin's share of voxels × |mean p − share in the reference|"
-    pitfall = "A wide, easy background puts it near 0. Read it beside ece:near=5."
+    formula = (
+        "the gap between the mean probability and the share of voxels in the reference, averaged "
+        "over 15 bins of probability by their sizes"
+    )
+    pitfall = (
+        "A large background that is easy to predict brings the score close to 0. Read it beside "
+        "ece:near=5, which counts only voxels near the reference."
+    )
     citation = _GUO
     companions = ("ece",)
 
@@ -135,7 +141,10 @@ class Brier(OfCalibration):
     title = "Brier score"
     full_name = "Brier score"
     formula = "the mean of (p − r)²"
-    pitfall = "A wide, easy background puts it near 0. Read it beside brier:near=5."
+    pitfall = (
+        "A large background that is easy to predict brings the score close to 0. Read it beside "
+        "brier:near=5, which counts only voxels near the reference."
+    )
     citation = _BRIER
     companions = ("brier",)
 

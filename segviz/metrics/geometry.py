@@ -55,7 +55,7 @@ class ReferenceVolume(Volume):
     title = "Reference volume"
     full_name = "reference volume"
     formula = "the reference's voxels × the size of a voxel"
-    pitfall = "It describes the case, and ranks neither models nor cases."
+    pitfall = "It only describes the case, so segviz ranks neither models nor cases by it."
 
     def select_region(self, pair: RegionPair) -> Region:
         return pair.reference
@@ -79,7 +79,10 @@ class PredictedVolume(Volume):
     title = "Predicted volume"
     full_name = "predicted volume"
     formula = "the prediction's voxels × the size of a voxel"
-    pitfall = "It ranks neither models nor cases. To judge a size, use volume_error."
+    pitfall = (
+        "A larger volume is neither better nor worse, so segviz ranks neither models nor cases by "
+        "it. To judge a size, use volume_error."
+    )
 
     def select_region(self, pair: RegionPair) -> Region:
         return pair.prediction
@@ -110,7 +113,10 @@ class CentroidDistance(Metric):
     title = "Centroid distance"
     full_name = "centroid distance"
     formula = "the distance between the two masks' centres of mass"
-    pitfall = "Errors on opposite sides cancel, so a mask that is too large all round scores 0."
+    pitfall = (
+        "Errors on opposite sides cancel, so a mask that is too large on every side still gets the "
+        "perfect score of 0."
+    )
     best, worst = 0.0, math.inf
     is_length = True
     evidence = Evidence.OVERLAP
@@ -133,7 +139,7 @@ class CentroidDistance(Metric):
 class EndSlices(Metric):
     """The axial slices that are extra, or if negative missing, at one end of a structure."""
 
-    pitfall = "One stray voxel sets it, and signs cancel in a mean."
+    pitfall = "One stray voxel can decide the count. In a mean, extra and missing slices cancel."
     best, worst = 0.0, math.inf
     is_signed = True
     is_whole = True

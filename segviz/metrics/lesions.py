@@ -125,7 +125,7 @@ class LesionDice(LesionWise):
     title = "Lesion-wise Dice"
     full_name = "lesion-wise Dice coefficient"
     formula = "(summed Dice of the lesions) / (lesions + spurious objects)"
-    pitfall = "One spurious voxel costs as much as a missed tumour."
+    pitfall = "One spurious voxel by itself lowers the score as much as a missed tumour does."
     best, worst = 1.0, 0.0
 
     def measure_fraction(self, pair: RegionPair) -> tuple[float, float]:
@@ -159,7 +159,10 @@ class LesionHD95(LesionWise):
     title = "Lesion-wise HD95"
     full_name = "lesion-wise 95th-percentile Hausdorff distance"
     formula = "(summed HD95 of the lesions, and a penalty per error) / (lesions + spurious objects)"
-    pitfall = "The penalty outweighs every real distance, so it mostly counts the errors."
+    pitfall = (
+        "The penalty is larger than every real distance, so the score mostly reflects how many "
+        "lesions are missed or spurious."
+    )
     best, worst = 0.0, math.inf
     is_length = True
 

@@ -36,7 +36,10 @@ class Hit(_HitRate):
     title = "Hit"
     full_name = "hit rate"
     formula = "1 if TP > 0, else 0"
-    pitfall = "Marking everything always hits, so predicted_area comes with it."
+    pitfall = (
+        "A prediction that marks the whole picture is always a hit. segviz therefore also reports "
+        "predicted_area, the share of the picture that was marked."
+    )
     best = 1.0
     worst = 0.0
     evidence = Evidence.OVERLAP
@@ -76,8 +79,11 @@ class PeakHit(_HitRate, OfMap):
         "Zhang J, Bargal SA, Lin Z, et al. Top-down neural attention by excitation backprop. "
         "International Journal of Computer Vision 126(10):1084–1102, 2018.",
     )
-    formula = "1 if the maximum lies in the reference; of tied maxima, the share that does"
-    pitfall = "One voxel decides it, and a large reference is easy to hit."
+    formula = (
+        "1 if the map's highest value lies in the reference, else 0; if several voxels tie, the "
+        "share of them that does"
+    )
+    pitfall = "One voxel decides the score, and a large reference is easy to hit."
 
     def measure(self, pair: RegionPair) -> float:
         _require_target(pair)
@@ -104,7 +110,10 @@ class PredictedArea(Metric):
     title = "Predicted area"
     full_name = "predicted area as a share of the image"
     formula = "(TP + FP) / all counted voxels"
-    pitfall = "It is no measure of quality: it says how cheaply a hit was bought."
+    pitfall = (
+        "It does not measure quality. It shows whether a model got its hits by marking a large "
+        "part of the picture."
+    )
     best = 0.0
     worst = 1.0
     is_quality = False

@@ -148,7 +148,10 @@ class ObjectF1(Detection):
     full_name = "object F1 score"
     citation = _CAICEDO
     formula = "2·found / (2·found + missed + spurious)"
-    pitfall = "A speck counts as much as an organ, and among components one shared voxel matches."
+    pitfall = (
+        "A speck counts as much as an organ. By default, two connected components match even if "
+        "they share only one voxel."
+    )
 
     def divide_tally(self, tally: Tally) -> tuple[float, float]:
         return 2 * tally.found, 2 * tally.found + tally.missed + tally.spurious
@@ -206,7 +209,7 @@ class ObjectRecall(Detection):
     full_name = "object recall"
     citation = METRICS_RELOADED
     formula = "found / (found + missed)"
-    pitfall = "Spurious objects cost nothing."
+    pitfall = "Spurious objects do not lower the score, however many there are."
 
     def divide_tally(self, tally: Tally) -> tuple[float, float]:
         return tally.found, tally.found + tally.missed
@@ -277,7 +280,10 @@ class PQ(Panoptic):
     title = "PQ"
     full_name = "panoptic quality"
     formula = "(summed IoU of the matches) / (found + missed/2 + spurious/2)"
-    pitfall = "It mixes finding and outlining, and for small objects one pixel moves it a lot."
+    pitfall = (
+        "It mixes two questions: whether objects are found, and how well they are outlined. For "
+        "small objects, one pixel changes it a lot."
+    )
 
     def divide_tally(self, tally: Tally) -> tuple[float, float]:
         return tally.total_iou, tally.found + (tally.missed + tally.spurious) / 2
@@ -304,7 +310,10 @@ class SQ(Panoptic):
     title = "SQ"
     full_name = "segmentation quality"
     formula = "(summed IoU of the matches) / found"
-    pitfall = "It sees only the matches, so missing a hard object raises it."
+    pitfall = (
+        "It counts only the objects that were found, so missing a difficult object raises the "
+        "score."
+    )
 
     def divide_tally(self, tally: Tally) -> tuple[float, float]:
         return tally.total_iou, tally.found
@@ -348,7 +357,10 @@ class ObjectsFound(Count, Matched):
     title = "Objects found"
     full_name = "number of objects found"
     formula = "the reference's objects that have a match"
-    pitfall = "It says nothing without the missed and the spurious ones."
+    pitfall = (
+        "The count means little by itself. Read it beside the counts of missed and spurious "
+        "objects."
+    )
     best, worst = math.inf, 0.0
 
     def measure(self, pair: RegionPair) -> float:
@@ -375,7 +387,7 @@ class ObjectsMissed(Count, Matched):
     title = "Objects missed"
     full_name = "number of objects missed"
     formula = "the reference's objects that have no match"
-    pitfall = "A poorly outlined object counts here, and again as spurious."
+    pitfall = "A poorly outlined object counts twice: once as missed, and once as spurious."
 
     def measure(self, pair: RegionPair) -> float:
         return self.select_objects(pair).tally.missed
@@ -401,7 +413,10 @@ class ObjectsSpurious(Count, Matched):
     title = "Objects spurious"
     full_name = "number of spurious objects"
     formula = "the predicted objects that have no match"
-    pitfall = "An empty prediction has none."
+    pitfall = (
+        "An empty prediction has no spurious objects, so a low count does not show that a model is "
+        "good."
+    )
 
     def measure(self, pair: RegionPair) -> float:
         return self.select_objects(pair).tally.spurious

@@ -76,7 +76,10 @@ class Dice(Overlap):
     title = "Dice"
     full_name = "Dice similarity coefficient"
     formula = "2·TP / (2·TP + FP + FN)"
-    pitfall = "Bulk decides it: thin branches, small objects and far strays barely count."
+    pitfall = (
+        "The large parts of a structure decide the score. Thin branches, small objects and stray "
+        "voxels far away barely change it."
+    )
     citation = Citation(
         "Dice, 1945",
         "Dice LR. Measures of the amount of ecologic association between species. Ecology "
@@ -121,7 +124,7 @@ class IoU(Overlap):
     title = "IoU"
     full_name = "intersection over union"
     formula = "TP / (TP + FP + FN)"
-    pitfall = "It is Dice / (2 − Dice), so beside Dice it says nothing new about one case."
+    pitfall = "IoU equals Dice / (2 − Dice), so for one case it says nothing that Dice does not."
     citation = Citation(
         "Jaccard, 1912",
         "Jaccard P. The distribution of the flora in the alpine zone. New Phytologist "
@@ -162,7 +165,7 @@ class Precision(Overlap):
     full_name = "precision"
     citation = _TAHA
     formula = "TP / (TP + FP)"
-    pitfall = "One correct voxel and nothing else scores 1."
+    pitfall = "A prediction that marks one correct voxel and nothing else scores 1."
 
     def _compute_ratio(self, counts: Counts) -> float:
         return self.divide(counts.tp, counts.tp + counts.fp)
@@ -192,7 +195,7 @@ class Recall(Overlap):
     full_name = "recall"
     citation = _TAHA
     formula = "TP / (TP + FN)"
-    pitfall = "Marking everything scores 1."
+    pitfall = "A prediction that marks the whole picture scores 1."
 
     def _compute_ratio(self, counts: Counts) -> float:
         return self.divide(counts.tp, counts.tp + counts.fn)
@@ -221,7 +224,7 @@ class MCC(Overlap):
     title = "MCC"
     full_name = "Matthews correlation coefficient"
     formula = "(TP·TN − FP·FN) / √((TP + FP)(TP + FN)(TN + FP)(TN + FN))"
-    pitfall = "It counts the background, so it changes with the field of view."
+    pitfall = "It counts the background too, so the score changes when the picture is cropped."
     citation = Citation(
         "Matthews, 1975",
         "Matthews BW. Comparison of the predicted and observed secondary structure of T4 phage "
@@ -263,7 +266,10 @@ class Tversky(Overlap):
     title = "Tversky"
     full_name = "Tversky index"
     formula = "TP / (TP + alpha·FN + (1 − alpha)·FP)"
-    pitfall = "Libraries differ on which error alpha weighs. Here it is the false negatives."
+    pitfall = (
+        "Libraries differ on which error alpha weighs. In segviz, alpha weighs the missed voxels "
+        "(false negatives)."
+    )
     citation = Citation(
         "Tversky, 1977",
         "Tversky A. Features of similarity. Psychological Review 84(4):327–352, 1977.",
@@ -307,7 +313,10 @@ class VolumeError(Metric):
     full_name = "relative volume error"
     citation = HEIMANN
     formula = "(prediction − reference) / reference"
-    pitfall = "A mask of the right size in the wrong place scores 0, and signs cancel in a mean."
+    pitfall = (
+        "A mask of the right size in the wrong place gets the perfect score of 0. In a mean, masks "
+        "that are too large and too small cancel."
+    )
     best = 0.0
     worst = math.inf
     is_signed = True

@@ -48,7 +48,10 @@ class APL(Metric):
     title = "APL"
     full_name = "added path length"
     formula = "the length of the reference's outline beyond tau of the prediction's, slice by slice"
-    pitfall = "It grows with the organ and the number of slices, and deleting costs nothing."
+    pitfall = (
+        "It grows with the size of the organ and the number of slices. Parts that only need to be "
+        "deleted cost nothing."
+    )
     citation = Citation(
         "Vaassen et al., 2020",
         "Vaassen F, Hazelaar C, Vaniqui A, et al. Evaluation of measures for assessing "

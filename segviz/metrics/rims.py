@@ -45,7 +45,10 @@ class BoundaryIoU(Agreement):
     title = "Boundary IoU"
     full_name = "boundary intersection over union"
     formula = "the IoU of the two masks' inner rims"
-    pitfall = "It ignores what lies deeper than the rim, and a thin mask is all rim, so it is IoU."
+    pitfall = (
+        "It ignores errors that lie deeper than the rim. A thin mask is all rim, so its score is "
+        "the ordinary IoU."
+    )
     citation = Citation(
         "Cheng et al., 2021",
         "Cheng B, Girshick R, Dollár P, Berg AC, Kirillov A. Boundary IoU: improving "

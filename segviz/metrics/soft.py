@@ -54,7 +54,10 @@ class SoftDice(OfMap, Agreement):
         "connections in biomedical image segmentation. arXiv:1608.04117, 2016.",
     )
     formula = "2·Σ p·r / (Σ p + Σ r)"
-    pitfall = "It reads higher or lower than Dice: a faint haze over the background lowers it."
+    pitfall = (
+        "It can be higher or lower than Dice. For example, small probabilities all over the "
+        "background lower it."
+    )
 
     def measure(self, pair: RegionPair) -> float:
         inside, outside = pair.soft_sums
@@ -101,7 +104,10 @@ class SoftIoU(OfMap, Agreement):
         "segmentation. International Symposium on Visual Computing, 2016.",
     )
     formula = "Σ p·r / (Σ p + Σ r − Σ p·r)"
-    pitfall = "It is soft Dice / (2 − soft Dice), and no more comparable with IoU."
+    pitfall = (
+        "It equals soft Dice / (2 − soft Dice), so it adds nothing to soft Dice. Do not compare it "
+        "with the IoU of a mask."
+    )
 
     def measure(self, pair: RegionPair) -> float:
         inside, outside = pair.soft_sums
@@ -133,8 +139,14 @@ class AUC(OfMap):
         "Hanley JA, McNeil BJ. The meaning and use of the area under a receiver operating "
         "characteristic (ROC) curve. Radiology 143(1):29–36, 1982.",
     )
-    formula = "the chance that a voxel of the reference outranks one outside; a tie counts half"
-    pitfall = "A wide, easy background puts it near 1 for almost any model."
+    formula = (
+        "the chance that a voxel of the reference has a higher probability than one outside; a tie "
+        "counts half"
+    )
+    pitfall = (
+        "A large background that is easy to predict brings the score close to 1 for almost any "
+        "model."
+    )
 
     def measure(self, pair: RegionPair) -> float:
         if not (len(pair.ranked_scores.present) and len(pair.ranked_scores.absent)):
@@ -163,7 +175,10 @@ class AveragePrecision(OfMap):
     full_name = "average precision"
     citation = METRICS_RELOADED
     formula = "the sum over thresholds of precision times the gain in recall"
-    pitfall = "Chance level is the structure's share of the picture, so it differs between cases."
+    pitfall = (
+        "A random map scores the share of the picture that the structure covers, so the same score "
+        "means different things in different cases."
+    )
 
     def measure(self, pair: RegionPair) -> float:
         return pair.ranked_scores.compute_average_precision()

@@ -49,7 +49,10 @@ class ClDice(Agreement):
     title = "clDice"
     full_name = "centreline Dice coefficient"
     formula = "2·P·S / (P + S), with P and S the covered shares of the two skeletons"
-    pitfall = "It is made for tubes. On blobs the skeleton is short and the score erratic."
+    pitfall = (
+        "It is made for tubes, such as vessels. A round structure has a short skeleton, so a small "
+        "change can move its score a lot."
+    )
     citation = Citation(
         "Shit et al., 2021",
         "Shit S, Paetzold JC, Sekuboyina A, et al. clDice: a novel topology-preserving loss "
@@ -171,8 +174,14 @@ class BettiError(Metric):
         "Hu X, Li F, Samaras D, Chen C. Topology-preserving deep image segmentation. NeurIPS, "
         "2019.",
     )
-    formula = "the sum of the absolute differences between the Betti numbers"
-    pitfall = "It counts and does not match: a cut here cancels a merge there."
+    formula = (
+        "the sum of the absolute differences in the numbers of components, loops and cavities (the "
+        "Betti numbers)"
+    )
+    pitfall = (
+        "It compares only counts, and not places. A break in one place can cancel a false "
+        "connection in another."
+    )
     best = 0.0
     worst = math.inf
 

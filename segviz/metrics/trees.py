@@ -100,7 +100,10 @@ class TreeLength(_TreeMetric):
     title = "Tree length"
     full_name = "share of tree length detected"
     formula = "(length of the reference's skeleton inside the prediction) / (its whole length)"
-    pitfall = "Marking everything scores 1, and a piece beyond a break counts as found."
+    pitfall = (
+        "A prediction that marks the whole picture scores 1. A piece that a break has cut off from "
+        "the tree still counts as found."
+    )
     citation = _EXACT09
 
     def select_skeletons(self, pair: RegionPair) -> Both[Skeleton]:
@@ -171,7 +174,10 @@ class BranchRecall(_TreeMetric):
     title = "Branch recall"
     full_name = "branch recall"
     formula = f"(branches of the reference that are at least {FOUND_SHARE:.0%} covered) / (all)"
-    pitfall = "A twig counts as much as the trunk, and marking everything scores 1."
+    pitfall = (
+        "The smallest branch counts as much as the trunk. A prediction that marks the whole "
+        "picture scores 1."
+    )
     citation = _ATM22
 
     def select_branches(self, pair: RegionPair) -> BranchCoverage:
