@@ -59,7 +59,7 @@ def list_inputs(
             Option("manifest"),
             ".",
         )
-    elif is_cohort(reference, options) or _is_coco_beside_folders(reference, models):
+    elif is_cohort(reference, options) or _is_coco_beside_cases(reference, models):
         cases = Collection.of(reference, "reference", options)
         cases, inputs = _pair_models(_add_pictured_cases(cases, image), models, options)
         if manifest is not None:
@@ -91,11 +91,12 @@ def list_inputs(
     return [replace(each, notes=each.notes + roi_notes + image_notes) for each in inputs]
 
 
-def _is_coco_beside_folders(reference: MaskLike, models: Mapping[str, MaskLike]) -> bool:
-    """Then even a COCO file of one picture is a cohort."""
+def _is_coco_beside_cases(reference: MaskLike, models: Mapping[str, MaskLike]) -> bool:
+    """Then even a COCO file of one picture is a cohort, whose case keeps its name as it grows."""
     if not (is_path(reference) and CocoCases.find(make_source(reference, "the reference"))):
         return False
-    return any(is_path(x) and get_folder(make_source(x, "the folder")) for x in models.values())
+    sources = (make_source(x, "the prediction") for x in models.values() if is_path(x))
+    return any(get_folder(each) or CocoCases.find(each) for each in sources)
 
 
 def _add_pictured_cases(references: Collection, image: MaskLike | None) -> Collection:
