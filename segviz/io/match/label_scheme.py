@@ -1,7 +1,7 @@
 """What the values of one source mean: of the references, or of one model's predictions.
 
 A scheme is decided from all files of its source. That of a model may depend on the references,
-and never on another model. Each rule here is one sentence in docs/inputs.md.
+and never on another model. Each rule here is described in docs/values.md.
 """
 
 from collections import Counter
