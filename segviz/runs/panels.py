@@ -76,6 +76,7 @@ def score_pairs(settings: ScoreSettings, panel: Panel, options: ReadOptions) -> 
         | {"status": str(row.status), "unit": case.grid.unit, **row.scores}
         for (first, second), case in _list_pairs(panel, options)
         for label in case.classes
+        if not {first, second} & {*panel.list_abstaining(label)}
         for row in [score_label(case.pair(label), settings)]
     ]
 
@@ -91,7 +92,7 @@ def rate_observers(panel: Panel, _options: ReadOptions) -> list[Row]:
         for label in panel.classes
         for staple in [panel.estimate_staple(label)]
         for observer, sensitivity, specificity in zip(
-            panel.members, staple.sensitivities, staple.specificities, strict=True
+            panel.list_votes(label), staple.sensitivities, staple.specificities, strict=True
         )
     ]
 

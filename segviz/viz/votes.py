@@ -27,10 +27,11 @@ class Votes:
 
 def draw_votes(panel: Panel, case: Case, label: int) -> Votes:
     """The votes lie on the grid of ``case``, whichever model or observer that belongs to."""
-    regions = panel.place_regions(label, case.stored_grid)
+    votes = panel.place_votes(label, case.stored_grid)
+    regions = list(votes.values())
     box = boxes.enclose(case.pair(label).box, *(region.box for region in regions))
     counts = count_votes(regions, box)
     totals = np.bincount(counts.ravel(), minlength=len(regions) + 1)[1:]
     shades = sample_colorscale(list(VOTES), np.linspace(0, 1, len(regions)).tolist())
     colours = ["#" + bytes(map(round, unlabel_rgb(each))).hex() for each in shades]
-    return Votes(list(panel.members), box, counts, totals.tolist(), colours)
+    return Votes(list(votes), box, counts, totals.tolist(), colours)

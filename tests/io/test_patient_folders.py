@@ -162,3 +162,13 @@ def test_a_seg_of_another_scan_is_asked_about_though_the_image_gives_the_grid(co
     with pytest.raises(sv.InputError, match="another DICOM frame of reference"):
         sv.score(*masks, "dice")
     assert sv.score(*masks, "dice", same_frame=True).table["dice"].tolist() == [DICE]
+
+
+def test_an_observer_who_does_not_list_an_organ_is_not_rated_on_it(tmp_path):
+    both = CLINICAL | {"Chiasm": box((20, 24), (2, 6), [3])}
+    reference = export(tmp_path / "p1", both).parent
+    drawn = {"ann": both, "ben": CLINICAL}
+    masks = {x: write_structure_set(tmp_path / f"{x}.dcm", drawn[x]) for x in drawn}
+    results = sv.score(reference, masks, "dice", observers=[*masks], labels="Brainstem,Chiasm")
+    assert results.staple().query("name == 'Chiasm'")["observer"].tolist() == ["reference", "ann"]
+    assert results.agreement("dice").query("name == 'Chiasm'")["dice"].tolist() == [1]

@@ -51,7 +51,7 @@ def test_objects_of_a_coco_file(tmp_path):
     results = sv.Results.load(restore("format_2_objects", tmp_path))
     table = results.with_verdicts()[["case", "name", "dice", "object_f1", "verdict"]]
     assert table.to_numpy().tolist() == [["street", "car", 2 / 3, 2 / 3, "unsure"]]
-    assert sorted(results.objects["outcome"]) == ["found", "found", "missed"]
+    assert sorted(results.objects["outcome"]) == ["matched", "matched", "missed"]
 
 
 @pytest.mark.parametrize("name", ["format_2", "format_2_contours", "format_2_objects"])

@@ -81,13 +81,19 @@ class Panel:
         parts = [mask.ignored for mask in self.members.values() if mask.ignored]
         return Region.union(parts) if parts else Region.empty(self.case.grid.ndim)
 
-    def list_regions(self, label: int) -> list[Region]:
-        return [mask.region(label).without(self.ignored) for mask in self.members.values()]
+    def list_votes(self, label: int) -> dict[str, Region]:
+        """Give the region of each member who has a view on this label."""
+        abstaining = self.list_abstaining(label)
+        return {
+            name: mask.region(label).without(self.ignored)
+            for name, mask in self.members.items()
+            if name not in abstaining
+        }
 
-    def place_regions(self, label: int, grid: Grid) -> list[Region]:
-        """Give the members' regions on the grid of one row, which may be padded otherwise."""
+    def place_votes(self, label: int, grid: Grid) -> dict[str, Region]:
+        """Give the votes on the grid of one row, which may be padded otherwise."""
         steps = self._find_offset(self.case.stored_grid, grid)
-        return [region.shift(steps, grid.shape) for region in self.list_regions(label)]
+        return {name: x.shift(steps, grid.shape) for name, x in self.list_votes(label).items()}
 
     def list_pairs(self) -> Iterator[tuple[tuple[str, str], Case]]:
         """Make a case of every two members. The first takes the place of the reference."""
@@ -104,12 +110,14 @@ class Panel:
             yield (first, second), case
 
     def estimate_staple(self, label: int) -> Staple:
-        return estimate_staple(self.list_regions(label), self._count_voted())
+        return estimate_staple([*self.list_votes(label).values()], self._count_voted())
 
     def apply_consensus(self, consensus: Consensus) -> Case:
         """Give the case with the members' consensus as its reference. Each label has its vote."""
         case, drawn = self.case, {x for mask in self.members.values() for x in mask.regions}
-        regions = {x: consensus.combine(self._list_votes(x), self._count_voted()) for x in drawn}
+        regions = {
+            x: consensus.combine([*self.list_votes(x).values()], self._count_voted()) for x in drawn
+        }
         # A label that one observer alone drew is no structure of this case.
         own = case.reference.regions
         regions = {x: regions[x] for x in sorted(regions) if regions[x].size or x in own}
@@ -130,7 +138,7 @@ class Panel:
             notes=(*case.notes, *self._list_notes(consensus)),
         )
 
-    def _list_abstaining(self, label: int) -> list[str]:
+    def list_abstaining(self, label: int) -> list[str]:
         """A structure set that does not list one of the reference's organs has no view on it."""
         if label not in self.case.reference.regions:
             return []
@@ -139,11 +147,6 @@ class Panel:
             for name, mask in self.members.items()
             if mask.storage.is_structure_set and label not in mask.regions
         ]
-
-    def _list_votes(self, label: int) -> list[Region]:
-        regions = zip(self.members, self.list_regions(label), strict=True)
-        abstaining = self._list_abstaining(label)
-        return [region for name, region in regions if name not in abstaining]
 
     def _find_offset(self, moving: Grid, fixed: Grid) -> Array:
         """Both grids are the reference's, which only a cropped file has had padded.
@@ -166,7 +169,7 @@ class Panel:
         yield Note(NoteCode.CONSENSUS, facts)
         for label in self.classes:
             empty = [name for name, mask in self.members.items() if not mask.region(label).size]
-            abstaining = self._list_abstaining(label)
+            abstaining = self.list_abstaining(label)
             against = [name for name in empty if name not in abstaining]
             for code, names in {
                 NoteCode.VOTE_AGAINST: against,
