@@ -33,52 +33,83 @@ RULES = {
     FindingKind.STRUCTURE_MISSED: "The reference has the label and the prediction does not.",
     FindingKind.STRUCTURE_SPURIOUS: "The prediction has the label and the reference does not.",
     FindingKind.MIRRORED: (
-        "Flipping the prediction removes 60% of the wrong voxels and gives Dice 0.6."
+        "Flipping the prediction removes at least 60% of the error, and gives a Dice of at least "
+        "0.6."
     ),
     FindingKind.INVERTED: (
-        "A binary mask or a map has Dice under 0.2, and all that it does not mark has Dice 0.6."
+        "A binary mask or a probability map has a Dice under 0.2, while the voxels that it does "
+        "not mark have a Dice of at least 0.6."
     ),
     FindingKind.SWAPPED: (
-        "Two labels each have Dice under 0.1 with their own and over 0.5 with the other."
+        "Two predicted labels each have a Dice under 0.1 with their own reference, and over 0.5 "
+        "with the other label's reference."
     ),
     FindingKind.SHIFTED: (
-        "Moving the prediction by whole voxels removes half of the wrong voxels (70% for a move "
-        "under two voxels) and gives Dice 0.6."
+        "Moving the prediction by whole voxels removes at least half of the error, and gives a "
+        "Dice of at least 0.6. A move of less than two voxels must remove 70%."
     ),
     FindingKind.CONFUSED: (
-        "Regions that are 1.5 rims deep and mostly carry one other label make up 5% of the "
-        "structure."
+        "Wrong regions that mostly carry one other label make up at least 5% of the structure. "
+        "Only regions that are at least 1.5 times as deep as the rim count."
     ),
     FindingKind.OBJECT_MISSED: (
-        "Components of the reference that the prediction does not touch lie beyond the rim, and "
-        "make up 0.5% of the structure or reach half as far as the farthest error. Among "
-        "instances, it is an unmatched reference object with none of the next four faults."
+        "The prediction does not touch some separate pieces of the reference, which lie beyond "
+        "the rim. Those pieces make up at least 0.5% of the structure, or reach half as far as "
+        "the farthest error. Among instances, a reference object has no match, and is not split, "
+        "merged or poorly outlined."
     ),
-    FindingKind.OBJECT_SPURIOUS: "A predicted instance has no match, and none of the next faults.",
-    FindingKind.OBJECT_SPLIT: "A reference instance has IoU above 0.1 with several predicted ones.",
-    FindingKind.OBJECTS_MERGED: "A predicted instance has IoU above 0.1 with several references.",
-    FindingKind.POOR_OUTLINE: "Two instances have IoU above 0.1, but too little to be a match.",
-    FindingKind.ISLAND: "The same as object missed, for components of the prediction.",
+    FindingKind.OBJECT_SPURIOUS: (
+        "A predicted instance has no match, and is not part of a split, a merge or a poor "
+        "outline."
+    ),
+    FindingKind.OBJECT_SPLIT: (
+        "An instance of the reference has an intersection over union (IoU) above 0.1 with several "
+        "predicted instances."
+    ),
+    FindingKind.OBJECTS_MERGED: (
+        "A predicted instance has an IoU above 0.1 with several instances of the reference."
+    ),
+    FindingKind.POOR_OUTLINE: (
+        "Two instances have an IoU above 0.1, but they overlap too little to be a match."
+    ),
+    FindingKind.ISLAND: (
+        "The reference does not touch some separate pieces of the prediction, which lie beyond "
+        "the rim. Those pieces make up at least 0.5% of the structure, or reach half as far as "
+        "the farthest error."
+    ),
     FindingKind.SEVERED: (
-        "A missed region links two pieces of the prediction, each with 2% of the structure, or "
-        "closes a gap of up to eight rims in a loop. In a tube-like pair the region must "
-        "interrupt the reference's centreline, and a piece needs only five voxels of it."
+        "A missed region lies between two pieces of the prediction that each hold at least 2% of "
+        "the structure. A gap in a loop also counts, if it is at most eight times as long as the "
+        "rim is deep. In a tube-like structure the region must interrupt the reference's "
+        "centreline, and a piece needs only five voxels of that centreline."
     ),
     FindingKind.JOINED: (
-        "A spurious region links two pieces of the reference, each with 2% of the structure, or "
-        "closes a gap of up to eight rims in a loop."
+        "A spurious region links two pieces of the reference that each hold at least 2% of the "
+        "structure. Closing a loop also counts, if the gap is at most eight times as long as the "
+        "rim is deep."
     ),
     FindingKind.HOLE: (
-        "The prediction encloses a missed region of six voxels and 0.1% of the structure."
+        "The prediction encloses a missed region that has at least six voxels and at least 0.1% "
+        "of the structure."
     ),
-    FindingKind.HOLE_FILLED: "The same as hole, for a spurious region enclosed by the reference.",
+    FindingKind.HOLE_FILLED: (
+        "The reference encloses a spurious region that has at least six voxels and at least 0.1% "
+        "of the structure."
+    ),
     FindingKind.PART_MISSED: (
-        "Missed regions reach twice the rim's depth and make up 3% of the structure, or reach "
-        "five times its depth and make up 0.5%."
+        "Missed regions that are twice as deep as the rim make up at least 3% of the structure. "
+        "If they are five times as deep, 0.5% is enough."
     ),
-    FindingKind.LEAK: "The same as part missed, for spurious regions.",
+    FindingKind.LEAK: (
+        "Spurious regions that are twice as deep as the rim make up at least 3% of the structure. "
+        "If they are five times as deep, 0.5% is enough."
+    ),
     FindingKind.TOO_THICK: (
-        "80% of the rim is spurious, and its excess equals 0.6 layers of voxels."
+        "At least 80% of the wrong voxels in the rim are spurious. They outnumber the missed ones "
+        "by at least 0.6 of a layer of voxels around the structure."
     ),
-    FindingKind.TOO_THIN: "80% of the rim is missed, and its excess equals 0.6 layers of voxels.",
+    FindingKind.TOO_THIN: (
+        "At least 80% of the wrong voxels in the rim are missed. They outnumber the spurious ones "
+        "by at least 0.6 of a layer of voxels around the structure."
+    ),
 }
