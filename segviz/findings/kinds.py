@@ -59,8 +59,7 @@ RULES = {
         "merged or poorly outlined."
     ),
     FindingKind.OBJECT_SPURIOUS: (
-        "A predicted instance has no match, and is not part of a split, a merge or a poor "
-        "outline."
+        "A predicted instance has no match, and is not part of a split, a merge or a poor outline."
     ),
     FindingKind.OBJECT_SPLIT: (
         "An instance of the reference has an intersection over union (IoU) above 0.1 with several "

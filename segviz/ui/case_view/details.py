@@ -52,9 +52,9 @@ def _offer_conventions(bench: Workbench) -> None:
         with fold, st.spinner("Measuring"):
             show_figures(tabulate_conventions(pair, bench.tolerances.find_tau(pair)))
             text.show_quiet(
-                f"Label {pair.label}; distances in {pair.grid.unit}. To get these for a cohort, "
-                "ask for a spec such as hd95:convention=monai. An empty cell is as in the row "
-                "above it, unless the library lacks that metric.",
+                f"These scores are for label {pair.label}, with distances in {pair.grid.unit}. To "
+                "get them for a cohort, ask for a metric such as hd95:convention=monai. An empty "
+                "cell has the value of the row above it, unless the library lacks that metric.",
                 "conventions",
             )
 
@@ -66,6 +66,9 @@ def _offer_confusion(bench: Workbench) -> None:
         with fold, st.spinner("Counting"):
             counts = tabulate_confusion(case, _CHART_LABELS)
             if len(counts) <= len(case.classes) - 1:
-                text.show_quiet(f"The {_CHART_LABELS} labels with most wrong voxels.", "confusion")
+                text.show_quiet(
+                    f"The chart shows the {_CHART_LABELS} labels with the most wrong voxels.",
+                    "confusion",
+                )
             names = [case.name(label) or str(label) for label in counts.index]
             show_chart(draw_confusion_matrix(counts, names))

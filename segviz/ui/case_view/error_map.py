@@ -25,7 +25,8 @@ def offer_error_maps(bench: Workbench) -> None:
             partial(_encode, weakref.ref(opened), labels),
             make_file_stem(*opened.inputs.key[::-1], which, "errors") + error_map.suffix,
             "image/png" if kind == "PNG" else "application/gzip",
-            help=f"A {kind} on the reference's grid, for 3D Slicer or ITK-SNAP: {LEGEND}.",
+            help=f"Download the errors as a {kind} file on the reference's grid, for 3D Slicer or "
+            f"ITK-SNAP. Its values are {LEGEND}.",
             icon=":material/download:",
             on_click="ignore",  # a rerun would withdraw the file that is being asked for
         )

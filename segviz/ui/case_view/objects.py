@@ -47,10 +47,14 @@ def show_objects(bench: Workbench, results: Results, chooser: RowView | CaseView
         )
         with st.container(horizontal=True, vertical_alignment="center"):
             offer_objects(results.find_objects, " ".join(bench.open_case.inputs.key[::-1]))
-            text.show_quiet("Faults come first. Click a row to choose that object.", "objects")
+            text.show_quiet(
+                "Objects with a fault come first. Click a row to choose that object.", "objects"
+            )
     with right:
         show_chart(draw_case_curves(results.object_curve(rows=rows)))
         if not results.info.has_instances:
             text.show_quiet(
-                "These curves match connected components of any size one to one.", "curves"
+                "For these curves, each connected piece of a mask is an object, however small. "
+                "Each object is matched with at most one other.",
+                "curves",
             )

@@ -122,11 +122,13 @@ def edit_scoring(view: ScoringView) -> DeltaGenerator:
         tolerances_slot = st.container(width=340)
         offer_number(
             "smooth", view.smooth, lambda smooth: setattr(view, "smooth", smooth or 0), width=340,
-            help="Added to numerator and denominator. It flatters small and absent structures.",
+            help="This number is added to the top and the bottom of fractions such as Dice. It "
+            "makes small and absent structures score better than they should.",
         )  # fmt: skip
         st.slider(
             "Tversky's alpha", 0.0, 1.0, step=0.05, **bind(view, "alpha"),
-            help="The weight of missed voxels; spurious ones get the rest. 0.5 gives Dice.",
+            help="Missed voxels have the weight alpha, and spurious voxels have the weight 1 − "
+            "alpha. At 0.5, the Tversky index equals Dice.",
         )  # fmt: skip
         names = _SKELETONS.__getitem__
         st.radio("Skeleton", format_func=names, **bind(view, "skeleton", among=_SKELETONS))

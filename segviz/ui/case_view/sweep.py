@@ -52,7 +52,10 @@ def show_sweep(bench: Workbench, panel_metrics: PanelMetrics) -> None:
             if stop:
                 label = f"Best for {title}: {format_threshold(stop[0])}"
                 st.button(label, on_click=_set_threshold, args=[bench, stop[0]])
-        text.show_quiet("A threshold tuned on this case flatters it.", "tuned")
+        text.show_quiet(
+            "A threshold that you tune on this case scores better here than it may on new cases.",
+            "tuned",
+        )
 
 
 def _set_threshold(bench: Workbench, threshold: float) -> None:

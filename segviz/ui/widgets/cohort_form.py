@@ -55,11 +55,12 @@ def _show_form() -> None:
             _make_fields().show()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             linked = bind_entry(_NAME, form.texts, "tau")
-            st.text_input("tau", placeholder="e.g. 2", width=200, **linked)
+            st.text_input("tau", placeholder="such as 2", width=200, **linked)
             st.selectbox(
                 "consensus",
                 format_func=_CONSENSUS.__getitem__,
-                help="Score against the consensus of the references and the observers.",
+                help="The references and the observers vote on each voxel, and the models are "
+                "scored against the result.",
                 width=200,
                 **bind_entry(_NAME, form.texts, "consensus", among=_CONSENSUS),
             )

@@ -57,7 +57,7 @@ def show_controls(cohort: Cohort | None) -> None:
     if cohort:
         _offer_field(cohort, "tau", str(cohort.plan.score_settings.tolerances))
         if not cohort.is_fixed:
-            with st.popover("Per organ", help="Upload a table of tolerances"):
+            with st.popover("Per organ", help="Upload a table that gives each organ its own tau."):
                 offer_tau_upload("cohort-taus", lambda x: cohort_choice.change_settings(tau=x))
 
 

@@ -46,17 +46,19 @@ def offer_report(
         chosen = get_tab().publishing
         with_images = st.checkbox(
             "Draw the scans in the report and the figures",
-            help="Reports get mailed, and scans are patient data.",
+            help="Scans are patient data. Leave this off if the people who get the report may not "
+            "see them.",
             **bind(chosen, "with_images"),
         )
         with_notes = st.checkbox(
             "Print the reviewers' notes in the report",
-            help="They appear exactly as typed.",
+            help="The notes appear exactly as typed, so check them for patient data.",
             **bind(chosen, "with_notes"),
         )
         with_robustness = len(subject.models) > 1 and st.checkbox(
             "Test robustness in the report",
-            help="It compares the first two models under other choices, and reads all their masks.",
+            help="The report then compares the first two models under other ways of scoring. For "
+            "that, segviz reads all their masks again.",
             **bind(chosen, "with_robustness"),
         )
         limits = _choose_limits(subject)
@@ -98,8 +100,8 @@ def _choose_limits(subject: Subject) -> list[str]:
         uploads,
         "require",
         type=list(TABLE_SUFFIXES),
-        help="A table such as organ,dice,hd95. The report then has a page per case, with pass or "
-        "fail for each organ.",
+        help="Upload a table with columns such as organ, dice and hd95. The report then has a "
+        "page per case, with pass or fail for each organ.",
     )
     file = uploads.get("require")
     require = file if isinstance(file, File) else results.limits

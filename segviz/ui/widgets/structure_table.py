@@ -168,7 +168,8 @@ def _offer_actions(draft: StructureDraft, apply: Apply) -> None:
             icon=":material/download:",
             on_click="ignore",
             disabled=not aliases,
-            help="The pairs that you made, as a table of aliases for the option “map”.",
+            help="Download the pairs that you made as a table of aliases. You can give that file "
+            "to the option “map”.",
         )
     if count:
         flags = [Option("map", TABLE_FILE)] if aliases else []

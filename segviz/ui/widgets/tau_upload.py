@@ -24,6 +24,7 @@ def offer_tau_upload(name: str, take: Callable[[str], None]) -> None:
         list(TABLE_SUFFIXES),
         key=key,
         on_change=read,
-        help="One row per organ, with its name and its tau. A row called default is for the rest.",
+        help="Give one row per organ, with its name and its tau. A row called default applies to "
+        "all other organs.",
     )
     text.show_refusal(name)

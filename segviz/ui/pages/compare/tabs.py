@@ -38,7 +38,7 @@ def _show_differences(choices: Choices) -> None:
             comparison_charts.draw_differences(rows, own, title), rows, "differences"
         )
         text.show_quiet(
-            "Each point is a case; click one to open it. The bar is the 95% interval.",
+            "Each point is a case, which you can click to open. The bar is the 95% interval.",
             "differences",
         )
     shown = table.assign(metric=table["metric"].map(choices.results.info.name_metric))

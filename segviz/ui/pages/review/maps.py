@@ -77,15 +77,14 @@ def show_thresholds(selection: Selection, results: Results, cohort: Cohort) -> N
                 "fixed",
             )
         text.show_quiet(
-            "Means over the cases that all models share. Only the label filter applies here.",
+            "The means cover the cases that all models share. Only the label filter applies here.",
             "sweep",
         )
     st.subheader("Hard beside soft, and hit rates", anchor=False)
     show_figures(soft_scores)
     text.show_quiet(
-        "Hit rates are over the cases whose reference is not empty. Marking everything "
-        "always hits, "
-        "so read them beside the predicted area.",
+        "A hit rate covers the cases whose reference is not empty. A prediction that marks "
+        "everything always hits, so read the hit rate beside the predicted area.",
         "soft",
     )
 

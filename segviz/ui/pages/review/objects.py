@@ -98,8 +98,9 @@ def _show_charts(rows: pd.DataFrame, results: Results, size_unit: str) -> None:
         st.subheader("Detection rate by size", anchor=False)
         show_chart(object_charts.draw_detection(rates, size_unit, models))
         text.show_quiet(
-            "The share of the reference's objects that were found. A bar is a 95% interval from "
-            "resampling cases, so a size that only one case has gets none.",
+            "The chart shows the share of the reference's objects that were found. A bar is a 95% "
+            "interval from resampling the cases, so a size that occurs in only one case has no "
+            "bar.",
             "detection",
         )
     with right:

@@ -94,7 +94,7 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
         "strips",
     )
     text.show_quiet(
-        "Every row is a point, a cross is a miss or a spurious label, and a bar is the median.",
+        "Each point is one row. A cross is a missed or spurious label, and a bar is the median.",
         "strips",
     )
     st.subheader("Mean per label", anchor=False)
@@ -111,9 +111,10 @@ def _show_summary(selection: Selection, results: Results, cohort: Cohort) -> Non
     st.subheader("One Dice for the whole cohort, five ways", anchor=False)
     show_figures(results.pooled())
     text.show_quiet(
-        "Macro weighs every label alike and micro every voxel. Per case weighs every case alike; "
-        "pooled adds the counts first, so large structures decide. Generalised Dice favours small "
-        "labels. The filters do not apply here.",
+        "A macro average gives every label the same weight, and a micro average gives every voxel "
+        "the same weight. “Per case” gives every case the same weight. “Pooled” adds the counts "
+        "of all cases first, so large structures decide. Generalised Dice favours small labels. "
+        "The filters do not apply here.",
         "pooled",
     )
 

@@ -49,7 +49,7 @@ def offer_verdicts(cohort: Cohort, results: Results) -> None:
     with st.popover("Verdicts", icon=":material/how_to_reg:", key="verdicts"):
         st.text_input(
             "Your name as a reviewer",
-            help="Each reviewer has their own verdicts. This browser remembers the name.",
+            help="Each reviewer has their own verdicts. This browser remembers your name.",
             width=340,
             **link("reviewer", get_reviewer(), lambda name: setattr(tab, "reviewer", name.strip())),
         )
@@ -75,8 +75,8 @@ def offer_verdicts(cohort: Cohort, results: Results) -> None:
 def show_reviewers(selection: Selection, results: Results, cohort: Cohort) -> None:
     show_figures(results.reviewer_agreement())
     text.show_quiet(
-        "Cohen's kappa is 1 if two reviewers always agree, and 0 if they agree as often as chance "
-        "would have it. It is taken over the n rows on which both have a current verdict. The "
+        "Cohen's kappa is 1 if two reviewers always agree, and 0 if they agree only as often as "
+        "they would by chance. It covers the n rows on which both have a current verdict. The "
         "filters do not apply to it.",
         "kappa",
     )

@@ -137,7 +137,7 @@ export class ExplanationView {
       title.append(
         createButton(
           `Hausdorff distance: ${hausdorff.text}`,
-          "Draw the two points behind it",
+          "Draw the two points between which this distance is measured",
           show,
         ),
       );

@@ -7,28 +7,32 @@ import { createElement, setPressed, setText } from "./dom.js";
 
 /** Switches that are no category. @type {Record<string, {label: string, title: string}>} */
 const EXTRAS = {
-  MASKS: { label: "Masks, faint", title: "The two masks, behind their skeletons" },
+  MASKS: { label: "Masks, faint", title: "Show the two masks behind their skeletons" },
   ELSEWHERE: {
     label: "Other slices, faint",
-    title: "The skeletons of all other slices, projected onto this one",
+    title: "Show the skeletons of all other slices, projected onto this slice",
   },
-  PARTNERS: { label: "Partners", title: "The outlines of the predicted objects that have a match" },
+  PARTNERS: { label: "Partners", title: "Outline the predicted objects that have a match" },
   INSET: { label: "Inset", title: "Magnify the worst spot where the band is too thin to see" },
   CAPS: {
     label: "Dots",
-    title: "Surface that faces the next slice is drawn as dots. Those beyond tau always show.",
+    title: "Show the surface that faces the next slice, as dots. Dots beyond tau always show.",
   },
-  OTHERS: { label: "Other labels", title: "Double-click a structure to select its label" },
-  HEAT: { label: "Map", title: "The prediction before it is cut into a mask" },
+  OTHERS: { label: "Other labels", title: "Show the other labels. Double-click one to select it." },
+  HEAT: { label: "Map", title: "Show the prediction before the threshold makes it a mask" },
 };
 const BAND_CHOICES = [
-  ["REFERENCE_BAND", "Reference", "Within tau of the reference, under the predicted boundary (B)"],
+  [
+    "REFERENCE_BAND",
+    "Reference",
+    "Show the band within tau of the reference, with the prediction's boundary on top (B)",
+  ],
   [
     "PREDICTION_BAND",
     "Prediction",
-    "Within tau of the prediction, under the reference's boundary (B)",
+    "Show the band within tau of the prediction, with the reference's boundary on top (B)",
   ],
-  ["", "None", "Both boundaries at once (B)"],
+  ["", "None", "Show both boundaries, without a band (B)"],
 ];
 
 export class Legend {
@@ -85,7 +89,7 @@ export class Legend {
     const headings = this.#hasSlices(view) ? ["this slice", `all, ${countedIn}`] : [countedIn];
     this.#rows.clear();
     const rows = counted.map((name) => {
-      const link = { type: "button", title: "Step through them", onclick: () => walk?.(name) };
+      const link = { type: "button", title: "Visit each in turn", onclick: () => walk?.(name) };
       const cells = headings.map(() =>
         walk ? createElement("button", "link sv-walk", link) : createElement("span"),
       );

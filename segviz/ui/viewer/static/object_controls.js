@@ -22,7 +22,7 @@ export class ObjectControls {
   constructor(viewer) {
     this.viewer = viewer;
     this.root = createElement("div", "tau", {}, "IoU", this.slider, this.value);
-    this.slider.title = "Try another threshold for a match. The table keeps its own.";
+    this.slider.title = "Try another threshold for a match. The table does not change.";
     this.slider.oninput = () => {
       const { stops, ownStop } = this.objects ?? {};
       const stop = this.slider.valueAsNumber;
@@ -31,7 +31,7 @@ export class ObjectControls {
     this.steps = [-1, 1].map((way) =>
       createButton(
         way < 0 ? "‹ Previous" : "Next ›",
-        `Step through them (${way < 0 ? "," : "."})`,
+        way < 0 ? "Go to the previous object (,)" : "Go to the next object (.)",
         () => this.step(way),
       ),
     );

@@ -17,10 +17,10 @@ export class Strip {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
-    const worst = createButton("Worst slice", "The slice with most wrong voxels (W)", () =>
+    const worst = createButton("Worst slice", "Go to the slice with the most errors (W)", () =>
       viewer.showWorstSlice(),
     );
-    this.canvas.title = "Wrong voxels on each slice. Click or drag to go there.";
+    this.canvas.title = "The bars count the wrong voxels per slice. Click or drag to go to one.";
     this.root = createElement("div", "strip", {}, this.caption, this.canvas, worst);
     this.canvas.onpointerdown = this.canvas.onpointermove = (event) => {
       if (!event.buttons) return;

@@ -39,7 +39,7 @@ export class ThresholdControls {
     const stop = stops.findLastIndex(({ threshold }) => threshold <= state.threshold);
     const text =
       stops[stop]?.threshold === state.threshold ? stops[stop].text : `${state.threshold}`;
-    this.root.title = scene.map.isSoftmax ? "At 0.5 the likeliest class wins each voxel" : "";
+    this.root.title = scene.map.isSoftmax ? "At 0.5, each voxel gets its likeliest class" : "";
     Object.assign(this.slider, {
       disabled: !stops.length,
       max: stops.length - 1,

@@ -27,37 +27,37 @@ import { listVoteViews } from "./votes.js";
 export const MODES = {
   sides: {
     label: "Side by side",
-    title: "Each prediction over the reference",
+    title: "Show each prediction over the reference",
     has3d: true,
     listViews: listSideViews,
   },
   metrics: {
     label: "Metrics",
-    title: "What each metric counted",
+    title: "Show what each metric counted",
     has3d: true,
     listViews: listMetricViews,
   },
   labels: {
     label: "All labels",
-    title: "The errors of every label at once",
+    title: "Show the errors of every label at once",
     has3d: false,
     listViews: listAllLabelViews,
   },
   plain: {
     label: "Image and masks",
-    title: "The plain image and masks",
+    title: "Show the image and the two masks, without any scoring",
     has3d: false,
     listViews: listPlainViews,
   },
   map: {
     label: "Map",
-    title: "The map as a heat layer, with soft scores",
+    title: "Show the map in colour, with the scores that need no threshold",
     has3d: false,
     listViews: listMapViews,
   },
   votes: {
     label: "Observers",
-    title: "How many observers marked each voxel",
+    title: "Show how many observers marked each voxel",
     has3d: false,
     listViews: (/** @type {Viewer} */ viewer) =>
       viewer.scene.votesUrl ? listVoteViews(viewer) : listMetricViews(viewer),
