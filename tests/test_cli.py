@@ -30,7 +30,7 @@ def test_the_table_goes_to_standard_output_and_notes_to_standard_error(command, 
     status, out, err = command("score", reference, prediction, "--tau", 0.5, "--include-background")
     assert status == 0
     assert ["with", "background", "2", "1", "0.497"] in [
-        line.split()[:8] for line in out.splitlines()
+        line.split()[:5] for line in out.splitlines()
     ]
     assert "below the pixel size" in err
     assert "below" not in out

@@ -161,11 +161,11 @@ def score(
     whole = open_run(store, FrontEnd.TERMINAL) if store and has_others else results
     is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
     leads_with_summary = is_table and score_tables.is_long(results)
+    if count := results.info.structures:
+        (terminal.show_text if is_table else terminal.say)(count.describe())
     if leads_with_summary:
         score_tables.show_summaries(results)
     _tell_notes(results)
-    if count := results.info.structures:
-        (print if is_table else terminal.say)(escape_controls(count.describe()))
     if store:
         tell_changes(whole)
     if not is_table:

@@ -296,6 +296,8 @@ def test_the_command_writes_the_objects_and_replaces_no_file(tmp_path, command):
         tmp_path / "o.csv",
     )
     status, text, _ = command(*words)
-    assert (status, text.splitlines()[2].split()[-5:]) == (0, ["1", "1", "1", "4", "4"])
+    rows = [lines.splitlines()[2].split() for lines in text.split("\n\n")]  # of each block
+    counts = [cell for row in rows for cell in row[1:] if cell.isdigit()]
+    assert (status, counts) == (0, ["1", "1", "1", "4", "4"])
     assert len(pd.read_csv(tmp_path / "o.csv")) == 10
     assert command(*words)[0] == 2

@@ -46,6 +46,11 @@ def show_table(
         write(*wrap(escape_controls(legend)))
 
 
+def show_text(text: str) -> None:
+    """Print a paragraph as wide as the tables."""
+    print(*wrap(escape_controls(text)), sep="\n", flush=True)
+
+
 @contextmanager
 def show_progress() -> Iterator[Progress]:
     """Show a bar on a terminal; in a log, a line now and then."""
