@@ -20,6 +20,25 @@ def unravel_points(flat: Array, shape: tuple[int, ...], origin: tuple[int, ...])
     return points
 
 
+def find_sparse(mask: Mask) -> Array:
+    """Like ``flatnonzero``, but faster where few are true, as it skips eight bytes at a time."""
+    flat = mask.ravel()
+    whole = len(flat) - len(flat) % 8
+    words = flat[:whole].view(np.uint64)
+    is_used = words != 0
+    if np.count_nonzero(is_used) >= len(words) // 3:
+        return flat.nonzero()[0]
+    used = is_used.nonzero()[0]
+    found = words.take(used).view(bool).nonzero()[0]
+    found = used.take(found >> 3) << 3 | found & 7
+    return np.concatenate([found, flat[whole:].nonzero()[0] + whole])
+
+
+def view_words(memory: Array) -> Array:
+    """View bytes as overlapping words: word ``i`` is byte ``i`` and the seven after it."""
+    return np.ndarray(len(memory) - 7, "<i8", memory, strides=(1,))
+
+
 def protect(*arrays: Array) -> None:
     """Make arrays read-only. All metrics share a pair's evidence, a user's own among them."""
     for array in arrays:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from segviz.core import boxes
+from segviz.core import boxes, spans
 from segviz.core.arrays import Array, Mask, list_ranges
 from segviz.core.boxes import Box
 from segviz.core.connectivity import Connectivity
@@ -74,8 +74,7 @@ class LineRuns:
         )
 
     def to_region(self) -> Region:
-        edges = np.r_[0, np.c_[self.starts, self.ends].ravel(), math.prod(boxes.shape(self.box))]
-        line = (np.arange(len(edges) - 1) % 2 == 1).repeat(np.diff(edges))
+        line = spans.paint(np.c_[self.starts, self.ends], math.prod(boxes.shape(self.box)))
         mask = line.reshape(np.take(boxes.shape(self.box), self.order))
         return Region.of_mask(mask.transpose(np.argsort(self.order)), boxes.origin(self.box))
 

@@ -6,24 +6,29 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from segviz.core import boxes
-from segviz.core.arrays import Array, Floats, Mask, Points, unravel_points
+from segviz.core import boxes, spans
+from segviz.core.arrays import Array, Floats, Mask, Points, find_sparse, unravel_points
 from segviz.core.boxes import Box
-from segviz.core.run_lengths import RunLengths, encode_runs, find_storage_order
+from segviz.core.lazy import lazy
+from segviz.core.run_lengths import Layout, RunLengths, encode_runs, find_storage_order
 
-_FEW_VOXELS = 200_000
+_FEW_VOXELS = 20_000  # in a box, below which masks cost less than runs
 _FEW_REGIONS = 100  # past this, uniting them one by one costs more than sorting their runs
 
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """The ``size`` voxels at which ``crop``, which covers ``box``, equals ``value``."""
+    """The ``size`` voxels at which ``crop``, which covers ``box``, equals ``value``.
+
+    A region has a ``stored_crop``, or ``run_lengths``, or both. Each is made from the other when
+    it is needed.
+    """
 
     box: Box
-    crop: Array
+    stored_crop: Array | None
     value: int
     size: int
-    run_lengths: RunLengths | None = None  # of the crop, if it has been encoded already
+    run_lengths: RunLengths | None = None
 
     @classmethod
     def empty(cls, ndim: int) -> "Region":
@@ -44,17 +49,41 @@ class Region:
         return cls(box, crop, 1, len(points))
 
     @classmethod
+    def of_spans(cls, found: Array, layout: Layout) -> "Region":
+        if not len(found):
+            return cls.empty(len(layout.order))
+        run_lengths = RunLengths.of_spans(found, layout)
+        return cls(run_lengths.box, None, 1, run_lengths.size, run_lengths)
+
+    @classmethod
+    def outside(cls, regions: Sequence["Region"], shape: tuple[int, ...]) -> "Region":
+        """The voxels of a picture that lie in none of the regions."""
+        layout = _lay_out(regions, shape)
+        return cls.of_spans(_find_gaps(regions, layout), layout)
+
+    @classmethod
     def union(cls, regions: Sequence["Region"]) -> "Region":
         if len(regions) == 1:
             return regions[0]
         box = boxes.enclose(*(region.box for region in regions))
-        if len(regions) > _FEW_REGIONS and all(region.run_lengths for region in regions):
-            return _unite_runs(regions, box)
+        is_costly = len(regions) > _FEW_REGIONS or _is_large(box)
+        if is_costly and (layout := _find_shared_layout(regions)):
+            return cls.of_spans(spans.find_gaps([_find_gaps(regions, layout)], layout.size), layout)
         mask = np.zeros(boxes.shape(box), bool)
         for region in regions:
             if region.size:
                 mask[boxes.relative_to(region.box, box)] |= region.crop == region.value
         return cls(box, mask.view(np.uint8), 1, int(np.count_nonzero(mask)))
+
+    @lazy
+    def crop(self) -> Array:
+        if self.stored_crop is not None:
+            return self.stored_crop
+        order = self.order
+        layout = Layout.of(boxes.shape(self.box), order)
+        corner = np.take(boxes.origin(self.box), [*order, order[-1]])
+        mask = spans.paint(layout.flatten(self.runs(order) - corner), layout.size)
+        return mask.view(np.uint8).reshape(layout.lengths).transpose(np.argsort(order))
 
     def mask(self, box: Box | None = None) -> Mask:
         """A new C-ordered mask over ``box``, which may reach outside the picture."""
@@ -67,7 +96,7 @@ class Region:
         return mask
 
     def points(self) -> Points:
-        return unravel_points(np.flatnonzero(self.mask()), self.crop.shape, boxes.origin(self.box))
+        return unravel_points(find_sparse(self.mask()), self.crop.shape, boxes.origin(self.box))
 
     def find_centre(self) -> Floats:
         """The mean index of the voxels on each axis. The region is not empty."""
@@ -122,32 +151,40 @@ class Region:
         shared = boxes.intersect(self.box, other.box)
         if boxes.is_empty(shared):
             return 0
-        order = self.order
-        has_runs = self.run_lengths and other.run_lengths and other.order == order
-        if not has_runs or math.prod(boxes.shape(shared)) < _FEW_VOXELS:
-            return int(np.count_nonzero(self.mask(shared) & other.mask(shared)))
-        # Along one line through all rows, the other's length so far is piecewise linear.
-        end = boxes.end(boxes.enclose(self.box, other.box))
-        ours, theirs = (
-            _flatten_runs(each.runs(order), [end[axis] + 1 for axis in order])
-            for each in (self, other)
-        )
-        covered = np.r_[0, (theirs[1::2] - theirs[::2]).cumsum()].repeat(2)[1:-1]
-        so_far = np.interp(ours, theirs, covered)
-        return round(float((so_far[1::2] - so_far[::2]).sum()))
+        if _is_large(shared) and (layout := _find_shared_layout([self, other])):
+            return spans.count_shared(self.flatten(layout), other.flatten(layout))
+        return int(np.count_nonzero(self.mask(shared) & other.mask(shared)))
 
     @property
     def order(self) -> tuple[int, ...]:
         """The order of axes in which its runs cost least."""
-        return self.run_lengths.order if self.run_lengths else find_storage_order(self.crop)
+        return self.run_lengths.layout.order if self.run_lengths else find_storage_order(self.crop)
 
     def runs(self, order: tuple[int, ...]) -> Array:
         """As in a :class:`RunLengths`, but counted from the picture's corner."""
-        return gather_runs([self], order)[0]
+        runs, start = _find_own_runs(self, order)
+        return (
+            _move_runs(runs.copy(), np.array([start]), [len(runs)], order) if any(start) else runs
+        )
+
+    def flatten(self, layout: Layout) -> Array:
+        """Give its spans in a picture of this layout."""
+        if self._layout == layout and self.run_lengths:
+            return self.run_lengths.spans
+        return layout.flatten(self.runs(layout.order))
+
+    @property
+    def _layout(self) -> Layout | None:
+        """That of its spans, if they are counted from the picture's corner."""
+        own = self.run_lengths
+        return own.layout if own and own.box == self.box else None
 
     def without(self, other: "Region") -> "Region":
         if boxes.is_empty(boxes.intersect(self.box, other.box)):
             return self
+        if _is_large(self.box) and (layout := _find_shared_layout([self, other])):
+            kept = spans.intersect(self.flatten(layout), _find_gaps([other], layout))
+            return self if spans.count(kept) == self.size else Region.of_spans(kept, layout)
         return Region.of_mask(self.mask() & ~other.mask(self.box), boxes.origin(self.box))
 
     def reorient(
@@ -167,65 +204,60 @@ def gather_runs(regions: Sequence[Region], order: tuple[int, ...]) -> tuple[Arra
     counts = [len(runs) for runs, _ in found]
     table = np.concatenate([np.zeros((0, len(order) + 1), np.int32), *(runs for runs, _ in found)])
     starts = np.array([start for _, start in found], np.int32).reshape(-1, len(order))
+    return _move_runs(table, starts, counts, order), counts
+
+
+def _move_runs(runs: Array, steps: Array, counts: list[int], order: tuple[int, ...]) -> Array:
+    """Move each group of runs by its steps, in place."""
     for column, axis in enumerate((*order, order[-1])):  # broadcasting is slow on short rows
-        table[:, column] += starts[:, axis].repeat(counts) if len(found) > 1 else starts[:, axis]
-    return table, counts
+        if steps[:, axis].any():
+            runs[:, column] += steps[:, axis].repeat(counts)
+    return runs
 
 
 def _find_own_runs(region: Region, order: tuple[int, ...]) -> tuple[Array, Sequence[int]]:
     """A region's runs, and the voxel from which they are counted."""
-    start = boxes.origin(region.box)
+    start, own = boxes.origin(region.box), region.run_lengths
     if not region.size:
         return np.zeros((0, len(order) + 1), np.int32), start
-    if region.run_lengths and region.run_lengths.order == order:
-        return region.run_lengths.runs, start
-    encoded = encode_runs((region.crop == region.value).view(np.uint8), order)[1]
-    return encoded.runs, np.add(start, boxes.origin(encoded.box)).tolist()
+    if own and own.layout.order == order:
+        return own.runs, boxes.origin(boxes.relative_to(region.box, own.box))
+    return encode_runs((region.crop == region.value).view(np.uint8), order)[1].runs, start
 
 
-def _flatten_runs(runs: Array, shape: list[int]) -> Array:
-    """Where runs start and end, in turn."""
-    rows = np.zeros(len(runs))
-    for axis, length in enumerate(shape[1:]):
-        rows = (rows + runs[:, axis]) * length
-    return np.stack([rows + runs[:, -2], rows + runs[:, -1]], axis=1).ravel()
+def _is_large(box: Box) -> bool:
+    return math.prod(boxes.shape(box)) > _FEW_VOXELS
 
 
-def _unite_runs(regions: Sequence[Region], box: Box) -> Region:
-    order, corner = regions[0].order, np.array(boxes.origin(box), np.int32)
-    shape = [boxes.shape(box)[axis] for axis in order]
-    flat = _flatten_runs(gather_runs(regions, order)[0] - corner[[*order, order[-1]]], shape)
-    starts, ends = np.sort(flat[::2].astype(np.int64)), np.sort(flat[1::2].astype(np.int64))
-    starts[1:] = np.maximum(starts[1:], ends[:-1])  # where regions overlap
-    lengths = np.diff(np.stack([starts, ends], 1).ravel(), prepend=0, append=math.prod(shape))
-    stored = (np.arange(len(lengths)) % 2).astype(np.uint8).repeat(lengths).reshape(shape)
-    return Region(box, stored.transpose(np.argsort(order)), 1, int(lengths[1::2].sum()))
+def _lay_out(regions: Sequence[Region], shape: tuple[int, ...]) -> Layout:
+    orders = (region.order for region in regions if region.size)
+    return Layout.of(shape, next(orders, tuple(range(len(shape)))))
+
+
+def _find_shared_layout(regions: Sequence[Region]) -> Layout | None:
+    """Find a layout for all the regions, unless one of them would have to be encoded first."""
+    filled = [region for region in regions if region.size]
+    if not all(region.run_lengths for region in filled) or len({x.order for x in filled}) != 1:
+        return None
+    own = {region._layout for region in filled}
+    if len(own) == 1 and None not in own:
+        return own.pop()
+    box = boxes.enclose(*(region.box for region in filled))
+    return _lay_out(filled, boxes.end(box)) if min(boxes.origin(box)) >= 0 else None
+
+
+def _find_gaps(regions: Sequence[Region], layout: Layout) -> Array:
+    return spans.find_gaps([region.flatten(layout) for region in regions], layout.size)
 
 
 def count_unions(
     first: Sequence[Region], second: Sequence[Region], shape: tuple[int, ...]
 ) -> tuple[int, int, int]:
     """Count the voxels in any of the first regions, in any of the second, and in any at all."""
-    order = next((region.order for region in (*first, *second) if region.size), None)
-    if order is None:
-        return 0, 0, 0
-    ours, theirs = (_sort_runs(regions, order, shape) for regions in (first, second))
-    both = np.sort(np.concatenate([ours, theirs], axis=1), kind="stable")
-    return _measure_runs(ours), _measure_runs(theirs), _measure_runs(both)
-
-
-def _sort_runs(regions: Sequence[Region], order: tuple[int, ...], shape: tuple[int, ...]) -> Array:
-    """Lay all rows on one line, and sort the runs' starts and their ends, each by themselves."""
-    flat = _flatten_runs(gather_runs(regions, order)[0], [shape[axis] for axis in order])
-    return np.sort(np.stack([flat[::2], flat[1::2]]), kind="stable")
-
-
-def _measure_runs(runs: Array) -> int:
-    """Measure the length that sorted starts and ends cover: their span less the gaps."""
-    starts, ends = runs
-    if not len(starts):
-        return 0
-    return int(ends[-1] - starts[0] - np.maximum(starts[1:] - ends[:-1], 0).sum())
+    layout = _lay_out([*first, *second], shape)
+    ours, theirs = _find_gaps(first, layout), _find_gaps(second, layout)
+    size, in_neither = layout.size, spans.count_shared(ours, theirs)
+    return size - spans.count(ours), size - spans.count(theirs), size - in_neither
 
 
 def split_labels(labels: Array, origin: Sequence[int] | None = None) -> dict[int, Region]:

@@ -192,10 +192,8 @@ class Segmentation:
 
     @lazy
     def _background(self) -> Region:
-        mask = np.ones(self.grid.shape, bool)
-        for region in (*self.regions.values(), *filter(None, [self.ignored])):
-            mask[region.box] &= ~region.mask()
-        return Region.of_mask(mask)
+        regions = [*self.regions.values(), *filter(None, [self.ignored])]
+        return Region.outside(regions, self.grid.shape)
 
     def add_note(
         self, code: NoteCode, option: Option | None = None, **facts: Fact

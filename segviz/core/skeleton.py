@@ -10,7 +10,7 @@ import scipy
 import skimage
 
 from segviz.core import boxes, compiled
-from segviz.core.arrays import Array, Floats, Mask, Points, protect, unravel_points
+from segviz.core.arrays import Array, Floats, Mask, Points, find_sparse, protect, unravel_points
 from segviz.core.grid import Grid, match_axes
 from segviz.core.region import Region
 from segviz.core.tree import Tree
@@ -49,16 +49,16 @@ class Skeleton:
 def trace_skeleton(region: Region, other: Region, grid: Grid, method: Method) -> Skeleton:
     box, erosions = boxes.grow(region.box, 1), 0.0
     if not region.size:
-        skeleton = region.mask(box)
+        points = region.points()
     elif method == "peeled":
         # As in the clDice loss, nothing erodes from the edge of the picture.
         box = boxes.intersect(box, boxes.whole(grid.shape))
-        skeleton, erosions = _peel(region.mask(box))
+        ridge, erosions = _peel(region.mask(box))
+        points = _list_points(ridge, box)
     elif method == "skimage" or grid.ndim == 2:
-        skeleton = _skeletonize(region.mask(box))
+        points = _list_points(_skeletonize(region.mask(box)), box)
     else:
-        skeleton = _thin_anatomically(region.mask(box), grid)
-    points = unravel_points(np.flatnonzero(skeleton), skeleton.shape, boxes.origin(box))
+        points = _thin_anatomically(region, grid)
     return Skeleton(points, other.contains(points), erosions)
 
 
@@ -96,15 +96,23 @@ def _skeletonize(mask: Mask) -> Mask:
     return skeletonize(mask)
 
 
-def _thin_anatomically(mask: Mask, grid: Grid) -> Mask:
+def _list_points(mask: Mask, box: boxes.Box) -> Points:
+    return unravel_points(find_sparse(mask), mask.shape, boxes.origin(box))
+
+
+def _thin_anatomically(region: Region, grid: Grid) -> Points:
     """Thin along anatomical axes, so that the score does not depend on how a file stores them."""
-    if (directions := grid.directions) is None:
-        return compiled.thin(mask)
-    worlds = match_axes(directions)
-    flipped = tuple(axis for axis, world in enumerate(worlds) if directions[world, axis] < 0)
-    order = np.argsort(worlds)[::-1]
-    thinned = compiled.thin(np.flip(mask, flipped).transpose(order))
-    return np.flip(thinned.transpose(np.argsort(order)), flipped)
+    order, is_flipped = np.arange(3), np.zeros(3, bool)
+    if (directions := grid.directions) is not None:
+        order = np.argsort(match_axes(directions))[::-1]
+        is_flipped = directions[[2, 1, 0], order] < 0
+    shape = np.take(grid.shape, order)
+    turned = region.reorient(tuple(order), tuple(np.flatnonzero(is_flipped)), tuple(shape.tolist()))
+    box = boxes.grow(turned.box, 1)
+    found = _list_points(compiled.thin(turned.mask(box)), box)
+    points = np.empty_like(found)
+    points[:, order] = np.where(is_flipped, shape - 1 - found, found)
+    return points[np.lexsort(points.T[::-1])]
 
 
 def _peel(mask: Mask) -> tuple[Mask, float]:

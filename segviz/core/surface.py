@@ -57,9 +57,8 @@ class Surface:
     @lazy
     def _ranked(self) -> tuple[Floats, Floats]:
         """Ascending distances, starting at 0, and the area up to each."""
-        distances, areas = self.distances, self.areas
-        if self.corners.shape[1] == 3:
-            distances, areas = compiled.sum_by_distance(distances, areas)
+        kernels = compiled if self.corners.shape[1] == 3 else surface_2d
+        distances, areas = kernels.sum_by_distance(self.distances, self.areas)
         apart = np.flatnonzero(distances)
         order = apart[np.argsort(distances[apart])]
         running = np.concatenate([[areas[distances == 0].sum()], areas[order]]).cumsum()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from segviz.core.errors import InputError
+from segviz.core.lazy import lazy
 
 DATASET = "dataset.json"  # nnU-Net's description of a dataset
 CLASS_LISTS = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt")  # YOLO's names
@@ -38,7 +39,7 @@ class File:
             name, member = inside.groups()
         return cls(name, Path(name).expanduser().absolute(), member=member)
 
-    @property
+    @lazy
     def suffix(self) -> str:
         lower = Path(self.name).name.lower()
         return next((end for end in _DOUBLE_SUFFIXES if lower.endswith(end)), Path(lower).suffix)

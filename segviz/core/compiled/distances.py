@@ -11,23 +11,23 @@ from numba import njit
 
 from segviz.core.arrays import Array, Floats, Points
 from segviz.core.compiled.elements import find_row_starts
+from segviz.core.compiled.nearby import search_nearby
 
-_FIRST_ROWS, _MOST_ROWS = 64, 1024
+_FIRST_ROWS, _MOST_ROWS = 128, 1024
 
 
 def measure_distances(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:
-    rows, (steps, gaps) = find_row_starts(targets), _list_nearby_rows(*spacing[:2])
-    found, left = np.empty(len(points)), np.arange(len(points), dtype=np.int32)
-    for limit in (_FIRST_ROWS, _MOST_ROWS):
-        left = _search(
-            points, left, targets, *rows, steps[:limit], gaps[: limit + 1], spacing[2], found
-        )
-        if not len(left):
-            return found
-        columns = points[left, 2]
-        # Searching further pays only while it costs less than the transform would.
-        if len(left) * _MOST_ROWS > 20 * np.count_nonzero(np.bincount(columns)) * len(rows[0]):
-            break
+    steps, gaps = _list_nearby_rows(*spacing[:2])
+    found = np.empty(len(points))
+    left = search_nearby(points, targets, steps[:_FIRST_ROWS], gaps, spacing[2], found)
+    if not len(left):
+        return found
+    rows, columns = find_row_starts(targets), np.count_nonzero(np.bincount(points[left, 2]))
+    # Searching further pays only while it costs less than the transform would.
+    if len(left) * _MOST_ROWS <= 20 * columns * len(rows[0]):
+        left = _search(points, left, targets, *rows, steps[:_MOST_ROWS], gaps, spacing[2], found)
+    if not len(left):
+        return found
     keys = (points[left, axis] for axis in (1, 2))
     by_column = left[np.lexsort([key.astype(np.min_scalar_type(key.max())) for key in keys])]
     _transform(points, by_column, targets, *rows, np.array(spacing, float), found)

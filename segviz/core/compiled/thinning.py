@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numba import njit
 
-from segviz.core.arrays import Array, Mask
+from segviz.core.arrays import Array, Mask, find_sparse, view_words
 
 _STEPS = np.indices((3, 3, 3)).reshape(3, 27).T - 1
 
@@ -26,25 +26,40 @@ _NOT_TOP, _NOT_BOTTOM = _pack_bits(_STEPS[:, 1] > -1), _pack_bits(_STEPS[:, 1] <
 _DIRECTIONS = np.array([(axis, sign) for axis in range(3) for sign in (-1, 1)])
 _BEHIND = np.array([_pack_bits(_STEPS[:, axis] == -sign) for axis, sign in _DIRECTIONS])
 
-_SETTLED, _QUEUED = 1, 3  # states of a mask voxel; bit 0 is "inside"
+_SETTLED, _QUEUED = 1, 3  # states of a mask voxel
+_INSIDE_BIT, _QUEUED_BIT = 0, 1
+_SLOT_BITS = 17
+# Recent neighbourhoods. Bit 0 of the same word says if one is deletable, so threads need no lock.
+_JUDGED = np.zeros(1 << _SLOT_BITS, np.int32)
 
 
 def thin(mask: Mask) -> Mask:
     """The centreline of a mask that has a margin of background all round."""
-    voxels = np.array(mask, np.uint8, order="C")
-    strides = np.array(voxels.strides)
-    forwards = strides[_DIRECTIONS[:, 0]] * _DIRECTIONS[:, 1]
+    mask = np.ascontiguousarray(mask)
+    voxels = np.zeros(mask.size + 7, np.uint8)
+    voxels[: mask.size] = mask.ravel()
+    words = view_words(voxels)  # so that a row of neighbours takes one read
+    strides = np.array([mask.shape[1] * mask.shape[2], mask.shape[2], 1])
+    offsets, forwards = _STEPS @ strides, strides[_DIRECTIONS[:, 0]] * _DIRECTIONS[:, 1]
     # Peeling only where something lies behind stops flat ribbons from unzipping lengthwise.
     for behind in (_BEHIND, np.full(6, _AROUND)):
-        _peel(voxels.ravel(), strides, _STEPS @ strides, forwards, behind)
-    _prune(voxels, np.ascontiguousarray(mask).view(np.uint8), _STEPS @ strides)
-    return voxels.view(bool)
+        _peel(voxels, words, strides, offsets, forwards, behind, _JUDGED)
+    _prune(voxels, words, mask.view(np.uint8), offsets)
+    return voxels[: mask.size].reshape(mask.shape).view(bool)
 
 
 @njit(cache=True, nogil=True)
-def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind: Array) -> None:
+def _peel(
+    voxels: Array,
+    words: Array,
+    strides: Array,
+    offsets: Array,
+    forwards: Array,
+    behind: Array,
+    judged: Array,
+) -> None:
     """Delete voxels from one direction at a time until none can go."""
-    queue, count = _find_border(voxels, forwards)
+    queue, count = _find_border(voxels, words, forwards)
     idle_passes = 0
     while idle_passes < 6:
         for direction in range(6):
@@ -52,7 +67,7 @@ def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind
             kept = found = 0
             for voxel in queue[:count]:
                 if not voxels[voxel + forwards[direction]]:
-                    around = _read_neighbours(voxels, voxel, offsets)
+                    around = _read_neighbours(words, voxel, offsets, _INSIDE_BIT)
                     if around & (around - 1) == 0:
                         voxels[voxel] = _SETTLED  # until a neighbour goes
                         continue
@@ -65,21 +80,29 @@ def _peel(voxels: Array, strides: Array, offsets: Array, forwards: Array, behind
                 kept += 1
             count = kept
             idle_passes += 1
-            for voxel in _order_voxels(doomed[:found], supports, strides):
+            ordered = _order_voxels(doomed[:found], supports, strides)
+            if count + 26 * found > len(queue):
+                queue = _enlarge(queue, count, 2 * count + 26 * found)
+            for voxel in ordered:
                 # Judged now: earlier deletions in this pass change what is an end or a bridge.
-                if not _is_deletable(_read_neighbours(voxels, voxel, offsets)):
+                around = _read_neighbours(words, voxel, offsets, _INSIDE_BIT)
+                slot = around * 0x9E3779B1 >> 32 - _SLOT_BITS & (1 << _SLOT_BITS) - 1
+                entry = np.int64(judged[slot])
+                if entry >> 1 != around:
+                    entry = around << 1 | _is_deletable(around)
+                    judged[slot] = entry
+                if not entry & 1:
                     voxels[voxel] = _SETTLED
                     continue
+                settled = around & ~_read_neighbours(words, voxel, offsets, _QUEUED_BIT)
                 voxels[voxel] = 0
                 idle_passes = 0
-                if count + 26 > len(queue):
-                    queue = np.concatenate((queue, np.empty(len(queue) + 26, np.int64)))
-                for offset in offsets:
-                    if voxels[voxel + offset] == _SETTLED:
-                        voxels[voxel + offset] = _QUEUED
-                        queue[count] = voxel + offset
-                        count += 1
-    voxels[queue[:count]] = _SETTLED
+                while settled:
+                    neighbour = voxel + offsets[_count_bits(~settled & settled - 1)]
+                    voxels[neighbour], queue[count] = _QUEUED, neighbour
+                    count, settled = count + 1, settled & settled - 1
+    for voxel in queue[:count]:
+        voxels[voxel] = _SETTLED
 
 
 @njit(cache=True, nogil=True)
@@ -91,12 +114,14 @@ def _order_voxels(voxels: Array, supports: Array, strides: Array) -> Array:
     """
     ranks = np.empty(len(voxels), np.uint8)
     starts = np.zeros(257, np.int64)
+    area, width = np.uint64(strides[0]), np.uint64(strides[1])  # unsigned division is faster
     for index, voxel in enumerate(voxels):
-        plane, rest = divmod(voxel, strides[0])
-        row, column = divmod(rest, strides[1])
+        plane, rest = np.uint64(voxel) // area, np.uint64(voxel) % area
+        row, column = rest // width, rest % width
         ranks[index] = supports[index] << 3 | (plane & 1) << 2 | (row & 1) << 1 | column & 1
         starts[ranks[index] + 1] += 1
-    starts = starts.cumsum()
+    for rank in range(256):
+        starts[rank + 1] += starts[rank]
     ordered = np.empty_like(voxels)
     for index, voxel in enumerate(voxels):
         ordered[starts[ranks[index]]] = voxel
@@ -104,17 +129,17 @@ def _order_voxels(voxels: Array, supports: Array, strides: Array) -> Array:
     return ordered
 
 
-def _prune(skeleton: Array, mask: Array, offsets: Array) -> None:
+def _prune(voxels: Array, words: Array, mask: Array, offsets: Array) -> None:
     """Delete spurs one by one, shortest first. Of a fork at a rod's end, one prong thus stays.
 
     The steps below loop over single numbers, since array expressions take seconds to compile.
     """
-    voxels, places = skeleton.ravel(), np.flatnonzero(skeleton.view(bool))
+    places = find_sparse(voxels.view(bool))
     branch, lengths = np.empty_like(places), np.empty_like(places)
     while True:
         _measure_branches(voxels, places, offsets, branch, lengths)
         ends = places[lengths > 0][np.argsort(lengths[lengths > 0], kind="stable")]
-        if not _delete_spurs(voxels, mask, ends, offsets, branch):
+        if not _delete_spurs(voxels, words, mask, ends, offsets, branch):
             return
 
 
@@ -127,14 +152,16 @@ def _measure_branches(
 
 
 @njit(cache=True, nogil=True)
-def _delete_spurs(voxels: Array, mask: Array, ends: Array, offsets: Array, branch: Array) -> bool:
+def _delete_spurs(
+    voxels: Array, words: Array, mask: Array, ends: Array, offsets: Array, branch: Array
+) -> bool:
     has_changed = False
     for end in ends:
         length = _follow_branch(voxels, end, offsets, branch)
         if length and _is_spur(mask, branch[:length]):
             for index in range(length - 1):
                 voxels[branch[index]] = 0
-            _thin_around(voxels, branch[length - 1], offsets)
+            _thin_around(voxels, words, branch[length - 1], offsets)
             has_changed = True
     return has_changed
 
@@ -211,18 +238,18 @@ def _measure_depth(mask: Array, voxel: int) -> float:
 
 
 @njit(cache=True, nogil=True)
-def _thin_around(voxels: Array, junction: int, offsets: Array) -> None:
+def _thin_around(voxels: Array, words: Array, junction: int, offsets: Array) -> None:
     """Delete the voxels that only served to hold a spur."""
     waiting = [junction]
     while len(waiting):
         voxel = waiting.pop()
-        if voxels[voxel] and _is_deletable(_read_neighbours(voxels, voxel, offsets)):
+        if voxels[voxel] and _is_deletable(_read_neighbours(words, voxel, offsets, _INSIDE_BIT)):
             voxels[voxel] = 0
             for offset in offsets:
                 waiting.append(voxel + offset)
 
 
-@njit(inline="always")
+@njit(cache=True, nogil=True)
 def _count_bits(bits: int) -> int:
     count = 0
     while bits:
@@ -232,27 +259,43 @@ def _count_bits(bits: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _find_border(voxels: Array, forwards: Array) -> tuple[Array, int]:
-    border = []
-    for voxel in range(len(voxels)):
-        if voxels[voxel]:
-            for step in forwards:
-                if not voxels[voxel + step]:
-                    voxels[voxel] = _QUEUED
-                    border.append(voxel)
-                    break
-    return np.array(border), len(border)
+def _find_border(voxels: Array, words: Array, forwards: Array) -> tuple[Array, int]:
+    border, count = np.empty(1024, np.int64), 0
+    for first in range(0, len(words), 8):
+        if not words[first]:
+            continue
+        if count + 8 > len(border):
+            border = _enlarge(border, count, 4 * count)
+        for voxel in range(first, first + 8):
+            if voxels[voxel]:
+                is_buried = 1
+                for direction in range(6):
+                    is_buried &= voxels[np.uint64(voxel + forwards[direction])]
+                if not is_buried:
+                    voxels[voxel], border[count] = _QUEUED, voxel
+                    count += 1
+    return border, count
 
 
-@njit(inline="always")
-def _read_neighbours(voxels: Array, voxel: int, offsets: Array) -> int:
+@njit(cache=True, nogil=True)
+def _enlarge(queue: Array, count: int, length: int) -> Array:
+    larger = np.empty(length, np.int64)
+    for index in range(count):
+        larger[index] = queue[index]
+    return larger
+
+
+@njit(cache=True, nogil=True)
+def _read_neighbours(words: Array, voxel: int, offsets: Array, bit: int) -> int:
+    """Gather one bit of each neighbour's state."""
     around = 0
-    for bit in range(27):
-        around |= (voxels[voxel + offsets[bit]] & 1) << bit
+    for row in range(0, 27, 3):
+        three = words[np.uint64(voxel + offsets[row])] >> bit & 0x010101
+        around |= (three * 0x4081 >> 14 & 7) << row  # the product moves bits 0, 8 and 16 together
     return around & _AROUND
 
 
-@njit(inline="always")
+@njit(cache=True, nogil=True)
 def _is_deletable(around: int) -> bool:
     """Not an end, and simple: one 26-connected piece of mask and one 6-connected of background."""
     if around & (around - 1) == 0:

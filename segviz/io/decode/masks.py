@@ -63,7 +63,7 @@ def flatten_single_slice(mask: Segmentation) -> Segmentation:
         if not region.size:
             return Region.empty(2)
         box = region.box[:thin] + region.box[thin + 1 :]
-        return replace(region, box=box, crop=region.crop.squeeze(thin), run_lengths=None)
+        return Region(box, region.crop.squeeze(thin), region.value, region.size)
 
     kept_axes = tuple(axis != thin for axis in range(3))
     storage = replace(mask.storage, kept_axes=kept_axes, grid=mask.grid)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 import numpy as np
 import scipy
 
-from segviz.core.arrays import Array
+from segviz.core.arrays import Array, find_sparse
 from segviz.core.run_lengths import find_storage_order
 
 _SAMPLE_VOXELS = 1 << 21
@@ -25,7 +25,7 @@ class Texture(Enum):
 def classify_texture(array: Array, white: float, few: int, *, is_lossy: bool = False) -> Texture:
     """Up to ``few`` values are labels, unless they form a rim between black and ``white``."""
     sample = _take_sample(array)
-    values = np.unique(sample)
+    values = _list_values(sample)
     if not is_lossy and len(values) > few and _is_flat(sample):
         return Texture.LABELS
     # Light compression leaves a few values at both ends, and none between.
@@ -75,6 +75,12 @@ def _take_sample(array: Array) -> Array:
         max(0, min(at - side // 2, n - side)) for at, n in zip(peak, array.shape, strict=True)
     )
     return array[tuple(slice(start, start + side) for start in starts)]
+
+
+def _list_values(array: Array) -> Array:
+    """List the distinct values. Only the first of each run matters, and a mask has few runs."""
+    flat = array.ravel("K")
+    return np.unique(np.append(flat[:1], flat[1:].take(find_sparse(flat[1:] != flat[:-1]))))
 
 
 def _is_grey(level: Array) -> Array:
