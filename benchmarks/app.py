@@ -142,7 +142,8 @@ def time_ct(page: Page, folder: Path) -> None:
                 f"{reading:.1f} s to read"
             )
         page.get_by_text("Download as CSV").wait_for(timeout=300_000)
-        print(f"table of all labels: {time.perf_counter() - began:.1f} s")
+        seconds = time.perf_counter() - began
+        print(f"table of all labels: {seconds:.1f} s, {seconds / reading:.2f} times")
         time.sleep(5)
         for name, gesture in GESTURES.items():
             print(f"{name}: {page.evaluate(VIEWER % (FRAMES % gesture)):.0f} frames a second")

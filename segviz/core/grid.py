@@ -9,6 +9,7 @@ import numpy as np
 from segviz.core import boxes
 from segviz.core.arrays import Array, Floats
 from segviz.core.errors import GridError
+from segviz.core.lazy import lazy
 
 MILLIMETRES_PER = {"m": 1e3, "cm": 10.0, "mm": 1.0, "µm": 1e-3, "nm": 1e-6}
 _LETTERS = ("LR", "PA", "IS")
@@ -104,13 +105,13 @@ class Grid:
         columns = self.affine[:3, : self.ndim]
         return np.asarray(columns / np.linalg.norm(columns, axis=0))
 
-    @property
+    @lazy
     def is_sheared(self) -> bool:
         if (directions := self.directions) is None:
             return False
         return bool(np.abs(directions.T @ directions - np.eye(self.ndim)).max() > _LARGEST_SKEW)
 
-    @property
+    @lazy
     def orientation(self) -> str | None:
         """The anatomical direction in which each index grows, such as ``"RAS"``."""
         if (directions := self.directions) is None:

@@ -21,7 +21,8 @@ def count(spans: Array) -> int:
 def count_shared(first: Array, second: Array) -> int:
     edges = np.concatenate([first, second]).reshape(-1)
     both = count(edges.reshape(-1, 2))
-    edges.sort()  # Each edge enters or leaves what lies in just one of the two.
+    # A stable sort merges. Each edge then enters or leaves what lies in just one of the two.
+    edges.sort(kind="stable")
     return (both - count(edges.reshape(-1, 2))) // 2
 
 
@@ -29,7 +30,7 @@ def find_gaps(tables: Sequence[Array], length: int) -> Array:
     """What lies in none of the tables, which may overlap each other, from 0 up to ``length``."""
     bounds = np.array([[length, 0]], choose_index_type(length))
     # Starts and ends are sorted apart: where a gap opens, as many spans have ended as begun.
-    starts, ends = map(np.sort, np.concatenate([bounds, *tables]).T)
+    starts, ends = (np.sort(x, kind="stable") for x in np.concatenate([bounds, *tables]).T)
     gaps = (ends < starts).nonzero()[0]
     return np.stack([ends.take(gaps), starts.take(gaps)], axis=1)
 

@@ -10,6 +10,7 @@ from segviz.core.arrays import Array, find_sparse
 from segviz.core.run_lengths import find_storage_order
 
 _SAMPLE_VOXELS = 1 << 21
+_GLANCE_VOXELS = 1 << 16  # in fewer, every thirteenth row says too little
 _RIM = 3  # pixels either side of an edge that resizing or compression may blur
 _DARK, _BRIGHT = 1 / 8, 7 / 8  # as shares of white; what lies between is grey
 _FADED_WHITE = 0.75  # what resizing leaves of a thin line's white
@@ -25,7 +26,7 @@ class Texture(Enum):
 def classify_texture(array: Array, white: float, few: int, *, is_lossy: bool = False) -> Texture:
     """Up to ``few`` values are labels, unless they form a rim between black and ``white``."""
     sample = _take_sample(array)
-    values = _list_values(sample)
+    values, _ = _count_values(sample)
     if not is_lossy and len(values) > few and _is_flat(sample):
         return Texture.LABELS
     # Light compression leaves a few values at both ends, and none between.
@@ -57,7 +58,7 @@ def classify_rough_reference(array: Array, white: float) -> Texture:
 
 def is_mostly_flat(array: Array) -> bool:
     """A glance at a large array: whether hardly any voxel differs from the next."""
-    if array.size < _SAMPLE_VOXELS or array.dtype.itemsize > 2:
+    if array.size < _GLANCE_VOXELS or array.dtype.itemsize > 2:
         return False
     lines = array.transpose(find_storage_order(array))[(slice(None, None, 13),) * (array.ndim - 1)]
     return bool(np.count_nonzero(lines[..., 1:] != lines[..., :-1]) < 0.03 * lines.size)
@@ -77,10 +78,15 @@ def _take_sample(array: Array) -> Array:
     return array[tuple(slice(start, start + side) for start in starts)]
 
 
-def _list_values(array: Array) -> Array:
-    """List the distinct values. Only the first of each run matters, and a mask has few runs."""
-    flat = array.ravel("K")
-    return np.unique(np.append(flat[:1], flat[1:].take(find_sparse(flat[1:] != flat[:-1]))))
+def _count_values(array: Array) -> tuple[Array, Array]:
+    """Give the values that occur, ascending, and the voxels of each."""
+    if array.dtype.kind == "u" and array.itemsize <= 2 and array.size:
+        flat = array.ravel("K")  # Counting is far faster than sorting, and a mask has few runs.
+        starts = np.append(0, find_sparse(flat[1:] != flat[:-1]) + 1)
+        sizes = np.bincount(flat.take(starts), np.diff(starts, append=flat.size))
+        return np.flatnonzero(sizes), sizes[sizes > 0]
+    array = array.astype(np.float32) if array.itemsize < 4 else array  # which NumPy sorts faster
+    return np.unique(array, return_counts=True)
 
 
 def _is_grey(level: Array) -> Array:
@@ -89,33 +95,33 @@ def _is_grey(level: Array) -> Array:
 
 def _is_flat(array: Array) -> bool:
     """Most values fill patches that meet in steps, or stand alone on the background."""
-    repeats = np.ones(tuple(max(length - 1, 1) for length in array.shape), bool)
-    here = array[tuple(map(slice, repeats.shape))]
+    shape = tuple(max(length - 1, 1) for length in array.shape)
+    here = array[tuple(map(slice, shape))].ravel()
+    changes = np.zeros(len(here), bool)
     steps = gentle = from_background = 0
     for axis in np.flatnonzero(np.array(array.shape) > 1):
-        shifted = [slice(length) for length in repeats.shape]
+        shifted = [slice(length) for length in shape]
         shifted[axis] = slice(1, None)
-        ahead = array[tuple(shifted)]
+        ahead = array[tuple(shifted)].ravel()
         differs = ahead != here
-        repeats &= ~differs
-        low, high = np.minimum(here, ahead)[differs], np.maximum(here, ahead)[differs]
+        changes |= differs
+        at = find_sparse(differs)
+        sides = here.take(at), ahead.take(at)
+        low, high = np.minimum(*sides), np.maximum(*sides)
         steps += len(low)
         gentle += int(np.count_nonzero(high - low <= _GENTLE_STEP))
         from_background += int(np.count_nonzero((low == 0) & (high > _GENTLE_STEP)))
-    is_patchy = np.median(_measure_shares(here, repeats)) >= 0.2 and gentle < 0.9 * steps
+    shares = _measure_shares(here, here.take(find_sparse(changes)))
+    is_patchy = np.median(shares) >= 0.2 and gentle < 0.9 * steps
     return bool(is_patchy or from_background > 0.6 * steps)
 
 
-def _measure_shares(array: Array, chosen: Array) -> Array:
-    """For each value that occurs, give the share of its voxels that are chosen."""
-    if array.dtype.kind == "u" and array.itemsize <= 2:  # counting is far faster than sorting
-        sizes = np.bincount(array.ravel())
-        others = np.bincount(array[~chosen], minlength=len(sizes))
-        return np.asarray((sizes - others)[sizes > 0] / sizes[sizes > 0])
-    array = array.astype(np.float32) if array.itemsize < 4 else array  # which NumPy sorts faster
-    values, sizes = np.unique(array, return_counts=True)
-    others = np.diff(np.sort(array[~chosen]).searchsorted(values, "right"), prepend=0)
-    return np.asarray((sizes - others) / sizes)
+def _measure_shares(array: Array, others: Array) -> Array:
+    """For each value that occurs, give the share of its voxels that are not among the others."""
+    (values, sizes), (other_values, other_sizes) = _count_values(array), _count_values(others)
+    rest = sizes.copy()
+    rest[np.searchsorted(values, other_values)] -= other_sizes.astype(rest.dtype)
+    return np.asarray(rest / sizes)
 
 
 def _is_soft_mask(array: Array, white: float, has_many_values: bool, share: float) -> bool:

@@ -51,13 +51,13 @@ def decode_values(raster: Raster, role: Role, options: ReadOptions) -> Segmentat
     if raster.axes.endswith("s") and colours.is_drawn_in_alpha(raster.array):
         blank = blank.add_note(NoteCode.ALPHA_CHANNEL)
     ignored = options.parse_ignore() or ()
+    if role == "prediction" and array.dtype.kind != "f":
+        # 255 may be the white of binary masks, which only their whole source shows.
+        ignored = tuple(value for value in ignored if value != 255)
     if role == "prediction" and ignored and _is_map(array, raster, coding, meaning):
         ignored = tuple(value for value in ignored if not math.isfinite(value))  # 255 is "sure"
     elif role == "prediction" and (protocol := options.get_protocol()) and protocol.names:
         ignored = ()  # the prediction may number its classes otherwise
-    elif role == "prediction" and array.dtype.kind != "f":
-        # 255 may be the white of binary masks, which only their whole source shows.
-        ignored = tuple(value for value in ignored if value != 255)
     # A value is renumbered before it is ignored.
     ignored = tuple(value for value in ignored if value not in options.get_map(role))
     array, blank = _remove_ignored(array, blank, ignored, meaning)
@@ -107,15 +107,20 @@ def _remove_ignored(
 ) -> tuple[Array, Segmentation]:
     if not values:
         return array, blank
-    ignored = np.isin(array, values)
+    ignored = np.zeros_like(array, bool)
+    for value in values:
+        # To compare integers with a float, NumPy would convert them all.
+        is_whole = array.dtype.kind != "f" and float(value).is_integer()
+        ignored |= array == (int(value) if is_whole else np.float64(value))
     if any(map(math.isnan, values)):
         ignored |= np.isnan(array)
     if not ignored.any():
         return array, blank
-    filling = maps.find_empty_value(array[~ignored], meaning) if array.dtype.kind == "f" else 0
-    return np.where(ignored, array.dtype.type(filling), array), blank.ignore(
-        Region.of_mask(ignored)
+    rest = array.copy("K")
+    rest[ignored] = (
+        maps.find_empty_value(array[~ignored], meaning) if array.dtype.kind == "f" else 0
     )
+    return rest, blank.ignore(Region.of_mask(ignored))
 
 
 def _decode_floats(
@@ -188,7 +193,8 @@ def _decode_integers(
     few = _FEW_IN_PICTURE if is_picture or 192 <= high < 256 else _FEW_ELSEWHERE
     # Whole numbers that stay low are labels. A prediction may yet be a faint map.
     is_low = role == "reference" and high < SMALL_NUMBER
-    if meaning is None and ((high > few and not is_low) or is_lossy):
+    is_plain = is_low or (regions is not None and len(regions) <= 2)  # too few for a soft edge
+    if meaning is None and ((high > few and not is_plain) or is_lossy):
         found = classify_texture(array, white, few, is_lossy=is_lossy)
         if is_lossy and (found is Texture.SMOOTH and high < 128):
             raise InputError(
