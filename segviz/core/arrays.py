@@ -20,6 +20,13 @@ def unravel_points(flat: Array, shape: tuple[int, ...], origin: tuple[int, ...])
     return points
 
 
+def make_zeros(shape: tuple[int, ...], dtype: type, order: tuple[int, ...] | None) -> Array:
+    """``order`` lists the axes from the slowest in memory to the fastest. By default it is C's."""
+    if order is None:
+        return np.zeros(shape, dtype)
+    return np.zeros([shape[axis] for axis in order], dtype).transpose(np.argsort(order))
+
+
 def find_sparse(mask: Mask) -> Array:
     """Like ``flatnonzero``, but faster where few are true, as it skips eight bytes at a time."""
     flat = mask.ravel()

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from segviz.core import boxes
-from segviz.core.arrays import Array
+from segviz.core.arrays import Array, make_zeros
 from segviz.core.boxes import Box
 from segviz.core.case import Case
 
@@ -27,14 +27,6 @@ class Outcome(IntEnum):
 
 
 _AGREED, _MISSED, _SPURIOUS = np.uint8(1), np.uint8(2), np.uint8(4)
-# Labels may overlap. An error on any of them then shows, whatever the others agree on.
-_OUTCOME_BY_FLAGS = np.array(
-    [Outcome.BACKGROUND, Outcome.AGREED]
-    + [Outcome.MISSED] * 2
-    + [Outcome.SPURIOUS] * 2
-    + [Outcome.WRONG_LABEL] * 2,
-    np.uint8,
-)
 
 
 def classify_voxels(case: Case, labels: Iterable[int], box: Box | None = None) -> Array:
@@ -43,16 +35,18 @@ def classify_voxels(case: Case, labels: Iterable[int], box: Box | None = None) -
     ``box`` must hold all these labels. By default it is the whole grid.
     """
     box = box or boxes.whole(case.grid.shape)
-    flags = np.zeros(boxes.shape(box), np.uint8)
-    for pair in map(case.pair, labels):
-        if boxes.is_empty(pair.box):
-            continue
-        reference, prediction = pair.reference.mask(pair.box), pair.prediction.mask(pair.box)
+    pairs = [pair for pair in map(case.pair, labels) if not boxes.is_empty(pair.box)]
+    order = pairs[0].reference.order if pairs else None  # since transposing is slow
+    flags = make_zeros(boxes.shape(box), np.uint8, order)
+    for pair in pairs:
+        reference, prediction = (x.mask(pair.box, order) for x in (pair.reference, pair.prediction))
         own = flags[boxes.relative_to(pair.box, box)]
         own |= (reference & prediction) * _AGREED
-        own |= (reference & ~prediction) * _MISSED
-        own |= (~reference & prediction) * _SPURIOUS
-    outcomes: Array = _OUTCOME_BY_FLAGS[flags]
+        own |= (reference > prediction) * _MISSED
+        own |= (reference < prediction) * _SPURIOUS
+    # The two flags of errors count up from AGREED to WRONG_LABEL. Where labels overlap, an error
+    # on any of them thus shows, whatever the others agree on.
+    outcomes: Array = flags // 2 + (flags > 0)
     if ignored := case.reference.ignored:
         outcomes[ignored.mask(box)] = Outcome.IGNORED
     return outcomes

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from segviz.core import boxes, spans
-from segviz.core.arrays import Array, Floats, Mask, Points, find_sparse, unravel_points
+from segviz.core.arrays import Array, Floats, Mask, Points, find_sparse, make_zeros, unravel_points
 from segviz.core.boxes import Box
 from segviz.core.lazy import lazy
 from segviz.core.run_lengths import Layout, RunLengths, encode_runs, find_storage_order
@@ -85,10 +85,13 @@ class Region:
         mask = spans.paint(layout.flatten(self.runs(order) - corner), layout.size)
         return mask.view(np.uint8).reshape(layout.lengths).transpose(np.argsort(order))
 
-    def mask(self, box: Box | None = None) -> Mask:
-        """A new C-ordered mask over ``box``, which may reach outside the picture."""
+    def mask(self, box: Box | None = None, order: tuple[int, ...] | None = None) -> Mask:
+        """A new mask over ``box``, which may reach outside the picture.
+
+        It is C-ordered, unless ``order`` lists its axes from the slowest in memory on.
+        """
         box = box or self.box
-        mask = np.zeros(boxes.shape(box), bool)
+        mask = make_zeros(boxes.shape(box), bool, order)
         shared = boxes.intersect(box, self.box)
         if not boxes.is_empty(shared):
             crop = self.crop[boxes.relative_to(shared, self.box)]

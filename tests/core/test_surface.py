@@ -87,3 +87,22 @@ def test_overlap_of_large_regions_by_their_runs(order):
         for each in np.random.default_rng(0).random((2, 70, 60, 80)) < 0.6
     )
     assert sv.Pair(first, second).counts.tp == (first & second).sum()
+
+
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (9, 9, 0.1), (0.1, 0.1, 9)])
+def test_distances_along_a_row_across_the_reach_of_the_search_by_bits(spacing):
+    """A rod beside one voxel, so that every distance up to 70 columns occurs on both sides."""
+    rod, voxel = np.ones((2, 2, 141), bool), np.zeros((2, 2, 141), bool)
+    voxel[0, 0, 70] = True
+    ours, theirs = sv.Pair(rod, voxel, spacing=spacing, axes="zyx").surfaces
+    expected = cdist(ours.corners * spacing, theirs.corners * spacing).min(axis=1)
+    assert ours.distances == pytest.approx(expected, abs=1e-9)
+
+
+def test_summing_by_distance_keeps_each_area_when_slots_clash():
+    rng = np.random.default_rng(0)
+    steps, areas = rng.integers(0, 9000, 30_000), rng.random(30_000)
+    distances, sums = surface_2d.sum_by_distance(steps / 8, areas)
+    assert np.bincount((distances * 8).astype(int), sums) == pytest.approx(
+        np.bincount(steps, areas)
+    )

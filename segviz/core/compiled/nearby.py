@@ -68,8 +68,8 @@ def _probe(
         start, best, is_sure = z * strides[0] + y * strides[1] + (x >> 3), np.inf, False
         for step in range(len(jumps)):
             # The point's column is bit _REACH. Targets are made up at both ends of the window.
-            window = words[np.uint64(start + jumps[step])] >> (x & 7) | 1 | 1 << 2 * _REACH
-            away = min(trailing_zeros(window >> _REACH), leading_zeros(window << 63 - _REACH))
+            window = words[np.uint64(start + jumps[step])] >> (x & 7) | 1 | 1 << (2 * _REACH)
+            away = min(trailing_zeros(window >> _REACH), leading_zeros(window << (63 - _REACH)))
             best = min(best, gaps[step] + squares[np.uint64(away)])
             if best <= gaps[step + 1]:
                 is_sure = best < squares[_REACH]

@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 
 from segviz.core.arrays import Array, Mask, find_sparse, view_words
+from segviz.core.spans import choose_index_type
 
 _STEPS = np.indices((3, 3, 3)).reshape(3, 27).T - 1
 
@@ -41,9 +42,11 @@ def thin(mask: Mask) -> Mask:
     words = view_words(voxels)  # so that a row of neighbours takes one read
     strides = np.array([mask.shape[1] * mask.shape[2], mask.shape[2], 1])
     offsets, forwards = _STEPS @ strides, strides[_DIRECTIONS[:, 0]] * _DIRECTIONS[:, 1]
+    # No voxel waits twice at a time, and the pages that the queue does not reach cost nothing.
+    queue = np.empty(np.count_nonzero(mask), choose_index_type(mask.size))
     # Peeling only where something lies behind stops flat ribbons from unzipping lengthwise.
     for behind in (_BEHIND, np.full(6, _AROUND)):
-        _peel(voxels, words, strides, offsets, forwards, behind, _JUDGED)
+        _peel(voxels, words, queue, strides, offsets, forwards, behind, _JUDGED)
     _prune(voxels, words, mask.view(np.uint8), offsets)
     return voxels[: mask.size].reshape(mask.shape).view(bool)
 
@@ -52,6 +55,7 @@ def thin(mask: Mask) -> Mask:
 def _peel(
     voxels: Array,
     words: Array,
+    queue: Array,
     strides: Array,
     offsets: Array,
     forwards: Array,
@@ -59,14 +63,14 @@ def _peel(
     judged: Array,
 ) -> None:
     """Delete voxels from one direction at a time until none can go."""
-    queue, count = _find_border(voxels, words, forwards)
+    count = _queue_border(voxels, words, forwards, queue)
     idle_passes = 0
     while idle_passes < 6:
         for direction in range(6):
-            doomed, supports = np.empty(count, np.int64), np.empty(count, np.int64)
-            kept = found = 0
+            doomed, supports = np.empty(count, queue.dtype), np.empty(count, np.uint8)
+            kept, found, forward = 0, 0, forwards[direction]
             for voxel in queue[:count]:
-                if not voxels[voxel + forwards[direction]]:
+                if not voxels[np.uint64(voxel + forward)]:  # unsigned, so no check for wrapping
                     around = _read_neighbours(words, voxel, offsets, _INSIDE_BIT)
                     if around & (around - 1) == 0:
                         voxels[voxel] = _SETTLED  # until a neighbour goes
@@ -76,17 +80,14 @@ def _peel(
                         supports[found] = _count_bits(around)
                         found += 1
                         continue
-                queue[kept] = voxel
+                queue[np.uint64(kept)] = voxel
                 kept += 1
             count = kept
             idle_passes += 1
-            ordered = _order_voxels(doomed[:found], supports, strides)
-            if count + 26 * found > len(queue):
-                queue = _enlarge(queue, count, 2 * count + 26 * found)
-            for voxel in ordered:
+            for voxel in _order_voxels(doomed[:found], supports, strides):
                 # Judged now: earlier deletions in this pass change what is an end or a bridge.
                 around = _read_neighbours(words, voxel, offsets, _INSIDE_BIT)
-                slot = around * 0x9E3779B1 >> 32 - _SLOT_BITS & (1 << _SLOT_BITS) - 1
+                slot = (around * 0x9E3779B1 & 0xFFFFFFFF) >> (32 - _SLOT_BITS)
                 entry = np.int64(judged[slot])
                 if entry >> 1 != around:
                     entry = around << 1 | _is_deletable(around)
@@ -97,10 +98,10 @@ def _peel(
                 settled = around & ~_read_neighbours(words, voxel, offsets, _QUEUED_BIT)
                 voxels[voxel] = 0
                 idle_passes = 0
-                while settled:
-                    neighbour = voxel + offsets[_count_bits(~settled & settled - 1)]
+                while settled:  # from its lowest bit on
+                    neighbour = voxel + offsets[_count_bits(~settled & (settled - 1))]
                     voxels[neighbour], queue[count] = _QUEUED, neighbour
-                    count, settled = count + 1, settled & settled - 1
+                    count, settled = count + 1, settled & (settled - 1)
     for voxel in queue[:count]:
         voxels[voxel] = _SETTLED
 
@@ -259,30 +260,20 @@ def _count_bits(bits: int) -> int:
 
 
 @njit(cache=True, nogil=True)
-def _find_border(voxels: Array, words: Array, forwards: Array) -> tuple[Array, int]:
-    border, count = np.empty(1024, np.int64), 0
+def _queue_border(voxels: Array, words: Array, forwards: Array, queue: Array) -> int:
+    count = 0
     for first in range(0, len(words), 8):
         if not words[first]:
             continue
-        if count + 8 > len(border):
-            border = _enlarge(border, count, 4 * count)
         for voxel in range(first, first + 8):
             if voxels[voxel]:
                 is_buried = 1
                 for direction in range(6):
                     is_buried &= voxels[np.uint64(voxel + forwards[direction])]
                 if not is_buried:
-                    voxels[voxel], border[count] = _QUEUED, voxel
+                    voxels[voxel], queue[count] = _QUEUED, voxel
                     count += 1
-    return border, count
-
-
-@njit(cache=True, nogil=True)
-def _enlarge(queue: Array, count: int, length: int) -> Array:
-    larger = np.empty(length, np.int64)
-    for index in range(count):
-        larger[index] = queue[index]
-    return larger
+    return count
 
 
 @njit(cache=True, nogil=True)
