@@ -1,4 +1,4 @@
-"""Whole jobs beside a plain yardstick: ``python -m benchmarks.everyday [streets|retina|ct]...``."""
+"""Whole jobs beside a plain yardstick: ``python -m benchmarks.everyday [PART]...``."""
 
 import os
 import statistics
@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image
 
 import segviz as sv
-from benchmarks import contenders
+from benchmarks import contenders, workloads
 from benchmarks.files import write_ct
 from benchmarks.streets import CLASSES, draw_street
 
@@ -26,7 +26,9 @@ def alternate(name: str, ours: Callable[[], Any], yardstick: Callable[[], Any]) 
     """Time both in turn, so that other work on the machine slows both. Give their outcomes."""
     outcomes, rounds, began = [ours(), yardstick()], [], time.perf_counter()
     while len(rounds) < _ROUNDS and time.perf_counter() - began < _PATIENCE:
-        rounds.append([*_time(ours), *_time(yardstick)])
+        # The yardstick may take a hundred times as long, so ours gets more turns.
+        own = map(statistics.median, zip(*(_time(ours) for _ in range(3)), strict=True))
+        rounds.append([*own, *_time(yardstick)])
     wall, cpu, their_wall, their_cpu = map(statistics.median, zip(*rounds, strict=True))
     print(
         f"{name}: segviz {wall:.3g} s against {their_wall:.3g} s, {wall / their_wall:.2f} times as "
@@ -93,6 +95,17 @@ def retina() -> None:
     np.testing.assert_allclose(*outcomes, atol=1e-9)
 
 
+def phantom() -> None:
+    """As in ``benchmarks.peers``, without the minutes that MONAI takes."""
+    (pair,) = workloads.phantom()
+    outcomes = alternate(
+        "the phantom, beside surface-distance",
+        lambda: contenders.segviz(*pair),
+        lambda: contenders.deepmind(*pair),
+    )
+    np.testing.assert_allclose(*outcomes, atol=1e-9)
+
+
 def ct() -> None:
     """The default scores of all labels from files, beside reading the masks and their scan."""
     with tempfile.TemporaryDirectory() as scratch:
@@ -105,6 +118,6 @@ def ct() -> None:
 
 
 if __name__ == "__main__":
-    for part in (streets, retina, ct):
+    for part in (streets, retina, phantom, ct):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

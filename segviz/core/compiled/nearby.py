@@ -7,6 +7,7 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from segviz.core.arrays import Array, Floats, Points, view_words
 
 _REACH = 28  # one word holds this many columns on either side, wherever in a byte it begins
+_PATIENCE = 20  # a point that has met no target in so many rows is most likely far from all
 
 
 def search_nearby(
@@ -73,6 +74,8 @@ def _probe(
             best = min(best, gaps[step] + squares[np.uint64(away)])
             if best <= gaps[step + 1]:
                 is_sure = best < squares[_REACH]
+                break
+            if step == _PATIENCE and best >= squares[_REACH]:
                 break
         if is_sure:
             found[index] = np.sqrt(best)
