@@ -33,6 +33,7 @@ class NoteCode(StrEnum):
     SKIPPED_IMAGE = auto()
     BINARY_INSTANCES = auto()
     SCATTERED_INSTANCES = auto()
+    IDS_OR_NAMES = auto()
     OPEN_CONTOURS = auto()
     CUT_CONTOURS = auto()
     RESAMPLED_CONTOURS = auto()
@@ -94,6 +95,8 @@ class NoteCode(StrEnum):
     # The whole run
     PAIRED_BY_TAG = auto()
     UNPAIRED_IMAGES = auto()
+    MASKS_NOT_KEPT = auto()
+    LABELS_DISAGREE = auto()
     UNUSED_MAP = auto()
     UNUSED_NAMES = auto()
     FOUND_DATASET = auto()
@@ -129,6 +132,11 @@ WORDING = {
     NoteCode.SKIPPED_IMAGE: "{mask} has {file}, which is an image and was skipped.",
     NoteCode.BINARY_INSTANCES: (
         "{mask} has only one number, so each of its connected components is an object."
+    ),
+    NoteCode.IDS_OR_NAMES: (
+        "The results were paired by image id, so {id} is the picture {case}. Those ids are also "
+        "the names of other pictures. If Ultralytics wrote them, they mean the names: score its "
+        "text files instead."
     ),
     NoteCode.SCATTERED_INSTANCES: (
         "{mask} has separate pieces under {count:,} of its numbers or colours. Each number was "
@@ -251,6 +259,12 @@ WORDING = {
         "is {partner}."
     ),
     NoteCode.UNPAIRED_IMAGES: "No image has a name that matches {cases}.",
+    NoteCode.MASKS_NOT_KEPT: "The Evaluator kept {kept}. {needs} need a case's masks.",
+    NoteCode.LABELS_DISAGREE: (
+        "The labels disagree on most pixels that both masks label, and were scored as given. That "
+        "is usual for an untrained model. Otherwise, check that both number the classes alike, or "
+        "give {option} if they number objects."
+    ),
     NoteCode.UNUSED_MAP: "{option} renumbers {labels}, but no {role} has such a label.",
     NoteCode.UNUSED_NAMES: (
         "{option} has a name for {unused}, which no mask has, and none for {unnamed}."
