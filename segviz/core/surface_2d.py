@@ -64,7 +64,8 @@ def sum_by_distance(distances: Floats, areas: Floats) -> tuple[Floats, Floats]:
     clashes = (kept.take(slots) != distances).nonzero()[0]
     slots[clashes] = np.arange(len(clashes)) + len(kept)
     used = np.bincount(slots).nonzero()[0]
-    return np.append(kept, distances[clashes])[used], np.bincount(slots, areas)[used]
+    sums = np.asarray(np.bincount(slots, areas), np.float64)
+    return np.append(kept, distances[clashes])[used], sums[used]
 
 
 def _search_nearby_rows(points: Points, targets: Points, spacing: tuple[float, ...]) -> Floats:

@@ -1,11 +1,16 @@
 """Distances to targets that are close by, from one bit for each place of the lattice."""
 
+from typing import Any
+
 import numpy as np
 from numba import njit
-from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+from numba.cpython.unsafe import numbers
 
 from segviz.core.arrays import Array, Floats, Points, view_words
 
+# Each is one instruction. Numba supplies their first argument, which their types do not say.
+leading_zeros: Any = numbers.leading_zeros
+trailing_zeros: Any = numbers.trailing_zeros
 _REACH = 28  # one word holds this many columns on either side, wherever in a byte it begins
 _PATIENCE = 20  # a point that has met no target in so many rows is most likely far from all
 

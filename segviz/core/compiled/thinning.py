@@ -88,7 +88,7 @@ def _peel(
                 # Judged now: earlier deletions in this pass change what is an end or a bridge.
                 around = _read_neighbours(words, voxel, offsets, _INSIDE_BIT)
                 slot = (around * 0x9E3779B1 & 0xFFFFFFFF) >> (32 - _SLOT_BITS)
-                entry = np.int64(judged[slot])
+                entry = judged[slot]
                 if entry >> 1 != around:
                     entry = around << 1 | _is_deletable(around)
                     judged[slot] = entry
