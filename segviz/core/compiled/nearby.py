@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe import numbers
 
 from segviz.core.arrays import Array, Floats, Points, view_words
+from segviz.core.compiled.caching import kernel
 
 # Each is one instruction. Numba supplies their first argument, which their types do not say.
 leading_zeros: Any = numbers.leading_zeros
@@ -36,7 +36,7 @@ def search_nearby(
     return _probe(points, corner, strides, words, jumps, gaps, squares, found)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_bounds(points: Points) -> tuple[tuple[int, int, int], tuple[int, int, int]]:
     y0 = y1 = points[0, 1]
     x0 = x1 = points[0, 2]
@@ -46,7 +46,7 @@ def _find_bounds(points: Points) -> tuple[tuple[int, int, int], tuple[int, int, 
     return (points[0, 0], y0, x0), (points[-1, 0], y1, x1)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _set_bits(targets: Points, corner: Array, shape: Array, strides: Array, bits: Array) -> None:
     z0, y0, x0, plane, row = corner[0], corner[1], corner[2], strides[0], strides[1]
     depth, height, width = shape[0], shape[1], shape[2]
@@ -56,7 +56,7 @@ def _set_bits(targets: Points, corner: Array, shape: Array, strides: Array, bits
             bits[np.uint64(z * plane + y * row + (x >> 3))] |= 1 << (x & 7)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _probe(
     points: Points,
     corner: Array,

@@ -6,9 +6,9 @@ A 3×3×3 neighbourhood is held as 27 bits in C order, so flood fills are a few 
 import math
 
 import numpy as np
-from numba import njit
 
 from segviz.core.arrays import Array, Mask, find_sparse, view_words
+from segviz.core.compiled.caching import kernel
 from segviz.core.spans import choose_index_type
 
 _STEPS = np.indices((3, 3, 3)).reshape(3, 27).T - 1
@@ -51,7 +51,7 @@ def thin(mask: Mask) -> Mask:
     return voxels[: mask.size].reshape(mask.shape).view(bool)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _peel(
     voxels: Array,
     words: Array,
@@ -106,7 +106,7 @@ def _peel(
         voxels[voxel] = _SETTLED
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _order_voxels(voxels: Array, supports: Array, strides: Array) -> Array:
     """Least supported first, and among equals by the parity of their indices.
 
@@ -144,7 +144,7 @@ def _prune(voxels: Array, words: Array, mask: Array, offsets: Array) -> None:
             return
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure_branches(
     voxels: Array, places: Array, offsets: Array, branch: Array, lengths: Array
 ) -> None:
@@ -152,7 +152,7 @@ def _measure_branches(
         lengths[index] = _follow_branch(voxels, places[index], offsets, branch)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _delete_spurs(
     voxels: Array, words: Array, mask: Array, ends: Array, offsets: Array, branch: Array
 ) -> bool:
@@ -167,7 +167,7 @@ def _delete_spurs(
     return has_changed
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _follow_branch(voxels: Array, end: int, offsets: Array, branch: Array) -> int:
     """Put the voxels from an end to its junction into ``branch``, and return their number.
 
@@ -187,7 +187,7 @@ def _follow_branch(voxels: Array, end: int, offsets: Array, branch: Array) -> in
     return 0
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_spur(mask: Array, branch: Array) -> bool:
     """Whether a branch sticks out of the largest ball at its junction by at most its own width.
 
@@ -204,19 +204,19 @@ def _is_spur(mask: Array, branch: Array) -> bool:
     return protrusion <= 2 * _measure_depth(mask, branch[base]) - 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _locate(mask: Array, voxel: int) -> tuple[int, int, int]:
     _, height, width = mask.shape
     return voxel // (height * width), voxel // width % height, voxel % width
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure_distance(mask: Array, first: int, second: int) -> float:
     (a, b, c), (z, y, x) = _locate(mask, first), _locate(mask, second)
     return math.sqrt((a - z) ** 2 + (b - y) ** 2 + (c - x) ** 2)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _measure_depth(mask: Array, voxel: int) -> float:
     """The distance to the nearest voxel of the background."""
     z, y, x = _locate(mask, voxel)
@@ -238,7 +238,7 @@ def _measure_depth(mask: Array, voxel: int) -> float:
     return math.sqrt(least)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _thin_around(voxels: Array, words: Array, junction: int, offsets: Array) -> None:
     """Delete the voxels that only served to hold a spur."""
     waiting = [junction]
@@ -250,7 +250,7 @@ def _thin_around(voxels: Array, words: Array, junction: int, offsets: Array) -> 
                 waiting.append(voxel + offset)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _count_bits(bits: int) -> int:
     count = 0
     while bits:
@@ -259,7 +259,7 @@ def _count_bits(bits: int) -> int:
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _queue_border(voxels: Array, words: Array, forwards: Array, queue: Array) -> int:
     count = 0
     for first in range(0, len(words), 8):
@@ -276,7 +276,7 @@ def _queue_border(voxels: Array, words: Array, forwards: Array, queue: Array) ->
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _read_neighbours(words: Array, voxel: int, offsets: Array, bit: int) -> int:
     """Gather one bit of each neighbour's state."""
     around = 0
@@ -286,7 +286,7 @@ def _read_neighbours(words: Array, voxel: int, offsets: Array, bit: int) -> int:
     return around & _AROUND
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _is_deletable(around: int) -> bool:
     """Not an end, and simple: one 26-connected piece of mask and one 6-connected of background."""
     if around & (around - 1) == 0:
