@@ -1,4 +1,5 @@
 from .for_app import add_cohorts_verdicts as add_cohorts_verdicts
+from .for_app import count_scored_voxels as count_scored_voxels
 from .for_app import gather_held_verdicts as gather_held_verdicts
 from .for_app import hand_over as hand_over
 from .for_app import stamp_cases as stamp_cases

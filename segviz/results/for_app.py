@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -31,6 +31,11 @@ def stamp_cases(results: Results) -> dict[CaseKey, str]:
             key: hashlib.sha256(repr(own).encode()).hexdigest()[:12] for key, own in facts.items()
         }
     return _stamps[results]
+
+
+def count_scored_voxels(results: Results, key: CaseKey) -> int:
+    """Tell the size of a case without reading it. Ignored voxels are not counted."""
+    return max((sum(astuple(each.counts)) for each in results._scored[key].labels), default=0)
 
 
 class Handover(NamedTuple):

@@ -13,16 +13,16 @@ from segviz.core.segmentation import BACKGROUND
 from segviz.formatting.numbers import format_count
 from segviz.scoring.settings import ScoreSettings
 from segviz.ui import case_view
-from segviz.ui.case_view.panel_choice import PanelChoice
+from segviz.ui.case_view.presentation import Presentation
 from segviz.ui.case_view.score_slider import offer_least_score
 from segviz.ui.case_view.settings import Settings
+from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import get_tab
 from segviz.ui.state.views import CaseView, RowView
 from segviz.ui.state.workbench import Workbench
 from segviz.ui.viewer.component import has_arrived, show_viewer
 from segviz.ui.viewer.panel_metrics import PanelMetrics
 from segviz.ui.viewer.records import ViewerScene
-from segviz.ui.viewer.scene import SceneBuilder
 from segviz.ui.widgets import text
 
 
@@ -35,23 +35,20 @@ def show_case(
     remedy: Callable[[Option], None] | None = None,
     row: str = "",
     chooser: RowView | CaseView | None = None,
+    ahead_url: str | None = None,
 ) -> None:
     """``remarks`` is a fixed place above, so that the viewer stays mounted whatever appears.
 
     ``row`` is the id of the cohort's row, if the case is one. The ``chooser`` holds the chosen
-    object; by default the bench's view does.
+    object; by default the bench's view does. ``ahead_url`` gives the scene of the next row.
     """
     picture = st.container(gap="xsmall")
     case, label = bench.open_case.case, bench.shown_label
-    score_settings = settings.choose_columns(
-        bench.tolerances,
-        bench.open_case.read_options,
-        has_maps=bool(case.prediction.maps),
-    )
     pair, chooser = bench.open_case.pair(label), chooser or bench.view
-    panels = PanelChoice(
-        get_tab().scoring, settings.panel_metrics, score_settings, pair, chooser.object
+    shown = Presentation(
+        bench.open_case, label, bench.tolerances, settings, get_tab().scoring, chooser.object
     )
+    score_settings, panels = shown.columns, shown.panels
     with remarks:
         content = _describe_objects(pair) if pair.has_instances else _describe_labels(case.labels)
         loaded = f"{case.grid} · {content}."
@@ -81,21 +78,13 @@ def show_case(
         if error := bench.open_case.image_error:
             text.show_note(word_message(error, FrontEnd.APP), (), "image", None)
         with st.spinner("Measuring surfaces and skeletons", show_time=True):
-            scene = SceneBuilder(
-                bench.open_case,
-                label,
-                panels.panel_metrics,
-                bench.tolerances,
-                bench.routes,
-                chooser.object,
-            ).build()
+            scene = shown.build_scene(bench.routes, row)
     scene = msgspec.structs.replace(
         scene,
-        metric_choices=[] if scene.chosen_object else panels.list_choices(),
-        can_choose_object=True,
         mode="labels" if bench.view.all_labels and scene.labels and not row else None,
         view_key=row or bench.choice.scene,
-        row=row,
+        last_step=get_screen().last_step,
+        ahead_url=ahead_url,
     )
 
     def choose_metric(position: int, spec: str) -> None:

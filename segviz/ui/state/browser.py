@@ -11,7 +11,7 @@ from segviz.ui.state import access
 from segviz.ui.state.address import Address, get_last, parse_query
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.tab import Tab, find_tab, get_tab, has_tab, keep_tab, set_tab
-from segviz.ui.viewer.component import make_component
+from segviz.ui.viewer.component import get_report, make_component
 from segviz.ui.viewer.wire import encode_json
 
 _greeting = make_component("greeting")
@@ -66,7 +66,7 @@ def show_address(address: Address, path: str) -> None:
 
 def _take_hello() -> None:
     screen = get_screen()
-    match _get_report("hello"):
+    match get_report("greeting", "hello"):
         case {
             "session": screen.routes.token,
             "tab": str(secret),
@@ -92,11 +92,6 @@ def _take_hello() -> None:
 
 def _take_jump() -> None:
     screen = get_screen()
-    match _get_report("jump"):
+    match get_report("greeting", "jump"):
         case {"serial": int(serial), "query": str(query)} if serial > screen.last_jump:
             screen.query, screen.last_jump = parse_query(query), serial
-
-
-def _get_report(name: str) -> object:
-    """While the page changes, Streamlit calls back for a component that it has forgotten."""
-    return st.session_state.get("greeting", {}).get(name)

@@ -66,12 +66,22 @@ class CaseChoice:
                 self._shared = stamp, (lambda: opened) if self.is_sample else weakref.ref(opened)
             return opened
 
-    def stamp_files(self) -> object:
-        """Give something that differs once a file on which the scores depend is written to."""
+    def is_same_edition(self, other: "CaseChoice") -> bool:
+        return self.edition == other.edition and self.image is other.image
+
+    def stamp_files(self, *more: MaskLike | None) -> object:
+        """Give something that differs once a file of the scores, or of ``more``, is written to."""
         paths = []
         voters = self.row.voters.values() if self.row else ()
         image = self.image if make_source(self.reference, "").needs_grid else None
-        for given in (self.reference, self.prediction, image, self.read_options.roi, *voters):
+        for given in (
+            self.reference,
+            self.prediction,
+            image,
+            self.read_options.roi,
+            *voters,
+            *more,
+        ):
             if isinstance(given, str | os.PathLike | FileSource):
                 source = make_source(given, "")
                 folder = get_folder(source)

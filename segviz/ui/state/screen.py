@@ -9,6 +9,7 @@ import streamlit as st
 from segviz.core.errors import InputError
 from segviz.runs.open_case import OpenCase
 from segviz.ui.state.address import Query
+from segviz.ui.state.ahead import CaseAhead
 from segviz.ui.state.views import Place
 from segviz.ui.viewer.data_routes import PayloadRoutes
 
@@ -47,6 +48,7 @@ class Screen:
     is_partial: bool = False  # whether the cohort on show was still being scored
     unsaved: "tuple[Results, Results] | None" = None  # as scored, and with this tab's verdicts
     workbench: "Workbench | None" = None
+    ahead: CaseAhead | None = None
     versus: tuple[object, list[OpenCase], PayloadRoutes] | None = None
     routes: PayloadRoutes = field(default_factory=PayloadRoutes)  # of lessons and thumbnails
 

@@ -96,7 +96,7 @@ def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
         options = choice.read_options
     identity = choice.id, options, choice.stamp_files()
     bench = get_screen().workbench
-    if not (bench and bench.identity == identity and _is_same_edition(bench.choice, choice)):
+    if not (bench and bench.identity == identity and bench.choice.is_same_edition(choice)):
         bench = _read_case(identity, choice)
     bench.choice = choice
     threshold = bench.open_case.get_threshold(typed)
@@ -106,17 +106,19 @@ def open_workbench(choice: CaseChoice, options: ReadOptions) -> Workbench:
     return bench
 
 
-def _is_same_edition(before: CaseChoice, now: CaseChoice) -> bool:
-    return before.edition == now.edition and before.image is now.image
-
-
 def _read_case(identity: tuple[str, ReadOptions, object], choice: CaseChoice) -> Workbench:
+    screen, options = get_screen(), identity[1]
+    ahead = screen.ahead
+    if not (ahead and options is choice.read_options and ahead.holds(choice)):
+        ahead = screen.ahead = None
     with st.spinner("Reading the masks", show_time=True):
-        opened = choice.open(identity[1])
+        opened = ahead.open() if ahead else choice.open(options)
         label = choice.label if choice.label in opened.case.labels else opened.choose_first_label()
-    tab, screen = get_tab(), get_screen()
+    tab = get_tab()
     view, reading = tab.case_views[choice.scene], tab.readings[choice.id]
     bench = Workbench(identity, choice, opened, view, reading, label)
+    if ahead:  # the browser may be showing its payloads already
+        bench.routes, screen.ahead = ahead.routes, None
     if before := screen.workbench:
         bench.was_read_again = before.identity[0] == choice.id and before.identity[2] != identity[2]
         # Streamlit never forgets a widget's callback, so all of them must share one workbench.

@@ -35,11 +35,21 @@ _viewer = make_component("main", *VIEWER_STYLES)
 _arrival = make_component("arrival")
 
 
+def get_report(key: str, name: str) -> Any:
+    """Give what a component or a chart has reported under this name, or None.
+
+    While the page changes, Streamlit calls back for those that it has already forgotten.
+    """
+    return (st.session_state.get(key) or {}).get(name)
+
+
 def show_viewer(scene: ViewerScene, **handlers: Callable[..., None]) -> None:
     """``handlers`` are those of :class:`Handlers`."""
 
     def take(event: str) -> None:
-        Handlers(**handlers).take(event, st.session_state[_KEY].get(event), scene)
+        match get_report(_KEY, event):
+            case {"row": scene.row, "value": value}:  # the browser may have been on another row
+                Handlers(**handlers).take(event, value, scene)
 
     callbacks = {f"on_{event}_change": partial(take, event) for event in EVENTS}
     # Given a dict as data, Streamlit loads pandas to look for tables in it.

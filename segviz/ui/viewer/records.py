@@ -173,6 +173,8 @@ class ViewerScene(Record):
     fits_whole: bool = False
     view_key: str = ""
     row: str = ""
+    last_step: int = 0
+    ahead_url: str | None = None
 
 
 class GivenVerdict(Record):

@@ -20,11 +20,16 @@ from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.open_row import SELECTIONS, list_places, open_row
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.views import Place, RowView
-from segviz.ui.viewer.component import make_component
+from segviz.ui.viewer.component import get_report, make_component
 from segviz.ui.viewer.data_routes import fingerprint
 from segviz.ui.viewer.wire import Payload, encode_json
 from segviz.ui.widgets import text
-from segviz.ui.widgets.tables import PLOT_CONFIG, configure_score_columns, show_clickable_table
+from segviz.ui.widgets.tables import (
+    PLOT_CONFIG,
+    configure_score_columns,
+    list_selected,
+    show_clickable_table,
+)
 from segviz.viz.headlines import UNDEFINED
 
 _PAGE = 12
@@ -76,7 +81,7 @@ def show_point_chart(chart: Any, rows: pd.DataFrame, name: str) -> None:
     key = f"{name}-{make_key(SELECTIONS)}"
 
     def select() -> None:
-        for point in st.session_state[key]["selection"]["points"][:1]:
+        for point in list_selected(key, "points")[:1]:
             if carried := point.get("customdata"):
                 _open_at(rows, int(carried[0] if isinstance(carried, list) else carried["0"]))
 
@@ -187,7 +192,7 @@ def show_cards(
         return card | {"url": "" if is_changed else url, "isWide": bool(key and first)}
 
     def open_card() -> None:
-        match st.session_state["gallery"].get("opened"):
+        match get_report("gallery", "opened"):
             case [str(model), str(case), int(label), str(key)]:
                 open_row(rows, Place(model, case, label), key)
 

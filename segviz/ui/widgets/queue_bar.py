@@ -6,11 +6,9 @@ the server is. It is told the rows around the open one, and reports moves as its
 
 from collections.abc import Callable, Sequence
 
-import streamlit as st
-
 from segviz.ui.state.screen import get_screen
 from segviz.ui.state.views import Place, RowView
-from segviz.ui.viewer.component import make_component
+from segviz.ui.viewer.component import get_report, make_component
 from segviz.ui.viewer.data_routes import fingerprint
 from segviz.ui.viewer.records import Queue, QueueRow, ReviewDesk
 from segviz.ui.viewer.wire import encode_json
@@ -33,7 +31,7 @@ def show_queue_bar(
     screen, start = get_screen(), max(0, position - _REACH)
 
     def take_step() -> None:
-        match st.session_state["queue"].get("step"):
+        match get_report("queue", "step"):
             case {"serial": int(serial), "place": place} if serial > screen.last_step:
                 screen.last_step = serial
                 match place:

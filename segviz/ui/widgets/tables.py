@@ -13,6 +13,7 @@ from segviz.results import Results
 from segviz.ui.state.binding import link
 from segviz.ui.state.views import RowView
 from segviz.ui.viewer.caption import make_file_stem
+from segviz.ui.viewer.component import get_report
 from segviz.ui.widgets import text
 from segviz.viz.headlines import UNDEFINED
 
@@ -67,6 +68,12 @@ def show_figures(
     st.dataframe(cells, hide_index=True, height=height, column_config=columns | special)
 
 
+def list_selected(key: str, kind: str) -> list[Any]:
+    """List the selected ``points`` of a chart, or ``cells`` of a table."""
+    selection = get_report(key, "selection")
+    return list(selection[kind]) if selection else []
+
+
 def show_clickable_table(
     table: pd.DataFrame,
     marks: Sequence[str],
@@ -78,7 +85,7 @@ def show_clickable_table(
     """The focus enters a table by selecting a cell, so the column of ``marks`` opens nothing."""
 
     def select() -> None:
-        for position, column in st.session_state[key]["selection"]["cells"]:
+        for position, column in list_selected(key, "cells"):
             if column != _MARKS:
                 on_row(position)
 

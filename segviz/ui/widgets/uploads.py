@@ -28,11 +28,15 @@ def offer_upload(
             held[entry] = source
         on_change()
 
+    def take_upload() -> None:
+        if key in st.session_state:  # an uploader that Streamlit has forgotten was not emptied
+            take(as_source(st.session_state[key], entry))
+
     with st.container(key=f"{name}-{entry}", gap="xsmall"):
         is_filled = st.file_uploader(
             label,
             key=key,
-            on_change=lambda: take(as_source(st.session_state[key], entry)),
+            on_change=take_upload,
             **options,
         )
         if (source := held.get(entry)) and not is_filled:

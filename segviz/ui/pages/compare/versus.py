@@ -82,6 +82,7 @@ def show_versus(choices: Choices, view: CompareView) -> None:
             is_threshold_fixed=True,
             explanation_url=None,
             row=identify_row(id, place),
+            last_step=get_screen().last_step,
             caption=[*scene.caption, *caption],
         ),
         on_label=lambda label: view.go_to(place._replace(label=label)),

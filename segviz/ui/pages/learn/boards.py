@@ -8,7 +8,7 @@ import streamlit as st
 from segviz.lessons.controls import Cells
 from segviz.lessons.lesson import Exhibit
 from segviz.ui.state.tab import get_tab
-from segviz.ui.viewer.component import make_component
+from segviz.ui.viewer.component import get_report, make_component
 from segviz.viz.palette import AGREED, MISSED, PREDICTION, REFERENCE, SPURIOUS
 
 _boards = make_component("boards", "boards.css")
@@ -24,7 +24,7 @@ def show_boards(exhibit: Exhibit, settings: Mapping[str, Any], *, is_revealed: b
     own = {"reference": REFERENCE, "prediction": PREDICTION}
 
     def take_click() -> None:
-        match st.session_state["boards"].get("cell"):
+        match get_report("boards", "cell"):
             case {"control": str(name), "digits": str(digits)} if name in settings:
                 get_tab().learn.settings[name] = digits
 

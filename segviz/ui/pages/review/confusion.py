@@ -18,7 +18,7 @@ from segviz.ui.state.cohorts import Cohort
 from segviz.ui.state.views import ReviewView
 from segviz.ui.widgets import cohort_rows, text
 from segviz.ui.widgets.progress import show_progress
-from segviz.ui.widgets.tables import PLOT_CONFIG, offer_table_download
+from segviz.ui.widgets.tables import PLOT_CONFIG, list_selected, offer_table_download
 from segviz.viz.charts import draw_confusion_matrix, make_cells_clickable
 
 _CHART_LABELS, _MOST_CHOICES = 20, 200
@@ -99,7 +99,7 @@ def _show_matrix(
     key = make_key("matrix")
 
     def select() -> None:
-        for point in st.session_state[key]["selection"]["points"][:1]:
+        for point in list_selected(key, "points")[:1]:
             _take_cell(view, counts.index[[point["y"], point["x"]]])
             renew("matrix")  # it remembers what was clicked, and would ignore the same click
 

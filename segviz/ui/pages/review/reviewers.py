@@ -40,7 +40,7 @@ def offer_verdicts(cohort: Cohort, results: Results) -> None:
     export = track_download(cohort, results.export_review)
 
     def take_review() -> None:
-        if upload := st.session_state[key]:
+        if upload := st.session_state.get(key):
             renew("review-file")
             count = results.import_review(as_file(upload))
             tab.reviewed[cohort.id] = cohort, results

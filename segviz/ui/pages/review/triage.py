@@ -16,6 +16,7 @@ from segviz.core.probability import format_threshold
 from segviz.formatting.numbers import format_score
 from segviz.io.datasets.folders import list_channels
 from segviz.io.datasets.inputs import CaseKey
+from segviz.io.sources import MaskSource
 from segviz.results import Results, stamp_cases
 from segviz.runs.origins import has_lost_files
 from segviz.runs.verdicts import VERDICTS
@@ -23,6 +24,7 @@ from segviz.stats.review import ROW
 from segviz.ui.case_view.settings import Settings
 from segviz.ui.case_view.view import show_case
 from segviz.ui.pages.review import trial
+from segviz.ui.pages.review.ahead import offer_row_ahead
 from segviz.ui.pages.review.filters import select_rows
 from segviz.ui.pages.review.reviewers import get_reviewer
 from segviz.ui.state.binding import link
@@ -82,7 +84,11 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
     tried = ""
     if bench.tolerances != choice.tolerances:
         tried = f"This tau is a trial on this case; the cohort's is {choice.tolerances or 'none'}."
-    show_case(bench, settings, tried, remarks, row=identify_row(cohort.id, place), chooser=view)
+    row, ahead_url = identify_row(cohort.id, place), None
+    for following in places[position + 1 : position + 2]:
+        channel = _find_other_channel(cohort, following[:2], view)
+        ahead_url = offer_row_ahead(bench, cohort, results, following, channel)
+    show_case(bench, settings, tried, remarks, row=row, chooser=view, ahead_url=ahead_url)
 
 
 def _describe_rows(
@@ -145,10 +151,19 @@ def _note_threshold(bench: Workbench) -> None:
         text.show_note(note, remedies, "recut", lambda _: bench.set_threshold(scored))
 
 
+def _list_channels(cohort: Cohort, key: CaseKey) -> dict[str, MaskSource]:
+    return cohort.remember(("channels", key), partial(list_channels, cohort.plan.due[key]))
+
+
+def _find_other_channel(cohort: Cohort, key: CaseKey, view: ReviewView) -> MaskSource | None:
+    """Give the chosen channel of a case, unless the case opens with it anyway."""
+    channel, own = _list_channels(cohort, key).get(view.channel), cohort.plan.due[key].image
+    return channel if channel and own and channel.stem != own.stem else None
+
+
 def _offer_channels(bench: Workbench, cohort: Cohort, view: ReviewView) -> None:
     """The chosen channel stays from case to case."""
-    inputs = cohort.plan.due[bench.open_case.inputs.key]
-    channels = cohort.remember(("channels", inputs.key), partial(list_channels, inputs))
+    channels = _list_channels(cohort, bench.open_case.inputs.key)
     if len(channels) < 2:
         return
     number = view.channel if view.channel in channels else next(iter(channels))

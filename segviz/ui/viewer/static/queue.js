@@ -6,6 +6,7 @@
  */
 
 /** @import {Queue} from "./types.js" */
+import { ahead } from "./ahead.js";
 import { TYPING, createElement, createKeyButton, setText } from "./dom.js";
 import { insist } from "./insist.js";
 import { outbox } from "./outbox.js";
@@ -109,10 +110,13 @@ class QueueBar {
   }
 
   /** @param {?[string, string, number]} place */
-  #tell(place) {
+  async #tell(place) {
     const serial = (this.#serial = Math.max(Date.now(), this.#queue.lastStep + 1, told + 1));
     told = serial;
     clearTimeout(this.#reporting);
+    // A rerun would take the processor from a prepared row, so that is drawn first.
+    await ahead.step(serial);
+    if (serial !== told) return;
     const report = () => {
       this.#reportedAt = performance.now();
       insist(
@@ -130,6 +134,7 @@ class QueueBar {
     const { rows, start, length, isGrowing, desk } = this.#queue;
     const index = this.#index;
     const row = rows[index];
+    ahead.named = row.id;
     const count = `${(start + index + 1).toLocaleString("en")} of ${length.toLocaleString("en")}`;
     setText(this.title, `${count}${isGrowing ? " so far" : ""}: ${row.title}`);
     this.previous.disabled = index === 0;
@@ -142,7 +147,8 @@ class QueueBar {
       `${other} > *, ${other} .sv-stage > * { visibility: hidden }
        ${other} .sv-stage { visibility: visible }
        ${other} .sv-stage::before { content: "Loading…" }
-       body:has(${other}) :is(.st-key-remarks, .st-key-details) { opacity: 0 }`,
+       body:has(${other}, .sv-viewer[data-early]) :is(.st-key-remarks, .st-key-details) {
+         opacity: 0; pointer-events: none }`,
     );
   }
 }

@@ -23,11 +23,8 @@ export class Store {
   #subject = "";
   #closing = new AbortController();
   #streams = 0;
-
-  /** @param {(name: string) => void} onArrival */
-  constructor(onArrival) {
-    this.onArrival = onArrival;
-  }
+  /** @type {(name: string) => void} */
+  onArrival = () => {};
 
   /** @returns {Overlap | undefined} */
   get overlap() {

@@ -79,6 +79,8 @@
  * @property {boolean} fitsWhole rather than the structure
  * @property {string} viewKey under which the plane, the slice and the zoom are kept
  * @property {string} row the id of the cohort's row, if this is one
+ * @property {number} lastStep the last move through the queue that Python had taken
+ * @property {?string} aheadUrl which gives the scene of the next row
  *
  * The queue of rows, and their verdicts.
  *

@@ -46,14 +46,15 @@ export class Viewer {
   #isScheduled = false;
   #closing = new AbortController();
 
-  /** @param {ViewerScene} scene */
-  constructor(scene) {
+  /** @param {ViewerScene} scene @param {Store} [store] one that has fetched the scene ahead */
+  constructor(scene, store = new Store()) {
     this.scene = scene;
     this.space = scene.space;
     this.codes = Object.fromEntries(
       Object.entries(scene.categories).map(([name, { code }]) => [name, code]),
     );
-    this.store = new Store((name) => this.#takeArrival(name));
+    this.store = store;
+    store.onArrival = (name) => this.#takeArrival(name);
     this.frame = new Frame(this);
     this.slices = new SliceNavigator(this);
     this.orbit = new OrbitNavigator(this);
@@ -122,7 +123,8 @@ export class Viewer {
     if (scene.image && !this.#isWindowChosen)
       this.state.window = scene.image.windows[scene.lesson ? "Full range" : scene.image.opening];
     this.store.follow(scene);
-    if (this.store.overlap) this.#fetchTheRest();
+    if (this.store.overlap && this.#visited === null) this.#takeArrival("overlap");
+    else if (this.store.overlap) this.#fetchTheRest();
     this.change({});
   }
 
