@@ -4,10 +4,10 @@ It steps through the real cohorts if SEGVIZ_REAL_DATA names their folder, and el
 synthetic sample cohort.
 """
 
+import argparse
 import os
 import shutil
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
@@ -17,7 +17,6 @@ import segviz as sv
 from benchmarks.app import run_server
 
 TARGET_MILLISECONDS = 150
-PAUSE_MILLISECONDS = float(os.environ.get("SEGVIZ_PAUSE", "1")) * 1000  # to look at a row
 STEPS = 7
 KEYS = {"J": "j", "a verdict and J at once": "aj"}
 # The clock runs in the page, from the first key's event to the end of the frame that shows the
@@ -58,37 +57,51 @@ def list_cohorts() -> dict[str, tuple[Path, Path, Path]]:
     return {"sample": (sample / "labels", sample / "unet", sample / "images")}
 
 
-def time_step(page: Page, keys: str) -> float:
-    page.wait_for_timeout(PAUSE_MILLISECONDS)
+def time_step(page: Page, keys: str) -> tuple[float, float]:
+    """The milliseconds that pass, and those that the page's thread works, which vary less."""
     page.evaluate(WATCH)
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
     page.keyboard.type(keys)
-    return page.evaluate("drawn")
+    passed = page.evaluate("drawn")
+    metrics = {x["name"]: x["value"] for x in session.send("Performance.getMetrics")["metrics"]}
+    session.detach()
+    return passed, metrics["TaskDuration"] * 1000
 
 
-def time_steps(page: Page, name: str, run: Path) -> None:
+def time_steps(page: Page, name: str, run: Path, pause: float) -> None:
     with run_server(run) as (_, link):
         page.goto(link)
         page.locator(".sv-card").first.click(timeout=120_000)
         page.get_by_text("Download as CSV").wait_for(timeout=120_000)
         page.locator(".sv-findings").wait_for(timeout=120_000)
         for title, keys in KEYS.items():
-            times = [time_step(page, keys) for _ in range(STEPS)]
+            steps = []
+            for _ in range(STEPS):
+                page.wait_for_timeout(pause * 1000)
+                steps.append(time_step(page, keys))
+            times, work = zip(*steps, strict=True)
             median = statistics.median(times)
             print(
                 f"{name}, {title}: median {median:.0f} ms ({min(times):.0f} to {max(times):.0f}), "
-                f"{median / TARGET_MILLISECONDS:.2f} times {TARGET_MILLISECONDS} ms"
+                f"{median / TARGET_MILLISECONDS:.2f} times {TARGET_MILLISECONDS} ms; "
+                f"the page works {statistics.median(work):.0f} ms of it"
             )
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="of the cohorts; by default all")
+    parser.add_argument("--pause", type=float, default=1, help="seconds to look at each row")
+    arguments = parser.parse_args()
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name, (references, predictions, images) in list_cohorts().items():
-            if name in sys.argv[1:] or len(sys.argv) == 1:
+            if name in arguments.names or not arguments.names:
                 with (
                     tempfile.TemporaryDirectory() as scratch,
                     browser.new_page(viewport={"width": 1440, "height": 900}) as page,
                 ):
                     run = Path(scratch, "run")
                     sv.evaluate(references, predictions, image=images, tau=2, out=run)
-                    time_steps(page, name, run)
+                    time_steps(page, name, run, arguments.pause)

@@ -27,6 +27,16 @@ addEventListener("keydown", () => {
   seen.push([document.querySelector(".sv-row").textContent, picture?.textContent ?? ""]);
 }, { capture: true });
 """
+# While ``held`` is a list, Python hears nothing of what happens in the page.
+HOLD_EVENTS = """
+const { send } = WebSocket.prototype;
+WebSocket.prototype.send = function (message) {
+  if (window.held) held.push(() => send.call(this, message));
+  else send.call(this, message);
+};
+window.release = () => { held.forEach((go) => go()); held = null; };
+window.held = [];
+"""
 
 
 def make_cases(count):
@@ -69,6 +79,46 @@ def test_fifty_verdicts_and_notes_land_on_the_rows_that_were_shown(visit, serve,
     assert table[["verdict", "verdict note"]].T.to_dict("list") == expected
     saved = sv.Results.load(run).verdicts.set_index("case")
     assert saved[["verdict", "note"]].T.to_dict("list") == expected
+
+
+def test_the_next_row_shows_before_python_has_it_unless_its_files_have_changed(
+    visit, serve, tmp_path
+):
+    paths = folders(tmp_path, make_cases(3))
+    app = visit(serve(*paths, "--tau", 1).link, device_scale_factor=2)
+    page, dice = app.page, app.page.locator(".sv-value").first
+    scene_ahead, check = (re.compile(rf"/ahead-\w+/{piece}$") for piece in (0, 1))
+    with page.expect_response(scene_ahead):
+        open_first_row(app)
+    app.settle()
+    page.evaluate(HOLD_EVENTS)
+    type_keys(app, "j")
+    expect(dice).to_have_text(f"{4 / 62:.3f}")
+    expect(dice).to_be_visible()
+    expect(page.locator(".st-key-details")).to_have_css("opacity", "0")
+    drawn_ahead = app.picture(2)
+    app.ask("viewer.change({})")
+    assert app.picture(2) == drawn_ahead
+    type_keys(app, "s")
+    page.get_by_label("tau", exact=True).fill("3")
+    page.keyboard.press("Enter")
+    with page.expect_response(scene_ahead):
+        page.evaluate("release()")
+    app.expect_text("This tau is a trial on this case")
+    app.settle()
+    assert app.ask("[viewer.scene.caseName, viewer.scene.tau.value]") == ["c01", 3]
+    expect(page.locator(".st-key-details")).to_have_css("opacity", "1")
+
+    npy(paths[1] / "c02.npy", BAR)
+    page.evaluate("held = []")
+    with page.expect_response(check):
+        type_keys(app, "j")
+    page.wait_for_function("held.length")  # the step is sent after a prepared row is drawn
+    expect(dice).to_be_hidden()
+    page.evaluate("release()")
+    app.expect_text("no verdict can be given yet")
+    app.expect_scores(1, 1, 1)
+    assert download_verdicts(app)["verdict"].to_dict() == {"c01": "model wrong"}
 
 
 def test_a_changed_mask_is_marked_everywhere_and_its_verdict_can_be_confirmed(

@@ -1,83 +1,94 @@
-/** The next row of a queue, fetched while the reviewer still looks at the open one. */
+/** The next row of a queue, fetched and drawn off the page while the open one is looked at. */
 
 /** @import {ViewerScene} from "./types.js" */
-import { RUNNING } from "./insist.js";
+import { steps } from "./steps.js";
 import { Store } from "./store.js";
+import { Viewer } from "./viewer.js";
 import { fetchPayload } from "./wire.js";
 
-const BUSY = `${RUNNING}, .sv-viewer[aria-busy=true], .sv-explanation[aria-busy=true]:not([hidden])`;
+const BUSY = ".sv-viewer[aria-busy=true], .sv-explanation[aria-busy=true]:not([hidden])";
 const LOOK_MILLISECONDS = 25;
+const REST_MILLISECONDS = 200; // since the last gesture, which drawing must not interrupt
 const CHECK_MILLISECONDS = 1000; // past this, the row may as well come the usual way
 const CHECK = 1; // the piece that says whether the scene still holds
 
-/** @typedef {{scene: ViewerScene, store: Store}} Prepared */
+let handledAt = -Infinity;
+for (const type of ["wheel", "input", "keydown", "pointermove"])
+  addEventListener(
+    type,
+    (event) => {
+      const isHover = event instanceof PointerEvent && !event.buttons;
+      if (!isHover) handledAt = event.timeStamp;
+    },
+    { capture: true, passive: true },
+  );
 
-class RowAhead {
-  /** The id of the row that the bar names. */
-  named = "";
-  /** Puts a prepared row on screen. @type {(prepared: Prepared, serial: number) => void} */
-  onShow = () => {};
-  /** @type {?string} */
-  #url = null;
-  /** @type {?Prepared} */
+export class RowAhead {
+  /** @type {?{scene: ViewerScene, store: Store, viewer?: Viewer}} */
   #prepared = null;
   #dropping = new AbortController();
 
+  /** @param {string} url of its scene @param {Viewer} open the viewer of the row before it */
+  constructor(url, open) {
+    this.url = url;
+    // Whatever has gone wrong is reported when the row is opened.
+    this.#prepare(open).catch(() => {});
+  }
+
   /**
-   * Prepare the scene at this address, in place of any other.
-   * @param {?string} url
-   * @param {string} [from] the row that it follows, which the reviewer may only be passing
+   * Give up its viewer if the bar names this row, and the server finds its files and settings
+   * unchanged. Either way the preparing ends.
+   * @returns {Promise<?Viewer>}
    */
-  follow(url, from = "") {
-    if (url === this.#url) return;
+  async take() {
+    this.#dropping.abort();
+    const prepared = this.#prepared;
+    const isWanted = () => prepared?.scene.row === steps.named && !prepared.store.hasFailed;
+    if (prepared && isWanted() && (await this.#isCurrent()) && isWanted())
+      return prepared.viewer ?? new Viewer(prepared.scene, prepared.store);
+    this.drop();
+    return null;
+  }
+
+  drop() {
     this.#dropping.abort();
     this.#prepared?.store.close();
-    [this.#url, this.#prepared, this.#dropping] = [url, null, new AbortController()];
-    // Whatever has gone wrong is reported when the row is opened.
-    if (url) this.#prepare(url, from, this.#dropping.signal).catch(() => {});
+    this.#prepared?.viewer?.close();
   }
 
-  /**
-   * Show the named row if it is the prepared one, once the server has found its files and settings
-   * unchanged. Any step ends the preparing, so a key that is held down leaves no work behind.
-   * @param {number} serial of the step
-   * @returns {Promise<void>} which settles when the row is drawn, or is known not to be
-   */
-  async step(serial) {
-    const [url, prepared] = [this.#url, this.#prepared];
-    this.#prepared = null;
-    this.follow(null);
-    const isWanted = () => prepared?.scene.row === this.named && !prepared.store.hasFailed;
-    if (url && prepared && isWanted() && (await isCurrent(url)) && isWanted()) {
-      this.onShow(prepared, serial);
-      await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-    } else prepared?.store.close();
-  }
-
-  /** @param {string} url @param {string} from @param {AbortSignal} signal */
-  async #prepare(url, from, signal) {
-    const isCalm = () => this.named === from && !document.querySelector(BUSY);
-    // The open row comes first. One calm look could fall between two of its runs.
-    for (let calm = 0; calm < 2; calm = isCalm() ? calm + 1 : 0) {
-      await new Promise((resolve) => setTimeout(resolve, LOOK_MILLISECONDS));
-      signal.throwIfAborted();
-    }
+  /** @param {Viewer} open */
+  async #prepare(open) {
+    const { signal } = this.#dropping;
+    // The open row's panels and findings come first. A row that is only passed prepares nothing.
+    await this.#waitUntil(() => steps.named === open.scene.row && !document.querySelector(BUSY));
     /** @type {{scene?: ViewerScene}} */
-    const { scene } = await fetchPayload(url, signal);
+    const { scene } = await fetchPayload(this.url, signal);
     if (!scene || signal.aborted) return;
     const store = new Store();
-    store.follow(scene);
-    store.stream(() => store.overlap?.opening[0] ?? 0);
     this.#prepared = { scene, store };
+    store.follow(scene);
+    store.stream(() => 0);
+    await this.#waitUntil(
+      () => !store.pending && performance.now() - handledAt > REST_MILLISECONDS,
+    );
+    if (!open.root.isConnected) return;
+    this.#prepared.viewer = new Viewer(scene, store);
+    this.#prepared.viewer.drawAhead(open.panelSize);
+  }
+
+  /** It must hold twice, as one look could fall between two fetches. @param {() => boolean} isReady */
+  async #waitUntil(isReady) {
+    for (let looks = 0; looks < 2; looks = isReady() ? looks + 1 : 0) {
+      await new Promise((resolve) => setTimeout(resolve, LOOK_MILLISECONDS));
+      this.#dropping.signal.throwIfAborted();
+    }
+  }
+
+  /** @returns {Promise<boolean>} */
+  #isCurrent() {
+    return fetchPayload(this.url, AbortSignal.timeout(CHECK_MILLISECONDS), CHECK).then(
+      (answer) => answer.isCurrent,
+      () => false,
+    );
   }
 }
-
-/** @param {string} url @returns {Promise<boolean>} */
-function isCurrent(url) {
-  return fetchPayload(url, AbortSignal.timeout(CHECK_MILLISECONDS), CHECK).then(
-    (answer) => answer.isCurrent,
-    () => false,
-  );
-}
-
-export const ahead = new RowAhead();

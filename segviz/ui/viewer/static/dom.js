@@ -52,11 +52,11 @@ export function setValue(input, value) {
   if (!isTyping && input.value !== value) input.value = value;
 }
 
-/** Match a canvas to its size on screen. @param {HTMLCanvasElement} canvas @returns {number} device pixels per CSS pixel */
-export function fitCanvas(canvas) {
+/** Match a canvas to its size on screen. @param {HTMLCanvasElement} canvas @param {{clientWidth: number, clientHeight: number}} [size] @returns {number} device pixels per CSS pixel */
+export function fitCanvas(canvas, size = canvas) {
   const ratio = Math.min(window.devicePixelRatio, 2);
-  const width = Math.max(1, Math.round(canvas.clientWidth * ratio));
-  const height = Math.max(1, Math.round(canvas.clientHeight * ratio));
+  const width = Math.max(1, Math.round(size.clientWidth * ratio));
+  const height = Math.max(1, Math.round(size.clientHeight * ratio));
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   return ratio;
 }

@@ -29,7 +29,8 @@ export class OrbitNavigator {
   /** While it moves on a dense screen, the picture has one sample per CSS pixel. */
   makeCamera(isCoarse = this.viewer.state.isMoving) {
     const { canvas, frame, state, space, edition } = this.viewer;
-    const { width, height, clientWidth, clientHeight } = canvas;
+    const { width, height } = canvas;
+    const { clientWidth, clientHeight } = this.viewer.panelSize;
     const size =
       isCoarse && 0 < clientWidth && clientWidth < width
         ? [clientWidth, clientHeight]

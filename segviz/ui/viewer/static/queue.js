@@ -6,10 +6,10 @@
  */
 
 /** @import {Queue} from "./types.js" */
-import { ahead } from "./ahead.js";
 import { TYPING, createElement, createKeyButton, setText } from "./dom.js";
 import { insist } from "./insist.js";
 import { outbox } from "./outbox.js";
+import { steps } from "./steps.js";
 import { isInBurst, takeTypeahead } from "./typeahead.js";
 import { VERDICT_KEYS, VerdictControls } from "./verdicts.js";
 import { decodeJson } from "./wire.js";
@@ -115,7 +115,7 @@ class QueueBar {
     told = serial;
     clearTimeout(this.#reporting);
     // A rerun would take the processor from a prepared row, so that is drawn first.
-    await ahead.step(serial);
+    await steps.onStep(serial);
     if (serial !== told) return;
     const report = () => {
       this.#reportedAt = performance.now();
@@ -134,7 +134,7 @@ class QueueBar {
     const { rows, start, length, isGrowing, desk } = this.#queue;
     const index = this.#index;
     const row = rows[index];
-    ahead.named = row.id;
+    steps.named = row.id;
     const count = `${(start + index + 1).toLocaleString("en")} of ${length.toLocaleString("en")}`;
     setText(this.title, `${count}${isGrowing ? " so far" : ""}: ${row.title}`);
     this.previous.disabled = index === 0;

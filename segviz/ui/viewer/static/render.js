@@ -37,7 +37,7 @@ export function render(viewer) {
   viewer.orbitBar.update();
   viewer.labelList.update();
   const before = [viewer.canvas.width, viewer.canvas.height].join();
-  fitCanvas(viewer.canvas);
+  fitCanvas(viewer.canvas, viewer.panelSize);
   if (before !== [viewer.canvas.width, viewer.canvas.height].join()) viewer.edition++;
   const camera = viewer.navigator.makeCamera();
   for (const panel of viewer.panels)

@@ -18,7 +18,8 @@ export class SliceNavigator {
 
   makeCamera() {
     const { space, plane, canvas } = this.viewer;
-    const { width, height, clientWidth } = canvas;
+    const { width, height } = canvas;
+    const { clientWidth } = this.viewer.panelSize;
     const ratio = Math.round((100 * width) / (clientWidth || width)) / 100;
     return new Camera(space, plane, this.#chooseView(), width, height, ratio);
   }

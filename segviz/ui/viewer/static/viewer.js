@@ -28,6 +28,7 @@ import { Toolbar } from "./toolbar.js";
 import { restoreViewpoint } from "./viewpoint.js";
 import { MODES } from "./views.js";
 
+/** @typedef {{clientWidth: number, clientHeight: number}} Size in CSS pixels */
 /** @typedef {{x: number, y: number}} Spot CSS pixels from a canvas's corner */
 
 export class Viewer {
@@ -42,6 +43,8 @@ export class Viewer {
   #visited = null;
   /** A label that was opened by a click on it, where the view is to stay. @type {?number} */
   #clicked = null;
+  /** While it is drawn off the page, the size that its panels will have. @type {?Size} */
+  #expectedSize = null;
   #isWindowChosen = false;
   #isScheduled = false;
   #closing = new AbortController();
@@ -91,7 +94,7 @@ export class Viewer {
       this.explanation.root,
     );
     this.root.classList.toggle("sv-volume", this.space.isVolume);
-    this.resizing = new ResizeObserver(() => this.change({}));
+    this.resizing = new ResizeObserver(() => this.#scheduleFrame());
     this.resizing.observe(this.grid);
     listenToKeys(this, this.#closing.signal);
     this.#takeTau(scene);
@@ -126,6 +129,22 @@ export class Viewer {
     if (this.store.overlap && this.#visited === null) this.#takeArrival("overlap");
     else if (this.store.overlap) this.#fetchTheRest();
     this.change({});
+  }
+
+  /** Draw the scene before the viewer is in the page. @param {Size} size of the panels there */
+  drawAhead({ clientWidth, clientHeight }) {
+    this.#expectedSize = { clientWidth, clientHeight };
+    this.show(this.scene);
+  }
+
+  /** Join the page. Panels that were drawn ahead at the right size stay as they are. @param {HTMLElement} parent */
+  enter(parent) {
+    const isDrawn = this.#expectedSize && this.store.overlap;
+    this.#expectedSize = null;
+    parent.append(this.root);
+    if (isDrawn) this.#fetchTheRest();
+    else this.show(this.scene);
+    this.#scheduleFrame();
   }
 
   /** The views that this case has. */
@@ -186,6 +205,11 @@ export class Viewer {
   /** The canvas whose size all panels take. */
   get canvas() {
     return this.panels[this.state.enlarged ?? 0].canvas;
+  }
+
+  /** @returns {Size} */
+  get panelSize() {
+    return this.#expectedSize ?? this.canvas;
   }
 
   /** The errors of the label on show, or of all labels. */
@@ -252,6 +276,10 @@ export class Viewer {
     // A slider redraws only the panels that follow it.
     const changed = Object.keys(changes).join();
     if (changed !== "tau" && (changed !== "iou" || this.isIn3d)) this.edition++;
+    this.#scheduleFrame();
+  }
+
+  #scheduleFrame() {
     this.root.ariaBusy = "true";
     if (this.#isScheduled) return;
     this.#isScheduled = true;
@@ -385,7 +413,7 @@ export class Viewer {
     }
     if (name === "sides" && this.store.sides?.worst) this.state.position = this.store.sides.worst;
     // The tables are of use even if the picture is lost.
-    if (this.store.hasFailed) announceArrival(this.scene.masks.url);
+    if (this.store.hasFailed) this.#announceArrival();
     this.change({});
   }
 
@@ -396,7 +424,7 @@ export class Viewer {
     const [next, ...pendingUrls] = scene.pendingUrls;
     this.explanation.follow(next ? null : scene.explanationUrl);
     if (!next) {
-      announceArrival(scene.masks.url);
+      this.#announceArrival();
       return;
     }
     store.fetch("late", next, (/** @type {LatePanel | LateSentence} */ late) => {
@@ -405,6 +433,10 @@ export class Viewer {
       const more = "panel" in late ? { panels: panels.with(late.position, late.panel) } : late;
       this.show({ ...this.scene, ...more, pendingUrls });
     });
+  }
+
+  #announceArrival() {
+    if (!this.#expectedSize) announceArrival(this.scene.masks.url);
   }
 
   reveal() {
