@@ -1,8 +1,10 @@
 """The case that a visitor will probably open next."""
 
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 
+from segviz.core.errors import InputError
 from segviz.io.sources import MaskSource
 from segviz.runs.open_case import OpenCase
 from segviz.ui.state.cases import CaseChoice
@@ -39,7 +41,9 @@ class CaseAhead:
         with self._opening:
             if self._opened is None:
                 opened = self.choice.open(self.choice.read_options)
-                self._opened = opened.with_image(self.channel) if self.channel else opened
+                with suppress(InputError):  # the open row says what is wrong with its channel
+                    opened = opened.with_image(self.channel) if self.channel else opened
+                self._opened = opened
             return self._opened
 
     def _stamp_files(self) -> object:

@@ -1,9 +1,10 @@
-"""Offering the next row's scene, which the browser fetches once the open row is complete.
+"""Offering the next row's scene, which the browser fetches once the open row is drawn.
 
 The browser shows that scene as soon as the key is pressed. ``static/ahead.js`` is the other half.
 """
 
 import weakref
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from segviz.core.errors import InputError
@@ -65,11 +66,9 @@ class _Offer:
     def pack(self, piece: int) -> Payload:
         """The first piece has the scene, if there is one. The next says whether it still holds."""
         ahead = self.held()
-        try:
+        with suppress(InputError):  # opening the row says why
             if ahead and self._is_current(ahead):
                 return self._pack_scene(ahead) if piece == _SCENE else pack({"isCurrent": True})
-        except InputError:
-            pass  # opening the row says why
         return pack({"isCurrent": False})
 
     def _is_current(self, ahead: CaseAhead) -> bool:

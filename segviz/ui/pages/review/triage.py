@@ -4,6 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -87,9 +88,11 @@ def show_row(cohort: Cohort, results: Results, view: ReviewView, place: Place) -
     if bench.tolerances != choice.tolerances:
         tried = f"This tau is a trial on this case; the cohort's is {choice.tolerances or 'none'}."
     row, ahead_url = identify_row(cohort.id, place), None
-    for following in places[position + 1 : position + 2]:
-        channel = _find_other_channel(cohort, following[:2], view)
-        ahead_url = offer_row_ahead(bench, cohort, results, following, channel)
+    if position + 1 < len(places):
+        following = places[position + 1]
+        with suppress(InputError):  # a fault of that row must not cost this one
+            channel = _find_other_channel(cohort, following[:2], view)
+            ahead_url = offer_row_ahead(bench, cohort, results, following, channel)
     show_case(bench, settings, tried, remarks, row=row, chooser=view, ahead_url=ahead_url)
 
 
