@@ -41,6 +41,10 @@ def select_objects(mask: Segmentation, role: Role, options: ReadOptions) -> Segm
     # The ignore option may have taken some classes away.
     objects = (x for x in mask.drawing.objects if table.to_label(x.category) in mask.regions)
     drawing = replace(mask.drawing, objects=tuple(objects))
+    if options.instances:
+        before, drawing = len(drawing.objects), drawing.drop_frames()
+        if count := before - len(drawing.objects):
+            mask = mask.add_note(NoteCode.FRAMING_ANNOTATIONS, count=count)
     least = options.parse_least_score() if role == "prediction" else 0
     united = unite_objects(mask, drawing, least, keeps_objects=options.instances)
     mask = united if table.names else replace(united, names=mask.names)
@@ -164,7 +168,9 @@ def _holds_category_ids(masks: Summaries, drawn: Summaries) -> bool:
     if any(each.coding is Coding.PROBABILITY for each in masks) or values == {VOID}:
         return False
     # A results file declares no categories, so only its own show what the ids are.
-    return values - {VOID} <= set(drawn[0].declared) if drawn[0].declared else ids <= values
+    if not (declared := drawn[0].declared):
+        return ids <= values
+    return values - {VOID} <= set(declared[:-1] if 0 in declared else declared)
 
 
 def _ask_for_classes(

@@ -46,8 +46,9 @@ def show_case(
     picture = st.container(gap="xsmall")
     case, label = bench.open_case.case, bench.shown_label
     pair, chooser = bench.open_case.pair(label), chooser or bench.view
+    scoring = bench.choice.scoring or get_tab().scoring
     shown = Presentation(
-        bench.open_case, label, bench.tolerances, settings, get_tab().scoring, chooser.object
+        bench.open_case, label, bench.tolerances, settings, scoring, chooser.object
     )
     score_settings, panels = shown.columns, shown.panels
     with remarks:
