@@ -103,5 +103,7 @@ if __name__ == "__main__":
                     browser.new_page(viewport={"width": 1440, "height": 900}) as page,
                 ):
                     run = Path(scratch, "run")
-                    sv.evaluate(references, predictions, image=images, tau=2, out=run)
+                    sv.evaluate(
+                        references, predictions, image=images, tau=2, findings=True, out=run
+                    )
                     time_steps(page, name, run, arguments.pause)
