@@ -8,6 +8,7 @@ from dataclasses import fields
 import pytest
 
 import segviz as sv
+from docs.make.walkthroughs import MARK
 from segviz.core.messages import FrontEnd, Option
 from segviz.findings.kinds import RULES
 from segviz.io.formats import SUFFIXES
@@ -19,7 +20,7 @@ from tests.support import ROOT
 
 PAGES = {
     path.name: path.read_text(encoding="utf-8")
-    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
 }
 
 
@@ -27,6 +28,7 @@ def blocks(language):
     return [
         pytest.param(block, id=f"{name}-{index}")
         for name, text in sorted(PAGES.items())
+        if MARK not in text  # those pages are followed whole, in test_walkthroughs.py
         for index, block in enumerate(re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL))
         if language == "python" or re.search("^segviz (score|report)", block, re.MULTILINE)
     ]

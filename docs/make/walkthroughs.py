@@ -1,0 +1,103 @@
+"""Follows a page as its reader would, and writes what each step prints under that step.
+
+A ``text`` block directly after an ``sh`` or ``python`` block is that block's output. If its last
+line is an ellipsis, the output is cut to the lines that the block has room for. A command that
+is meant to fail says so in a comment, as in ``# exit status 2``.
+"""
+
+import io
+import os
+import re
+import shlex
+import signal
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from segviz.cli import main
+
+DOCS = Path(__file__).parents[1]
+MARK = "<!-- `python -m docs.make` runs this page and writes its outputs. -->"
+ELLIPSIS = "…"
+
+_STEP = re.compile(
+    r"^```(?P<language>sh|python)\n(?P<code>(?:(?!```).*\n)*)```\n"
+    r"(?:\n```text\n(?P<output>(?:(?!```).*\n)*)```\n)?",
+    re.MULTILINE,
+)
+_PROGRESS = re.compile(r"[A-Z][a-z ]+:? \d+ of \d+")  # how often it shows depends on the machine
+# These install, reach another machine, or serve until they are stopped.
+_NOT_RUN = ("pip ", "python -m ", "python3 -m ", "source ", "ssh ", "streamlit ", "mkdocs ")
+
+
+def list_pages() -> list[Path]:
+    return [page for page in sorted(DOCS.rglob("*.md")) if MARK in page.read_text("utf-8")]
+
+
+@dataclass
+class Reader:
+    """Someone who starts in the empty ``folder``, and gets the samples as install.md says.
+
+    ``views`` gathers the folder and the arguments of each ``segviz view``, which is not started.
+    """
+
+    folder: Path
+    views: list[tuple[Path, list[str]]] = field(default_factory=list)
+    _variables: dict[str, Any] = field(default_factory=dict)
+
+    def follow(self, page: Path) -> str:
+        """Run every step, and return the page with the outputs that they gave."""
+        with chdir(self.folder):
+            if page != DOCS / "install.md":
+                self._copy_samples()
+            return _STEP.sub(self._take_step, page.read_text("utf-8"))
+
+    def _copy_samples(self) -> None:
+        steps = _STEP.finditer((DOCS / "install.md").read_text("utf-8"))
+        exec(next(step["code"] for step in steps if "copytree" in step["code"]), {})
+
+    def _take_step(self, step: re.Match[str]) -> str:
+        with redirect_stdout(io.StringIO()) as screen, redirect_stderr(screen):
+            if step["language"] == "python":
+                exec(step["code"], self._variables)
+            else:
+                for command in step["code"].replace("\\\n", "").splitlines():
+                    self._run_command(command, screen)
+        if step["output"] is None:
+            return step[0]
+        before = step.string[step.start() : step.start("output")]
+        return f"{before}{self._tidy_output(screen.getvalue(), step['output'])}\n```\n"
+
+    def _run_command(self, command: str, screen: io.StringIO) -> None:
+        match shlex.split(command, comments=True):
+            case ["cd", folder]:
+                os.chdir(folder)
+            case ["segviz", "view", *arguments]:
+                self.views.append((Path.cwd(), arguments))
+            case ["segviz", *arguments]:
+                stated = re.search(r"# exit status (\d)", command)
+                if (status := _run_segviz(arguments)) != (int(stated[1]) if stated else 0):
+                    raise RuntimeError(f"{command} ended with {status}:\n{screen.getvalue()}")
+            case _ if not command.startswith(_NOT_RUN):
+                raise RuntimeError(f"There is no way to follow this command: {command}")
+
+    def _tidy_output(self, printed: str, shown: str) -> str:
+        printed = printed.replace(str(self.folder.resolve()), "/home/you")
+        lines = [line.rstrip() for line in printed.splitlines() if not _PROGRESS.fullmatch(line)]
+        lines = "\n".join(lines).strip("\n").splitlines()
+        room = shown.splitlines()
+        if room[-1:] == [ELLIPSIS] and len(lines) >= len(room):
+            lines[len(room) - 1 :] = [ELLIPSIS]
+        return "\n".join(lines)
+
+
+def _run_segviz(arguments: list[str]) -> object:
+    handler = signal.getsignal(signal.SIGTERM)
+    try:
+        main(arguments)
+    except SystemExit as ending:
+        return ending.code or 0
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+    return 0
