@@ -83,6 +83,9 @@ nav:
       - learn.md
   - Inputs:
       - inputs.md
+      - values.md
+      - axes.md
+      - protocols.md
       - contours.md
       - Structures: structures.md
       - annotations.md
@@ -90,8 +93,15 @@ nav:
       - messages.md
   - Scores:
       - metrics.md
+      - boundaries.md
+      - trees.md
       - Objects: objects.md
       - maps.md
+      - calibration.md
+      - diagnosis.md
+      - losses.md
+      - metric-pictures.md
+      - custom-metrics.md
   - API reference:
       - api/functions.md
       - api/results.md

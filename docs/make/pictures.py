@@ -43,11 +43,10 @@ def _open_app(browser: Browser, view: View) -> Iterator[App]:
 
 
 def _photograph_pair(app: App, folder: Path) -> None:
-    app.expect_text("Surface Dice")
+    app.canvas().wait_for()
     app.settle()
     _save_picture(app.page, folder / "panels.png")
-    app.canvas().focus()
-    app.page.keyboard.press("m")
+    app.press("All labels")
     app.settle()
     _save_picture(app.page, folder / "labels.png")
 

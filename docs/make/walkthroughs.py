@@ -10,12 +10,13 @@ import os
 import re
 import shlex
 import signal
-from contextlib import chdir, redirect_stderr, redirect_stdout
+from contextlib import chdir, nullcontext, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
-from segviz.cli import main
+from segviz.cli import main, terminal
 
 DOCS = Path(__file__).parents[1]
 MARK = "<!-- `python -m docs.make` runs this page and writes its outputs. -->"
@@ -26,9 +27,8 @@ _STEP = re.compile(
     r"(?:\n```text\n(?P<output>(?:(?!```).*\n)*)```\n)?",
     re.MULTILINE,
 )
-_PROGRESS = re.compile(r"[A-Z][a-z ]+:? \d+ of \d+")  # how often it shows depends on the machine
 # These install, reach another machine, or serve until they are stopped.
-_NOT_RUN = ("pip ", "python -m ", "python3 -m ", "source ", "ssh ", "streamlit ", "mkdocs ")
+_NOT_RUN = ("pip ", "python3 -m ", "source ", "ssh ", "streamlit ")
 
 
 def list_pages() -> list[Path]:
@@ -84,8 +84,7 @@ class Reader:
 
     def _tidy_output(self, printed: str, shown: str) -> str:
         printed = printed.replace(str(self.folder.resolve()), "/home/you")
-        lines = [line.rstrip() for line in printed.splitlines() if not _PROGRESS.fullmatch(line)]
-        lines = "\n".join(lines).strip("\n").splitlines()
+        lines = [line.rstrip() for line in printed.strip("\n").splitlines()]
         room = shown.splitlines()
         if room[-1:] == [ELLIPSIS] and len(lines) >= len(room):
             lines[len(room) - 1 :] = [ELLIPSIS]
@@ -95,7 +94,9 @@ class Reader:
 def _run_segviz(arguments: list[str]) -> object:
     handler = signal.getsignal(signal.SIGTERM)
     try:
-        main(arguments)
+        # On a terminal the progress bar leaves no trace, but in a log it would.
+        with patch.object(terminal, "show_progress", lambda: nullcontext(lambda *_: None)):
+            main(arguments)
     except SystemExit as ending:
         return ending.code or 0
     finally:
