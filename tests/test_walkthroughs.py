@@ -27,9 +27,9 @@ def follow(text, folder):
     return Reader(folder).follow(page)
 
 
-@pytest.mark.parametrize(("shown", "real"), [("7\n", "1\n2\n3\n"), ("7\n…\n", "1\n…\n")])
+@pytest.mark.parametrize(("shown", "real"), [("7\n", "1\n\n2\n"), ("7\n…\n", "1\n…\n")])
 def test_a_wrong_output_is_replaced(shown, real, tmp_path):
-    page = "```python\nprint(1, 2, 3, sep='\\n')\n```\n\n```text\n{}```\n\nThe end.\n"
+    page = "```python\nprint(1, '', 2, sep='\\n')\n```\n\n```text\n{}```\n\nThe end.\n"
     assert follow(page.format(shown), tmp_path) == page.format(real)
 
 

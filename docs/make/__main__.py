@@ -15,6 +15,7 @@ def main() -> None:
     parser.add_argument("--no-pictures", action="store_true", help="do without Chromium")
     arguments = parser.parse_args()
 
+    os.environ["LOGNAME"] = "you"  # the reviewer's name in the pictures
     cite = DOCS / "cite.md"
     cite.write_text(write_citations(cite.read_text("utf-8")), "utf-8")
     for page in [each.resolve() for each in arguments.pages] or list_pages():

@@ -9,11 +9,15 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from docs.make.walkthroughs import HOME
 from tests.browser.conftest import BROWSERS, FLAGS
 from tests.browser.driver import App
 from tests.browser.servers import running
 
 View = tuple[Path, list[str]]
+_SHOW_HOME = r"""(line, home) => {
+    line.firstChild.data = line.firstChild.data.replace(/\S+(?=.sample_data)/, home);
+}"""
 
 
 def take_pictures(views: list[View], folder: Path) -> None:
@@ -55,6 +59,7 @@ def _photograph_cohort(app: App, folder: Path) -> None:
     app.page.wait_for_function("document.querySelector('.sv-card img')?.naturalWidth")
     app.page.wait_for_load_state("networkidle")
     app.settle()
+    app.page.get_by_text("are saved in").evaluate(_SHOW_HOME, HOME)
     _save_picture(app.page, folder / "gallery.png")
     app.page.locator(".sv-card").first.click()
     app.canvas().wait_for()
@@ -65,7 +70,7 @@ def _photograph_cohort(app: App, folder: Path) -> None:
     _save_picture(app.page, folder / "verdict.png")
     app.go_to("Compare")
     app.page.locator(".js-plotly-plot").first.wait_for()
-    app.settle()
+    app.choose("Counted once per", "patient")
     _save_picture(app.page, folder / "compare.png")
 
 

@@ -1,7 +1,7 @@
 """Follows a page as its reader would, and writes what each step prints under that step.
 
 A ``text`` block directly after an ``sh`` or ``python`` block is that block's output. If its last
-line is an ellipsis, the output is cut to the lines that the block has room for. A command that
+line is an ellipsis, the output is cut to as many paragraphs as the block has. A command that
 is meant to fail says so in a comment, as in ``# exit status 2``.
 """
 
@@ -21,6 +21,7 @@ from segviz.cli import main, terminal
 DOCS = Path(__file__).parents[1]
 MARK = "<!-- `python -m docs.make` runs this page and writes its outputs. -->"
 ELLIPSIS = "…"
+HOME = "/home/you"  # stands for the temporary folder in which a page is followed
 
 _STEP = re.compile(
     r"^```(?P<language>sh|python)\n(?P<code>(?:(?!```).*\n)*)```\n"
@@ -83,12 +84,12 @@ class Reader:
                 raise RuntimeError(f"There is no way to follow this command: {command}")
 
     def _tidy_output(self, printed: str, shown: str) -> str:
-        printed = printed.replace(str(self.folder.resolve()), "/home/you")
-        lines = [line.rstrip() for line in printed.strip("\n").splitlines()]
-        room = shown.splitlines()
-        if room[-1:] == [ELLIPSIS] and len(lines) >= len(room):
-            lines[len(room) - 1 :] = [ELLIPSIS]
-        return "\n".join(lines)
+        printed = printed.replace(str(self.folder.resolve()), HOME)
+        text = "\n".join(line.rstrip() for line in printed.strip("\n").splitlines())
+        paragraphs, room = text.split("\n\n"), shown.count("\n\n") + 1
+        if shown.endswith(f"\n{ELLIPSIS}\n") and len(paragraphs) > room:
+            return "\n\n".join(paragraphs[:room]) + f"\n{ELLIPSIS}"
+        return text
 
 
 def _run_segviz(arguments: list[str]) -> object:
