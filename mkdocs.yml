@@ -40,7 +40,7 @@ plugins:
             # The reading options arrive through **options.
             docstring_options: {warn_unknown_params: false, warn_missing_types: false}
             docstring_section_style: list
-            extensions: [docs/make/docstrings.py]
+            extensions: [docs/make/api_pages.py]
             filters: ["!^_"]
             heading_level: 3
             inherited_members: true

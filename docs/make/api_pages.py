@@ -1,14 +1,18 @@
-"""A hook of MkDocs that lists every public name on the pages of the API reference."""
+"""The API reference: MkDocs' hook lists every public name, and Griffe's extension its text."""
 
 import inspect
 import re
 from typing import Any
+
+import griffe
 
 import segviz as sv
 from segviz.findings.explanation import Explanation
 from segviz.results.info import RunInfo
 from segviz.stats.comparison import Comparison
 from segviz.stats.limit_check import LimitCheck
+
+_SPHINX_ROLE = re.compile(r":(?:attr|class|func|meth):(?=`)")
 
 
 def group_public_objects() -> dict[str, list[Any]]:
@@ -41,5 +45,20 @@ def on_page_markdown(markdown: str, **_: object) -> str:
 def _write_directive(public: Any) -> str:
     directive = f"::: {public.__module__}.{public.__qualname__}"
     if public in sv.METRICS.values():  # their members are those of Metric
-        return f"{directive}\n    options:\n      members: false"
+        return f"{directive}\n    options:\n      members: false\n      inherited_members: false"
     return directive
+
+
+class PublicDocstrings(griffe.Extension):
+    """Shows what ``help()`` shows. The reading options join a docstring only on import."""
+
+    def on_instance(self, *, obj: griffe.Object, **_: Any) -> None:
+        if obj.docstring:
+            obj.docstring.value = _SPHINX_ROLE.sub("", obj.docstring.value)
+
+    def on_package(self, *, pkg: griffe.Module, **_: Any) -> None:
+        for group in group_public_objects().values():
+            for public in group:
+                found = pkg.modules_collection[f"{public.__module__}.{public.__qualname__}"]
+                text = griffe.Docstring(public.__doc__).value
+                found.docstring.value = _SPHINX_ROLE.sub("", text)
