@@ -161,11 +161,11 @@ def score(
     whole = open_run(store, FrontEnd.TERMINAL) if store and has_others else results
     is_table = format is Format.TABLE  # CSV and JSON keep standard output to themselves
     leads_with_summary = is_table and score_tables.is_long(results)
+    if count := results.info.structures:
+        (terminal.show_text if is_table else terminal.say)(count.describe())
     if leads_with_summary:
         score_tables.show_summaries(results)
     _tell_notes(results)
-    if count := results.info.structures:
-        (print if is_table else terminal.say)(escape_controls(count.describe()))
     if store:
         tell_changes(whole)
     if not is_table:
@@ -173,8 +173,6 @@ def score(
     elif not leads_with_summary:
         score_tables.show_rows(results)
         score_tables.show_summaries(results)
-    if is_table and protocol:
-        _tell_mean_iou(results, protocol)
     can_compare = results.info.is_comparable and results.info.has_one_unit
     subgroups.tell_group(results, group)
     if by:
@@ -202,6 +200,8 @@ def score(
         )
     if leads_with_summary:
         score_tables.show_rows(results)
+    if is_table and protocol:
+        _tell_mean_iou(results, protocol)
     if findings:
         _tell_findings(results, print if is_table else terminal.say)
     if error_maps:
