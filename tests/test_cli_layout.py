@@ -97,3 +97,10 @@ def test_help_fits_and_its_examples_run(command, name, tmp_path, monkeypatch):
     assert len(examples) >= 3
     for example in examples:
         assert command(*shlex.split(example))[0] == 0
+
+
+def test_a_label_goes_above_its_metrics_if_that_saves_a_block():
+    cells = {"label": ["1", "1"], "metric": ["dice", "iou"], "name": ["right ventricle"] * 2}
+    (block,) = fit_table(cells | {f"score{n}": ["0.123"] * 2 for n in range(10)})
+    assert block.lines[0] == "label 1, name right ventricle:"
+    assert [line.split()[0] for line in block.lines[1:]] == ["dice", "iou"]

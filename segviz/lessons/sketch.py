@@ -13,6 +13,7 @@ from segviz.core import boxes
 from segviz.core.arrays import Mask
 from segviz.core.grid import Grid
 from segviz.core.region import Region
+from segviz.core.segmentation import BACKGROUND
 from segviz.io.options import ROLES
 from segviz.lessons import shapes
 from segviz.lessons.scene import Scene
@@ -68,11 +69,37 @@ def _encode_mask(mask: Mask, grid: Grid) -> bytes:
     return stream.getvalue()
 
 
+def _describe_differences(scene: Scene) -> str:
+    """Say why a lesson's scene may have other scores in the sketchpad."""
+    options = scene.read_options
+    if scene.label == BACKGROUND:
+        return "The sketchpad scores the structure, and not the background."
+    if scene.subject:
+        return f"These masks are of {scene.subject}."
+    if options.instances:
+        return (
+            "A drawn mask has no numbers, so a gap now keeps the objects apart. The scores "
+            "therefore differ from the lesson's."
+        )
+    if scene.smooth:
+        return (
+            "The sketchpad uses a complete skeleton and no smoothing, so its scores differ from "
+            "the lesson's."
+        )
+    if options.values == "probability":
+        return f"The map was cut at its threshold, {options.parse_threshold():g}."
+    return ""
+
+
 @dataclass(eq=False)
 class Sketch:
-    """The last of ``history`` is on show. Side 0 is the reference, and 1 the prediction."""
+    """The last of ``history`` is on show. Side 0 is the reference, and 1 the prediction.
+
+    ``remark`` says how the first masks differ from those of the scene that they came from.
+    """
 
     history: list[Scene]
+    remark: str = ""
     tau: float = field(init=False)
 
     def __post_init__(self) -> None:
@@ -80,13 +107,14 @@ class Sketch:
 
     @classmethod
     def of(cls, scene: Scene, name: str = "") -> "Sketch":
-        """One of a scene's pairs, with all labels as one unless that hides the error."""
+        """One of a scene's pairs, as two plain masks. Of several labels, the scene's own stays."""
         given = scene.predictions[name or next(iter(scene.predictions))]
         reference, prediction = scene.to_mask(scene.reference), scene.to_mask(given)
-        if (reference == prediction).all() and scene.reference.max() > 1:
+        if scene.subject and scene.label != BACKGROUND:
             reference, prediction = scene.reference == scene.label, given == scene.label
         options = {"spacing": scene.options.get("spacing")}
-        return cls([Scene(reference, {"Prediction": prediction}, scene.tau, options=options)])
+        plain = Scene(reference, {"Prediction": prediction}, scene.tau, options=options)
+        return cls([plain], _describe_differences(scene))
 
     @property
     def scene(self) -> Scene:

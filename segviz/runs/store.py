@@ -331,10 +331,22 @@ def _find_other_setting(before: dict[str, Any], now: dict[str, Any]) -> str | No
         old, new = before.get(name), now.get(name)
         if hash_settings({name: old}) != hash_settings({name: new}):  # NaN equals NaN here
             return (
-                f"was scored with {name} {old}, not {new}. A saved run has one set of settings. "
-                "To score with others, choose another folder."
+                f"was scored with {name} {_spell_setting(old)}, not {_spell_setting(new)}. "
+                "A saved run has one set of settings. To score with others, choose another folder."
             )
     return None
+
+
+def _spell_setting(value: object) -> str:
+    """Write a setting in words, or as one would type it."""
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, Mapping):
+        parts = [f"{key}={_spell_setting(each)}" for key, each in value.items()]
+        return f"({', '.join(parts)})" if parts else "unset"
+    if isinstance(value, list | tuple):
+        return ",".join(map(_spell_setting, value)) or "unset"
+    return "unset" if value is None else str(value)
 
 
 def _make_claims(plan: RunPlan) -> dict[str, str]:

@@ -266,3 +266,10 @@ def test_a_manifest_of_columns_shows_an_example_pair(tmp_path):
     assert "The manifest row of c1_seg, for example, is c1." in note
     manifest.write_text("case,site\nc1_seg,A\nc2_seg,B\n")
     assert not sv.evaluate(*paths, "dice", manifest=manifest, jobs=1).notes
+
+
+def test_a_bit_depth_is_no_case_number():
+    ours = ["far_gtFine_labelIds", "near_gtFine_labelIds"]
+    theirs = ["far_leftImg8bit", "near_leftImg8bit"]
+    assert pair_names(ours, theirs) == dict(zip(ours, theirs, strict=True))
+    assert pair_names(ours, ["far_8_leftImg8bit", "near_8_leftImg8bit"]) == {}

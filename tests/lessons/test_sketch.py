@@ -78,3 +78,20 @@ def test_the_downloads_command_gives_the_score_on_screen(command, tmp_path, monk
     assert status == 0
     assert " mm " in printed
     assert f"{sketch.scene.score('surface_dice'):.3f}" in printed.split()
+
+
+@pytest.mark.parametrize("id", load_lessons())
+def test_a_lesson_keeps_its_scores_in_the_sketchpad_or_says_why_not(id):
+    scene = load_lessons()[id].exhibit().scene
+    for name in scene.predictions:
+        sketch = Sketch.of(scene, name)
+        if id in ("touching_cells", "background", "peeling"):
+            assert sketch.remark
+        else:
+            for spec in ("dice", "cldice", "surface_dice"):
+                assert sketch.scene.score(spec) == scene.score(spec, name)
+
+
+def test_a_mirrored_kidney_is_still_wrong_in_the_sketchpad():
+    sketch = Sketch.of(load_lessons()["wrong_label"].exhibit(fault="Mirrored").scene)
+    assert (sketch.scene.score("dice"), sketch.remark) == (0, "These masks are of the left kidney.")

@@ -141,3 +141,10 @@ def test_a_killed_run_resumes_to_the_same_table(tmp_path, scored):
     resumed = sv.evaluate(*paths, out=run, jobs=1)
     assert 0 < len(scored) == 30 - done < 30
     assert resumed.table.equals(sv.evaluate(*paths, jobs=1).table)
+
+
+def test_other_settings_are_named_as_one_would_type_them(tmp_path):
+    masks = {"case": np.ones((2, 2), bool)}
+    sv.evaluate(masks, masks, ["dice", "hd95"], out=tmp_path)
+    with pytest.raises(sv.InputError, match=r"scored with metrics dice,hd95, not iou\."):
+        sv.evaluate(masks, masks, "iou", out=tmp_path)

@@ -80,9 +80,17 @@ def _choose_captions(columns: list[_Column]) -> list[_Column]:
     """Choose the keys that get a line of their own above their rows."""
     others = [each for each in columns if each.name != "case"]
     kept = others if len(_split(others)) < len(_split(columns)) else list(columns)
+    # One line above each label's rows is shorter than a second block of all the rows.
+    rest = [each for each in kept if each.name not in ("label", "name")]
+    if _measure(rest) <= WIDTH < _measure(kept) and _has_rows_by_metric(kept):
+        kept = rest
     while _measure(keys := [each for each in kept if each.name in _KEYS]) > _WIDEST_KEYS:
         kept.remove(max(keys, key=lambda each: each.width))
     return [each for each in columns if each not in kept]
+
+
+def _has_rows_by_metric(columns: list[_Column]) -> bool:
+    return any(each.name == "metric" and len(set(each.cells)) > 1 for each in columns)
 
 
 def _split(columns: list[_Column]) -> list[list[_Column]]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import pairwise, product
 
 from segviz.core.errors import InputError
 from segviz.core.lazy import lazy
@@ -74,6 +74,12 @@ class _Trim:
     @property
     def removed(self) -> Tokens:
         return self.prefix + self.suffix
+
+    @lazy
+    def numbers(self) -> set[str]:
+        """The dropped numbers, but for a bit depth such as that of ``leftImg8bit``."""
+        neighbours = pairwise((*self.removed, ""))
+        return {token for token, after in neighbours if token.isdecimal() and after != "bit"}
 
     @lazy
     def ids(self) -> set[str]:
@@ -263,7 +269,7 @@ def _is_plausible(choice: _Choice) -> bool:
     if mine.ids and other.ids and mine.ids != other.ids:
         return False
     has_number = all(any(token.isdecimal() for token in key) for key in shared)
-    has_same_numbers = not any(map(str.isdecimal, ours | theirs))
+    has_same_numbers = mine.numbers == other.numbers
     return (
         has_number or not (mine.removed and other.removed) or (len(shared) > 1 and has_same_numbers)
     )

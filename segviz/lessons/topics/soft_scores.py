@@ -40,10 +40,11 @@ def build(threshold: float, haze: float) -> Exhibit:
         for loss in (losses.cross_entropy, losses.dice_loss)
     )
     stops = np.arange(1, 20) / 20
+    far = f"a haze, which is a low probability of {haze:g} everywhere" if haze else "values of 0"
     return Exhibit(
         scene,
         "Before a model gives a mask, it gives a probability map. This one is high on a lesion. "
-        f"Far from the lesion it has a haze, which is a low probability of {haze:g} everywhere. "
+        f"Far from the lesion it has {far}. "
         "The picture behind the masks is that map. The mask is every pixel whose probability is "
         f"above the threshold, {threshold:g}.",
         pick_highest({"Hard Dice": hard, "Soft Dice": soft}),

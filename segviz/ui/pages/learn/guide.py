@@ -73,4 +73,4 @@ def show_guide(bar: DeltaGenerator) -> None:
                 "Compare page estimates a fair tau from their masks."
             )
         st.code(answers.command(), "sh", wrap_lines=True)
-        st.caption("`--missing empty` counts a case without a prediction as a miss.")
+        st.markdown("`--missing empty` counts a case without a prediction as a miss.")

@@ -31,6 +31,7 @@ _VIEWS = {
 
 def read_address(query: Query) -> Iterator[str]:
     view = get_tab().learn
+    asked, guess = (view.lesson, view.settings), view.guess
     yield from read_view(query | {"guess": []}, view)
     lesson = load_lessons().get(view.lesson)
     if view.lesson and lesson is None:
@@ -38,6 +39,8 @@ def read_address(query: Query) -> Iterator[str]:
         view.lesson = ""
     controls = lesson.controls if lesson else ()
     view.settings = {name: query[name][-1] for name in controls if name in query}
+    if (view.lesson, view.settings) == asked:  # such as on the way back from the sketchpad
+        view.guess = guess
 
 
 def write_address() -> Address:

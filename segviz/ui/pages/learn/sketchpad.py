@@ -56,7 +56,7 @@ def show_sketchpad(bar: DeltaGenerator) -> None:
         else:
             st.markdown(
                 "Drag on any panel to paint the mask, or choose **Erase** to rub it out. The "
-                "scores follow each stroke."
+                f"scores follow each stroke. {sketch.remark}"
             )
 
     def set_tau(tau: float, _for_all: bool) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import msgspec
 import streamlit as st
 
+from segviz.core.segmentation import BACKGROUND
 from segviz.lessons.scene import Scene
 from segviz.metrics.tolerance import Tolerances
 from segviz.ui.state.cases import CaseChoice
@@ -60,4 +61,5 @@ def offer_inspect(scene: Scene, name: str, tau: float, title: str) -> None:
         )
         tab = get_tab()
         tab.own_choices["lesson"], tab.choice = choice, choice.id
+        tab.case_views[choice.scene].draws_background = scene.label == BACKGROUND
         navigation.switch_to("inspect")
