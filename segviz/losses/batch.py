@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Literal, TypedDict
 
 import numpy as np
@@ -24,6 +25,7 @@ class Options(TypedDict, total=False):
     include_background: bool
     pooled: bool
     smooth: float
+    ignore: float | None
 
 
 @dataclass
@@ -38,10 +40,13 @@ class Batch:
     include_background: bool = False
     pooled: bool = False
     smooth: float = 0
+    ignore: float | None = None
 
     def __post_init__(self) -> None:
         if self.average not in ("macro", "micro", "none"):
             raise InputError(f"average must be macro, micro or none, not {self.average!r}.")
+        if not (self.ignore is None or isinstance(self.ignore, Real)):
+            raise InputError(f"ignore must be one number, such as 255, not {self.ignore!r}.")
         truth, output = self.truth, self.output
         if not is_torch_array(output):
             truth, output = np.asarray(truth), np.asarray(output)
@@ -57,22 +62,32 @@ class Batch:
         cases, classes, *space = output.shape
         self.space = space
         self.multilabel |= classes == 1
-        self.truth = self._encode_one_hot(truth, cases, classes, space)
+        truth = self._flatten_truth(truth, cases, classes, space)
+        self._is_ignored = None if self.ignore is None else truth == self.ignore
+        self.truth = self._drop_ignored(self._encode_one_hot(self._drop_ignored(truth), classes))
         self.output = output.reshape(cases, classes, -1)
         if not self.logits and (self.output.min() < -1e-3 or self.output.max() > 1 + 1e-3):
             raise InputError("The prediction has values outside 0..1. For logits give logits=True.")
 
-    def _encode_one_hot(self, truth: Tensor, cases: int, classes: int, space: list[int]) -> Tensor:
+    def _flatten_truth(self, truth: Tensor, cases: int, classes: int, space: list[int]) -> Tensor:
         if tuple(truth.shape) not in [(cases, *each, *space) for each in ([classes], [1], [])]:
             raise InputError(
                 f"The reference is {tuple(truth.shape)}, but the prediction is "
                 f"{(cases, classes, *space)}. Both start with the axes N and C."
             )
-        truth = truth.reshape(cases, -1, math.prod(space))
+        return truth.reshape(cases, -1, math.prod(space))
+
+    def _drop_ignored(self, values: Tensor) -> Tensor:
+        return values if self._is_ignored is None else self.xp.where(self._is_ignored, 0.0, values)
+
+    def _encode_one_hot(self, truth: Tensor, classes: int) -> Tensor:
         is_numbered = truth.shape[1] < classes
         highest = classes - 1 if is_numbered else 1
         if truth.min() < 0 or truth.max() > highest or (is_numbered and (truth % 1 != 0).any()):
-            raise InputError(f"The reference must hold values from 0 to {highest}.")
+            raise InputError(
+                f"The reference must hold values from 0 to {highest}. If another value marks what "
+                "nobody labelled, name it, as in ignore=255."
+            )
         if not is_numbered:
             return truth
         channels = self.xp.concat([truth == each for each in range(classes)], axis=1)
@@ -84,8 +99,8 @@ class Batch:
 
     def compute_probabilities(self) -> Tensor:
         if not self.logits:
-            return self.output
-        return self.xp.exp(self._compute_log_probabilities(self.output))
+            return self._drop_ignored(self.output)
+        return self._drop_ignored(self.xp.exp(self._compute_log_probabilities(self.output)))
 
     def sum_voxels(self, values: Tensor, *, by_class: bool = False) -> Tensor:
         """Per case and class, unless the batch is pooled or the average is micro."""
@@ -106,7 +121,8 @@ class Batch:
             return surprise.sum(2), self.truth.sum(2)
         opposite = -self.output if self.logits else 1 - self.output
         surprise = surprise - (1 - self.truth) * self._compute_log_probabilities(opposite)
-        return surprise.sum(2), self.xp.ones_like(self.truth).sum(2)
+        counted = self._drop_ignored(self.xp.ones_like(self.truth))
+        return self._drop_ignored(surprise).sum(2), counted.sum(2)
 
     def divide(self, numerator: Tensor, denominator: Tensor) -> Tensor:
         """A class that is in neither side costs nothing."""

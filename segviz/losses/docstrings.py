@@ -33,6 +33,8 @@ _SHARED_DOCS = {
             smooth : float, default 0
                 A term that is added to the overlap's numerator and denominator. Without it, a
                 class that is in neither input still costs 0.
+            ignore : int, optional
+                A value of the reference, such as 255 or -100, whose voxels count on neither side.
         """,
     "{returns}": """
         numpy.floating, numpy.ndarray or torch.Tensor

@@ -162,9 +162,9 @@ def cross_entropy(reference: Tensor, prediction: Tensor, **options: Unpack[Optio
     batch = Batch(reference, prediction, **options)
     surprises, sizes = (each.sum(0) for each in batch.sum_surprises())
     if batch.average == "micro":
-        return surprises.sum() / sizes.sum()
+        return surprises.sum() / sizes.sum().clip(NOTHING, None)  # all may be ignored
     means = surprises / batch.xp.where(sizes == 0, 1.0, sizes)
-    return means if batch.average == "none" else means.sum() / (sizes > 0).sum()
+    return means if batch.average == "none" else means.sum() / (sizes > 0).sum().clip(1, None)
 
 
 @fill_docstring
