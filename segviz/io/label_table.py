@@ -73,6 +73,11 @@ def read_label_table(
     if isinstance(source, Mapping):
         with report_unreadable("names", "a mapping of labels to names"):
             return _parse_mapping(source).without_background()
+    if not isinstance(source, str | os.PathLike | File):
+        raise InputError(
+            "names takes a file, or a mapping such as {1: 'liver', 2: 'spleen'}. If a list begins "
+            "with the name of 0, give dict(enumerate(names))."
+        )
     file = source if isinstance(source, File) else File.at(source)
     classes = read_class_list(file) if file.suffix in YAML_SUFFIXES else None
     with report_unreadable(file.name, "a table of label names"):

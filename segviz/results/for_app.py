@@ -50,10 +50,11 @@ def hand_over(results: Results) -> Handover:
     """Save the results if they are not, so that both processes keep their verdicts in one run."""
     whole = results._run
     if (store := whole._verdicts.store) is None:
-        store = choose_store_by_content(whole._plan)
+        store = choose_store_by_content(whole._plan, stamp_cases(whole))
         whole.save(store.folder)
         gather_verdicts(store, whole._plan)
         print(f"The results and their verdicts are saved in {store.folder}")
+    whole._verdicts.app_stores.append(store)
     scored = [whole._scored[key] for key in results._scored]
     plan = whole._plan.with_inputs([x for x in whole._plan.inputs if x.key in results._scored])
     plan = whole._plan if results is whole else plan

@@ -510,8 +510,7 @@ class Results(SubgroupScores, ConfusionScores, CalibrationScores, ObserverScores
         store.save_results(plan, self._scored.values())
         if limits := self.limits:
             store.save_limits(limits)
-        kept, self._verdicts = self._verdicts.load_all(), Verdicts(store)
-        self._verdicts.merge(kept, takes_edits=True)
+        self._verdicts = self._verdicts.move_to(store)
         if needs_numbers:
             pipeline.run()  # which gives the labels of all models the same numbers
         write_copies(self, store)

@@ -1,13 +1,16 @@
 """The runs that the app saves unasked in the user's data folder, so that verdicts last."""
 
 import hashlib
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from segviz.core.errors import InputError
+from segviz.io.datasets.inputs import CaseKey
 from segviz.io.options import ROLES
+from segviz.io.sources import MaskSource
 from segviz.runs.admission import list_folders
 from segviz.runs.gathering import RunFiles, carry_verdicts
 from segviz.runs.origins import has_lost_files
@@ -35,10 +38,19 @@ def open_default_store(plan: RunPlan) -> Store | None:
     return store
 
 
-def choose_store_by_content(plan: RunPlan) -> Store:
-    """Name a run for results from Python. The same masks and settings find their verdicts again."""
+def choose_store_by_content(plan: RunPlan, stamps: Mapping[CaseKey, str]) -> Store:
+    """Name a run for results from Python. The same masks and settings find their verdicts again.
+
+    A case's stamp stands for masks that were not kept, so that two epochs do not share a run.
+    """
+
+    def identify(source: MaskSource, key: CaseKey) -> object:
+        if not source.is_kept:
+            return stamps.get(key)
+        return source.path or source.compute_fingerprint({})
+
     inputs = [
-        (each.key, [x.path or x.compute_fingerprint({}) for x in each.scored_sources.values()])
+        (each.key, [identify(x, each.key) for x in each.scored_sources.values()])
         for each in plan.inputs
     ]
     try:

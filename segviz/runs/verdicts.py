@@ -24,10 +24,21 @@ class Verdicts:
     def __init__(self, store: Store | None = None) -> None:
         self.store = store
         self._by_case: dict[str, dict[VerdictKey, Verdict]] = {}
+        self.app_stores: list[Store] = []  # where an app that shows these results writes
+
+    def move_to(self, store: Store) -> "Verdicts":
+        """Copy the verdicts to another run. Those that an open app gives later will follow."""
+        moved = Verdicts(store)
+        moved.merge(self.load_all(), takes_edits=True)
+        moved.app_stores = list(self.app_stores)
+        return moved
 
     def load_all(self) -> list[Verdict]:
         """Those that were taken back are listed too, so that no older copy can return."""
         if self.store:
+            for other in self.app_stores:
+                if other.folder.resolve() != self.store.folder.resolve() and other.exists:
+                    self.merge(other.load_verdicts())
             return self.store.load_verdicts()
         with _IN_MEMORY:
             return self._list_held(None)

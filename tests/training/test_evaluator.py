@@ -351,3 +351,22 @@ def test_unlike_evaluators_do_not_merge():
         with pytest.raises(sv.InputError, match=message):
             first.merge(other)
     assert first.scalars()["cases"] == 1
+
+
+def test_two_epochs_that_keep_the_same_case_are_saved_apart():
+    def review(shift):
+        evaluator = sv.Evaluator("dice", keep=1)
+        evaluator.update([SQUARE, SQUARE], [0 * SQUARE, np.roll(SQUARE, shift, 0)])
+        return hand_over(evaluator.compute()).run
+
+    first = review(1)
+    assert review(2) != first == review(1)
+    assert sv.Results.load(first).table["dice"].tolist() == [0, 0.75]
+
+
+def test_a_list_of_names_is_refused_with_the_way_to_number_it():
+    with pytest.raises(sv.InputError, match=r"dict\(enumerate"):
+        sv.Evaluator(names=["background", "liver"]).update(SQUARE, SQUARE)
+    evaluator = sv.Evaluator("dice", names=dict(enumerate(["background", "liver"])))
+    evaluator.update(SQUARE, SQUARE)
+    assert evaluator.scalars()["dice/liver"] == 1
