@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from urllib.parse import urlsplit
 
@@ -108,6 +109,42 @@ def test_results_and_their_review_share_their_verdicts(capsys):
     shown.set_verdict("b", 1, "model wrong")
     assert results.verdicts["verdict"].tolist() == ["acceptable", "model wrong"]
     assert len(hand_over(evaluate()).open().verdicts) == 2  # as after a restart of the kernel
+
+
+def test_verdicts_of_an_open_review_follow_results_that_are_saved_elsewhere(tmp_path):
+    results = sv.evaluate([np.eye(4)], [np.eye(4)], "dice")
+    shown = hand_over(results).open()
+    results.save(tmp_path / "run")
+    shown.set_verdict("0", 1, "unsure")
+    assert results.verdicts["verdict"].tolist() == ["unsure"]
+    assert sv.Results.load(tmp_path / "run").verdicts["verdict"].tolist() == ["unsure"]
+
+
+def test_a_server_beside_a_training_loop(tmp_path, monkeypatch):
+    """A module that prints, a notebook that is saved, and a worker that holds the server's pipe."""
+    pytest.importorskip("ipykernel")
+    (tmp_path / "chatty.py").write_text("print('Using cuda')\ndef one(pair): return 1.0")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "ps1", ">>> ", raising=False)
+    results = sv.evaluate([np.eye(3)], [np.eye(3)], [pytest.importorskip("chatty").one])
+    server = sv.view(results, port=0, browser=False)
+    with os.fdopen(os.dup(server._process.stdin.fileno()), "wb"):
+        server.stop()
+    assert server._process.poll() is not None
+    assert server.link.startswith("http://127.0.0.1:")
+    output = server._repr_mimebundle_()
+    assert "text/plain" in output  # or IPython would add the repr
+    assert server.link.partition("key=")[2] not in str(output)
+
+
+def test_a_metric_that_cannot_reach_the_server_is_refused():
+    lock = threading.Lock()
+
+    def is_locked(pair):
+        return float(lock.locked())
+
+    with pytest.raises(sv.InputError, match="cannot be sent"):
+        sv.view(np.eye(3), np.eye(3), [is_locked], port=0, browser=False)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, TextIO
 
 import streamlit as st
 from starlette.middleware import Middleware
@@ -31,7 +31,9 @@ _IS_EXPOSED = (
 )
 
 
-def serve(launch: Launch, endpoint: Endpoint, *, opens_browser: bool) -> None:
+def serve(
+    launch: Launch, endpoint: Endpoint, *, opens_browser: bool, link_file: TextIO | None = None
+) -> None:
     """Print the link, and run until interrupted."""
     endpoint.require_free()
     config = dict(
@@ -51,7 +53,7 @@ def serve(launch: Launch, endpoint: Endpoint, *, opens_browser: bool) -> None:
     @asynccontextmanager
     async def announce(_: st.App) -> AsyncIterator[None]:
         link = f"{locate()}?{KEY_PARAMETER}={launch.key}"
-        print(link, flush=True)
+        print(link, file=link_file, flush=True)
         if not endpoint.is_private:
             print(_IS_EXPOSED.format(address=endpoint.address), file=sys.stderr)
         threading.Thread(target=_warm_up, args=[launch], daemon=True).start()
