@@ -16,13 +16,17 @@ from segviz.io.datasets.listing import is_cohort, list_one_case
 from segviz.io.option_help import show_read_options
 from segviz.io.options import ReadOptions
 from segviz.io.sources import MaskLike
+from segviz.metrics.registry import is_built_in
 from segviz.metrics.tolerance import TauLike
 from segviz.runs.open_case import OpenCase
+from segviz.scoring.pair import Pair
 from segviz.scoring.settings import MetricsLike, ScoreSettings
+from segviz.ui.case_view.panel_choice import PanelChoice
 from segviz.ui.serving.background import Server
 from segviz.ui.serving.endpoint import LOOPBACK, Endpoint
 from segviz.ui.state.cases import CaseChoice, name_case
 from segviz.ui.state.views import ScoringView
+from segviz.ui.viewer.panel_metrics import PanelMetrics
 
 if TYPE_CHECKING:
     from segviz.results.for_app import Handover
@@ -107,11 +111,16 @@ def view(
         inputs = _copy_inputs(reference, prediction, image, read_options)
         opened = _open_case(inputs, settings, read_options)
         first = opened.choose_first_label() if label is None else opened.pair(label).label
-        panels = list(settings.metrics) if metrics else []
+        panels = _list_panels(settings, opened.pair(first)) if metrics else []
         if is_notebook and not browser:
             from segviz.ui.notebook import NotebookViewer  # which needs the extra
 
             return NotebookViewer(opened, settings, first, ScoringView(panels=panels))
+        if own := [x for x, metric in settings.metrics.items() if not is_built_in(metric)]:
+            raise InputError(
+                f"The app has no panel for a metric of your own, such as {own[0]}. Leave it out, "
+                "or view the pair in a notebook's cell."
+            )
         # The roi travels among the inputs.
         read_options = replace(read_options, roi=inputs.roi)
         make_launch = partial(_launch_pair, inputs, settings, read_options, first, panels)
@@ -149,6 +158,24 @@ def _open_case(inputs: CaseInputs, settings: ScoreSettings, options: ReadOptions
     if opened.image_error:
         raise InputError(*opened.image_error, " Or leave ", Option("image"), " out.")
     return opened
+
+
+def _list_panels(settings: ScoreSettings, pair: Pair) -> list[str]:
+    """Refuse a metric in whose place the viewer would silently show another."""
+    panels = list(settings.metrics)
+    companions = {spec for metric in settings.metrics.values() for spec in metric.companions}
+    view, defaults = ScoringView(panels=panels), PanelMetrics.of_settings(settings)
+    choice = PanelChoice(view, defaults, settings, pair)
+    for spec in panels:
+        if spec in choice.specs or spec in companions:
+            continue
+        if spec in choice.offered:
+            raise InputError(f"The viewer has {len(choice.specs)} panels, so leave out {spec}.")
+        raise InputError(
+            f"{spec} has no picture of these masks, and so no panel. Get its value from score(), "
+            f"and choose the panels from {', '.join(choice.offered)}."
+        )
+    return panels
 
 
 def _launch_pair(

@@ -50,3 +50,25 @@ def test_an_array_that_changes_later_leaves_the_viewer_as_it_was(monkeypatch):
     assert sent[1] == []
     viewer.label = 2
     assert list_scores(viewer)[0] == "1.000"
+
+
+def count_hits(pair):
+    return pair.counts.tp
+
+
+class OwnDice(sv.Dice):
+    name = "own_dice"
+
+
+@pytest.mark.parametrize(
+    ("metrics", "browser", "reason"),
+    [
+        (["cldice", count_hits], None, "count_hits has no picture"),
+        (["soft_dice"], None, "soft_dice has no picture"),
+        (["dice", "iou", "hd", "assd"], None, "3 panels, so leave out assd"),
+        ([OwnDice()], True, "no panel for a metric of your own"),
+    ],
+)
+def test_a_metric_that_would_get_no_panel_is_refused(metrics, browser, reason):
+    with pytest.raises(sv.InputError, match=reason):
+        sv.view(REFERENCE, PREDICTION, metrics, browser=browser)

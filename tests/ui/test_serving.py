@@ -144,7 +144,7 @@ def test_a_metric_that_cannot_reach_the_server_is_refused():
         return float(lock.locked())
 
     with pytest.raises(sv.InputError, match="cannot be sent"):
-        sv.view(np.eye(3), np.eye(3), [is_locked], port=0, browser=False)
+        sv.view(sv.evaluate([np.eye(3)], [np.eye(3)], [is_locked], jobs=1), port=0, browser=False)
 
 
 @pytest.mark.parametrize(
