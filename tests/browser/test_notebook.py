@@ -42,4 +42,10 @@ def test_tau_is_dragged_in_a_cell_of_jupyterlab(browser, tmp_path):
         run_cell(page, 1)
         expect(page.locator(".jp-OutputArea-output").last).to_have_text(f"tau is {tau}")
         expect(scores).to_have_text(expected.loc[2].tolist())
+        page.evaluate(
+            "jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})"
+        )
+        expect(page.locator("body")).to_have_attribute("data-jp-theme-light", "false")
+        page.locator("#jupyterlab-splash").wait_for(state="detached")
+        expect(page.locator(".sv-canvas").first).not_to_have_attribute("width", "1")
         assert errors == []

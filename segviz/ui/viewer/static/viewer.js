@@ -90,7 +90,7 @@ export class Viewer {
       this.explanation.root,
     );
     this.root.classList.toggle("sv-volume", this.space.isVolume);
-    this.resizing = new ResizeObserver(() => this.change({}));
+    this.resizing = new ResizeObserver(() => this.grid.clientWidth && this.change({}));
     this.resizing.observe(this.grid);
     listenToKeys(this, this.#closing.signal);
     this.#takeTau(scene);
@@ -257,6 +257,11 @@ export class Viewer {
     requestAnimationFrame(() => {
       this.#isScheduled = false;
       render(this);
+      if (this.grid.clientWidth || this.#closing.signal.aborted) return;
+      // Hidden canvases are drawn as dots. If the page shows them again within this frame, as
+      // Jupyter does for a new theme, only a fresh observation notices.
+      this.resizing.unobserve(this.grid);
+      this.resizing.observe(this.grid);
     });
   }
 
