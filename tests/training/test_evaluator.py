@@ -370,3 +370,14 @@ def test_a_list_of_names_is_refused_with_the_way_to_number_it():
     evaluator = sv.Evaluator("dice", names=dict(enumerate(["background", "liver"])))
     evaluator.update(SQUARE, SQUARE)
     assert evaluator.scalars()["dice/liver"] == 1
+
+
+@pytest.mark.parametrize("infinity", [math.inf, -math.inf])
+def test_infinite_logits_get_advice_that_works(infinity):
+    logits = np.stack([1 - SQUARE, SQUARE]).astype(np.float16)
+    logits[1][(infinity > 0) == SQUARE] = infinity
+    evaluator = sv.Evaluator("dice", values="logits")
+    with pytest.raises(sv.InputError, match="Clip them"):
+        evaluator.update(SQUARE, logits)
+    evaluator.update(SQUARE, logits.clip(-10000, 10000))
+    assert evaluator.scalars()["dice"] == 1

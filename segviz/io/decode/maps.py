@@ -94,6 +94,11 @@ def match_channels(
 def _find_white(channels: Array, role: Role, meaning: str | None) -> int:
     """The value that stands for certainty, once the range is found sound."""
     low, high = float(channels.min(initial=0)), float(channels.max(initial=0))
+    if np.isinf([low, high]).any():  # which, unlike NaN, cannot be ignored in channels
+        raise InputError(
+            "has infinite values in its channels, as when half precision overflows or a class is "
+            "masked. Clip them, for example to ±10000."
+        )
     require_finite(low, high)
     is_grey = channels.dtype in (np.uint8, np.uint16) and high > 1
     white = int(np.iinfo(channels.dtype).max) if is_grey else 1
