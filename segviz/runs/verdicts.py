@@ -36,16 +36,19 @@ class Verdicts:
     def load_all(self) -> list[Verdict]:
         """Those that were taken back are listed too, so that no older copy can return."""
         if self.store:
-            for other in self.app_stores:
-                if other.folder.resolve() != self.store.folder.resolve() and other.exists:
-                    self.merge(other.load_verdicts())
-            return self.store.load_verdicts()
+            own = self.store.load_verdicts()
+            if not (elsewhere := self._load_from_apps(self.store)):
+                return own
+            united = Verdicts()  # in memory, since the caller may hold the run's lock
+            united.merge([*own, *elsewhere])
+            return united.load_all()
         with _IN_MEMORY:
             return self._list_held(None)
 
     def revise(self, revision: Revision, case: str | None = None) -> list[Verdict]:
         """Read one case's verdicts, or all, and write the changes before anybody else can."""
         if self.store:
+            Verdicts(self.store).merge(self._load_from_apps(self.store))
             return self.store.revise_verdicts(revision, case)
         with _IN_MEMORY:
             changed = revision(self._list_held(case))
@@ -78,6 +81,10 @@ class Verdicts:
         if offered:
             self.revise(choose_newer)
         return count
+
+    def _load_from_apps(self, own: Store) -> list[Verdict]:
+        others = (x for x in self.app_stores if x.folder.resolve() != own.folder.resolve())
+        return [each for store in others if store.exists for each in store.load_verdicts()]
 
     def _list_held(self, case: str | None) -> list[Verdict]:
         groups = self._by_case.values() if case is None else [self._by_case.get(case, {})]

@@ -61,7 +61,7 @@ class OwnDice(sv.Dice):
 
 
 @pytest.mark.parametrize(
-    ("metrics", "browser", "reason"),
+    ("metrics", "in_app", "reason"),
     [
         (["cldice", count_hits], None, "count_hits has no picture"),
         (["soft_dice"], None, "soft_dice has no picture"),
@@ -69,6 +69,6 @@ class OwnDice(sv.Dice):
         ([OwnDice()], True, "no panel for a metric of your own"),
     ],
 )
-def test_a_metric_that_would_get_no_panel_is_refused(metrics, browser, reason):
+def test_a_metric_that_would_get_no_panel_is_refused(metrics, in_app, reason):
     with pytest.raises(sv.InputError, match=reason):
-        sv.view(REFERENCE, PREDICTION, metrics, browser=browser)
+        sv.view(REFERENCE, PREDICTION, metrics, browser=in_app)

@@ -117,6 +117,7 @@ def test_verdicts_of_an_open_review_follow_results_that_are_saved_elsewhere(tmp_
     results.save(tmp_path / "run")
     shown.set_verdict("0", 1, "unsure")
     assert results.verdicts["verdict"].tolist() == ["unsure"]
+    results.save(tmp_path / "run")
     assert sv.Results.load(tmp_path / "run").verdicts["verdict"].tolist() == ["unsure"]
 
 

@@ -83,7 +83,7 @@ class Server:
             return {}
         anchor = _ANCHOR.format(link=escape(self.link))
         try:
-            from ipywidgets import HTML
+            from ipywidgets import HTML  # type: ignore[import-untyped]
         except ImportError:
             return {"text/html": anchor}
         text = "The link to segviz is not saved with the notebook. It is the server's .link."
