@@ -59,7 +59,7 @@ def compare_sizes(name: str, small: list[np.ndarray], large: list[np.ndarray], *
     print(f"{name}: findings take {peak / small[0].size:.1f} bytes a voxel at the smaller size")
     for title, findings in (("scores", False), ("with findings", True)):
         before = measure_seconds(partial(run, small, findings), 3)
-        after = measure_seconds(partial(run, large, findings), 1)
+        after = measure_seconds(partial(run, large, findings), 3)
         print(f"  {title}: {before:.2f} s to {after:.2f} s: {after / before:.1f} times")
 
 

@@ -11,7 +11,7 @@ from tests.support import need
 BROWSERS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
 FLAGS = [
     # Unlike a route of Playwright's, this leaves the cache on and holds up no request.
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP hub.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     # A test's page is closed before optimising its scripts or collecting its garbage can pay.
     "--js-flags=--max-optimized-bytecode-size=0 --no-maglev"
     " --min-semi-space-size=64 --initial-old-space-size=512",

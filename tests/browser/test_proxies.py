@@ -14,7 +14,7 @@ VESSELS = [SAMPLES / "vessels" / f"{name}.png" for name in ("reference", "predic
 def test_the_app_works_under_another_host_and_path(serve, visit, strips_prefix, keeps_host):
     port = find_free_port()
     with proxying(port, PREFIX, strips_prefix=strips_prefix, keeps_host=keeps_host) as front:
-        # Chromium itself resolves every name under localhost to this machine.
+        # The tests' browser takes this name for 127.0.0.1.
         url = f"http://hub.localhost:{front}{PREFIX}"
         server = serve(VESSELS[0], VESSELS[0], f"--url={url}", port=port)
         assert server.public_link == f"{url}/"
