@@ -144,7 +144,8 @@ TERMS = (
         ("Hit", "A prediction that shares at least one pixel with its reference."),
         ("Average precision", "The mean of the precision over all thresholds, weighted by the "
          "recall that each adds."),
-        ("AUC", "The chance that a pixel of the structure has "
+        ("AUC", "The area under the curve, "
+         "which is the chance that a pixel of the structure has "
          "a higher probability than a pixel of the background."),
         ("Loss", "The number that training tries to make small, such as 1 minus a score.",
          "loss|losse"),

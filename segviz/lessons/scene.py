@@ -62,7 +62,8 @@ class Scene:
         return [self.score(spec, name) for name in self.predictions]
 
     def tabulate(self, *specs: str) -> list[dict[str, Any]]:
-        unit = self.pair().grid.unit
+        grid = self.pair().grid
+        unit = grid.unit if grid.is_physical else "pixels"
         headings = {}
         for spec in specs:
             metric = parse_metric(spec)

@@ -56,7 +56,8 @@ def build(tau: float, wobble: float) -> Exhibit:
         "Surface Dice can mislead too. A larger tau never lowers it, so a generous tau flatters "
         "any model. And an error just beyond tau costs as much as an error far away.\n\n"
         "Two experts never draw the same outline, and tau should forgive their usual "
-        "differences. The third picture shows a second observer against the reference. Here 95% "
+        "differences. The third picture shows a second observer against the reference. Here at "
+        "least 95% "
         f"of their boundaries lie within **{agreed:.1f} pixels** of each other, so that would be "
         "a fair tau. Each organ needs its own. Without a second observer, take a published "
         "value, or the error that your task can bear.",

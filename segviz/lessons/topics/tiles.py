@@ -46,7 +46,8 @@ def build(tile: str) -> Exhibit:
         "Yes" if all(abs(whole[title] - tiled[title]) < 0.01 for title in _SPECS) else "No",
         f"For the whole picture, clDice is {whole['clDice']:.3f} and surface Dice is "
         f"{whole['Surface Dice']:.3f}. Surface Dice is low because the prediction is 3 pixels too "
-        f"thick, and tau is 2 pixels. The means over {format_count(len(pairs), 'tile')} are "
+        "thick on each side, and tau is 2 pixels. The means over "
+        f"{format_count(len(pairs), 'tile')} are "
         f"{tiled['clDice']:.3f} and {tiled['Surface Dice']:.3f}.\n\n"
         f"{reason}",
         {title: tiled[title] - whole[title] for title in _SPECS},

@@ -37,8 +37,9 @@ def build(margin: int, alpha: float) -> Exhibit:
         pick_highest(dice),
         f"{describe_preference('Dice', dice)}. Yet the large one has {scene.pair().counts.fp:,} "
         f"wrong pixels, and the small one only {scene.pair('Too small').counts.fn:,}. A missed "
-        "pixel makes the top of the Dice fraction smaller. A spurious pixel only makes the "
-        "bottom larger, which costs less.\n\n"
+        "pixel makes the top of the Dice fraction smaller, by 2, and the bottom by only 1. A "
+        "spurious pixel only makes the "
+        "bottom larger, by 1, which costs less.\n\n"
         "Precision and recall tell the two faults apart. Only spurious pixels lower precision, "
         "and only missed pixels lower recall.\n\n"
         "The Tversky index lets you choose which fault is worse. With an alpha of 0.5 it is "
