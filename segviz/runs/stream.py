@@ -208,6 +208,8 @@ def _settle(
             raise _make_contradiction_error(record, Interpretation(values))
         reads.append(read)
     reads += [x.read(y)[1] for x, y in zip(arrivals, meanings[len(earlier) :], strict=True)]
+    for read in reads[len(earlier) :]:
+        _confirm_no_ignore_label(read, options)
     settled = renumber_cases(reads, options)
     settling.check_structures({("", str(at)): read for at, read in enumerate(settled)}, options)
     for record, read in zip(earlier, settled, strict=False):
@@ -215,6 +217,23 @@ def _settle(
         if not any(replace(read, zero=each.zero) == each for each in record.readings):
             raise _make_contradiction_error(record, read)
     return settled
+
+
+def _confirm_no_ignore_label(read: Interpretation, options: ReadOptions) -> None:
+    """nnU-Net marks unlabelled voxels with the first number that its network has no channel for."""
+    reference, prediction = read.summaries
+    is_stated = options.parse_ignore() is not None or options.map or options.map_reference
+    if is_stated or options.protocol or prediction.form != "softmax":
+        return
+    if (value := max(prediction.values, default=0) + 1) in reference.values:
+        raise AmbiguityError(
+            f"The reference has the value {value}, for which the prediction has no channel. If it "
+            "marks what nobody labelled, give ",
+            Option("ignore", str(value)),
+            ". If it is a class that the model misses, give ",
+            Option("ignore", "none"),
+            ".",
+        )
 
 
 def _list_features(record: Record) -> Iterator[object]:

@@ -94,6 +94,17 @@ def test_the_table_is_evaluates_whatever_the_size_and_order_of_the_batches(form)
     assert_frame_equal(results.summary(average="pooled"), expected.summary(average="pooled"))
 
 
+def test_a_value_after_the_last_channel_is_asked_about():
+    reference = np.array([[[0, 1, 1], [2, 2, 3]]])
+    shares = np.moveaxis(0.1 + 0.7 * np.eye(3)[[[[0, 1, 1], [2, 2, 2]]]], -1, 1)
+    with pytest.raises(sv.InputError, match="value 3, for which the prediction has no channel"):
+        sv.Evaluator("dice", axes="NCHW").update(reference, shares)
+    for ignore, expected in ((3, [1, 1]), ("none", [1, 0.8, 0])):
+        evaluator = sv.Evaluator("dice", axes="NCHW", ignore=ignore)
+        evaluator.update(reference, shares)
+        assert evaluator.compute().table["dice"].tolist() == expected
+
+
 def test_an_empty_case_among_independent_logits():
     reference = np.stack([[0 * SQUARE] * 2, [SQUARE, np.roll(SQUARE, 2, 0)]])
     evaluator = sv.Evaluator("dice", values="sigmoid", axes="NCHW")

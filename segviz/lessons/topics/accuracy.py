@@ -28,9 +28,8 @@ def build(prevalence: int) -> Exhibit:
         "looks.\n\n"
         f"F1 is Dice, counted over patients. It gives the useless test {lazy_f1:g}, and the "
         f"useful one {f1:.3f}. MCC also counts the healthy who were rightly cleared, and gives "
-        "the tests"
-        f" {lazy_mcc:g} and {mcc:.3f}. Both give “Always no” a 0, however rare the illness "
-        "is.\n\n"
+        f"the tests {lazy_mcc:g} and {mcc:.3f}. Both give “Always no” a 0, however rare the "
+        "illness is.\n\n"
         "Segmentation has the same problem, because a small lesion often covers less than 1% of "
         "a scan. That is why accuracy is a poor metric for masks.",
         {
