@@ -342,6 +342,20 @@ def test_a_model_that_counts_from_1_is_not_paired_with_categories_from_0(tmp_pat
     assert set(list_dice(sv.evaluate(truth, masks, "dice", names="1=cat,2=dog")).values()) == {1}
 
 
+def test_a_model_that_counts_from_0_is_not_paired_with_roboflows_heading(tmp_path):
+    ids = {"cat": 1, "dog": 2}
+    truth = write_coco(tmp_path / "truth", TRUTH, {"pets": 0, **ids})
+    content = json.loads(truth.read_text())
+    for category in content["categories"]:
+        category["supercategory"] = "pets" if category["id"] else "none"
+    truth.write_text(json.dumps(content))
+    from_zero = write_results(tmp_path / "zero", TRUTH, {"cat": 0, "dog": 1})
+    with pytest.raises(sv.InputError, match="has the class 0, which the list of classes lacks"):
+        sv.evaluate(truth, from_zero, "dice")
+    results = sv.evaluate(truth, write_results(tmp_path / "one", TRUTH, ids), "dice")
+    assert set(list_dice(results).values()) == {1}
+
+
 def test_verdicts_hold_when_the_categories_get_other_ids(tmp_path):
     found = write_labelme(tmp_path / "found", FOUND)
 

@@ -47,6 +47,7 @@ class _Object(msgspec.Struct, gc=False):
 class _Category(msgspec.Struct):
     id: int
     name: str | int = ""
+    supercategory: object = None
 
 
 class _Dataset(msgspec.Struct):
@@ -92,7 +93,7 @@ class CocoFile:
             images = {id: _Image(id) for id in objects}
             return cls(images, dict(objects), ClassTable(Numbering.COCO), is_results=True)
         _check_ids(content.images, objects)
-        names = {each.id: str(each.name) for each in content.categories}
+        names = _name_classes(content)
         classes = ClassTable(Numbering.COCO, names)
         return cls(_name_cases(content.images), dict(objects), classes, is_results=False)
 
@@ -241,6 +242,20 @@ def _make_shapes(segmentation: Any) -> tuple[tuple[Shape, ...], int]:
     rings = [parse_points(np.reshape(each, (-1, 2))) for each in polygons]
     closed = tuple(CocoPolygon((ring,)) for ring in rings if len(ring) > 2)
     return closed, len(rings) - len(closed)
+
+
+def _name_classes(content: _Dataset) -> dict[int, str]:
+    """Roboflow lists a heading for the classes as category 0, though nothing is drawn in it.
+
+    As a class, it would take in the first class of a model that counts from 0.
+    """
+    names = {each.id: str(each.name) for each in content.categories}
+    is_heading = any(
+        each.id and each.supercategory == names.get(0, 0) for each in content.categories
+    )
+    if is_heading and all(each.category_id for each in content.annotations):
+        del names[0]
+    return names
 
 
 def _check_ids(images: Sequence[_Image], objects: Mapping[str, object]) -> None:
